@@ -59,7 +59,7 @@ class _Server(ThreadingHTTPServer):
 class LoopbackServer:
     """Records each request's body, headers and path, in three lists of the same order."""
 
-    def __init__(self, respond: Callable[[dict[str, Any]], str | Response]) -> None:
+    def __init__(self, respond: Callable[[dict[str, Any]], str | Response], port: int = 0) -> None:
         self.respond = respond
         self.requests: list[dict[str, Any]] = []
         self.headers: list[dict[str, str]] = []
@@ -82,7 +82,7 @@ class LoopbackServer:
             def log_message(self, format: str, *args: Any) -> None:
                 pass
 
-        self._server = _Server(("127.0.0.1", 0), Handler)
+        self._server = _Server(("127.0.0.1", port), Handler)
         self.base_url = f"http://127.0.0.1:{self._server.server_port}/v1"
 
     def _serve(self, handler: BaseHTTPRequestHandler) -> None:
