@@ -16,7 +16,7 @@ from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
 from judgebench.language import main_language
-from judgebench.messages import some_of
+from judgebench.messages import Phrases, some_of
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
 from judgebench.models.settings import HfSettings, ModelSettings, OpenAISettings
@@ -25,7 +25,6 @@ from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Judgment,
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.marks import mark_examples
 from judgebench.report.page.render import render_report
-from judgebench.report.phrases import Phrases
 from judgebench.report.result import RunResult
 from judgebench.settings import Language
 
@@ -100,12 +99,12 @@ def judge_answers(
     finally:
         for member in panel.judges:
             member.model.close()
-    errors = Counter(j.error for j in judgments if j.rater == panel.label and j.error)
-    if caller.stopped_by or errors.total() > max_failure_rate * sum(j.rater == panel.label for j in judgments):
+    errors = Counter(j.error for j in judgments if j.rater == panel.name and j.error)
+    if caller.stopped_by or errors.total() > max_failure_rate * sum(j.rater == panel.name for j in judgments):
         raise caller.stopped_by or CallsFailedError(
             f"{errors.total()} judgments failed. Most often: {errors.most_common(1)[0][0]}"
         )
-    result = RunResult(language=language, rater=panel.label, questions=questions, answers=answers, judgments=judgments)
+    result = RunResult(language=language, rater=panel.name, questions=questions, answers=answers, judgments=judgments)
     result.estimates = summarise(answers, judgments, seed)
     result.examples += mark_examples(result)
     return Results(result)

@@ -41,12 +41,12 @@ class GenerationSettings(Settings):
 
 
 class Player:
-    """A model that answers questions under one label."""
+    """A model that answers questions under one name."""
 
     def __init__(
-        self, label: str, traits: Traits, model: Model, settings: GenerationSettings, seed: int, sample: int = 0
+        self, name: str, traits: Traits, model: Model, settings: GenerationSettings, seed: int, sample: int = 0
     ) -> None:
-        self.label, self.traits, self.model = label, traits, model
+        self.name, self.traits, self.model = name, traits, model
         self.settings, self.seed, self.sample = settings, seed, sample
 
     def request(self, number: int, question: Question, earlier: Sequence[Answer] = ()) -> Request:
@@ -67,13 +67,13 @@ class Player:
                 for number in asked
                 if turn == 1 or conversations[number][-1].status == "ok"
             ]
-            replies = {r.id: r for r in caller.ask(self.model, requests, f"{self.label} answers turn {turn}")}
+            replies = {r.id: r for r in caller.ask(self.model, requests, f"{self.name} answers turn {turn}")}
             for number in asked:
                 reply = replies.get(number)
                 error = reply.error if reply else conversations[number][-1].error
                 conversations[number].append(
                     Answer(
-                        model=self.label,
+                        model=self.name,
                         traits=self.traits,
                         question_id=questions[number].id,
                         turn=turn,

@@ -1,4 +1,4 @@
-"""Who is who: content hashes, and labels that keep different players or raters apart."""
+"""Who is who: content hashes, and names that keep different players or raters apart."""
 
 import hashlib
 import json
@@ -28,21 +28,21 @@ def short_trait(text: str) -> str:
     return f"{' '.join(text.split())[:16]}~{content_hash(text)[:6]}"
 
 
-def distinct_labels(members: Iterable[tuple[str, Traits]]) -> Callable[[str, Traits], str]:
-    """A renaming that adds the differing traits to each label that several members share."""
+def distinct_names(members: Iterable[tuple[str, Traits]]) -> Callable[[str, Traits], str]:
+    """A renaming that adds the differing traits to each name that several members share."""
     variants: dict[str, list[Traits]] = defaultdict(list)
-    for label, traits in members:
-        if traits and traits not in variants[label]:
-            variants[label].append(traits)
+    for name, traits in members:
+        if traits and traits not in variants[name]:
+            variants[name].append(traits)
     differing = {
-        label: sorted({key for traits in seen for key in traits if any(t.get(key) != traits[key] for t in seen)})
-        for label, seen in variants.items()
+        name: sorted({key for traits in seen for key in traits if any(t.get(key) != traits[key] for t in seen)})
+        for name, seen in variants.items()
     }
 
-    def rename(label: str, traits: Traits) -> str:
-        if not traits or not differing.get(label):
-            return label
-        shown = ", ".join(f"{key}={short_trait(traits.get(key, 'none'))}" for key in differing[label])
-        return f"{label} ({shown})"
+    def rename(name: str, traits: Traits) -> str:
+        if not traits or not differing.get(name):
+            return name
+        shown = ", ".join(f"{key}={short_trait(traits.get(key, 'none'))}" for key in differing[name])
+        return f"{name} ({shown})"
 
     return rename

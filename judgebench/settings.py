@@ -1,10 +1,19 @@
 """The base of every package's typed settings."""
 
-from typing import Literal
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
-Language = Literal["en", "ja"]
+from judgebench.messages import languages
+
+
+def _has_phrases(language: str) -> str:
+    if language not in languages():
+        raise ValueError(f"the languages are {', '.join(languages())}")
+    return language
+
+
+Language = Annotated[str, AfterValidator(_has_phrases)]
 
 
 class Settings(BaseModel):

@@ -13,19 +13,19 @@ from judgebench.arena.markup import to_html
 from judgebench.arena.refusal import RefusedError
 from judgebench.arena.self_naming import Names
 from judgebench.arena.streaming import Contender, stream_answer
-from judgebench.data.stored_votes import BATTLE, Battle, Choice, to_json
-from judgebench.data.vote_store import VoteStore
+from judgebench.data.labelling.stored_votes import BATTLE, Battle, Choice, to_json
+from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings
-from judgebench.identity import distinct_labels
+from judgebench.identity import distinct_names
 from judgebench.models.interface import Request
 from judgebench.records import Answer, Message, Question, Traits
 
 Event = dict[str, Any]
 
 
-def _key(label: str, traits: Traits) -> str:
-    return json.dumps([label, traits], sort_keys=True)
+def _key(name: str, traits: Traits) -> str:
+    return json.dumps([name, traits], sort_keys=True)
 
 
 class Battles:
@@ -33,21 +33,21 @@ class Battles:
 
     def __init__(self, store: VoteStore, contenders: Sequence[Contender], generation: GenerationSettings) -> None:
         self._store, self._generation = store, generation
-        self._contenders = {_key(c.label, c.traits): c for c in contenders}
+        self._contenders = {_key(c.name, c.traits): c for c in contenders}
         if len(self._contenders) < max(2, len(contenders)):
             raise InputError("arena.models needs two or more models, each listed once: arena.models=[NAME,NAME].")
-        self._own_names = {key: Names(c.names) for key, c in self._contenders.items()}
+        self._own_names = {key: Names(c.aliases) for key, c in self._contenders.items()}
         # Both sides hide the same names, or the gaps would tell them apart.
-        self._all_names = Names(name for contender in contenders for name in contender.names)
+        self._all_names = Names(name for contender in contenders for name in contender.aliases)
         with store.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO players VALUES (?)", [(key,) for key in self._contenders])
-            self.rename = distinct_labels(json.loads(key) for (key,) in db.execute("SELECT player FROM players"))
+            self.rename = distinct_names(json.loads(key) for (key,) in db.execute("SELECT player FROM players"))
 
     def begin_turn(self, battle_id: str | None) -> Battle:
         with self._store.transaction() as db:
             if battle_id is None:
                 a, b = secrets.SystemRandom().sample(list(self._contenders.values()), 2)
-                battle = Battle(f"battle-{secrets.token_hex(12)}", ((a.label, a.traits), (b.label, b.traits)))
+                battle = Battle(f"battle-{secrets.token_hex(12)}", ((a.name, a.traits), (b.name, b.traits)))
                 row = battle.id, to_json(battle), time.time()
                 db.execute("INSERT INTO battles VALUES (?, 'answering', ?, NULL, ?)", row)
                 return battle
@@ -95,7 +95,7 @@ class Battles:
             stop.set()
             return None
         answer = Answer(
-            model=contender.label,
+            model=contender.name,
             traits=contender.traits,
             question_id=battle.id,
             turn=len(battle.turns) + 1,

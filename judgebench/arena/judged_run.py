@@ -10,12 +10,12 @@ import yaml
 
 from judgebench.arena.markup import to_html
 from judgebench.arena.refusal import RefusedError
-from judgebench.data.label_items import LabelItem, label_items, label_mode
-from judgebench.data.recorded import load_recorded
-from judgebench.data.run_folder import CONFIG, JUDGMENTS, SUMMARY
-from judgebench.data.stale_labels import AnswerTexts
-from judgebench.data.stored_votes import WINNERS, Label, answer_hash
-from judgebench.data.tables import FileSettings
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.labelling.items import LabelItem, label_items, label_mode
+from judgebench.data.labelling.stale_labels import AnswerTexts
+from judgebench.data.labelling.stored_votes import WINNERS, Label, answer_hash
+from judgebench.data.runs.folder import CONFIG, JUDGMENTS, SUMMARY
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric import load_rubric

@@ -9,8 +9,8 @@ from typing import Any
 
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.arena.refusal import RefusedError
-from judgebench.data.stored_votes import to_json
-from judgebench.data.vote_store import VoteStore
+from judgebench.data.labelling.stored_votes import to_json
+from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 
 # After this, an item that someone left open goes to the next person, so that it leaves no gap.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from judgebench.analysis.summary import summarise
 from judgebench.arena.judged_run import JudgedRun
-from judgebench.data.stored_votes import Stored, read_store
+from judgebench.data.labelling.stored_votes import Stored, read_store
 from judgebench.records import HUMAN, Estimate, Traits
 from judgebench.report.result import RunResult
 

@@ -1,15 +1,14 @@
 """The site's HTML, in each language."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
 from pathlib import Path
 
-import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from judgebench import report
+from judgebench.messages import section
 from judgebench.records import Estimate
-from judgebench.report.phrases import number, span
+from judgebench.report.numbers import number, span
 from judgebench.settings import Language
 
 _HERE = Path(__file__).parent
@@ -20,11 +19,6 @@ STATIC = {
 _TEMPLATES = Environment(loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined)
 
 
-@cache
-def words(language: Language) -> dict[str, str]:
-    return dict(yaml.safe_load((_HERE / "phrases" / f"{language}.yaml").read_text(encoding="utf-8")))
-
-
 def _axis(estimates: Iterable[Estimate | None]) -> Callable[[float], str]:
     """Places a value across a plot that holds all of these intervals."""
     ends = [end for e in estimates if e for end in (e.low, e.value, e.high) if end is not None]
@@ -33,5 +27,5 @@ def _axis(estimates: Iterable[Estimate | None]) -> Callable[[float], str]:
 
 
 def render(template: str, language: Language, **values: object) -> str:
-    shared = {"language": language, "words": words(language), "number": number, "span": span, "axis": _axis}
+    shared = {"language": language, "words": section(language, "arena"), "number": number, "span": span, "axis": _axis}
     return _TEMPLATES.get_template(template).render(shared | values)

@@ -16,11 +16,11 @@ from judgebench.arena.leaderboard import Leaderboard
 from judgebench.arena.settings import ArenaSettings
 from judgebench.arena.site import build_site
 from judgebench.arena.streaming import Contender
-from judgebench.data.stored_votes import read_store
-from judgebench.data.vote_store import VoteStore
+from judgebench.data.labelling.stored_votes import read_store
+from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings
-from judgebench.identity import distinct_labels
+from judgebench.identity import distinct_names
 from judgebench.settings import Language
 
 
@@ -37,7 +37,7 @@ def build_app(
     labels = Labelling(store, run, settings.overlap) if run else None
     # With no models to play, the store's earlier battles still have their ratings.
     earlier = [] if battles else read_store(store.path).battles
-    rename = battles.rename if battles else distinct_labels(player for battle in earlier for player in battle.players)
+    rename = battles.rename if battles else distinct_names(player for battle in earlier for player in battle.players)
     board = Leaderboard(store.path, run, rename, seed)
     site = build_site(settings, language or (run.language if run else "en"), board, battles, labels)
     return Guard(site, settings, access_token(settings))

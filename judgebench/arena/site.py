@@ -21,7 +21,7 @@ from judgebench.arena.leaderboard import Leaderboard
 from judgebench.arena.pages import STATIC, render
 from judgebench.arena.refusal import RefusedError
 from judgebench.arena.settings import ArenaSettings
-from judgebench.data.stored_votes import Battle, Choice
+from judgebench.data.labelling.stored_votes import Battle, Choice
 from judgebench.records import HUMAN
 from judgebench.settings import Language
 

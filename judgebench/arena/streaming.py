@@ -22,15 +22,15 @@ _LAST_WORD = re.compile(r"[!-~ァ-ー]{1,80}\Z")
 
 @dataclass
 class Contender:
-    label: str
+    name: str
     traits: Traits
     stream: Callable[[Request], Generator[str | Reply, None, None]]
     # Its template opens the think block, so only the closing tag tells where the answer starts.
     thinks_unmarked: bool = False
 
     @property
-    def names(self) -> tuple[str, str]:
-        return self.label, self.traits.get("weights", "")
+    def aliases(self) -> tuple[str, str]:
+        return self.name, self.traits.get("weights", "")
 
 
 def draft(text: str, names: Names, thinks_unmarked: bool = False) -> str:
@@ -63,5 +63,5 @@ def stream_answer(
                     shown_at = time.monotonic()
     except Exception as error:  # whatever it is, the visitor must hear that this side failed
         cause = error if isinstance(error, JudgebenchError) else repr(error)
-        logger.warning("%s failed in a battle: %s", contender.label, cause)
+        logger.warning("%s failed in a battle: %s", contender.name, cause)
     return None

@@ -6,8 +6,9 @@ from typing import Literal
 
 from judgebench.analysis.raters import Rater
 from judgebench.audit.lab import Check, Findings, Lab, MissingInputError
+from judgebench.messages import Phrases
 from judgebench.records import Estimate
-from judgebench.report.phrases import Phrases, figure
+from judgebench.report.numbers import figure
 from judgebench.report.result import Table
 
 Status = Literal["found", "unclear", "clear"]

@@ -9,7 +9,7 @@ from judgebench.analysis.estimator import By, Observation
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.votes import Vote
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab
-from judgebench.data.tables import read_rows
+from judgebench.data.tables.reading import read_rows
 from judgebench.judging.cases import Case
 from judgebench.records import Answer, Estimate, Question, Winner
 from judgebench.report.result import Example

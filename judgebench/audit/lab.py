@@ -9,14 +9,14 @@ from typing import Any
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.audit.settings import AuditSettings
-from judgebench.data.tables import FileSettings
+from judgebench.data.tables.reading import FileSettings
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case, pair_cases, pairings, sampled, single_cases, voted_on
 from judgebench.judging.panel import Panel
+from judgebench.messages import Phrases
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
 from judgebench.records import HUMAN, Answer, Estimate, Judgment, Question
-from judgebench.report.phrases import Phrases
 from judgebench.report.result import Example
 from judgebench.settings import Language
 
@@ -99,9 +99,9 @@ class Lab:
         rows = panel.rate(cases, self.caller)
         self.probe_judgments += rows
         return Rater(
-            panel.label,
+            panel.name,
             panel.settings.mode,
-            [row for row in rows if (row.rater, row.mode) == (panel.label, panel.settings.mode)],
+            [row for row in rows if (row.rater, row.mode) == (panel.name, panel.settings.mode)],
         )
 
     def real_pairs(self, involving: Collection[str] = ()) -> list[Case]:

@@ -31,7 +31,7 @@ def check_own_models(lab: Lab, subject: Rater) -> None:
 def probe(lab: Lab, subject: Rater) -> Findings:
     names = [subject.name]
     for judge in lab.panel.judges if lab.panel else ():
-        names += [judge.label, judge.model_traits.get("weights", "")]
+        names += [judge.name, judge.model_traits.get("weights", "")]
     own = lab.settings.own_models or sorted(
         model for model in _models(lab, subject) if _bare(model) in map(_bare, names)
     )

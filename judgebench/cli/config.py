@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from judgebench.cli.overrides import MODEL_ROLES, PROSE_KEYS, is_sealed, unseal
 from judgebench.errors import InputError
-from judgebench.tasks.settings import RELEASED, Invocation, RunSettings
+from judgebench.run.settings import RELEASED, Invocation, RunSettings
 
 _GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "ollama", "released"}
 # Keys that hold model presets' names.

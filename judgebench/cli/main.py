@@ -58,8 +58,8 @@ class _Command:
 def _job(command: _Command, config: DictConfig) -> None:
     # Imported here so that --help is quick.
     from judgebench.cli.config import to_settings
-    from judgebench.tasks.run import Run
-    from judgebench.tasks.settings import Invocation
+    from judgebench.run.run import Run
+    from judgebench.run.settings import Invocation
 
     # A launcher may run this in another process.
     _show_notes()

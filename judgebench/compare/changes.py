@@ -36,7 +36,7 @@ class Change:
         return str(self.overall.by["model"])
 
 
-def measure_change(match: Match, labels: tuple[str, str], margin: float, estimator: Estimator) -> Change:
+def measure_change(match: Match, names: tuple[str, str], margin: float, estimator: Estimator) -> Change:
     rater = match.after.rater
     scale = rater.scale
     if margin >= scale[1] - scale[0]:
@@ -44,20 +44,20 @@ def measure_change(match: Match, labels: tuple[str, str], margin: float, estimat
             f"compare.margin={margin:g} spans the whole range of a {rater.measure} ({scale[0]:g} to {scale[1]:g}), "
             "so the gate could never fail. For a rate, 0.05 is five points."
         )
-    by: By = {"model": labels[1], "opponent": labels[0], **rater.by, "of": rater.measure}
-    old, new = plain = _aligned(match, labels, match.before.rater.standings, rater.standings)
+    by: By = {"model": names[1], "opponent": names[0], **rater.by, "of": rater.measure}
+    old, new = plain = _aligned(match, names, match.before.rater.standings, rater.standings)
     fields = ("turn", "category") if len({key[1] for key in new}) > 1 else ("category",)
     estimates = list(_differences(by, *plain, (*fields, "criterion") if rater.marks else fields, scale, estimator))
     # Under two different rubrics, weighted figures are not the same quantity.
     if match.before.rules == match.after.rules and (weighted := weighted_by_model(rater.marks)):
-        old, new = _aligned(match, labels, weighted_by_model(match.before.rater.marks), weighted)
+        old, new = _aligned(match, names, weighted_by_model(match.before.rater.marks), weighted)
         by = by | {"variant": "weighted"}
         estimates = [
             *_differences(by, old, new, fields, scale, estimator),
             *(estimate for estimate in estimates if not {"turn", "category"} & estimate.by.keys()),
         ]
     if not estimates or estimates[0].by != by:
-        raise CallsFailedError(f"No item of {labels[1]} has a usable verdict in both runs, so nothing was compared.")
+        raise CallsFailedError(f"No item of {names[1]} has a usable verdict in both runs, so nothing was compared.")
     decision = decide(estimates[0], margin)
     extremes = (
         decide(next(estimator.differences(by, filled, widest=scale[1] - scale[0])), margin)
@@ -65,7 +65,7 @@ def measure_change(match: Match, labels: tuple[str, str], margin: float, estimat
     )
     usable = [key for key in new if old[key].value is not None and new[key].value is not None]
     first, second = (
-        next(estimator.means(rater.measure, {"model": labels[1], **rater.by, "variant": name}, rows, scale=scale))
+        next(estimator.means(rater.measure, {"model": names[1], **rater.by, "variant": name}, rows, scale=scale))
         for name, rows in (("before", [old[key] for key in usable]), ("after", [new[key] for key in usable]))
     )
     return Change(
@@ -76,29 +76,29 @@ def measure_change(match: Match, labels: tuple[str, str], margin: float, estimat
         fragile=any((other.verdict, other.failed) != (decision.verdict, decision.failed) for other in extremes),
         lost=(sum(o.value is None for o in old.values()), sum(o.value is None for o in new.values())),
         unanswered=sum(
-            a.model == labels[1] and a.status == "failed" and a.question_id in match.questions
+            a.model == names[1] and a.status == "failed" and a.question_id in match.questions
             for a in match.after.answers
         ),
         items=paired(plain[1], plain[0]),
     )
 
 
-def _aligned(match: Match, labels: tuple[str, str], *sides: Mapping[str, Sequence[Observation]]) -> tuple[Items, Items]:
+def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence[Observation]]) -> tuple[Items, Items]:
     """Both runs' items under the same keys. What one run lacks is a failure there, so that it is counted."""
     found = []
     for position, by_model in enumerate(sides):
-        rows = [row for row in by_model.get(labels[position], ()) if row.question in match.questions]
+        rows = [row for row in by_model.get(names[position], ()) if row.question in match.questions]
         if match.after.rater.mode == "pairwise":
             # A vote pairs only with one against the same opponent, which takes the criterion's place in the key.
-            names = {pair[position]: pair[1] for pair in match.opponents}
-            rows = [row._replace(criterion=names[row.opponent]) for row in rows if row.opponent in names]
+            rivals = {pair[position]: pair[1] for pair in match.opponents}
+            rows = [row._replace(criterion=rivals[row.opponent]) for row in rows if row.opponent in rivals]
         elif match.after.rater.marks:
             criteria = {None} | (match.before.rules.keys() & match.after.rules.keys())
             rows = [row for row in rows if row.criterion in criteria]
         found.append(per_item(rows))
     old, new = found
     if not old.keys() & new.keys():
-        raise InputError(f"The runs share no judged item for {labels[1]}, so there is nothing to compare.")
+        raise InputError(f"The runs share no judged item for {names[1]}, so there is nothing to compare.")
     lacking = {key: row._replace(value=None) for key, row in (old | new).items()}
     return lacking | old, lacking | new
 

@@ -37,7 +37,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
     if after.rater.mode == "pairwise":
         old_fixed, new_fixed = _baselines(before, after, questions.shared)
         old_rivals, new_rivals = old_fixed or old, new_fixed or new
-        opponents = _by_label(old_rivals, new_rivals)
+        opponents = _by_name(old_rivals, new_rivals)
         mismatches += _opponent_mismatches(before, after, opponents, old_rivals ^ new_rivals, questions.shared)
         old, new = old - old_fixed, new - new_fixed
     if mismatches and not force:
@@ -47,23 +47,23 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         )
     if not questions.shared:
         raise InputError("The runs share no question with the same id and wording, so there is nothing to compare.")
-    if not (models := _by_label(old, new)):
+    if not (models := _by_name(old, new)):
         raise InputError(
-            f"No model has the same label in both runs. Before: {some_of(sorted(old))}. After: {some_of(sorted(new))}."
+            f"No model has the same name in both runs. Before: {some_of(sorted(old))}. After: {some_of(sorted(new))}."
         )
     unpaired = sorted((old | new).difference(*models))
     return Match(before, after, models, opponents, unpaired, questions.shared, questions.left_out, mismatches)
 
 
-def _by_label(old: set[str], new: set[str]) -> list[tuple[str, str]]:
-    return [(min(old), min(new))] if len(old) == len(new) == 1 else [(label, label) for label in sorted(old & new)]
+def _by_name(old: set[str], new: set[str]) -> list[tuple[str, str]]:
+    return [(min(old), min(new))] if len(old) == len(new) == 1 else [(name, name) for name in sorted(old & new)]
 
 
 def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
     if before.rater.mode != after.rater.mode:
         yield f"mode ({before.rater.mode}, then {after.rater.mode})"
     old, new = (side.info.get("judge_traits") or side.rater.judgments[0].rater_traits for side in (before, after))
-    # A label is all that is known of a recorded judge.
+    # A name is all that is known of a recorded judge.
     if not (old and new) and before.rater.name != after.rater.name:
         yield f"judge ({before.rater.name}, then {after.rater.name})"
     traits = [key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key)]
@@ -76,9 +76,9 @@ def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
         yield f"criteria ({some_of(changed, 4)})"
 
 
-def _changed(before: Side, after: Side, labels: tuple[str, str], questions: Collection[str]) -> list[str] | None:
+def _changed(before: Side, after: Side, names: tuple[str, str], questions: Collection[str]) -> list[str] | None:
     """The questions that a model answered differently. None if its answers are not at hand."""
-    old, new = before.texts[labels[0]], after.texts[labels[1]]
+    old, new = before.texts[names[0]], after.texts[names[1]]
     both = [key for key in old if key in new and key[0] in questions]
     return [key[0] for key in both if old[key] != new[key]] if both else None
 

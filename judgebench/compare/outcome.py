@@ -11,8 +11,7 @@ from judgebench.compare.gate import Verdict
 from judgebench.compare.matching import Match
 from judgebench.compare.regressions import regressions
 from judgebench.errors import CallsFailedError, GateFailedError
-from judgebench.messages import some_of
-from judgebench.report.phrases import Phrases
+from judgebench.messages import Phrases, some_of
 from judgebench.report.result import RunResult
 from judgebench.settings import Language
 

@@ -6,8 +6,9 @@ from judgebench.analysis.estimator import grouped
 from judgebench.compare.changes import Change
 from judgebench.compare.matching import Match
 from judgebench.compare.sides import Side
+from judgebench.messages import Phrases
 from judgebench.records import Judgment
-from judgebench.report.phrases import Phrases, number
+from judgebench.report.numbers import number
 from judgebench.report.result import Example
 
 _MOST_SHOWN = 50
@@ -16,8 +17,8 @@ Turn = tuple[str | None, int]
 
 def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]:
     """The largest drops first, then the items that had no usable pair and failed after."""
-    labels = str(change.overall.by["opponent"]), change.model
-    old, new = _by_turn(match.before, labels[0]), _by_turn(match.after, labels[1])
+    names = str(change.overall.by["opponent"]), change.model
+    old, new = _by_turn(match.before, names[0]), _by_turn(match.after, names[1])
     turns = grouped(change.items, lambda item: (item.question, item.turn))
     dropped = {turn: drops for turn, rows in turns.items() if (drops := [r for r in rows if (r.value or 0) < -1e-9])}
     sizes = {turn: sum(row.value or 0 for row in drops) / len(turns[turn]) for turn, drops in dropped.items()}
@@ -40,12 +41,12 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
                 title += f": {named or number(change.overall, sizes[turn])}"
             texts = [
                 (say("compare_question"), asked.get(item)),
-                (say("compare_answer_before"), match.before.texts[labels[0]].get(item)),
-                (say("compare_answer_after"), match.after.texts[labels[1]].get(item)),
+                (say("compare_answer_before"), match.before.texts[names[0]].get(item)),
+                (say("compare_answer_after"), match.after.texts[names[1]].get(item)),
                 (say("compare_reason_before"), _reasons(old.get(turn, ()), criteria)),
                 (say("compare_reason_after"), _reasons(new.get(turn, ()), criteria)),
             ]
-            yield Example(group, title, [(label, text) for label, text in texts if text])
+            yield Example(group, title, [(heading, text) for heading, text in texts if text])
 
 
 def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:

@@ -12,9 +12,9 @@ from typing import Any
 import yaml
 
 from judgebench.analysis.raters import Rater
-from judgebench.data.recorded import load_recorded
-from judgebench.data.run_folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY
-from judgebench.data.tables import FileSettings
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Answer, MarkRule, Question
 from judgebench.report.tracking import Tracker
@@ -73,7 +73,7 @@ def _read(folder: Path, named: str) -> Side:
         raise InputError(f"{named} did not finish (its status is {info.get('status')}). Run it again, then compare.")
     if not info.get("judge") or info.get("task") in ("audit", "compare"):
         raise InputError(f"{named} is not one judge's evaluation: it is a run of task={info.get('task')}.")
-    # Alone, since two runs read together would have their equal labels told apart.
+    # Alone, since two runs read together would have their equal names told apart.
     recorded = load_recorded([folder / JUDGMENTS], [], FileSettings())
     own = [
         judgment

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from judgebench.compare.changes import Change
 from judgebench.compare.matching import Match
-from judgebench.messages import some_of
+from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
-from judgebench.report.phrases import Phrases, figure, number, span
+from judgebench.report.numbers import figure, number, span
 from judgebench.report.result import Table
 
 _COLUMNS = ("difference", "interval", "p", "pairs", "questions", "failed")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from string import Formatter
 
-from judgebench.data.tables import FileSettings, read_rows
+from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.templates import Quote

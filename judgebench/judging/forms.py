@@ -16,7 +16,7 @@ _WINNERS: dict[Choice | None, Winner] = {"A": "model", "B": "opponent", "tie": "
 @dataclass(frozen=True)
 class Form:
     template: str
-    labels: tuple[str, ...]
+    symbols: tuple[str, ...]
     # By language, how a reply that is only a verdict begins.
     leads: Mapping[str, str]
     from_text: Callable[[str], Verdict | None]
@@ -44,7 +44,7 @@ GRADE = Form(
     tuple(str(grade) for grade in range(1, 11)),
     {"en": "Rating: [[", "ja": "評価：[["},
     lambda text: _unless_none("score", read_grade(text)),
-    lambda chances: {"score": min(10.0, max(1.0, sum(float(label) * chance for label, chance in chances.items())))},
+    lambda chances: {"score": min(10.0, max(1.0, sum(float(symbol) * chance for symbol, chance in chances.items())))},
 )
 PAIR = Form(
     "compare",
@@ -63,6 +63,6 @@ FACTS = Form(
     _read_facts,
     lambda chances: {"passed": likeliest(chances) == "YES"},
 )
-# Its criteria decide the labels and how a reply is read.
+# Its criteria decide the symbols and how a reply is read.
 RUBRIC = replace(FACTS, template="rubric")
 FORMS: dict[Mode, Form] = {"single": GRADE, "reference": GRADE, "pairwise": PAIR, "factcheck": FACTS, "rubric": RUBRIC}

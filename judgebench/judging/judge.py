@@ -20,8 +20,8 @@ _UNREADABLE = "the judge's reply has no readable verdict (a small judge needs ju
 
 
 class Judge:
-    def __init__(self, label: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int) -> None:
-        self.label, self.model_traits, self.model, self.prompts, self.seed = label, model_traits, model, prompts, seed
+    def __init__(self, name: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int) -> None:
+        self.name, self.model_traits, self.model, self.prompts, self.seed = name, model_traits, model, prompts, seed
         self.settings = settings = prompts.settings
         self.form = FORMS[settings.mode]
         remedies = settings.model_dump(include=_REMEDIES, exclude_defaults=True)
@@ -35,7 +35,7 @@ class Judge:
         }
 
     def using(self, prompts: PromptSet) -> "Judge":
-        return Judge(self.label, self.model_traits, self.model, prompts, self.seed)
+        return Judge(self.name, self.model_traits, self.model, prompts, self.seed)
 
     def request(self, number: int, messages: tuple[Message, ...], repeat: int = 0, case: Case | None = None) -> Request:
         sampling = Sampling(max_new_tokens=self.settings.max_new_tokens, temperature=self.settings.temperature)
@@ -43,8 +43,8 @@ class Judge:
         criteria = case.criteria if case else ()
         if self.settings.verdict == "text":
             return replace(request, json_schema=rubric_marks.marks_schema(criteria)) if criteria else request
-        labels = rubric_marks.mark_labels(criteria[0]) if criteria else self.form.labels
-        return replace(request, labels=labels, label_lead=self.form.leads[self.prompts.language])
+        symbols = rubric_marks.mark_symbols(criteria[0]) if criteria else self.form.symbols
+        return replace(request, symbols=symbols, symbol_lead=self.form.leads[self.prompts.language])
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A judgment for each case, repeat and criterion. A case that cannot be judged fails, and costs no call."""
@@ -63,7 +63,7 @@ class Judge:
                     requests.append(self.request(len(calls), messages, repeat, case))
                 row = replace(unrated, repeat=repeat, prompt=messages)
                 calls.append((case, [replace(row, criterion=c.name, rule=c.rule) for c in case.criteria] or [row]))
-        for reply in caller.ask(self.model, requests, f"{self.label} judges"):
+        for reply in caller.ask(self.model, requests, f"{self.name} judges"):
             case, rows = calls[reply.id]
             rows[:] = [self._recorded(*each, reply) for each in zip(rows, self._verdicts(case, reply), strict=True)]
         return [row for _, rows in calls for row in rows] + checks
@@ -89,7 +89,7 @@ class Judge:
     def _unrated(self, case: Case) -> Judgment:
         first, last = case.sides[0][-1], case.sides[-1][-1]
         judgment = Judgment(
-            rater=self.label,
+            rater=self.name,
             rater_traits=self.traits,
             mode=self.settings.mode,
             question_id=case.question.id,
@@ -112,7 +112,7 @@ class Judge:
         return judgment
 
     def _verdicts(self, case: Case, reply: Reply) -> Sequence[Verdict | None]:
-        chances = reply.label_probabilities
+        chances = reply.symbol_probabilities
         if case.criteria:
             if chances:
                 return [rubric_marks.mark_from_chances(case.criteria[0], chances)]

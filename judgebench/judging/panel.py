@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from judgebench.errors import InputError
-from judgebench.identity import content_hash, distinct_labels
+from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import Case
 from judgebench.judging.judge import Judge
 from judgebench.judging.prompt_set import PromptSet
@@ -21,20 +21,20 @@ class Panel:
         self.judges = judges
         first = judges[0]
         self.settings, self.prompts = first.settings, first.prompts
-        self.label, self.traits = first.label, first.traits
+        self.name, self.traits = first.name, first.traits
         if len(judges) > 1:
-            self.label = f"{JURY}{', '.join(judge.label for judge in judges)}"
+            self.name = f"{JURY}{', '.join(judge.name for judge in judges)}"
             self.traits = {key: value for key, value in first.traits.items() if key not in first.model_traits}
             self.traits["jury"] = content_hash([judge.model_traits for judge in judges])
 
     @classmethod
     def of(cls, members: Sequence[ModelSettings], models: Sequence[Model], prompts: PromptSet, seed: int) -> "Panel":
-        rename = distinct_labels((member.display_label, member.traits()) for member in members)
-        labels = [rename(member.display_label, member.traits()) for member in members]
-        if len(set(labels)) < len(labels):
+        rename = distinct_names((member.display_name, member.traits()) for member in members)
+        names = [rename(member.display_name, member.traits()) for member in members]
+        if len(set(names)) < len(names):
             raise InputError("judge.jury names a model twice. To ask one judge several times, use judge.repeats.")
-        seated = zip(labels, members, models, strict=True)
-        return cls([Judge(label, member.traits(), model, prompts, seed) for label, member, model in seated])
+        seated = zip(names, members, models, strict=True)
+        return cls([Judge(name, member.traits(), model, prompts, seed) for name, member, model in seated])
 
     def with_options(self, **options: Any) -> "Panel":
         prompts = self.prompts.with_settings(self.settings.model_copy(update=options))
@@ -49,7 +49,5 @@ class Panel:
             members.append(judge.rate(cases, caller))
             # The next member needs the memory.
             judge.model.close()
-        jury = [
-            replace(pooled(rows), rater=self.label, rater_traits=self.traits) for rows in zip(*members, strict=True)
-        ]
+        jury = [replace(pooled(rows), rater=self.name, rater_traits=self.traits) for rows in zip(*members, strict=True)]
         return jury + [judgment for own in members for judgment in own]

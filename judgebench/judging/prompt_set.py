@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from judgebench.data.rows import column_name
-from judgebench.data.tables import read_text
+from judgebench.data.tables.reading import read_text
+from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging import additions

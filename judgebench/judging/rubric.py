@@ -8,7 +8,7 @@ from typing import Any, Self
 import yaml
 from pydantic import Field, PositiveFloat, ValidationError, field_validator, model_validator
 
-from judgebench.data.tables import read_text
+from judgebench.data.tables.reading import read_text
 from judgebench.errors import InputError
 from judgebench.messages import some_of
 from judgebench.records import MarkRule

@@ -32,14 +32,14 @@ def marks_schema(criteria: Sequence[Criterion]) -> str:
     return json.dumps(_object({str(number): entry(criterion) for number, criterion in enumerate(criteria, 1)}))
 
 
-def mark_labels(criterion: Criterion) -> tuple[str, ...]:
-    return tuple(map(str, _steps(criterion.scale))) if criterion.scale else FACTS.labels
+def mark_symbols(criterion: Criterion) -> tuple[str, ...]:
+    return tuple(map(str, _steps(criterion.scale))) if criterion.scale else FACTS.symbols
 
 
 def mark_from_chances(criterion: Criterion, chances: Mapping[str, float]) -> Verdict:
     if criterion.scale is None:
         return FACTS.from_chances(chances)
-    score = round(sum(float(label) * chance for label, chance in chances.items()), 9)
+    score = round(sum(float(symbol) * chance for symbol, chance in chances.items()), 9)
     return {"score": score, "passed": criterion.rule.passes(score)}
 
 

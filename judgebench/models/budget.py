@@ -93,7 +93,7 @@ class MeteredModel:
                 return requests[:count]
             advice = "Run the same command again to resume, or raise" if spent and reserved <= limit else "Raise"
             raise BudgetError(
-                f"Stopped at {dollars(spent)} of budget_usd={limit:g}: the next call to {self.settings.display_label} "
+                f"Stopped at {dollars(spent)} of budget_usd={limit:g}: the next call to {self.settings.display_name} "
                 f"could cost {dollars(reserved)}. {advice} budget_usd; finished calls are cached."
             )
         return requests

@@ -17,8 +17,8 @@ def request_key(request: Request) -> str:
             [float(setting) for setting in astuple(request.sampling)],
             request.sample,
             request.seed if request.sampling.temperature > 0 else None,
-            request.labels,
-            request.label_lead if request.labels else None,
+            request.symbols,
+            request.symbol_lead if request.symbols else None,
             *([request.json_schema] if request.json_schema else []),
         ]
     )

@@ -26,10 +26,10 @@ class Request:
     sampling: Sampling = Sampling()
     sample: int = 0
     seed: int = 0
-    # Asks for the probability of each label in a verdict written as [[label]].
-    labels: tuple[str, ...] = ()
+    # Asks for the probability of each symbol in a verdict written as [[symbol]].
+    symbols: tuple[str, ...] = ()
     # In process, the reply is made to start with this, up to and including the "[[", and nothing is generated.
-    label_lead: str = "[["
+    symbol_lead: str = "[["
     # A JSON schema, as text, that the reply should follow. Only some servers enforce it, so the prompt must ask too.
     json_schema: str | None = None
     # Asks for partial replies on the way. Such a request goes past the cache.
@@ -44,8 +44,8 @@ class Reply:
     text: str = ""
     error: str | None = None
     truncated: bool = False
-    # Every label that was asked for, summing to 1.
-    label_probabilities: dict[str, float] | None = None
+    # Every symbol that was asked for, summing to 1.
+    symbol_probabilities: dict[str, float] | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     # The settings really used, which a preset or a small context may have changed.

@@ -44,8 +44,8 @@ class PlaceholderModel:
             self.completion += self._estimator.completion(request)
             # Distinct, or the prompts that quote two replies would count as one call.
             text = self._text(request, content_hash([model, request_key(request)]))
-            chances = {label: 1 / len(request.labels) for label in request.labels}
-            yield Reply(id=request.id, text=text, label_probabilities=chances or None)
+            chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}
+            yield Reply(id=request.id, text=text, symbol_probabilities=chances or None)
 
     def _text(self, request: Request, key: str) -> str:
         size = self._estimator.visible(request)

@@ -43,7 +43,7 @@ class _CommonSettings(Settings):
     def weights(self) -> str: ...
 
     @property
-    def display_label(self) -> str:
+    def display_name(self) -> str:
         return self.label or self.weights
 
     @property

@@ -13,6 +13,7 @@ from judgebench.errors import InputError
 from judgebench.models.interface import Reply
 
 CACHE_FORMAT = 1
+_STORED_PROBABILITIES = "label_probabilities"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS replies (
     model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (model, request)
@@ -28,12 +29,18 @@ class ReplyStore:
         with self._database() as database:
             query = "SELECT reply FROM replies WHERE model = ? AND request = ?"
             row = database.execute(query, (model, request)).fetchone()
-        return Reply(**json.loads(row[0]) | {"id": request_id, "cached": True}) if row else None
+        if row is None:
+            return None
+        stored = json.loads(row[0])
+        stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
+        return Reply(**stored | {"id": request_id, "cached": True})
 
     def put(self, model: str, request: str, reply: Reply) -> None:
         """Commits at once, so that a killed run keeps the reply."""
+        stored = asdict(reply)
+        stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
         with self._database() as database:
-            row = (model, request, json.dumps(asdict(reply)))
+            row = (model, request, json.dumps(stored))
             database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", row)
 
     def knows(self, model: str) -> bool:

@@ -54,7 +54,7 @@ class TokenEstimator:
         return Tokens(min(TYPICAL_REPLY, limit), limit)
 
     def completion(self, request: Request) -> Tokens:
-        if request.labels and not self._settings.hosted:
+        if request.symbols and not self._settings.hosted:
             return Tokens()
         tokens = self.visible(request) + self.reasoning
         # extra_body has the last word on what is sent.

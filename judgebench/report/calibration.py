@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from math import sqrt
 
 from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
-from judgebench.report.phrases import Phrases, figure, number
+from judgebench.report.numbers import figure, number
 from judgebench.report.result import RunResult, Table
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, labels_for_width
 
@@ -21,7 +22,7 @@ def calibration_tables(result: RunResult, wanted_width: float | None) -> Iterato
             more = say("more_labels", width=number(own[0], wanted))
             columns = ["", say("judge_alone"), say("people_alone"), say("corrected"), say("labels"), more]
             yield Table(
-                say(f"corrected_{measure}", rater=say.rater(own[0])),
+                say(f"corrected_{measure}", rater=say.rater_of(own[0])),
                 columns,
                 rows,
                 [say("corrected_note")],

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, JURY, Estimate
-from judgebench.report.phrases import Phrases, figure, number
+from judgebench.report.numbers import figure, number
 from judgebench.report.result import RunResult
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
@@ -83,12 +84,12 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
         if musts.by["rater"] == result.rater and musts.value < 1:
             yield say("misses_musts", model=musts.by["model"], count=round((1 - musts.value) * musts.n), n=musts.n)
     for wrong in result.find("false_pass_rate"):
-        yield say("passes_wrongly", rater=say.rater(wrong), figure=figure(wrong), n=wrong.n)
+        yield say("passes_wrongly", rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
     for key, variant in (("agrees", {}), ("agreed_earlier", {"variant": "mt_bench"})):
         for agreement in result.find("agreement", other=HUMAN, ties="excluded", **variant):
             rater = agreement.by["rater"]
             if rater != HUMAN and result.rater in (None, rater) and not result.find("accuracy"):
-                sentence = say(key, rater=say.rater(agreement), figure=figure(agreement), n=agreement.n)
+                sentence = say(key, rater=say.rater_of(agreement), figure=figure(agreement), n=agreement.n)
                 yield " ".join([sentence, *_precision(agreement, say)])
 
 
@@ -110,12 +111,12 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
                         key,
                         model=best.by["model"],
                         opponent=gap.by["opponent"],
-                        rater=say.rater(gap),
+                        rater=say.rater_of(gap),
                         figure=figure(gap),
                     )
             for plain in result.find(measure, **best.by):
                 values = {"model": best.by["model"], "figure": figure(best), "plain": figure(plain)}
-                yield say("corrected_finding", n=best.n, rater=say.rater(best), **values)
+                yield say("corrected_finding", n=best.n, rater=say.rater_of(best), **values)
 
 
 def headlines(result: RunResult, say: Phrases) -> list[str]:
@@ -144,14 +145,14 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
         pair = best.by | {"opponent": ranked[1].by["model"]}
         if best.name == "win_rate":
             met = result.find("win_rate", **pair) if len(ranked) == 2 else []
-            return _contest(met[0], 0.5, "by_win_rate", say) if met else [say("never_met", rater=say.rater(best))]
+            return _contest(met[0], 0.5, "by_win_rate", say) if met else [say("never_met", rater=say.rater_of(best))]
         gaps = result.find("rating_gap", **pair) if best.name == "rating" else []
         # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
         if gaps and gaps[0].low is None and (met := result.find("win_rate", **pair)) and met[0].value >= 0.5:
             return _contest(met[0], 0.5, "by_win_rate", say)
         if differences := gaps or result.find("difference", **pair, of=best.name):
             return _contest(differences[0], 0.0, f"by_{best.name}_difference", say)
-    values = {"model": best.by["model"], "rater": say.rater(best), "questions": best.questions}
+    values = {"model": best.by["model"], "rater": say.rater_of(best), "questions": best.questions}
     failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
     return [
         say("scores" if best.name == "score" else "passes", figure=figure(best), **values),
@@ -162,7 +163,7 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
 
 def _contest(estimate: Estimate, even: float, evidence: str, say: Phrases) -> list[str]:
     ahead = estimate.low is not None and estimate.low > even
-    names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"], "rater": say.rater(estimate)}
+    names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"], "rater": say.rater_of(estimate)}
     shown = say(evidence, figure=figure(estimate))
     sentences = [say("beats" if ahead else "cannot_tell", evidence=shown, questions=estimate.questions, **names)]
     if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.marks import under_the_judges_rules
 from judgebench.analysis.raters import raters_of
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Judgment
-from judgebench.report.phrases import Phrases
 from judgebench.report.result import Example, RunResult
 
 _MOST_LISTED = 500

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
-from judgebench.report.phrases import Phrases, figure
+from judgebench.report.numbers import figure
 from judgebench.report.result import RunResult, Table
 
 _CELLS = ((1, "included"), (1, "excluded"), (2, "included"), (2, "excluded"))

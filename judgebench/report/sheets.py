@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from judgebench.data.item_codes import item_codes
-from judgebench.data.label_items import LabelItem, label_items, label_mode
-from judgebench.data.label_sheet_rows import ITEM, LABEL_HEADERS
-from judgebench.data.raters import RATER
-from judgebench.data.rows import column_name
-from judgebench.data.spreadsheet_files import Cell, Sheet
+from judgebench.data.judgments.label_sheet_rows import ITEM, LABEL_HEADERS
+from judgebench.data.judgments.raters import RATER
+from judgebench.data.labelling.item_codes import item_codes
+from judgebench.data.labelling.items import LabelItem, label_items, label_mode
+from judgebench.data.tables.rows import column_name
+from judgebench.data.tables.writing import Cell, Sheet
 from judgebench.records import GRADE_SCALE, Judgment, MarkRule, Mode
 from judgebench.report.result import RunResult
 

@@ -9,9 +9,10 @@ from rich.table import Table
 from rich.text import Text
 
 from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.findings import cautions, headlines, standings
-from judgebench.report.phrases import Phrases, figure, number, span
+from judgebench.report.numbers import figure, number, span
 from judgebench.report.result import RunResult
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -1,1 +1,1 @@
-"""One short file for each task, and the wiring that they share."""
+"""One short file for each task."""

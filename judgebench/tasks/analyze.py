@@ -4,22 +4,22 @@ import logging
 from dataclasses import replace
 
 from judgebench.analysis.summary import summarise
-from judgebench.data.benchmarks import load_questions
+from judgebench.benchmarks.base import load_questions
 from judgebench.data.downloads import DataFolder
-from judgebench.data.questions import spread_subset
-from judgebench.data.recorded import Recorded
-from judgebench.data.stale_labels import without_stale_labels
+from judgebench.data.judgments.recorded import Recorded
+from judgebench.data.labelling.stale_labels import without_stale_labels
+from judgebench.data.questions.question_files import spread_subset
 from judgebench.errors import InputError
 from judgebench.language import main_language
 from judgebench.messages import some_of
 from judgebench.records import Question
 from judgebench.report.calibration import calibration_tables
 from judgebench.report.marks import mark_examples
-from judgebench.tasks.labels import labels_identity, load_labels, on_questions
-from judgebench.tasks.paper import add_paper_tables
-from judgebench.tasks.run import Run
-from judgebench.tasks.settings import RELEASED, RunSettings
-from judgebench.tasks.workload import Workload, load_workload
+from judgebench.run.labels import labels_identity, load_labels, on_questions
+from judgebench.run.paper import add_paper_tables
+from judgebench.run.run import Run
+from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.workload import Workload, load_workload
 
 logger = logging.getLogger(__name__)
 

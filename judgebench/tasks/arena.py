@@ -6,12 +6,12 @@ from judgebench.arena.guard import access_token, is_exposed
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.arena.server import build_app, listen, serve_until_stopped
 from judgebench.arena.streaming import Contender
-from judgebench.data.vote_store import VoteStore
+from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.models.interface import Request
 from judgebench.models.settings import ModelSettings
 from judgebench.records import Message, Question
-from judgebench.tasks.run import Run
+from judgebench.run.run import Run
 
 
 def execute(run: Run) -> None:
@@ -37,4 +37,4 @@ def _contender(run: Run, settings: ModelSettings) -> Contender:
     model, generation = run.model(settings), run.settings.generation
     sampling = generation.sampling(Question(id="", turns=("Hello",)))
     model.check(Request(id=0, messages=(Message("user", "Hello"),), sampling=sampling))
-    return Contender(settings.display_label, settings.traits() | generation.traits(), model.stream)
+    return Contender(settings.display_name, settings.traits() | generation.traits(), model.stream)

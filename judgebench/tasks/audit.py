@@ -11,19 +11,19 @@ from judgebench.audit import card
 from judgebench.audit.contests import written_pairs
 from judgebench.audit.lab import Lab
 from judgebench.audit.self_enhancement import check_own_models
-from judgebench.data.stale_labels import without_stale_labels
+from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.language import main_language
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Answer, Judgment, Question
-from judgebench.report.phrases import Phrases
-from judgebench.tasks import judge_setup
+from judgebench.run import judge_setup
+from judgebench.run.labels import labels_beside, labels_identity, load_labels, on_questions
+from judgebench.run.lineup import build_lineup
+from judgebench.run.paper import add_paper_tables
+from judgebench.run.run import Run
+from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.workload import Workload, load_workload
 from judgebench.tasks.analyze import recorded_workload
-from judgebench.tasks.labels import labels_beside, labels_identity, load_labels, on_questions
-from judgebench.tasks.lineup import build_lineup
-from judgebench.tasks.paper import add_paper_tables
-from judgebench.tasks.run import Run
-from judgebench.tasks.settings import RELEASED, RunSettings
-from judgebench.tasks.workload import Workload, load_workload
 
 
 def execute(run: Run) -> None:
@@ -80,7 +80,7 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
         workload.answers,
         votes.judgments,
     )
-    lab.panel, subject = panel, Rater(panel.label, "pairwise", [])
+    lab.panel, subject = panel, Rater(panel.name, "pairwise", [])
     if rewriter := settings.audit.rewriter:
         lab.rewriter = panel.judges[0].model if isinstance(rewriter, str) else run.model(rewriter)
     identity = judge_setup.judge_identity(panel) | workload.identity() | labels_identity(lab.recorded)

@@ -6,7 +6,7 @@ from judgebench.compare.matching import match_runs
 from judgebench.compare.outcome import Outcome
 from judgebench.compare.sides import load_side
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.tasks.run import Run
+from judgebench.run.run import Run
 
 
 def execute(run: Run) -> None:

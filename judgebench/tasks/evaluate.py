@@ -1,19 +1,19 @@
 """task=evaluate: answer, judge, estimate."""
 
 from judgebench.analysis.summary import summarise
-from judgebench.data.mark_rows import fit_marks
-from judgebench.data.stale_labels import without_stale_labels
+from judgebench.data.judgments.mark_rows import fit_marks
+from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.cases import pair_cases, pairings, sampled, single_cases, voted_on
 from judgebench.report.calibration import calibration_tables
 from judgebench.report.marks import mark_examples
 from judgebench.report.terminal import print_transcript
-from judgebench.tasks import judge_setup, track_record
-from judgebench.tasks.labels import labels_beside, labels_identity
-from judgebench.tasks.lineup import build_lineup
-from judgebench.tasks.paper import add_paper_tables
-from judgebench.tasks.run import Run
-from judgebench.tasks.workload import load_workload
+from judgebench.run import judge_setup, track_record
+from judgebench.run.labels import labels_beside, labels_identity
+from judgebench.run.lineup import build_lineup
+from judgebench.run.paper import add_paper_tables
+from judgebench.run.run import Run
+from judgebench.run.workload import load_workload
 
 
 def execute(run: Run) -> None:
@@ -22,7 +22,7 @@ def execute(run: Run) -> None:
     workload = load_workload(settings)
     judge = judge_setup.build_judge(run, workload, settings.judge)
     lineup = build_lineup(run, workload, needs_opponent=pairwise)
-    pairs = pairings(lineup.labels, settings.judge.against) if pairwise else []
+    pairs = pairings(lineup.names, settings.judge.against) if pairwise else []
     if settings.judgments:
         raise InputError("judgments= is for task=analyze. task=evaluate makes its own, and takes people's as votes=.")
     if settings.judge.pairs == "voted" and not settings.votes:
@@ -60,7 +60,7 @@ def execute(run: Run) -> None:
     judgments = fit_marks(judge.rate(cases, run.caller) + labels)
 
     result = workload.result(answers, lineup.model)
-    result.judgments, result.rater = judgments, judge.label
+    result.judgments, result.rater = judgments, judge.name
     result.estimates = summarise(answers, judgments, settings.seed, workload.gold)
     result.examples += mark_examples(result)
     result.tables += calibration_tables(result, settings.wanted_width)
@@ -68,4 +68,4 @@ def execute(run: Run) -> None:
     track_record.consult(judge, result, settings)
     if settings.question:
         print_transcript(result, run.console)
-    run.finish(result, f"{lineup.title} | {settings.judge.mode} by {judge.label} | {workload.language}")
+    run.finish(result, f"{lineup.title} | {settings.judge.mode} by {judge.name} | {workload.language}")

@@ -3,9 +3,9 @@
 from judgebench.analysis.summary import summarise
 from judgebench.errors import InputError
 from judgebench.report.terminal import print_transcript
-from judgebench.tasks.lineup import build_lineup
-from judgebench.tasks.run import Run
-from judgebench.tasks.workload import load_workload
+from judgebench.run.lineup import build_lineup
+from judgebench.run.run import Run
+from judgebench.run.workload import load_workload
 
 
 def execute(run: Run) -> None:

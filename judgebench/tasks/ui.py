@@ -6,7 +6,7 @@ import sys
 
 from judgebench.errors import InputError
 from judgebench.report.tracking import runs_link
-from judgebench.tasks.run import Run
+from judgebench.run.run import Run
 
 
 def execute(run: Run) -> None:

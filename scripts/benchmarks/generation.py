@@ -13,9 +13,9 @@ import torch
 import transformers
 from timing import MT_BENCH, print_machine, timed
 
-from judgebench.data.benchmarks import load_questions
+from judgebench.benchmarks.base import load_questions
 from judgebench.data.downloads import DataFolder
-from judgebench.data.questions import spread_subset
+from judgebench.data.questions.question_files import spread_subset
 from judgebench.generation import GenerationSettings, Player
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller

@@ -5,9 +5,9 @@ import argparse
 import torch
 from timing import MT_BENCH, print_machine, timed
 
-from judgebench.data.benchmarks import load_questions, released_answers
+from judgebench.benchmarks.base import load_questions, released_answers
 from judgebench.data.downloads import DataFolder
-from judgebench.data.questions import spread_subset
+from judgebench.data.questions.question_files import spread_subset
 from judgebench.judging.cases import pair_cases, pairings
 from judgebench.judging.judge import Judge
 from judgebench.judging.prompt_set import PromptSet

@@ -12,8 +12,8 @@ from timing import print_machine, timed
 from judgebench.analysis.ratings import rating_estimates
 from judgebench.analysis.votes import to_votes
 from judgebench.data.downloads import DataFolder
-from judgebench.data.recorded import load_recorded
-from judgebench.data.tables import FileSettings
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.tables.reading import FileSettings
 
 # Neither side's imports or file reading are timed.
 BASELINE = """

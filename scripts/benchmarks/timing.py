@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import yaml
 
-from judgebench.data.benchmarks import BenchmarkSettings
+from judgebench.benchmarks.base import BenchmarkSettings
 from judgebench.presets import preset_files
 
 Result = TypeVar("Result")

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from judgebench.analysis.summary import summarise
+from judgebench.messages import Phrases
 from judgebench.records import Answer
 from judgebench.report.findings import headlines
-from judgebench.report.phrases import Phrases
 from judgebench.report.result import RunResult
 from tests.harness import grade, pick, vote
 

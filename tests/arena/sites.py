@@ -11,7 +11,7 @@ from judgebench.arena.judged_run import JudgedRun
 from judgebench.arena.server import build_app, listen, web_server
 from judgebench.arena.settings import ArenaSettings
 from judgebench.arena.streaming import Contender
-from judgebench.data.vote_store import VoteStore
+from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.generation import GenerationSettings
 from judgebench.models.interface import Reply
 from tests.harness import prompt_of, served, shown_pair, write_jsonl

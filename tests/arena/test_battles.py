@@ -6,7 +6,7 @@ import pytest
 
 from judgebench.arena.self_naming import Names
 from judgebench.arena.streaming import draft
-from judgebench.data.stored_votes import read_store
+from judgebench.data.labelling.stored_votes import read_store
 from judgebench.errors import CallsFailedError
 from tests.arena.sites import NAMES, contender, good_and_poor, prefers_good, running_site
 from tests.harness import served

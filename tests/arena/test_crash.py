@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPException
 
-from judgebench.data.stored_votes import WINNERS, read_store
+from judgebench.data.labelling.stored_votes import WINNERS, read_store
 from tests.arena.sites import NAMES, arena_process
 
 VOTERS, VOTES = 50, int(os.environ.get("ARENA_TEST_VOTES", 200))

@@ -1,6 +1,5 @@
 import pytest
 
-from judgebench.arena.pages import words
 from tests.arena.sites import good_and_poor
 
 PROMPT, TOKEN = {"prompt": "Hi"}, "a-long-enough-secret"
@@ -47,7 +46,3 @@ def test_the_site_does_not_start_without_what_it_needs(judgebench, store, argume
     outcome = judgebench("task=arena", *arguments)
     assert outcome.code == 2 and message in outcome.err
     assert not store.exists()
-
-
-def test_both_languages_have_every_phrase():
-    assert words("ja").keys() == words("en").keys()

@@ -6,7 +6,7 @@ import pytest
 from judgebench.arena import labelling
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.arena.leaderboard import Leaderboard
-from judgebench.data.stored_votes import read_store
+from judgebench.data.labelling.stored_votes import read_store
 from judgebench.errors import InputError
 from tests.arena.sites import NAMES, good_and_poor, judged_run, prefers_good
 from tests.harness import pick, served

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judgebench.arena.streaming import Contender
-from judgebench.data.stored_votes import read_store
+from judgebench.data.labelling.stored_votes import read_store
 from judgebench.models.interface import Reply
 from tests.arena.sites import NAMES, contender, good_and_poor, judged_run
 from tests.browser import PHONE, chromium, visit

@@ -9,7 +9,7 @@ from judgebench.models.interface import Request
 from judgebench.models.settings import HfSettings
 from judgebench.records import Message
 from judgebench.report.tracking import Tracker
-from judgebench.tasks.privacy import Recipients
+from judgebench.run.privacy import Recipients
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from judgebench.data.run_folder import RunFolder
+from judgebench.data.runs.folder import RunFolder
 from judgebench.records import Judgment, MarkRule
 from tests.harness import grade, prompt_of, served, shown_pair, write_jsonl
 from tests.loopback_server import refusal

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from judgebench.data.benchmarks import BenchmarkSettings
+from judgebench.benchmarks.base import BenchmarkSettings
 
 
 @pytest.fixture

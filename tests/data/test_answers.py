@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from judgebench.data.answers import answer_rows, embedded_questions, read_answers
-from judgebench.data.tables import FileSettings
+from judgebench.data.questions.answers import answer_rows, embedded_questions, read_answers
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Answer, Question
 

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from judgebench.data.benchmarks import load_questions, released_answers
+from judgebench.benchmarks.base import load_questions, released_answers
 from judgebench.data.downloads import DataFolder, public_files
 from judgebench.errors import InputError
 

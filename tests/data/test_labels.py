@@ -5,12 +5,12 @@ from collections import Counter
 import openpyxl
 import pytest
 
-from judgebench.data.item_codes import item_codes, item_of
-from judgebench.data.label_items import LabelItem, label_items
-from judgebench.data.recorded import load_recorded
-from judgebench.data.run_folder import RunFolder
-from judgebench.data.spreadsheet_files import CUT_MARK, Sheet, csv_bytes, xlsx_bytes
-from judgebench.data.tables import FileSettings
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.labelling.item_codes import item_codes, item_of
+from judgebench.data.labelling.items import LabelItem, label_items
+from judgebench.data.runs.folder import RunFolder
+from judgebench.data.tables.reading import FileSettings
+from judgebench.data.tables.writing import CUT_MARK, Sheet, csv_bytes, xlsx_bytes
 from judgebench.errors import InputError
 from judgebench.records import Answer, Judgment, MarkRule
 from tests.harness import grade, vote

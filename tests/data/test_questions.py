@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from judgebench.data.questions import read_questions, spread_subset, with_references
-from judgebench.data.tables import FileSettings
+from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Question
 

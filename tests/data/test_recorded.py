@@ -4,10 +4,10 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
-from judgebench.data.answer_files import answer_rows
-from judgebench.data.recorded import load_recorded
-from judgebench.data.run_folder import RunFolder
-from judgebench.data.tables import FileSettings
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.questions.answer_files import answer_rows
+from judgebench.data.runs.folder import RunFolder
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.records import Answer, Message, Question

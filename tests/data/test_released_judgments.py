@@ -5,10 +5,10 @@ from statistics import mean
 import pytest
 
 from judgebench.analysis.votes import to_votes
-from judgebench.data.benchmarks import load_questions, released_answers, released_judgments
+from judgebench.benchmarks.base import load_questions, released_answers, released_judgments
 from judgebench.data.downloads import DataFolder
-from judgebench.data.recorded import load_recorded
-from judgebench.data.tables import FileSettings
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 
 

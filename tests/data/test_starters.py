@@ -8,7 +8,7 @@ from itertools import permutations
 
 import pytest
 
-from judgebench.data.benchmarks import load_questions
+from judgebench.benchmarks.base import load_questions
 from judgebench.data.downloads import DataFolder
 
 CATEGORIES = ["writing", "roleplay", "reasoning", "math", "coding", "extraction", "stem", "humanities"]

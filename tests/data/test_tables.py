@@ -6,8 +6,8 @@ import pyarrow.parquet
 import pytest
 from pydantic import ValidationError
 
-from judgebench.data.rows import MAX_FILE_BYTES, MAX_TEXT_LENGTH, as_id
-from judgebench.data.tables import FileSettings, read_rows, read_text
+from judgebench.data.tables.reading import FileSettings, read_rows, read_text
+from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_TEXT_LENGTH, as_id
 from judgebench.errors import InputError
 
 ROWS = [{"id": "1", "question": "Why, 猫?\nSay.", "answer": "NA"}, {"id": "2", "question": "Sum", "answer": "=1+1"}]

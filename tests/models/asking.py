@@ -19,9 +19,9 @@ def preset(preset_name, /, **changes):
     return TypeAdapter(ModelSettings).validate_python(values | changes)
 
 
-def ask(text="Hi", id=0, *, sample=0, seed=0, labels=(), **sampling):
+def ask(text="Hi", id=0, *, sample=0, seed=0, symbols=(), **sampling):
     messages = (Message("user", text),)
-    return Request(id=id, messages=messages, sampling=Sampling(**sampling), sample=sample, seed=seed, labels=labels)
+    return Request(id=id, messages=messages, sampling=Sampling(**sampling), sample=sample, seed=seed, symbols=symbols)
 
 
 def numbered(count, **options):

@@ -83,7 +83,7 @@ def test_azure_gets_its_own_path_and_header(monkeypatch):
 def test_a_fault_that_every_request_would_meet_stops_at_once(monkeypatch, response, error, message):
     monkeypatch.setenv("MY_KEY", KEY)
     with LoopbackServer(lambda body: response) as server, pytest.raises(error, match=message) as raised:
-        replies(served_by(server, api_key_env="MY_KEY", concurrency=2), numbered(20, labels=("A", "B")))
+        replies(served_by(server, api_key_env="MY_KEY", concurrency=2), numbered(20, symbols=("A", "B")))
     assert len(server.requests) <= 2
     assert "6789" not in "".join(traceback.format_exception(raised.value))
 
@@ -156,8 +156,8 @@ def test_label_probabilities_come_from_top_logprobs():
     chances = {"A": 0.6, "B": 0.2, "The": 0.2}
     responses = in_turn(completion("So [[A]]", top_logprobs=chances), completion("Unsure", top_logprobs=chances))
     with LoopbackServer(responses) as server:
-        read, unread = replies(served_by(server, concurrency=1), numbered(2, labels=("A", "B", "C")))
-    assert read.label_probabilities == pytest.approx({"A": 0.75, "B": 0.25, "C": 0})
+        read, unread = replies(served_by(server, concurrency=1), numbered(2, symbols=("A", "B", "C")))
+    assert read.symbol_probabilities == pytest.approx({"A": 0.75, "B": 0.25, "C": 0})
     assert "no verdict" in unread.error
 
 

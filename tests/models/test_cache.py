@@ -47,7 +47,7 @@ def test_only_the_same_content_hits(tmp_path):
         model = served_by(server, tmp_path)
         replies(model, [ask(), ask(id=1, temperature=0.7)])
     assert model.missing([ask(id=9, seed=5), ask(temperature=0), ask(temperature=0.7)]) == []
-    changed = [ask("Hi!"), ask(temperature=0.1), ask(temperature=0.7, seed=1), ask(sample=1), ask(labels=("A",))]
+    changed = [ask("Hi!"), ask(temperature=0.1), ask(temperature=0.7, seed=1), ask(sample=1), ask(symbols=("A",))]
     assert model.missing(changed) == changed
     assert served_by(server, tmp_path, label="other", concurrency=1).missing([ask()]) == []
     for changes in ({"name": "n"}, {"system_prompt": "Be brief."}, {"base_url": server.base_url + "2"}):

@@ -53,14 +53,14 @@ def test_beams_and_penalties_equal_generate(tiny, byte_tokenizer, options):
 @pytest.mark.parametrize(("architecture", "changes"), ARCHITECTURES)
 def test_label_probabilities_equal_a_plain_pass_over_each_label(tiny, byte_tokenizer, architecture, changes):
     folder, model = tiny(architecture, **changes)
-    for reply in replies(local(folder), [ask(text, i, labels=GRADES) for i, text in enumerate(PROMPTS)]):
+    for reply in replies(local(folder), [ask(text, i, symbols=GRADES) for i, text in enumerate(PROMPTS)]):
         totals = []
         for grade in GRADES:
             tokens = byte_tokenizer(f"{PROMPTS[reply.id]}>[[{grade}]]", return_tensors="pt").input_ids
             with torch.no_grad():
                 totals.append(model(tokens).logits[0, :-1].log_softmax(-1).gather(1, tokens[0, 1:, None]).sum())
         expected = torch.stack(totals).softmax(0)
-        assert list(reply.label_probabilities.values()) == pytest.approx(expected.tolist(), rel=1e-3)
+        assert list(reply.symbol_probabilities.values()) == pytest.approx(expected.tolist(), rel=1e-3)
         assert reply.text == f"[[{GRADES[expected.argmax()]}]]"
 
 
@@ -97,7 +97,7 @@ def test_either_end_token_or_a_stop_string_ends_a_reply(tiny, byte_tokenizer):
 
 
 def test_the_limit_shrinks_to_the_context_and_a_prompt_that_overflows_fails(tiny):
-    requests = [ask("x" * 120), ask("x" * 200, 1), ask("x" * 200, 2, labels=GRADES), ask(id=3, max_new_tokens=3)]
+    requests = [ask("x" * 120), ask("x" * 200, 1), ask("x" * 200, 2, symbols=GRADES), ask(id=3, max_new_tokens=3)]
     cut, too_long, too_long_to_judge, roomy = replies(local(tiny("gpt2")[0], reasoning_tokens=20), requests)
     assert (cut.sent["max_new_tokens"], cut.completion_tokens, cut.truncated) == (7, 7, True)
     assert too_long.error == "the prompt is too long: 201 tokens, for a context of 128"
@@ -158,7 +158,7 @@ def test_a_folder_that_cannot_work_is_an_input_error(tiny):
 
 def test_smollm2_answers_and_weighs_labels():
     question = "What is the capital of France?"
-    requests = [ask(question, max_new_tokens=16), ask(question, 1, labels=("Rome", "Paris"))]
+    requests = [ask(question, max_new_tokens=16), ask(question, 1, symbols=("Rome", "Paris"))]
     answer, verdict = replies(build_model(preset("smollm2-135m"), None), requests)
     assert (answer.text, answer.truncated, answer.prompt_tokens) == ("The capital of France is Paris.", False, 37)
     assert verdict.text == "[[Paris]]"

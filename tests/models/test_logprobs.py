@@ -1,6 +1,6 @@
 import pytest
 
-from judgebench.models.api.logprobs import Token, label_probabilities
+from judgebench.models.api.logprobs import Token, symbol_probabilities
 from tests.loopback_server import token_entry
 from tests.models.asking import GRADES
 
@@ -9,8 +9,8 @@ def read(*steps):
     """Each step is a certain token, or the chances at that place with the written token first."""
     choices = [step if isinstance(step, dict) else {step: 1.0} for step in steps]
     tokens = [Token(**token_entry(next(iter(chances)), chances)) for chances in choices]
-    found = label_probabilities(tokens, (*GRADES, "A", "B"))
-    return found and {label: chance for label, chance in found.items() if chance}
+    found = symbol_probabilities(tokens, (*GRADES, "A", "B"))
+    return found and {symbol: chance for symbol, chance in found.items() if chance}
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def read(*steps):
         (["[[", {"2": 0.7, "1": 0.3}, "]]"], {"2": 0.7, "1": 0.3}),
     ],
 )
-def test_labels_are_read_however_they_are_split_into_tokens(steps, expected):
+def test_symbols_are_read_however_they_are_split_into_tokens(steps, expected):
     assert read(*steps) == pytest.approx(expected)
 
 

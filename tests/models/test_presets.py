@@ -14,7 +14,7 @@ NAMED = sorted({file.stem for file in PRESETS.glob("*.yaml")} - {*GENERIC, "rele
 
 @pytest.mark.parametrize("name", NAMED)
 def test_a_named_preset_builds_and_is_labelled_with_its_name(name):
-    assert preset(name).display_label == name
+    assert preset(name).display_name == name
     assert build_model(preset(name), None).fingerprint() != build_model(preset(name, stop=["x"]), None).fingerprint()
 
 
@@ -23,7 +23,7 @@ def test_a_generic_preset_names_the_key_to_set_and_is_labelled_by_it(name, key):
     with pytest.raises(ValidationError, match=rf"set \.{key}"):
         preset(name)
     endpoint = {"base_url": "http://127.0.0.1"} if name == "azure" else {}
-    assert preset(name, **{key: "mine"}, **endpoint).display_label == "mine"
+    assert preset(name, **{key: "mine"}, **endpoint).display_name == "mine"
 
 
 def test_openai_presets_name_models_that_the_sdk_lists_and_has_not_retired():
@@ -70,7 +70,7 @@ def test_contradictory_settings_are_refused(name, changes, message):
     [
         ("gpt-6.2-sol", {}, ask(), "OPENAI_API_KEY.*judge_model=.*experiment=quickstart"),
         ("claude", {}, ask(), "ANTHROPIC_API_KEY"),
-        ("claude", {}, ask(labels=("A", "B")), "no log-probabilities"),
+        ("claude", {}, ask(symbols=("A", "B")), "no log-probabilities"),
         ("vllm", {"name": "m"}, ask(num_beams=5), "generation.num_beams"),
         ("vllm", {"name": "m"}, ask(repetition_penalty=1.1), "generation.repetition_penalty"),
         ("hf", {"path": "./no/such"}, ask(), "no folder ./no/such"),

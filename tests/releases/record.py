@@ -64,10 +64,7 @@ def respond(body):
         return json.dumps(marks | {"2": {"reason": "Read.", "mark": 1 + lot % 5}})
     if "[[" not in prompt:
         return f"I make it {lot % 20}."
-    if "[[A]]" in prompt:
-        tokens = ["A", "B", "C"]
-    else:
-        tokens = ["YES", "NO"] if "[[YES]]" in prompt else ["2", "3", "5", "4"]
+    tokens = ["A", "B", "C"] if "[[A]]" in prompt else ["YES", "NO"] if "[[YES]]" in prompt else ["2", "3", "5", "4"]
     chosen = tokens[lot % len(tokens)]
     if body.get("logprobs"):
         return completion(f"[[{chosen}]]", top_logprobs=dict.fromkeys(tokens, 0.1) | {chosen: 0.6})

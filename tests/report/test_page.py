@@ -1,24 +1,21 @@
 import re
 from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 
+from judgebench.messages import Phrases
 from judgebench.records import Estimate
-from judgebench.report import page
 from judgebench.report.page.boards import boards
 from judgebench.report.page.cases import browser_data
 from judgebench.report.page.images import chart_images
 from judgebench.report.page.render import render_report
 from judgebench.report.page.verdicts import verdicts
-from judgebench.report.page.words import Words
 from judgebench.report.result import RunResult
 from tests.harness import grade, vote
 from tests.report.runs import asked, contest, finished, graded, hostile
 
-SAY = Words("en")
+SAY = Phrases("en", "page")
 
 
 def sections(result):
@@ -108,14 +105,3 @@ def test_grades_are_set_against_peoples_votes():
     grades = [[grade("ant", 1, 4)], [grade("bee", 1, 9)]]
     judge, _ = verdicts([vote("ant", "bee", 1, "model", rater="kim", person=True)], grades, SAY)
     assert (judge.label, judge.disagrees) == ("bee wins", True)
-
-
-def test_both_languages_have_the_same_phrases_and_slots():
-    def slots(node):
-        if isinstance(node, dict):
-            return {key: slots(value) for key, value in node.items()}
-        return set(re.findall(r"\{(\w+)", node))
-
-    folder = Path(page.__file__).parent / "phrases"
-    english, japanese = (yaml.safe_load((folder / name).read_bytes()) for name in ("en.yaml", "ja.yaml"))
-    assert slots(english) == slots(japanese)

@@ -53,10 +53,10 @@ class ApiModel:
         }
         if used := [f"generation.{name}" for name, is_set in local_only.items() if is_set]:
             raise InputError(
-                f"{self.settings.display_label} is behind an API, and only a model run in process can use "
+                f"{self.settings.display_name} is behind an API, and only a model run in process can use "
                 f"{' or '.join(used)}."
             )
-        if request.labels and not self.settings.logprobs:
+        if request.symbols and not self.settings.logprobs:
             raise no_logprobs_error(self.settings)
 
     def _key(self) -> str | None:
@@ -64,7 +64,7 @@ class ApiModel:
         key = os.environ.get(variable, "").strip() if variable else ""
         if not key and (self.settings.api_key_env or self.settings.url == OPENAI_URL):
             raise MissingKeyError(
-                f"{self.settings.display_label} needs an API key in the environment variable {variable}. "
+                f"{self.settings.display_name} needs an API key in the environment variable {variable}. "
                 "A local judge (judge_model=qwen3-32b, or the small judge_model=smollm2-1.7b) and "
                 "experiment=quickstart need none."
             )

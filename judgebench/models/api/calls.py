@@ -113,7 +113,7 @@ class Caller:
         return error.wait
 
     def _give_up(self, request: Request, sent: dict[str, Any], error: TransientError) -> Reply:
-        who = f"{self._settings.display_label} at {self._settings.server}"
+        who = f"{self._settings.display_name} at {self._settings.server}"
         self._given_up += 1
         if error.unreachable:
             raise CallsFailedError(f"Cannot reach {who} ({error}). Check .base_url, and that the server is running.")

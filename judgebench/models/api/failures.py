@@ -36,7 +36,7 @@ class TransientError(Exception):
 
 def no_logprobs_error(settings: OpenAISettings) -> InputError:
     return InputError(
-        f"{settings.display_label} gives no log-probabilities, which judge.verdict=logprobs needs. "
+        f"{settings.display_name} gives no log-probabilities, which judge.verdict=logprobs needs. "
         "Use judge.verdict=text, or another judge_model."
     )
 
@@ -100,7 +100,7 @@ class Refusal:
     def raise_if_fatal(self, settings: OpenAISettings, sent: Collection[str]) -> None:
         """Raises if every other request would be refused in the same way."""
         text = f"{self.details} {self.message}"
-        who = f"{settings.display_label} at {settings.server}"
+        who = f"{settings.display_name} at {settings.server}"
         if self.status == 402 or _NO_QUOTA.search(text):
             raise CallsFailedError(f"The quota for {who} is used up ({self})")
         if self.transient:

@@ -1,4 +1,4 @@
-"""The probability of each label, from the `top_logprobs` at a reply's verdict."""
+"""The probability of each symbol, from the `top_logprobs` at a reply's verdict."""
 
 import math
 import re
@@ -21,14 +21,14 @@ class Token(Alternative):
     top_logprobs: list[Alternative] | None = None
 
 
-def label_probabilities(tokens: Sequence[Token], labels: Sequence[str]) -> dict[str, float] | None:
-    """None if the reply has no verdict among the labels.
+def symbol_probabilities(tokens: Sequence[Token], symbols: Sequence[str]) -> dict[str, float] | None:
+    """None if the reply has no verdict among the symbols.
 
     Follows the tokens that were written. At each, the other choices take their share and the rest carries on, so a
-    label that was written in two tokens is read exactly.
+    symbol that was written in two tokens is read exactly.
     """
     text = "".join(token.token for token in tokens)
-    start = _verdict_start(text, labels)
+    start = _verdict_start(text, symbols)
     if start is None:
         return None
     mass: dict[str, float] = defaultdict(float)
@@ -41,54 +41,54 @@ def label_probabilities(tokens: Sequence[Token], labels: Sequence[str]) -> dict[
         for other in token.top_logprobs or ():
             candidate = before + other.token
             if other.token != token.token and candidate.startswith(text[:start]):
-                label, closed = _label_so_far(candidate[start:])
-                (mass if closed else unfinished)[label] += carried * math.exp(other.logprob)
+                symbol, closed = _symbol_so_far(candidate[start:])
+                (mass if closed else unfinished)[symbol] += carried * math.exp(other.logprob)
         carried *= math.exp(token.logprob)
-        written, closed = _label_so_far(text[start:end])
-        if closed or (written in labels and not _longer(written, labels)):
+        written, closed = _symbol_so_far(text[start:end])
+        if closed or (written in symbols and not _longer(written, symbols)):
             break
     mass[written] += carried
-    _settle(unfinished, mass, labels)
-    total = sum(mass[label] for label in labels)
-    return {label: mass[label] / total for label in labels} if total > 0 else None
+    _settle(unfinished, mass, symbols)
+    total = sum(mass[symbol] for symbol in symbols)
+    return {symbol: mass[symbol] / total for symbol in symbols} if total > 0 else None
 
 
-def _verdict_start(text: str, labels: Sequence[str]) -> int | None:
+def _verdict_start(text: str, symbols: Sequence[str]) -> int | None:
     visible = without_thinking(text)
     offset = len(text) - len(visible)
     if verdicts := list(_BRACKETED.finditer(text, offset)):
-        return verdicts[-1].start(1) if verdicts[-1][1].strip() in labels else None
-    return offset if visible.strip() in labels else None
+        return verdicts[-1].start(1) if verdicts[-1][1].strip() in symbols else None
+    return offset if visible.strip() in symbols else None
 
 
-def _label_so_far(text: str) -> tuple[str, bool]:
-    """The label that the text starts, and whether something has ended it."""
-    label, *rest = re.split(r"[\]\s]", text.lstrip(), maxsplit=1)
-    return label, bool(rest)
+def _symbol_so_far(text: str) -> tuple[str, bool]:
+    """The symbol that the text starts, and whether something has ended it."""
+    symbol, *rest = re.split(r"[\]\s]", text.lstrip(), maxsplit=1)
+    return symbol, bool(rest)
 
 
-def _longer(start: str, labels: Sequence[str]) -> list[str]:
-    return [label for label in labels if label != start and label.startswith(start)]
+def _longer(start: str, symbols: Sequence[str]) -> list[str]:
+    return [symbol for symbol in symbols if symbol != start and symbol.startswith(start)]
 
 
-def _settle(unfinished: dict[str, float], mass: dict[str, float], labels: Sequence[str]) -> None:
+def _settle(unfinished: dict[str, float], mass: dict[str, float], symbols: Sequence[str]) -> None:
     """Adds the choices that were not taken, whose next token the server does not show.
 
     Where digits are single tokens, a "1" beside a written "9" is nearly always the start of "10". So unless "10" was
     seen whole, the two readings share it in proportion to their neighbours on the scale.
     """
-    known = {label: mass[label] + unfinished.get(label, 0.0) for label in labels}
+    known = {symbol: mass[symbol] + unfinished.get(symbol, 0.0) for symbol in symbols}
 
-    def neighbours(label: str) -> float:
-        index = labels.index(label)
-        return sum(known[other] for other in labels[max(0, index - 1) : index + 2] if other != label)
+    def neighbours(symbol: str) -> float:
+        index = symbols.index(symbol)
+        return sum(known[other] for other in symbols[max(0, index - 1) : index + 2] if other != symbol)
 
     for start, probability in unfinished.items():
-        if start not in labels:
+        if start not in symbols:
             continue
-        readings = [start, *(label for label in _longer(start, labels) if not known[label])]
-        weights = {label: neighbours(label) for label in readings}
+        readings = [start, *(symbol for symbol in _longer(start, symbols) if not known[symbol])]
+        weights = {symbol: neighbours(symbol) for symbol in readings}
         if not any(weights.values()):
             weights = {start: 1.0}
-        for label, weight in weights.items():
-            mass[label] += probability * weight / sum(weights.values())
+        for symbol, weight in weights.items():
+            mass[symbol] += probability * weight / sum(weights.values())

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from judgebench.identity import content_hash
 from judgebench.models.api.failures import TransientError, no_logprobs_error
-from judgebench.models.api.logprobs import Token, label_probabilities
+from judgebench.models.api.logprobs import Token, symbol_probabilities
 from judgebench.models.interface import Reply, Request
 from judgebench.models.settings import OpenAISettings
 
@@ -64,7 +64,7 @@ def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
             sent["top_p"] = sampling.top_p
     if settings.stop:
         sent["stop"] = list(settings.stop)
-    if request.labels:
+    if request.symbols:
         sent |= {"logprobs": True, "top_logprobs": settings.top_logprobs}
     if request.json_schema and settings.structured_output:
         schema = {"name": "reply", "strict": True, "schema": json.loads(request.json_schema)}
@@ -93,11 +93,11 @@ def read_reply(payload: bytes, request: Request, sent: dict[str, Any], settings:
         return replace(reply, error="the token limit ran out before any text; raise the model's .reasoning_tokens")
     if text is None:
         return replace(reply, error="the server's reply has no content")
-    if not request.labels:
+    if not request.symbols:
         return reply
     tokens = (choice.logprobs and choice.logprobs.content) or []
     if text and not any(token.top_logprobs for token in tokens):
         raise no_logprobs_error(settings)
-    if (probabilities := label_probabilities(tokens, request.labels)) is None:
+    if (probabilities := symbol_probabilities(tokens, request.symbols)) is None:
         return replace(reply, error="the reply holds no verdict to read probabilities at")
-    return replace(reply, label_probabilities=probabilities)
+    return replace(reply, symbol_probabilities=probabilities)

@@ -8,9 +8,9 @@ from judgebench.models.interface import Request
 
 def chunks(requests: Sequence[Request], replicas: int, most: int) -> list[list[Request]]:
     # Prompts that start alike share their prefix's work, and prompts of like length need little padding.
-    scored = sorted((r for r in requests if r.labels), key=lambda r: [message.content for message in r.messages])
+    scored = sorted((r for r in requests if r.symbols), key=lambda r: [message.content for message in r.messages])
     # The longest go first, so that no replica is left with one at the end.
-    written = sorted((r for r in requests if not r.labels), key=_work, reverse=True)
+    written = sorted((r for r in requests if not r.symbols), key=_work, reverse=True)
     return [*_split(written, replicas, most), *_split(scored, replicas, most)]
 
 

@@ -31,7 +31,7 @@ class _Chunk:
 
 class Pool:
     def __init__(self, model: HfSettings, settings: RaySettings) -> None:
-        self._model, self._settings, self._label = portable(model), settings, model.display_label
+        self._model, self._settings, self._name = portable(model), settings, model.display_name
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         self._layout = lay_out(settings, nodes, on_cpu="cpu" in (model.device, model.device_map))
         self._replicas: list[Any] = []
@@ -58,10 +58,10 @@ class Pool:
                 deaths_in_a_row += 1
                 if deaths_in_a_row > ATTEMPTS * len(self._replicas):
                     raise CallsFailedError(
-                        f"The replicas of {self._label} died {deaths_in_a_row} times in a row. Check that each node "
+                        f"The replicas of {self._name} died {deaths_in_a_row} times in a row. Check that each node "
                         f"has judgebench and enough memory. Ray says: {str(error).strip().splitlines()[-1]}"
                     ) from error
-                logger.warning("A replica of %s died, and was replaced.", self._label)
+                logger.warning("A replica of %s died, and was replaced.", self._name)
                 ray.kill(self._replicas[index])
                 self._replicas[index] = self._start()
                 calls[self._replicas[index].ready.remote()] = index, None
@@ -91,7 +91,7 @@ class Pool:
         finished, _ = ray.wait(calls, timeout=None if working else timeout)
         if not finished:
             raise InputError(
-                f"No replica of {self._label} started in {timeout:g} s. Each needs {self._layout.gpus:g} GPUs on one "
+                f"No replica of {self._name} started in {timeout:g} s. Each needs {self._layout.gpus:g} GPUs on one "
                 f"node, and the cluster has {ray.available_resources().get('GPU', 0):g} free. "
                 "Lower ray.gpus_per_replica, or raise ray.start_timeout."
             )

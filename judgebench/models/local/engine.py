@@ -1,4 +1,4 @@
-"""A loaded model: sends each request to batched decoding, beam search or label scoring."""
+"""A loaded model: sends each request to batched decoding, beam search or symbol scoring."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,9 +14,9 @@ from judgebench.models.local.cpu_kernels import speed_up
 from judgebench.models.local.decoding import decode_batch, search_beams
 from judgebench.models.local.earlier_turns import EarlierTurns
 from judgebench.models.local.hardware import release_memory, token_budget
-from judgebench.models.local.labels import Choice, LabelScorer
 from judgebench.models.local.loading import load_tokenizer, load_weights
 from judgebench.models.local.prompts import Prompter
+from judgebench.models.local.symbols import Choice, SymbolScorer
 from judgebench.models.settings import HfSettings
 
 # Beyond this a CPU gains nothing. A GPU is limited by its memory instead.
@@ -48,7 +48,7 @@ class Engine:
         choices: list[Choice] = []
         for request in requests:
             try:
-                if request.labels:
+                if request.symbols:
                     choices.append(self._choice(request))
                 else:
                     rows.append(self._row(request))
@@ -73,19 +73,19 @@ class Engine:
         return choice
 
     def _score(self, choices: list[Choice]) -> Iterator[Reply]:
-        scorer = LabelScorer(self._model)
+        scorer = SymbolScorer(self._model)
         # In this order, prompts that start alike are neighbours.
         for choice in sorted(choices, key=lambda choice: choice.prompt):
             request = choice.request
             try:
-                probabilities = dict(zip(request.labels, scorer.probabilities(choice), strict=True))
+                probabilities = dict(zip(request.symbols, scorer.probabilities(choice), strict=True))
             except torch.OutOfMemoryError:
                 yield Reply(id=request.id, error=_OUT_OF_MEMORY)
                 continue
             yield Reply(
                 id=request.id,
-                text=f"{request.label_lead}{max(probabilities, key=probabilities.__getitem__)}]]",
-                label_probabilities=probabilities,
+                text=f"{request.symbol_lead}{max(probabilities, key=probabilities.__getitem__)}]]",
+                symbol_probabilities=probabilities,
                 prompt_tokens=len(choice.prompt),
                 completion_tokens=0,
                 sent=self._always_sent | {"logprobs": True},

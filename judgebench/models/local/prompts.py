@@ -43,7 +43,7 @@ class Prompter:
         try:
             tokens = self._render(messages, reply_start and self._format.reply_gap + reply_start)
         except TemplateError as error:
-            raise InputError(f"The chat template of {self._settings.display_label} failed: {error}") from error
+            raise InputError(f"The chat template of {self._settings.display_name} failed: {error}") from error
         bos = self._tokenizer.bos_token_id
         return [bos, *tokens] if self._format.add_bos and bos is not None else tokens
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.page.scales import Axis, axis_for
-from judgebench.report.page.words import Words
 from judgebench.report.result import RunResult
 
 # The leaderboard's columns, as (name, variant). The first that a rater has is the one that ranks and is drawn.
@@ -61,7 +61,7 @@ class Board:
         return parts
 
 
-def boards(result: RunResult, say: Words) -> list[Board]:
+def boards(result: RunResult, say: Phrases) -> list[Board]:
     """The run's own judge comes first, then people."""
     names = {name for name, _ in STANDINGS}
     raters = dict.fromkeys((str(e.by["rater"]), str(e.by["mode"])) for e in result.estimates if e.name in names)
@@ -69,7 +69,7 @@ def boards(result: RunResult, say: Words) -> list[Board]:
     return [board for rater, mode in ordered if (board := _board(result, rater, mode, say))]
 
 
-def _board(result: RunResult, rater: str, mode: str, say: Words) -> Board | None:
+def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | None:
     def by_model(name: str, variant: str | None = None) -> ByModel:
         found = result.find(name, rater=rater, mode=mode, **({"variant": variant} if variant else {}))
         return {str(estimate.by["model"]): estimate for estimate in found}

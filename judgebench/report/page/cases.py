@@ -5,9 +5,9 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from judgebench.analysis.marks import under_the_judges_rules
+from judgebench.messages import Phrases, section
 from judgebench.records import Judgment
 from judgebench.report.page.verdicts import Verdict, verdicts
-from judgebench.report.page.words import Words
 from judgebench.report.result import RunResult
 
 MOST_BYTES = 5_000_000
@@ -54,7 +54,7 @@ def _judgments_by_case(result: RunResult) -> dict[Case, list[Judgment]]:
 
 
 class _Cases:
-    def __init__(self, result: RunResult, say: Words) -> None:
+    def __init__(self, result: RunResult, say: Phrases) -> None:
         self.say = say
         self.judgments = _judgments_by_case(result)
         self.answers = {(answer.question_id, answer.turn, answer.model): answer for answer in result.answers}
@@ -115,7 +115,7 @@ class _Cases:
         self.texts.size += _CASE_BYTES + sum(map(len, case.models)) + _VERDICT_BYTES * len(rows)
 
 
-def browser_data(result: RunResult, say: Words, most_bytes: int = MOST_BYTES) -> dict[str, Any] | None:
+def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) -> dict[str, Any] | None:
     cases = _Cases(result, say)
     if not cases.judgments:
         return None
@@ -131,5 +131,5 @@ def browser_data(result: RunResult, say: Words, most_bytes: int = MOST_BYTES) ->
         "texts": list(cases.texts.positions),
         "shown": shown,
         "total": len(cases.judgments),
-        "words": say.for_script,
+        "words": section(say.language, "page_script"),
     }

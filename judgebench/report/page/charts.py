@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN
 from judgebench.report.page.boards import Board
 from judgebench.report.page.scales import RATE_AXIS, axis_for, fitted
 from judgebench.report.page.templates import fill
-from judgebench.report.page.words import Words
 from judgebench.report.result import RunResult
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -71,7 +71,7 @@ def heat_map(result: RunResult, board: Board) -> Markup | None:
     return fill("heat_map.svg", result.language, board=board, models=models, against=against, shade=_shade)
 
 
-def agreement_by_gap(result: RunResult, say: Words) -> Markup | None:
+def agreement_by_gap(result: RunResult, say: Phrases) -> Markup | None:
     gaps = {
         frozenset((gap.by["model"], gap.by["opponent"])): abs(gap.value)
         for gap in result.find("win_rate_gap", "opponent", rater=HUMAN)

@@ -2,9 +2,9 @@
 
 import re
 
+from judgebench.messages import Phrases
 from judgebench.report.page import charts
 from judgebench.report.page.boards import boards
-from judgebench.report.page.words import Words
 from judgebench.report.result import RunResult
 
 _MOST_RATERS = 4
@@ -12,7 +12,7 @@ _MOST_RATERS = 4
 
 def chart_images(result: RunResult) -> dict[str, bytes]:
     """By file name. The first rater's have plain names, so that they line up from run to run."""
-    say = Words(result.language)
+    say = Phrases(result.language, "page")
     drawn = {"agreement_by_gap": charts.agreement_by_gap(result, say)}
     for position, board in enumerate(boards(result, say)[:_MOST_RATERS], start=1):
         rater = re.sub(r"[^0-9A-Za-z-]+", "_", f"_{position}_{board.rater[:40]}_{board.mode}")

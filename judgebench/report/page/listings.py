@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
-from judgebench.report.page.words import Words
 from judgebench.report.result import RunResult
 
 _AGREEMENT_RATES = ("agreement", "accuracy", "false_pass_rate", "false_fail_rate")
@@ -45,7 +45,7 @@ class Listing:
     open: bool = True
 
 
-def _label(estimate: Estimate, say: Words) -> str:
+def _label(estimate: Estimate, say: Phrases) -> str:
     by = estimate.by
     details = [say.term(f"{key}_{by[key]}") for key in ("ties", "of", "stage") if key in by]
     details += [say.term(by["variant"])] if "variant" in by else []
@@ -60,7 +60,7 @@ def _named(result: RunResult, names: tuple[str, ...]) -> list[Estimate]:
     return sorted(found, key=lambda estimate: names.index(estimate.name))
 
 
-def _listing(title: str, estimates: Iterable[Estimate], say: Words, *, shown: bool = True) -> Listing:
+def _listing(title: str, estimates: Iterable[Estimate], say: Phrases, *, shown: bool = True) -> Listing:
     def is_detail(estimate: Estimate) -> bool:
         by = estimate.by
         if "criterion" in by and estimate.name in ("agreement", "kappa"):
@@ -72,7 +72,7 @@ def _listing(title: str, estimates: Iterable[Estimate], say: Words, *, shown: bo
     return Listing(title, main or more, more if main else [], shown)
 
 
-def agreement(result: RunResult, say: Words) -> list[Listing]:
+def agreement(result: RunResult, say: Phrases) -> list[Listing]:
     """Judges against people first, then people among themselves, then judges against each other."""
     pairs = grouped(_named(result, _AGREEMENT_RATES + _COEFFICIENTS), lambda e: tuple(e.by.get(key) for key in _WHO))
     listings = []
@@ -87,7 +87,7 @@ def agreement(result: RunResult, say: Words) -> list[Listing]:
     return listings
 
 
-def bias(result: RunResult, say: Words) -> list[Listing]:
+def bias(result: RunResult, say: Phrases) -> list[Listing]:
     signs = [e for e in _named(result, _BIAS) if e.value or e.name != "position_unreadable"]
     raters = grouped(signs, lambda e: (e.by.get("rater"), e.by.get("mode")))
     return [
@@ -96,7 +96,7 @@ def bias(result: RunResult, say: Words) -> list[Listing]:
     ]
 
 
-def trouble(result: RunResult, say: Words) -> list[Listing]:
+def trouble(result: RunResult, say: Phrases) -> list[Listing]:
     """Only what did go wrong, worst first."""
 
     def title(estimate: Estimate) -> str:

@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page import charts, listings
 from judgebench.report.page.boards import Board, boards
 from judgebench.report.page.cases import browser_data
 from judgebench.report.page.scales import RATE_AXIS
 from judgebench.report.page.templates import fill, script_json, static
-from judgebench.report.page.words import Words
-from judgebench.report.phrases import Phrases
 from judgebench.report.result import RunResult
 
 _MOST_BREAKDOWNS = 24
@@ -21,7 +20,7 @@ _MOST_MODELS_BROKEN_DOWN = 40
 
 
 def render_report(result: RunResult) -> str:
-    say, phrases = Words(result.language), Phrases(result.language)
+    say, phrases = Phrases(result.language, "page"), Phrases(result.language)
     script = static("tabs.js", "cases.js", "browser.js")
     browser = browser_data(result, say)
     page = fill(
@@ -47,7 +46,7 @@ def render_report(result: RunResult) -> str:
     return str(page)
 
 
-def _panel(result: RunResult, board: Board, say: Words) -> dict[str, Any]:
+def _panel(result: RunResult, board: Board, say: Phrases) -> dict[str, Any]:
     tables = []
     for field in ("category", "turn", "criterion"):
         parts = board.parts(result, field)

@@ -8,9 +8,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from judgebench.messages import Phrases
+from judgebench.report.numbers import number, span
 from judgebench.report.page.scales import clipped
-from judgebench.report.page.words import Words
-from judgebench.report.phrases import number, span
 from judgebench.settings import Language
 
 _HERE = Path(__file__).parent
@@ -32,7 +32,7 @@ def _environment(language: Language) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=Words(language), number=number, span=span, clipped=clipped)
+    environment.globals.update(say=Phrases(language, "page"), number=number, span=span, clipped=clipped)
     return environment
 
 

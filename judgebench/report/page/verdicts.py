@@ -7,8 +7,8 @@ from statistics import fmean
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.votes import to_votes
+from judgebench.messages import Phrases
 from judgebench.records import Judgment, Winner
-from judgebench.report.page.words import Words
 
 _LOW_GRADE_BELOW, _HIGH_GRADE_FROM = 4, 8
 _GRADES_APART = 2
@@ -30,7 +30,7 @@ class Verdict:
     disagrees: bool = False
 
 
-def verdicts(judgments: Sequence[Judgment], grades: Sequence[Sequence[Judgment]], say: Words) -> list[Verdict]:
+def verdicts(judgments: Sequence[Judgment], grades: Sequence[Sequence[Judgment]], say: Phrases) -> list[Verdict]:
     """On one answer or one pair. For a pair, `grades` holds each of its two answers' own judgments."""
     found = []
     for own in grouped(judgments, lambda j: (j.rater, j.mode, j.repeat) if j.one_order else id(j)).values():
@@ -58,7 +58,7 @@ def _disagrees(verdict: Verdict, people: list[Verdict]) -> bool:
     return tally[verdict.winner] < max(tally.values())
 
 
-def _rater(judgment: Judgment, say: Words) -> str:
+def _rater(judgment: Judgment, say: Phrases) -> str:
     return say.rater(judgment.rater, None if judgment.person else judgment.mode)
 
 
@@ -67,7 +67,7 @@ def _reasons(heading: str, judgment: Judgment) -> list[tuple[str, str]]:
     return [(heading, text)] if text or heading else []
 
 
-def _grade(judgment: Judgment, say: Words) -> Verdict:
+def _grade(judgment: Judgment, say: Phrases) -> Verdict:
     score = judgment.score
     if score is None:
         kind, label = "failed", say("verdict_failed")
@@ -77,7 +77,7 @@ def _grade(judgment: Judgment, say: Words) -> Verdict:
     return Verdict(_rater(judgment, say), judgment.person, kind, label, score=score, reasons=_reasons("", judgment))
 
 
-def _mark(judgment: Judgment, say: Words) -> Verdict:
+def _mark(judgment: Judgment, say: Phrases) -> Verdict:
     kind = _MARKS.get(judgment.passed, "failed")
     score = "" if judgment.score is None else f" ({judgment.score:.3g})"
     label = (f"{judgment.criterion}: " if judgment.criterion else "") + say(f"verdict_{kind}") + score
@@ -85,7 +85,7 @@ def _mark(judgment: Judgment, say: Words) -> Verdict:
     return Verdict(_rater(judgment, say), judgment.person, kind, label, criterion=judgment.criterion, reasons=reasons)
 
 
-def _outcome(winner: Winner | None, model: str, opponent: str | None, say: Words) -> tuple[str, str, str | None]:
+def _outcome(winner: Winner | None, model: str, opponent: str | None, say: Phrases) -> tuple[str, str, str | None]:
     """The kind, the label and the winning model."""
     if winner in ("model", "opponent"):
         name = model if winner == "model" else opponent
@@ -93,7 +93,7 @@ def _outcome(winner: Winner | None, model: str, opponent: str | None, say: Words
     return winner or "failed", say(f"verdict_{winner or 'failed'}"), None
 
 
-def _vote(orders: list[Judgment], say: Words) -> Verdict:
+def _vote(orders: list[Judgment], say: Phrases) -> Verdict:
     (vote,) = to_votes(orders)
     reasons = []
     for order in orders:
@@ -103,7 +103,7 @@ def _vote(orders: list[Judgment], say: Words) -> Verdict:
     return Verdict(_rater(orders[0], say), orders[0].person, *outcome, reasons=reasons)
 
 
-def _votes_from_grades(first: Sequence[Judgment], second: Sequence[Judgment], say: Words) -> list[Verdict]:
+def _votes_from_grades(first: Sequence[Judgment], second: Sequence[Judgment], say: Phrases) -> list[Verdict]:
     """The higher grade wins, which lets a grading judge be set against people's votes."""
     others = {(grade.rater, grade.mode, grade.repeat): grade for grade in second}
     found = []

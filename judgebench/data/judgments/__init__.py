@@ -1,0 +1,1 @@
+"""Judges' verdicts and people's labels from rows, one file for each layout."""

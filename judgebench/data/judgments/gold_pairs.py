@@ -1,0 +1,47 @@
+"""LLMBar's layout: an instruction, two outputs and the number of the better one, with a file for each subset."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.rows import Row, as_text
+from judgebench.identity import content_hash
+from judgebench.records import HUMAN, Answer, Judgment, Question
+
+OUTPUTS = ("output_1", "output_2")
+COLUMNS = {"input", *OUTPUTS, "label"}
+
+
+class GoldPair(NamedTuple):
+    question: Question
+    answers: list[Answer]
+    vote: Judgment
+
+
+def read_gold_pairs(paths: Iterable[Path]) -> list[GoldPair]:
+    return [gold_pair(row) for path in paths for row in read_rows(path, FileSettings(), COLUMNS)]
+
+
+def gold_pair(row: Row) -> GoldPair:
+    wording, label, subset = as_text(row.get("input")), row.id("label"), row.path.stem
+    if not wording or label not in ("1", "2"):
+        raise row.error("needs an `input`, and a `label` of 1 or 2.")
+    # Instructions recur, with other outputs, so the place is the id.
+    question = Question(id=f"{subset}-{row.number}", turns=(wording,), category=subset)
+    answers = [
+        Answer(model=name, question_id=question.id, question=wording, text=as_text(row.get(name)) or "")
+        for name in OUTPUTS
+    ]
+    vote = Judgment(
+        rater=HUMAN,
+        person=True,
+        mode="pairwise",
+        question_id=question.id,
+        category=subset,
+        question_hash=content_hash(question.turns),
+        model=OUTPUTS[0],
+        opponent=OUTPUTS[1],
+        winner="model" if label == "1" else "opponent",
+    )
+    return GoldPair(question, answers, vote)

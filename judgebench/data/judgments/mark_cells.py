@@ -1,0 +1,39 @@
+"""A pass or fail mark, or a number on a rubric's scale, as people write one."""
+
+import re
+import unicodedata
+from typing import Any
+
+from judgebench.data.tables.rows import Row
+
+_PASS = (*"○〇◯⭕⚪◎✓✔✅☑", "o", "pass", "passed", "ok", "yes", "y", "true", "合格", "はい", "まる", "マル")
+_FAIL = (*"×✕✖✗✘❌☓╳⨯", "x", "fail", "failed", "ng", "no", "n", "false", "不合格", "いいえ", "ばつ", "バツ")
+_PASSED = dict.fromkeys(_PASS, True) | dict.fromkeys(_FAIL, False)
+_NUMBER = re.compile(r"-?\d{1,9}([.,]\d{1,2}|\.\d+)?")
+
+
+def plain_cell(text: str) -> str:
+    """Less width, case, an emoji's variation selector and a final stop."""
+    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip("\ufe0e\ufe0f").rstrip(".。")
+
+
+def looks_like_mark(text: str) -> bool:
+    """A lone symbol counts, so that a column of △ is refused and not passed over."""
+    word = plain_cell(text)
+    return word in _PASSED or bool(_NUMBER.fullmatch(word)) or (len(word) == 1 and not word.isalnum())
+
+
+def mark(row: Row, name: str) -> dict[str, Any]:
+    """The fields of a judgment for a cell that is not blank. Only the rubric can say whether a number passes."""
+    text = row.text(name) or ""
+    word = plain_cell(text)
+    if word in _PASSED:
+        return {"passed": _PASSED[word]}
+    if _NUMBER.fullmatch(word):
+        return {"score": float(word.replace(",", "."))}
+    raise unreadable(row, name, "○ or ×, pass or fail, or a number")
+
+
+def unreadable(row: Row, name: str, allowed: str) -> Exception:
+    text = (row.text(name) or "")[:40]
+    return row.error(f"cannot read {text!r} in the column {row.headers[name]!r}. Write {allowed}, or leave it blank.")

@@ -1,0 +1,114 @@
+"""The marks in a user's own sheet: a column for each criterion, or a row for each."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from judgebench.data.judgments.label_sheet_rows import CRITERION_HEADER
+from judgebench.data.judgments.mark_cells import looks_like_mark, mark
+from judgebench.data.judgments.raters import Rater
+from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS
+from judgebench.data.questions.conversations import (
+    ANSWER,
+    CONTEXT_COLUMNS,
+    ID,
+    MODEL,
+    QUESTION,
+    REFERENCE,
+    missing_column,
+)
+from judgebench.data.questions.question_files import category_of
+from judgebench.data.tables.rows import Row, column_name
+from judgebench.errors import InputError
+from judgebench.messages import some_of
+from judgebench.records import Judgment
+
+logger = logging.getLogger(__name__)
+
+CRITERION = ("criterion", "観点", "評価項目")
+MARK = ("mark", "passed", "fact_check", "判定", "事実確認")
+# Stands in for a sheet's missing `model` column until `fit_marks` knows the run's only model.
+UNNAMED_MODEL = "(unnamed model)"
+_NOT_CRITERIA = {*COLUMNS, *QUESTION, *ANSWER, *REFERENCE, *CONTEXT_COLUMNS, *MARK, "repeat", "tstamp", ""}
+
+
+def mark_columns(rows: Sequence[Row]) -> dict[str, str | None]:
+    """The columns of marks, each with its criterion if the header names it. Empty for any other layout."""
+    headers = {name: header for row in rows for name, header in row.headers.items()}
+    if headers.keys() & {"format_version"} or not headers.keys() & {*ID, *CRITERION, *MARK}:
+        return {}
+    if headers.keys() & set(CRITERION) and (column := next((n for n in (*MARK, "score") if n in headers), None)):
+        return {column: None}
+    if headers.keys() & VERDICT_COLUMNS:
+        return {}
+    criteria: dict[str, str | None] = {}
+    passed_over = []
+    for name, header in headers.items():
+        if name in _NOT_CRITERIA or name.startswith("unnamed:"):
+            continue
+        cells = [text for row in rows if (text := row.text(name))]
+        if prefixed := CRITERION_HEADER.fullmatch(header):
+            criteria[name] = prefixed[1]
+        elif cells and 2 * sum(map(looks_like_mark, cells)) >= len(cells):
+            criteria[name] = header
+        elif cells:
+            passed_over.append(header)
+    # A lone column of marks names no criterion, so it is a fact check.
+    criteria = criteria or dict.fromkeys([name for name in MARK if name in headers][:1])
+    if criteria and passed_over:
+        logger.warning("%s: these columns hold text, and are not criteria: %s.", rows[0].path, some_of(passed_over))
+    return criteria
+
+
+def row_marks(row: Row, rater: Rater, columns: dict[str, str | None]) -> list[Judgment]:
+    """No judgments if the row is not labelled."""
+    filled = {name: criterion or row.text(*CRITERION) for name, criterion in columns.items() if row.text(name)}
+    if not filled:
+        return []
+    if row.id(*ID) is None:
+        raise missing_column(row, row.column(*ID) or "question_id")
+    for names in (MODEL, CRITERION):
+        if (column := row.column(*names)) and not row.text(*names):
+            raise missing_column(row, column)
+    shared: dict[str, Any] = {
+        "rater": rater.name,
+        "person": rater.person,
+        "question_id": row.id(*ID),
+        "turn": row.turn() or 1,
+        "category": category_of(row),
+        "model": row.text(*MODEL) or UNNAMED_MODEL,
+    }
+    return [
+        Judgment(**shared | mark(row, name), mode="rubric" if criterion else "factcheck", criterion=criterion)
+        for name, criterion in filled.items()
+    ]
+
+
+def fit_marks(judgments: Sequence[Judgment]) -> list[Judgment]:
+    """Marks from sheets in the judge's terms: its only model where they name none, and its spelling of a criterion."""
+    judged = [j for j in judgments if j.is_mark and not j.person and j.model != UNNAMED_MODEL]
+    models = sorted({j.model for j in judged})
+    criteria = {j.criterion for j in judged if j.criterion}
+    spellings = {column_name(criterion): criterion for criterion in sorted(criteria)}
+    unknown = set()
+
+    def fitted(j: Judgment) -> Judgment:
+        if j.model == UNNAMED_MODEL:
+            if len(models) > 1:
+                raise InputError(f"votes: the marks name no model. Add a `model` column with {some_of(models)}.")
+            j = replace(j, model=models[0])
+        if j.criterion and criteria and j.criterion not in criteria:
+            if spelling := spellings.get(column_name(j.criterion)):
+                return replace(j, criterion=spelling)
+            unknown.add(j.criterion)
+        return j
+
+    result = [fitted(j) if models and j.is_mark else j for j in judgments]
+    if unknown:
+        logger.warning(
+            "These criteria in votes= are not the judge's, so they enter no agreement: %s. The judge's are %s.",
+            some_of(sorted(unknown)),
+            some_of(sorted(criteria)),
+        )
+    return result

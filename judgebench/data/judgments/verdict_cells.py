@@ -1,0 +1,71 @@
+"""A grade or a winner, as FastChat, the Arena and people write one."""
+
+from judgebench.data.tables.rows import Row, column_name
+from judgebench.records import GRADE_SCALE, Winner
+
+FAILED_GRADE = -1
+FAILED_WINNER = "error"
+WINNER = ("winner", "vote", "preference", "勝者")
+ONE_HOT: dict[str, Winner] = {"winner_model_a": "model", "winner_model_b": "opponent", "winner_tie": "tie"}
+
+_SPELLINGS: dict[Winner, tuple[str, ...]] = {
+    "model": ("modela", "a", "model1", "1", "left", "leftvote", "assistanta", "answera", "aisbetter"),
+    "opponent": ("modelb", "b", "model2", "2", "right", "rightvote", "assistantb", "answerb", "bisbetter"),
+    "tie": ("tie", "tiebothbad", "bothbad", "bothgood", "tievote", "bothbadvote", "draw", "equal", "引き分け"),
+    "inconsistent": ("tieinconsistent", "inconsistent"),
+}
+_WINNERS = {spelling: winner for winner, spellings in _SPELLINGS.items() for spelling in spellings}
+_PUNCTUATION = str.maketrans("", "", "_()[].。")
+_MARKED = ("1", "true", "yes", "x")
+_UNMARKED = ("0", "false", "no", "")
+
+
+def grade(row: Row, *names: str) -> float | None:
+    """The grade in a cell that is not blank. None is a failure."""
+    score = row.decimal(*names)
+    return None if score == FAILED_GRADE else on_scale(row, score)
+
+
+def on_scale(row: Row, score: float | None) -> float:
+    low, high = GRADE_SCALE
+    if score is None:
+        raise row.error("the grade is missing.")
+    if not low <= score <= high:
+        raise row.error(f"the grade {score:g} is off the scale of {low:g} to {high:g}.")
+    return score
+
+
+def winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> Winner | None:
+    """The winner in a cell that is not blank, by position or by name. None is a failure."""
+    text = row.id(*names) or ""
+    word = column_name(text).translate(_PUNCTUATION)
+    by_position = _WINNERS.get(word)
+    if by_position and text in ("model_a", "model_b", "model_1", "model_2"):
+        return by_position
+    named = [model == text for model in models]
+    if not any(named):
+        named = [column_name(model) == column_name(text) for model in models]
+    if sum(named) == 1:
+        by_name: Winner = "model" if named[0] else "opponent"
+        if by_position not in (None, by_name):
+            raise row.error(f"the winner {text!r} may be a position or a model's name. Write model_a or model_b.")
+        return by_name
+    if by_position is None and word != FAILED_WINNER and models[0] != models[1]:
+        raise row.error(
+            f"cannot read the winner {text[:40]!r}. Write model_a, model_b, tie, {models[0]} or {models[1]}."
+        )
+    return by_position
+
+
+def marked_winner(row: Row) -> Winner | None:
+    """The winner of one-hot columns. None if no column is marked."""
+    marked = []
+    for name, outcome in ONE_HOT.items():
+        cell = (row.id(name) or "").casefold()
+        if cell in _MARKED:
+            marked.append(outcome)
+        elif cell not in _UNMARKED:
+            raise row.error(f"`{name}` must be 0 or 1, not {cell[:40]!r}.")
+    if len(marked) > 1:
+        raise row.error(f"more than one of {', '.join(ONE_HOT)} is marked.")
+    return marked[0] if marked else None

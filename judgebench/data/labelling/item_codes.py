@@ -1,0 +1,64 @@
+"""The `item` cell of a labelling sheet: which item a row is, in a form that tells the labeller nothing.
+
+It keeps an honest reader blind. It is not a secret: anyone with this module can decode it.
+"""
+
+import base64
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import astuple
+
+from pydantic import TypeAdapter
+
+from judgebench.data.labelling.items import LabelItem
+from judgebench.records import Mode
+
+_VERSION = 1
+_CODE = re.compile(r"jb(\d{1,3})-(\w+)")
+_CHECK_BYTES = 5
+_FIELDS = TypeAdapter(tuple[Mode, str, int, str, str | None, str | None, str | None])
+
+
+def item_codes(items: Sequence[LabelItem]) -> list[str]:
+    """All of one length, which would otherwise give away the length of a model's name."""
+    contents = [json.dumps(astuple(item), separators=(",", ":")).encode() for item in items]
+    length = max(map(len, contents), default=0)
+    length += -length % 5  # base 32 then needs no padding
+    return [_code(content.ljust(length)) for content in contents]
+
+
+def is_item_code(text: str) -> bool:
+    return bool(_CODE.match(text.casefold()))
+
+
+def item_of(code: str) -> LabelItem:
+    """Raises ValueError with the cause."""
+    match = _CODE.fullmatch(code.casefold())
+    if match and int(match[1]) > _VERSION:
+        raise ValueError("was written by a newer judgebench. Upgrade it")
+    try:
+        packed = base64.b32decode(match[2], casefold=True) if match else b""
+    except ValueError:
+        packed = b""
+    check = packed[:_CHECK_BYTES]
+    content = _masked(packed[_CHECK_BYTES:], check)
+    if check != _check(content):
+        raise ValueError("is missing or was changed. Copy it again from the sheet that the run wrote")
+    return LabelItem(*_FIELDS.validate_json(content))
+
+
+def _code(content: bytes) -> str:
+    check = _check(content)
+    return f"jb{_VERSION}-{base64.b32encode(check + _masked(content, check)).decode().lower()}"
+
+
+def _check(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()[:_CHECK_BYTES]
+
+
+def _masked(content: bytes, key: bytes) -> bytes:
+    """Its own inverse. The mask differs by row, so two rows of one model have nothing in common."""
+    mask = hashlib.shake_128(key).digest(len(content))
+    return bytes(one ^ other for one, other in zip(content, mask, strict=True))

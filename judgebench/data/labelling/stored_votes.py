@@ -1,0 +1,144 @@
+"""What the arena's store holds, as judgments, answers and questions."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from judgebench.data.labelling.vote_store import is_store, reading
+from judgebench.data.questions.answer_files import answer_rows
+from judgebench.data.tables.rows import Row
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.records import HUMAN, Answer, Judgment, Question, Traits, Winner
+
+Choice = Literal["a", "b", "tie", "both_bad"]
+WINNERS: dict[str, Winner] = {"a": "model", "b": "opponent", "tie": "tie", "both_bad": "tie"}
+
+
+@dataclass(frozen=True, slots=True)
+class Battle:
+    """A question that a visitor made up, turn by turn."""
+
+    id: str
+    players: tuple[tuple[str, Traits], tuple[str, Traits]]
+    # Side A's and side B's, for each turn.
+    turns: tuple[tuple[Answer, Answer], ...] = ()
+    # A model named itself, so the vote was not blind.
+    flagged: bool = False
+
+    @property
+    def question(self) -> Question:
+        return Question(id=self.id, turns=tuple(first.question for first, _ in self.turns))
+
+    def vote(self, choice: str) -> Judgment:
+        (model, model_traits), (opponent, opponent_traits) = self.players
+        return Judgment(
+            rater=HUMAN,
+            person=True,
+            mode="pairwise",
+            question_id=self.id,
+            question_hash=content_hash(self.question.turns),
+            turn=len(self.turns),
+            model=model,
+            opponent=opponent,
+            model_traits=model_traits,
+            opponent_traits=opponent_traits,
+            winner=WINNERS[choice],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What one person said of one item: a judgment, or one for each criterion."""
+
+    judgments: tuple[Judgment, ...]
+    # Every turn that the person read, which ties the label to these very answers.
+    shown: tuple[Answer, ...]
+
+
+BATTLE, LABEL = TypeAdapter(Battle), TypeAdapter(Label)
+
+
+def to_json(record: Battle | Label) -> str:
+    """Escaped, since SQLite refuses the half of a surrogate pair that a model may send."""
+    return json.dumps(asdict(record))
+
+
+def answer_hash(answer: Answer) -> str:
+    return content_hash([answer.question, answer.visible_text])
+
+
+@dataclass(slots=True)
+class Stored:
+    # Those that were voted on and not flagged, and the vote on each.
+    battles: list[Battle] = field(default_factory=list)
+    votes: list[Judgment] = field(default_factory=list)
+    flagged: int = 0
+    labels: list[Label] = field(default_factory=list)
+    # Items that someone skipped and nobody labelled.
+    skipped: int = 0
+    run_folder: str | None = None
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [answer for battle in self.battles for turn in battle.turns for answer in turn]
+
+    @property
+    def labelled_answers(self) -> list[Answer]:
+        return [answer for label in self.labels for answer in label.shown]
+
+    @property
+    def label_judgments(self) -> list[Judgment]:
+        return [judgment for label in self.labels for judgment in label.judgments]
+
+
+def read_store(path: Path) -> Stored:
+    with reading(path) as db:
+        battles = db.execute("SELECT battle, vote FROM battles WHERE state = 'voted' ORDER BY rowid").fetchall()
+        labels = db.execute("SELECT position, label FROM labels WHERE state != 'open' ORDER BY 1, rater").fetchall()
+        run = db.execute("SELECT folder FROM labelled_run").fetchone()
+    stored = Stored(run_folder=run and run[0])
+    try:
+        for text, choice in battles:
+            battle = BATTLE.validate_python(json.loads(text))
+            stored.flagged += battle.flagged
+            if not battle.flagged:
+                stored.battles.append(battle)
+                stored.votes.append(battle.vote(choice))
+        stored.labels = [LABEL.validate_python(json.loads(text)) for _, text in labels if text]
+    except ValueError:
+        raise InputError(f"{path}: holds a battle or a label that is damaged.") from None
+    stored.skipped = len({position for position, _ in labels} - {position for position, text in labels if text})
+    return stored
+
+
+def battle_rows(path: Path) -> list[Row]:
+    """The battles as the rows of a run's answers.jsonl."""
+    stored = read_store(path)
+    if not stored.battles:
+        hint = f" Its labels are on answers={stored.run_folder}." if stored.labels else ""
+        raise InputError(f"{path}: holds no battle with a vote that counts.{hint}")
+    rows = answer_rows(stored.answers, [battle.question for battle in stored.battles], None)
+    return [Row(path, "answer", number, row, {name: name for name in row}) for number, row in enumerate(rows, 1)]
+
+
+def refuse_other_answers(votes: Sequence[Path], answers: Iterable[Answer]) -> None:
+    """A label is about the text that was shown, whatever another run calls by the same model and question."""
+    given: dict[tuple[str, str, int], list[Answer]] = defaultdict(list)
+    for answer in answers:
+        given[answer.model, answer.question_id, answer.turn].append(answer)
+    for path in filter(is_store, votes if given else ()):
+        stored = read_store(path)
+        for shown in stored.labelled_answers:
+            namesakes = given.get((shown.model, shown.question_id, shown.turn), [])
+            rivals = [answer for answer in namesakes if answer.traits == shown.traits] or namesakes
+            if any(answer.status == "ok" and answer_hash(answer) != answer_hash(shown) for answer in rivals):
+                raise InputError(
+                    f"{path}: its labels were made on the run in {stored.run_folder}, and {shown.model} gives another "
+                    f"answer to question {shown.question_id} here. Use them with that run's answers only."
+                )

@@ -1,0 +1,1 @@
+"""Questions, references and answers from rows."""

@@ -1,0 +1,50 @@
+"""Which files hold answers, and the rows of a run's own answers.jsonl."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from judgebench.data.runs.finding import table_files
+from judgebench.data.runs.folder import ANSWERS
+from judgebench.data.tables.rows import Row
+from judgebench.records import FORMAT_VERSION, Answer, Question
+
+_ANSWER = TypeAdapter(Answer)
+
+
+def answer_rows(
+    answers: Iterable[Answer], questions: Sequence[Question], benchmark: str | None
+) -> Iterator[dict[str, Any]]:
+    """One row for each answer, with enough of its question to be judged again from this file alone."""
+    by_id = {question.id: question for question in questions}
+    for answer in answers:
+        question = by_id[answer.question_id]
+        yield {
+            "format_version": FORMAT_VERSION,
+            "benchmark": benchmark,
+            **asdict(answer),
+            "category": question.category,
+            "reference": question.reference(answer.turn),
+            "required_temperature": question.required_temperature,
+            "fields": question.fields,
+        }
+
+
+def own_answer(row: Row) -> Answer:
+    """The inverse of `answer_rows`."""
+    try:
+        answer = _ANSWER.validate_python(row.values | {"question_id": row.id("question_id")})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise row.error(f"not a row of answers.jsonl (`{problem['loc'][0]}`: {problem['msg']}).") from None
+    if answer.status == "ok" and answer.text is None:
+        raise row.error("the status is ok, but there is no `text`.")
+    return answer
+
+
+def answer_files(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each file, with the name of a model that it does not name."""
+    return table_files(paths, ANSWERS)

@@ -1,0 +1,160 @@
+"""Answers from files: a run's own, FastChat's, sheets and OpenAI-style conversations."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judgebench.data.questions.answer_files import answer_files, answer_rows, own_answer
+from judgebench.data.questions.conversations import Conversation, missing_column, read_conversations
+from judgebench.data.questions.embedded import EmbeddedQuestions, embedded_questions
+from judgebench.data.questions.matching import QuestionIndex, plain
+from judgebench.data.questions.question_files import FAILURE_MARKER
+from judgebench.data.tables.reading import FileSettings
+from judgebench.data.tables.rows import Row
+from judgebench.errors import InputError
+from judgebench.identity import content_hash, distinct_names
+from judgebench.messages import some_of
+from judgebench.records import Answer, Question
+
+__all__ = ["EmbeddedQuestions", "answer_rows", "embedded_questions", "read_answers"]
+
+logger = logging.getLogger(__name__)
+
+_UNMATCHED = "{count} row(s) of answers match no question and are left out: {names}."
+_REPLACED = "{count} row(s) of answers replace an earlier row for the same model and question: {names}."
+_REWORDED = "{count} answer(s) were given to another wording of the question, and are judged against that: {names}."
+_SHORT = "{count} conversation(s) have fewer turns than their question; only those turns are judged: {names}."
+_EMPTY = "{count} answer(s) are empty, and are judged as such: {names}."
+_CHOICES = "{count} row(s) have several `choices`; only the first is judged: {names}."
+_GUESSED = (
+    "With no `answer` column, these are read as one model each: {names}. "
+    "To say which are answers, give columns.answer=NAME,NAME; the others become fields for the judge."
+)
+
+_Notes = dict[str, list[str]]
+
+
+@dataclass(slots=True)
+class _Turns:
+    row: Row
+    answers: dict[int, Answer]
+
+
+def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence[Question]) -> list[Answer]:
+    """The answers in these files or folders to these questions, by model, then question, then turn."""
+    index = QuestionIndex(questions)
+    notes: _Notes = defaultdict(list)
+    players: dict[tuple[str, str | None], dict[str, _Turns]] = defaultdict(dict)
+    for path, unnamed in answer_files(paths).items():
+        for found in read_conversations(path, files, answers=True):
+            question = _question(found, index)
+            if question is None:
+                notes[_UNMATCHED].append(found.id or f"{path.name} {found.row.unit} {found.row.number}")
+                continue
+            own = "format_version" in found.row.values
+            for answers in [[own_answer(found.row)]] if own else _foreign(found, question, unnamed, notes):
+                player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
+                turns = player.setdefault(question.id, _Turns(found.row, {}))
+                if any(answer.turn in turns.answers for answer in answers):
+                    notes[_REPLACED].append(found.row.place)
+                    if not found.one_turn:
+                        turns.answers.clear()
+                turns.answers |= {answer.turn: answer for answer in answers}
+    if not players:
+        raise InputError(
+            f"{some_of(map(str, paths))}: no answer matches a question. The answers are for "
+            f"{some_of(notes[_UNMATCHED], 4)}; the questions are {some_of(index.by_id, 4)}.\n"
+            "For questions of your own, fill a `question` column, or give columns.question=YOUR_COLUMN or questions=."
+        )
+    result: list[Answer] = []
+    for (_, own_traits), player in players.items():
+        answers = [answer for q in questions if q.id in player for answer in _completed(player[q.id], q, notes)]
+        if own_traits is None:
+            traits = {"answers": content_hash(sorted((a.question_id, a.turn, a.text) for a in answers))}
+            answers = [replace(answer, traits=traits) for answer in answers]
+        result += answers
+    for message, names in notes.items():
+        logger.warning(message.format(count=len(names), names=some_of(names)))
+    rename = distinct_names((answer.model, answer.traits) for answer in result)
+    return [replace(answer, model=rename(answer.model, answer.traits)) for answer in result]
+
+
+def _question(found: Conversation, index: QuestionIndex) -> Question | None:
+    if not found.answers:
+        raise missing_column(found.row, "answer")
+    if found.id is None and not found.asked:
+        raise missing_column(found.row, "question")
+    return index.find(found)
+
+
+def _foreign(found: Conversation, question: Question, unnamed: str, notes: _Notes) -> list[list[Answer]]:
+    """The answers of each model in a row that another tool or a person wrote."""
+    if found.unread_choices:
+        notes[_CHOICES].append(found.row.place)
+    if found.guessed_models:
+        notes[_GUESSED] += found.guessed_models
+    models = []
+    for name, texts in found.answers.items():
+        model, asked, turns = name or unnamed, found.asked, len(question.turns)
+        if not asked and tuple(texts.values()) == question.turns and not found.row.column("choices", "model_id"):
+            raise found.row.error("`turns` holds the question itself. Is this a file of questions?")
+        if not asked and len(texts) == 2 * turns:
+            # Older FastChat forks saved question, answer, question, answer.
+            both = list(texts.values())
+            asked = {turn: text or "" for turn, text in enumerate(both[::2], 1)}
+            texts = dict(enumerate(both[1::2], 1))
+        answers = []
+        for turn, text in texts.items():
+            if turn > turns:
+                raise found.row.error(f"answers turn {turn}, but question {question.id} has {turns} turn(s).")
+            answer = Answer(
+                model=model,
+                question_id=question.id,
+                turn=turn,
+                question=asked.get(turn) or question.turns[turn - 1],
+                text=text,
+            )
+            if text is None or text.strip() == FAILURE_MARKER:
+                answer = _failed(answer, f"the file has {FAILURE_MARKER if text else 'null'} for this answer")
+            elif not text.strip() and found.row.unit == "row":  # a blank cell may be an oversight
+                notes[_EMPTY].append(f"{model} on {question.id}")
+            answers.append(answer)
+        models.append(answers)
+    return models
+
+
+def _completed(turns: _Turns, question: Question, notes: _Notes) -> list[Answer]:
+    """One conversation in order, with every turn after a failed one failed too."""
+    if max(turns.answers) > len(question.turns):
+        raise turns.row.error(f"answers more turns than the {len(question.turns)} of question {question.id}.")
+    answers: list[Answer] = []
+    for turn, wording in enumerate(question.turns, 1):
+        answer = turns.answers.get(turn)
+        if answers and answers[-1].status == "failed" and (answer is None or answer.status == "ok"):
+            unanswered = Answer(
+                model=answers[-1].model,
+                question_id=question.id,
+                turn=turn,
+                question=wording,
+                text=None,
+                traits=answers[-1].traits,
+            )
+            answer = _failed(answer or unanswered, "an earlier turn failed")
+        if answer is None:
+            if turn < max(turns.answers):
+                raise turns.row.error(f"question {question.id} has an answer to a later turn, but none to turn {turn}.")
+            notes[_SHORT].append(f"{answers[0].model} on {question.id}")
+            break
+        if answer.question != wording:
+            if plain(answer.question) == plain(wording):
+                answer = replace(answer, question=wording)
+            else:
+                notes[_REWORDED].append(f"{answer.model} on {question.id}")
+        answers.append(answer)
+    return answers
+
+
+def _failed(answer: Answer, cause: str) -> Answer:
+    return replace(answer, text=None, status="failed", error=cause)

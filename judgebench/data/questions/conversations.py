@@ -1,0 +1,176 @@
+"""What one row of questions or answers says, whichever layout it has."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from judgebench.data.labelling.stored_votes import battle_rows
+from judgebench.data.labelling.vote_store import is_store
+from judgebench.data.questions.turns import by_turn, choice_texts, content, listed, read_messages
+from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.rows import Row, as_text, column_name
+from judgebench.errors import InputError
+from judgebench.messages import some_of
+
+ID = ("question_id", "id")
+QUESTION = ("question", "prompt", "質問")
+ANSWER = ("answer", "response", "output", "回答")
+REFERENCE = ("reference", "references", "reference_answer", "模範解答")
+CATEGORY = ("category", "カテゴリ", "カテゴリー")
+MODEL = ("model_id", "model", "モデル")
+
+_QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
+_ANSWER_COLUMNS = {*ANSWER, *MODEL, "choices", "answer_id", "tstamp", "generate_params", "metadata"}
+# Never taken for a model's answers in a sheet with one column for each model.
+CONTEXT_COLUMNS = {"spec", "context", "system", "source", "no", "no.", "#", "番号", "仕様", "備考"}
+CONTEXT_COLUMNS |= {"note", "notes", "comment", "comments", "remarks", "コメント", "メモ", "理由", "reason"}
+CONTEXT_COLUMNS |= {"specification", "rules", "policy", "document", "expected", "仕様書", "文脈", "規約", "期待値"}
+_NUMBERED = re.compile(r"(question|turn|reference|answer)_?([1-9]\d?)")
+_MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_-]+answer", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Conversation:
+    """Texts by turn. A row with a `turn` column holds only that turn."""
+
+    row: Row
+    id: str | None
+    asked: dict[int, str] = field(default_factory=dict)
+    references: dict[int, str] = field(default_factory=dict)
+    # By model, None where the file names none. An answer that is null in the file is None.
+    answers: dict[str | None, dict[int, str | None]] = field(default_factory=dict)
+    fields: dict[str, str] = field(default_factory=dict)
+    one_turn: bool = False
+    # The columns that were taken for models only because nothing else explains them.
+    guessed_models: tuple[str, ...] = ()
+    unread_choices: bool = False
+
+
+def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> list[Conversation]:
+    """With `answers`, a bare `turns` or `text` holds answers, as in FastChat's files; otherwise questions."""
+    expected = _QUESTION_COLUMNS | {"question_1", "turn_1", "text"} | (_ANSWER_COLUMNS if answers else set())
+    context = CONTEXT_COLUMNS | {column_name(name) for name in files.columns}
+    conversations: list[Conversation] = []
+    latest: dict[str | None, Conversation] = {}
+    for row in battle_rows(path) if is_store(path) else read_rows(path, files, expected):
+        found = _conversation(row, answers, context, files.answer_columns)
+        model = row.text(*MODEL)
+        if found.id is None and (row.turn() or 1) > 1:
+            if model not in latest:
+                raise row.error("a later turn needs a question id, or its turn 1 in a row above.")
+            _continue(latest[model], found)
+        else:
+            latest[model] = found
+            conversations.append(found)
+    return conversations
+
+
+def missing_column(row: Row, name: str) -> InputError:
+    if name in row.values:
+        return row.error(f"the {name} is empty.")
+    return row.error(
+        f"no {name} found among the columns {some_of(row.headers.values())}. "
+        f"Name a column `{name}`, or give columns.{name}=YOUR_COLUMN."
+    )
+
+
+def _continue(first: Conversation, later: Conversation) -> None:
+    if later.asked.keys() & first.asked.keys():
+        raise later.row.error("this turn is given twice. Give every row a question id.")
+    first.asked |= later.asked
+    first.references |= later.references
+    for model, texts in later.answers.items():
+        first.answers.setdefault(model, {}).update(texts)
+
+
+def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) -> Conversation:
+    turn = row.turn()
+    found = Conversation(row, row.id(*ID), one_turn=turn is not None)
+    start = turn or 1
+    if "format_version" in row.values:
+        return _own_conversation(found, start)
+    numbered = {name: match for name in row.values if (match := _NUMBERED.fullmatch(name))}
+    if row.column(*QUESTION, "turns"):
+        # Beside one question, `answer_1` and `answer_2` are two models and not two turns.
+        numbered = {}
+    used = {row.column(*names) for names in (ID, QUESTION, REFERENCE, CATEGORY)} | set(numbered)
+    used |= {"turn", "turns", "messages", "required_temperature"}
+
+    replies: dict[int, str | None] = {}
+    asked = by_turn(row.get(*QUESTION) if isinstance(row.get(*QUESTION), list) else [row.get(*QUESTION)], start)
+    reference = listed(row, *REFERENCE) if "turns" in row.values else [row.get(*REFERENCE)]
+    references = by_turn(reference[0] if reference and isinstance(reference[0], list) else reference, start)
+    for name, match in numbered.items():
+        {"reference": references, "answer": replies}.get(match[1], asked)[int(match[2])] = content(row.values[name])
+    if row.text("messages"):
+        asked = {}
+        read_messages(row, asked, replies, found.fields)
+    elif bare := row.column("turns") or (
+        None if row.column(*(ANSWER if answers else QUESTION)) else row.column("text")
+    ):
+        used.add(bare)
+        texts = by_turn(listed(row, bare) if bare == "turns" else [row.get(bare)], start)
+        if answers and not row.column("choices", *ANSWER):
+            replies = texts
+        else:
+            asked = texts or asked
+    found.asked = {turn: text for turn, text in asked.items() if text and text.strip()}
+    found.references = {turn: text for turn, text in references.items() if text and text.strip()}
+
+    if answers:
+        used |= _ANSWER_COLUMNS - set(ANSWER) | {row.column(*ANSWER)}
+        if row.column(*map(column_name, named)):
+            used |= _read_named_columns(found, named, start)
+        elif column := row.column(*ANSWER):
+            value = row.values[column]
+            replies |= by_turn(value, start) if isinstance(value, list) else by_turn([value], max(asked or [start]))
+        elif choices := listed(row, "choices"):
+            replies = by_turn(choice_texts(row, choices[0]), start)
+            found.unread_choices = len(choices) > 1
+        elif not replies:
+            used |= _read_model_columns(found, [name for name in row.values if name not in used | context], start)
+    if numbered:
+        # A sheet has as many columns as its longest conversation.
+        replies = {turn: text for turn, text in replies.items() if text or turn in found.asked}
+    if replies:
+        found.answers[row.text(*MODEL)] = replies
+    found.fields |= {name: as_text(value) or "" for name, value in row.values.items() if name and name not in used}
+    return found
+
+
+def _own_conversation(found: Conversation, turn: int) -> Conversation:
+    values = found.row.values
+    found.asked = {turn: text} if (text := as_text(values.get("question"))) else {}
+    found.references = {turn: text} if (text := as_text(values.get("reference"))) else {}
+    found.answers = {found.row.text("model"): {turn: as_text(values.get("text"))}}
+    found.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
+    return found
+
+
+def _read_named_columns(found: Conversation, named: list[str], turn: int) -> set[str]:
+    row = found.row
+    for header in named:
+        if (name := column_name(header)) not in row.values:
+            raise row.error(f"columns.answer names {header!r}, but the columns are {some_of(row.headers.values())}.")
+        found.answers[_model_name(row.headers[name])] = by_turn([row.values[name]], turn)
+    return set(map(column_name, named))
+
+
+def _read_model_columns(found: Conversation, columns: list[str], turn: int) -> set[str]:
+    row = found.row
+    if row.column(*MODEL):
+        return set()
+    marked = {name: match[0] for name in columns if (match := _MODEL_COLUMN.fullmatch(row.headers[name]))}
+    models = {name: _model_name(header) for name, header in marked.items()}
+    if not models:
+        models = {name: row.headers[name] for name in columns if name and not name.startswith("unnamed:")}
+        found.guessed_models = tuple(models.values())
+    for name, model in models.items():
+        found.answers[model] = by_turn([row.values[name]], turn)
+    return set(models)
+
+
+def _model_name(header: str) -> str:
+    match = _MODEL_COLUMN.fullmatch(header)
+    model = (match[1] or match[2]) if match else header
+    return header if model.isdigit() else model

@@ -1,0 +1,71 @@
+"""The questions that answer files carry themselves, so that such a file can be judged alone."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judgebench.data.questions.answer_files import answer_files
+from judgebench.data.questions.conversations import Conversation, read_conversations
+from judgebench.data.questions.matching import QuestionIndex
+from judgebench.data.questions.question_files import as_question, unused_ids
+from judgebench.data.tables.reading import FileSettings
+from judgebench.errors import InputError
+from judgebench.messages import some_of
+from judgebench.records import Question
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class EmbeddedQuestions:
+    questions: list[Question]
+    # The benchmark that our own rows name.
+    benchmark: str | None
+
+
+def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQuestions | None:
+    """None if the files hold only ids and answers, as FastChat's do."""
+    rows = [
+        found for path in answer_files(paths) for found in read_conversations(path, files, answers=True) if found.asked
+    ]
+    if not rows:
+        return None
+    benchmarks = {found.row.text("benchmark") for found in rows if "format_version" in found.row.values}
+    if len(benchmarks) > 1:
+        names = some_of(sorted(name or "your own questions" for name in benchmarks))
+        raise InputError(f"{some_of(map(str, paths))}: the answers are to different sets of questions ({names}).")
+
+    merged: dict[str, Conversation] = {}
+    differing: list[str] = []
+    for found in rows:
+        if found.id is not None:
+            differing += _merge(merged, found.id, found)
+    index = QuestionIndex(as_question(question_id, found) for question_id, found in merged.items())
+    numbers = unused_ids(set(merged))
+    for found in rows:
+        if found.id is None:
+            question = index.find(found, reuse=False)
+            if question is None:
+                question = as_question(next(numbers), found)
+                index.add(question)
+                index.take(question, found)
+            differing += _merge(merged, question.id, found)
+    if differing:
+        logger.warning("Rows for one question differ in %s; the judge sees the first row's.", some_of(differing))
+    questions = [as_question(question_id, found) for question_id, found in merged.items()]
+    return EmbeddedQuestions(questions, next(iter(benchmarks), None))
+
+
+def _merge(merged: dict[str, Conversation], question_id: str, found: Conversation) -> list[str]:
+    """Fills in what the earlier rows of a question lacked, and names the columns in which this one disagrees."""
+    first = merged.setdefault(question_id, replace(found))
+    differing = [name for name, text in found.fields.items() if text and (first.fields.get(name) or text) != text]
+    if any(first.references.get(turn, text) != text for turn, text in found.references.items()):
+        differing.append("reference")
+    first.asked = found.asked | first.asked
+    first.references = found.references | first.references
+    first.fields = found.fields | {
+        name: text for name, text in first.fields.items() if text or name not in found.fields
+    }
+    return differing

@@ -1,0 +1,61 @@
+"""Finds the question that a row of answers or references is about."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from judgebench.data.questions.conversations import Conversation
+from judgebench.records import Question
+
+
+def plain(wording: str) -> str:
+    """Wording without the differences in spacing that copying between files brings."""
+    return " ".join(wording.split())
+
+
+class QuestionIndex:
+    def __init__(self, questions: Iterable[Question] = ()) -> None:
+        self.by_id: dict[str, Question] = {}
+        self._by_wording: dict[str, list[Question]] = defaultdict(list)
+        self._taken: dict[Hashable, set[str]] = defaultdict(set)
+        for question in questions:
+            self.add(question)
+
+    def add(self, question: Question) -> None:
+        self.by_id[question.id] = question
+        self._by_wording[plain(question.turns[0])].append(question)
+
+    def find(self, found: Conversation, *, reuse: bool = True) -> Question | None:
+        """By id, else by wording. Without `reuse`, a wording that a model answers again is another question."""
+        if found.id is not None:
+            return self.by_id.get(found.id)
+        alike = self._by_wording.get(plain(found.asked.get(1, "")), [])
+        if len(found.asked) > 1:
+            alike = [question for question in alike if _later_turns_agree(question, found, whole=not reuse)]
+        # One instruction often comes with several specs: the other columns decide, and then the order of the rows.
+        taken = self._taken[self._speaker(found)]
+        chosen = max(
+            [question for question in alike if question.id not in taken] or (alike if reuse else []),
+            key=lambda question: (len(question.turns) == len(found.asked), _shared_cells(question, found)),
+            default=None,
+        )
+        if chosen:
+            self.take(chosen, found)
+        return chosen
+
+    def take(self, question: Question, found: Conversation) -> None:
+        self._taken[self._speaker(found)].add(question.id)
+
+    @staticmethod
+    def _speaker(found: Conversation) -> Hashable:
+        return found.row.path, tuple(found.answers)
+
+
+def _later_turns_agree(question: Question, found: Conversation, *, whole: bool) -> bool:
+    if whole and len(question.turns) < len(found.asked):
+        return False
+    return all(plain(found.asked.get(turn, text)) == plain(text) for turn, text in enumerate(question.turns, 1))
+
+
+def _shared_cells(question: Question, found: Conversation) -> int:
+    references = sum(question.reference(turn) == text for turn, text in found.references.items())
+    return references + len(question.fields.items() & found.fields.items())

@@ -1,0 +1,132 @@
+"""Questions and their references from a user's files, and quick subsets of them."""
+
+import logging
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, zip_longest
+from pathlib import Path
+
+from judgebench.data.questions.conversations import (
+    CATEGORY,
+    REFERENCE,
+    Conversation,
+    missing_column,
+    read_conversations,
+)
+from judgebench.data.questions.matching import QuestionIndex
+from judgebench.data.tables.reading import FileSettings
+from judgebench.data.tables.rows import Row
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.messages import some_of
+from judgebench.records import Question
+
+logger = logging.getLogger(__name__)
+
+FAILURE_MARKER = "$ERROR$"
+
+
+def read_questions(path: Path, files: FileSettings) -> list[Question]:
+    """Questions with no id are numbered from 1."""
+    conversations = read_conversations(path, files, answers=False)
+    numbers = unused_ids({found.id for found in conversations})
+    by_id: dict[str, Conversation] = {}
+    for found in conversations:
+        if not found.asked:
+            raise missing_column(found.row, "question")
+        first = by_id.setdefault(found.id or next(numbers), found)
+        if first is not found:
+            if first.asked.keys() & found.asked.keys():
+                raise found.row.error(f"the id {found.id} is already used in {first.row.unit} {first.row.number}.")
+            first.asked |= found.asked
+            first.references |= found.references
+    if any(found.answers for found in conversations):
+        logger.warning("%s: only the questions are used. To judge the answers in it, give it as answers=.", path)
+    return [as_question(question_id, found) for question_id, found in by_id.items()]
+
+
+def unused_ids(used: Collection[str | None]) -> Iterator[str]:
+    return (number for number in map(str, count(1)) if number not in used)
+
+
+def as_question(question_id: str, found: Conversation) -> Question:
+    turns = range(1, len(found.asked) + 1)
+    if gap := next((turn for turn in turns if turn not in found.asked), None):
+        raise found.row.error(f"question {question_id} has a turn {max(found.asked)} but no turn {gap}.")
+    temperature = found.row.decimal("required_temperature")
+    if temperature is not None and temperature < 0:
+        raise found.row.error("`required_temperature` cannot be negative.")
+    return Question(
+        id=question_id,
+        turns=tuple(found.asked[turn] for turn in turns),
+        category=category_of(found.row),
+        references=_references(found.references, len(turns), found),
+        required_temperature=temperature,
+        fields=found.fields,
+    )
+
+
+def category_of(row: Row) -> str | None:
+    """In one spelling, because `Math` must get the temperature and the references of `math`."""
+    text = row.text(*CATEGORY)
+    if text is None or "format_version" in row.values:
+        return text
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(".。") or None
+
+
+def _references(texts: dict[int, str], turns: int, found: Conversation) -> tuple[str | None, ...]:
+    if max(texts, default=0) > turns:
+        raise found.row.error(f"has {max(texts)} references for a question of {turns} turn(s). Give one for each turn.")
+    return tuple(texts.get(turn) for turn in range(1, turns + 1)) if texts else ()
+
+
+def with_references(questions: Sequence[Question], path: Path, files: FileSettings) -> list[Question]:
+    """The file's references replace a question's own, turn by turn. It may be laid out as an answer file."""
+    index = QuestionIndex(questions)
+    given: dict[str, dict[int, str]] = defaultdict(dict)
+    updated: dict[str, Question] = {}
+    unmatched, repeated = [], []
+    for found in read_conversations(path, files, answers=True):
+        texts = _reference_texts(found)
+        if (question := index.find(found)) is None:
+            unmatched.append(found.id or f"{found.row.unit} {found.row.number}")
+            continue
+        if given[question.id].keys() & texts.keys():
+            repeated.append(question.id)
+        given[question.id] |= texts
+        own = {turn: text for turn, text in enumerate(question.references, 1) if text}
+        references = _references(own | given[question.id], len(question.turns), found)
+        updated[question.id] = replace(question, references=references)
+    if not updated:
+        raise InputError(f"{path}: no reference matches a question by id or wording ({some_of(unmatched)}).")
+    if unmatched:
+        logger.warning("%s: %d reference(s) match no question: %s.", path, len(unmatched), some_of(unmatched))
+    if repeated:
+        logger.warning("%s: a later reference replaces an earlier one for question %s.", path, some_of(repeated))
+    return [updated.get(question.id, question) for question in questions]
+
+
+def _reference_texts(found: Conversation) -> dict[int, str]:
+    if found.references or found.row.column(*REFERENCE):
+        return found.references
+    if len(found.answers) != 1:
+        raise missing_column(found.row, "reference")
+    [texts] = found.answers.values()
+    return {turn: text for turn, text in texts.items() if text and text.strip() not in ("", FAILURE_MARKER)}
+
+
+def spread_subset(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:
+    """Up to `limit` questions, even over the categories and in their order. A larger limit only adds questions."""
+    if limit is None:
+        return list(questions)
+    if limit < 1:
+        raise InputError(f"limit must be at least 1, not {limit}.")
+    # Shuffled by hash, so that the choice depends on neither the file's order nor Python's version.
+    by_category: dict[str | None, list[str]] = defaultdict(list)
+    for question in sorted(questions, key=lambda question: content_hash([seed, question.id])):
+        by_category[question.category].append(question.id)
+    dealt = [chosen for round_ in zip_longest(*by_category.values()) for chosen in round_ if chosen is not None]
+    kept = set(dealt[:limit])
+    return [question for question in questions if question.id in kept]

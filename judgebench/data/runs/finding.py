@@ -1,0 +1,45 @@
+"""Which files a list of files and folders means."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from judgebench.data.runs.folder import SUMMARY
+from judgebench.data.tables.reading import SUFFIXES
+from judgebench.errors import InputError
+
+
+def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
+    """Each file once, with a name for it. A run's or a sweep's folder means only its files called `own_name`."""
+    found = [file for path in paths for file in (_in_folder(path, own_name) if path.is_dir() else [path])]
+    files = list({file.resolve(): file for file in found}.values())
+    # before/answers.csv and after/answers.csv are two models.
+    stems = Counter(file.stem for file in files)
+    longer = {file: f"{file.absolute().parent.name}/{file.stem}" for file in files}
+    longer_counts = Counter(longer.values())
+    return {
+        file: file.stem if stems[file.stem] == 1 else longer[file] if longer_counts[longer[file]] == 1 else str(file)
+        for file in files
+    }
+
+
+def _in_folder(folder: Path, own_name: str) -> list[Path]:
+    if runs := [file for file in sorted(folder.rglob(own_name)) if is_ours(file)]:
+        return runs
+    files = [
+        file
+        for file in sorted(folder.iterdir())
+        # Excel keeps a `~$` file beside a workbook that is open.
+        if file.is_file() and file.suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))
+    ]
+    if not files or (folder / SUMMARY) in files:
+        raise InputError(f"{folder}: holds no {own_name}, nor other tables ({', '.join(SUFFIXES)}).")
+    return files
+
+
+def is_ours(file: Path) -> bool:
+    """Whether a run wrote rows to this file."""
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return b'"format_version"' in stream.readline()

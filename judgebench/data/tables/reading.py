@@ -1,0 +1,224 @@
+"""The one place that reads users' files: JSONL, JSON, CSV, TSV, xlsx and Parquet tables, and plain text."""
+
+import codecs
+import json
+import logging
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import field_validator
+from pydantic_core import from_json
+
+from judgebench.data.tables import sheets
+from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
+from judgebench.errors import InputError
+from judgebench.records import FORMAT_VERSION
+from judgebench.settings import Settings
+
+logger = logging.getLogger(__name__)
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
+
+_Records = Iterable[tuple[int, Any]]
+
+
+class FileSettings(Settings):
+    # Of CSV and TSV only: JSON is always UTF-8, so a run's own files still read beside a Shift_JIS sheet.
+    encoding: str = "utf-8"
+    # Our name for a column -> the user's.
+    columns: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_known(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)
+        except LookupError:
+            raise ValueError(f"unknown encoding {encoding!r}; try utf-8, cp932, cp1252 or utf-16") from None
+        return encoding
+
+    @property
+    def answer_columns(self) -> list[str]:
+        """With `columns.answer=a,b`, the columns that hold one model's answers each."""
+        names = [name.strip() for name in self.columns.get("answer", "").strip("[]").split(",") if name.strip()]
+        return names if len(names) > 1 else []
+
+
+def read_text(path: Path, encoding: str = "utf-8") -> str:
+    """A text file, less its BOM, with every line break as a newline."""
+    return _decoded(path, encoding, "Save it as UTF-8.")
+
+
+def read_rows(path: Path, files: FileSettings, expected: Collection[str] = ()) -> list[Row]:
+    """Every row that is not empty. The `expected` column names tell a sheet's header from a title above it."""
+    _check_size(path)
+    mapped = {column_name(theirs): column_name(ours) for ours, theirs in files.columns.items()}
+    unit, records = _records(path, files.encoding, {*expected, *mapped, *map(column_name, files.answer_columns)})
+    layouts: dict[tuple[str, ...], dict[str, str]] = {}
+    rows = []
+    for number, record in records:
+        row = Row(path, unit, number, {}, {})
+        if not isinstance(record, dict):
+            raise row.error(f"expected an object with named fields, not {str(record)[:40]!r}.")
+        keys = tuple(record)
+        if keys not in layouts:
+            layouts[keys] = _headers(row, keys, {} if "format_version" in record else mapped)
+        row.headers = layouts[keys]
+        row.values = dict(zip(row.headers, record.values(), strict=True))
+        if row.values.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
+            _check_version(row)
+        if any(value is not None for value in record.values()):
+            rows.append(row)
+    if not rows:
+        raise InputError(f"{path}: has no rows of data.")
+    present = {name for headers in layouts.values() for name in headers}
+    if present.intersection(map(column_name, files.answer_columns)):
+        present.add("answer")
+    absent = [theirs for ours, theirs in files.columns.items() if ours in expected and ours not in present]
+    # A run's own files and labelling sheets have no need of the user's names.
+    if absent and not present & {"format_version", "item"}:
+        logger.warning("%s has no column %s, which `columns` names.", path, ", ".join(absent))
+    return rows
+
+
+def _records(path: Path, encoding: str, expected: Collection[str]) -> tuple[str, _Records]:
+    match path.suffix.lower():
+        case ".jsonl" | ".ndjson" | ".json":
+            return _json_records(path, _decoded(path, "utf-8", "JSON must be saved as UTF-8."))
+        case ".csv" | ".tsv":
+            text = _decoded(path, encoding, "For Shift_JIS give encoding=cp932; also known are cp1252 and utf-16.")
+            return "row", sheets.records(path, sheets.delimited_grid(path, text, expected), expected)
+        case ".xlsx":
+            return "row", _within_limit(path, sheets.records(path, sheets.workbook_grid(path, expected), expected))
+        case ".parquet":
+            return "row", _within_limit(path, enumerate(_parquet_records(path), 1))
+    raise InputError(f"{path}: cannot read this type of file. Save it as one of {', '.join(SUFFIXES)}.")
+
+
+def _check_size(path: Path) -> None:
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder, and a file is needed.")
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+
+
+def _decoded(path: Path, encoding: str, advice: str) -> str:
+    _check_size(path)
+    try:
+        with path.open("rb") as stream:
+            # The CSV that a run writes has a BOM, and must read beside a user's Shift_JIS sheet.
+            encoding = "utf-8" if stream.read(3) == codecs.BOM_UTF8 else encoding
+        return path.read_text("utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: is not {encoding} text. {advice}") from None
+    except (OSError, LookupError, UnicodeError) as error:
+        raise InputError(f"{path}: cannot be read ({error}).") from None
+
+
+def _json_records(path: Path, text: str) -> tuple[str, _Records]:
+    if path.suffix.lower() != ".json" and not text.lstrip().startswith("["):
+        return "line", _json_lines(path, text)
+    try:
+        document = from_json(text)
+    except ValueError as error:
+        if "trailing characters" in str(error):  # JSONL is often saved as .json
+            return "line", _json_lines(path, text)
+        raise InputError(f"{path}: {_json_problem(error)}") from None
+    if isinstance(document, dict):
+        # Either one row, or a wrapper such as {"data": [...]}.
+        tables = [
+            value
+            for key, value in document.items()
+            if key not in ("messages", "choices", "turns") and isinstance(value, list) and value
+            if all(isinstance(item, dict) for item in value)
+        ]
+        document = tables[0] if len(tables) == 1 else document
+    return "item", _within_limit(path, enumerate(document if isinstance(document, list) else [document], 1), "item")
+
+
+def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+    # Not splitlines(), which also breaks at characters that JSON strings may hold.
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line or line.isspace():
+            continue
+        try:
+            record = _json_line(line.removeprefix("\ufeff"))
+        except ValueError as error:
+            cause = _json_problem(error).replace("line 1 column", "column")
+            raise InputError(f"{path}, line {number}: {cause} Each line must hold one whole object.") from None
+        if len(line) > MAX_TEXT_LENGTH:
+            yield from _within_limit(path, [(number, record)], "line")
+        else:
+            yield number, record
+
+
+def _json_line(line: str) -> Any:
+    try:
+        return from_json(line)
+    except ValueError as error:
+        # A run saves a reply that ends in half of a surrogate pair, which only the slower parser reads.
+        if "hex escape" in str(error) and line.startswith('{"format_version"'):
+            with suppress(RecursionError):
+                return json.loads(line)
+        raise
+
+
+def _json_problem(error: ValueError) -> str:
+    if "recursion limit" in str(error):
+        return f"nested deeper than the limit of {MAX_NESTING} levels."
+    return f"not valid JSON ({error})."
+
+
+def _parquet_records(path: Path) -> list[dict[str, Any]]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
+            if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES:
+                raise InputError(f"{path}: unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+            return file.read([name for name in file.schema_arrow.names if not name.startswith("__index")]).to_pylist()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{path}: not a readable Parquet file ({error}).") from None
+
+
+def _within_limit(path: Path, records: _Records, unit: str = "row") -> Iterator[tuple[int, Any]]:
+    for number, record in records:
+        if _longest_text(record) > MAX_TEXT_LENGTH:
+            raise InputError(f"{path}, {unit} {number}: a text is over the limit of {MAX_TEXT_LENGTH:,} characters.")
+        yield number, record
+
+
+def _longest_text(value: object) -> int:
+    if isinstance(value, dict | list):
+        return max(map(_longest_text, value.values() if isinstance(value, dict) else value), default=0)
+    return len(value) if isinstance(value, str) else 0
+
+
+def _headers(row: Row, keys: tuple[str, ...], mapped: dict[str, str]) -> dict[str, str]:
+    names = [column_name(key) for key in keys]
+    taken = {mapped[name] for name in names if name in mapped}
+    headers: dict[str, str] = {}
+    for key, name in zip(keys, names, strict=True):
+        # A column whose name was given to another one steps aside.
+        ours = mapped.get(name, f"original_{name}" if name in taken else name)
+        if ours in headers:
+            raise row.error(f"the columns {headers[ours]!r} and {key!r} have the same name. Rename one.")
+        headers[ours] = key.strip()
+    return headers
+
+
+def _check_version(row: Row) -> None:
+    version = row.decimal("format_version")
+    if version is not None and version > FORMAT_VERSION:
+        raise row.error(
+            f"has format_version {version:g}, and this judgebench reads up to {FORMAT_VERSION}. Upgrade it."
+        )

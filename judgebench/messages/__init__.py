@@ -1,0 +1,7 @@
+"""Every sentence, in every language. A language is a folder of phrase files here."""
+
+from judgebench.messages.catalogue import Phrases, languages, section
+from judgebench.messages.lists import some_of
+from judgebench.messages.notes import Note, collected_notes, inform, note, notes_in
+
+__all__ = ["Note", "Phrases", "collected_notes", "inform", "languages", "note", "notes_in", "section", "some_of"]

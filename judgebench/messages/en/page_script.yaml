@@ -1,0 +1,19 @@
+people: People
+versus: "{model} vs {opponent}"
+turn: "Turn {turn}"
+reference: Reference answer
+showing: "Questions {first}–{last} of {total}"
+no_match: No question matches.
+disagrees: disagrees with people
+truncated: cut short
+won: the chosen model won
+lost: the chosen model lost
+decided: has a winner
+tie: tie
+inconsistent: changed with the order
+high: grade 8 or more
+middle: grade 4 to under 8
+low: grade under 4
+met: ○ pass
+unmet: × fail
+failed: failed

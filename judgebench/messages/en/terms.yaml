@@ -1,0 +1,48 @@
+single: grades
+pairwise: pairwise
+reference: with references
+rubric: rubric
+factcheck: fact check
+score: Score
+pass_rate: Pass rate
+rating: Rating
+win_rate: Win rate
+average_win_rate: Average win rate
+calibrated_score: Calibrated score
+calibrated_pass_rate: Calibrated pass rate
+calibrated_win_rate: Calibrated win rate
+length_controlled: length-controlled
+majority: against the majority
+one_order: each order alone
+longer_answer: if the longer answer always won
+mt_bench: on MT-Bench, from an earlier run
+agreement: Agreement
+accuracy: Accuracy
+kappa: Cohen's kappa
+alpha: Krippendorff's alpha
+spearman: Spearman's rho
+kendall: Kendall's tau
+ties_included: with ties
+ties_excluded: without ties
+of_grade: grades
+of_mark: pass or fail
+of_ranking: ranking of models
+stage_generation: answering
+stage_judging: judging
+position_consistency: Same verdict in both orders
+position_first: Leaned to the first answer
+position_second: Leaned to the second answer
+position_unreadable: Unreadable in either order
+longer_win_rate: The longer answer won
+tie_rate: Ties
+inconsistent_rate: Changed with the order
+weighted: weighted
+must_pass: all must-pass criteria
+renamed: assistants renamed
+arena: in Chatbot Arena
+false_pass_rate: Passed what people failed
+false_fail_rate: Failed what people passed
+probe_failure: Fooled by a probe
+failure_rate: Failures
+truncation_rate: Answers cut short
+wrong_language_rate: Answers in the wrong language

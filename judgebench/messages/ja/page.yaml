@@ -1,0 +1,57 @@
+report: レポート
+tables: 結果
+examples: 事例
+leaderboard: リーダーボード
+agreement: 一致度
+bias: バイアスと失敗
+questions: 質問
+run: 実行情報
+run_failed: 実行が途中で止まったか、失敗した呼び出しが多すぎたため、結果は一部のみです。理由は末尾の注記をご覧ください。
+people: 人間
+among_people: 人間どうし
+gold_labels: 正解ラベル
+both: "{one}と{other}"
+qualified: "{name}（{detail}）"
+comma: 、
+versus: "{model} 対 {opponent}"
+turn: "ターン{turn}"
+rated_by: 評価者
+model: モデル
+category: カテゴリ
+rater: 評価者
+verdict: 判定
+search: 検索
+all: すべて
+only_disagreements: 評価モデルと人間の判定が異なるものだけ
+previous: 前へ
+next: 次へ
+needs_script: 質問の一覧には JavaScript が必要です。
+capped: "容量を抑えるため、回答とペア{total:,}件のうち{shown:,}件を、失敗と人間との不一致を優先して載せています。この一覧から割合を読み取らないでください。全件は同じフォルダの JSONL ファイルにあります。"
+counts: "n={n:,} · {questions:,}問"
+failed: "失敗{count:,}件"
+bounds: "取りうる値 {low}〜{high}"
+chance: "偶然の一致 {rate}"
+no_interval: 区間なし
+bars_show: "グラフは{name}を示します。"
+key: "区間は95%信頼区間です。~ と破線は30問未満による粗い区間、白抜きの点は区間なしを表します。"
+rank_key: 順位の下の数字は、取りうる順位の範囲です。
+chance_key: オレンジの印は、無作為に選んだ場合の一致率です。
+more_figures: "その他の指標（{count}件）"
+table_cut: この表は一部のみです。すべての値は summary.json にあります。
+top: "{total}件中の上位{shown}件"
+with_intervals: "{name}と95%信頼区間"
+by_category: "カテゴリ別の{name}"
+by_turn: "ターン別の{name}"
+by_criterion: "基準別の{name}"
+head_to_head: 直接対決：行のモデルの、列のモデルに対する勝率（%）
+agreement_by_gap: モデル間の実力差と、人間との一致率
+agreement_by_gap_detail: 各点はモデルのペア（引き分けを除く）
+gap: 人間の評価による2モデルの勝率の差
+verdict_grade: "{score} / 10"
+verdict_wins: "{model} の勝ち"
+verdict_tie: 引き分け
+verdict_inconsistent: 提示順で変化
+verdict_met: ○ 合格
+verdict_unmet: × 不合格
+verdict_failed: 失敗
+shown_first: "{model} を先（A）に提示：{verdict}"

@@ -1,0 +1,48 @@
+single: 採点
+pairwise: ペア比較
+reference: 模範解答つき
+rubric: 観点別
+factcheck: 事実確認
+score: スコア
+pass_rate: 合格率
+rating: レーティング
+win_rate: 勝率
+average_win_rate: 平均勝率
+calibrated_score: 補正済みスコア
+calibrated_pass_rate: 補正済み合格率
+calibrated_win_rate: 補正済み勝率
+length_controlled: 長さ調整済み
+majority: 多数決との比較
+one_order: 片方の提示順のみ
+longer_answer: 常に長い回答を選んだ場合
+mt_bench: 以前に MT-Bench で測定
+agreement: 一致率
+accuracy: 正解率
+kappa: Cohen の κ
+alpha: Krippendorff の α
+spearman: Spearman の ρ
+kendall: Kendall の τ
+ties_included: 引き分けを含む
+ties_excluded: 引き分けを除く
+of_grade: 点数
+of_mark: 合否
+of_ranking: モデルの順位
+stage_generation: 回答生成
+stage_judging: 評価
+position_consistency: 提示順を入れ替えても同じ判定
+position_first: 先の回答に偏った
+position_second: 後の回答に偏った
+position_unreadable: いずれかの順で判定を読めなかった
+longer_win_rate: 長い回答が勝った
+tie_rate: 引き分け
+inconsistent_rate: 提示順で判定が変わった
+weighted: 重み付き
+must_pass: 必須の観点すべて
+renamed: 名前入れ替え後
+arena: Chatbot Arena
+false_pass_rate: 人が不合格としたものを合格に
+false_fail_rate: 人が合格としたものを不合格に
+probe_failure: プローブに惑わされた
+failure_rate: 失敗
+truncation_rate: 途中で切れた回答
+wrong_language_rate: 質問と異なる言語の回答

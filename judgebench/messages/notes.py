@@ -1,0 +1,72 @@
+"""Notes: what a run dropped, replaced or assumed. They travel as log records, and are worded where they are shown."""
+
+import logging
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from judgebench.messages.catalogue import Phrases
+
+_logger = logging.getLogger("judgebench")
+_language: ContextVar[str] = ContextVar("language", default="en")
+
+
+@dataclass(frozen=True)
+class Note:
+    """A phrase of the section `notes`. A value may be a note, or a list of them."""
+
+    key: str
+    values: Mapping[str, object] | None = None
+
+    def text(self, language: str) -> str:
+        def worded(value: object) -> object:
+            if isinstance(value, list):
+                return "; ".join(str(worded(part)) for part in value)
+            return value.text(language) if isinstance(value, Note) else value
+
+        return Phrases(language, "notes")(self.key, **{k: worded(v) for k, v in (self.values or {}).items()})
+
+    def __str__(self) -> str:
+        return self.text(_language.get())
+
+
+def note(key: str, /, **values: object) -> None:
+    """Shown at once, and kept beside the run's figures."""
+    _logger.warning(Note(key, values))
+
+
+def inform(key: str, /, **values: object) -> None:
+    """Shown at once, and not kept."""
+    _logger.info(Note(key, values))
+
+
+@contextmanager
+def notes_in(language: str) -> Iterator[None]:
+    """The language in which this thread's notes reach the terminal."""
+    before = _language.set(language)
+    try:
+        yield
+    finally:
+        _language.reset(before)
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[Note]]:
+    """This thread's notes, each once."""
+    notes: list[Note] = []
+    thread = threading.get_ident()
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            # A user's plug-in may log plain text.
+            found = record.msg if isinstance(record.msg, Note) else Note("verbatim", {"text": record.getMessage()})
+            if record.thread == thread and found not in notes:
+                notes.append(found)
+
+    _logger.addHandler(collector := Collector(logging.WARNING))
+    try:
+        yield notes
+    finally:
+        _logger.removeHandler(collector)

@@ -1,0 +1,45 @@
+"""Finds the class that a config names. Only config may name code: never pass a name from a data file or a run."""
+
+import inspect
+import pkgutil
+import sys
+from importlib import import_module, invalidate_caches
+from pathlib import Path
+from typing import Any
+
+from judgebench.errors import InputError
+
+
+def plugin_class(key: str, name: str, base: type, package: str) -> Any:
+    """`name` is `module.Class`, which the working folder may hold, or one of our modules in `package`."""
+    module, _, attribute = name.rpartition(".")
+    found = _imported(key, module, attribute) if module else _built_in(key, name, base, package)
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise InputError(f"{key}={name} is not a subclass of {base.__module__}.{base.__name__}.")
+    if inspect.isabstract(found):
+        raise InputError(f"{key}={name} must define {', '.join(sorted(vars(found)['__abstractmethods__']))}.")
+    return found
+
+
+def _built_in(key: str, name: str, base: type, package: str) -> type:
+    def defined_in(module: str) -> list[type]:
+        members = vars(import_module(module)).values()
+        classes = (each for each in members if isinstance(each, type) and issubclass(each, base))
+        return [each for each in classes if each.__module__.startswith(module) and not inspect.isabstract(each)]
+
+    modules = [module.name for module in pkgutil.iter_modules(import_module(package).__path__)]
+    if name in modules and (classes := defined_in(f"{package}.{name}")):
+        return classes[-1]
+    ours = ", ".join(module for module in modules if defined_in(f"{package}.{module}"))
+    raise InputError(f"{key}={name} is none of {ours}. Name a class of your own as module.Class.")
+
+
+def _imported(key: str, module: str, attribute: str) -> object:
+    # Last, so that a file in the working folder hides no installed package.
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+    invalidate_caches()
+    try:
+        return getattr(import_module(module), attribute)
+    except Exception as error:  # whatever the user's module raises is bad input, not our bug
+        raise InputError(f"{key}={module}.{attribute} cannot be loaded: {type(error).__name__}: {error}") from error

@@ -1,0 +1,119 @@
+"""Builds a run's judge, and checks it before anything costly happens."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from judgebench.errors import CallsFailedError
+from judgebench.judging.judge import Judge
+from judgebench.judging.panel import Panel
+from judgebench.judging.prompt_set import PromptSet
+from judgebench.judging.references import select_references
+from judgebench.judging.settings import JudgeSettings
+from judgebench.models.budget import BudgetError
+from judgebench.models.cache import CachedModel
+from judgebench.models.settings import ModelSettings
+from judgebench.records import REFERENCE_CATEGORIES, Message, Question
+from judgebench.run.run import Run
+from judgebench.run.settings import RunSettings
+from judgebench.run.workload import Workload
+
+logger = logging.getLogger(__name__)
+
+_TRIAL = (Message("user", "Reply with exactly this and nothing else: [[{}]]"),)
+
+
+def prompt_file(settings: JudgeSettings, workload: Workload) -> Path | None:
+    if settings.prompts not in ("benchmark", "builtin"):
+        return Path(settings.prompts).expanduser()
+    benchmark = workload.benchmark
+    if (
+        settings.prompts == "builtin"
+        or settings.mode in ("rubric", "factcheck")
+        or benchmark is None
+        or benchmark.prompts is None
+    ):
+        return None
+    # A benchmark's prompts instruct and explain in its own language only.
+    in_its_language = {workload.language, settings.explain_in or workload.language} == {benchmark.language}
+    return workload.folder.fetch(benchmark.prompts) if in_its_language else None
+
+
+def judge_models(settings: RunSettings) -> Sequence[ModelSettings]:
+    return settings.judge.jury or [settings.judge_model]
+
+
+def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
+    prompts = PromptSet(settings, workload.language, prompt_file(settings, workload))
+    members = judge_models(run.settings)
+    panel = Panel.of(members, [run.model(member) for member in members], prompts, run.settings.seed)
+    for judge in panel.judges:
+        judge.model.check(judge.request(0, _TRIAL))
+    return panel
+
+
+def judge_identity(judge: Panel) -> dict[str, Any]:
+    return {
+        "judge": judge.name,
+        "mode": judge.settings.mode,
+        "prompts_hash": judge.prompts.hash,
+        "judge_traits": judge.traits,
+    }
+
+
+def questions_for(judge: Panel, run: Run, workload: Workload) -> list[Question]:
+    """With the references that this judge is to see."""
+    benchmark = workload.benchmark
+    categories = benchmark.reference_categories if benchmark else REFERENCE_CATEGORIES
+    questions = select_references(workload.questions, judge.settings, categories)
+    judge.prompts.check(questions)
+    if (
+        benchmark
+        and benchmark.reference_notice
+        and not run.settings.references
+        and any(any(q.references) for q in questions)
+    ):
+        logger.warning("%s", benchmark.reference_notice)
+    return questions
+
+
+def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:
+    for judge, model in zip(panel.judges, judge_models(run.settings), strict=True):
+        if model.hosted and loads_weights:
+            run.say_who_receives_text()
+            try:
+                _try_once(judge)
+            except BudgetError as error:
+                # The run goes on, to save whatever is cached.
+                run.caller.stopped_by = error
+                return
+
+
+def _try_once(judge: Judge) -> None:
+    """A real call past the cache, so that a wrong key shows before an hour of generation."""
+    request = judge.request(0, _TRIAL)
+    wording = _TRIAL[0].content.format(request.symbols[0] if request.symbols else 1)
+    backend = judge.model.backend if isinstance(judge.model, CachedModel) else judge.model
+    (reply,) = backend.complete([replace(request, messages=(Message("user", wording),))])
+    if reply.error is not None and not reply.text:
+        raise CallsFailedError(f"The judge {judge.name} failed a trial call: {reply.error}")
+
+
+def say_if_not_comparable(judge: Panel, workload: Workload) -> None:
+    benchmark = workload.benchmark
+    if benchmark is None or not benchmark.judgments or judge.settings.mode not in ("single", "reference"):
+        return
+    differences = {
+        f"the judge is {judge.name}": judge.traits.get("weights") not in ("gpt-4", "gpt-4-0613"),
+        "the prompts differ": judge.settings.few_shot
+        or judge.settings.solve_first
+        or judge.settings.prompts != "benchmark"
+        or judge.prompts.name == "builtin",
+        "grades come from token probabilities": judge.settings.verdict != "text",
+        "references are used differently": (judge.settings.mode, judge.settings.references) != ("single", "auto"),
+        "only some questions are asked": workload.questions != workload.all_questions,
+    }
+    if reasons := [reason for reason, holds in differences.items() if holds]:
+        logger.warning("These scores cannot be compared with the published GPT-4 ones: %s.", "; ".join(reasons))

@@ -1,0 +1,104 @@
+"""Who plays in a run: models that will answer, and answers that are already there."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from judgebench.errors import InputError
+from judgebench.generation import Player
+from judgebench.identity import content_hash, distinct_names
+from judgebench.models.settings import ModelSettings
+from judgebench.records import Answer
+from judgebench.run.run import Run
+from judgebench.run.settings import ReleasedAnswers
+from judgebench.run.workload import Workload
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Lineup:
+    players: Sequence[Player]
+    given: Sequence[Answer]
+    # The candidate first, a baseline last.
+    names: Sequence[str]
+    # The run's own model, if it has just one.
+    model: str | None
+    baseline: str | None
+    loads_weights: bool
+
+    @property
+    def title(self) -> str:
+        return " vs ".join(self.names) if len(self.names) <= 2 else f"{len(self.names)} models"
+
+    def answers(self, run: Run, workload: Workload) -> list[Answer]:
+        generated = []
+        for player in self.players:
+            generated += player.answer(workload.questions, run.caller)
+            # The next model needs the memory.
+            player.model.close()
+        return sorted([*generated, *self.given], key=lambda answer: self.names.index(answer.model))
+
+    def identity(self, run: Run) -> dict[str, Any]:
+        identity: dict[str, Any] = {"model": self.model, "baseline": self.baseline, "models": list(self.names)}
+        if self.players:
+            identity["generation"] = run.settings.invocation.presets.get("generation")
+            identity["model_traits"] = self.players[0].traits
+        if self.given:
+            identity["answers_hash"] = content_hash([(a.model, a.question_id, a.turn, a.text) for a in self.given])
+        return identity
+
+
+def build_lineup(
+    run: Run, workload: Workload, needs_opponent: bool, baseline: ModelSettings | ReleasedAnswers | None = None
+) -> Lineup:
+    settings = run.settings
+    baseline = baseline or settings.baseline
+    live: list[ModelSettings] = [] if workload.answers else [settings.model]
+    if workload.answers and "model" in settings.invocation.overrides:
+        logger.warning("model= is not used, as this run judges the answers that it was given.")
+    given = list(workload.answers)
+    own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})
+    with_baseline = needs_opponent and own == 1
+    if with_baseline and isinstance(baseline, ReleasedAnswers):
+        given += _released_opponent(baseline, workload)
+    elif with_baseline and not isinstance(baseline, ReleasedAnswers):
+        live.append(baseline)
+
+    entrants = [(model.display_name, model.traits() | settings.generation.traits()) for model in live]
+    rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])
+    given = [replace(answer, model=rename(answer.model, answer.traits)) for answer in given]
+    models = [run.model(model) for model in live]
+    players = [
+        Player(rename(*entrant), entrant[1], model, settings.generation, settings.seed)
+        for entrant, model in zip(entrants, models, strict=True)
+    ]
+    if len(players) == 2 and players[0].name == players[1].name:
+        players[1].name, players[1].sample = f"{players[1].name} (sample 2)", 1
+    groups = [[player.name for player in players], list(dict.fromkeys(answer.model for answer in given))]
+    names = [name for group in (groups[::-1] if workload.answers else groups) for name in group]
+    if needs_opponent and len(set(names)) < 2:
+        raise InputError(f"{names[0]} would play against its own answers. Choose another baseline=.")
+
+    loads_weights = False
+    for player, model, model_settings in zip(players, models, live, strict=True):
+        requests = [player.request(number, question) for number, question in enumerate(workload.questions)]
+        model.check(requests[0])
+        loads_weights |= not model_settings.hosted and bool(model.missing(requests))
+    return Lineup(
+        players, given, names, names[0] if own == 1 else None, names[-1] if with_baseline else None, loads_weights
+    )
+
+
+def _released_opponent(baseline: ReleasedAnswers, workload: Workload) -> list[Answer]:
+    name = baseline.name or (workload.benchmark.baseline if workload.benchmark else None)
+    if name is None or workload.benchmark is None:
+        raise InputError(
+            "judge=pairwise needs an opponent, and these questions have no released answers. Give baseline=<a model "
+            "preset, such as smollm2-135m>, or answers=<a file or folder with several models' answers>."
+        )
+    answers = workload.released_answers(name)
+    if not answers:
+        raise InputError(f"{name} has no released answer to these questions. Give baseline=<a model preset>.")
+    return [replace(answer, model=baseline.label or answer.model) for answer in answers]

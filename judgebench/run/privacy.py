@@ -1,0 +1,58 @@
+"""Which hosts receive a run's text."""
+
+import os
+from urllib.parse import parse_qs
+
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.hosts import UNKNOWN_HOST, host_of, is_this_machine, refuse_elsewhere, route
+from judgebench.models.settings import ModelSettings, OpenAISettings
+from judgebench.report.tracking import Tracker
+
+_DATABASES = ("postgresql", "mysql", "mssql")
+# Options by which a database driver connects somewhere other than the address's host.
+_OTHER_HOST = {"host", "hostaddr", "service", "server", "dsn", "odbc_connect", "read_default_file"}
+
+
+def _tracking_hosts(tracker: Tracker) -> list[str]:
+    if tracker.database:
+        return []
+    scheme = tracker.uri.partition(":")[0].partition("+")[0].lower()
+    if scheme in ("http", "https"):
+        return route(tracker.uri)
+    if scheme.startswith("databricks"):
+        return ["Databricks"]
+    if _OTHER_HOST & parse_qs(tracker.uri.partition("?")[2].lower()).keys():
+        return [UNKNOWN_HOST]
+    host = host_of(tracker.uri)
+    return [] if scheme in _DATABASES and is_this_machine(host) else [host]
+
+
+class Recipients:
+    def __init__(self, tracker: Tracker, local_only: bool, ray: RaySettings | None = None) -> None:
+        self._local_only = local_only
+        self._ray = ray or RaySettings()
+        self.senders: dict[str, list[str]] = {}
+        self._add("MLflow (tracking_uri)", _tracking_hosts(tracker))
+        if local_only and not tracker.database:
+            # MLflow's client offers no way to look at a redirect before it follows it.
+            os.environ["MLFLOW_ALLOW_HTTP_REDIRECTS"] = "false"
+
+    def add_model(self, settings: ModelSettings) -> None:
+        if isinstance(settings, OpenAISettings):
+            self._add(settings.display_name, route(settings.url))
+        elif self._ray.recipient:
+            if self._local_only:
+                self._ray.refuse_other_machines()
+            self._add(settings.display_name, [self._ray.recipient])
+
+    def _add(self, sender: str, hosts: list[str]) -> None:
+        if self._local_only:
+            refuse_elsewhere(sender, hosts)
+        for host in hosts:
+            self.senders[host] = list(dict.fromkeys([*self.senders.get(host, []), sender]))
+
+    def statement(self, verb: str = "will") -> str:
+        if not self.senders:
+            return f"No text {verb} leave this machine."
+        hosts = "; ".join(f"{host}, for {' and '.join(senders)}" for host, senders in self.senders.items())
+        return f"Text {verb} be sent to {hosts}."

@@ -1,0 +1,172 @@
+"""What every task does around its own work: notes, models, the run folder, MLflow and the exit status."""
+
+import logging
+import re
+import time
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+from judgebench import __version__
+from judgebench.data.runs.folder import RunFolder
+from judgebench.errors import CallsFailedError
+from judgebench.identity import content_hash, new_run_name
+from judgebench.models.cache import CachedModel
+from judgebench.models.caller import Caller
+from judgebench.models.settings import ModelSettings
+from judgebench.report.metric_keys import metrics
+from judgebench.report.result import RunResult
+from judgebench.report.terminal import plain, print_result, terminal
+from judgebench.report.tracking import Tracker
+from judgebench.run.dry_run import print_plan
+from judgebench.run.privacy import Recipients
+from judgebench.run.saving import save_result
+from judgebench.run.settings import RunSettings
+from judgebench.run.spending import Spending
+
+
+def output_folder(settings: RunSettings) -> Path:
+    invocation = settings.invocation
+    root = settings.output_dir or Path("outputs") / (invocation.sweep or new_run_name())
+    if invocation.sweep is None:
+        return root
+    return root / f"{invocation.job}_{re.sub(r'[^0-9A-Za-z.=-]+', '_', ' '.join(invocation.varied))[:80]}".rstrip("_.")
+
+
+class _Notes(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage() not in self.lines:
+            self.lines.append(record.getMessage())
+
+
+class _DryRunOverError(Exception):
+    """Leaves the task before it can act on figures made from placeholders."""
+
+
+class Run:
+    def __init__(self, settings: RunSettings) -> None:
+        self.settings = settings
+        self.caller = Caller(show_progress=not settings.dry_run)
+        self.console = terminal()
+        self.console.quiet = settings.dry_run
+        self.folder = RunFolder(output_folder(settings))
+        self.tracker = Tracker(settings.tracking_uri)
+        self._notes = _Notes()
+        self._recipients = Recipients(self.tracker, settings.local_only, settings.ray)
+        self._said = ""
+        self._spending = Spending(settings)
+        self._cleanup = ExitStack()
+        self._identity: dict[str, Any] = {}
+        self._started = time.time()
+
+    def __enter__(self) -> Self:
+        logging.getLogger("judgebench").addHandler(self._notes)
+        if self.settings.dry_run:
+            # Whatever a task writes by itself is thrown away.
+            self.folder = RunFolder(Path(self._cleanup.enter_context(TemporaryDirectory())))
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> bool:
+        logging.getLogger("judgebench").removeHandler(self._notes)
+        self._cleanup.close()
+        return isinstance(error, _DryRunOverError)
+
+    def model(self, settings: ModelSettings) -> CachedModel:
+        self._recipients.add_model(settings)
+        model = self._spending.add(settings)
+        self._cleanup.callback(model.close)
+        if self._said:
+            self.say_who_receives_text()
+        return model
+
+    def say_who_receives_text(self) -> None:
+        statement = self._recipients.statement("would" if self.settings.dry_run else "will")
+        if statement != self._said:
+            self._said = statement
+            terminal().print(plain(statement), soft_wrap=True)
+
+    def begin(self, identity: dict[str, Any], inputs: object = None) -> None:
+        """After the checks and before the first call. The identity and the inputs say which run this is."""
+        self._identity = {"task": self.settings.task, **identity, "seed": self.settings.seed}
+        self._identity["fingerprint"] = content_hash([self._identity, inputs])
+        self.say_who_receives_text()
+        if self.settings.dry_run:
+            # From here on, a note would be about placeholders.
+            logger = logging.getLogger("judgebench")
+            self._cleanup.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
+            return
+        self._experiment = self.tracker.experiment_id(self.settings.experiment_name)
+        self.folder.claim(self._identity["fingerprint"])
+
+    def finish(self, result: RunResult, name: str) -> None:
+        """Saves, prints and logs the result, and only then raises if too much failed."""
+        if self.settings.dry_run:
+            print_plan(self._spending.models, self.settings, terminal())
+            raise _DryRunOverError
+        failure = self.caller.stopped_by or self._too_many_failures(result)
+        result.info = {
+            "name": " | ".join(filter(None, [" ".join(self.settings.invocation.varied), name])),
+            **self._identity,
+            **result.info,
+        }
+        result.info |= {"status": "failed" if failure else "finished", "version": __version__}
+        result.info |= {"usage": self._spending.usage(), "prices": self._spending.prices()}
+        result.info["sent_to"] = list(self._recipients.senders)
+        result.notes = self._notes.lines + ([str(failure)] if failure else [])
+        artifacts = save_result(result, self.folder, self.settings)
+        print_result(result, self.console)
+        run_id = self._track(result, artifacts)
+        calls = self._spending.statement()
+        self.console.print(plain(f"\n{calls}Results are in {self.folder.path} (MLflow run {run_id})."), soft_wrap=True)
+        if failure:
+            raise failure
+
+    def _track(self, result: RunResult, artifacts: list[Path]) -> str:
+        invocation = self.settings.invocation
+        tags = {"output_dir": str(self.folder.path.resolve())} | (
+            {"sweep": invocation.sweep} if invocation.sweep else {}
+        )
+        params = {key: value for key, value in self._identity.items() if key not in ("fingerprint", "mode", "judge")}
+        params |= {"judge": result.info.get("mode"), "judge_model": result.rater, "limit": self.settings.limit}
+        return self.tracker.log_run(
+            self._experiment,
+            result.info["name"],
+            params=_flattened(params),
+            tags=tags,
+            metrics=metrics(result),
+            artifacts=artifacts,
+            started=self._started,
+            finished=result.info["status"] == "finished",
+        )
+
+    def _too_many_failures(self, result: RunResult) -> CallsFailedError | None:
+        worst = max(
+            (e for e in result.find("failure_rate") if e.by.get("rater", result.rater) == result.rater),
+            key=lambda estimate: estimate.value,
+            default=None,
+        )
+        if not self._spending.models or worst is None or worst.value <= self.settings.max_failure_rate:
+            return None
+        rows = result.answers if worst.by["stage"] == "generation" else [*result.judgments, *result.probe_judgments]
+        cause, _ = Counter(row.error for row in rows if row.error).most_common(1)[0]
+        return CallsFailedError(
+            f"{worst.failed} of {worst.n} failed in {worst.by['stage']} for {worst.by.get('model', result.rater)}, "
+            f"above max_failure_rate={self.settings.max_failure_rate}. Most often: {cause}"
+        )
+
+
+def _flattened(values: dict[str, Any], prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for key, value in values.items():
+        if isinstance(value, dict):
+            flat |= _flattened(value, f"{prefix}{key}.")
+        elif value is not None:
+            flat[f"{prefix}{key}"] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return flat

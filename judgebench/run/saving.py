@@ -1,0 +1,90 @@
+"""Writes a run's files."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+
+from judgebench.analysis.votes import verdict_of
+from judgebench.data.questions.answers import answer_rows
+from judgebench.data.runs.fastchat_export import fastchat_files
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
+from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
+from judgebench.judging.rubric import load_rubric
+from judgebench.messages import Phrases
+from judgebench.report.findings import cautions, headlines
+from judgebench.report.page.images import chart_images
+from judgebench.report.page.render import render_report
+from judgebench.report.result import RunResult
+from judgebench.report.sheets import label_sheets, result_sheets
+from judgebench.run.settings import RunSettings
+
+logger = logging.getLogger(__name__)
+
+
+def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[Path]:
+    """Returns the files that MLflow is to keep."""
+    judged = [judgment for judgment in result.judgments if not judgment.person]
+    folder.write_rows(ANSWERS, answer_rows(result.answers, result.questions, result.benchmark))
+    folder.write_judgments(judged)
+    kept = [SUMMARY, ANSWERS, JUDGMENTS]
+    for name, rows in ((VOTES, [j for j in result.judgments if j.person]), (PROBES, result.probe_judgments)):
+        if rows:
+            folder.write_judgments(rows, name)
+            kept.append(name)
+    say = Phrases(result.language)
+    words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
+    folder.write_json(SUMMARY, {"run": result.info, **words, "notes": result.notes, "estimates": result.estimates})
+
+    texts = {
+        CONFIG: yaml.safe_dump(settings.as_config(), allow_unicode=True, sort_keys=False),
+        REPORT: render_report(result),
+    }
+    texts |= {f"charts/{name}": image.decode() for name, image in chart_images(result).items()} | result.files
+    for name, text in texts.items():
+        folder.write_text(name, text)
+    if "fastchat" in settings.export:
+        for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
+            folder.write_rows(f"fastchat/{name}", lines)
+    kept += _export_sheets(result, folder, settings)
+    _write_label_sheet(result, folder, settings)
+    return [folder.path / name for name in (*kept, *texts)]
+
+
+def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
+    if not {"csv", "xlsx"} & set(settings.export):
+        return []
+    sheets = result_sheets(result)
+    files = {f"{sheet.title}.csv": csv_bytes(sheet) for sheet in sheets if "csv" in settings.export}
+    if "xlsx" in settings.export:
+        files["results.xlsx"] = xlsx_bytes(sheets)
+    for name, content in files.items():
+        folder.write_bytes(name, content)
+    return list(files)
+
+
+def _write_label_sheet(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:
+    wanted = settings.label_sheet
+    if wanted.items is None:
+        return
+    path = folder.path / f"labels.{wanted.format}"
+    if path.exists():
+        logger.warning("%s is kept as it is, since it may hold people's labels. Move it to get a new one.", path)
+        return
+    criteria = load_rubric(settings.judge.rubric, result.language).criteria if settings.judge.rubric else ()
+    sheets = label_sheets(result, wanted.items, settings.seed, {c.name: c.description or c.name for c in criteria})
+    if sheets is None:
+        logger.warning("No labelling sheet was written: it needs one judge's verdicts, and the answers that it judged.")
+        return
+    labels, instructions = sheets
+    if wanted.format == "xlsx":
+        folder.write_bytes(path.name, xlsx_bytes(sheets))
+    else:
+        # CSV has no second sheet, and other programs expect the header in the first row.
+        text = "\n".join(str(line) for (line,) in instructions.rows)
+        rows = [[*row, None if index else text] for index, row in enumerate(labels.rows)]
+        folder.write_bytes(
+            path.name, csv_bytes(replace(labels, columns=[*labels.columns, instructions.title], rows=rows))
+        )
+    logger.info("%s has %d items to label. Once filled in, give it as votes=.", path, len(labels.rows))

@@ -1,0 +1,113 @@
+"""The whole config of a run, once composed."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_cache_path
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from judgebench.arena.settings import ArenaSettings
+from judgebench.audit.settings import AuditSettings
+from judgebench.benchmarks.base import BenchmarkSettings
+from judgebench.compare.settings import CompareSettings
+from judgebench.data.tables.reading import FileSettings
+from judgebench.generation import GenerationSettings
+from judgebench.judging.settings import JudgeSettings
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.settings import HfSettings, LiveModel, OpenAISettings
+from judgebench.report.tracking import DEFAULT_URI
+from judgebench.settings import Language, Settings
+
+RELEASED = "released"
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value or ()
+
+
+Place = Annotated[Path, AfterValidator(Path.expanduser)]
+# "released", a file, a folder, or a list of them.
+Sources = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+
+
+class ReleasedAnswers(Settings):
+    """A baseline that is not run: the benchmark's stored answers of `name`, or of its usual opponent."""
+
+    backend: Literal["released"]
+    name: str | None = None
+    label: str | None = None
+
+
+class LabelSheetSettings(Settings):
+    # How many answers or pairs to draw. None writes no sheet.
+    items: PositiveInt | None = None
+    format: Literal["xlsx", "csv"] = "xlsx"
+
+
+class UiSettings(Settings):
+    port: int = Field(default=5000, ge=1, le=65535)
+
+
+class Invocation(Settings):
+    """How the run was asked for, which the command line fills in."""
+
+    benchmark_chosen: bool = False
+    presets: dict[str, str] = Field(default_factory=dict)
+    overrides: dict[str, str] = Field(default_factory=dict)
+    sweep: str | None = None
+    # What sets this job apart from the others of its sweep.
+    varied: tuple[str, ...] = ()
+    job: int = 0
+
+
+class RunSettings(Settings):
+    task: Literal["evaluate", "generate", "analyze", "audit", "compare", "arena", "ui"] = "evaluate"
+    model: LiveModel
+    baseline: Annotated[HfSettings | OpenAISettings | ReleasedAnswers, Field(discriminator="backend")]
+    judge_model: LiveModel
+    generation: GenerationSettings
+    judge: JudgeSettings
+    benchmark: BenchmarkSettings
+    language: Language | None = None
+    question: str | None = None
+    questions: Place | None = None
+    references: Place | None = None
+    answers: Sources = ()
+    judgments: Sources = ()
+    votes: Sources = ()
+    raters: str | None = None
+    votes_are_random: bool = False
+    # Of a corrected figure's interval, for the number of labels that it needs.
+    wanted_width: float | None = Field(default=None, gt=0)
+    export: Annotated[tuple[Literal["fastchat", "csv", "xlsx"], ...], BeforeValidator(_as_list)] = ()
+    label_sheet: LabelSheetSettings = LabelSheetSettings()
+    # The paper's tables to lay out, which its experiment presets set.
+    paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()
+    encoding: str = "utf-8"
+    columns: dict[str, str] = Field(default_factory=dict)
+    limit: PositiveInt | None = None
+    max_turns: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+    max_failure_rate: float = Field(default=0.2, ge=0, le=1)
+    dry_run: bool = False
+    budget_usd: NonNegativeFloat | None = None
+    local_only: bool = False
+    output_dir: Place | None = None
+    cache_dir: Annotated[Place, BeforeValidator(lambda value: value or user_cache_path("judgebench") / "replies")]
+    data_dir: Place | None = None
+    tracking_uri: str = DEFAULT_URI
+    experiment_name: str = Field(default="judgebench", min_length=1)
+    compare: CompareSettings = CompareSettings()
+    audit: AuditSettings = AuditSettings()
+    arena: ArenaSettings = ArenaSettings()
+    ui: UiSettings = UiSettings()
+    ray: RaySettings = RaySettings()
+    invocation: Invocation = Field(default=Invocation(), exclude=True)
+
+    @property
+    def files(self) -> FileSettings:
+        return FileSettings(encoding=self.encoding, columns=self.columns)
+
+    def as_config(self) -> dict[str, Any]:
+        """Fit to store: a tracking address may hold a password."""
+        return self.model_dump(mode="json", exclude={"tracking_uri"})

@@ -1,0 +1,50 @@
+"""A judge's agreement with MT-Bench's experts: measured once, then shown beside its every score."""
+
+import logging
+import shlex
+from dataclasses import replace
+
+from judgebench.data.runs.judge_records import JudgeRecord
+from judgebench.identity import content_hash
+from judgebench.judging.panel import Panel
+from judgebench.records import HUMAN
+from judgebench.report.result import RunResult
+from judgebench.run.settings import RELEASED, RunSettings
+
+logger = logging.getLogger(__name__)
+
+
+def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
+    if settings.dry_run:
+        return
+    record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.settings.mode]))
+    if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
+        record.offer([e for name in ("agreement", "kappa") for e in result.find(name, rater=judge.name, other=HUMAN)])
+    if settings.votes:
+        return
+    if judge.settings.mode in ("rubric", "factcheck"):
+        if not settings.label_sheet.items:
+            logger.warning(
+                "To learn how often %s agrees with you, add label_sheet.items=40 and fill in that sheet.", judge.name
+            )
+        return
+    known = record.read()
+    result.estimates += [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
+    if not known:
+        logger.warning("To learn how often %s agrees with people, run: %s", judge.name, _command(judge, settings))
+
+
+def _command(judge: Panel, settings: RunSettings) -> str:
+    """With the settings that make this judge the one it is."""
+    options = {
+        "experiment": "paper_table5",
+        "judge_model": settings.invocation.presets.get("judge_model"),
+        "judge": settings.invocation.presets.get("judge"),
+    }
+    options |= {k: v for k, v in settings.invocation.overrides.items() if k.startswith(("judge_model.", "judge."))}
+    options |= {"judge.verdict": judge.settings.verdict} if judge.settings.verdict != "text" else {}
+    options |= {"language": judge.prompts.language} if judge.prompts.language != "en" else {}
+    if (judge.settings.prompts == "benchmark" and settings.benchmark.name != "mt_bench") or judge.prompts.file is None:
+        options["judge.prompts"] = str(judge.prompts.file or "builtin")
+    options.pop("judge.against", None)
+    return shlex.join(["judgebench", *(f"{key}={value}" for key, value in options.items() if value)])

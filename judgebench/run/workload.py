@@ -1,0 +1,118 @@
+"""The questions of a run, and the answers that it was given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judgebench.benchmarks.base import BenchmarkSettings, load_questions, released_answers
+from judgebench.data.downloads import DataFolder
+from judgebench.data.questions.answers import embedded_questions, read_answers
+from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.language import main_language
+from judgebench.messages import some_of
+from judgebench.records import Answer, Question
+from judgebench.report.result import RunResult
+from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.settings import Language
+
+_EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples"
+
+
+@dataclass(frozen=True)
+class Workload:
+    # After `limit`; `all_questions` is before it.
+    questions: Sequence[Question]
+    all_questions: Sequence[Question]
+    # None when the questions are the user's own.
+    benchmark: BenchmarkSettings | None
+    folder: DataFolder
+    language: Language
+    answers: Sequence[Answer] = ()
+    max_turns: int | None = None
+
+    @property
+    def gold(self) -> bool:
+        return self.benchmark is not None and self.benchmark.gold
+
+    @property
+    def benchmark_name(self) -> str | None:
+        return self.benchmark.name if self.benchmark else None
+
+    def identity(self) -> dict[str, str | None]:
+        content = [(q.id, q.turns, q.category, q.references, q.fields) for q in self.questions]
+        return {"benchmark": self.benchmark_name, "questions_hash": content_hash(content), "language": self.language}
+
+    def result(self, answers: Sequence[Answer], model: str | None = None) -> RunResult:
+        return RunResult(
+            language=self.language,
+            benchmark=self.benchmark_name,
+            questions=self.questions,
+            answers=answers,
+            model=model,
+        )
+
+    def within_limit(self, answers: Sequence[Answer]) -> list[Answer]:
+        turns = {
+            question.id: min(len(question.turns), self.max_turns or len(question.turns)) for question in self.questions
+        }
+        return [answer for answer in answers if answer.turn <= turns.get(answer.question_id, 0)]
+
+    def released_answers(self, only: str | None = None) -> list[Answer]:
+        if self.benchmark is None:
+            raise InputError("Released answers belong to a benchmark's questions, not to your own.")
+        return self.within_limit(released_answers(self.benchmark, self.folder, self.all_questions, only))
+
+
+def own_files(sources: Sequence[str]) -> list[Path]:
+    return [
+        _EXAMPLES / f"{source.removeprefix(_EXAMPLE)}.csv" if source.startswith(_EXAMPLE) else Path(source).expanduser()
+        for source in sources
+        if source != RELEASED
+    ]
+
+
+def load_workload(settings: RunSettings) -> Workload:
+    folder = DataFolder(settings.data_dir)
+    own = _own_questions(settings)
+    questions = own if own is not None else load_questions(settings.benchmark, folder)
+    if settings.references:
+        questions = with_references(questions, settings.references, settings.files)
+    asked = spread_subset(questions, settings.limit, settings.seed)
+    turns = settings.max_turns
+    workload = Workload(
+        questions=[
+            replace(q, turns=q.turns[:turns], unasked=q.turns[turns:] if turns else (), references=q.references[:turns])
+            for q in asked
+        ],
+        max_turns=turns,
+        all_questions=questions,
+        benchmark=settings.benchmark if own is None else None,
+        folder=folder,
+        language=settings.language or main_language(question.turns[0] for question in questions),
+    )
+    return replace(workload, answers=_given_answers(settings, workload)) if settings.answers else workload
+
+
+def _own_questions(settings: RunSettings) -> list[Question] | None:
+    if settings.question is not None:
+        if settings.questions or not settings.question.strip():
+            raise InputError("question= needs some text, and cannot be given together with questions=.")
+        return [Question(id="1", turns=(settings.question,))]
+    if settings.questions:
+        return read_questions(settings.questions, settings.files)
+    if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
+        embedded = embedded_questions(own_files(settings.answers), settings.files)
+        if embedded and embedded.benchmark != settings.benchmark.name:
+            return list(embedded.questions)
+    return None
+
+
+def _given_answers(settings: RunSettings, workload: Workload) -> list[Answer]:
+    answers = workload.released_answers() if RELEASED in settings.answers else []
+    if files := own_files(settings.answers):
+        answers += workload.within_limit(read_answers(files, settings.files, workload.all_questions))
+    if not answers:
+        raise InputError(f"answers={some_of(settings.answers)} holds no answer to any of the questions.")
+    return answers
