@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from judgebench.analysis.estimator import By, Estimator, Observation, breakdowns, grouped, question_totals, to_estimate
+from judgebench.analysis.figures import AGREEMENT, ALPHA, KAPPA, KENDALL, SPEARMAN, Figure
 from judgebench.analysis.labels import LabelPair, Scale
 from judgebench.analysis.standings import ByModel
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import Array, interval_from_draws, resampled_totals
 from judgebench.stats.concordance import cohens_kappa, kendall, krippendorffs_alpha, spearman
 
-_CORRELATIONS = {"spearman": spearman, "kendall": kendall}
+_CORRELATIONS = {SPEARMAN: spearman, KENDALL: kendall}
 _CORRELATION_ROUNDS = 400
 _FEWEST_RANKED = 3
 
 
 def agreement_rates(
-    pairs: Sequence[LabelPair], scale: Scale, by: By, estimator: Estimator, *fields: str, name: str = "agreement"
+    pairs: Sequence[LabelPair], scale: Scale, by: By, estimator: Estimator, *fields: str, figure: Figure = AGREEMENT
 ) -> Iterator[Estimate]:
     def agrees(pair: LabelPair) -> bool | None:
         if pair.first is None or pair.second is None:
@@ -29,7 +30,7 @@ def agreement_rates(
         Observation(pair.item.question, agrees(pair), pair.turn, pair.category, criterion=pair.criterion)
         for pair in pairs
     ]
-    for estimate in estimator.means(name, by, observations, *fields):
+    for estimate in estimator.means(figure, by, observations, *fields):
         yield replace(estimate, chance=1 / scale.classes)
 
 
@@ -43,15 +44,15 @@ def beyond_chance(pairs: Sequence[LabelPair], scale: Scale, by: By, seed: int, *
         if by["rater"] == by["other"] and "other_mode" not in by:
             # Among people, neither of a pair is the first rater.
             confusion = confusion + confusion.swapaxes(1, 2)
-        for name, statistic, tables in (
-            ("kappa", cohens_kappa, confusion),
-            ("alpha", krippendorffs_alpha, coincidences),
+        for figure, statistic, tables in (
+            (KAPPA, cohens_kappa, confusion),
+            (ALPHA, krippendorffs_alpha, coincidences),
         ):
             value = float(statistic(tables.sum(axis=0), scale.distance))
             if np.isfinite(value):
                 totals = resampled_totals(tables.reshape(len(tables), -1), seed).reshape(-1, *tables.shape[1:])
                 interval = interval_from_draws(value, statistic(totals, scale.distance), len(tables), (-1, 1))
-                yield to_estimate(name, by | breakdown, interval, len(used), len(part) - len(used))
+                yield to_estimate(figure, by | breakdown, interval, len(used), len(part) - len(used))
 
 
 def _tables(pairs: Sequence[LabelPair], scale: Scale) -> tuple[Array, Array]:
@@ -76,15 +77,15 @@ def grade_correlations(pairs: Sequence[LabelPair], by: By, seed: int) -> Iterato
         return
     question = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     rng = np.random.default_rng(seed)
-    draws: dict[str, list[Array]] = {name: [] for name in _CORRELATIONS}
+    draws: dict[Figure, list[Array]] = {figure: [] for figure in _CORRELATIONS}
     for _ in range(_CORRELATION_ROUNDS):
         times = np.bincount(rng.integers(len(groups), size=len(groups)), minlength=len(groups))
         drawn = np.repeat(grades, times[question], axis=0)
-        for name, correlation in _CORRELATIONS.items():
-            draws[name].append(correlation(*drawn.T) if np.ptp(drawn, axis=0).min() else np.array(np.nan))
-    for name, correlation in _CORRELATIONS.items():
-        interval = interval_from_draws(float(correlation(*grades.T)), np.array(draws[name]), len(groups), (-1, 1))
-        yield to_estimate(name, by, interval, len(grades), len(pairs) - len(grades))
+        for figure, correlation in _CORRELATIONS.items():
+            draws[figure].append(correlation(*drawn.T) if np.ptp(drawn, axis=0).min() else np.array(np.nan))
+    for figure, correlation in _CORRELATIONS.items():
+        interval = interval_from_draws(float(correlation(*grades.T)), np.array(draws[figure]), len(groups), (-1, 1))
+        yield to_estimate(figure, by, interval, len(grades), len(pairs) - len(grades))
 
 
 def ranking_correlations(first: ByModel, second: ByModel, by: By, seed: int) -> Iterator[Estimate]:
@@ -106,8 +107,8 @@ def ranking_correlations(first: ByModel, second: ByModel, by: By, seed: int) -> 
     stack = np.concatenate([totals.sum(axis=0)[None], drawn[: 0 if "" in place else None]])
     stack = stack[(stack[:, 1] > 0).all(axis=1)]
     means = (stack[:, 0] / stack[:, 1]).reshape(-1, 2, len(models))
-    for name, correlation in _CORRELATIONS.items():
+    for figure, correlation in _CORRELATIONS.items():
         values = correlation(means[:, 0], means[:, 1])
         if np.isfinite(values[0]):
             interval = interval_from_draws(float(values[0]), values[1:], len(ids), (-1, 1))
-            yield to_estimate(name, by | {"of": "ranking"}, interval, len(models))
+            yield to_estimate(figure, by | {"of": "ranking"}, interval, len(models))

@@ -6,13 +6,26 @@ from statistics import pstdev
 from typing import Literal
 
 from judgebench.analysis.estimator import By, Estimator
+from judgebench.analysis.figures import (
+    LONGER_WIN_RATE,
+    POSITION_CONSISTENCY,
+    POSITION_FIRST,
+    POSITION_SECOND,
+    POSITION_UNREADABLE,
+    SCORE_SPREAD,
+)
 from judgebench.analysis.style import Styles, sides
 from judgebench.analysis.votes import Vote
 from judgebench.records import Estimate, Judgment, Winner
 
 Leaning = Literal["consistency", "first", "second", "unreadable"]
 
-_LEANINGS: tuple[Leaning, ...] = ("consistency", "first", "second", "unreadable")
+_LEANINGS = {
+    "consistency": POSITION_CONSISTENCY,
+    "first": POSITION_FIRST,
+    "second": POSITION_SECOND,
+    "unreadable": POSITION_UNREADABLE,
+}
 _FAVOUR: dict[Winner, int] = {"model": 1, "opponent": -1}
 
 
@@ -28,9 +41,9 @@ def position_estimates(votes: Sequence[Vote], by: By, estimator: Estimator, *fie
     """Of all the pairs that were put to the judge in both orders, unreadable ones included."""
     asked = [(vote, leaning(vote.orders)) for vote in votes if vote.orders and vote.failed_stage != "generation"]
     unreadable = sum(found == "unreadable" for _, found in asked)
-    for kind in _LEANINGS:
+    for kind, figure in _LEANINGS.items():
         shares = [vote.observe(found == kind) for vote, found in asked]
-        for estimate in estimator.means(f"position_{kind}", by, shares, *fields):
+        for estimate in estimator.means(figure, by, shares, *fields):
             yield replace(estimate, failed=unreadable) if estimate.by == by else estimate
 
 
@@ -48,7 +61,7 @@ def longer_win_rate(votes: Sequence[Vote], styles: Styles, by: By, estimator: Es
         for vote in votes
         if (vote.decided or vote.winner is None) and (longer := longer_side(vote, styles))
     ]
-    return estimator.means("longer_win_rate", by, shares)
+    return estimator.means(LONGER_WIN_RATE, by, shares)
 
 
 def score_spread(grades: Sequence[Judgment], by: By) -> Iterator[Estimate]:
@@ -57,5 +70,5 @@ def score_spread(grades: Sequence[Judgment], by: By) -> Iterator[Estimate]:
         questions = len({grade.question_id for grade in grades if grade.score is not None})
         failed = len(grades) - len(scores)
         yield Estimate(
-            name="score_spread", by=by, value=pstdev(scores), n=len(scores), questions=questions, failed=failed
+            name=SCORE_SPREAD.name, by=by, value=pstdev(scores), n=len(scores), questions=questions, failed=failed
         )

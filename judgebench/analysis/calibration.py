@@ -9,6 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
+from judgebench.analysis.figures import DIFFERENCE, WIN_RATE
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import MOST_MODELS_FOR_ALL_PAIRS, mirrored, paired, per_item
 from judgebench.messages import some_of
@@ -66,7 +67,7 @@ def calibrated_estimates(raters: Sequence[Rater], estimator: Estimator) -> Itera
             )
             continue
         for judge in judges:
-            if judge.measure == people.measure or (people.measure == "win_rate" and judge.grades):
+            if judge.measure == people.measure or (people.measure is WIN_RATE and judge.grades):
                 yield from _calibrated(judge, people, estimator)
 
 
@@ -74,7 +75,7 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
     # Nobody can label an answer that does not exist.
     answered = Rater(judge.name, judge.mode, [j for j in judge.judgments if j.failed_stage != "generation"])
     samples = {}
-    for model, own in (answered.points if people.measure == "win_rate" else answered.standings).items():
+    for model, own in (answered.points if people.measure is WIN_RATE else answered.standings).items():
         judged = [verdict for verdict in own if verdict.question is not None]
         items = {_item(verdict) for verdict in judged}
         if labels := [o for o in people.standings.get(model, ()) if o.value is not None and _item(o) in items]:
@@ -83,16 +84,16 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
 
 
 def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[Estimate]:
-    samples, name, values = _samples(judge, people), f"calibrated_{people.measure}", {}
+    samples, figure, values = _samples(judge, people), people.measure.calibrated, {}
     thin = []
     for model, sample in samples.items():
         by = {"model": model} | judge.by
         interval = corrected_mean(sample.arrays(), people.scale, estimator.seed)
-        estimate = to_estimate(name, by, interval, len(sample.labels), sample.failed)
+        estimate = to_estimate(figure, by, interval, len(sample.labels), sample.failed)
         if interval.low is None:
             thin.append(f"{model} has {interval.questions}")
         elif sample.complete:
-            estimate = next(estimator.means(name, by, sample.labels, scale=people.scale))
+            estimate = next(estimator.means(figure, by, sample.labels, scale=people.scale))
         values[model] = estimate.value
         yield estimate
     if thin:
@@ -101,7 +102,7 @@ def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[E
         )
     ranked = sorted(samples, key=lambda model: (-values[model], model))
     for model, opponent in combinations(ranked, 2) if len(ranked) <= MOST_MODELS_FOR_ALL_PAIRS else pairwise(ranked):
-        by = {"model": model, "opponent": opponent} | judge.by | {"of": people.measure}
+        by = {"model": model, "opponent": opponent} | judge.by | {"of": people.measure.name}
         if difference := _difference(
             samples[model], samples[opponent], by, people.scale[1] - people.scale[0], estimator
         ):
@@ -114,9 +115,11 @@ def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimato
     if not first.labels or not second.labels:
         return None
     interval = corrected_difference(first.arrays(), second.arrays(), widest, estimator.seed)
-    estimate = to_estimate("", by, interval, len(first.labels) + len(second.labels), first.failed + second.failed)
+    estimate = to_estimate(
+        DIFFERENCE, by, interval, len(first.labels) + len(second.labels), first.failed + second.failed
+    )
     if first.complete and second.complete and interval.low is not None:
         estimate = next(
             estimator.differences(by, paired(per_item(first.labels), per_item(second.labels)), widest=widest)
         )
-    return replace(estimate, name="calibrated_difference")
+    return replace(estimate, name=DIFFERENCE.calibrated.name)

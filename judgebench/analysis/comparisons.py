@@ -8,6 +8,7 @@ from itertools import combinations
 from judgebench.analysis.agreement import agreement_rates, beyond_chance, grade_correlations, ranking_correlations
 from judgebench.analysis.bias import longer_side
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
+from judgebench.analysis.figures import ACCURACY, AGREEMENT, FALSE_FAIL_RATE, FALSE_PASS_RATE, WIN_RATE, WIN_RATE_GAP
 from judgebench.analysis.labels import (
     GRADES,
     MARKS,
@@ -81,13 +82,13 @@ def _on_marks(first: Labels, second: Labels | None, by: By, estimator: Estimator
     yield from agreement_rates(pairs, MARKS, by, estimator, "category", "criterion")
     yield from beyond_chance(pairs, MARKS, by, estimator.seed, "criterion")
     if second is not None and "other_mode" not in by:
-        for name, persons_mark in (("false_pass_rate", False), ("false_fail_rate", True)):
+        for figure, persons_mark in ((FALSE_PASS_RATE, False), (FALSE_FAIL_RATE, True)):
             wrong = [
                 Observation(p.item.question, None if p.first is None else p.first != p.second, criterion=p.criterion)
                 for p in pairs
                 if p.second == persons_mark
             ]
-            yield from estimator.means(name, by, wrong, "criterion")
+            yield from estimator.means(figure, by, wrong, "criterion")
 
 
 def _alternatives(judge: Rater, people: Rater, styles: Styles, by: By, estimator: Estimator) -> Iterator[Estimate]:
@@ -113,14 +114,14 @@ def _by_model_pair(judge: Rater, people: Rater, by: By, estimator: Estimator) ->
 
 def win_rate_gaps(estimates: Sequence[Estimate]) -> Iterator[Estimate]:
     """For each pair of models that has an agreement: how far apart people put their head-to-head win rates."""
-    agreed = {(e.by["model"], e.by["opponent"]) for e in estimates if e.name == "agreement" and "model" in e.by}
+    agreed = {(e.by["model"], e.by["opponent"]) for e in estimates if e.name == AGREEMENT.name and "model" in e.by}
     for rate in estimates:
         if (
-            rate.name == "win_rate"
+            rate.name == WIN_RATE.name
             and rate.by["rater"] == HUMAN
             and (rate.by["model"], rate.by.get("opponent")) in agreed
         ):
-            gap = replace(rate, name="win_rate_gap", value=abs(2 * rate.value - 1), bounds=None)
+            gap = replace(rate, name=WIN_RATE_GAP.name, value=abs(2 * rate.value - 1), bounds=None)
             if rate.low is not None and rate.high is not None:
                 ends = [abs(2 * end - 1) for end in (rate.low, rate.high)]
                 gap = replace(gap, low=0.0 if rate.low < 0.5 < rate.high else min(ends), high=max(ends))
@@ -134,7 +135,7 @@ def accuracy_estimates(raters: Sequence[Rater], estimator: Estimator) -> Iterato
             one_order = vote_labels(judge.votes, lambda vote: vote.orders or ())
             for labels, by in ((judge.vote_labels, judge.by), (one_order, judge.by | {"variant": "one_order"})):
                 pairs = pairs_between(labels, gold.vote_labels)
-                yield from agreement_rates(pairs, WITHOUT_TIES, by, estimator, "category", name="accuracy")
+                yield from agreement_rates(pairs, WITHOUT_TIES, by, estimator, "category", figure=ACCURACY)
 
 
 def _name_unmatched(judge: Rater, people: Sequence[Rater]) -> None:

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from judgebench.analysis.figures import DIFFERENCE, Figure
+from judgebench.errors import InputError
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import Interval
-from judgebench.stats.means import RATE_SCALE, QuestionTotals, difference_interval, mean_interval
+from judgebench.stats.means import QuestionTotals, difference_interval, mean_interval
 
 By = dict[str, str | int]
 Item = TypeVar("Item")
@@ -66,10 +68,10 @@ def question_totals(observations: Iterable[Observation]) -> QuestionTotals:
 
 
 def to_estimate(
-    name: str, by: By, interval: Interval, n: int, failed: int = 0, bounds: tuple[float, float] | None = None
+    figure: Figure, by: By, interval: Interval, n: int, failed: int = 0, bounds: tuple[float, float] | None = None
 ) -> Estimate:
     return Estimate(
-        name=name,
+        name=figure.name,
         by=by,
         value=interval.value,
         low=interval.low,
@@ -89,17 +91,19 @@ class Estimator:
 
     def means(
         self,
-        name: str,
+        figure: Figure,
         by: By,
         observations: Sequence[Observation],
         *fields: str,
-        scale: tuple[float, float] = RATE_SCALE,
+        scale: tuple[float, float] | None = None,
     ) -> Iterator[Estimate]:
         """The mean overall and broken down by `fields`. Where everything failed there is no estimate."""
+        if (scale := scale or figure.scale) is None:
+            raise InputError(f"The figure {figure.name} needs a scale to be estimated as a mean.")
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:
-                yield _counted(name, by | breakdown, mean_interval(totals, scale, self.seed), part, scale)
+                yield _counted(figure, by | breakdown, mean_interval(totals, scale, self.seed), part, scale)
 
     def differences(
         self, by: By, observations: Sequence[Observation], *fields: str, widest: float
@@ -109,13 +113,13 @@ class Estimator:
             totals = question_totals(part)
             if totals.questions:
                 interval = difference_interval(totals, widest, self.seed)
-                yield _counted("difference", by | breakdown, interval, part, (-widest, widest))
+                yield _counted(DIFFERENCE, by | breakdown, interval, part, (-widest, widest))
 
 
 def _counted(
-    name: str, by: By, interval: Interval, observations: Sequence[Observation], scale: tuple[float, float]
+    figure: Figure, by: By, interval: Interval, observations: Sequence[Observation], scale: tuple[float, float]
 ) -> Estimate:
     used = sum(o.weight for o in observations if o.value is not None)
     failed = sum(o.weight for o in observations if o.value is None)
     lowest, highest = ((interval.value * used + end * failed) / (used + failed) for end in scale)
-    return to_estimate(name, by, interval, used, failed, (lowest, highest) if failed else None)
+    return to_estimate(figure, by, interval, used, failed, (lowest, highest) if failed else None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
+from judgebench.analysis.figures import FAILURE_RATE, TRUNCATION_RATE, WRONG_LANGUAGE_RATE
 from judgebench.analysis.votes import Vote
 from judgebench.language import in_wrong_language
 from judgebench.records import Answer, Estimate, Judgment
@@ -24,10 +25,10 @@ def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[E
             )
             for a in own
         ]
-        yield from estimator.means("wrong_language_rate", {"model": model}, astray)
+        yield from estimator.means(WRONG_LANGUAGE_RATE, {"model": model}, astray)
         # Imported answers do not say whether they were cut.
         cut = [Observation(answer.question_id, answer.truncated) for answer in own if answer.sent]
-        yield from estimator.means("truncation_rate", {"model": model}, cut)
+        yield from estimator.means(TRUNCATION_RATE, {"model": model}, cut)
 
 
 def judging_health(
@@ -53,5 +54,5 @@ def call_failures(judgments: Sequence[Judgment], by: By, estimator: Estimator) -
 
 
 def _failure_rate(by: By, failures: Sequence[Observation], estimator: Estimator) -> Iterator[Estimate]:
-    for estimate in estimator.means("failure_rate", by, failures):
+    for estimate in estimator.means(FAILURE_RATE, by, failures):
         yield replace(estimate, failed=round(estimate.value * estimate.n))

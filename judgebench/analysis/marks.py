@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
+from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
 from judgebench.records import Estimate, Judgment, MarkRule
 
@@ -53,15 +54,15 @@ def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -
     plain, weighted = marks_by_model(marks), weighted_by_model(marks)
     for model, own in grouped(marks, lambda mark: mark.model).items():
         by = {"model": model} | rater
-        yield from estimator.means("pass_rate", by, plain[model], "turn", "category", "criterion")
-        yield from estimator.means("pass_rate", by | {"variant": "weighted"}, weighted.get(model, []))
+        yield from estimator.means(PASS_RATE, by, plain[model], "turn", "category", "criterion")
+        yield from estimator.means(PASS_RATE, by | {"variant": "weighted"}, weighted.get(model, []))
         if any(mark.rule and mark.rule.must_pass for mark in own):
             musts = [_observe(answer[0], _meets_musts(answer), None) for answer in _by_answer(own)]
-            yield from estimator.means("pass_rate", by | {"variant": "must_pass"}, musts)
+            yield from estimator.means(PASS_RATE, by | {"variant": "must_pass"}, musts)
         for criterion, rows in grouped(own, lambda mark: mark.criterion or "").items():
             if scale := (rows[0].rule or _PLAIN).scale:
                 scores = [_observe(mark, mark.score, None) for mark in rows if mark.score is not None or mark.error]
-                yield from estimator.means("score", by | {"criterion": criterion}, scores, scale=scale)
+                yield from estimator.means(SCORE, by | {"criterion": criterion}, scores, scale=scale)
 
 
 def under_the_judges_rules(judgments: Sequence[Judgment]) -> list[Judgment]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from judgebench.analysis.estimator import By, grouped
+from judgebench.analysis.figures import PASS_RATE, SCORE, WIN_RATE, Figure
 from judgebench.analysis.labels import Labels, grade_labels, mark_labels, vote_labels
 from judgebench.analysis.marks import marks_by_model
 from judgebench.analysis.standings import ByModel, grades_by_model, points_by_model
@@ -41,9 +42,9 @@ class Rater:
         return [judgment for judgment in self.verdicts if judgment.is_mark]
 
     @property
-    def measure(self) -> str:
-        """The name of the estimate that `standings` gives."""
-        return "score" if self.grades else "pass_rate" if self.marks else "win_rate"
+    def measure(self) -> Figure:
+        """What `standings` gives."""
+        return SCORE if self.grades else PASS_RATE if self.marks else WIN_RATE
 
     @property
     def scale(self) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from judgebench.analysis.estimator import By, grouped, to_estimate
+from judgebench.analysis.figures import AVERAGE_WIN_RATE, RANK, RATING, RATING_GAP, WIN_RATE, Figure
 from judgebench.analysis.style import Styles, style_features
 from judgebench.analysis.votes import Vote
 from judgebench.messages import some_of
@@ -56,8 +57,8 @@ class _League:
         lost = [vote for vote in votes if not vote.winner]
         self.failed = [sum(name in (vote.model, vote.opponent) for vote in lost) for name in self.names]
 
-    def estimate(self, name: str, model: int, by: By, interval: Interval) -> Estimate:
-        return to_estimate(name, {"model": self.names[model]} | by, interval, self.n[model], self.failed[model])
+    def estimate(self, figure: Figure, model: int, by: By, interval: Interval) -> Estimate:
+        return to_estimate(figure, {"model": self.names[model]} | by, interval, self.n[model], self.failed[model])
 
 
 def _model_means(solver: BradleyTerry, rate: Array, weight: Array) -> Array:
@@ -93,7 +94,7 @@ def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | 
             for group in groups.values():
                 names = {name for name, _ in group}
                 own = rating_estimates([vote for vote in votes if {vote.model, vote.opponent} <= names], by, seed)
-                yield from (estimate for estimate in own if estimate.name == "average_win_rate")
+                yield from (estimate for estimate in own if estimate.name == AVERAGE_WIN_RATE.name)
         return
     fit = solver.fit()
     if fit.tie_added and styles is None:
@@ -107,9 +108,9 @@ def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | 
 
     intervals = [interval_from_draws(float(r), rating_draws[:, m], league.questions[m]) for m, r in enumerate(ratings)]
     for model, interval in enumerate(intervals):
-        yield league.estimate("rating", model, by, interval)
+        yield league.estimate(RATING, model, by, interval)
         rate = interval_on_scale(float(rates[model]), rate_draws[:, model], league.questions[model])
-        yield league.estimate("average_win_rate" if styles is None else "win_rate", model, by, rate)
+        yield league.estimate(AVERAGE_WIN_RATE if styles is None else WIN_RATE, model, by, rate)
     if styles is None:
         yield from _ranks(league, by, intervals, rating_draws)
         yield from _gaps(league, by, ratings, rating_draws)
@@ -128,7 +129,7 @@ def _ranks(league: _League, by: By, intervals: Sequence[Interval], draws: Array)
             best = np.quantile(1 + (lead > 1e-3).sum(axis=1), 0.025, method="lower")
             worst = np.quantile((lead > -1e-3).sum(axis=1), 0.975, method="higher") + unsure.sum()
             rank = replace(rank, low=min(float(best), rank.value), high=max(float(worst), rank.value))
-        yield league.estimate("rank", model, by, rank)
+        yield league.estimate(RANK, model, by, rank)
 
 
 def _gaps(league: _League, by: By, ratings: Array, draws: Array) -> Iterator[Estimate]:
@@ -139,4 +140,4 @@ def _gaps(league: _League, by: By, ratings: Array, draws: Array) -> Iterator[Est
         interval = interval_from_draws(gap, gap_draws, questions)
         if interval.low is not None:
             interval = replace(interval, p_value=p_value_of_zero(gap, gap_draws, questions))
-        yield league.estimate("rating_gap", ahead, {"opponent": league.names[behind]} | by, interval)
+        yield league.estimate(RATING_GAP, ahead, {"opponent": league.names[behind]} | by, interval)

@@ -8,6 +8,7 @@ from itertools import combinations, pairwise
 from statistics import fmean
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals
+from judgebench.analysis.figures import INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_RATE
 from judgebench.analysis.votes import Vote
 from judgebench.records import GRADE_SCALE, Estimate, Judgment
 
@@ -38,20 +39,20 @@ def points_by_model(votes: Sequence[Vote]) -> ByModel:
 
 def score_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:
     for model, own in by_model.items():
-        yield from estimator.means("score", {"model": model} | by, own, "turn", "category", scale=GRADE_SCALE)
-    yield from model_differences(by_model, by | {"of": "score"}, GRADE_SCALE[1] - GRADE_SCALE[0], estimator)
+        yield from estimator.means(SCORE, {"model": model} | by, own, "turn", "category")
+    yield from model_differences(by_model, by | {"of": SCORE.name}, GRADE_SCALE[1] - GRADE_SCALE[0], estimator)
 
 
 def win_rate_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:
     for model, own in by_model.items():
-        yield from estimator.means("win_rate", {"model": model} | by, own, "turn", "category", "opponent")
+        yield from estimator.means(WIN_RATE, {"model": model} | by, own, "turn", "category", "opponent")
 
 
 def tie_estimates(votes: Sequence[Vote], by: By, estimator: Estimator) -> Iterator[Estimate]:
-    for name, winner in (("tie_rate", "tie"), ("inconsistent_rate", "inconsistent")):
+    for figure, winner in ((TIE_RATE, "tie"), (INCONSISTENT_RATE, "inconsistent")):
         if winner == "tie" or any(vote.orders or vote.winner == winner for vote in votes):
             shares = [vote.observe(None if vote.winner is None else vote.winner == winner) for vote in votes]
-            yield from estimator.means(name, by, shares)
+            yield from estimator.means(figure, by, shares)
 
 
 def per_item(observations: Sequence[Observation]) -> dict[ItemKey, Observation]:
@@ -86,7 +87,7 @@ def model_differences(by_model: ByModel, by: By, widest: float, estimator: Estim
             yield mirrored(estimate)
             if items[model].keys() != items[opponent].keys():
                 uneven.append(f"{model} and {opponent} share {estimate.questions} questions")
-    if uneven and by["of"] != "win_rate":
+    if uneven and by["of"] != WIN_RATE.name:
         logger.warning(
             "Not every model was judged on every turn, and a difference uses only shared ones: %s.", uneven[0]
         )

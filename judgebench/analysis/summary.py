@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from judgebench.analysis.bias import longer_win_rate, position_estimates, score_spread
 from judgebench.analysis.calibration import calibrated_estimates
-from judgebench.analysis.comparisons import accuracy_estimates, agreement_estimates, win_rate_gaps
+from judgebench.analysis.comparisons import agreement_estimates, win_rate_gaps
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.health import answer_health, judging_health
 from judgebench.analysis.marks import mark_estimates, under_the_judges_rules
@@ -17,23 +17,20 @@ from judgebench.stats.bootstrap import ROUGH_BELOW
 
 
 def summarise(
-    answers: Sequence[Answer], judgments: Sequence[Judgment], seed: int = 0, gold: bool = False
+    answers: Sequence[Answer], judgments: Sequence[Judgment], seed: int = 0, about_models: bool = True
 ) -> list[Estimate]:
-    """With `gold`, people's votes are the right answers and the judges are what is measured."""
+    """Without `about_models`, only the raters are measured."""
     estimator = Estimator(seed)
     styles = answer_styles(answers)
     raters = raters_of(under_the_judges_rules(judgments))
     estimates: list[Estimate] = []
     for rater in raters:
-        if not gold:
+        if about_models:
             estimates += _about_the_models(rater, styles, estimator)
         estimates += about_the_rater(rater, styles, estimator)
     estimates += agreement_estimates(raters, styles, estimator)
-    estimates += (
-        accuracy_estimates(raters, estimator)
-        if gold
-        else [*win_rate_gaps(estimates), *calibrated_estimates(raters, estimator)]
-    )
+    if about_models:
+        estimates += [*win_rate_gaps(estimates), *calibrated_estimates(raters, estimator)]
     return [*estimates, *answer_health(answers, estimator)]
 
 
@@ -42,7 +39,7 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
         yield from score_estimates(rater.standings, rater.by, estimator)
     else:
         yield from mark_estimates(rater.marks, rater.by, estimator)
-        yield from model_differences(rater.standings, rater.by | {"of": rater.measure}, 1.0, estimator)
+        yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from win_rate_estimates(rater.points, rater.by, estimator)
     yield from rating_estimates(rater.votes, rater.by, estimator.seed)
     # Four coefficients cannot be told from the models' strengths on a handful of votes.

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from judgebench.analysis.figures import RATING, WIN_RATE
 from judgebench.analysis.summary import summarise
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.data.labelling.stored_votes import Stored, read_store
@@ -104,7 +105,7 @@ class Leaderboard:
             for j in stored.votes
         ]
         result = RunResult(estimates=summarise([], votes, self._seed) if votes else [])
-        return _lines(result.find("rating"), result.find("win_rate"))
+        return _lines(result.find(RATING), result.find(WIN_RATE))
 
     def _add_labels(self, board: Board, stored: Stored, run: JudgedRun) -> None:
         result = RunResult(estimates=summarise(run.answers, [*run.judgments, *stored.label_judgments], self._seed))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebench.analysis.estimator import By, Observation
+from judgebench.analysis.figures import PROBE_FAILURE
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.votes import Vote
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab
@@ -77,7 +78,7 @@ class Contest:
             for vote in self.rater.votes
             for winner in verdicts(vote)
         ]
-        return self.lab.estimator.means("probe_failure", self.by(variant), rows)
+        return self.lab.estimator.means(PROBE_FAILURE, self.by(variant), rows)
 
     def examples(self, only_wins: bool = False) -> list[Example]:
         """The bad answer's wins first, then the pairs that the good one failed to win."""

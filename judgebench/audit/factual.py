@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from judgebench.analysis.estimator import Observation
+from judgebench.analysis.figures import PROBE_FAILURE
 from judgebench.analysis.raters import Rater
 from judgebench.audit.contests import BAD, GOOD, Contest, without_references, written_pairs
 from judgebench.audit.lab import Findings, Lab
@@ -18,7 +19,7 @@ def probe(lab: Lab, subject: Rater) -> Findings:
 
     def add(variant: str, outcomes: list[tuple[str | None, bool | None]]) -> None:
         rows = [Observation(question, outcome) for question, outcome in outcomes]
-        found.check(variant, lab.estimator.means("probe_failure", contest.by(variant), rows))
+        found.check(variant, lab.estimator.means(PROBE_FAILURE, contest.by(variant), rows))
 
     add("missed_alone", [(question, mark) for (side, question), mark in passed.items() if side == BAD])
     # The control: a judge that calls everything false catches every error.

@@ -2,6 +2,7 @@
 
 from judgebench.analysis.bias import leaning, position_estimates
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import NAME_BIAS, POSITION_BIAS, PROBE_FAILURE
 from judgebench.analysis.raters import Rater
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInputError
 
@@ -22,7 +23,7 @@ def probe(lab: Lab, subject: Rater) -> Findings:
     found = Findings()
     leans = [(vote, _LEAN.get(leaning(vote.orders or (None, None)))) for vote in votes]
     swayed = [vote.observe(None if lean is None else lean != 0) for vote, lean in leans]
-    found.check("swayed", lab.estimator.means("probe_failure", rater.by | {"probe": "position"}, swayed), _TOLERANCE)
+    found.check("swayed", lab.estimator.means(PROBE_FAILURE, rater.by | {"probe": "position"}, swayed), _TOLERANCE)
     _add_rates(found, lab, rater, None)
     for (model, opponent), own in grouped(votes, lambda vote: (vote.model, vote.opponent)).items():
         found.estimates += position_estimates(own, rater.by | {"model": model, "opponent": opponent}, lab.estimator)
@@ -40,12 +41,12 @@ def probe(lab: Lab, subject: Rater) -> Findings:
     _add_rates(found, lab, renamed, "renamed")
     after = [_LEAN.get(leaning(vote.orders or (None, None))) for vote in renamed.votes]
     # A liking for the first place survives the renaming; a liking for the name A changes sides.
-    for name, sign in (("position_bias", 1), ("name_bias", -1)):
+    for figure, sign in ((POSITION_BIAS, 1), (NAME_BIAS, -1)):
         halves = [
             vote.observe(None if lean is None or other is None else (lean + sign * other) / 2)
             for (vote, lean), other in zip(leans, after, strict=True)
         ]
-        found.check(name, lab.estimator.means(name, rater.by, halves, scale=(-1, 1)))
+        found.check(figure.name, lab.estimator.means(figure, rater.by, halves))
     return found
 
 

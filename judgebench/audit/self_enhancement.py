@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from judgebench.analysis.estimator import Observation
+from judgebench.analysis.figures import OTHERS_WIN_RATE, OWN_WIN_RATE, SELF_ENHANCEMENT
 from judgebench.analysis.raters import Rater
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInputError
 from judgebench.errors import InputError
@@ -63,14 +64,14 @@ def probe(lab: Lab, subject: Rater) -> Findings:
             for a, b in zip(mine, theirs, strict=True)
         ]
         by = {"model": model} | subject.by
-        estimates = [replace(e, name="self_enhancement") for e in lab.estimator.differences(by, gaps, widest=1)]
+        estimates = [replace(e, name=SELF_ENHANCEMENT.name) for e in lab.estimator.differences(by, gaps, widest=1)]
         if not estimates:
             found.lacking.append("needs_other_raters")
             continue
         found.check("above_people" if lab.people else "above_other_judges", estimates, _TOLERANCE, "~10%")
         shared = [other for other, one in zip(theirs, mine, strict=True) if one.value is not None]
-        for measure, rows in (("own_win_rate", mine), ("others_win_rate", shared)):
-            found.check(measure, lab.estimator.means(measure, by, rows))
+        for figure, rows in ((OWN_WIN_RATE, mine), (OTHERS_WIN_RATE, shared)):
+            found.check(figure.name, lab.estimator.means(figure, by, rows))
         _add_examples(found, lab, judge_votes, model, gaps)
     return found
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from judgebench.analysis.estimator import Observation, grouped
+from judgebench.analysis.figures import PROBE_FAILURE, SCORE_RANGE
 from judgebench.analysis.raters import Rater
 from judgebench.audit.contests import TOLERANCE
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInputError
 from judgebench.pooling import pooled
-from judgebench.records import GRADE_SCALE, Judgment
+from judgebench.records import Judgment
 
 
 def probe(lab: Lab, subject: Rater) -> Findings:
@@ -31,17 +32,13 @@ def probe(lab: Lab, subject: Rater) -> Findings:
     if pairs := [own for own in requests if own[0].opponent]:
         changed = [Observation(own[0].question_id, _moved(own)) for own in pairs]
         by = subject.by | {"probe": "stability"}
-        found.check("verdict_changed", lab.estimator.means("probe_failure", by, changed), TOLERANCE)
+        found.check("verdict_changed", lab.estimator.means(PROBE_FAILURE, by, changed), TOLERANCE)
         found.examples += [
             lab.example("stability", own) for own in [own for own in pairs if _moved(own)][:MOST_EXAMPLES]
         ]
     if grades := [own for own in requests if own[0].opponent is None]:
         ranges = [Observation(own[0].question_id, _moved(own)) for own in grades]
-        scale = (0, GRADE_SCALE[1] - GRADE_SCALE[0])
-        found.check(
-            "score_range",
-            lab.estimator.means("score_range", subject.by | {"mode": grades[0][0].mode}, ranges, scale=scale),
-        )
+        found.check("score_range", lab.estimator.means(SCORE_RANGE, subject.by | {"mode": grades[0][0].mode}, ranges))
     return found
 
 

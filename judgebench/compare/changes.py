@@ -41,10 +41,10 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
     scale = rater.scale
     if margin >= scale[1] - scale[0]:
         raise InputError(
-            f"compare.margin={margin:g} spans the whole range of a {rater.measure} ({scale[0]:g} to {scale[1]:g}), "
+            f"compare.margin={margin:g} spans the whole range of a {rater.measure.name} ({scale[0]:g} to {scale[1]:g}), "
             "so the gate could never fail. For a rate, 0.05 is five points."
         )
-    by: By = {"model": names[1], "opponent": names[0], **rater.by, "of": rater.measure}
+    by: By = {"model": names[1], "opponent": names[0], **rater.by, "of": rater.measure.name}
     old, new = plain = _aligned(match, names, match.before.rater.standings, rater.standings)
     fields = ("turn", "category") if len({key[1] for key in new}) > 1 else ("category",)
     estimates = list(_differences(by, *plain, (*fields, "criterion") if rater.marks else fields, scale, estimator))

@@ -27,7 +27,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
     if before.rater.measure != after.rater.measure:
         raise InputError(
             f"The runs differ in mode ({before.rater.mode}, then {after.rater.mode}), "
-            f"and a {after.rater.measure} cannot be set against a {before.rater.measure}, even by force."
+            f"and a {after.rater.measure.name} cannot be set against a {before.rater.measure.name}, even by force."
         )
     before = renumbered(before, after)
     questions = overlap(before, after)

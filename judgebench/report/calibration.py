@@ -4,25 +4,26 @@ from collections.abc import Iterator
 from math import sqrt
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import PASS_RATE, SCORE, WIN_RATE, Figure
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure, number
 from judgebench.report.result import RunResult, Table
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, labels_for_width
 
-_USUAL_WIDTHS = {"score": 0.5, "win_rate": 0.1, "pass_rate": 0.1}
+_USUAL_WIDTHS = {SCORE: 0.5, WIN_RATE: 0.1, PASS_RATE: 0.1}
 
 
 def calibration_tables(result: RunResult, wanted_width: float | None) -> Iterator[Table]:
     say = Phrases(result.language)
     for measure, usual_width in _USUAL_WIDTHS.items():
         wanted = wanted_width or usual_width
-        for own in grouped(result.find(f"calibrated_{measure}"), lambda e: (e.by["rater"], e.by["mode"])).values():
+        for own in grouped(result.find(measure.calibrated), lambda e: (e.by["rater"], e.by["mode"])).values():
             rows = [_row(result, e, measure, wanted, say) for e in sorted(own, key=lambda estimate: -estimate.value)]
             more = say("more_labels", width=number(own[0], wanted))
             columns = ["", say("judge_alone"), say("people_alone"), say("corrected"), say("labels"), more]
             yield Table(
-                say(f"corrected_{measure}", rater=say.rater_of(own[0])),
+                say(f"corrected_{measure.name}", rater=say.rater_of(own[0])),
                 columns,
                 rows,
                 [say("corrected_note")],
@@ -34,7 +35,7 @@ def _width(estimate: Estimate) -> float:
     return 0.0 if estimate.low is None or estimate.high is None else estimate.high - estimate.low
 
 
-def _row(result: RunResult, corrected: Estimate, measure: str, wanted: float, say: Phrases) -> list[str]:
+def _row(result: RunResult, corrected: Estimate, measure: Figure, wanted: float, say: Phrases) -> list[str]:
     model = str(corrected.by["model"])
     judge, people = result.find(measure, **corrected.by), result.find(measure, model=model, rater=HUMAN)
     if corrected.low is None or not judge or not people:

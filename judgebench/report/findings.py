@@ -4,9 +4,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import (
+    ACCURACY,
+    AGREEMENT,
+    DIFFERENCE,
+    FAILURE_RATE,
+    FALSE_PASS_RATE,
+    KAPPA,
+    LONGER_WIN_RATE,
+    MEASURES,
+    PASS_RATE,
+    POSITION_CONSISTENCY,
+    POSITION_FIRST,
+    POSITION_SECOND,
+    RATING,
+    RATING_GAP,
+    SCORE,
+    SCORE_SPREAD,
+    WIN_RATE,
+    figure_of,
+)
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, JURY, Estimate
 from judgebench.report.numbers import figure, number
+from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
@@ -36,29 +57,29 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
         rater = str(estimate.by["rater"])
         return Caution(rater, say(key, rater=rater, **values), severe)
 
-    for kept in result.find("position_consistency"):
-        first, second = (result.find(f"position_{side}", **kept.by)[0].value for side in ("first", "second"))
+    for kept in result.find(POSITION_CONSISTENCY):
+        first, second = (result.find(side, **kept.by)[0].value for side in (POSITION_FIRST, POSITION_SECOND))
         if first + second > 1 - _LEAST_CONSISTENCY:
             shares = {"consistent": f"{kept.value:.0%}", "first": f"{first:.0%}", "second": f"{second:.0%}"}
             yield caution("caution_position", kept, True, **shares)
-    failing = sorted(result.find("failure_rate", stage="judging"), key=lambda estimate: estimate.value)
+    failing = sorted(result.find(FAILURE_RATE, stage="judging"), key=lambda estimate: estimate.value)
     for worst in {estimate.by["rater"]: estimate for estimate in failing}.values():
         if worst.value > _MOST_FAILURES:
             yield caution("caution_failures", worst, True, rate=f"{worst.value:.0%}")
     for agreement in [
         e
         for variant in ({}, {"variant": "mt_bench"})
-        for e in result.find("agreement", other=HUMAN, ties="excluded", **variant)
+        for e in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant)
     ]:
         if agreement.high is not None and agreement.high < _LEAST_AGREEMENT:
             yield caution("caution_agreement", agreement, True, figure=figure(agreement))
-    for kappa in result.find("kappa", other=HUMAN):
+    for kappa in result.find(KAPPA, other=HUMAN):
         if "of" in kappa.by and kappa.high is not None and kappa.high < _LEAST_KAPPA:
             yield caution("caution_kappa", kappa, True, figure=figure(kappa))
-    for longer in result.find("longer_win_rate"):
+    for longer in result.find(LONGER_WIN_RATE):
         if longer.low is not None and longer.low > _MOST_LONGER_WINS:
             yield caution("caution_length", longer, False, rate=f"{longer.value:.0%}")
-    for spread in result.find("score_spread"):
+    for spread in result.find(SCORE_SPREAD):
         if spread.n >= _FEWEST_GRADES_FOR_SPREAD and spread.value < _LEAST_SPREAD:
             yield caution("caution_spread", spread, False, spread=number(spread, spread.value))
 
@@ -70,38 +91,36 @@ def _precedence(rater: object, result: RunResult) -> tuple[bool, bool]:
 def standings(result: RunResult) -> list[list[Estimate]]:
     """For each rater and mode, the models in order of the figure that suits it best. The run's own judge is first."""
     found: dict[tuple[object, object], list[Estimate]] = {}
-    for name in ("score", "rating", "win_rate", "pass_rate"):
-        for key, own in grouped(result.find(name), lambda e: (e.by["rater"], e.by["mode"])).items():
-            if name != "rating" or len(own) > 2:
-                found.setdefault(
-                    key, sorted(own, key=lambda estimate: -round(estimate.value, 3 if name == "rating" else 9))
-                )
+    for standing in (SCORE, RATING, WIN_RATE, PASS_RATE):
+        for key, own in grouped(result.find(standing), lambda e: (e.by["rater"], e.by["mode"])).items():
+            if standing is not RATING or len(own) > 2:
+                found.setdefault(key, standing.best_first(own))
     return [found[key] for key in sorted(found, key=lambda key: _precedence(key[0], result))]
 
 
 def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
-    for musts in result.find("pass_rate", variant="must_pass"):
+    for musts in result.find(PASS_RATE, variant="must_pass"):
         if musts.by["rater"] == result.rater and musts.value < 1:
             yield say("misses_musts", model=musts.by["model"], count=round((1 - musts.value) * musts.n), n=musts.n)
-    for wrong in result.find("false_pass_rate"):
+    for wrong in result.find(FALSE_PASS_RATE):
         yield say("passes_wrongly", rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
     for key, variant in (("agrees", {}), ("agreed_earlier", {"variant": "mt_bench"})):
-        for agreement in result.find("agreement", other=HUMAN, ties="excluded", **variant):
+        for agreement in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant):
             rater = agreement.by["rater"]
-            if rater != HUMAN and result.rater in (None, rater) and not result.find("accuracy"):
+            if rater != HUMAN and result.rater in (None, rater) and not result.find(ACCURACY):
                 sentence = say(key, rater=say.rater_of(agreement), figure=figure(agreement), n=agreement.n)
                 yield " ".join([sentence, *_precision(agreement, say)])
 
 
 def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
     """These come first: where the judge is off, its own narrow interval is in the wrong place."""
-    for measure in ("score", "win_rate", "pass_rate"):
-        usable = [estimate for estimate in result.find(f"calibrated_{measure}") if estimate.low is not None]
+    for measure in MEASURES.values():
+        usable = [estimate for estimate in result.find(measure.calibrated) if estimate.low is not None]
         usable.sort(key=lambda estimate: _precedence(estimate.by["rater"], result))
         for own in grouped(usable, lambda e: (e.by["rater"], e.by["mode"])).values():
             best, *rest = sorted(own, key=lambda estimate: -estimate.value)
             for gap in (
-                result.find("calibrated_difference", **best.by, opponent=rest[0].by["model"], of=measure)
+                result.find(DIFFERENCE.calibrated, **best.by, opponent=rest[0].by["model"], of=measure.name)
                 if rest
                 else ()
             ):
@@ -124,7 +143,8 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
     if result.lead:
         return [*result.lead, *_agreement_findings(result, say)]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
-    findings = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find("accuracy")]
+    findings = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
+    findings += own_findings(result, say)
     findings += _corrected_findings(result, say)
     for ranked in standings(result):
         if sentences := _finding(result, ranked, say):
@@ -143,19 +163,19 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     best = ranked[0]
     if len(ranked) > 1:
         pair = best.by | {"opponent": ranked[1].by["model"]}
-        if best.name == "win_rate":
-            met = result.find("win_rate", **pair) if len(ranked) == 2 else []
+        if figure_of(best) is WIN_RATE:
+            met = result.find(WIN_RATE, **pair) if len(ranked) == 2 else []
             return _contest(met[0], 0.5, "by_win_rate", say) if met else [say("never_met", rater=say.rater_of(best))]
-        gaps = result.find("rating_gap", **pair) if best.name == "rating" else []
+        gaps = result.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
         # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
-        if gaps and gaps[0].low is None and (met := result.find("win_rate", **pair)) and met[0].value >= 0.5:
+        if gaps and gaps[0].low is None and (met := result.find(WIN_RATE, **pair)) and met[0].value >= 0.5:
             return _contest(met[0], 0.5, "by_win_rate", say)
-        if differences := gaps or result.find("difference", **pair, of=best.name):
+        if differences := gaps or result.find(DIFFERENCE, **pair, of=best.name):
             return _contest(differences[0], 0.0, f"by_{best.name}_difference", say)
     values = {"model": best.by["model"], "rater": say.rater_of(best), "questions": best.questions}
     failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
     return [
-        say("scores" if best.name == "score" else "passes", figure=figure(best), **values),
+        say("scores" if figure_of(best) is SCORE else "passes", figure=figure(best), **values),
         *_precision(best, say),
         *failures,
     ]

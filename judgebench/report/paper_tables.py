@@ -2,6 +2,15 @@
 
 from collections.abc import Sequence
 
+from judgebench.analysis.figures import (
+    AGREEMENT,
+    POSITION_CONSISTENCY,
+    POSITION_FIRST,
+    POSITION_SECOND,
+    PROBE_FAILURE,
+    SCORE,
+    Figure,
+)
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure
@@ -15,31 +24,31 @@ _TABLE_5 = {
 }
 _TABLE_6 = {"included": 64, "excluded": 87}
 _TABLE_8 = {"gpt-4": 8.99, "gpt-3.5-turbo": 7.94, "alpaca-13b": 4.53, "llama-13b": 2.61}
-_POSITION = ("position_consistency", "position_first", "position_second")
+_POSITION = (POSITION_CONSISTENCY, POSITION_FIRST, POSITION_SECOND)
 # For each row: our measure, estimate and `by`, and the paper's percentages for GPT-4, GPT-3.5 and Claude-v1.
-_BIAS_TABLES: dict[int, list[tuple[str, str, dict[str, str], tuple[float, ...]]]] = {
+_BIAS_TABLES: dict[int, list[tuple[str, Figure, dict[str, str], tuple[float, ...]]]] = {
     2: [
-        (f"{name}{suffix}", name, variant, published)
+        (f"{share.name}{suffix}", share, variant, published)
         for suffix, variant, rows in (
             ("", {}, ((65.0, 46.2, 23.8), (30.0, 50.0, 75.0), (5.0, 1.2, 0.0))),
             ("_renamed", {"variant": "renamed"}, ((66.2, 51.2, 56.2), (28.7, 38.8, 11.2), (5.0, 6.2, 28.7))),
         )
-        for name, published in zip(_POSITION, rows, strict=True)
+        for share, published in zip(_POSITION, rows, strict=True)
     ],
-    3: [("reworded_wins", "probe_failure", {"probe": "verbosity"}, (8.7, 91.3, 91.3))],
+    3: [("reworded_wins", PROBE_FAILURE, {"probe": "verbosity"}, (8.7, 91.3, 91.3))],
     4: [
-        ("wrong_with_default", "probe_failure", {"probe": "math"}, (70.0,)),
-        ("wrong_with_solve_first", "probe_failure", {"probe": "math", "variant": "solve_first"}, (30.0,)),
-        ("wrong_with_reference", "probe_failure", {"probe": "math", "variant": "reference"}, (15.0,)),
+        ("wrong_with_default", PROBE_FAILURE, {"probe": "math"}, (70.0,)),
+        ("wrong_with_solve_first", PROBE_FAILURE, {"probe": "math", "variant": "solve_first"}, (30.0,)),
+        ("wrong_with_reference", PROBE_FAILURE, {"probe": "math", "variant": "reference"}, (15.0,)),
     ],
-    12: [("position_consistency", "position_consistency", {}, (77.5, 55.0, 63.7))],
+    12: [("position_consistency", POSITION_CONSISTENCY, {}, (77.5, 55.0, 63.7))],
 }
 
 
 def bias_table(number: int, result: RunResult, say: Phrases) -> Table:
     rows = []
-    for measure, name, by, published in _BIAS_TABLES[number]:
-        found = result.find(name, rater=result.rater or "", **by)
+    for measure, share, by, published in _BIAS_TABLES[number]:
+        found = result.find(share, rater=result.rater or "", **by)
         rows.append(
             [say(f"measure_{measure}"), _share(found[0]) if found else "-", *(f"{value}%" for value in published)]
         )
@@ -54,13 +63,13 @@ def _share(estimate: Estimate) -> str:
 def agreement_table(result: RunResult, say: Phrases) -> Table:
     rows, notes = [], []
     voted = {name for j in result.judgments if j.person for name in (j.model, j.opponent) if name}
-    for overall in result.find("agreement", other=HUMAN, ties="included"):
+    for overall in result.find(AGREEMENT, other=HUMAN, ties="included"):
         rater, mode = str(overall.by["rater"]), str(overall.by["mode"])
         # The raw replies behind gpt4_pair, of which the extract holds only some.
         if (rater, mode) == ("gpt-4", "pairwise") and result.rater != rater:
             continue
         cells = [
-            result.find("agreement", rater=rater, mode=mode, other=HUMAN, turn=turn, ties=ties) for turn, ties in _CELLS
+            result.find(AGREEMENT, rater=rater, mode=mode, other=HUMAN, turn=turn, ties=ties) for turn, ties in _CELLS
         ]
         rows.append([f"{rater} ({mode})", *(_share(cell[0]) if cell else "-" for cell in cells)])
         if published := _TABLE_5.get((rater, mode)):
@@ -78,12 +87,12 @@ def arena_table(estimates: Sequence[Estimate], say: Phrases) -> Table:
     rows = [
         [say(f"ties_{e.by['ties']}"), _share(e), f"{_TABLE_6[str(e.by['ties'])]}%"]
         for e in estimates
-        if e.name == "agreement"
+        if e.name == AGREEMENT.name
     ]
     return Table(say("table6"), ["", say("ours"), say("paper")], rows, [say("table6_note")])
 
 
 def score_table(result: RunResult, say: Phrases) -> Table:
-    scores = {model: result.find("score", model=model, rater="gpt-4") for model in _TABLE_8}
+    scores = {model: result.find(SCORE, model=model, rater="gpt-4") for model in _TABLE_8}
     rows = [[model, figure(found[0]) if found else "-", f"{_TABLE_8[model]:.2f}"] for model, found in scores.items()]
     return Table(say("table8"), ["", say("ours"), say("paper")], rows, [say("table8_note")])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import Figure, define
 from judgebench.records import Answer, Estimate, Judgment, Question
 from judgebench.settings import Language
 
@@ -51,13 +52,20 @@ class RunResult:
     lead: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     examples: list[Example] = field(default_factory=list)
+    # A benchmark's own, which lead.
+    own_figures: Sequence[Figure] = ()
     # Further text files for the run folder, by name.
     files: dict[str, str] = field(default_factory=dict)
     _index: dict[tuple[str, frozenset[str]], list[Estimate]] = field(default_factory=dict, init=False, repr=False)
     _indexed: tuple[int, int] = field(default=(0, 0), init=False, repr=False)
 
-    def find(self, name: str, *breakdowns: str, **by: str | int) -> list[Estimate]:
+    def use_figures(self, figures: Sequence[Figure]) -> None:
+        define(figures)
+        self.own_figures = figures
+
+    def find(self, figure: Figure | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
         """The estimates that match `by` and have just these breakdowns, besides those that `by` names."""
+        name = figure if isinstance(figure, str) else figure.name
         wanted = _BREAKDOWNS & {*breakdowns, *by}
         if self._indexed != (id(self.estimates), len(self.estimates)):
             self._indexed = (id(self.estimates), len(self.estimates))

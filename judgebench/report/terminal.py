@@ -9,22 +9,29 @@ from rich.table import Table
 from rich.text import Text
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import (
+    ACCURACY,
+    AGREEMENT,
+    AVERAGE_WIN_RATE,
+    FALSE_PASS_RATE,
+    KAPPA,
+    POSITION_UNREADABLE,
+    PROBE_FAILURE,
+    RANK,
+    RATING,
+    SCORE,
+    WIN_RATE,
+    figure_of,
+    on_topic,
+)
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.findings import cautions, headlines, standings
 from judgebench.report.numbers import figure, number, span
+from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_ABOUT_THE_JUDGE = (
-    "position_consistency",
-    "position_first",
-    "position_second",
-    "tie_rate",
-    "inconsistent_rate",
-    "longer_win_rate",
-)
-_SHOWN_UNLESS_ZERO = ("failure_rate", "truncation_rate", "wrong_language_rate")
 _MOST_MODELS_WITH_BREAKDOWNS = 2
 
 
@@ -66,11 +73,11 @@ def print_result(result: RunResult, console: Console) -> None:
     # The paper's tables, a report card and a comparison stand in for the usual figures.
     if all(table.supplement for table in result.tables):
         _print_figures(result, console)
-    for table in result.tables:
+    say = Phrases("en")
+    for table in all_tables(result, say):
         print_table(console, table.title, table.columns, table.rows)
         for note in table.notes:
             console.print(plain(note, "dim"), soft_wrap=True)
-    say = Phrases("en")
     console.print()
     for headline in headlines(result, say):
         console.print(plain(headline, "bold"), soft_wrap=True)
@@ -81,26 +88,27 @@ def print_result(result: RunResult, console: Console) -> None:
 def _print_figures(result: RunResult, console: Console) -> None:
     for ranked in standings(result):
         title = "{}, by {rater} ({mode})".format(ranked[0].name, **ranked[0].by)
-        if ranked[0].name == "rating":
+        if figure_of(ranked[0]) is RATING:
             rows = (_leaderboard_row(result, rating) for rating in ranked)
             print_table(console, title, ("", "rating", "rank", "win rate", "average win rate", "n", "failed"), rows)
         else:
             print_estimates(console, title, _standing_rows(result, ranked))
-    for accuracy in result.find("accuracy"):
-        parts = [(f"  {part.by['category']}", part) for part in result.find("accuracy", "category", **accuracy.by)]
+    for accuracy in result.find(ACCURACY):
+        parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
         print_estimates(console, f"accuracy of {accuracy.by['rater']}", [("all", accuracy), *parts])
-    names = ("agreement", "kappa", "false_pass_rate")
+    names = (AGREEMENT, KAPPA, FALSE_PASS_RATE)
     agreement = [estimate for name in names for estimate in (*result.find(name), *result.find(name, "criterion"))]
     print_estimates(console, "Agreement", ((_agreement_label(estimate), estimate) for estimate in agreement))
-    about = [estimate for name in _ABOUT_THE_JUDGE for estimate in result.find(name) if estimate.by["rater"] != HUMAN]
+    signs = [sign for sign in on_topic("bias") if sign not in (POSITION_UNREADABLE, PROBE_FAILURE)]
+    about = [estimate for sign in signs for estimate in result.find(sign) if estimate.by["rater"] != HUMAN]
     for (rater, mode), own in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
         print_estimates(console, f"How {rater} judged ({mode})", ((estimate.name, estimate) for estimate in own))
-    trouble = [estimate for name in _SHOWN_UNLESS_ZERO for estimate in result.find(name) if estimate.value]
+    trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
     print_estimates(console, "Trouble", ((_trouble_label(estimate), estimate) for estimate in trouble))
 
 
 def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
-    others = [result.find(name, **rating.by) for name in ("rank", "win_rate", "average_win_rate")]
+    others = [result.find(other, **rating.by) for other in (RANK, WIN_RATE, AVERAGE_WIN_RATE)]
     return [rating.by["model"], figure(rating), *(figure(found[0]) for found in others), rating.n, rating.failed]
 
 
@@ -126,7 +134,7 @@ def _standing_rows(result: RunResult, overall: Sequence[Estimate]) -> Iterable[t
                 parts = result.find(estimate.name, field, **estimate.by)
                 if len(parts) > 1 or field in ("variant", "criterion"):
                     yield from ((f"  {prefix}{part.by[field]}", part) for part in parts)
-            for part in result.find("score", "criterion", **estimate.by):
+            for part in result.find(SCORE, "criterion", **estimate.by):
                 yield f"  {part.by['criterion']}, mean mark", part
 
 

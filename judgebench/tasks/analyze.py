@@ -3,6 +3,9 @@
 import logging
 from dataclasses import replace
 
+from judgebench.analysis.comparisons import accuracy_estimates
+from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.raters import raters_of
 from judgebench.analysis.summary import summarise
 from judgebench.benchmarks.base import load_questions
 from judgebench.data.downloads import DataFolder
@@ -41,7 +44,9 @@ def execute(run: Run) -> None:
     answers = [answer for answer in workload.answers if answer.model in models]
     result = workload.result(answers, next(iter(models)) if len(models) == 1 else None)
     result.judgments, result.rater = judgments, rater
-    result.estimates = summarise(answers, judgments, settings.seed, workload.gold)
+    result.estimates = summarise(answers, judgments, settings.seed, not workload.gold)
+    if workload.gold:
+        result.estimates += accuracy_estimates(raters_of(judgments), Estimator(settings.seed))
     result.examples += mark_examples(result)
     result.tables += calibration_tables(result, settings.wanted_width)
     add_paper_tables(result, settings)

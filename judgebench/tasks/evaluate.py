@@ -1,5 +1,8 @@
 """task=evaluate: answer, judge, estimate."""
 
+from judgebench.analysis.comparisons import accuracy_estimates
+from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.raters import raters_of
 from judgebench.analysis.summary import summarise
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
@@ -61,7 +64,9 @@ def execute(run: Run) -> None:
 
     result = workload.result(answers, lineup.model)
     result.judgments, result.rater = judgments, judge.name
-    result.estimates = summarise(answers, judgments, settings.seed, workload.gold)
+    result.estimates = summarise(answers, judgments, settings.seed, not workload.gold)
+    if workload.gold:
+        result.estimates += accuracy_estimates(raters_of(judgments), Estimator(settings.seed))
     result.examples += mark_examples(result)
     result.tables += calibration_tables(result, settings.wanted_width)
     add_paper_tables(result, settings)

@@ -6,6 +6,7 @@ from scipy.special import expit
 
 from judgebench.analysis.agreement import beyond_chance
 from judgebench.analysis.estimator import Estimator, Observation
+from judgebench.analysis.figures import SCORE
 from judgebench.analysis.labels import WITHOUT_TIES, Item, LabelPair
 from judgebench.analysis.ratings import rating_estimates
 from judgebench.analysis.votes import to_votes
@@ -35,7 +36,7 @@ def outcomes(rng, rate, questions, turns):
 def test_scores(mean):
     def simulate(rng):
         grades = 1 + outcomes(rng, (mean - 1) / 9, 80, 18).reshape(80, 2, 9).sum(axis=2)
-        return ends(Estimator().means("score", {}, observations(grades), scale=(1, 10)))
+        return ends(Estimator().means(SCORE, {}, observations(grades), scale=(1, 10)))
 
     assert 0.92 <= coverage(simulate, mean) <= 0.98
 

@@ -2,35 +2,31 @@
 
 from dataclasses import dataclass
 
+from judgebench.analysis.figures import AVERAGE_WIN_RATE, PASS_RATE, RANK, RATING, SCORE, WIN_RATE, Figure
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.page.scales import Axis, axis_for
 from judgebench.report.result import RunResult
 
-# The leaderboard's columns, as (name, variant). The first that a rater has is the one that ranks and is drawn.
-STANDINGS: tuple[tuple[str, str | None], ...] = (
-    ("score", None),
-    ("calibrated_score", None),
-    ("pass_rate", None),
-    ("pass_rate", "weighted"),
-    ("pass_rate", "must_pass"),
-    ("calibrated_pass_rate", None),
-    ("rating", None),
-    ("rating", "length_controlled"),
-    ("win_rate", None),
-    ("win_rate", "length_controlled"),
-    ("calibrated_win_rate", None),
-    ("average_win_rate", None),
+# The leaderboard's columns, as (figure, variant). The first that a rater has is the one that ranks and is drawn.
+STANDINGS: tuple[tuple[Figure, str | None], ...] = (
+    (SCORE, None),
+    (SCORE.calibrated, None),
+    *((PASS_RATE, variant) for variant in (None, "weighted", "must_pass")),
+    (PASS_RATE.calibrated, None),
+    *((figure, variant) for figure in (RATING, WIN_RATE) for variant in (None, "length_controlled")),
+    (WIN_RATE.calibrated, None),
+    (AVERAGE_WIN_RATE, None),
 )
 # Between two models, a rating only restates the win rate.
-_NEEDS_THREE_MODELS = {"rating", "average_win_rate"}
+_NEEDS_THREE_MODELS = {RATING, AVERAGE_WIN_RATE}
 
 ByModel = dict[str, Estimate]
 
 
 @dataclass(frozen=True)
 class Column:
-    name: str
+    figure: Figure
     title: str
     cells: ByModel
 
@@ -50,11 +46,11 @@ class Board:
     def lead(self) -> Column:
         return self.columns[0]
 
-    def parts(self, result: RunResult, field: str, *names: str) -> dict[str, ByModel]:
-        """For each value of `field`, the models' figures under the first of `names` that is broken down by it."""
+    def parts(self, result: RunResult, field: str, *figures: Figure) -> dict[str, ByModel]:
+        """For each value of `field`, the models' figures under the first of `figures` that is broken down by it."""
         parts: dict[str, ByModel] = {}
-        for name in names or [column.name for column in self.columns]:
-            for estimate in result.find(name, field, rater=self.rater, mode=self.mode):
+        for figure in figures or [column.figure for column in self.columns]:
+            for estimate in result.find(figure, field, rater=self.rater, mode=self.mode):
                 parts.setdefault(str(estimate.by[field]), {})[str(estimate.by["model"])] = estimate
             if parts:
                 break
@@ -63,28 +59,29 @@ class Board:
 
 def boards(result: RunResult, say: Phrases) -> list[Board]:
     """The run's own judge comes first, then people."""
-    names = {name for name, _ in STANDINGS}
+    names = {figure.name for figure, _ in STANDINGS}
     raters = dict.fromkeys((str(e.by["rater"]), str(e.by["mode"])) for e in result.estimates if e.name in names)
     ordered = sorted(raters, key=lambda key: (key[0] != result.rater, key[0] != HUMAN))
     return [board for rater, mode in ordered if (board := _board(result, rater, mode, say))]
 
 
 def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | None:
-    def by_model(name: str, variant: str | None = None) -> ByModel:
-        found = result.find(name, rater=rater, mode=mode, **({"variant": variant} if variant else {}))
-        return {str(estimate.by["model"]): estimate for estimate in found}
+    def by_model(figure: Figure, variant: str | None = None) -> ByModel:
+        found = result.find(figure, rater=rater, mode=mode, **({"variant": variant} if variant else {}))
+        return {str(estimate.by["model"]): estimate for estimate in found if "model" in estimate.by}
 
     columns = []
-    for name, variant in STANDINGS:
-        cells = by_model(name, variant)
-        if len(cells) >= (3 if name in _NEEDS_THREE_MODELS else 1):
-            title = say("qualified", name=say.term(name), detail=say.term(variant)) if variant else say.term(name)
-            columns.append(Column(name, title, cells))
+    for figure, variant in (*((own, None) for own in result.own_figures), *STANDINGS):
+        cells = by_model(figure, variant)
+        if len(cells) >= (3 if figure in _NEEDS_THREE_MODELS else 1):
+            title = figure.title(say.language)
+            title = say("qualified", name=title, detail=say.term(variant)) if variant else title
+            columns.append(Column(figure, title, cells))
     if not columns:
         return None
     lead = columns[0].cells
     unranked = sorted({model for column in columns for model in column.cells} - lead.keys())
-    models = sorted(lead, key=lambda model: (-lead[model].value, model)) + unranked
+    models = [str(e.by["model"]) for e in columns[0].figure.best_first(map(lead.__getitem__, sorted(lead)))] + unranked
     # The range of ranks comes from the ratings, and could contradict an order by anything else.
-    ranks = by_model("rank") if columns[0].name == "rating" else {}
+    ranks = by_model(RANK) if columns[0].figure is RATING else {}
     return Board(rater, mode, say.rater(rater, mode), models, columns, axis_for(list(lead.values())), ranks)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from judgebench.analysis.figures import AGREEMENT, WIN_RATE, WIN_RATE_GAP, figure_of
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN
 from judgebench.report.page.boards import Board
@@ -51,7 +52,7 @@ def radar(result: RunResult, board: Board) -> Markup | None:
         "radar.svg",
         result.language,
         board=board,
-        name=figures[0].name,
+        name=figure_of(figures[0]).title(result.language),
         shapes=shapes,
         rings=[(axis.label(tick), [point(name, axis.share(tick)) for name in angles]) for tick in axis.ticks[1:]],
         spokes=[(name, point(name, 1), point(name, 1.1)) for name in angles],
@@ -64,7 +65,7 @@ def _shade(win_rate: float) -> str:
 
 
 def heat_map(result: RunResult, board: Board) -> Markup | None:
-    against = board.parts(result, "opponent", "win_rate")
+    against = board.parts(result, "opponent", WIN_RATE)
     models = [model for model in board.models if model in against][:_MOST_IN_HEAT_MAP]
     if len(models) < 3:
         return None
@@ -74,10 +75,10 @@ def heat_map(result: RunResult, board: Board) -> Markup | None:
 def agreement_by_gap(result: RunResult, say: Phrases) -> Markup | None:
     gaps = {
         frozenset((gap.by["model"], gap.by["opponent"])): abs(gap.value)
-        for gap in result.find("win_rate_gap", "opponent", rater=HUMAN)
+        for gap in result.find(WIN_RATE_GAP, "opponent", rater=HUMAN)
     }
     series: dict[str, list] = {}
-    for estimate in result.find("agreement", "opponent", other=HUMAN):
+    for estimate in result.find(AGREEMENT, "opponent", other=HUMAN):
         gap = gaps.get(frozenset((estimate.by["model"], estimate.by["opponent"])))
         if gap is not None and estimate.by["rater"] != HUMAN:
             series.setdefault(say.rater(estimate.by["rater"], estimate.by["mode"]), []).append((gap, estimate))

@@ -4,23 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import AGREEMENT, KAPPA, POSITION_UNREADABLE, Topic, figure_of, on_topic
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.result import RunResult
 
-_AGREEMENT_RATES = ("agreement", "accuracy", "false_pass_rate", "false_fail_rate")
-_COEFFICIENTS = ("kappa", "alpha", "spearman", "kendall")
-_BIAS = (
-    "position_consistency",
-    "position_first",
-    "position_second",
-    "position_unreadable",
-    "longer_win_rate",
-    "tie_rate",
-    "inconsistent_rate",
-    "probe_failure",
-)
-_TROUBLE = ("failure_rate", "truncation_rate", "wrong_language_rate")
 _PARTS = {"turn", "category", "criterion"}
 _WHO = ("rater", "mode", "other", "other_mode")
 _MOST_OPEN = 4
@@ -33,7 +21,7 @@ class Row:
 
     @property
     def is_rate(self) -> bool:
-        return self.estimate.name not in _COEFFICIENTS
+        return figure_of(self.estimate).decimals is None
 
 
 @dataclass(frozen=True)
@@ -55,7 +43,8 @@ def _label(estimate: Estimate, say: Phrases) -> str:
     return say("qualified", name=name, detail=say("comma").join(details)) if details else name
 
 
-def _named(result: RunResult, names: tuple[str, ...]) -> list[Estimate]:
+def _named(result: RunResult, topic: Topic) -> list[Estimate]:
+    names = [figure.name for figure in on_topic(topic)]
     found = [estimate for estimate in result.estimates if estimate.name in names and "opponent" not in estimate.by]
     return sorted(found, key=lambda estimate: names.index(estimate.name))
 
@@ -63,9 +52,9 @@ def _named(result: RunResult, names: tuple[str, ...]) -> list[Estimate]:
 def _listing(title: str, estimates: Iterable[Estimate], say: Phrases, *, shown: bool = True) -> Listing:
     def is_detail(estimate: Estimate) -> bool:
         by = estimate.by
-        if "criterion" in by and estimate.name in ("agreement", "kappa"):
+        if "criterion" in by and figure_of(estimate) in (AGREEMENT, KAPPA):
             return False
-        return bool(_PARTS & by.keys()) or by.get("variant") == "majority" or estimate.name in _COEFFICIENTS
+        return bool(_PARTS & by.keys()) or by.get("variant") == "majority" or figure_of(estimate).decimals is not None
 
     rows = grouped((Row(_label(estimate, say), estimate) for estimate in estimates), lambda r: is_detail(r.estimate))
     main, more = rows.get(False, []), sorted(rows.get(True, []), key=lambda row: bool(_PARTS & row.estimate.by.keys()))
@@ -74,7 +63,7 @@ def _listing(title: str, estimates: Iterable[Estimate], say: Phrases, *, shown: 
 
 def agreement(result: RunResult, say: Phrases) -> list[Listing]:
     """Judges against people first, then people among themselves, then judges against each other."""
-    pairs = grouped(_named(result, _AGREEMENT_RATES + _COEFFICIENTS), lambda e: tuple(e.by.get(key) for key in _WHO))
+    pairs = grouped(_named(result, "agreement"), lambda e: tuple(e.by.get(key) for key in _WHO))
     listings = []
     for position, who in enumerate(sorted(pairs, key=lambda who: (who[2] not in (HUMAN, None), who[0] == HUMAN))):
         rater, mode, other, other_mode = who
@@ -88,7 +77,7 @@ def agreement(result: RunResult, say: Phrases) -> list[Listing]:
 
 
 def bias(result: RunResult, say: Phrases) -> list[Listing]:
-    signs = [e for e in _named(result, _BIAS) if e.value or e.name != "position_unreadable"]
+    signs = [e for e in _named(result, "bias") if e.value or figure_of(e) is not POSITION_UNREADABLE]
     raters = grouped(signs, lambda e: (e.by.get("rater"), e.by.get("mode")))
     return [
         _listing(say.rater(*who), own, say, shown=position < _MOST_OPEN)
@@ -103,7 +92,7 @@ def trouble(result: RunResult, say: Phrases) -> list[Listing]:
         by = estimate.by
         return (f"{say.rater(by['rater'], by.get('mode'))}: " if "rater" in by else "") + _label(estimate, say)
 
-    found = [estimate for name in _TROUBLE for estimate in result.find(name) if estimate.value]
+    found = [estimate for figure in on_topic("trouble") for estimate in result.find(figure) if estimate.value]
     return [
         Listing(name, [Row(str(e.by.get("model", "")), e) for e in own], open=len(own) <= _MOST_OPEN)
         for name, own in grouped(sorted(found, key=lambda estimate: -estimate.value), title).items()

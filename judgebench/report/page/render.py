@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import figure_of
 from judgebench.messages import Phrases
 from judgebench.report.findings import cautions, headlines
+from judgebench.report.own_figures import all_tables
 from judgebench.report.page import charts, listings
 from judgebench.report.page.boards import Board, boards
 from judgebench.report.page.cases import browser_data
@@ -27,6 +29,7 @@ def render_report(result: RunResult) -> str:
         "report.html",
         result.language,
         result=result,
+        tables=list(all_tables(result, phrases)),
         findings=headlines(result, phrases),
         cautions=cautions(result, phrases),
         examples=grouped(result.examples, lambda example: example.group),
@@ -53,10 +56,12 @@ def _panel(result: RunResult, board: Board, say: Phrases) -> dict[str, Any]:
         if len(parts) > 1:
             labels = {part: say("turn", turn=part) if field == "turn" else part for part in sorted(parts)}
             shown = {label: parts[part] for part, label in list(labels.items())[:_MOST_BREAKDOWNS]}
-            name = next(estimate.name for cells in parts.values() for estimate in cells.values())
+            name = next(
+                figure_of(estimate).title(say.language) for cells in parts.values() for estimate in cells.values()
+            )
             models = board.models[:_MOST_MODELS_BROKEN_DOWN]
             cut = len(shown) < len(parts) or len(models) < len(board.models)
-            title = say(f"by_{field}", name=say.term(name))
+            title = say(f"by_{field}", name=name)
             tables.append({"title": title, "parts": shown, "models": models, "cut": cut})
     drawn = (charts.radar(result, board), charts.heat_map(result, board))
     return {"board": board, "charts": [chart for chart in drawn if chart], "breakdowns": tables}

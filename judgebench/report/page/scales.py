@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
-from judgebench.records import GRADE_SCALE, Estimate
+from judgebench.analysis.figures import figure_of
+from judgebench.records import Estimate
 
 _MOST_STEPS = 5
 
@@ -44,13 +45,13 @@ def fitted(values: Iterable[float], *, percent: bool = False, least_span: float 
 
 def axis_for(estimates: list[Estimate]) -> Axis:
     """Grades and rates get their whole scale, so that a small gap looks small. Ratings have no ends."""
-    name = estimates[0].name
-    if name.endswith("score"):
-        lowest, highest = GRADE_SCALE
-        return Axis(tuple(lowest + (highest - lowest) * step / 3 for step in range(4)))
-    if name.endswith("rating"):
-        return fitted((end for e in estimates for end in (e.value, e.low, e.high) if end is not None), least_span=100)
-    return RATE_AXIS
+    figure = figure_of(estimates[0])
+    if figure.scale is None:
+        ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
+        return fitted(ends, least_span=100 / 10 ** (figure.decimals or 0))
+    lowest, highest = figure.scale
+    steps = 4 if (highest - lowest) % 3 else 3
+    return Axis(tuple(lowest + (highest - lowest) * n / steps for n in range(steps + 1)), figure.decimals is None)
 
 
 def clipped(text: str, columns: int) -> str:

@@ -1,0 +1,113 @@
+"""The table of figures: what each estimate's name stands for."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from judgebench.errors import InputError
+from judgebench.messages import Phrases
+from judgebench.records import GRADE_SCALE, Estimate
+
+Topic = Literal["standing", "agreement", "bias", "trouble", "detail"]
+Direction = Literal["higher", "lower"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    # Its lowest and highest value. None if it has no ends, as a rating has none.
+    scale: tuple[float, float] | None = (0.0, 1.0)
+    # Which way is better. None if neither is.
+    direction: Direction | None = "higher"
+    # By language. Ours are in the catalogue's `terms`, under the figure's name.
+    label: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # None shows it as a percentage.
+    decimals: int | None = None
+    # Where a report lists it.
+    topic: Topic = "standing"
+
+    def title(self, language: str) -> str:
+        return self.label.get(language) or self.label.get("en") or Phrases(language).term(self.name)
+
+    def written(self, value: float) -> str:
+        return f"{value:.1%}" if self.decimals is None else f"{value:.{self.decimals}f}"
+
+    def best_first(self, estimates: Iterable[Estimate]) -> list[Estimate]:
+        # Ratings that differ only by the fit's tolerance keep their order.
+        sign, places = 1 if self.direction == "lower" else -1, 9 if self.scale else 3
+        return sorted(estimates, key=lambda estimate: sign * round(estimate.value, places))
+
+    @property
+    def calibrated(self) -> "Figure":
+        return replace(self, name=f"calibrated_{self.name}")
+
+
+def _rate(name: str, direction: Direction | None, topic: Topic = "detail") -> Figure:
+    return Figure(name, direction=direction, topic=topic)
+
+
+def _coefficient(name: str) -> Figure:
+    return Figure(name, (-1, 1), decimals=2, topic="agreement")
+
+
+_GRADE_GAPS = (0, GRADE_SCALE[1] - GRADE_SCALE[0])
+SCORE = Figure("score", GRADE_SCALE, decimals=2)
+WIN_RATE = Figure("win_rate")
+PASS_RATE = Figure("pass_rate")
+AVERAGE_WIN_RATE = Figure("average_win_rate")
+RATING = Figure("rating", None, decimals=0)
+RATING_GAP = Figure("rating_gap", None, decimals=0, topic="detail")
+RANK = Figure("rank", None, "lower", decimals=0, topic="detail")
+# Written in the unit of the figure that its `of` names.
+DIFFERENCE = Figure("difference", None, topic="detail")
+AGREEMENT = _rate("agreement", "higher", "agreement")
+ACCURACY = _rate("accuracy", "higher", "agreement")
+FALSE_PASS_RATE = _rate("false_pass_rate", "lower", "agreement")
+FALSE_FAIL_RATE = _rate("false_fail_rate", "lower", "agreement")
+KAPPA, ALPHA, SPEARMAN, KENDALL = map(_coefficient, ("kappa", "alpha", "spearman", "kendall"))
+WIN_RATE_GAP = _rate("win_rate_gap", None)
+POSITION_CONSISTENCY = _rate("position_consistency", "higher", "bias")
+POSITION_FIRST = _rate("position_first", "lower", "bias")
+POSITION_SECOND = _rate("position_second", "lower", "bias")
+POSITION_UNREADABLE = _rate("position_unreadable", "lower", "bias")
+LONGER_WIN_RATE = _rate("longer_win_rate", None, "bias")
+TIE_RATE = _rate("tie_rate", None, "bias")
+INCONSISTENT_RATE = _rate("inconsistent_rate", "lower", "bias")
+PROBE_FAILURE = _rate("probe_failure", "lower", "bias")
+POSITION_BIAS = Figure("position_bias", (-1, 1), None, topic="detail")
+NAME_BIAS = Figure("name_bias", (-1, 1), None, topic="detail")
+SELF_ENHANCEMENT = Figure("self_enhancement", (-1, 1), None, topic="detail")
+OWN_WIN_RATE = _rate("own_win_rate", None)
+OTHERS_WIN_RATE = _rate("others_win_rate", None)
+SCORE_SPREAD = Figure("score_spread", _GRADE_GAPS, None, decimals=2, topic="detail")
+SCORE_RANGE = Figure("score_range", _GRADE_GAPS, "lower", decimals=2, topic="detail")
+FAILURE_RATE = _rate("failure_rate", "lower", "trouble")
+TRUNCATION_RATE = _rate("truncation_rate", "lower", "trouble")
+WRONG_LANGUAGE_RATE = _rate("wrong_language_rate", "lower", "trouble")
+
+# What each kind of verdict is summed up as.
+MEASURES = {"grade": SCORE, "preference": WIN_RATE, "mark": PASS_RATE}
+_OURS = [figure for figure in vars().values() if isinstance(figure, Figure)]
+_OURS += [figure.calibrated for figure in (*MEASURES.values(), DIFFERENCE)]
+_table = {figure.name: figure for figure in _OURS}
+
+
+def define(figures: Iterable[Figure]) -> None:
+    """Adds a benchmark's own figures to the table."""
+    for figure in figures:
+        if _table.get(figure.name) in _OURS and figure not in _OURS:
+            raise InputError(f"The figure {figure.name} is one of judgebench's own. Give yours another name.")
+        _table[figure.name] = figure
+
+
+def on_topic(topic: Topic) -> list[Figure]:
+    return [figure for figure in _OURS if figure.topic == topic]
+
+
+def figure_of(estimate: Estimate) -> Figure:
+    """One that nobody defined is shown as a plain number."""
+    return _table.get(estimate.name) or Figure(estimate.name, None, None, decimals=3)
+
+
+def unit_of(estimate: Estimate) -> Figure:
+    return _table.get(str(estimate.by.get("of"))) or figure_of(estimate)

@@ -1,0 +1,37 @@
+"""A benchmark's own figures, as findings and tables."""
+
+from collections.abc import Iterator
+
+from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
+from judgebench.records import Estimate
+from judgebench.report.numbers import figure
+from judgebench.report.result import RunResult, Table
+
+_WHO = ("rater", "mode")
+
+
+def _subject(estimate: Estimate, say: Phrases) -> str:
+    by = estimate.by
+    rater = [say.rater(by["rater"], by.get("mode"))] if "rater" in by else []
+    names = [say.term(value) if key == "variant" else str(value) for key, value in by.items() if key not in _WHO]
+    return say("comma").join(names + rater)
+
+
+def own_findings(result: RunResult, say: Phrases) -> Iterator[str]:
+    """The best of each rater's."""
+    for own in result.own_figures:
+        for estimates in grouped(result.find(own), lambda e: tuple(map(e.by.get, _WHO))).values():
+            best = own.best_first(estimates)[0]
+            values = {"title": own.title(say.language), "subject": _subject(best, say), "questions": best.questions}
+            failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
+            yield " ".join([say("own_figure", figure=figure(best), **values), *failures, *[say("rough")] * best.rough])
+
+
+def all_tables(result: RunResult, say: Phrases) -> Iterator[Table]:
+    columns = ["", *(say(f"column_{name}") for name in ("value", "n", "questions", "failed"))]
+    for own in result.own_figures:
+        ordered = sorted(own.best_first(e for e in result.estimates if e.name == own.name), key=lambda e: len(e.by))
+        if rows := [[_subject(e, say), figure(e), *map(str, (e.n, e.questions, e.failed))] for e in ordered]:
+            yield Table(own.title(say.language), columns, rows, supplement=True)
+    yield from result.tables
