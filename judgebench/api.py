@@ -19,7 +19,9 @@ from judgebench.language import main_language
 from judgebench.messages import Phrases, some_of
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
-from judgebench.models.settings import HfSettings, ModelSettings, OpenAISettings
+from judgebench.models.hf.settings import HfSettings
+from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.settings import ModelSettings
 from judgebench.presets import preset_files
 from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Judgment, Question
 from judgebench.report.findings import cautions, headlines

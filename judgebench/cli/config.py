@@ -15,7 +15,6 @@ from judgebench.run.settings import RELEASED, Invocation, RunSettings
 _GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "ollama", "released"}
 # Keys that hold model presets' names.
 _PRESET_NAMES = (("judge", "jury"), ("audit", "rewriter"), ("arena", "models"))
-_BACKENDS = {"hf", "openai", "released"}
 
 
 def to_settings(config: DictConfig, invocation: Invocation) -> RunSettings:
@@ -61,8 +60,6 @@ def _plain(node: Any) -> Any:
 
 def _problem(details: Mapping[str, Any]) -> str:
     path = [str(part) for part in details["loc"]]
-    if len(path) > 1 and path[0] in MODEL_ROLES and path[1] in _BACKENDS:
-        del path[1]
     key = ".".join(path)
     if details["type"] == "extra_forbidden":
         others = [known for known in _keys(RunSettings) if known != key]
@@ -79,5 +76,8 @@ def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
         for name, field in annotation.model_fields.items():
             yield prefix + name
             yield from _keys(field.annotation, f"{prefix}{name}.")
+        # A plug-in's keys are those of a subclass.
+        for subclass in annotation.__subclasses__():
+            yield from _keys(subclass, prefix)
     for member in get_args(annotation):
         yield from _keys(member, prefix)

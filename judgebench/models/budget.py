@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 
 from judgebench.errors import CallsFailedError
-from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.interface import Model, Reply, Request, Wrapper
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
 from judgebench.models.tokens import TokenEstimator, text_tokens
@@ -26,7 +26,7 @@ class Budget:
     lock: Lock = field(default_factory=Lock)
 
 
-class MeteredModel:
+class MeteredModel(Wrapper):
     def __init__(self, backend: Model, settings: ModelSettings, budget: Budget) -> None:
         self.backend, self.settings, self.budget = backend, settings, budget
         self.price = settings.effective_price
@@ -38,15 +38,6 @@ class MeteredModel:
     @property
     def cost(self) -> float | None:
         return self.price.of(self.prompt_tokens, self.completion_tokens) if self.calls else 0.0
-
-    def fingerprint(self) -> str:
-        return self.backend.fingerprint()
-
-    def check(self, example: Request) -> None:
-        self.backend.check(example)
-
-    def close(self) -> None:
-        self.backend.close()
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         """In rounds: each is as many calls as would fit if all ran to their limit, and frees what it did not use."""

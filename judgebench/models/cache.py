@@ -5,8 +5,8 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 from judgebench.identity import content_hash
-from judgebench.models.api.failures import MissingKeyError
-from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.interface import Model, Reply, Request, Wrapper
+from judgebench.models.openai.failures import MissingKeyError
 from judgebench.models.store import ReplyStore, ScratchStore
 
 
@@ -24,7 +24,7 @@ def request_key(request: Request) -> str:
     )
 
 
-class CachedModel:
+class CachedModel(Wrapper):
     """`calls` and the token counts cover real calls only, failed ones included."""
 
     def __init__(self, backend: Model, cache_dir: Path | None, read_only: bool = False) -> None:
@@ -34,9 +34,6 @@ class CachedModel:
         self.prompt_tokens = 0
         self.completion_tokens = 0
         self._store = None if cache_dir is None else (ScratchStore if read_only else ReplyStore)(Path(cache_dir))
-
-    def fingerprint(self) -> str:
-        return self.backend.fingerprint()
 
     def check(self, example: Request) -> None:
         try:

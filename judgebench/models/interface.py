@@ -67,3 +67,18 @@ class Model(Protocol):
 
     def close(self) -> None:
         """Frees weights and connections. The model still works afterwards, and loads them again."""
+
+
+class Wrapper:
+    """A model that passes on to another whatever it does not define itself."""
+
+    backend: Model
+
+    def fingerprint(self) -> str:
+        return self.backend.fingerprint()
+
+    def check(self, example: Request) -> None:
+        self.backend.check(example)
+
+    def close(self) -> None:
+        self.backend.close()

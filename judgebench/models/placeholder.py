@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from judgebench.identity import content_hash
-from judgebench.models.api.failures import MissingKeyError
 from judgebench.models.cache import request_key
-from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.interface import Model, Reply, Request, Wrapper
+from judgebench.models.openai.failures import MissingKeyError
 from judgebench.models.settings import ModelSettings
 from judgebench.models.tokens import TokenEstimator, Tokens, stand_in
 
@@ -16,7 +16,7 @@ _NUMBERED = re.compile(r"^\d+\. ", re.MULTILINE)
 _LIST_ITEMS = 5
 
 
-class PlaceholderModel:
+class PlaceholderModel(Wrapper):
     def __init__(self, backend: Model, settings: ModelSettings) -> None:
         self.backend, self.settings = backend, settings
         self.calls = 0
@@ -24,17 +24,11 @@ class PlaceholderModel:
         self.lacks_key = False
         self._estimator = TokenEstimator(settings)
 
-    def fingerprint(self) -> str:
-        return self.backend.fingerprint()
-
     def check(self, example: Request) -> None:
         try:
             self.backend.check(example)
         except MissingKeyError:
             self.lacks_key = True
-
-    def close(self) -> None:
-        """Nothing was opened."""
 
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
         model = self.fingerprint()

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from judgebench.models.interface import Request
-from judgebench.models.settings import ModelSettings, OpenAISettings, with_system_prompt
+from judgebench.models.settings import ModelSettings, with_system_prompt
 
 TYPICAL_REPLY = 400
 TYPICAL_REASONING = 1000
@@ -40,7 +40,6 @@ class TokenEstimator:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._system = settings.system_text()
-        self._extra = settings.extra_body if isinstance(settings, OpenAISettings) else {}
         self.reasoning = Tokens(min(TYPICAL_REASONING, settings.reasoning_tokens), settings.reasoning_tokens)
 
     def prompt(self, request: Request) -> Tokens:
@@ -57,11 +56,5 @@ class TokenEstimator:
         if request.symbols and not self._settings.hosted:
             return Tokens()
         tokens = self.visible(request) + self.reasoning
-        # extra_body has the last word on what is sent.
-        most = max(tokens.most, self._extra_number("max_tokens"), self._extra_number("max_completion_tokens"))
-        choices = max(1, self._extra_number("n"))
+        most, choices = self._settings.billed_output(tokens.most)
         return Tokens(tokens.typical * choices, most * choices)
-
-    def _extra_number(self, name: str) -> int:
-        value = self._extra.get(name)
-        return value if isinstance(value, int) else 0

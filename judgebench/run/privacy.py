@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import UNKNOWN_HOST, host_of, is_this_machine, refuse_elsewhere, route
-from judgebench.models.settings import ModelSettings, OpenAISettings
+from judgebench.models.settings import ModelSettings
 from judgebench.report.tracking import Tracker
 
 _DATABASES = ("postgresql", "mysql", "mssql")
@@ -38,12 +38,10 @@ class Recipients:
             os.environ["MLFLOW_ALLOW_HTTP_REDIRECTS"] = "false"
 
     def add_model(self, settings: ModelSettings) -> None:
-        if isinstance(settings, OpenAISettings):
-            self._add(settings.display_name, route(settings.url))
-        elif self._ray.recipient:
-            if self._local_only:
-                self._ray.refuse_other_machines()
-            self._add(settings.display_name, [self._ray.recipient])
+        hosts = settings.hosts(self._ray)
+        if self._local_only and self._ray.recipient in hosts:
+            self._ray.refuse_other_machines()
+        self._add(settings.display_name, hosts)
 
     def _add(self, sender: str, hosts: list[str]) -> None:
         if self._local_only:

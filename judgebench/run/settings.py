@@ -4,7 +4,15 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    SerializeAsAny,
+)
 
 from judgebench.arena.settings import ArenaSettings
 from judgebench.audit.settings import AuditSettings
@@ -14,7 +22,7 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.generation import GenerationSettings
 from judgebench.judging.settings import JudgeSettings
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.settings import HfSettings, LiveModel, OpenAISettings
+from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.report.tracking import DEFAULT_URI
 from judgebench.settings import Language, Settings
 
@@ -36,6 +44,11 @@ class ReleasedAnswers(Settings):
     backend: Literal["released"]
     name: str | None = None
     label: str | None = None
+
+
+def _baseline(values: object) -> object:
+    stored = isinstance(values, dict) and values.get("backend") == RELEASED
+    return ReleasedAnswers.model_validate(values) if stored else live_model(values)
 
 
 class LabelSheetSettings(Settings):
@@ -63,7 +76,7 @@ class Invocation(Settings):
 class RunSettings(Settings):
     task: Literal["evaluate", "generate", "analyze", "audit", "compare", "arena", "ui"] = "evaluate"
     model: LiveModel
-    baseline: Annotated[HfSettings | OpenAISettings | ReleasedAnswers, Field(discriminator="backend")]
+    baseline: Annotated[SerializeAsAny[ModelSettings | ReleasedAnswers], BeforeValidator(_baseline)]
     judge_model: LiveModel
     generation: GenerationSettings
     judge: JudgeSettings

@@ -15,7 +15,7 @@ from timing import print_machine, timed
 
 from judgebench.models.build import build_model
 from judgebench.models.interface import Request
-from judgebench.models.settings import OpenAISettings
+from judgebench.models.openai.settings import OpenAISettings
 from judgebench.records import Message
 
 CONCURRENCY = 64

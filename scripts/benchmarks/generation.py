@@ -19,8 +19,8 @@ from judgebench.data.questions.question_files import spread_subset
 from judgebench.generation import GenerationSettings, Player
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
-from judgebench.models.local.loading import load_tokenizer, load_weights
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf.loading import load_tokenizer, load_weights
+from judgebench.models.hf.settings import HfSettings
 from judgebench.records import Question
 
 Tokens = list[list[int]]

@@ -15,8 +15,8 @@ from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
-from judgebench.models.local.loading import load_tokenizer, load_weights
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf.loading import load_tokenizer, load_weights
+from judgebench.models.hf.settings import HfSettings
 
 MODELS = ["gpt-3.5-turbo", "vicuna-13b-v1.2", "alpaca-13b"]
 

@@ -5,8 +5,8 @@ import pytest
 from judgebench.models.cluster.chunks import chunks
 from judgebench.models.cluster.layout import Layout, lay_out
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Request
-from judgebench.models.settings import HfSettings
 from judgebench.records import Message
 from judgebench.report.tracking import Tracker
 from judgebench.run.privacy import Recipients

@@ -12,8 +12,8 @@ import pytest
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.build import build_backend
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Request, Sampling
-from judgebench.models.settings import HfSettings
 from judgebench.records import Message
 
 REQUESTS = [

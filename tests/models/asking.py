@@ -7,7 +7,8 @@ from pydantic import TypeAdapter
 
 from judgebench.models.build import build_model
 from judgebench.models.interface import Request, Sampling
-from judgebench.models.settings import ModelSettings, OpenAISettings
+from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.settings import LiveModel
 from judgebench.records import Message
 
 PRESETS = Path(__file__).parents[2] / "conf" / "model"
@@ -16,7 +17,7 @@ GRADES = tuple(str(grade) for grade in range(1, 11))
 
 def preset(preset_name, /, **changes):
     values = yaml.safe_load((PRESETS / f"{preset_name}.yaml").read_text(encoding="utf-8"))
-    return TypeAdapter(ModelSettings).validate_python(values | changes)
+    return TypeAdapter(LiveModel).validate_python(values | changes)
 
 
 def ask(text="Hi", id=0, *, sample=0, seed=0, symbols=(), **sampling):

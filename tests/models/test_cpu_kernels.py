@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from judgebench.models.local import cpu_kernels, prefill
-from judgebench.models.local.forward import forward
+from judgebench.models.hf import cpu_kernels, prefill
+from judgebench.models.hf.forward import forward
 
 
 def steps(model, prompts, continuation):

@@ -6,9 +6,9 @@ import torch
 
 from judgebench.errors import InputError
 from judgebench.models.build import build_model
-from judgebench.models.local import engine, prefill
-from judgebench.models.local.batching import Row, batches
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf import engine, prefill
+from judgebench.models.hf.batching import Row, batches
+from judgebench.models.hf.settings import HfSettings
 from tests.models.asking import GRADES, ask, preset, replies
 
 TEMPLATE = "{% for m in messages %}{{ m.content }}{% endfor %}>"

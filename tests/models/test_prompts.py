@@ -4,8 +4,8 @@ import pytest
 
 from judgebench.errors import InputError
 from judgebench.models.formats import chat_format
-from judgebench.models.local.loading import load_tokenizer
-from judgebench.models.local.prompts import Prompter
+from judgebench.models.hf.loading import load_tokenizer
+from judgebench.models.hf.prompts import Prompter
 from judgebench.records import Message
 from tests.models.asking import preset
 

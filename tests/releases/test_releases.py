@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from judgebench.identity import content_hash
-from judgebench.models.api.backend import ApiModel
+from judgebench.models.openai.backend import ApiModel
 from tests.arena.sites import good_and_poor, running_site
 from tests.harness import read_jsonl
 from tests.releases.record import LABELLED, URL, model_presets, respond

@@ -7,26 +7,20 @@ from typing import TYPE_CHECKING
 
 from judgebench.models.cluster.connection import connect
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.interface import Reply, Request
-from judgebench.models.local.backend import LocalModel
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf.backend import LocalModel
+from judgebench.models.hf.settings import HfSettings
+from judgebench.models.interface import Reply, Request, Wrapper
 
 if TYPE_CHECKING:
     from judgebench.models.cluster.pool import Pool
 
 
-class ReplicatedModel:
+class ReplicatedModel(Wrapper):
     def __init__(self, settings: HfSettings, ray: RaySettings) -> None:
         self.settings, self._ray = settings, ray
-        self._unloaded = LocalModel(settings)
+        self.backend = LocalModel(settings)
         self._pool: Pool | None = None
         self._busy = Lock()
-
-    def fingerprint(self) -> str:
-        return self._unloaded.fingerprint()
-
-    def check(self, example: Request) -> None:
-        self._unloaded.check(example)
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         if not requests:

@@ -15,8 +15,8 @@ from judgebench.models.cluster.chunks import chunks
 from judgebench.models.cluster.layout import lay_out
 from judgebench.models.cluster.replica import Replica, portable
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Reply, Request
-from judgebench.models.settings import HfSettings
 
 logger = logging.getLogger(__name__)
 ATTEMPTS = 3

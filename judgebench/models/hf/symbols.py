@@ -6,10 +6,10 @@ from typing import Any
 
 import torch
 
+from judgebench.models.hf.decoding import require_numbers
+from judgebench.models.hf.forward import forward, has_plain_attention, shared_length
+from judgebench.models.hf.prompts import Prompter
 from judgebench.models.interface import Request
-from judgebench.models.local.decoding import require_numbers
-from judgebench.models.local.forward import forward, has_plain_attention, shared_length
-from judgebench.models.local.prompts import Prompter
 
 # The start of an ending, mapped to the log-probabilities of the token after it.
 NextTokens = dict[tuple[int, ...], torch.Tensor]

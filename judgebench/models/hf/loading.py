@@ -10,10 +10,10 @@ import transformers
 from safetensors import SafetensorError
 
 from judgebench.errors import InputError
-from judgebench.models.local.checkpoint import downloaded_commit, local_folder
-from judgebench.models.local.hardware import best_dtype, placement
-from judgebench.models.local.pieces import PlainSentencePiece
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf.checkpoint import downloaded_commit, local_folder
+from judgebench.models.hf.hardware import best_dtype, placement
+from judgebench.models.hf.pieces import PlainSentencePiece
+from judgebench.models.hf.settings import HfSettings
 
 logger = logging.getLogger(__name__)
 

@@ -8,16 +8,16 @@ import torch
 import transformers
 
 from judgebench.models.formats import ChatFormat
+from judgebench.models.hf.batching import Row, batches
+from judgebench.models.hf.cpu_kernels import speed_up
+from judgebench.models.hf.decoding import decode_batch, search_beams
+from judgebench.models.hf.earlier_turns import EarlierTurns
+from judgebench.models.hf.hardware import release_memory, token_budget
+from judgebench.models.hf.loading import load_tokenizer, load_weights
+from judgebench.models.hf.prompts import Prompter
+from judgebench.models.hf.settings import HfSettings
+from judgebench.models.hf.symbols import Choice, SymbolScorer
 from judgebench.models.interface import Reply, Request
-from judgebench.models.local.batching import Row, batches
-from judgebench.models.local.cpu_kernels import speed_up
-from judgebench.models.local.decoding import decode_batch, search_beams
-from judgebench.models.local.earlier_turns import EarlierTurns
-from judgebench.models.local.hardware import release_memory, token_budget
-from judgebench.models.local.loading import load_tokenizer, load_weights
-from judgebench.models.local.prompts import Prompter
-from judgebench.models.local.symbols import Choice, SymbolScorer
-from judgebench.models.settings import HfSettings
 
 # Beyond this a CPU gains nothing. A GPU is limited by its memory instead.
 _MOST_ROWS = {"cpu": 80, "mps": 80}

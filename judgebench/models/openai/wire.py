@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from judgebench.identity import content_hash
-from judgebench.models.api.failures import TransientError, no_logprobs_error
-from judgebench.models.api.logprobs import Token, symbol_probabilities
 from judgebench.models.interface import Reply, Request
-from judgebench.models.settings import OpenAISettings
+from judgebench.models.openai.failures import TransientError, no_logprobs_error
+from judgebench.models.openai.logprobs import Token, symbol_probabilities
+from judgebench.models.openai.settings import OpenAISettings
 
 
 class _Message(BaseModel):

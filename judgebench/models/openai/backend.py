@@ -5,10 +5,10 @@ from collections.abc import Generator, Sequence
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.models.api.failures import MissingKeyError, no_logprobs_error
-from judgebench.models.api.wire import SchemaSupport
 from judgebench.models.interface import Reply, Request
-from judgebench.models.settings import OPENAI_URL, OpenAISettings
+from judgebench.models.openai.failures import MissingKeyError, no_logprobs_error
+from judgebench.models.openai.settings import OPENAI_URL, OpenAISettings
+from judgebench.models.openai.wire import SchemaSupport
 
 _CHANGES_REPLIES = {"name", "api_version", "stop", "reasoning_tokens", "omit", "top_logprobs", "extra_body"}
 
@@ -17,12 +17,14 @@ class ApiModel:
     def __init__(self, settings: OpenAISettings, local_only: bool = False) -> None:
         self._local_only = local_only
         self.settings = settings
-        self._system = settings.system_text()
+        self._system, self._code = settings.system_text(), settings.users_code()
         self._schemas = SchemaSupport()
 
     def fingerprint(self) -> str:
         changes = _CHANGES_REPLIES | (set() if self.settings.structured_output else {"structured_output"})
-        return content_hash([self.settings.model_dump(include=changes), self.settings.server, self._system])
+        return content_hash(
+            [self.settings.model_dump(include=changes), self.settings.server, self._system, *self._code]
+        )
 
     def check(self, example: Request) -> None:
         self._check_request(example)
@@ -35,8 +37,8 @@ class ApiModel:
         for request in requests:
             self._check_request(request)
         key = self._key()
-        from judgebench.models.api.calls import Caller
-        from judgebench.models.api.thread import stream_from_thread
+        from judgebench.models.openai.calls import Caller
+        from judgebench.models.openai.thread import stream_from_thread
 
         caller = Caller(self.settings, key, self._system, self._schemas, self._local_only)
         yield from stream_from_thread(lambda emit: caller.run(requests, emit))

@@ -7,7 +7,8 @@ from jinja2 import TemplateError
 
 from judgebench.errors import InputError
 from judgebench.models.formats import ChatFormat, no_template_error
-from judgebench.models.settings import HfSettings, with_system_prompt
+from judgebench.models.hf.settings import HfSettings
+from judgebench.models.settings import with_system_prompt
 from judgebench.records import Message
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 
 from judgebench.errors import InputError
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf.settings import HfSettings
 
 # For the attention cache on a CPU or MPS, where free memory is shared with everything else.
 _SHARED_MEMORY_BUDGET = 3 * 2**30

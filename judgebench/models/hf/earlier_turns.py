@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
-from judgebench.models.local.batching import Row
-from judgebench.models.local.forward import shared_length
+from judgebench.models.hf.batching import Row
+from judgebench.models.hf.forward import shared_length
 from judgebench.records import Message
 
 # Each layer's keys and values for the start of one prompt.

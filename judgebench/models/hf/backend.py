@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from judgebench.identity import content_hash
 from judgebench.models.formats import chat_format
+from judgebench.models.hf.checkpoint import check_checkpoint, weights_version
+from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Reply, Request
-from judgebench.models.local.checkpoint import check_checkpoint, weights_version
-from judgebench.models.settings import HfSettings
 
 if TYPE_CHECKING:
-    from judgebench.models.local.engine import Engine
+    from judgebench.models.hf.engine import Engine
 
 _LOADING = Lock()
 _CHANGES_REPLIES = {"stop", "reasoning_tokens", "template_options", "tokenizer", "dtype", "context_length"}
@@ -22,14 +22,14 @@ class LocalModel:
     def __init__(self, settings: HfSettings) -> None:
         self.settings = settings
         self._format = chat_format(settings.chat_template)
-        self._system = settings.system_text()
+        self._system, self._code = settings.system_text(), settings.users_code()
         self._engine: Engine | None = None
         self._busy = Lock()
 
     def fingerprint(self) -> str:
         """For a hub model that has never been downloaded, this changes once it has been."""
         options = self.settings.model_dump(include=_CHANGES_REPLIES)
-        return content_hash([weights_version(self.settings), asdict(self._format), self._system, options])
+        return content_hash([weights_version(self.settings), asdict(self._format), self._system, options, *self._code])
 
     def check(self, example: Request) -> None:
         check_checkpoint(self.settings)
@@ -42,14 +42,14 @@ class LocalModel:
                 self.check(requests[0])
                 # transformers changes global state while it imports and loads, such as the default dtype.
                 with _LOADING:
-                    from judgebench.models.local.engine import Engine
+                    from judgebench.models.hf.engine import Engine
 
                     self._engine = Engine(self.settings, self._format, self._system)
             yield from self._engine.complete(requests)
 
     def close(self) -> None:
         if self._engine is not None:
-            from judgebench.models.local.hardware import release_memory
+            from judgebench.models.hf.hardware import release_memory
 
             self._engine = None
             release_memory()

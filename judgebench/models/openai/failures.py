@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.models.settings import OpenAISettings
+from judgebench.models.openai.settings import OpenAISettings
 
 _LONGEST_MESSAGE = 300
 _NO_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit balance|billing_hard_limit", re.I)

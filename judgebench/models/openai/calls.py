@@ -12,12 +12,13 @@ import httpx2
 import openai
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.models.api.failures import Refusal, TransientError, redacted, retry_after
-from judgebench.models.api.streaming import read_stream
-from judgebench.models.api.wire import SchemaSupport, limit_key, parameters, read_reply
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Reply, Request
-from judgebench.models.settings import OpenAISettings, with_system_prompt
+from judgebench.models.openai.failures import Refusal, TransientError, redacted, retry_after
+from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.openai.streaming import read_stream
+from judgebench.models.openai.wire import SchemaSupport, limit_key, parameters, read_reply
+from judgebench.models.settings import with_system_prompt
 
 _CONNECT_SECONDS = 10
 _LONGEST_BACKOFF = 30

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from transformers.cache_utils import DynamicLayer
 
-from judgebench.models.local.cpu_kernels import ATTENTION
+from judgebench.models.hf.cpu_kernels import ATTENTION
 
 
 @cache

@@ -6,7 +6,7 @@ from pathlib import Path
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.models.formats import no_template_error
-from judgebench.models.settings import HfSettings
+from judgebench.models.hf.settings import HfSettings
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".jinja", ".txt", ".py", ".tiktoken"}

@@ -11,11 +11,11 @@ import torch
 import transformers
 
 from judgebench.errors import InputError
-from judgebench.models.local.batching import Row
-from judgebench.models.local.earlier_turns import EarlierTurns
-from judgebench.models.local.forward import forward
-from judgebench.models.local.prefill import prefill
-from judgebench.models.local.prompts import Prompter
+from judgebench.models.hf.batching import Row
+from judgebench.models.hf.earlier_turns import EarlierTurns
+from judgebench.models.hf.forward import forward
+from judgebench.models.hf.prefill import prefill
+from judgebench.models.hf.prompts import Prompter
 
 
 def decode_batch(model: Any, prompter: Prompter, rows: list[Row], earlier: EarlierTurns) -> Iterator[Row]:

@@ -10,8 +10,8 @@ import torch
 from torch.nn.functional import pad
 from transformers.cache_utils import DynamicLayer
 
-from judgebench.models.local.earlier_turns import Known
-from judgebench.models.local.forward import forward, has_plain_attention, shared_length
+from judgebench.models.hf.earlier_turns import Known
+from judgebench.models.hf.forward import forward, has_plain_attention, shared_length
 
 # Prompts are read a few at a time, so that little is padding and, on a CPU, the activations stay in its cache.
 _CHUNK_TOKENS = {"cpu": 1024}

@@ -1,0 +1,71 @@
+"""The keys of `backend: hf`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from judgebench.identity import content_hash
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.formats import FORMATS, chat_format
+from judgebench.models.interface import Model
+from judgebench.models.settings import ModelSettings, options_trait
+from judgebench.records import Traits
+
+
+class HfSettings(ModelSettings):
+    hosted = False
+    backend: str = "hf"
+    path: str
+    revision: str | None = None
+    # Variables for the chat template, such as enable_thinking.
+    template_options: dict[str, Any] = Field(default_factory=dict)
+    tokenizer: Literal["auto", "sentencepiece"] = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    device: str = "auto"
+    device_map: str | dict[str, int | str] | None = None
+    # The most rows in a batch. None leaves it to the device and its memory.
+    batch_size: int | None = Field(None, ge=1)
+    batch_tokens: int | None = Field(None, ge=1)
+    context_length: int | None = Field(None, ge=2)
+    trust_remote_code: bool = False
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _path_is_given(cls, value: object) -> object:
+        if value is None or value == "":
+            raise ValueError("set .path to a Hugging Face model id or a folder")
+        return str(value) if isinstance(value, Path) else value
+
+    @property
+    def destinations(self) -> list[str]:
+        return []
+
+    @property
+    def free(self) -> bool:
+        return True
+
+    @property
+    def weights(self) -> str:
+        return self.path
+
+    def hosts(self, ray: RaySettings) -> list[str]:
+        return [*super().hosts(ray), *filter(None, [ray.recipient])]
+
+    def model(self, local_only: bool, ray: RaySettings) -> Model:
+        from judgebench.models.cluster.backend import ReplicatedModel
+        from judgebench.models.hf.backend import LocalModel
+
+        if local_only:
+            ray.refuse_other_machines()
+        return ReplicatedModel(self, ray) if ray.enabled else LocalModel(self)
+
+    def _own_traits(self) -> Traits:
+        template = self.chat_template or ""
+        if template and template not in FORMATS:
+            template = content_hash(chat_format(template).template)[:8]
+        return {
+            "revision": self.revision or "",
+            "template": template,
+            "template_options": options_trait(self.template_options),
+        }

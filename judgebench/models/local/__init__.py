@@ -1,1 +1,0 @@
-"""The back end that runs Hugging Face models in this process."""

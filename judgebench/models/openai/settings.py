@@ -1,0 +1,107 @@
+"""The keys of `backend: openai`."""
+
+import os
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.hosts import host_of, is_this_machine
+from judgebench.models.interface import Model
+from judgebench.models.settings import ModelSettings, options_trait
+from judgebench.records import Traits
+
+OPENAI_URL = "https://api.openai.com/v1"
+
+
+class OpenAISettings(ModelSettings):
+    backend: str = "openai"
+    name: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    # Set for Azure only, where `name` is the deployment and `base_url` the resource's endpoint.
+    api_version: str | None = None
+    concurrency: int = Field(8, ge=1, le=1000)
+    timeout: float = Field(600, gt=0)
+    max_retries: int = Field(5, ge=0)
+    # Seconds before the first retry. Each later one waits twice as long.
+    retry_wait: float = Field(0.5, ge=0)
+    # None means max_completion_tokens for OpenAI and Azure, and max_tokens elsewhere.
+    max_tokens_key: Literal["max_tokens", "max_completion_tokens"] | None = None
+    # Parameters that the server refuses.
+    omit: tuple[Literal["temperature", "top_p", "seed", "stop"], ...] = ()
+    logprobs: bool = True
+    top_logprobs: int = Field(20, ge=1, le=20)
+    # False never sends a request's JSON schema.
+    structured_output: bool = True
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("name", mode="before")
+    @classmethod
+    def _name_is_given(cls, value: object) -> object:
+        if value is None or value == "":
+            raise ValueError("set .name to the model's name on the server (on Azure, the deployment's)")
+        return value
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_url(cls, value: str | None) -> str | None:
+        if value is not None and not value.startswith(("http://", "https://")):
+            raise ValueError(".base_url must start with http:// or https://")
+        return value
+
+    @model_validator(mode="after")
+    def _suits_an_api(self) -> Self:
+        if self.chat_template is not None:
+            raise ValueError(".chat_template is for models run in process; a server applies its own template")
+        if self.api_version is not None and self.base_url is None:
+            raise ValueError("set .base_url to the Azure endpoint, such as https://RESOURCE.openai.azure.com")
+        return self
+
+    @property
+    def destinations(self) -> list[str]:
+        return [self.url]
+
+    @property
+    def free(self) -> bool:
+        return is_this_machine(host_of(self.url))
+
+    @property
+    def weights(self) -> str:
+        return self.name
+
+    @property
+    def url(self) -> str:
+        return (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
+
+    @property
+    def server(self) -> str:
+        """The URL without any password or query, fit to show and to store."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    @property
+    def is_openai(self) -> bool:
+        return self.base_url is None or self.url == OPENAI_URL
+
+    @property
+    def key_variable(self) -> str | None:
+        """OpenAI's key goes to another base_url only if api_key_env says so."""
+        return self.api_key_env or ("OPENAI_API_KEY" if self.is_openai else None)
+
+    def model(self, local_only: bool, ray: RaySettings) -> Model:
+        from judgebench.models.openai.backend import ApiModel
+
+        return ApiModel(self, local_only)
+
+    def billed_output(self, limit: int) -> tuple[int, int]:
+        # extra_body has the last word on what is sent.
+        sent = {name: value for name, value in self.extra_body.items() if isinstance(value, int)}
+        return max(limit, sent.get("max_tokens", 0), sent.get("max_completion_tokens", 0)), max(1, sent.get("n", 1))
+
+    def _own_traits(self) -> Traits:
+        return {
+            "server": "" if self.server == OPENAI_URL else self.server,
+            "extra_body": options_trait(self.extra_body),
+        }
