@@ -117,6 +117,8 @@ def _preset(name: str) -> ModelSettings:
     if name not in files:
         raise InputError(f"There is no model preset '{name}'. There are: {', '.join(sorted(files))}.")
     values = yaml.safe_load(files[name].read_text(encoding="utf-8"))
+    for parent in values.pop("defaults", ()):
+        values = yaml.safe_load(files[parent].read_text(encoding="utf-8")) | values
     kind: type[ModelSettings] = HfSettings if values.get("backend") == "hf" else OpenAISettings
     return kind.model_validate(values | {"label": values.get("label") or name})
 

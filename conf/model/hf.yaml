@@ -1,4 +1,5 @@
 # Any Hugging Face model id or folder: model=hf model.path=./checkpoint
+# These are the back end's defaults. Other presets start from them, so --help and ${...} find every key.
 backend: hf
 label: null
 path: null

@@ -1,4 +1,5 @@
 # Any model on OpenAI or a compatible server: model=openai model.name=NAME model.base_url=http://localhost:8000/v1
+# These are the back end's defaults. Other presets start from them, so --help and ${...} find every key.
 backend: openai
 label: null
 name: null
@@ -18,5 +19,6 @@ omit: []
 logprobs: true
 top_logprobs: 20
 structured_output: true
+api_version: null
 extra_body: {}
 price: {input: null, output: null, date: null}

@@ -12,9 +12,8 @@ import yaml
 from filelock import FileLock
 
 from judgebench.errors import InputError
+from judgebench.messages import inform
 from judgebench.settings import Settings
-
-logger = logging.getLogger(__name__)
 
 _TIMEOUT_SECONDS = 30
 
@@ -74,7 +73,7 @@ def _download(source: PublicFile, path: Path) -> None:
     with FileLock(path.with_name(f".{path.name}.lock")):
         if path.exists():
             return
-        logger.info("Downloading %s (%s; %s)", source.url, source.credit, source.license)
+        inform("downloading", url=source.url, credit=source.credit, license=source.license)
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
         try:
             # pooch moves the file into place only when it is whole and its hash is right.

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from judgebench.messages import Phrases
 from judgebench.settings import Settings
 
 
@@ -33,9 +34,7 @@ class Price(Settings):
 FREE = Price(input=0, output=0)
 
 
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    if 0 < amount < 0.0001:
-        return "under $0.0001"
+def dollars(amount: float | None, language: str = "en") -> str:
+    if amount is None or 0 < amount < 0.0001:
+        return Phrases(language, "spending")("unknown" if amount is None else "tiny")
     return f"${amount:.4f}" if 0 < amount < 1 else f"${amount:,.2f}"

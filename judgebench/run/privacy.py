@@ -3,6 +3,7 @@
 import os
 from urllib.parse import parse_qs
 
+from judgebench.messages import Phrases
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import UNKNOWN_HOST, host_of, is_this_machine, refuse_elsewhere, route
 from judgebench.models.settings import ModelSettings
@@ -49,8 +50,7 @@ class Recipients:
         for host in hosts:
             self.senders[host] = list(dict.fromkeys([*self.senders.get(host, []), sender]))
 
-    def statement(self, verb: str = "will") -> str:
-        if not self.senders:
-            return f"No text {verb} leave this machine."
-        hosts = "; ".join(f"{host}, for {' and '.join(senders)}" for host, senders in self.senders.items())
-        return f"Text {verb} be sent to {hosts}."
+    def statement(self, verb: str = "will", language: str = "en") -> str:
+        say, mood = Phrases(language, "spending"), "_dry" if verb == "would" else ""
+        hosts = [say("recipient", host=host, senders=say("and").join(names)) for host, names in self.senders.items()]
+        return say(("text_sent" if hosts else "nothing_leaves") + mood, hosts="; ".join(hosts))

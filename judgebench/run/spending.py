@@ -3,6 +3,7 @@
 from typing import Any
 
 from judgebench.errors import InputError
+from judgebench.messages import Phrases
 from judgebench.models.budget import Budget, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.cache import CachedModel
@@ -12,11 +13,11 @@ from judgebench.models.settings import ModelSettings
 from judgebench.run.settings import RunSettings
 
 
-def how_to_price(model: ModelSettings, settings: RunSettings) -> str:
+def how_to_price(model: ModelSettings, settings: RunSettings, language: str = "en") -> str:
     roles = [role for role in ("judge_model", "model", "baseline") if getattr(settings, role) is model]
     key = roles[0] if roles else "audit.rewriter" if settings.audit.rewriter is model else None
-    keys = f"{key}.price.input and {key}.price.output" if key else "price.input and price.output in its preset"
-    return f"{model.display_name} has no known price. Set {keys}, in dollars for a million tokens."
+    say = Phrases(language, "spending")
+    return say("unpriced", model=model.display_name, keys=say("price_keys" if key else "price_keys_in_preset", key=key))
 
 
 class Spending:
@@ -51,14 +52,11 @@ class Spending:
     def prices(self) -> dict[str, Any]:
         return {meter.settings.display_name: meter.price.model_dump() for meter in self._meters}
 
-    def statement(self) -> str:
-        if not self.models:
-            return ""
-        usage = self.usage()
-        calls = f"{usage['calls']} calls made, {usage['cached_calls']} cached. "
+    def statement(self, language: str = "en") -> str:
+        say, usage = Phrases(language, "spending"), self.usage()
         if not usage["calls"]:
-            return calls
+            return say("calls", **usage) if self.models else ""
         unpriced = ", ".join(meter.settings.display_name for meter in self._meters if meter.cost is None)
-        cost = f"cost unknown (no price for {unpriced})" if unpriced else f"cost {dollars(usage['cost_usd'])}"
-        guessed = f", estimated for {usage['estimated_calls']} calls" if usage["estimated_calls"] else ""
-        return f"{calls}{usage['prompt_tokens']:,} tokens in, {usage['completion_tokens']:,} out, {cost}{guessed}. "
+        cost = say("cost_unknown" if unpriced else "cost", models=unpriced, amount=dollars(usage["cost_usd"], language))
+        guessed = say("guessed", **usage) if usage["estimated_calls"] else ""
+        return say("calls", **usage) + say("tokens", **usage, cost=cost, guessed=guessed)

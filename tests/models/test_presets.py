@@ -2,6 +2,7 @@ import typing
 from pathlib import Path
 
 import pytest
+import yaml
 from pydantic import ValidationError
 
 from judgebench.errors import InputError
@@ -82,3 +83,28 @@ def test_contradictory_settings_are_refused(name, changes, message):
 def test_what_cannot_work_is_named_before_any_call(name, changes, example, message):
     with pytest.raises(InputError, match=message):
         build_model(preset(name, **changes), None).check(example)
+
+
+@pytest.mark.parametrize("name", ["hf", "openai"])
+def test_a_back_ends_own_preset_lists_exactly_its_defaults(name):
+    settings = preset(name, **{GENERIC[name]: "mine"})
+    assert settings.model_fields_set == set(type(settings).model_fields)
+    assert settings.model_dump() == type(settings)(**{GENERIC[name]: "mine"}).model_dump()
+
+
+@pytest.mark.parametrize("name", sorted({*NAMED, *GENERIC} - {"hf", "openai"}))
+def test_any_other_preset_states_only_what_differs(name):
+    values = yaml.safe_load((PRESETS / f"{name}.yaml").read_text())
+    defaults = yaml.safe_load((PRESETS / f"{values.pop('defaults')[0]}.yaml").read_text())
+    assert [key for key, value in values.items() if defaults[key] == value] == []
+
+
+def test_a_key_that_a_preset_leaves_out_can_be_set_inherited_and_interpolated(judgebench, tmp_path):
+    (tmp_path / "conf/model").mkdir(parents=True)
+    mine = "defaults: [claude]\nlabel: ${model.name}-${model.max_retries}\n"
+    (tmp_path / "conf/model/mine.yaml").write_text(mine)
+    keys = ["model.price.input=7", "model.extra_body.x=1", "judge_model.template_options.x=1"]
+    run = judgebench("benchmark=starter", "limit=1", "dry_run=true", "model=mine", "judge_model=vicuna", *keys)
+    assert run.code == 0, run.err
+    assert "claude-opus-5-5-5 costs $7 in and $20 out" in run.out
+    assert "trust_remote_code: false" in judgebench("--help").out

@@ -1,6 +1,5 @@
 """Answers from files: a run's own, FastChat's, sheets and OpenAI-style conversations."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,24 +14,13 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Answer, Question
 
 __all__ = ["EmbeddedQuestions", "answer_rows", "embedded_questions", "read_answers"]
 
-logger = logging.getLogger(__name__)
 
-_UNMATCHED = "{count} row(s) of answers match no question and are left out: {names}."
-_REPLACED = "{count} row(s) of answers replace an earlier row for the same model and question: {names}."
-_REWORDED = "{count} answer(s) were given to another wording of the question, and are judged against that: {names}."
-_SHORT = "{count} conversation(s) have fewer turns than their question; only those turns are judged: {names}."
-_EMPTY = "{count} answer(s) are empty, and are judged as such: {names}."
-_CHOICES = "{count} row(s) have several `choices`; only the first is judged: {names}."
-_GUESSED = (
-    "With no `answer` column, these are read as one model each: {names}. "
-    "To say which are answers, give columns.answer=NAME,NAME; the others become fields for the judge."
-)
-
+# The names that each note will list, by its key.
 _Notes = dict[str, list[str]]
 
 
@@ -51,21 +39,21 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
         for found in read_conversations(path, files, answers=True):
             question = _question(found, index)
             if question is None:
-                notes[_UNMATCHED].append(found.id or f"{path.name} {found.row.unit} {found.row.number}")
+                notes["answers_unmatched"].append(found.id or f"{path.name} {found.row.unit} {found.row.number}")
                 continue
             own = "format_version" in found.row.values
             for answers in [[own_answer(found.row)]] if own else _foreign(found, question, unnamed, notes):
                 player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
                 turns = player.setdefault(question.id, _Turns(found.row, {}))
                 if any(answer.turn in turns.answers for answer in answers):
-                    notes[_REPLACED].append(found.row.place)
+                    notes["answers_replaced"].append(found.row.place)
                     if not found.one_turn:
                         turns.answers.clear()
                 turns.answers |= {answer.turn: answer for answer in answers}
     if not players:
         raise InputError(
             f"{some_of(map(str, paths))}: no answer matches a question. The answers are for "
-            f"{some_of(notes[_UNMATCHED], 4)}; the questions are {some_of(index.by_id, 4)}.\n"
+            f"{some_of(notes['answers_unmatched'], 4)}; the questions are {some_of(index.by_id, 4)}.\n"
             "For questions of your own, fill a `question` column, or give columns.question=YOUR_COLUMN or questions=."
         )
     result: list[Answer] = []
@@ -75,8 +63,8 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
             traits = {"answers": content_hash(sorted((a.question_id, a.turn, a.text) for a in answers))}
             answers = [replace(answer, traits=traits) for answer in answers]
         result += answers
-    for message, names in notes.items():
-        logger.warning(message.format(count=len(names), names=some_of(names)))
+    for key, names in notes.items():
+        note(key, count=len(names), names=some_of(names))
     rename = distinct_names((answer.model, answer.traits) for answer in result)
     return [replace(answer, model=rename(answer.model, answer.traits)) for answer in result]
 
@@ -92,9 +80,9 @@ def _question(found: Conversation, index: QuestionIndex) -> Question | None:
 def _foreign(found: Conversation, question: Question, unnamed: str, notes: _Notes) -> list[list[Answer]]:
     """The answers of each model in a row that another tool or a person wrote."""
     if found.unread_choices:
-        notes[_CHOICES].append(found.row.place)
+        notes["answers_several_choices"].append(found.row.place)
     if found.guessed_models:
-        notes[_GUESSED] += found.guessed_models
+        notes["answer_columns_guessed"] += found.guessed_models
     models = []
     for name, texts in found.answers.items():
         model, asked, turns = name or unnamed, found.asked, len(question.turns)
@@ -119,7 +107,7 @@ def _foreign(found: Conversation, question: Question, unnamed: str, notes: _Note
             if text is None or text.strip() == FAILURE_MARKER:
                 answer = _failed(answer, f"the file has {FAILURE_MARKER if text else 'null'} for this answer")
             elif not text.strip() and found.row.unit == "row":  # a blank cell may be an oversight
-                notes[_EMPTY].append(f"{model} on {question.id}")
+                notes["answers_empty"].append(f"{model} on {question.id}")
             answers.append(answer)
         models.append(answers)
     return models
@@ -145,13 +133,13 @@ def _completed(turns: _Turns, question: Question, notes: _Notes) -> list[Answer]
         if answer is None:
             if turn < max(turns.answers):
                 raise turns.row.error(f"question {question.id} has an answer to a later turn, but none to turn {turn}.")
-            notes[_SHORT].append(f"{answers[0].model} on {question.id}")
+            notes["answers_short"].append(f"{answers[0].model} on {question.id}")
             break
         if answer.question != wording:
             if plain(answer.question) == plain(wording):
                 answer = replace(answer, question=wording)
             else:
-                notes[_REWORDED].append(f"{answer.model} on {question.id}")
+                notes["answers_reworded"].append(f"{answer.model} on {question.id}")
         answers.append(answer)
     return answers
 

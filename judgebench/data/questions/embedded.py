@@ -1,6 +1,5 @@
 """The questions that answer files carry themselves, so that such a file can be judged alone."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,10 +10,8 @@ from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.questions.question_files import as_question, unused_ids
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Question
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +49,7 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
                 index.take(question, found)
             differing += _merge(merged, question.id, found)
     if differing:
-        logger.warning("Rows for one question differ in %s; the judge sees the first row's.", some_of(differing))
+        note("question_rows_differ", names=some_of(differing))
     questions = [as_question(question_id, found) for question_id, found in merged.items()]
     return EmbeddedQuestions(questions, next(iter(benchmarks), None))
 

@@ -1,6 +1,5 @@
 """Questions and their references from a user's files, and quick subsets of them."""
 
-import logging
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -20,10 +19,8 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Question
-
-logger = logging.getLogger(__name__)
 
 FAILURE_MARKER = "$ERROR$"
 
@@ -43,7 +40,7 @@ def read_questions(path: Path, files: FileSettings) -> list[Question]:
             first.asked |= found.asked
             first.references |= found.references
     if any(found.answers for found in conversations):
-        logger.warning("%s: only the questions are used. To judge the answers in it, give it as answers=.", path)
+        note("only_questions_used", path=path)
     return [as_question(question_id, found) for question_id, found in by_id.items()]
 
 
@@ -102,9 +99,9 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
     if not updated:
         raise InputError(f"{path}: no reference matches a question by id or wording ({some_of(unmatched)}).")
     if unmatched:
-        logger.warning("%s: %d reference(s) match no question: %s.", path, len(unmatched), some_of(unmatched))
+        note("references_unmatched", path=path, count=len(unmatched), names=some_of(unmatched))
     if repeated:
-        logger.warning("%s: a later reference replaces an earlier one for question %s.", path, some_of(repeated))
+        note("references_replaced", path=path, names=some_of(repeated))
     return [updated.get(question.id, question) for question in questions]
 
 

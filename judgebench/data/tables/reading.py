@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import logging
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,10 +13,9 @@ from pydantic_core import from_json
 from judgebench.data.tables import sheets
 from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
 from judgebench.errors import InputError
+from judgebench.messages import note
 from judgebench.records import FORMAT_VERSION
 from judgebench.settings import Settings
-
-logger = logging.getLogger(__name__)
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 
@@ -79,7 +77,7 @@ def read_rows(path: Path, files: FileSettings, expected: Collection[str] = ()) -
     absent = [theirs for ours, theirs in files.columns.items() if ours in expected and ours not in present]
     # A run's own files and labelling sheets have no need of the user's names.
     if absent and not present & {"format_version", "item"}:
-        logger.warning("%s has no column %s, which `columns` names.", path, ", ".join(absent))
+        note("named_column_absent", path=path, names=", ".join(absent))
     return rows
 
 

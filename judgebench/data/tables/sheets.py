@@ -3,7 +3,6 @@
 import csv
 import datetime
 import io
-import logging
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
@@ -13,9 +12,7 @@ from pathlib import Path
 
 from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_TEXT_LENGTH, as_text, column_name
 from judgebench.errors import InputError
-from judgebench.messages import some_of
-
-logger = logging.getLogger(__name__)
+from judgebench.messages import note, some_of
 
 # The rows that are not empty, each with the number that a spreadsheet shows beside it.
 Grid = list[tuple[int, list[str]]]
@@ -71,7 +68,7 @@ def workbook_grid(path: Path, expected: Collection[str]) -> Grid:
         return []
     best = max(known, key=known.__getitem__)
     if others := [name for name in known if name != best and (known[name] or not known[best])]:
-        logger.warning("%s: only the sheet %s is read, not %s.", path, best, some_of(others))
+        note("one_sheet_read", path=path, sheet=best, names=some_of(others))
     return sheets[best]
 
 

@@ -1,6 +1,5 @@
 """Hands each chunk to whichever replica is free, and replaces replicas that die."""
 
-import logging
 import os
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ import ray
 from ray.exceptions import OutOfMemoryError, RayActorError
 
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
+from judgebench.messages import note
 from judgebench.models.cluster.chunks import chunks
 from judgebench.models.cluster.layout import lay_out
 from judgebench.models.cluster.replica import Replica, portable
@@ -18,7 +18,6 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Reply, Request
 
-logger = logging.getLogger(__name__)
 ATTEMPTS = 3
 _DEATHS = (RayActorError, OutOfMemoryError)
 
@@ -61,7 +60,7 @@ class Pool:
                         f"The replicas of {self._name} died {deaths_in_a_row} times in a row. Check that each node "
                         f"has judgebench and enough memory. Ray says: {str(error).strip().splitlines()[-1]}"
                     ) from error
-                logger.warning("A replica of %s died, and was replaced.", self._name)
+                note("replica_replaced", model=self._name)
                 ray.kill(self._replicas[index])
                 self._replicas[index] = self._start()
                 calls[self._replicas[index].ready.remote()] = index, None

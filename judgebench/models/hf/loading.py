@@ -10,12 +10,11 @@ import transformers
 from safetensors import SafetensorError
 
 from judgebench.errors import InputError
+from judgebench.messages import note
 from judgebench.models.hf.checkpoint import downloaded_commit, local_folder
 from judgebench.models.hf.hardware import best_dtype, placement
 from judgebench.models.hf.pieces import PlainSentencePiece
 from judgebench.models.hf.settings import HfSettings
-
-logger = logging.getLogger(__name__)
 
 _ROUND_TRIP = "Two  spaces, 日本語の鬱と𠮷, 🙂"
 
@@ -31,7 +30,7 @@ def load_tokenizer(settings: HfSettings) -> Any:
     tokens = tokenizer.encode(_ROUND_TRIP, add_special_tokens=False)
     returned = tokenizer.decode(tokens, clean_up_tokenization_spaces=False).strip()
     if returned != _ROUND_TRIP:
-        logger.warning("The tokenizer of %s loses text: %r comes back as %r.", settings.path, _ROUND_TRIP, returned)
+        note("tokenizer_loses_text", model=settings.path, text=_ROUND_TRIP, returned=returned)
     return tokenizer
 
 

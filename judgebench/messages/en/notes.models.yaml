@@ -1,0 +1,2 @@
+replica_replaced: A replica of {model} died, and was replaced.
+tokenizer_loses_text: 'The tokenizer of {model} loses text: {text!r} comes back as {returned!r}.'

@@ -1,0 +1,30 @@
+nothing_leaves: No text will leave this machine.
+nothing_leaves_dry: No text would leave this machine.
+text_sent: Text will be sent to {hosts}.
+text_sent_dry: Text would be sent to {hosts}.
+recipient: '{host}, for {senders}'
+and: ' and '
+unpriced: '{model} has no known price. Set {keys}, in dollars for a million tokens.'
+price_keys: '{key}.price.input and {key}.price.output'
+price_keys_in_preset: price.input and price.output in its preset
+calls: '{calls} calls made, {cached_calls} cached. '
+tokens: '{prompt_tokens:,} tokens in, {completion_tokens:,} out, {cost}{guessed}. '
+cost: cost {amount}
+cost_unknown: cost unknown (no price for {models})
+guessed: ', estimated for {estimated_calls} calls'
+unknown: unknown
+tiny: under $0.0001
+plan: Estimates, less what is cached or asked twice
+columns: model|calls|reused|tokens in|tokens out|typical cost|most in|most out|most cost
+total: '{calls} calls to make: typically {typical}, at most {most}.'
+total_unknown: '{calls} calls to make, at an unknown cost.'
+budget_covers: ' budget_usd={budget:g} covers it.'
+budget_may_stop: ' budget_usd={budget:g} may stop it.'
+budget_stops: ' budget_usd={budget:g} is likely to stop it.'
+price: '{model} costs ${input:g} in and ${output:g} out for a million tokens{dated}.'
+dated: ', as of {date}'
+needs_key: '{model} will need its API key, which is not set.'
+assumptions: Typical assumes replies of {reply} tokens, {reasoning} more from a model that reasons, and a token for 4 ASCII
+  characters or 1 other. The most assumes that every reply and its reasoning reach their limit, and a token for every byte.
+  Calls that depend on what a reply says may differ.
+dry_run: 'Dry run: nothing was called or saved.'
