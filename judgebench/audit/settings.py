@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from judgebench.models.settings import LiveModel
+from judgebench.models.settings import LiveModel, live_model
 from judgebench.settings import Language, Settings
 
 Probe = Literal["position", "verbosity", "self_enhancement", "math", "factual", "language", "null", "stability"]
@@ -25,7 +25,7 @@ class AuditSettings(Settings):
     answers_from: Literal["auto", "model"] = "auto"
     own_models: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     # Rewords the lists of the verbosity probe. Without one they are repeated as they are.
-    rewriter: Literal["judge"] | LiveModel | None = None
+    rewriter: Annotated[Literal["judge"] | LiveModel | None, BeforeValidator(live_model)] = None
     repeats: int = Field(default=3, ge=2)
     math_pairs: Path | None = None
     factual_pairs: Path | None = None

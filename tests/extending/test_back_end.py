@@ -93,6 +93,7 @@ def test_it_can_be_the_baseline_against_itself(judgebench):
         (["baseline=parrot", "baseline.patience=much"], "baseline.patience=much: "),
         (["judge_model.backend=birds.Forgetful"], "judge_model: backend=birds.Forgetful must define destinations"),
         (["model.backend=fh"], "none of hf, openai"),
+        (["audit.rewriter={backend:hf,path:a,dtyp:3}"], "Did you mean audit.rewriter.dtype?"),
         (["model.chat_template=vicuna"], "cannot use .chat_template"),
     ],
 )
