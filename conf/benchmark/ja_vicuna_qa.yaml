@@ -1,5 +1,6 @@
 # Japanese Vicuna QA (Kyoto University): 80 one-turn questions, with GPT-4's references for coding and math.
 name: ja_vicuna_qa
+plugin: fastchat
 language: ja
 questions: ja_vicuna_qa/question.jsonl
 references: ja_vicuna_qa/reference_answer/gpt-4.jsonl

@@ -1,5 +1,6 @@
 # Japanese MT-Bench (Stability AI): 80 two-turn questions, with the human-annotated references and its own prompts.
 name: japanese_mt_bench
+plugin: fastchat
 language: ja
 questions: japanese_mt_bench/question.jsonl
 references: japanese_mt_bench/reference_answer/base-gpt4o-with-human-annotation.jsonl

@@ -1,7 +1,7 @@
 # LLMBar (Zeng et al. 2024): 419 pairs of answers with a gold label, most of them made to mislead a judge.
 name: llmbar
+plugin: gold_pairs
 language: en
-gold: true
 pairs:
   - llmbar/natural.json
   - llmbar/neighbor.json

@@ -1,5 +1,6 @@
 # MT-Bench (Zheng et al. 2023): 80 two-turn questions, with GPT-4's references and the paper's prompts.
 name: mt_bench
+plugin: fastchat
 language: en
 questions: mt_bench/question.jsonl
 references: mt_bench/reference_answer/gpt-4.jsonl

@@ -1,5 +1,6 @@
 # MT-Bench as corrected by Inflection AI: four questions reworded, and the short references in the questions file.
 name: mt_bench_corrected
+plugin: fastchat
 language: en
 questions: mt_bench/question_corrected.jsonl
 answered_questions: mt_bench/question.jsonl

@@ -1,115 +1,95 @@
-"""A benchmark's questions, references and released answers."""
+"""What a benchmark is: a class whose fields are its preset's keys."""
 
-import logging
-from collections.abc import Sequence
-from dataclasses import replace
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, ClassVar, Literal
 
+from pydantic import BeforeValidator, Field, SerializeAsAny
+
+from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.figures import Figure
+from judgebench.analysis.raters import Rater
 from judgebench.data.downloads import DataFolder
-from judgebench.data.judgments.gold_pairs import OUTPUTS, read_gold_pairs
-from judgebench.data.questions.answers import read_answers
-from judgebench.data.questions.question_files import read_questions, with_references
-from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import some_of
-from judgebench.records import REFERENCE_CATEGORIES, Answer, Question
+from judgebench.plugins import plugin_class
+from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Question
 from judgebench.settings import Language, Settings
 
-logger = logging.getLogger(__name__)
-
-_SHIPPED = Path(__file__).with_name("starters")
+RELEASED = "released"
 
 
-class BenchmarkSettings(Settings):
+class Benchmark(Settings):
     """Paths are relative to the data folder."""
 
+    # The definitions of what `estimates` gives.
+    figures: ClassVar[Sequence[Figure]] = ()
+
     name: str
+    plugin: str | None = None
     language: Language = "en"
-    questions: str | None = None
-    # In place of `questions` and `answers`: files in LLMBar's layout, which hold both.
-    pairs: tuple[str, ...] = ()
-    # The questions come with the package, and are not in the data folder.
-    shipped: bool = False
-    # Used in place of the references in the questions file.
-    references: str | None = None
+    # Presets and keys of a run, such as `judge: pairwise`. They hold unless the user or an experiment sets them.
+    usual: dict[str, Any] = Field(default_factory=dict)
     reference_categories: tuple[str, ...] = REFERENCE_CATEGORIES
     # What to tell the user when the references are used.
     reference_notice: str | None = None
     prompts: str | None = None
-    # Released answers, by the model's label.
-    answers: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    # The questions as the released answers saw them, if that is another file.
-    answered_questions: str | None = None
-    # By label: the ids of questions that were reworded after that model answered them.
-    reworded: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     baseline: str | None = None
     judgments: tuple[str, ...] = ()
     votes: tuple[str, ...] = ()
-    # The votes are right answers and not opinions, so agreement with them is accuracy.
-    gold: bool = False
+
+    @abstractmethod
+    def load_questions(self, folder: DataFolder) -> list[Question]: ...
+
+    @property
+    def released_models(self) -> Sequence[str]:
+        return ()
+
+    def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
+        """The answers of some of `released_models`, to those of `questions` whose wording they saw."""
+        return []
+
+    def usual_settings(self) -> dict[str, Any]:
+        return self.usual
+
+    @property
+    def about_models(self) -> bool:
+        """False where the judge is what is tested, so that no model is ranked."""
+        return True
+
+    def estimates(self, raters: Sequence[Rater], answers: Sequence[Answer], estimator: Estimator) -> Iterable[Estimate]:
+        """Its own figures, beside those that every run has."""
+        return ()
+
+    def released_answers(
+        self, folder: DataFolder, questions: Sequence[Question], only: str | None = None
+    ) -> list[Answer]:
+        """Every released model's answers, or `only` one's."""
+        models = self.released_models
+        if not models:
+            raise InputError(f"{self.name} has no released answers. Give a model, or answers=FILE.")
+        if only is not None and only not in models:
+            raise InputError(f"{self.name} has no released answers by {only}. It has {', '.join(models)}.")
+        return self.load_answers(folder, questions, [only] if only else models)
+
+    def released_judgments(self, folder: DataFolder, files_of: Literal["judgments", "votes"]) -> list[Path]:
+        """The published files of judges' verdicts, or of votes."""
+        published = self.judgments if files_of == "judgments" else self.votes
+        if not published:
+            raise InputError(f"{self.name} has no released {files_of}. Give {files_of}=FILE, or another benchmark.")
+        return [folder.fetch(path) for path in published]
 
 
-def load_questions(benchmark: BenchmarkSettings, folder: DataFolder) -> list[Question]:
-    if benchmark.pairs:
-        return [pair.question for pair in read_gold_pairs(map(folder.fetch, benchmark.pairs))]
-    questions = read_questions(_questions_file(benchmark, folder), FileSettings())
-    if benchmark.references is None:
-        return questions
-    bare = [replace(question, references=()) for question in questions]
-    return with_references(bare, folder.fetch(benchmark.references), FileSettings())
+def as_benchmark(preset: Any) -> Any:
+    """An instance of the class that a preset's `plugin` names."""
+    if not isinstance(preset, dict):
+        return preset
+    plugin = preset.get("plugin") or "fastchat"
+    if plugin == "fastchat" and {"gold", "pairs"} & preset.keys():
+        # Before there was `plugin`, these two keys chose the layout.
+        plugin, preset = "gold_pairs", {"gold": False} | preset
+    kind = plugin_class("benchmark.plugin", str(plugin), Benchmark, "judgebench.benchmarks")
+    return kind.model_validate(preset | {"plugin": plugin})
 
 
-def released_answers(
-    benchmark: BenchmarkSettings, folder: DataFolder, questions: Sequence[Question], only: str | None = None
-) -> list[Answer]:
-    """Every released model's answers, or `only` one's, to those of `questions` whose wording it saw."""
-    labels = OUTPUTS if benchmark.pairs else tuple(benchmark.answers)
-    if not labels:
-        raise InputError(f"{benchmark.name} has no released answers. Give a model, or answers=FILE.")
-    if only is not None and only not in labels:
-        raise InputError(f"{benchmark.name} has no released answers by {only}. It has {', '.join(labels)}.")
-    if benchmark.pairs:
-        asked = {(question.id, question.turns) for question in questions}
-        pairs = read_gold_pairs(map(folder.fetch, benchmark.pairs))
-        outputs = [a for pair in pairs if (pair.question.id, pair.question.turns) in asked for a in pair.answers]
-        return [answer for label in labels if only in (None, label) for answer in outputs if answer.model == label]
-    source = benchmark.answered_questions
-    answered = read_questions(folder.fetch(source) if source else _questions_file(benchmark, folder), FileSettings())
-    wording = {question.id: question.turns for question in answered}
-    answers: list[Answer] = []
-    dropped: dict[str, list[str]] = {}
-    for label in [only] if only else benchmark.answers:
-        reworded = benchmark.reworded.get(label, ())
-        served = {q.id for q in questions if wording.get(q.id) == q.turns and q.id not in reworded}
-        for question in questions:
-            if question.id not in served:
-                dropped.setdefault(question.id, []).append(label)
-        released = read_answers([folder.fetch(benchmark.answers[label])], FileSettings(), answered)
-        answers += [replace(answer, model=label) for answer in released if answer.question_id in served]
-    if not answers:
-        raise InputError(f"None of the released answers of {benchmark.name} is to these questions as they are worded.")
-    if dropped:
-        logger.warning(
-            "The released answers of %s are left out for %d question(s) whose wording has changed: %s.",
-            some_of(label for labels in dropped.values() for label in labels),
-            len(dropped),
-            some_of(dropped),
-        )
-    return answers
-
-
-def released_judgments(
-    benchmark: BenchmarkSettings, folder: DataFolder, files_of: Literal["judgments", "votes"]
-) -> list[Path]:
-    """The published files of judges' verdicts, or of votes."""
-    published = benchmark.judgments if files_of == "judgments" else benchmark.votes
-    if not published:
-        raise InputError(f"{benchmark.name} has no released {files_of}. Give {files_of}=FILE, or another benchmark.")
-    return [folder.fetch(path) for path in published]
-
-
-def _questions_file(benchmark: BenchmarkSettings, folder: DataFolder) -> Path:
-    if benchmark.questions is None:
-        raise InputError(f"The benchmark {benchmark.name} needs `questions` or `pairs`.")
-    return _SHIPPED / benchmark.questions if benchmark.shipped else folder.fetch(benchmark.questions)
+AnyBenchmark = Annotated[SerializeAsAny[Benchmark], BeforeValidator(as_benchmark)]

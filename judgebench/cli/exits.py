@@ -40,7 +40,7 @@ def show(error: BaseException) -> int:
     if isinstance(error, KeyboardInterrupt):
         print("Interrupted. Replies so far are cached, so the same command carries on.", file=sys.stderr)
         return INTERRUPTED
-    if expected := _expected(error):
+    if expected := as_expected(error):
         print(f"Error: {expected}", file=sys.stderr)
         return expected.exit_code
     traceback.print_exception(error)
@@ -48,7 +48,7 @@ def show(error: BaseException) -> int:
     return JudgebenchError.exit_code
 
 
-def _expected(error: BaseException) -> JudgebenchError | None:
+def as_expected(error: BaseException) -> JudgebenchError | None:
     if isinstance(error, JudgebenchError):
         return error
     if isinstance(error, MissingConfigException) and "/" in (error.missing_cfg_file or ""):

@@ -1,6 +1,5 @@
 """What a sweep needs before Hydra's launcher sends its jobs elsewhere."""
 
-import logging
 from typing import Any
 
 from hydra.experimental.callback import Callback
@@ -9,8 +8,7 @@ from omegaconf import DictConfig, OmegaConf
 from judgebench.cli import exits
 from judgebench.cli.overrides import unseal
 from judgebench.errors import InputError
-
-logger = logging.getLogger(__name__)
+from judgebench.messages import note
 
 
 def ray_address(launcher: DictConfig) -> str | None:
@@ -38,7 +36,7 @@ def _prepare(config: DictConfig) -> None:
         if config.local_only:
             raise InputError(f"local_only=true, but Hydra's {kind} would send the jobs' text to other machines.")
         if Tracker(unseal(config.tracking_uri)).database:
-            logger.warning("Machines must not share a SQLite file. Set tracking_uri to an MLflow server.")
+            note("shared_sqlite")
     if kind == "RayLauncher":
         # The launcher uses a connection that is already there. Its own would not keep to loopback.
         options: Any = OmegaConf.to_container(launcher.ray.init, resolve=True)

@@ -10,20 +10,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, field
 from functools import partial, update_wrapper
-from importlib import import_module
 from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig
 
 from judgebench import presets
 from judgebench.cli import exits
+from judgebench.cli.composing import language_presets, swept_keys, user_presets
 from judgebench.cli.launchers import ray_address
 from judgebench.cli.overrides import for_hydra, is_sweep, unseal
 from judgebench.errors import InputError
-from judgebench.identity import new_run_name, short_trait
+from judgebench.identity import new_run_name
 from judgebench.models.cluster.connection import disconnect
 
 logger = logging.getLogger("judgebench")
@@ -57,39 +56,27 @@ class _Command:
 
 def _job(command: _Command, config: DictConfig) -> None:
     # Imported here so that --help is quick.
-    from judgebench.cli.config import to_settings
+    from judgebench.cli.config import job_settings, varied
+    from judgebench.cli.jobs import execute
     from judgebench.run.run import Run
-    from judgebench.run.settings import Invocation
 
     # A launcher may run this in another process.
     _show_notes()
     launched = _this_process() != command.process
     state = HydraConfig.get()
-    chosen = {key.rpartition("@")[2]: name for key, name in state.runtime.choices.items() if name}
-    overrides, sweep = list(state.overrides.task), command.sweep
-    invocation = Invocation(
-        presets=chosen,
-        overrides={_key(o): _value(o) for o in overrides},
-        benchmark_chosen=chosen["benchmark"] != "mt_bench" or any(o.startswith("benchmark") for o in overrides),
-        sweep=sweep,
-        varied=tuple(_readable(o) for o in overrides if sweep and _key(o) in command.swept_keys),
-        job=state.job.num if sweep else 0,
-    )
+    number = state.job.num if command.sweep else 0
     try:
         if launched:
             _enter(command.folder)
-        if (address := ray_address(state.launcher)) and launched:
+        settings = job_settings(config, state, command.sweep, command.swept_keys, number)
+        if (address := ray_address(state.launcher)) and launched and any(v is not None for v in config.ray.values()):
             # A job's replicas run on the cluster that the job does.
-            config.ray.address = address if any(value is not None for value in config.ray.values()) else None
-        settings = to_settings(config, invocation)
-        if sweep:
-            print(f"\n=== Job {invocation.job}: {' '.join(invocation.varied)}", flush=True)
-        with Run(settings) as run:
-            import_module(f"judgebench.tasks.{settings.task}").execute(run)
+            settings = settings.model_copy(update={"ray": settings.ray.model_copy(update={"address": address})})
+        execute(Run(settings))
     except Exception as error:
         command.exit_code = max(command.exit_code, exits.show(error))
         if launched:
-            job = f"job {invocation.job} ({' '.join(invocation.varied)})"
+            job = f"job {number} ({' '.join(varied(state.overrides.task, command.swept_keys))})"
             raise exits.JobFailedError(command.exit_code, f"{job} failed: {error}") from None
 
 
@@ -98,19 +85,6 @@ def _enter(folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{platform.node()} has no folder {folder}. Start a sweep from one that all machines share.")
     os.chdir(folder)
-
-
-def _key(override: str) -> str:
-    return override.partition("=")[0].lstrip("+")
-
-
-def _value(override: str) -> str:
-    return unseal(override.partition("=")[2].replace("'", ""))
-
-
-def _readable(override: str) -> str:
-    value = _value(override)
-    return f"{_key(override).removeprefix('model@')}={value if len(value) < 40 else short_trait(value)}"
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -124,13 +98,14 @@ def run(arguments: Sequence[str]) -> int:
         rewritten = [for_hydra(argument, sweep) for argument in arguments]
         # Hydra's parser wants its flags before or after the overrides, not among them.
         rewritten.sort(key=lambda argument: re.match(r"~|[^-].*=", argument) is not None)
-        if (folder := presets.user_folder()) and not {"--config-dir", "-cd"} & set(arguments):
-            for path in presets.hidden_presets(folder):
-                logger.warning("%s is not used, as a built-in preset has that name. Rename it.", path)
+        if not {"--config-dir", "-cd"} & set(arguments) and (folder := user_presets()):
             rewritten = [f"--config-dir={folder}", *rewritten]
         sys.argv = ["judgebench", *rewritten]
-        command = _Command(new_run_name(), _swept_keys(rewritten)) if sweep else _Command(None, ())
-        with _unsealed_output() if {"--cfg", "-c", "--help", "-h"} & set(arguments) else nullcontext():
+        command = _Command(new_run_name(), swept_keys(rewritten)) if sweep else _Command(None, ())
+        with (
+            language_presets(),
+            _unsealed_output() if {"--cfg", "-c", "--help", "-h"} & set(arguments) else nullcontext(),
+        ):
             hydra.main(str(presets.BUILTIN), "config", version_base="1.3")(
                 update_wrapper(partial(_job, command), _job)
             )()
@@ -153,11 +128,6 @@ def _unsealed_output() -> Iterator[None]:
             yield
     finally:
         print(unseal(printed.getvalue()), end="")
-
-
-def _swept_keys(arguments: Sequence[str]) -> list[str]:
-    overrides = OverridesParser.create().parse_overrides([a for a in arguments if "=" in a and not a.startswith("-")])
-    return [_key(override.input_line or "") for override in overrides if override.is_sweep_override()]
 
 
 def main() -> None:

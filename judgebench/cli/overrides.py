@@ -1,12 +1,14 @@
 """Rewrites what users type into what Hydra's grammar accepts, keeping their text out of OmegaConf's hands."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
+from os import PathLike, fspath
 from urllib.parse import quote, unquote
 
 from judgebench.errors import InputError
+from judgebench.presets import MODEL_ROLES
 
-MODEL_ROLES = ("model", "baseline", "judge_model")
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
 PROSE_KEYS = {"question", "system_prompt", "chat_template"}
@@ -35,6 +37,7 @@ _TEXT_KEYS = {
         "factual_pairs",
     ),
 }
+SWEEP_FLAGS = ("-m", "--multirun", "hydra.mode=MULTIRUN")
 _SEALED = "text%"
 _OVERRIDE = re.compile(r"(\+{0,2})([^\W\d][\w.@/-]*)=(.*)", re.DOTALL)
 _ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|[^,]*)\s*(?:,|$)""", re.DOTALL)
@@ -42,7 +45,7 @@ _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""", re.DOTALL)
 
 
 def is_sweep(arguments: Sequence[str]) -> bool:
-    return bool({"-m", "--multirun", "hydra.mode=MULTIRUN"} & set(arguments))
+    return any(flag in arguments for flag in SWEEP_FLAGS)
 
 
 def for_hydra(argument: str, sweep: bool) -> str:
@@ -65,6 +68,39 @@ def for_hydra(argument: str, sweep: bool) -> str:
         value = re.sub(r"[^,\[\]{}:]*[^\x00-\x7f][^,\[\]{}:]*", lambda word: _seal(word[0].strip()), value)
     # With "++" a preset need not list a key for it to be set. A typo is caught after composing, with a suggestion.
     return f"++{key}={value}"
+
+
+def from_keys(keys: Mapping[str, object]) -> Iterator[str]:
+    """Python values as Hydra's overrides. Text stays text, and a dict sets the keys under its own."""
+    for key, value in keys.items():
+        if isinstance(value, Mapping):
+            yield from from_keys({f"{key}.{inner}": item for inner, item in value.items()})
+        elif key not in (*GROUPS, *MODEL_ROLES):
+            yield f"++{key}={_literal(key, value)}"
+        elif isinstance(value, str):
+            yield for_hydra(f"{key}={value}", sweep=False)
+        elif value is not None:
+            raise InputError(f"{key} takes a preset's name or a dict of keys, not a {type(value).__name__}.")
+
+
+def _literal(key: str, value: object) -> str:
+    if isinstance(value, str | PathLike):
+        return _sealed_text(fspath(value))
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{name}:{_literal(key, item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(_literal(key, item) for item in value)}]"
+    if value is None or isinstance(value, Real):
+        return "null" if value is None else str(value)
+    raise InputError(f"{key} takes text, numbers, paths, lists and dicts, not a {type(value).__name__}.")
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+")
+
+
+def value_of(override: str) -> str:
+    return unseal(override.partition("=")[2].replace("'", ""))
 
 
 def unseal(text: str) -> str:
@@ -95,5 +131,8 @@ def _sealed_value(key: str, value: str) -> str:
 
 def _seal(value: str) -> str:
     quoted = _QUOTED.fullmatch(value)
-    text = value[1:-1] if quoted else value
+    return _sealed_text(value[1:-1] if quoted else value)
+
+
+def _sealed_text(text: str) -> str:
     return f"'{_SEALED}{quote(text, safe='', errors='surrogateescape')}'"

@@ -1,10 +1,11 @@
 """The `judge.*` keys."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import NonNegativeFloat, PositiveInt, model_validator
+from pydantic import BeforeValidator, NonNegativeFloat, PositiveInt, model_validator
 
 from judgebench.models.settings import LiveModel
+from judgebench.presets import model_preset
 from judgebench.records import Mode
 from judgebench.settings import Language, Settings
 
@@ -30,7 +31,7 @@ class JudgeSettings(Settings):
     solve_first: bool = False
     repeats: PositiveInt = 1
     # Several judge models, in place of judge_model.
-    jury: tuple[LiveModel, ...] = ()
+    jury: tuple[Annotated[LiveModel, BeforeValidator(model_preset)], ...] = ()
     # Calls the first assistant B and the second A, which tells a liking for a name from one for a position.
     rename_assistants: bool = False
 

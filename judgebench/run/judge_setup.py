@@ -1,6 +1,5 @@
 """Builds a run's judge, and checks it before anything costly happens."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from judgebench.judging.panel import Panel
 from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
+from judgebench.messages import Note, note
 from judgebench.models.budget import BudgetError
 from judgebench.models.cache import CachedModel
 from judgebench.models.settings import ModelSettings
@@ -19,8 +19,6 @@ from judgebench.records import REFERENCE_CATEGORIES, Message, Question
 from judgebench.run.run import Run
 from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload
-
-logger = logging.getLogger(__name__)
 
 _TRIAL = (Message("user", "Reply with exactly this and nothing else: [[{}]]"),)
 
@@ -75,7 +73,7 @@ def questions_for(judge: Panel, run: Run, workload: Workload) -> list[Question]:
         and not run.settings.references
         and any(any(q.references) for q in questions)
     ):
-        logger.warning("%s", benchmark.reference_notice)
+        note("verbatim", text=benchmark.reference_notice)
     return questions
 
 
@@ -106,14 +104,14 @@ def say_if_not_comparable(judge: Panel, workload: Workload) -> None:
     if benchmark is None or not benchmark.judgments or judge.settings.mode not in ("single", "reference"):
         return
     differences = {
-        f"the judge is {judge.name}": judge.traits.get("weights") not in ("gpt-4", "gpt-4-0613"),
-        "the prompts differ": judge.settings.few_shot
+        "differs_in_judge": judge.traits.get("weights") not in ("gpt-4", "gpt-4-0613"),
+        "differs_in_prompts": judge.settings.few_shot
         or judge.settings.solve_first
         or judge.settings.prompts != "benchmark"
         or judge.prompts.name == "builtin",
-        "grades come from token probabilities": judge.settings.verdict != "text",
-        "references are used differently": (judge.settings.mode, judge.settings.references) != ("single", "auto"),
-        "only some questions are asked": workload.questions != workload.all_questions,
+        "differs_in_verdict": judge.settings.verdict != "text",
+        "differs_in_references": (judge.settings.mode, judge.settings.references) != ("single", "auto"),
+        "differs_in_questions": workload.questions != workload.all_questions,
     }
-    if reasons := [reason for reason, holds in differences.items() if holds]:
-        logger.warning("These scores cannot be compared with the published GPT-4 ones: %s.", "; ".join(reasons))
+    if reasons := [Note(reason, {"judge": judge.name}) for reason, holds in differences.items() if holds]:
+        note("not_comparable", reasons=reasons)

@@ -1,23 +1,20 @@
 """The recorded judgments and people's votes that a run was given."""
 
-import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from judgebench.benchmarks.base import released_judgments
+from judgebench.benchmarks.base import RELEASED
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.recorded import Recorded, load_recorded
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.panel import Panel
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Judgment
-from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload, own_files
-
-logger = logging.getLogger(__name__)
 
 
 def load_labels(settings: RunSettings, known_models: Collection[str] = ()) -> Recorded:
@@ -26,7 +23,7 @@ def load_labels(settings: RunSettings, known_models: Collection[str] = ()) -> Re
             return own_files(sources)
         if settings.questions or settings.question:
             raise InputError(f"{kind}=released belongs to a benchmark's questions, not to your own.")
-        return own_files(sources) + released_judgments(settings.benchmark, DataFolder(settings.data_dir), kind)
+        return own_files(sources) + settings.benchmark.released_judgments(DataFolder(settings.data_dir), kind)
 
     judgments, votes = files("judgments", settings.judgments), files("votes", settings.votes)
     recorded = load_recorded(judgments, votes, settings.files, settings.raters, known_models)
@@ -40,7 +37,7 @@ def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judg
     categories = {question.id: question.category for question in workload.all_questions}
     unknown = [j.question_id for j in judgments if j.question_id is not None and j.question_id not in categories]
     if categories and unknown:
-        logger.warning("%d recorded verdicts are on ids that no question has: %s.", len(unknown), some_of(unknown))
+        note("verdicts_on_unknown_ids", count=len(unknown), ids=some_of(unknown))
     if len(workload.questions) < len(workload.all_questions):
         kept = {question.id for question in workload.questions}
         judgments = [judgment for judgment in judgments if judgment.question_id in kept]

@@ -1,6 +1,5 @@
 """Who plays in a run: models that will answer, and answers that are already there."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,13 +7,12 @@ from typing import Any
 from judgebench.errors import InputError
 from judgebench.generation import Player
 from judgebench.identity import content_hash, distinct_names
+from judgebench.messages import note
 from judgebench.models.settings import ModelSettings
 from judgebench.records import Answer
 from judgebench.run.run import Run
 from judgebench.run.settings import ReleasedAnswers
 from judgebench.run.workload import Workload
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,8 @@ class Lineup:
         return " vs ".join(self.names) if len(self.names) <= 2 else f"{len(self.names)} models"
 
     def answers(self, run: Run, workload: Workload) -> list[Answer]:
+        if not self.players and self.baseline is None:
+            return list(self.given)
         generated = []
         for player in self.players:
             generated += player.answer(workload.questions, run.caller)
@@ -57,7 +57,7 @@ def build_lineup(
     baseline = baseline or settings.baseline
     live: list[ModelSettings] = [] if workload.answers else [settings.model]
     if workload.answers and "model" in settings.invocation.overrides:
-        logger.warning("model= is not used, as this run judges the answers that it was given.")
+        note("model_not_used")
     given = list(workload.answers)
     own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})
     with_baseline = needs_opponent and own == 1
@@ -96,7 +96,7 @@ def _released_opponent(baseline: ReleasedAnswers, workload: Workload) -> list[An
     if name is None or workload.benchmark is None:
         raise InputError(
             "judge=pairwise needs an opponent, and these questions have no released answers. Give baseline=<a model "
-            "preset, such as smollm2-135m>, or answers=<a file or folder with several models' answers>."
+            "preset, such as smollm2-135m>, or answers=<a file or folder with two models' answers or more>."
         )
     answers = workload.released_answers(name)
     if not answers:

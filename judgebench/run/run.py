@@ -13,6 +13,7 @@ from judgebench import __version__
 from judgebench.data.runs.folder import RunFolder
 from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, new_run_name
+from judgebench.messages import Note, collected_notes, notes_in
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
@@ -35,29 +36,20 @@ def output_folder(settings: RunSettings) -> Path:
     return root / f"{invocation.job}_{re.sub(r'[^0-9A-Za-z.=-]+', '_', ' '.join(invocation.varied))[:80]}".rstrip("_.")
 
 
-class _Notes(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.lines: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.getMessage() not in self.lines:
-            self.lines.append(record.getMessage())
-
-
 class _DryRunOverError(Exception):
     """Leaves the task before it can act on figures made from placeholders."""
 
 
 class Run:
-    def __init__(self, settings: RunSettings) -> None:
-        self.settings = settings
-        self.caller = Caller(show_progress=not settings.dry_run)
+    def __init__(self, settings: RunSettings, *, saved: bool = True, progress: bool = True) -> None:
+        """A run that is not `saved` prints nothing, and leaves no folder and no MLflow run."""
+        self.settings, self.saved = settings, saved
+        self.caller = Caller(show_progress=progress and not settings.dry_run)
         self.console = terminal()
-        self.console.quiet = settings.dry_run
+        self.console.quiet = settings.dry_run or not saved
         self.folder = RunFolder(output_folder(settings))
         self.tracker = Tracker(settings.tracking_uri)
-        self._notes = _Notes()
+        self.notes: list[Note] = []
         self._recipients = Recipients(self.tracker, settings.local_only, settings.ray)
         self._said = ""
         self._spending = Spending(settings)
@@ -66,16 +58,21 @@ class Run:
         self._started = time.time()
 
     def __enter__(self) -> Self:
-        logging.getLogger("judgebench").addHandler(self._notes)
+        self.notes = self._cleanup.enter_context(collected_notes())
+        if self.settings.language:
+            self.speak(self.settings.language)
         if self.settings.dry_run:
             # Whatever a task writes by itself is thrown away.
             self.folder = RunFolder(Path(self._cleanup.enter_context(TemporaryDirectory())))
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> bool:
-        logging.getLogger("judgebench").removeHandler(self._notes)
         self._cleanup.close()
         return isinstance(error, _DryRunOverError)
+
+    def speak(self, language: str) -> None:
+        """Notes are shown in this language from here on."""
+        self._cleanup.enter_context(notes_in(language))
 
     def model(self, settings: ModelSettings) -> CachedModel:
         self._recipients.add_model(settings)
@@ -87,7 +84,7 @@ class Run:
 
     def say_who_receives_text(self) -> None:
         statement = self._recipients.statement("would" if self.settings.dry_run else "will")
-        if statement != self._said:
+        if self.saved and statement != self._said:
             self._said = statement
             terminal().print(plain(statement), soft_wrap=True)
 
@@ -101,11 +98,11 @@ class Run:
             logger = logging.getLogger("judgebench")
             self._cleanup.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.ERROR)
-            return
-        self._experiment = self.tracker.experiment_id(self.settings.experiment_name)
-        self.folder.claim(self._identity["fingerprint"])
+        elif self.saved:
+            self._experiment = self.tracker.experiment_id(self.settings.experiment_name)
+            self.folder.claim(self._identity["fingerprint"])
 
-    def finish(self, result: RunResult, name: str) -> None:
+    def finish(self, result: RunResult, name: str) -> RunResult:
         """Saves, prints and logs the result, and only then raises if too much failed."""
         if self.settings.dry_run:
             print_plan(self._spending.models, self.settings, terminal())
@@ -119,14 +116,20 @@ class Run:
         result.info |= {"status": "failed" if failure else "finished", "version": __version__}
         result.info |= {"usage": self._spending.usage(), "prices": self._spending.prices()}
         result.info["sent_to"] = list(self._recipients.senders)
-        result.notes = self._notes.lines + ([str(failure)] if failure else [])
+        result.notes = list(dict.fromkeys(found.text(result.language) for found in self.notes))
+        result.notes += [str(failure)] if failure else []
+        if self.saved:
+            self._publish(result)
+        if failure:
+            raise failure
+        return result
+
+    def _publish(self, result: RunResult) -> None:
         artifacts = save_result(result, self.folder, self.settings)
         print_result(result, self.console)
         run_id = self._track(result, artifacts)
         calls = self._spending.statement()
         self.console.print(plain(f"\n{calls}Results are in {self.folder.path} (MLflow run {run_id})."), soft_wrap=True)
-        if failure:
-            raise failure
 
     def _track(self, result: RunResult, artifacts: list[Path]) -> str:
         invocation = self.settings.invocation

@@ -1,6 +1,5 @@
 """Writes a run's files."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,15 +11,13 @@ from judgebench.data.runs.fastchat_export import fastchat_files
 from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
 from judgebench.judging.rubric import load_rubric
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, inform, note
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.images import chart_images
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.report.sheets import label_sheets, result_sheets
 from judgebench.run.settings import RunSettings
-
-logger = logging.getLogger(__name__)
 
 
 def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[Path]:
@@ -35,7 +32,9 @@ def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> 
             kept.append(name)
     say = Phrases(result.language)
     words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
-    folder.write_json(SUMMARY, {"run": result.info, **words, "notes": result.notes, "estimates": result.estimates})
+    own = {"figures": list(result.own_figures)} if result.own_figures else {}
+    summary = {"run": result.info, **words, "notes": result.notes, **own, "estimates": result.estimates}
+    folder.write_json(SUMMARY, summary)
 
     texts = {
         CONFIG: yaml.safe_dump(settings.as_config(), allow_unicode=True, sort_keys=False),
@@ -70,12 +69,12 @@ def _write_label_sheet(result: RunResult, folder: RunFolder, settings: RunSettin
         return
     path = folder.path / f"labels.{wanted.format}"
     if path.exists():
-        logger.warning("%s is kept as it is, since it may hold people's labels. Move it to get a new one.", path)
+        note("label_sheet_kept", path=path)
         return
     criteria = load_rubric(settings.judge.rubric, result.language).criteria if settings.judge.rubric else ()
     sheets = label_sheets(result, wanted.items, settings.seed, {c.name: c.description or c.name for c in criteria})
     if sheets is None:
-        logger.warning("No labelling sheet was written: it needs one judge's verdicts, and the answers that it judged.")
+        note("no_label_sheet")
         return
     labels, instructions = sheets
     if wanted.format == "xlsx":
@@ -87,4 +86,4 @@ def _write_label_sheet(result: RunResult, folder: RunFolder, settings: RunSettin
         folder.write_bytes(
             path.name, csv_bytes(replace(labels, columns=[*labels.columns, instructions.title], rows=rows))
         )
-    logger.info("%s has %d items to label. Once filled in, give it as votes=.", path, len(labels.rows))
+    inform("label_sheet_written", path=path, count=len(labels.rows))

@@ -16,7 +16,7 @@ from pydantic import (
 
 from judgebench.arena.settings import ArenaSettings
 from judgebench.audit.settings import AuditSettings
-from judgebench.benchmarks.base import BenchmarkSettings
+from judgebench.benchmarks.base import RELEASED, AnyBenchmark
 from judgebench.compare.settings import CompareSettings
 from judgebench.data.tables.reading import FileSettings
 from judgebench.generation import GenerationSettings
@@ -25,8 +25,6 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.report.tracking import DEFAULT_URI
 from judgebench.settings import Language, Settings
-
-RELEASED = "released"
 
 
 def _as_list(value: object) -> object:
@@ -65,6 +63,8 @@ class Invocation(Settings):
     """How the run was asked for, which the command line fills in."""
 
     benchmark_chosen: bool = False
+    # By the rows of an earlier run that this one reads.
+    benchmark_named: bool = False
     presets: dict[str, str] = Field(default_factory=dict)
     overrides: dict[str, str] = Field(default_factory=dict)
     sweep: str | None = None
@@ -80,7 +80,7 @@ class RunSettings(Settings):
     judge_model: LiveModel
     generation: GenerationSettings
     judge: JudgeSettings
-    benchmark: BenchmarkSettings
+    benchmark: AnyBenchmark
     language: Language | None = None
     question: str | None = None
     questions: Place | None = None

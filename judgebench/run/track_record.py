@@ -1,17 +1,19 @@
 """A judge's agreement with MT-Bench's experts: measured once, then shown beside its every score."""
 
-import logging
 import shlex
 from dataclasses import replace
 
+from judgebench.benchmarks.base import RELEASED
 from judgebench.data.runs.judge_records import JudgeRecord
 from judgebench.identity import content_hash
 from judgebench.judging.panel import Panel
+from judgebench.messages import note
 from judgebench.records import HUMAN
 from judgebench.report.result import RunResult
-from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.settings import RunSettings
 
-logger = logging.getLogger(__name__)
+# Of the questions that the experts voted on, which that run would otherwise follow.
+_VOTES_LANGUAGE = "en"
 
 
 def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
@@ -24,14 +26,12 @@ def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
         return
     if judge.settings.mode in ("rubric", "factcheck"):
         if not settings.label_sheet.items:
-            logger.warning(
-                "To learn how often %s agrees with you, add label_sheet.items=40 and fill in that sheet.", judge.name
-            )
+            note("learn_agreement_with_you", judge=judge.name)
         return
     known = record.read()
     result.estimates += [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
     if not known:
-        logger.warning("To learn how often %s agrees with people, run: %s", judge.name, _command(judge, settings))
+        note("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
 
 
 def _command(judge: Panel, settings: RunSettings) -> str:
@@ -43,7 +43,7 @@ def _command(judge: Panel, settings: RunSettings) -> str:
     }
     options |= {k: v for k, v in settings.invocation.overrides.items() if k.startswith(("judge_model.", "judge."))}
     options |= {"judge.verdict": judge.settings.verdict} if judge.settings.verdict != "text" else {}
-    options |= {"language": judge.prompts.language} if judge.prompts.language != "en" else {}
+    options |= {"language": judge.prompts.language} if judge.prompts.language != _VOTES_LANGUAGE else {}
     if (judge.settings.prompts == "benchmark" and settings.benchmark.name != "mt_bench") or judge.prompts.file is None:
         options["judge.prompts"] = str(judge.prompts.file or "builtin")
     options.pop("judge.against", None)

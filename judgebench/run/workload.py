@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from judgebench.benchmarks.base import BenchmarkSettings, load_questions, released_answers
+from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
+from judgebench.data.runs.finding import is_ours
+from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
+from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.language import main_language
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Answer, Question
 from judgebench.report.result import RunResult
-from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.settings import RunSettings
 from judgebench.settings import Language
 
 _EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples"
@@ -26,15 +29,11 @@ class Workload:
     questions: Sequence[Question]
     all_questions: Sequence[Question]
     # None when the questions are the user's own.
-    benchmark: BenchmarkSettings | None
+    benchmark: Benchmark | None
     folder: DataFolder
     language: Language
     answers: Sequence[Answer] = ()
     max_turns: int | None = None
-
-    @property
-    def gold(self) -> bool:
-        return self.benchmark is not None and self.benchmark.gold
 
     @property
     def benchmark_name(self) -> str | None:
@@ -62,7 +61,7 @@ class Workload:
     def released_answers(self, only: str | None = None) -> list[Answer]:
         if self.benchmark is None:
             raise InputError("Released answers belong to a benchmark's questions, not to your own.")
-        return self.within_limit(released_answers(self.benchmark, self.folder, self.all_questions, only))
+        return self.within_limit(self.benchmark.released_answers(self.folder, self.all_questions, only))
 
 
 def own_files(sources: Sequence[str]) -> list[Path]:
@@ -73,10 +72,19 @@ def own_files(sources: Sequence[str]) -> list[Path]:
     ]
 
 
+def named_benchmark(sources: Sequence[str]) -> str | None:
+    """The one benchmark that the answers of these runs name. It is data: only ever look it up among the presets."""
+    places = [path.with_name(ANSWERS) if path.name == JUDGMENTS else path for path in own_files(sources)]
+    files = [file for place in places for file in (place.rglob(ANSWERS) if place.is_dir() else [place])]
+    ours = [file for file in files if file.suffix == ".jsonl" and is_ours(file)]
+    names = {row.text("benchmark") for file in ours for row in read_rows(file, FileSettings())}
+    return names.pop() if len(names) == 1 else None
+
+
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
     own = _own_questions(settings)
-    questions = own if own is not None else load_questions(settings.benchmark, folder)
+    questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
     asked = spread_subset(questions, settings.limit, settings.seed)
@@ -105,6 +113,8 @@ def _own_questions(settings: RunSettings) -> list[Question] | None:
     if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
         embedded = embedded_questions(own_files(settings.answers), settings.files)
         if embedded and embedded.benchmark != settings.benchmark.name:
+            if embedded.benchmark:
+                note("benchmark_has_no_preset", name=embedded.benchmark)
             return list(embedded.questions)
     return None
 

@@ -1,38 +1,32 @@
 """task=analyze: statistics from recorded judgments and votes. No model is called."""
 
-import logging
 from dataclasses import replace
 
-from judgebench.analysis.comparisons import accuracy_estimates
-from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.raters import raters_of
-from judgebench.analysis.summary import summarise
-from judgebench.benchmarks.base import load_questions
+from judgebench.benchmarks.base import RELEASED
+from judgebench.benchmarks.fastchat import FastChatBenchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.recorded import Recorded
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.data.questions.question_files import spread_subset
 from judgebench.errors import InputError
 from judgebench.language import main_language
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Question
-from judgebench.report.calibration import calibration_tables
-from judgebench.report.marks import mark_examples
+from judgebench.report.result import RunResult
+from judgebench.run.estimates import add_estimates
 from judgebench.run.labels import labels_identity, load_labels, on_questions
-from judgebench.run.paper import add_paper_tables
 from judgebench.run.run import Run
-from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload, load_workload
 
-logger = logging.getLogger(__name__)
 
-
-def execute(run: Run) -> None:
+def execute(run: Run) -> RunResult:
     settings = run.settings
     if not settings.judgments and not settings.votes:
         raise InputError("task=analyze needs judgments=, votes= or both: a file, a folder, a list, or 'released'.")
     recorded = load_labels(settings)
     workload = recorded_workload(settings, recorded)
+    run.speak(workload.language)
     judgments = without_stale_labels(on_questions(recorded.judgments, workload), workload.answers)
     if not judgments:
         raise InputError("No judgment or vote is left to analyse.")
@@ -44,13 +38,8 @@ def execute(run: Run) -> None:
     answers = [answer for answer in workload.answers if answer.model in models]
     result = workload.result(answers, next(iter(models)) if len(models) == 1 else None)
     result.judgments, result.rater = judgments, rater
-    result.estimates = summarise(answers, judgments, settings.seed, not workload.gold)
-    if workload.gold:
-        result.estimates += accuracy_estimates(raters_of(judgments), Estimator(settings.seed))
-    result.examples += mark_examples(result)
-    result.tables += calibration_tables(result, settings.wanted_width)
-    add_paper_tables(result, settings)
-    run.finish(result, f"analysis of {some_of((name for name, _ in judges), 3) or 'votes'}")
+    add_estimates(result, workload.benchmark, settings)
+    return run.finish(result, f"analysis of {some_of((name for name, _ in judges), 3) or 'votes'}")
 
 
 def recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
@@ -61,7 +50,7 @@ def recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
         workload = load_workload(settings)
         if workload.answers:
             return workload
-        if released and not recorded.answers and settings.benchmark.answers:
+        if released and not recorded.answers and settings.benchmark.released_models:
             return replace(workload, answers=workload.released_answers())
         return replace(workload, answers=workload.within_limit(recorded.answers))
     questions = recorded.questions
@@ -71,7 +60,7 @@ def recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
     workload = Workload(
         questions=spread_subset(questions, settings.limit, settings.seed),
         all_questions=questions,
-        benchmark=None,
+        benchmark=settings.benchmark if settings.invocation.benchmark_named else None,
         folder=DataFolder(settings.data_dir),
         language=settings.language or main_language(question.turns[0] for question in questions),
         max_turns=settings.max_turns,
@@ -82,9 +71,10 @@ def recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
 def _is_the_benchmark(settings: RunSettings, recorded: Recorded) -> bool:
     """Only if its questions are here and the ids are exactly theirs: a wrong guess would mislabel categories."""
     folder, benchmark = DataFolder(settings.data_dir), settings.benchmark
-    if not benchmark.questions or not (folder.root / benchmark.questions).is_file():
+    file = benchmark.questions if isinstance(benchmark, FastChatBenchmark) else None
+    if not file or not (folder.root / file).is_file():
         return False
-    if {q.id for q in load_questions(benchmark, folder)} != {judgment.question_id for judgment in recorded.judgments}:
+    if {q.id for q in benchmark.load_questions(folder)} != {judgment.question_id for judgment in recorded.judgments}:
         return False
-    logger.warning("The question ids are exactly those of %s, so its categories are used.", benchmark.name)
+    note("ids_are_the_benchmarks", name=benchmark.name)
     return True

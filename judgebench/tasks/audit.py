@@ -11,22 +11,24 @@ from judgebench.audit import card
 from judgebench.audit.contests import written_pairs
 from judgebench.audit.lab import Lab
 from judgebench.audit.self_enhancement import check_own_models
+from judgebench.benchmarks.base import RELEASED
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.language import main_language
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Answer, Judgment, Question
+from judgebench.report.result import RunResult
 from judgebench.run import judge_setup
 from judgebench.run.labels import labels_beside, labels_identity, load_labels, on_questions
 from judgebench.run.lineup import build_lineup
 from judgebench.run.paper import add_paper_tables
 from judgebench.run.run import Run
-from judgebench.run.settings import RELEASED, RunSettings
+from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload, load_workload
 from judgebench.tasks.analyze import recorded_workload
 
 
-def execute(run: Run) -> None:
+def execute(run: Run) -> RunResult:
     workload, lab, subjects = _recorded(run) if run.settings.judgments else _live(run)
     result = workload.result(lab.answers)
     result.rater = subjects[0].name if len(subjects) == 1 else None
@@ -52,12 +54,13 @@ def execute(run: Run) -> None:
     # People's own rates come with each judge's.
     result.estimates = list({(e.name, frozenset(e.by.items())): e for e in result.estimates}.values())
     add_paper_tables(result, run.settings)
-    run.finish(result, f"audit of {', '.join(statuses)} | {workload.language}")
+    return run.finish(result, f"audit of {', '.join(statuses)} | {workload.language}")
 
 
 def _recorded(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     recorded = load_labels(run.settings)
     workload = recorded_workload(run.settings, recorded)
+    run.speak(workload.language)
     lab = _lab(run, workload, workload.questions, workload.answers, on_questions(recorded.judgments, workload))
     subjects = [rater for rater in lab.recorded_raters if rater.name != HUMAN]
     if not subjects:
@@ -71,6 +74,7 @@ def _recorded(run: Run) -> tuple[Workload, Lab, list[Rater]]:
 def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     settings = _with_default_inputs(run.settings)
     workload = load_workload(settings)
+    run.speak(workload.language)
     panel = judge_setup.build_judge(run, workload, settings.judge.model_copy(update={"mode": "pairwise"}))
     votes = labels_beside(panel, settings, workload)
     lab = _lab(
@@ -115,7 +119,7 @@ def _with_default_inputs(settings: RunSettings) -> RunSettings:
         or settings.questions
         or settings.question
         or _generates(settings)
-        or not settings.benchmark.answers
+        or not settings.benchmark.released_models
     ):
         return settings
     votes = settings.votes or ((RELEASED,) if settings.benchmark.votes else ())

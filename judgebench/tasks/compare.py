@@ -6,19 +6,24 @@ from judgebench.compare.matching import match_runs
 from judgebench.compare.outcome import Outcome
 from judgebench.compare.sides import load_side
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import languages
+from judgebench.report.result import RunResult
 from judgebench.run.run import Run
 
 
-def execute(run: Run) -> None:
+def execute(run: Run) -> RunResult:
     settings, options = run.settings, run.settings.compare
     if settings.dry_run:
         raise InputError("task=compare calls no model and costs nothing, and dry_run=true would skip its gate.")
     before = load_side("compare.before", options.before, run.tracker)
     after = load_side("compare.after", options.after, run.tracker)
+    theirs = after.info.get("language")
+    language = settings.language or (str(theirs) if theirs in languages() else RunResult.language)
+    run.speak(language)
     match = match_runs(before, after, options.force)
     changes = [measure_change(match, labels, options.margin, Estimator(settings.seed)) for labels in match.models]
     outcome = Outcome(match, changes, options.margin, settings.max_failure_rate)
-    result = outcome.result(settings.language or ("ja" if after.info.get("language") == "ja" else "en"))
+    result = outcome.result(language)
 
     identity = {"judge": after.rater.name, "mode": after.rater.mode, **options.model_dump()}
     run.begin(identity, [side.info.get("fingerprint") for side in (before, after)])
@@ -28,3 +33,4 @@ def execute(run: Run) -> None:
     run.finish(result, f"comparison by {after.rater.name}")
     if error:
         raise error
+    return result

@@ -1,28 +1,27 @@
 """task=evaluate: answer, judge, estimate."""
 
-from judgebench.analysis.comparisons import accuracy_estimates
-from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.raters import raters_of
-from judgebench.analysis.summary import summarise
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.cases import pair_cases, pairings, sampled, single_cases, voted_on
-from judgebench.report.calibration import calibration_tables
-from judgebench.report.marks import mark_examples
+from judgebench.report.result import RunResult
 from judgebench.report.terminal import print_transcript
 from judgebench.run import judge_setup, track_record
+from judgebench.run.estimates import add_estimates
 from judgebench.run.labels import labels_beside, labels_identity
 from judgebench.run.lineup import build_lineup
-from judgebench.run.paper import add_paper_tables
 from judgebench.run.run import Run
-from judgebench.run.workload import load_workload
+from judgebench.run.workload import Workload, load_workload
 
 
-def execute(run: Run) -> None:
+def execute(run: Run) -> RunResult:
+    return evaluate(run, load_workload(run.settings))
+
+
+def evaluate(run: Run, workload: Workload) -> RunResult:
     settings = run.settings
     pairwise = settings.judge.mode == "pairwise"
-    workload = load_workload(settings)
+    run.speak(workload.language)
     judge = judge_setup.build_judge(run, workload, settings.judge)
     lineup = build_lineup(run, workload, needs_opponent=pairwise)
     pairs = pairings(lineup.names, settings.judge.against) if pairwise else []
@@ -64,13 +63,9 @@ def execute(run: Run) -> None:
 
     result = workload.result(answers, lineup.model)
     result.judgments, result.rater = judgments, judge.name
-    result.estimates = summarise(answers, judgments, settings.seed, not workload.gold)
-    if workload.gold:
-        result.estimates += accuracy_estimates(raters_of(judgments), Estimator(settings.seed))
-    result.examples += mark_examples(result)
-    result.tables += calibration_tables(result, settings.wanted_width)
-    add_paper_tables(result, settings)
-    track_record.consult(judge, result, settings)
+    add_estimates(result, workload.benchmark, settings)
+    if run.saved:
+        track_record.consult(judge, result, settings)
     if settings.question:
         print_transcript(result, run.console)
-    run.finish(result, f"{lineup.title} | {settings.judge.mode} by {judge.name} | {workload.language}")
+    return run.finish(result, f"{lineup.title} | {settings.judge.mode} by {judge.name} | {workload.language}")

@@ -2,20 +2,22 @@
 
 from judgebench.analysis.summary import summarise
 from judgebench.errors import InputError
+from judgebench.report.result import RunResult
 from judgebench.report.terminal import print_transcript
 from judgebench.run.lineup import build_lineup
 from judgebench.run.run import Run
 from judgebench.run.workload import load_workload
 
 
-def execute(run: Run) -> None:
+def execute(run: Run) -> RunResult:
     if run.settings.answers:
         raise InputError("task=generate makes answers, so it takes no answers=. To judge them, use task=evaluate.")
     workload = load_workload(run.settings)
+    run.speak(workload.language)
     lineup = build_lineup(run, workload, needs_opponent=False)
     run.begin(lineup.identity(run) | workload.identity())
     result = workload.result(lineup.answers(run, workload), lineup.model)
     result.estimates = summarise(result.answers, (), run.settings.seed)
     if run.settings.question:
         print_transcript(result, run.console)
-    run.finish(result, f"{lineup.title} | answers")
+    return run.finish(result, f"{lineup.title} | answers")

@@ -13,7 +13,6 @@ import torch
 import transformers
 from timing import MT_BENCH, print_machine, timed
 
-from judgebench.benchmarks.base import load_questions
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
 from judgebench.generation import GenerationSettings, Player
@@ -37,7 +36,7 @@ def save_random_7b(folder: str) -> None:
     """Llama 2 7B's shape with random weights. Its tokenizer has a token for each word of MT-Bench, and no end token."""
     from tokenizers import Tokenizer, models, pre_tokenizers
 
-    words = sorted({word for q in load_questions(MT_BENCH, DataFolder()) for turn in q.turns for word in turn.split()})
+    words = sorted({word for q in MT_BENCH.load_questions(DataFolder()) for turn in q.turns for word in turn.split()})
     vocabulary = ["?", *(word for word in words if word != "?")]
     vocabulary += [f"w{number}" for number in range(32000 - len(vocabulary))]
     splitter = Tokenizer(models.WordLevel({word: number for number, word in enumerate(vocabulary)}, unk_token="?"))
@@ -93,7 +92,7 @@ class Baselines:
 
 
 def compare(settings: HfSettings, options: Any) -> None:
-    questions = spread_subset(load_questions(MT_BENCH, DataFolder()), options.questions, 0)
+    questions = spread_subset(MT_BENCH.load_questions(DataFolder()), options.questions, 0)
     warm_up = [Question(id="0", turns=("Hello", "Again"))]
     model, caller = build_model(settings, None), Caller(show_progress=False)
     Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)

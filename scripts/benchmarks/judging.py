@@ -5,7 +5,6 @@ import argparse
 import torch
 from timing import MT_BENCH, print_machine, timed
 
-from judgebench.benchmarks.base import load_questions, released_answers
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
 from judgebench.judging.cases import pair_cases, pairings
@@ -32,8 +31,8 @@ def main() -> None:
         HfSettings(path=options.model, dtype=options.dtype),
         JudgeSettings(mode="pairwise", verdict="logprobs"),
     )
-    questions = spread_subset(load_questions(MT_BENCH, DataFolder()), options.questions, 0)
-    answers = released_answers(MT_BENCH, DataFolder(), questions)
+    questions = spread_subset(MT_BENCH.load_questions(DataFolder()), options.questions, 0)
+    answers = MT_BENCH.released_answers(DataFolder(), questions)
     cases = pair_cases(
         select_references(questions, settings, MT_BENCH.reference_categories), answers, pairings(MODELS, None)
     )

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import yaml
 
-from judgebench.benchmarks.base import BenchmarkSettings
+from judgebench.benchmarks.base import as_benchmark
 from judgebench.presets import preset_files
 
 Result = TypeVar("Result")
 
-MT_BENCH = BenchmarkSettings.model_validate(yaml.safe_load(preset_files("benchmark")["mt_bench"].read_text("utf-8")))
+MT_BENCH = as_benchmark(yaml.safe_load(preset_files("benchmark")["mt_bench"].read_text("utf-8")))
 
 
 def timed(name: str, work: Callable[[], Result]) -> tuple[float, Result]:

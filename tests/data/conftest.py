@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from judgebench.benchmarks.base import BenchmarkSettings
+from judgebench.benchmarks.base import as_benchmark
 
 
 @pytest.fixture
@@ -25,4 +25,4 @@ def write(tmp_path):
 @pytest.fixture
 def benchmark_preset():
     folder = Path(__file__).parents[2] / "conf" / "benchmark"
-    return lambda name: BenchmarkSettings(**yaml.safe_load((folder / f"{name}.yaml").read_text("utf-8")))
+    return lambda name: as_benchmark(yaml.safe_load((folder / f"{name}.yaml").read_text("utf-8")))

@@ -5,7 +5,6 @@ from statistics import mean
 import pytest
 
 from judgebench.analysis.votes import to_votes
-from judgebench.benchmarks.base import load_questions, released_answers, released_judgments
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.tables.reading import FileSettings
@@ -14,7 +13,7 @@ from judgebench.errors import InputError
 
 @pytest.fixture
 def released(benchmark_preset, data_dir):
-    return lambda name, files_of: released_judgments(benchmark_preset(name), DataFolder(data_dir), files_of)
+    return lambda name, files_of: benchmark_preset(name).released_judgments(DataFolder(data_dir), files_of)
 
 
 def test_mt_bench_votes_give_the_counts_of_table_5(released):
@@ -55,12 +54,12 @@ def test_the_arena_folder_holds_people_a_judge_and_counts(data_dir):
 
 def test_llmbar_has_questions_two_outputs_and_gold_votes_under_the_same_ids(benchmark_preset, data_dir, released):
     benchmark, folder = benchmark_preset("llmbar"), DataFolder(data_dir)
-    questions = load_questions(benchmark, folder)
+    questions = benchmark.load_questions(folder)
     votes = load_recorded([], released("llmbar", "votes"), FileSettings()).judgments
     subsets = {"natural": 100, "neighbor": 134, "gptinst": 92, "gptout": 47, "manual": 46}
     assert benchmark.gold
     assert Counter(q.category for q in questions) == subsets
-    assert Counter(a.model for a in released_answers(benchmark, folder, questions)) == {
+    assert Counter(a.model for a in benchmark.released_answers(folder, questions)) == {
         "output_1": 419,
         "output_2": 419,
     }
@@ -70,4 +69,4 @@ def test_llmbar_has_questions_two_outputs_and_gold_votes_under_the_same_ids(benc
 
 def test_a_benchmark_with_no_votes_says_so(benchmark_preset, tmp_path):
     with pytest.raises(InputError, match="rakuda has no released votes"):
-        released_judgments(benchmark_preset("rakuda"), DataFolder(tmp_path), "votes")
+        benchmark_preset("rakuda").released_judgments(DataFolder(tmp_path), "votes")

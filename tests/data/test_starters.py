@@ -8,7 +8,6 @@ from itertools import permutations
 
 import pytest
 
-from judgebench.benchmarks.base import load_questions
 from judgebench.data.downloads import DataFolder
 
 CATEGORIES = ["writing", "roleplay", "reasoning", "math", "coding", "extraction", "stem", "humanities"]
@@ -17,7 +16,7 @@ CATEGORIES = ["writing", "roleplay", "reasoning", "math", "coding", "extraction"
 @pytest.fixture
 def references(benchmark_preset, tmp_path):
     def of(name, question_id):
-        return load_questions(benchmark_preset(name), DataFolder(tmp_path))[question_id - 1].references
+        return benchmark_preset(name).load_questions(DataFolder(tmp_path))[question_id - 1].references
 
     return of
 
@@ -25,7 +24,7 @@ def references(benchmark_preset, tmp_path):
 @pytest.mark.parametrize(("name", "extra"), [("starter", []), ("starter_ja", ["japan"])])
 def test_a_starter_set_is_complete_with_no_download(benchmark_preset, tmp_path, name, extra):
     benchmark = benchmark_preset(name)
-    questions = load_questions(benchmark, DataFolder(tmp_path))
+    questions = benchmark.load_questions(DataFolder(tmp_path))
     assert Counter(q.category for q in questions) == dict.fromkeys(CATEGORIES + extra, 2)
     assert {len(q.turns) for q in questions} == {2}
     assert set(extra) <= set(benchmark.reference_categories)

@@ -1,0 +1,23 @@
+"""judgebench from Python: in a notebook, a script or pytest."""
+
+from judgebench.api.results import Results, load_run
+from judgebench.api.running import judge_answers, run
+from judgebench.api.samples import Sample
+from judgebench.judging.settings import JudgeSettings
+from judgebench.models.settings import HfSettings, ModelSettings, OpenAISettings
+from judgebench.records import Answer, Estimate, Judgment
+
+__all__ = [
+    "Answer",
+    "Estimate",
+    "HfSettings",
+    "JudgeSettings",
+    "Judgment",
+    "ModelSettings",
+    "OpenAISettings",
+    "Results",
+    "Sample",
+    "judge_answers",
+    "load_run",
+    "run",
+]

@@ -1,0 +1,88 @@
+"""What a run found, as objects, as data frames and as a notebook shows it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from judgebench.data.questions.answer_files import answer_rows
+from judgebench.data.runs.folder import REPORT
+from judgebench.messages import Phrases, some_of
+from judgebench.records import Answer, Estimate, Judgment
+from judgebench.report.findings import cautions, headlines
+from judgebench.report.page.render import render_report
+from judgebench.report.result import RunResult
+from judgebench.run.loading import load_result
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_JUDGMENT_COLUMNS = (
+    *("rater", "person", "mode", "question_id", "turn", "category", "model", "opponent", "criterion", "repeat"),
+    *("weight", "status", "error", "score", "winner", "passed", "reason", "reply"),
+)
+_BREAKDOWNS = {"turn", "category", "criterion"}
+
+
+class Results:
+    def __init__(self, result: RunResult, folder: Path | None = None, findings: list[str] | None = None) -> None:
+        self._result = result
+        self.folder = folder
+        self.estimates: Sequence[Estimate] = result.estimates
+        self.answers: Sequence[Answer] = result.answers
+        self.judgments: Sequence[Judgment] = result.judgments
+        self.notes: list[str] = result.notes
+        if findings is None:
+            say = Phrases(result.language)
+            findings = headlines(result, say) + [caution.text for caution in cautions(result, say)]
+        self.findings: list[str] = findings
+
+    def estimate(self, name: str, **by: str | int) -> Estimate:
+        """The one estimate that matches, such as `estimate("score")` or `estimate("pass_rate", criterion="tone")`."""
+        found = self._result.find(name, **by)
+        if len(found) != 1:
+            known = some_of(str(e.by) for e in found) or some_of((e.name for e in self.estimates), 20)
+            raise KeyError(f"{len(found)} estimates match {name} {by}. There are: {known}")
+        return found[0]
+
+    def report_html(self) -> str:
+        if self.folder and (self.folder / REPORT).is_file():
+            return (self.folder / REPORT).read_text(encoding="utf-8")
+        return render_report(self._result)
+
+    def to_frame(self) -> "DataFrame":
+        """A row for each estimate, with a column for each key of `by`."""
+        return _estimates_frame(self.estimates)
+
+    def answers_frame(self) -> "DataFrame":
+        rows = answer_rows(self.answers, self._result.questions, self._result.benchmark)
+        return _frame(rows).drop(columns="format_version", errors="ignore")
+
+    def judgments_frame(self) -> "DataFrame":
+        return _frame(([getattr(j, name) for name in _JUDGMENT_COLUMNS] for j in self.judgments), _JUDGMENT_COLUMNS)
+
+    def _repr_html_(self) -> str:
+        frame = _estimates_frame([e for e in self.estimates if not _BREAKDOWNS & e.by.keys()])
+        table = frame.dropna(axis="columns", how="all").to_html(index=False, na_rep="", escape=True)
+        return f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in (*self.findings, *self.notes))}</ul>{table}"
+
+
+def load_run(folder: str | Path) -> Results:
+    """The results in a run's output folder. No model is called, and no code that the folder names is loaded."""
+    path = Path(folder).expanduser().resolve()
+    result, findings = load_result(path)
+    return Results(result, path, findings)
+
+
+def _frame(rows: Iterable[Any], columns: Iterable[str] | None = None) -> "DataFrame":
+    # Slow to import, and most callers never ask for a frame.
+    import pandas as pd
+
+    return pd.DataFrame(list(rows), columns=columns and list(columns))
+
+
+def _estimates_frame(estimates: Sequence[Estimate]) -> "DataFrame":
+    own = [name for name in Estimate.__dataclass_fields__ if name not in ("name", "by")]
+    columns = dict.fromkeys(["name", *(key for e in estimates for key in e.by), *own])
+    return _frame(({**e.by, **asdict(e)} for e in estimates), columns)

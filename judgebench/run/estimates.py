@@ -1,0 +1,25 @@
+"""The step from judgments to figures, which live and recorded verdicts share."""
+
+from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.marks import under_the_judges_rules
+from judgebench.analysis.raters import raters_of
+from judgebench.analysis.summary import summarise
+from judgebench.benchmarks.base import Benchmark
+from judgebench.report.calibration import calibration_tables
+from judgebench.report.marks import mark_examples
+from judgebench.report.result import RunResult
+from judgebench.run.paper import add_paper_tables
+from judgebench.run.settings import RunSettings
+
+
+def add_estimates(result: RunResult, benchmark: Benchmark | None, settings: RunSettings) -> None:
+    about_models = benchmark is None or benchmark.about_models
+    result.estimates = summarise(result.answers, result.judgments, settings.seed, about_models=about_models)
+    # A dry run's verdicts are placeholders, which a benchmark's own code should never meet.
+    if benchmark and not settings.dry_run:
+        raters = raters_of(under_the_judges_rules(result.judgments))
+        result.estimates += benchmark.estimates(raters, result.answers, Estimator(settings.seed))
+        result.use_figures(benchmark.figures)
+    result.examples += mark_examples(result)
+    result.tables += calibration_tables(result, settings.wanted_width)
+    add_paper_tables(result, settings)

@@ -1,0 +1,54 @@
+"""Reads a run's folder back. Nothing in it is taken for the name of code."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from judgebench.analysis.figures import Figure
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.embedded import embedded_questions
+from judgebench.data.runs.finding import is_ours
+from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES
+from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.errors import InputError
+from judgebench.messages import collected_notes
+from judgebench.records import FORMAT_VERSION, Estimate
+from judgebench.report.result import RunResult
+
+
+def load_result(folder: Path) -> tuple[RunResult, list[str]]:
+    """With the findings and cautions as the run worded them."""
+    if not (folder / SUMMARY).is_file():
+        raise InputError(f"{folder} holds no {SUMMARY}. Give one run's output folder.")
+    try:
+        summary = json.loads((folder / SUMMARY).read_bytes())
+        if summary["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was written by a later version of judgebench.")
+        info = summary["run"]
+        if info["status"] == "started":
+            raise InputError(f"The run in {folder} has not finished. The same command carries it on.")
+        result = RunResult(
+            info=info,
+            benchmark=info.get("benchmark"),
+            model=info.get("model"),
+            rater=info.get("judge"),
+            estimates=TypeAdapter(list[Estimate]).validate_python(summary["estimates"]),
+            notes=list(summary["notes"]),
+        )
+        result.language = info.get("language") or result.language
+        result.use_figures(TypeAdapter(list[Figure]).validate_python(summary.get("figures", [])))
+        findings = [*summary["findings"], *summary["cautions"]]
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{folder / SUMMARY} is not as a run wrote it.") from error
+    files = FileSettings()
+    with collected_notes() as notes:
+        if is_ours(folder / ANSWERS):
+            result.answers = [own_answer(row) for row in read_rows(folder / ANSWERS, files)]
+            embedded = embedded_questions([folder / ANSWERS], files)
+            result.questions = embedded.questions if embedded else ()
+        verdicts = [folder / name for name in (JUDGMENTS, VOTES) if is_ours(folder / name)]
+        result.judgments = load_recorded(verdicts, [], files).judgments
+    result.notes = list(dict.fromkeys([*result.notes, *(found.text(result.language) for found in notes)]))
+    return result, findings
