@@ -4,7 +4,9 @@ from judgebench.api.results import Results, load_run
 from judgebench.api.running import judge_answers, run
 from judgebench.api.samples import Sample
 from judgebench.judging.settings import JudgeSettings
-from judgebench.models.settings import HfSettings, ModelSettings, OpenAISettings
+from judgebench.models.hf.settings import HfSettings
+from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.settings import ModelSettings
 from judgebench.records import Answer, Estimate, Judgment
 
 __all__ = [

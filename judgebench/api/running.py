@@ -46,9 +46,8 @@ def run(*overrides: str, **keys: object) -> Any:
             try:
                 with own_errors():
                     result = execute(job := Run(settings))
-                results.append(
-                    Results(result, None, []) if settings.dry_run else Results(result, job.folder.path.resolve())
-                )
+                folder = None if settings.dry_run else job.folder.path.resolve()
+                results.append(Results(result, folder, None if folder else []))
             except JudgebenchError as error:
                 errors.append(error)
     finally:

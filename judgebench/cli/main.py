@@ -102,10 +102,8 @@ def run(arguments: Sequence[str]) -> int:
             rewritten = [f"--config-dir={folder}", *rewritten]
         sys.argv = ["judgebench", *rewritten]
         command = _Command(new_run_name(), swept_keys(rewritten)) if sweep else _Command(None, ())
-        with (
-            language_presets(),
-            _unsealed_output() if {"--cfg", "-c", "--help", "-h"} & set(arguments) else nullcontext(),
-        ):
+        shows_config = {"--cfg", "-c", "--help", "-h"} & set(arguments)
+        with language_presets(), _unsealed_output() if shows_config else nullcontext():
             hydra.main(str(presets.BUILTIN), "config", version_base="1.3")(
                 update_wrapper(partial(_job, command), _job)
             )()

@@ -22,8 +22,7 @@ def checking(*group: str) -> Iterator[None]:
 
 
 def _problem(details: Mapping[str, Any]) -> str:
-    path = [str(part) for part in details["loc"]]
-    key = ".".join(path)
+    key = ".".join(map(str, details["loc"]))
     if details["type"] == "extra_forbidden":
         others = [known for known in _keys(RunSettings) if known != key]
         close = difflib.get_close_matches(key, others, n=1, cutoff=0.75)
