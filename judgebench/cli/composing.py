@@ -47,7 +47,7 @@ def language_presets() -> Iterator[None]:
 def own_hydra() -> Iterator[None]:
     """Within it, `hydra.compose` sees our presets and the user's."""
     instances, kinds = Singleton._instances, (GlobalHydra, version.VersionBase)
-    theirs = {kind: instances.pop(kind) for kind in kinds if kind in instances}
+    theirs: dict[type, Singleton] = {kind: instances.pop(kind) for kind in kinds if kind in instances}
     try:
         version.setbase("1.3")
         search_path = create_config_search_path(str(presets.BUILTIN))
