@@ -75,4 +75,4 @@ def test_japanese_mt_bench_uses_stabilitys_prompts_and_ours_for_turn_2(judgebenc
     assert sum(prompt_of(body).startswith("[指示]") for body in judge.requests) == 8
     assert sum("[前の質問]" in prompt_of(body) for body in judge.requests) == 8
     assert "no grading prompt for turn 2" in run.err
-    assert "cannot be compared with the published GPT-4" in run.err
+    assert "GPT-4 のスコアとは比較できません" in run.err
