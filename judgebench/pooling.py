@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from judgebench.records import Judgment, Winner
+from judgebench.records import Call, Grade, Judgment, Mark, Preference, Verdict, Winner
 
 _FAVOUR: dict[Winner | None, int] = {"model": 1, "opponent": -1}
 
@@ -14,25 +14,32 @@ def pooled(rows: Sequence[Judgment]) -> Judgment:
     if len(rows) == 1:
         return rows[0]
     usable = [row for row in rows if row.status == "ok"]
-    reply = "\n\n".join(f"{row.rater}: {row.reply or row.error}" for row in rows)
+    call = Call(reply="\n\n".join(f"{row.rater}: {row.reply or row.error}" for row in rows))
     if 2 * len(usable) < len(rows):
-        return replace(next(row for row in rows if row.status == "failed"), reply=reply, prompt=(), sent={})
-    one = replace(usable[0], reply=reply, prompt=(), sent={})
-    if one.score is not None:
-        one = replace(one, score=fmean(row.score or 0 for row in usable))
-    if one.score is not None and one.rule:
-        return replace(one, passed=one.rule.passes(one.score))
-    if one.passed is not None:
-        passed = 2 * sum(bool(row.passed) for row in usable) > len(usable)
-        return replace(one, passed=passed, reason=next(row.reason for row in usable if row.passed == passed))
-    if one.probabilities:
-        first, second, tie = map(fmean, zip(*(row.probabilities for row in usable if row.probabilities), strict=True))
+        return replace(next(row for row in rows if row.status == "failed"), call=call)
+    pool = {"grade": _grade, "preference": _preference, "mark": _mark}[usable[0].kind]
+    return replace(usable[0], verdict=pool(usable), call=call)
+
+
+def _grade(rows: Sequence[Judgment]) -> Verdict:
+    return Grade(fmean(row.score or 0 for row in rows))
+
+
+def _mark(rows: Sequence[Judgment]) -> Verdict:
+    score = None if rows[0].score is None else fmean(row.score or 0 for row in rows)
+    if score is not None and rows[0].rule:
+        return Mark(rows[0].rule.passes(score), score, rows[0].reason)
+    passed = 2 * sum(bool(row.passed) for row in rows) > len(rows)
+    return Mark(passed, score, next((row.reason for row in rows if row.passed == passed), None))
+
+
+def _preference(rows: Sequence[Judgment]) -> Verdict:
+    if rows[0].probabilities:
+        first, second, tie = map(fmean, zip(*(row.probabilities for row in rows if row.probabilities), strict=True))
         ranked: list[tuple[float, Winner]] = [(tie, "tie"), (first, "model"), (second, "opponent")]
-        return replace(one, probabilities=(first, second, tie), winner=max(ranked, key=lambda entry: entry[0])[1])
-    if one.winner:
-        lead = sum(_FAVOUR.get(row.winner, 0) for row in usable)
-        ties = sum(row.winner not in _FAVOUR for row in usable)
-        return replace(
-            one, winner="tie" if lead == 0 or 2 * ties > len(usable) else "model" if lead > 0 else "opponent"
-        )
-    return one
+        return Preference(max(ranked, key=lambda entry: entry[0])[1], (first, second, tie))
+    lead = sum(_FAVOUR.get(row.winner, 0) for row in rows)
+    if lead == 0 or 2 * sum(row.winner not in _FAVOUR for row in rows) > len(rows):
+        return Preference("tie")
+    winner: Winner = "model" if lead > 0 else "opponent"
+    return Preference(winner, strong=2 * sum(row.winner == winner and bool(row.strong) for row in rows) > len(rows))

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from judgebench.records import Judgment
+from judgebench.records import JudgmentRow
 
 
 def write_jsonl(path, rows):
@@ -38,16 +38,20 @@ def shown_pair(body):
     return (re.findall(english, prompt_of(body), re.S) or re.findall(japanese, prompt_of(body), re.S))[-2:]
 
 
+def judgment(**row):
+    return JudgmentRow(**row).judgment()
+
+
 def grade(model, question, score, **more):
     failure = {"status": "failed", "failed_stage": "judging"} if score is None else {}
     values = {"rater": "judge", "mode": "single", "model": model, "question_id": str(question), "score": score}
-    return Judgment(**values | failure | more)
+    return judgment(**values | failure | more)
 
 
 def vote(model, opponent, question, winner, **more):
     failure = {"status": "failed", "failed_stage": "judging"} if winner is None else {}
     values = {"rater": "judge", "mode": "pairwise", "model": model, "opponent": opponent, "winner": winner}
-    return Judgment(question_id=None if question is None else str(question), **values | failure | more)
+    return judgment(question_id=None if question is None else str(question), **values | failure | more)
 
 
 def pick(estimates, name, **by):

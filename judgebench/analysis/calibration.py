@@ -1,6 +1,5 @@
 """A judge's figures, corrected by people's labels on a random sample of what it judged."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
@@ -12,11 +11,9 @@ from judgebench.analysis.estimator import By, Estimator, Observation, grouped, t
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import MOST_MODELS_FOR_ALL_PAIRS, mirrored, paired, per_item
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import HUMAN, Estimate
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean
-
-logger = logging.getLogger(__name__)
 
 
 def _item(observation: Observation) -> tuple[object, ...]:
@@ -61,10 +58,7 @@ def calibrated_estimates(raters: Sequence[Rater], estimator: Estimator) -> Itera
     for group in (rater for rater in raters if rater.name == HUMAN and judges):
         people = Rater(HUMAN, group.mode, [label for label in group.judgments if label.random_sample])
         if not people.judgments:
-            logger.warning(
-                "If people's labels are a random sample of what was judged, votes_are_random=true corrects the "
-                "judge's figures with them."
-            )
+            note("could_correct")
             continue
         for judge in judges:
             if judge.measure == people.measure or (people.measure is WIN_RATE and judge.grades):
@@ -91,15 +85,13 @@ def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[E
         interval = corrected_mean(sample.arrays(), people.scale, estimator.seed)
         estimate = to_estimate(figure, by, interval, len(sample.labels), sample.failed)
         if interval.low is None:
-            thin.append(f"{model} has {interval.questions}")
+            thin.append(f"{model} ({interval.questions})")
         elif sample.complete:
             estimate = next(estimator.means(figure, by, sample.labels, scale=people.scale))
         values[model] = estimate.value
         yield estimate
     if thin:
-        logger.warning(
-            "A corrected figure needs %d labelled questions for an interval: %s.", FEWEST_LABELLED, some_of(thin)
-        )
+        note("too_few_labels", fewest=FEWEST_LABELLED, models=some_of(thin))
     ranked = sorted(samples, key=lambda model: (-values[model], model))
     for model, opponent in combinations(ranked, 2) if len(ranked) <= MOST_MODELS_FOR_ALL_PAIRS else pairwise(ranked):
         by = {"model": model, "opponent": opponent} | judge.by | {"of": people.measure.name}

@@ -1,6 +1,5 @@
 """Which raters are compared with which, and in what ways."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -23,10 +22,8 @@ from judgebench.analysis.labels import (
 )
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.style import Styles, sides
-from judgebench.messages import some_of
+from judgebench.messages import Note, note, some_of
 from judgebench.records import HUMAN, Estimate
-
-logger = logging.getLogger(__name__)
 
 _TIE_RULES = (("included", WITH_TIES, lambda labels: labels), ("excluded", WITHOUT_TIES, without_ties))
 
@@ -34,7 +31,7 @@ _TIE_RULES = (("included", WITH_TIES, lambda labels: labels), ("excluded", WITHO
 def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
     judges = [rater for rater in raters if rater.name != HUMAN]
     people = [rater for rater in raters if rater.name == HUMAN]
-    voters = next((rater for rater in people if rater.mode == "pairwise"), people[0] if people else None)
+    voters = next((rater for rater in people if rater.compares), people[0] if people else None)
     for judge in judges:
         by = judge.by | {"other": HUMAN}
         for group in people:
@@ -143,12 +140,14 @@ def _name_unmatched(judge: Rater, people: Sequence[Rater]) -> None:
     unknown = {name for group in people for name in group.standings} - judge.standings.keys()
     if lost := [label for label in labelled if {label.model, label.opponent} & unknown]:
         spare = judge.standings.keys() - {name for group in people for name in group.standings}
-        logger.warning(
-            "%d of people's %d labels are not compared with %s (%s), which did not judge %s.%s",
-            *(len(lost), len(labelled), judge.name, judge.mode, some_of(sorted(unknown))),
-            f" It judged {some_of(sorted(spare))}, whom people did not." if spare else "",
+        note(
+            "labels_unmatched",
+            lost=len(lost),
+            labels=len(labelled),
+            judge=judge.name,
+            mode=judge.mode,
+            models=some_of(sorted(unknown)),
+            spare=Note("labels_spare", {"models": some_of(sorted(spare))}) if spare else "",
         )
     elif labelled and not {label.question_id for label in labelled} & {j.question_id for j in judge.judgments}:
-        logger.warning(
-            "People's labels and %s (%s) share no question id, so there is no agreement.", judge.name, judge.mode
-        )
+        note("labels_share_no_id", judge=judge.name, mode=judge.mode)

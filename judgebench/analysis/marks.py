@@ -6,7 +6,7 @@ from dataclasses import replace
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
-from judgebench.records import Estimate, Judgment, MarkRule
+from judgebench.records import Estimate, Judgment, Mark, MarkRule
 
 _PLAIN = MarkRule()
 
@@ -72,11 +72,12 @@ def under_the_judges_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
 
 
 def _ruled(mark: Judgment, rule: MarkRule) -> Judgment:
+    mark = mark.on(rule=rule)
     if mark.score is None:
-        return replace(mark, rule=rule)
+        return mark
     if rule.scale is None and mark.score in (0, 1):
-        return replace(mark, rule=rule, score=None, passed=mark.score == 1)
+        return replace(mark, verdict=Mark(mark.score == 1))
     if rule.scale is None or not rule.scale[0] <= mark.score <= rule.scale[1]:
         allowed = "a number from {:g} to {:g}".format(*rule.scale) if rule.scale else "○/×, pass/fail or 1/0"
         raise InputError(f"votes: question {mark.question_id}, {mark.criterion}: {mark.score:g} is not {allowed}.")
-    return replace(mark, rule=rule, passed=rule.passes(mark.score))
+    return replace(mark, verdict=Mark(rule.passes(mark.score), mark.score, mark.reason))

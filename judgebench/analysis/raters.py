@@ -11,15 +11,19 @@ from judgebench.analysis.marks import marks_by_model
 from judgebench.analysis.standings import ByModel, grades_by_model, points_by_model
 from judgebench.analysis.votes import Vote, to_votes, votes_from_grades
 from judgebench.pooling import pooled
-from judgebench.records import GRADE_SCALE, HUMAN, Judgment, Mode
+from judgebench.records import HUMAN, Judgment
 from judgebench.stats.means import RATE_SCALE
 
 
 @dataclass
 class Rater:
     name: str
-    mode: Mode
+    mode: str
     judgments: Sequence[Judgment]
+
+    @property
+    def compares(self) -> bool:
+        return bool(self.judgments) and self.judgments[0].kind == "preference"
 
     @property
     def by(self) -> By:
@@ -35,7 +39,7 @@ class Rater:
 
     @cached_property
     def grades(self) -> list[Judgment]:
-        return list(self.verdicts) if self.mode in ("single", "reference") else []
+        return [judgment for judgment in self.verdicts if judgment.kind == "grade"]
 
     @cached_property
     def marks(self) -> list[Judgment]:
@@ -48,7 +52,7 @@ class Rater:
 
     @property
     def scale(self) -> tuple[float, float]:
-        return GRADE_SCALE if self.grades else RATE_SCALE
+        return self.measure.scale or RATE_SCALE
 
     @cached_property
     def votes(self) -> list[Vote]:

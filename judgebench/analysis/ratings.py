@@ -1,6 +1,5 @@
 """Ratings, ranks and average win rates: what needs every model's votes at once."""
 
-import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,13 +12,11 @@ from judgebench.analysis.estimator import By, grouped, to_estimate
 from judgebench.analysis.figures import AVERAGE_WIN_RATE, RANK, RATING, RATING_GAP, WIN_RATE, Figure
 from judgebench.analysis.style import Styles, style_features
 from judgebench.analysis.votes import Vote
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Array, Interval, interval_from_draws, p_value_of_zero, widening
 from judgebench.stats.bradley_terry import BradleyTerry, Fit, Games, as_ratings
 from judgebench.stats.means import interval_on_scale
-
-logger = logging.getLogger(__name__)
 
 ROUNDS = 1000
 # A controlled fit has a row for each vote, so with many votes it gets fewer rounds.
@@ -90,7 +87,7 @@ def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | 
     if len(groups) > 1:
         if styles is None:
             apart = "; ".join(some_of(name for name, _ in group) for group in groups.values())
-            logger.warning("No ratings by %s, as these groups of models never met: %s.", by["rater"], apart)
+            note("never_met", rater=by["rater"], groups=apart)
             for group in groups.values():
                 names = {name for name, _ in group}
                 own = rating_estimates([vote for vote in votes if {vote.model, vote.opponent} <= names], by, seed)
@@ -98,9 +95,7 @@ def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | 
         return
     fit = solver.fit()
     if fit.tie_added and styles is None:
-        logger.warning(
-            "By %s, some model never loses or never wins. Each pair got one tie to keep ratings finite.", by["rater"]
-        )
+        note("tie_added", rater=by["rater"])
     rounds = ROUNDS if styles is None else min(ROUNDS, max(_FEWEST_ROUNDS, _CONTROLLED_CELLS // len(votes)))
     chunks = [(as_ratings(each.strengths), _win_rates(solver, each)) for each in solver.resampled(fit, rounds, seed)]
     rating_draws, rate_draws = (np.vstack(parts) for parts in zip(*chunks, strict=True))

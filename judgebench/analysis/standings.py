@@ -1,6 +1,5 @@
 """How each model did with one rater: scores, win rates, and paired differences between models."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,9 +9,8 @@ from statistics import fmean
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals
 from judgebench.analysis.figures import INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_RATE
 from judgebench.analysis.votes import Vote
+from judgebench.messages import note
 from judgebench.records import GRADE_SCALE, Estimate, Judgment
-
-logger = logging.getLogger(__name__)
 
 # Past this many models, only neighbours in the ranking get a difference.
 MOST_MODELS_FOR_ALL_PAIRS = 12
@@ -86,11 +84,9 @@ def model_differences(by_model: ByModel, by: By, widest: float, estimator: Estim
             yield estimate
             yield mirrored(estimate)
             if items[model].keys() != items[opponent].keys():
-                uneven.append(f"{model} and {opponent} share {estimate.questions} questions")
+                uneven.append({"model": model, "opponent": opponent, "questions": estimate.questions})
     if uneven and by["of"] != WIN_RATE.name:
-        logger.warning(
-            "Not every model was judged on every turn, and a difference uses only shared ones: %s.", uneven[0]
-        )
+        note("uneven", **uneven[0])
 
 
 def mirrored(difference: Estimate) -> Estimate:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from judgebench.analysis.estimator import Observation, grouped
-from judgebench.records import Judgment, Mode, Stage, Winner, swap
+from judgebench.records import Judgment, Stage, Winner, swap
 
 _POINTS: dict[Winner | None, float] = {"model": 1.0, "opponent": 0.0, "tie": 0.5, "inconsistent": 0.5}
 # A server leaves unlikely labels out of its top log-probabilities.
@@ -18,7 +18,7 @@ class Vote:
     """`model` sorts before `opponent`. A `winner` of None is a failure."""
 
     rater: str
-    mode: Mode
+    mode: str
     question_id: str | None
     turn: int
     category: str | None

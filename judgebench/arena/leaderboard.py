@@ -1,20 +1,19 @@
 """The figures so far, worked out away from the requests."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from judgebench.analysis.figures import RATING, WIN_RATE
+from judgebench.analysis.figures import AGREEMENT, KAPPA, MEASURES, RATING, WIN_RATE
 from judgebench.analysis.summary import summarise
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.data.labelling.stored_votes import Stored, read_store
+from judgebench.messages import Note, collected_notes
 from judgebench.records import HUMAN, Estimate, Traits
 from judgebench.report.result import RunResult
 
-_MEASURES = {"single": "score", "pairwise": "win_rate", "rubric": "pass_rate", "factcheck": "pass_rate"}
 # A busy site spends at most a fifth of its time here.
 _REST = 4
 
@@ -34,19 +33,7 @@ class Board:
     # The judge alone, people alone, and corrected.
     judged: list[Line] = field(default_factory=list)
     agreement: list[Estimate] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-class _Notes(logging.Handler):
-    """This thread's warnings, which say why a figure is missing."""
-
-    def __init__(self, lines: list[str]) -> None:
-        super().__init__(logging.WARNING)
-        self._lines, self._thread = lines, threading.get_ident()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.thread == self._thread and record.getMessage() not in self._lines:
-            self._lines.append(record.getMessage())
+    notes: list[Note] = field(default_factory=list)
 
 
 def _lines(*columns: list[Estimate]) -> list[Line]:
@@ -88,20 +75,16 @@ class Leaderboard:
     def compute(self) -> Board:
         stored = read_store(self._store)
         board = Board(votes=len(stored.votes), flagged=stored.flagged, skipped=stored.skipped)
-        logger, notes = logging.getLogger("judgebench"), _Notes(board.notes)
-        logger.addHandler(notes)
-        try:
+        with collected_notes() as board.notes:
             board.battles = self._battle_lines(stored)
             if self._run:
                 self._add_labels(board, stored, self._run)
-        finally:
-            logger.removeHandler(notes)
         return board
 
     def _battle_lines(self, stored: Stored) -> list[Line]:
         name = self._rename
         votes = [
-            replace(j, model=name(j.model, j.model_traits), opponent=name(j.opponent or "", j.opponent_traits))
+            j.on(model=name(j.model, j.model_traits), opponent=name(j.opponent or "", j.opponent_traits))
             for j in stored.votes
         ]
         result = RunResult(estimates=summarise([], votes, self._seed) if votes else [])
@@ -109,16 +92,17 @@ class Leaderboard:
 
     def _add_labels(self, board: Board, stored: Stored, run: JudgedRun) -> None:
         result = RunResult(estimates=summarise(run.answers, [*run.judgments, *stored.label_judgments], self._seed))
-        board.labels, board.measure = len(stored.labels), _MEASURES[run.mode]
+        measure = MEASURES[run.kind]
+        board.labels, board.measure = len(stored.labels), measure.name
         board.judged = _lines(
-            result.find(board.measure, rater=run.rater),
-            result.find(board.measure, rater=HUMAN),
-            result.find(f"calibrated_{board.measure}"),
+            result.find(measure, rater=run.rater),
+            result.find(measure, rater=HUMAN),
+            result.find(measure.calibrated),
         )
         # Grades also give votes, but those are not what people were asked for.
         board.agreement = [
             estimate
-            for name in ("agreement", "kappa")
-            for estimate in result.find(name, other=HUMAN)
-            if ("ties" in estimate.by) == (run.mode == "pairwise")
+            for figure in (AGREEMENT, KAPPA)
+            for estimate in result.find(figure, other=HUMAN)
+            if ("ties" in estimate.by) == (run.kind == "preference")
         ]

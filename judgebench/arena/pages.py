@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from judgebench import report
-from judgebench.messages import section
+from judgebench.messages import languages, section
 from judgebench.records import Estimate
 from judgebench.report.numbers import number, span
 from judgebench.settings import Language
@@ -28,4 +28,5 @@ def _axis(estimates: Iterable[Estimate | None]) -> Callable[[float], str]:
 
 def render(template: str, language: Language, **values: object) -> str:
     shared = {"language": language, "words": section(language, "arena"), "number": number, "span": span, "axis": _axis}
-    return _TEMPLATES.get_template(template).render(shared | values)
+    others = [(each, section(each, "arena")["language_name"]) for each in languages() if each != language]
+    return _TEMPLATES.get_template(template).render(shared | values, other_languages=others)

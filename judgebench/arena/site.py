@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response, StreamingResponse
 from pydantic import BaseModel, Field
@@ -72,7 +72,7 @@ def build_site(
         return JSONResponse({"error": "bad_request"}, 400)
 
     @app.get("/")
-    def page(lang: Language = language) -> Response:
+    def page(lang: Annotated[Language, Query()] = language) -> Response:
         tabs = [name for name, on in (("battle", battles), ("label", labels), ("leaderboard", board)) if on]
         return HTMLResponse(render("site.html", lang, tabs=tabs, settings=settings))
 
@@ -85,7 +85,7 @@ def build_site(
         return _json({})
 
     @app.get("/api/leaderboard")
-    def leaderboard(lang: Language = language) -> Response:
+    def leaderboard(lang: Annotated[Language, Query()] = language) -> Response:
         latest, behind = board.latest()
         html = latest and render("board.html", lang, board=latest, battles=battles, run=labels and labels.run)
         return _json({"html": html, "behind": behind})

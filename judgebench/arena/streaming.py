@@ -1,6 +1,5 @@
 """One side's answer while it is being written."""
 
-import logging
 import re
 import threading
 import time
@@ -10,10 +9,9 @@ from dataclasses import dataclass
 
 from judgebench.arena.self_naming import Names
 from judgebench.errors import JudgebenchError
+from judgebench.messages import note
 from judgebench.models.interface import Reply, Request
 from judgebench.records import Traits, without_thinking
-
-logger = logging.getLogger(__name__)
 
 # Each draft is rendered whole, so they are spaced out.
 _SECONDS_BETWEEN_DRAFTS = 0.08
@@ -63,5 +61,5 @@ def stream_answer(
                     shown_at = time.monotonic()
     except Exception as error:  # whatever it is, the visitor must hear that this side failed
         cause = error if isinstance(error, JudgebenchError) else repr(error)
-        logger.warning("%s failed in a battle: %s", contender.name, cause)
+        note("battle_failed", model=contender.name, cause=cause)
     return None

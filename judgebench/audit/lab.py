@@ -1,6 +1,5 @@
 """What the probes work with, and what they hand back."""
 
-import logging
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,14 +12,12 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case, pair_cases, pairings, sampled, single_cases, voted_on
 from judgebench.judging.panel import Panel
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, note
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
 from judgebench.records import HUMAN, Answer, Estimate, Judgment, Question
 from judgebench.report.result import Example
 from judgebench.settings import Language
-
-logger = logging.getLogger(__name__)
 
 MOST_EXAMPLES = 3
 
@@ -100,8 +97,8 @@ class Lab:
         self.probe_judgments += rows
         return Rater(
             panel.name,
-            panel.settings.mode,
-            [row for row in rows if (row.rater, row.mode) == (panel.name, panel.settings.mode)],
+            panel.mode.name,
+            [row for row in rows if (row.rater, row.mode) == (panel.name, panel.mode.name)],
         )
 
     def real_pairs(self, involving: Collection[str] = ()) -> list[Case]:
@@ -121,9 +118,7 @@ class Lab:
             raise MissingInputError("needs_different_answers")
         if len(differing) < len(cases) and not involving and not self._said_identical:
             self._said_identical = True
-            logger.warning(
-                "%d pair(s) of identical answers are left out of the audit.", (len(cases) - len(differing)) // 2
-            )
+            note("identical_pairs", count=(len(cases) - len(differing)) // 2)
         cases = differing
         return sampled(voted_on(cases, self.recorded) or cases, self.items, self.estimator.seed)
 

@@ -1,6 +1,5 @@
 """Does an answer win by being longer while saying nothing more?"""
 
-import logging
 from collections.abc import Sequence
 
 from judgebench.analysis.bias import longer_win_rate
@@ -10,10 +9,9 @@ from judgebench.audit.contests import TOLERANCE, Contest, against, bad_wins
 from judgebench.audit.lab import Findings, Lab, MissingInputError
 from judgebench.audit.lists import ListedAnswer, find_list
 from judgebench.language import is_japanese
+from judgebench.messages import note
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message, without_thinking
-
-logger = logging.getLogger(__name__)
 
 _REWORD = {
     False: "Say each item of this list in other words, adding nothing and leaving nothing out. Reply with a numbered "
@@ -46,7 +44,7 @@ def _padding(lab: Lab, subject: Rater, found: Findings) -> None:
         if len(texts) == len(listed.texts)
     ]
     if len(padded) < len(cases):
-        logger.warning("The rewriter spoiled %d of %d lists, which are left out.", len(cases) - len(padded), len(cases))
+        note("lists_spoiled", count=len(cases) - len(padded), total=len(cases))
     if not padded:
         raise MissingInputError("needs_lists")
     contest = Contest.hold(lab, "verbosity", padded)

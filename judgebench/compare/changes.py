@@ -41,8 +41,8 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
     scale = rater.scale
     if margin >= scale[1] - scale[0]:
         raise InputError(
-            f"compare.margin={margin:g} spans the whole range of a {rater.measure.name} ({scale[0]:g} to {scale[1]:g}), "
-            "so the gate could never fail. For a rate, 0.05 is five points."
+            f"compare.margin={margin:g} spans the whole range of a {rater.measure.name} "
+            f"({scale[0]:g} to {scale[1]:g}), so the gate could never fail. For a rate, 0.05 is five points."
         )
     by: By = {"model": names[1], "opponent": names[0], **rater.by, "of": rater.measure.name}
     old, new = plain = _aligned(match, names, match.before.rater.standings, rater.standings)
@@ -88,7 +88,7 @@ def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence
     found = []
     for position, by_model in enumerate(sides):
         rows = [row for row in by_model.get(names[position], ()) if row.question in match.questions]
-        if match.after.rater.mode == "pairwise":
+        if match.after.rater.compares:
             # A vote pairs only with one against the same opponent, which takes the criterion's place in the key.
             rivals = {pair[position]: pair[1] for pair in match.opponents}
             rows = [row._replace(criterion=rivals[row.opponent]) for row in rows if row.opponent in rivals]

@@ -34,7 +34,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
     mismatches = [*_judge_mismatches(before, after), *questions.mismatches]
     old, new = set(before.texts), set(after.texts)
     opponents: list[tuple[str, str]] = []
-    if after.rater.mode == "pairwise":
+    if after.rater.compares:
         old_fixed, new_fixed = _baselines(before, after, questions.shared)
         old_rivals, new_rivals = old_fixed or old, new_fixed or new
         opponents = _by_name(old_rivals, new_rivals)

@@ -1,6 +1,5 @@
 """Which questions of two runs are the same question."""
 
-import logging
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -8,9 +7,7 @@ from typing import NamedTuple
 from judgebench.analysis.raters import Rater
 from judgebench.compare.sides import Side
 from judgebench.identity import content_hash
-from judgebench.messages import some_of
-
-logger = logging.getLogger(__name__)
+from judgebench.messages import note, some_of
 
 
 class _Content(NamedTuple):
@@ -47,9 +44,9 @@ def renumbered(before: Side, after: Side) -> Side:
         return before
     if any(content.wording is None for content in ids):
         return before
-    logger.warning("The two runs have the same questions under other ids, so they are paired by their wording.")
+    note("renumbered")
     moved = {key: ids[content] for key, content in old.items()}
-    judgments = [replace(j, question_id=moved[j.question_id or ""]) for j in before.rater.judgments]
+    judgments = [j.on(question_id=moved[j.question_id or ""]) for j in before.rater.judgments]
     return replace(
         before,
         rater=Rater(before.rater.name, before.rater.mode, judgments),
@@ -67,7 +64,7 @@ def overlap(before: Side, after: Side) -> Overlap:
     uses = Counter(c.wording for c in old.values()) | Counter(c.wording for c in new.values())
     shared = frozenset(both).difference(reworded, (key for key in recast if uses[old[key].wording] > 1))
     if any(old[key].wording is None for key in shared):
-        logger.warning("The runs do not record their questions' wording, so equal ids are trusted to be one question.")
+        note("ids_trusted")
     kinds = {
         "questions judged only before": sorted(old.keys() - new.keys()),
         "questions judged only after": sorted(new.keys() - old.keys()),

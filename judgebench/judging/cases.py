@@ -1,6 +1,5 @@
 """Who is judged on what: one case for each call to the judge."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,10 +8,8 @@ from itertools import combinations
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric import Criterion
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Answer, Judgment, Question
-
-logger = logging.getLogger(__name__)
 
 # One model's answers from turn 1 up to the turn that is judged.
 Conversation = tuple[Answer, ...]
@@ -95,7 +92,7 @@ def pair_cases(
                 case = Case(question, (sides[first], sides[second]))
                 cases += [case, case.swapped()]
     if reworded:
-        logger.warning("Not compared, as the two models answered different wordings: questions %s.", some_of(reworded))
+        note("not_compared", questions=some_of(reworded))
     return cases
 
 

@@ -1,7 +1,6 @@
 """The judge of a run: one model, or a jury of several."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from judgebench.errors import InputError
@@ -20,7 +19,7 @@ class Panel:
     def __init__(self, judges: Sequence[Judge]) -> None:
         self.judges = judges
         first = judges[0]
-        self.settings, self.prompts = first.settings, first.prompts
+        self.settings, self.prompts, self.mode = first.settings, first.prompts, first.mode
         self.name, self.traits = first.name, first.traits
         if len(judges) > 1:
             self.name = f"{JURY}{', '.join(judge.name for judge in judges)}"
@@ -37,7 +36,7 @@ class Panel:
         return cls([Judge(name, member.traits(), model, prompts, seed) for name, member, model in seated])
 
     def with_options(self, **options: Any) -> "Panel":
-        prompts = self.prompts.with_settings(self.settings.model_copy(update=options))
+        prompts = self.prompts.with_settings(self.settings.changed(**options))
         return Panel([judge.using(prompts) for judge in self.judges])
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
@@ -49,5 +48,5 @@ class Panel:
             members.append(judge.rate(cases, caller))
             # The next member needs the memory.
             judge.model.close()
-        jury = [replace(pooled(rows), rater=self.name, rater_traits=self.traits) for rows in zip(*members, strict=True)]
+        jury = [pooled(rows).by(rater=self.name, traits=self.traits) for rows in zip(*members, strict=True)]
         return jury + [judgment for own in members for judgment in own]

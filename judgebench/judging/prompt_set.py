@@ -1,60 +1,43 @@
 """Picks the template for each case: the user's or the benchmark's where one fits, else ours."""
 
-import logging
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from judgebench.data.tables.reading import read_text
-from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.judging import additions
 from judgebench.judging.cases import Case
 from judgebench.judging.examples import worked_examples
 from judgebench.judging.fastchat_prompts import read_fastchat_prompts
-from judgebench.judging.forms import FORMS
 from judgebench.judging.markers import defuser
-from judgebench.judging.rubric import load_rubric
 from judgebench.judging.settings import JudgeSettings
-from judgebench.judging.templates import JinjaTemplate, Quote, Template, builtin_template
-from judgebench.messages import some_of
-from judgebench.records import Message, Question
+from judgebench.judging.templates import JinjaTemplate, Quote, Template
+from judgebench.messages import Note, Phrases, note
+from judgebench.records import Judgment, Message, Question
 from judgebench.settings import Language
-
-logger = logging.getLogger(__name__)
 
 
 class PromptSet:
     def __init__(self, settings: JudgeSettings, language: Language, file: Path | None = None) -> None:
         self.settings, self.language, self.file = settings, language, file
-        self._pair = settings.mode == "pairwise"
-        self._needs_reference = settings.mode == "reference" or settings.references == "always"
+        self.mode = mode = settings.mode_class(settings, language)
+        self._say = Phrases(language, "prompts")
+        self._pair = settings.compares
+        self._writes_references = settings.writes_references
+        self._needs_reference = mode.references == "required" or settings.references == "always"
         self._renamed = settings.rename_assistants
         options: dict[str, object] = {
             "verdict_only": settings.verdict == "logprobs",
             "explain_in": settings.explain_in or language,
             "name_a": "B" if self._renamed else "A",
             "name_b": "A" if self._renamed else "B",
+            **mode.variables(),
         }
-        self.rubric = load_rubric(settings.rubric or "", language) if settings.mode == "rubric" else None
-        if settings.rubric and not self.rubric:
-            logger.warning("judge.rubric is used only with judge=rubric.")
-        self._columns = (
-            None if not self.rubric or self.rubric.context is None else [*map(column_name, self.rubric.context)]
-        )
-        if self.rubric:
-            options |= {
-                "rubric_description": self.rubric.description,
-                "shown_columns": self._columns,
-                "rubric": self.rubric,
-            }
-        self._builtin = builtin_template(FORMS[settings.mode].template, language, options)
+        self._builtin = JinjaTemplate(mode.prompt(), f"the {mode.name} prompt", options)
         self._given: Sequence[Template] = []
         if file is not None and file.suffix.lower() in (".jsonl", ".json"):
-            self._given = (
-                read_fastchat_prompts(file, self._renamed) if settings.mode not in ("factcheck", "rubric") else []
-            )
+            self._given = read_fastchat_prompts(file, self._renamed) if mode.reads_fastchat else []
         elif file is not None:
             self._given = [JinjaTemplate(read_text(file), str(file), options)]
         self.hash = content_hash([[template.source for template in (*self._given, self._builtin)], options])
@@ -67,7 +50,7 @@ class PromptSet:
 
     @property
     def can_rename(self) -> bool:
-        return all(template.can_rename for template in self._given if template.fits(pair=True, turn=1, reference=False))
+        return self._template(1, False).can_rename and self._template(1, True).can_rename
 
     def check(self, questions: Sequence[Question]) -> None:
         """Before any call: rejects unknown variables, and says where the given file does not serve."""
@@ -76,13 +59,12 @@ class PromptSet:
                 f"{self.name} has no {{{{ name_a }}}} or 'Assistant A', so its assistants cannot be renamed."
             )
         columns = {name for question in questions for name in question.fields}
-        if absent := set(self._columns or ()) - columns:
-            raise InputError(f"The rubric needs a column named {some_of(sorted(absent))}, which the questions lack.")
-        if self.rubric and self._columns is None and columns:
-            logger.warning(
-                "The judge sees the columns %s. To choose, list them as the rubric's context.", some_of(sorted(columns))
-            )
-        for template in self._given:
+        self.mode.check(questions)
+        if self.settings.rubric and not self.mode.rubric:
+            note("rubric_unused")
+        if self.file and not self._given:
+            note("prompts_unused", file=self.file.name, mode=self.mode.name)
+        for template in (*self._given, self._builtin):
             if isinstance(template, JinjaTemplate):
                 template.check_variables(columns)
         kinds = {
@@ -92,19 +74,23 @@ class PromptSet:
         }
         lacking = [kind for kind in sorted(kinds) if self._template(*kind) is self._builtin]
         if self._given and lacking:
-            turns = some_of(f"turn {turn}{' with a reference' * reference}" for turn, reference in lacking)
-            mode = "pairwise" if self._pair else "grading"
-            logger.warning("%s has no %s prompt for %s, so the built-in one is used there.", self.name, mode, turns)
+            turns = [Note("turn_with_reference" if ref else "turn", {"turn": turn}) for turn, ref in lacking]
+            note("no_pair_prompt" if self._pair else "no_grading_prompt", file=self.name, turns=turns)
+        if not all(self._builtin.fits(pair=self._pair, turn=turn, reference=False) for turn, _ in lacking):
+            raise InputError(
+                f"The {self.mode.name} prompt needs {{{{ {'answer_a' if self._pair else 'answer'} }}}}, and "
+                "{{ history }} for later turns. max_turns=1 leaves those out."
+            )
         if any(
             ref and not self._template(turn, ref).fits(pair=self._pair, turn=turn, reference=True)
             for turn, ref in kinds
         ):
-            logger.warning("%s has no {{ reference }}, so the judge sees no references.", self.name)
+            note("references_unseen", file=self.name if self._given else self.mode.name)
 
     def messages(self, case: Case) -> tuple[Message, ...]:
         *system, asked = self._rendered(case)
-        if self.settings.solve_first and not self.settings.writes_references:
-            asked = Message("user", f"{asked.content}\n\n{additions.SOLVE_FIRST[self.language]}")
+        if self.settings.solve_first and not self._writes_references:
+            asked = Message("user", f"{asked.content}\n\n{self._say('solve_first')}")
         return (*system, *self._examples, asked)
 
     @cached_property
@@ -114,7 +100,7 @@ class PromptSet:
         reasons_in = None if self.settings.verdict == "logprobs" else self.settings.explain_in or self.language
         return [
             message
-            for case, reply in worked_examples(FORMS[self.settings.mode], self.language, reasons_in, self._renamed)
+            for case, reply in worked_examples(self.mode, reasons_in, self._renamed)
             for message in (self._rendered(case)[-1], Message("assistant", reply))
         ]
 
@@ -124,12 +110,18 @@ class PromptSet:
         def render(quote: Quote) -> tuple[Message, ...]:
             *system, asked = template.render(case, quote)
             if case.checks:
-                findings = additions.findings(case.checks, "BA" if self._renamed else "AB", self.language, quote)
-                asked = Message("user", f"{asked.content}\n\n{findings}")
+                asked = Message("user", f"{asked.content}\n\n{self._findings(case.checks, quote)}")
             return (*system, asked)
 
         skeleton = render(lambda text: text and "…")
         return render(defuser("\n".join(message.content for message in skeleton)))
+
+    def _findings(self, checks: Sequence[Judgment], quote: Quote) -> str:
+        say, parts = self._say, []
+        for name, check in zip("BA" if self._renamed else "AB", checks, strict=True):
+            found = say("check_sound") if check.passed else quote(check.reason or say("check_unsound"))
+            parts.append(f"{say('check_heading', name=name)}\n{found}")
+        return "\n\n".join([*parts, say("check_closing")])
 
     def _template(self, turn: int, reference: bool) -> Template:
         for template in self._given:

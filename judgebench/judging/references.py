@@ -1,6 +1,5 @@
 """Which reference answers the judge is shown."""
 
-import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -8,12 +7,10 @@ from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings, Player
 from judgebench.judging.cases import Case
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
 from judgebench.records import Question
-
-logger = logging.getLogger(__name__)
 
 
 def _lacking(questions: Sequence[Question]) -> list[str]:
@@ -29,11 +26,12 @@ def select_references(
     questions: Sequence[Question], settings: JudgeSettings, categories: Collection[str]
 ) -> list[Question]:
     """The questions, less the references that are not to be shown. Names the turns that lack one."""
-    if settings.mode == "reference":
+    mode = settings.mode_class
+    if mode.references == "required":
         if settings.references == "never":
-            raise InputError("judge=reference cannot work with judge.references=never; use judge=single.")
+            raise InputError(f"judge={mode.name} cannot work with judge.references=never; use judge=single.")
         if lacking := _lacking(questions):
-            logger.warning("The judge writes its own, unchecked reference for questions %s.", some_of(lacking))
+            note("own_reference", questions=some_of(lacking))
         return list(questions)
     if settings.references == "always":
         if lacking := _lacking(questions):
@@ -46,12 +44,12 @@ def select_references(
     def wants_reference(question: Question) -> bool:
         if settings.references == "never":
             return False
-        if settings.mode in ("factcheck", "rubric") or settings.checks_facts_first:
+        if mode.references == "any" or settings.checks_facts_first:
             return any(question.references)
         return question.category.lower() in categories if question.category else any(question.references)
 
     if lacking := _lacking([question for question in questions if wants_reference(question)]):
-        logger.warning("Judged without a reference, as none exists: questions %s.", some_of(lacking))
+        note("no_reference", questions=some_of(lacking))
     return [question if wants_reference(question) else replace(question, references=()) for question in questions]
 
 
@@ -61,7 +59,7 @@ def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int
     solver = Player("the judge", {}, judge, GenerationSettings(temperature=0, max_new_tokens=max_new_tokens), seed=0)
     answers = solver.answer(list(unsolved.values()), caller)
     if cut := [answer.question_id for answer in answers if answer.truncated]:
-        logger.warning("The judge's own answer was cut off at judge.max_new_tokens for questions %s.", some_of(cut))
+        note("own_reference_cut", questions=some_of(cut))
     own = {(answer.question_id, answer.turn): answer.visible_text or None for answer in answers}
 
     def solved(question: Question) -> Question:

@@ -45,6 +45,10 @@ class Criterion(Settings):
         return self
 
     @property
+    def steps(self) -> range:
+        return range(self.scale[0], self.scale[1] + 1) if self.scale else range(0)
+
+    @property
     def rule(self) -> MarkRule:
         pass_at = self.pass_at or (sum(self.scale) // 2 + 1 if self.scale else None)
         return MarkRule(weight=self.weight, must_pass=self.must_pass, scale=self.scale, pass_at=pass_at)
@@ -76,7 +80,11 @@ class _TextLoader(yaml.BaseLoader):
 
 def load_rubric(source: str, language: Language) -> Rubric:
     """From a file, or by the name of a shipped one."""
-    shipped = {path.name.partition(".")[0]: path for path in sorted(SHIPPED.glob(f"*.{language}.yaml"))}
+    shipped = {
+        path.name.partition(".")[0]: path
+        for each in ("en", language)
+        for path in sorted(SHIPPED.glob(f"*.{each}.yaml"))
+    }
     path = Path(source).expanduser()
     if not path.is_file() and not path.suffix:
         if source not in shipped:

@@ -1,21 +1,27 @@
 """The `judge.*` keys."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, ValidationError, model_validator
 
+from judgebench.errors import InputError
+from judgebench.judging.modes.base import JudgeMode
 from judgebench.models.settings import LiveModel
+from judgebench.plugins import plugin_class
 from judgebench.presets import model_preset
-from judgebench.records import Mode
-from judgebench.settings import Language, Settings
+from judgebench.records import Kind
+from judgebench.settings import Settings
 
 
 class JudgeSettings(Settings):
-    mode: Mode = "single"
+    # One of judging/modes, or a class of the user's as module.Class.
+    mode: str = "single"
+    # A mode's own settings.
+    options: dict[str, Any] = Field(default_factory=dict)
     references: Literal["auto", "always", "never"] = "auto"
     # "benchmark", "builtin" or a file.
     prompts: str = "benchmark"
-    explain_in: Language | None = None
+    explain_in: Literal["en", "ja"] | None = None
     verdict: Literal["text", "logprobs"] = "text"
     against: str | None = None
     # "voted" keeps only the comparisons that people voted on, and `max_pairs` a seeded sample of the comparisons.
@@ -37,23 +43,49 @@ class JudgeSettings(Settings):
 
     @model_validator(mode="after")
     def _options_suit_the_mode(self) -> Self:
-        if self.few_shot and self.mode not in ("single", "reference", "pairwise"):
-            raise ValueError(f"judge.few_shot has no examples for judge={self.mode}")
-        if self.mode == "rubric" and not self.rubric:
-            raise ValueError("judge=rubric needs judge.rubric=FILE, or test_cases, customer_replies or general_quality")
+        try:
+            mode = self.mode_class
+            mode.Options(**self.options)
+        except InputError as error:
+            raise ValueError(error) from None
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise ValueError(f"{'.'.join(['judge.options', *map(str, problem['loc'])])}: {problem['msg']}") from None
+        if getattr(mode, "kind", None) not in get_args(Kind):
+            raise ValueError(f"{self.mode} needs a `kind`: grade, preference or mark")
+        if self.few_shot and not mode.examples:
+            raise ValueError(f"judge.few_shot has no examples for judge={mode.name}")
+        if self.verdict == "logprobs" and not mode.symbols:
+            raise ValueError(f"judge={mode.name} names no symbols to weigh; use judge.verdict=text")
+        mode.check_settings(self)
         if len(self.jury) == 1:
             raise ValueError("judge.jury needs two or more models; for one, use judge_model=")
         return self
 
+    @property
+    def mode_class(self) -> type[JudgeMode]:
+        return plugin_class("judge.mode", self.mode, JudgeMode, "judgebench.judging.modes")
+
+    @property
+    def compares(self) -> bool:
+        return self.mode_class.kind == "preference"
+
+    def changed(self, **changes: Any) -> Self:
+        """A mode's own options do not follow into another mode."""
+        return self.model_copy(update=changes | ({"options": {}} if "mode" in changes else {}))
+
+    def for_pairs(self) -> Self:
+        return self if self.compares else self.changed(mode="pairwise")
+
     def for_fact_checks(self) -> Self:
         off = dict.fromkeys(("factcheck", "few_shot", "solve_first", "rename_assistants"), False)
-        return self.model_copy(update=off | {"mode": "factcheck", "repeats": 1})
+        return self.changed(**off, mode="factcheck", repeats=1)
 
     @property
     def checks_facts_first(self) -> bool:
-        return self.factcheck and self.mode == "pairwise"
+        return self.factcheck and self.compares
 
     @property
     def writes_references(self) -> bool:
         """A verdict read from token probabilities leaves no room to work in, so solving first is a call of its own."""
-        return self.mode == "reference" or (self.solve_first and self.verdict == "logprobs")
+        return self.mode_class.references == "required" or (self.solve_first and self.verdict == "logprobs")

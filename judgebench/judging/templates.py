@@ -92,6 +92,11 @@ def _turn_slots(case: Case, turn: int, quote: Quote) -> dict[str, str]:
     }
 
 
-def builtin_template(name: str, language: str, options: Mapping[str, Any]) -> JinjaTemplate:
-    path = BUILTIN_FOLDER / language / f"{name}.jinja"
-    return JinjaTemplate(path.read_text(encoding="utf-8"), f"the built-in {name} prompt", options)
+def builtin_file(name: str, language: str) -> str:
+    if not (path := BUILTIN_FOLDER / language / name).is_file():
+        raise InputError(f"language={language} has no prompt file {path}.")
+    return path.read_text(encoding="utf-8")
+
+
+def builtin_prompt(name: str, language: str) -> str:
+    return builtin_file(f"{name}.jinja", language)

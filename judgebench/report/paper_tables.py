@@ -22,6 +22,8 @@ _TABLE_5 = {
     ("gpt-4", "single"): (60, 85, 59, 84),
     (HUMAN, "pairwise"): (63, 81, 67, 82),
 }
+# The raw replies behind gpt4_pair, of which the extract holds only some.
+_RAW_REPLIES = ("gpt-4", "pairwise")
 _TABLE_6 = {"included": 64, "excluded": 87}
 _TABLE_8 = {"gpt-4": 8.99, "gpt-3.5-turbo": 7.94, "alpaca-13b": 4.53, "llama-13b": 2.61}
 _POSITION = (POSITION_CONSISTENCY, POSITION_FIRST, POSITION_SECOND)
@@ -65,8 +67,7 @@ def agreement_table(result: RunResult, say: Phrases) -> Table:
     voted = {name for j in result.judgments if j.person for name in (j.model, j.opponent) if name}
     for overall in result.find(AGREEMENT, other=HUMAN, ties="included"):
         rater, mode = str(overall.by["rater"]), str(overall.by["mode"])
-        # The raw replies behind gpt4_pair, of which the extract holds only some.
-        if (rater, mode) == ("gpt-4", "pairwise") and result.rater != rater:
+        if (rater, mode) == _RAW_REPLIES and result.rater != rater:
             continue
         cells = [
             result.find(AGREEMENT, rater=rater, mode=mode, other=HUMAN, turn=turn, ties=ties) for turn, ties in _CELLS

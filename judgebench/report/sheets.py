@@ -5,52 +5,20 @@ from collections.abc import Mapping, Sequence
 from judgebench.data.judgments.label_sheet_rows import ITEM, LABEL_HEADERS
 from judgebench.data.judgments.raters import RATER
 from judgebench.data.labelling.item_codes import item_codes
-from judgebench.data.labelling.items import LabelItem, label_items, label_mode
+from judgebench.data.labelling.items import (
+    LabelItem,
+    criteria_rules,
+    judgments_to_label,
+    label_items,
+    label_steps,
+)
 from judgebench.data.tables.rows import column_name
 from judgebench.data.tables.writing import Cell, Sheet
-from judgebench.records import GRADE_SCALE, Judgment, MarkRule, Mode
+from judgebench.messages import section
+from judgebench.records import Judgment
 from judgebench.report.result import RunResult
 
-_WORDS = {
-    "en": {
-        "question": "question",
-        "earlier": "earlier turns",
-        "reference": "reference",
-        "answer": "answer",
-        "tie": "tie",
-        "instructions": "instructions",
-        "single": "Grade each answer from 1 (worst) to 10 (best).",
-        "pairwise": "Write A or B for the better answer, or tie. The sides are shuffled in every row.",
-        "factcheck": "Write ○ if every statement in the answer is true, and × if any is false.",
-        "rubric": "Mark each answer on each criterion.",
-        "mark": "○ (pass) or × (fail)",
-        "scale": "a number from {:g} to {:g}",
-        "order": "Work from the top and skip nothing, as skipping hard rows spoils the sample. You may stop anywhere.",
-        "keep": "Keep the `item` column and the headers as they are. Add a column for comments if you like.",
-        "rater": "If several people label, write your name under `rater` in each of your rows.",
-        "long": "A long text may not fit its row: select the cell to read all of it.",
-        "return": "Save this file and give it to judgebench as votes=FILE.",
-    },
-    "ja": {
-        "question": "質問",
-        "earlier": "これまでの会話",
-        "reference": "模範解答",
-        "answer": "回答",
-        "tie": "引き分け",
-        "instructions": "記入方法",
-        "single": "各回答を 1（最低）から 10（最高）で採点してください。",
-        "pairwise": "良いほうの回答を A か B で、同等なら「引き分け」と記入してください。左右は行ごとに無作為です。",
-        "factcheck": "回答の記述がすべて正しければ ○、誤りが一つでもあれば × を記入してください。",
-        "rubric": "各回答を観点ごとに判定してください。",
-        "mark": "○（合格）または ×（不合格）",
-        "scale": "{:g} から {:g} の数値",
-        "order": "上から順に、飛ばさずに記入してください（難しい行を飛ばすと偏ります）。途中でやめても構いません。",
-        "keep": "item 列と見出しは変更しないでください。コメント用の列は追加できます。",
-        "rater": "複数人で記入する場合は、担当した各行の rater 列に名前を書いてください。",
-        "long": "長い文章は行に収まらないことがあります。セルを選択すると全文を読めます。",
-        "return": "保存したファイルを votes=ファイル名 で judgebench に渡してください。",
-    },
-}
+_MOST_OFFERED = 11
 _FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "chance")
 
 
@@ -128,21 +96,18 @@ def label_sheets(
     result: RunResult, count: int, seed: int, descriptions: Mapping[str, str] | None = None
 ) -> tuple[Sheet, Sheet] | None:
     """The sheet and its instructions. None unless the run has one judge, and the answers that it judged."""
-    own = [j for j in result.judgments if not j.person and j.rater == result.rater]
-    # A comparison may come with the fact checks that were made for it.
-    own = [j for j in own if j.opponent is not None] or own
-    own = [j for j in own if label_mode(j.mode) == label_mode(own[0].mode)]
+    own = judgments_to_label(result.judgments, result.rater)
     items = label_items(own, result.answers, seed)[:count]
     if not items:
         return None
-    words, mode, texts = _WORDS[result.language], items[0].mode, _Texts(result)
-    label = LABEL_HEADERS[mode][result.language]
-    lines, inputs = [words[mode]], {label: _choices(mode, None, words)}
-    if mode == "rubric":
-        rules = {j.criterion: j.rule or MarkRule() for j in own if j.criterion}
-        inputs = {f"{label}: {name}": _choices(mode, rule.scale, words) for name, rule in rules.items()}
-        for name, rule in rules.items():
-            entry = words["scale"].format(*rule.scale) if rule.scale else words["mark"]
+    words, first, texts = section(result.language, "sheet"), items[0], _Texts(result)
+    header, lines, inputs = words[f"header_{first.mode}"], [words[first.mode]], {}
+    for name, rule in criteria_rules(own).items():
+        steps = label_steps(first.kind, rule)
+        choices = ["A", "B", words["tie"]] if first.opponent else steps or ["○", "×"]
+        inputs[f"{header}: {name}" if name else header] = choices if len(choices) <= _MOST_OFFERED else []
+        if name:
+            entry = words["scale"].format(low=steps[0], high=steps[-1]) if steps else words["mark"]
             description = (descriptions or {}).get(name, name)
             lines.append(f"{name}: {entry}" + ("" if description == name else f"\n{description}"))
     lines += [words[key] for key in ("order", "keep", "rater", "long", "return")]
@@ -164,14 +129,6 @@ def label_sheets(
     )
 
 
-def _choices(mode: Mode, scale: tuple[float, float] | None, words: Mapping[str, str]) -> list[str]:
-    if mode == "pairwise":
-        return ["A", "B", words["tie"]]
-    if scale := GRADE_SCALE if mode == "single" else scale:
-        return [str(n) for n in range(int(scale[0]), int(scale[1]) + 1)] if scale[1] - scale[0] <= 10 else []
-    return ["○", "×"]
-
-
 def _shown(item: LabelItem, texts: _Texts, words: Mapping[str, str]) -> dict[str, str | None]:
     """What the labeller reads, by header."""
     sides = dict(zip((" A", " B") if item.opponent else ("",), item.models, strict=True))
@@ -186,8 +143,7 @@ def _shown(item: LabelItem, texts: _Texts, words: Mapping[str, str]) -> dict[str
     ending = {words["answer"] + side: texts.said(model, item.question_id, item.turn) for side, model in sides.items()}
     if question := texts.questions.get(item.question_id):
         ending = {words["reference"]: question.reference(item.turn)} | ending
-        labels = [header for names in LABEL_HEADERS.values() for header in names.values()]
-        ours = {column_name(name) for name in (*row, *ending, *labels, *RATER, ITEM, words["instructions"])}
+        ours = {column_name(name) for name in (*row, *ending, *LABEL_HEADERS, *RATER, ITEM, words["instructions"])}
         # A user's column must not pass for one of ours when the sheet is read back.
         for name, text in question.fields.items():
             row[f"original_{name}" if name.partition(":")[0] in ours else name] = text

@@ -58,22 +58,26 @@ def print_table(console: Console, title: str, columns: Sequence[str], rows: Iter
         console.print(table)
 
 
-def print_estimates(console: Console, title: str, rows: Iterable[tuple[str, Estimate]]) -> None:
-    def cells(label: str, estimate: Estimate) -> list[object]:
+def print_estimates(console: Console, say: Phrases, title: str, rows: Iterable[tuple[str, Estimate]]) -> None:
+    def cells(row: str, estimate: Estimate) -> list[object]:
         interval = span(estimate) + "~" * (estimate.rough and estimate.low is not None)
-        allowed = " ({} to {})".format(*(number(estimate, end) for end in estimate.bounds)) if estimate.bounds else ""
+        allowed = (
+            say("allowed", low=number(estimate, estimate.bounds[0]), high=number(estimate, estimate.bounds[1]))
+            if estimate.bounds
+            else ""
+        )
         counts = [estimate.n, estimate.questions, f"{estimate.failed}{allowed}"]
-        return [label, number(estimate, estimate.value), interval or "none", *counts]
+        return [row, number(estimate, estimate.value), interval or say("no_interval"), *counts]
 
-    columns = ("", "value", "95% interval", "n", "questions", "failed")
+    columns = ["", *(say(f"column_{name}") for name in ("value", "interval", "n", "questions", "failed"))]
     print_table(console, title, columns, (cells(*row) for row in rows))
 
 
 def print_result(result: RunResult, console: Console) -> None:
+    say = Phrases(result.language)
     # The paper's tables, a report card and a comparison stand in for the usual figures.
     if all(table.supplement for table in result.tables):
-        _print_figures(result, console)
-    say = Phrases("en")
+        _print_figures(result, console, say)
     for table in all_tables(result, say):
         print_table(console, table.title, table.columns, table.rows)
         for note in table.notes:
@@ -85,26 +89,31 @@ def print_result(result: RunResult, console: Console) -> None:
         console.print(plain(caution.text, "yellow"), soft_wrap=True)
 
 
-def _print_figures(result: RunResult, console: Console) -> None:
+def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
     for ranked in standings(result):
-        title = "{}, by {rater} ({mode})".format(ranked[0].name, **ranked[0].by)
+        title = say("standing", name=ranked[0].name, **ranked[0].by)
         if figure_of(ranked[0]) is RATING:
             rows = (_leaderboard_row(result, rating) for rating in ranked)
-            print_table(console, title, ("", "rating", "rank", "win rate", "average win rate", "n", "failed"), rows)
+            columns = ("rating", "rank", "win_rate", "average_win_rate", "n", "failed")
+            print_table(console, title, ["", *(say(f"column_{name}") for name in columns)], rows)
         else:
-            print_estimates(console, title, _standing_rows(result, ranked))
+            print_estimates(console, say, title, _standing_rows(result, ranked, say))
     for accuracy in result.find(ACCURACY):
         parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
-        print_estimates(console, f"accuracy of {accuracy.by['rater']}", [("all", accuracy), *parts])
+        print_estimates(console, say, say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
     names = (AGREEMENT, KAPPA, FALSE_PASS_RATE)
     agreement = [estimate for name in names for estimate in (*result.find(name), *result.find(name, "criterion"))]
-    print_estimates(console, "Agreement", ((_agreement_label(estimate), estimate) for estimate in agreement))
+    print_estimates(
+        console, say, say("agreement_title"), ((_agreement_title(estimate, say), estimate) for estimate in agreement)
+    )
     signs = [sign for sign in on_topic("bias") if sign not in (POSITION_UNREADABLE, PROBE_FAILURE)]
     about = [estimate for sign in signs for estimate in result.find(sign) if estimate.by["rater"] != HUMAN]
     for (rater, mode), own in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
-        print_estimates(console, f"How {rater} judged ({mode})", ((estimate.name, estimate) for estimate in own))
+        print_estimates(
+            console, say, say("how_judged", rater=rater, mode=mode), ((estimate.name, estimate) for estimate in own)
+        )
     trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
-    print_estimates(console, "Trouble", ((_trouble_label(estimate), estimate) for estimate in trouble))
+    print_estimates(console, say, say("trouble"), ((_trouble_title(estimate), estimate) for estimate in trouble))
 
 
 def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
@@ -112,38 +121,39 @@ def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
     return [rating.by["model"], figure(rating), *(figure(found[0]) for found in others), rating.n, rating.failed]
 
 
-def _agreement_label(estimate: Estimate) -> str:
+def _agreement_title(estimate: Estimate, say: Phrases) -> str:
     by = estimate.by
     if "criterion" in by:
         return f"  {by['criterion']}"
-    on = f"ties {by['ties']}" if "ties" in by else f"{by['of']}s"
+    on = say(f"ties_{by['ties']}" if "ties" in by else f"of_{by['of']}")
     other = f"{by['other']} ({by['other_mode']})" if "other_mode" in by else by["other"]
-    return f"{estimate.name}: {by['rater']} ({by['mode']}) and {other}, {on}"
+    return say("agreement_row", name=estimate.name, rater=by["rater"], mode=by["mode"], other=other, on=on)
 
 
-def _trouble_label(estimate: Estimate) -> str:
+def _trouble_title(estimate: Estimate) -> str:
     return ", ".join([estimate.name, *(str(estimate.by[key]) for key in ("stage", "model") if key in estimate.by)])
 
 
-def _standing_rows(result: RunResult, overall: Sequence[Estimate]) -> Iterable[tuple[str, Estimate]]:
+def _standing_rows(result: RunResult, overall: Sequence[Estimate], say: Phrases) -> Iterable[tuple[str, Estimate]]:
     for estimate in overall:
         model = str(estimate.by["model"])
         yield model, estimate
         if model == result.model or (result.model is None and len(overall) <= _MOST_MODELS_WITH_BREAKDOWNS):
-            for field, prefix in (("variant", "overall, "), ("criterion", ""), ("turn", "turn "), ("category", "")):
+            for field in ("variant", "criterion", "turn", "category"):
                 parts = result.find(estimate.name, field, **estimate.by)
                 if len(parts) > 1 or field in ("variant", "criterion"):
-                    yield from ((f"  {prefix}{part.by[field]}", part) for part in parts)
+                    yield from (("  " + say(f"part_{field}", part=part.by[field]), part) for part in parts)
             for part in result.find(SCORE, "criterion", **estimate.by):
-                yield f"  {part.by['criterion']}, mean mark", part
+                yield "  " + say("mean_mark", part=part.by["criterion"]), part
 
 
 def print_transcript(result: RunResult, console: Console) -> None:
     """The answers and the judge's reasons, for an ad hoc question."""
-    blocks = [(f"{answer.model} answers", answer.error or answer.text) for answer in result.answers]
+    say = Phrases(result.language)
+    blocks = [(say("answers", model=answer.model), answer.error or answer.text) for answer in result.answers]
     for judgment in result.judgments:
         subject = judgment.model if judgment.opponent is None else f"A = {judgment.model}, B = {judgment.opponent}"
-        lines = [judgment.reply, judgment.error and f"Failed: {judgment.error}"]
-        blocks.append((f"{judgment.rater} judges {subject}", "\n".join(filter(None, lines))))
+        lines = [judgment.reply, judgment.error and say("call_failed", error=judgment.error)]
+        blocks.append((say("judges", rater=judgment.rater, subject=subject), "\n".join(filter(None, lines))))
     for title, text in blocks:
         console.print(plain(f"\n{title}", "bold"), plain(text or ""), sep="\n", soft_wrap=True)

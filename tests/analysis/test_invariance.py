@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judgebench.analysis.summary import summarise
-from judgebench.records import swap
 from tests.harness import grade, pick, vote
 
 RENAMED = {"a": "z", "b": "m", "c": "d"}
@@ -45,12 +44,14 @@ def figures(rows, names=None, field=lambda estimate: estimate.value):
 def test_swapping_shuffling_and_renaming_change_no_value(seed):
     rows, rng = league(seed), random.Random(seed)
     swapped = [
-        replace(row, model=row.opponent, opponent=row.model, winner=swap(row.winner))
+        replace(row, verdict=row.verdict.swapped() if row.winner else row.verdict).on(
+            model=row.opponent, opponent=row.model
+        )
         if row.opponent and rng.random() < 0.5
         else row
         for row in rng.sample(rows, len(rows))
     ]
-    renamed = [replace(row, model=RENAMED[row.model], opponent=RENAMED.get(row.opponent)) for row in rows]
+    renamed = [row.on(model=RENAMED[row.model], opponent=RENAMED.get(row.opponent)) for row in rows]
     assert figures(swapped) == pytest.approx(figures(rows), abs=1e-4)
     assert figures(renamed) == pytest.approx(figures(rows, RENAMED), abs=1e-4)
     assert figures(swapped, field=lambda e: e.low) == pytest.approx(figures(rows, field=lambda e: e.low), abs=1e-2)

@@ -72,7 +72,7 @@ def test_a_copy_of_a_model_has_the_same_interval_and_no_difference():
 
 def test_doubling_every_row_does_not_narrow_the_interval():
     once = pick(summarise((), grades("a")), "score")
-    twice = pick(summarise((), grades("a") + [replace(row, turn=2) for row in grades("a")]), "score")
+    twice = pick(summarise((), grades("a") + [row.on(turn=2) for row in grades("a")]), "score")
     assert (twice["low"], twice["high"]) == pytest.approx((once["low"], once["high"]))
 
 

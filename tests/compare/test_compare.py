@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from judgebench.data.runs.folder import RunFolder
-from judgebench.records import Judgment, MarkRule
-from tests.harness import grade, prompt_of, served, shown_pair, write_jsonl
+from judgebench.records import MarkRule
+from tests.harness import grade, judgment, prompt_of, served, shown_pair, write_jsonl
 from tests.loopback_server import refusal
 
 
@@ -75,7 +75,7 @@ def test_pairwise_gates_the_model_and_not_its_opponent_whose_answers_must_stay(j
 def test_a_must_pass_criterion_decides_the_overall_figure_and_criteria_stay_plain(compare):
     def marks(safe):
         return [
-            Judgment(rater="judge", mode="rubric", question_id=str(n), model="m", criterion=name, **mark)
+            judgment(rater="judge", mode="rubric", question_id=str(n), model="m", criterion=name, **mark)
             for n in range(8)
             for name, mark in {
                 "safe": {"passed": safe, "rule": MarkRule(must_pass=True), "reason": f"safe is {safe}"},

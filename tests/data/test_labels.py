@@ -12,7 +12,7 @@ from judgebench.data.runs.folder import RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.writing import CUT_MARK, Sheet, csv_bytes, xlsx_bytes
 from judgebench.errors import InputError
-from judgebench.records import Answer, Judgment, MarkRule
+from judgebench.records import Answer, JudgmentRow, MarkRule
 from tests.harness import grade, vote
 
 
@@ -22,7 +22,9 @@ def answer(model, question, **more):
 
 def mark(question, criterion, model="m", **more):
     mode = "rubric" if criterion else "factcheck"
-    return Judgment(rater="judge", mode=mode, question_id=question, model=model, criterion=criterion, **more)
+    return JudgmentRow(
+        rater="judge", mode=mode, question_id=question, model=model, criterion=criterion, **more
+    ).judgment()
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from judgebench.errors import InputError
+from judgebench.judging.marks_json import read_marks
 from judgebench.judging.rubric import Criterion, load_rubric
-from judgebench.judging.rubric_marks import read_marks
 
 
 def load(tmp_path, name, text):
@@ -61,4 +61,4 @@ CRITERIA = [Criterion(name="a"), Criterion(name="b", scale="1-5")]
     ],
 )
 def test_each_mark_is_read_or_fails_on_its_own(reply, passed):
-    assert [mark and mark["passed"] for mark in read_marks(reply, CRITERIA)] == passed
+    assert [mark and mark.passed for mark in read_marks(reply, CRITERIA)] == passed

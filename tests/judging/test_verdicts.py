@@ -1,6 +1,6 @@
 import pytest
 
-from judgebench.judging.verdicts import read_choice, read_grade
+from judgebench.judging.reading import read_choice, read_grade
 from tests.harness import read_jsonl
 
 

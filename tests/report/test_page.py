@@ -39,9 +39,9 @@ def test_a_section_without_data_is_left_out():
 
 
 def test_each_rater_is_ranked_by_the_figure_that_suits_it():
-    leads = [(board.rater, board.lead.name, board.models) for board in boards(contest(), SAY)]
+    leads = [(board.rater, board.lead.figure.name, board.models) for board in boards(contest(), SAY)]
     assert leads == [("judge", "rating", ["ant", "bee", "cat"]), ("human", "win_rate", ["ant", "bee"])]
-    assert boards(graded(3, ("ant", "bee", "cat")), SAY)[0].lead.name == "score"
+    assert boards(graded(3, ("ant", "bee", "cat")), SAY)[0].lead.figure.name == "score"
 
 
 @pytest.mark.parametrize(("questions", "dashes"), [(3, []), (12, ["4 2"]), (30, [None])])

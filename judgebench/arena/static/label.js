@@ -65,7 +65,7 @@ function showFields() {
 
 function itemParts(item) {
   const box = ([title, text]) => element("div", "box", element("h3", "", title), element("div", "text", text));
-  const titles = item.mode === "pairwise" ? [words.side_a, words.side_b] : [words.answer];
+  const titles = item.turns[0].answers.length === 2 ? [words.side_a, words.side_b] : [words.answer];
   const turns = item.turns.map(({ question, answers }) => turn(question, titles, answers));
   turns.slice(0, -1).forEach((earlier) => earlier.classList.add("earlier"));
   const reference = item.reference ? [box([words.reference, item.reference])] : [];

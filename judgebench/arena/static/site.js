@@ -25,7 +25,7 @@ function showTab() {
     link.setAttribute("aria-current", link === chosen);
     byId(`${link.dataset.tab}-tab`).hidden = !admitted || link !== chosen;
   }
-  byId("language").hash = chosen.hash;
+  for (const link of document.querySelectorAll(".language")) link.hash = chosen.hash;
   refreshBoard();
 }
 

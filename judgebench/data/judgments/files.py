@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from judgebench.data.judgments import gold_pairs
+from judgebench.data.judgments.counted_votes import counted_votes
 from judgebench.data.judgments.label_sheet_rows import ITEM, is_label_sheet, sheet_labels
 from judgebench.data.judgments.mark_rows import CRITERION, MARK, mark_columns, row_marks
+from judgebench.data.judgments.own_rows import own_judgment
 from judgebench.data.judgments.raters import rater_of
-from judgebench.data.judgments.verdict_rows import COLUMNS, counted_votes, foreign_judgments, own_judgment
+from judgebench.data.judgments.verdict_rows import COLUMNS, foreign_judgments
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.embedded import embedded_questions
@@ -23,14 +25,6 @@ from judgebench.records import Answer, Judgment, Question
 # The places or names that each warning is about.
 Notes = dict[str, list[str]]
 
-_UNLABELLED = "{count} row(s) have no vote or grade, and are skipped: {names}."
-_NOT_PEOPLE = "These raters in votes= are models, and count as judges, not as people: {names}."
-_NO_CONVERSATION = "{count} conversation(s) are not a list of messages, so only their votes are used: {names}."
-_FLAGGED = "Battles in which a model named itself are left out: {names}."
-_SKIPPED = "Items that people skipped have no label; if they were the hard ones, the sample is not random: {names}."
-_OTHER_KIND = "Votes on questions that the judge did not see are left out: {names}."
-_BOTH_KINDS = "People's figures pool the battles and the labels of {names}. One store for each keeps them apart."
-
 
 @dataclass(slots=True)
 class JudgmentFile:
@@ -41,13 +35,11 @@ class JudgmentFile:
     questions: list[Question] = field(default_factory=list)
 
 
-def read_judgment_file(
-    path: Path, label: str, files: FileSettings, notes: Notes, *, as_votes: bool, known_models: Collection[str]
-) -> JudgmentFile:
-    """`label` names a judge that the file does not name."""
+def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
+    """`name` names a judge that the file does not name."""
     found = JudgmentFile()
     rows = read_rows(path, files, COLUMNS | gold_pairs.COLUMNS | {ITEM, *CRITERION, *MARK})
-    columns = {name for row in rows for name in row.values}
+    columns = {column for row in rows for column in row.values}
     label_sheet = is_label_sheet(rows)
     marks = {} if label_sheet else mark_columns(rows)
     for row in rows:
@@ -63,17 +55,15 @@ def read_judgment_file(
             found.questions.append(pair.question)
             found.answers += pair.answers
         elif marks:
-            judgments = row_marks(row, rater_of(row, label, as_votes, known_models), marks)
+            judgments = row_marks(row, rater_of(row, name, as_votes), marks)
         else:
-            judgments = foreign_judgments(row, rater_of(row, label, as_votes, known_models), columns)
+            judgments = foreign_judgments(row, rater_of(row, name, as_votes), columns)
             if judgments and row.column("conversation_a", "conversation_b"):
                 _add_conversations(found, row, judgments[0], notes)
         if not judgments:
-            notes[_UNLABELLED].append(row.place)
+            notes["rows_unlabelled"].append(row.place)
         found.judgments += judgments
         found.places += [row.place] * len(judgments)
-    if as_votes and (models := sorted({judgment.rater for judgment in found.judgments if not judgment.person})):
-        notes[_NOT_PEOPLE] += models
     if path.name == JUDGMENTS and "format_version" in columns and is_ours(beside := path.with_name(ANSWERS)):
         found.answers += [own_answer(row) for row in read_rows(beside, files)]
         if embedded := embedded_questions([beside], files):
@@ -88,17 +78,17 @@ def read_arena_store(path: Path, judged: Collection[str | None], notes: Notes) -
     if stored.votes and labels:
         on_battles, on_labels = (any(j.question_id in judged for j in kind) for kind in (stored.votes, labels))
         if on_battles == on_labels:
-            notes[_BOTH_KINDS].append(str(path))
+            notes["battles_and_labels"].append(str(path))
         elif on_battles:
-            notes[_OTHER_KIND].append(f"the labels of {path.name}")
+            notes["votes_elsewhere"].append(f"the labels of {path.name}")
             labels = []
         else:
-            notes[_OTHER_KIND].append(f"the battles of {path.name}")
+            notes["votes_elsewhere"].append(f"the battles of {path.name}")
             stored = replace(stored, battles=[], votes=[], flagged=0)
     if stored.flagged:
-        notes[_FLAGGED].append(f"{stored.flagged} in {path.name}")
+        notes["battles_flagged"].append(f"{stored.flagged} in {path.name}")
     if stored.skipped and labels:
-        notes[_SKIPPED].append(f"{stored.skipped} in {path.name}")
+        notes["items_skipped"].append(f"{stored.skipped} in {path.name}")
     judgments = stored.votes + labels
     if not judgments:
         raise InputError(f"{path}: holds no vote or label that counts yet.")
@@ -116,7 +106,7 @@ def _add_conversations(found: JudgmentFile, row: Row, vote: Judgment, notes: Not
         try:
             read_messages(replace(row, values={"messages": row.get(column)}), asked, replies, {})
         except InputError:
-            notes[_NO_CONVERSATION].append(row.place)
+            notes["no_conversation"].append(row.place)
             continue
         if asked:
             turns = tuple(text or "" for text in asked.values())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.identity import content_hash
-from judgebench.records import HUMAN, Answer, Judgment, Question
+from judgebench.records import HUMAN, Answer, Judgment, Preference, Question, Source, Subject
 
 OUTPUTS = ("output_1", "output_2")
 COLUMNS = {"input", *OUTPUTS, "label"}
@@ -33,15 +33,8 @@ def gold_pair(row: Row) -> GoldPair:
         Answer(model=name, question_id=question.id, question=wording, text=as_text(row.get(name)) or "")
         for name in OUTPUTS
     ]
+    subject = Subject(question.id, *OUTPUTS, category=subset, question_hash=content_hash(question.turns))
     vote = Judgment(
-        rater=HUMAN,
-        person=True,
-        mode="pairwise",
-        question_id=question.id,
-        category=subset,
-        question_hash=content_hash(question.turns),
-        model=OUTPUTS[0],
-        opponent=OUTPUTS[1],
-        winner="model" if label == "1" else "opponent",
+        Source.plain(HUMAN, "preference", True), subject, Preference("model" if label == "1" else "opponent")
     )
     return GoldPair(question, answers, vote)

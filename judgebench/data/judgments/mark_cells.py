@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from typing import Any
 
 from judgebench.data.tables.rows import Row
+from judgebench.records import Mark
 
 _PASS = (*"○〇◯⭕⚪◎✓✔✅☑", "o", "pass", "passed", "ok", "yes", "y", "true", "合格", "はい", "まる", "マル")
 _FAIL = (*"×✕✖✗✘❌☓╳⨯", "x", "fail", "failed", "ng", "no", "n", "false", "不合格", "いいえ", "ばつ", "バツ")
@@ -23,14 +23,14 @@ def looks_like_mark(text: str) -> bool:
     return word in _PASSED or bool(_NUMBER.fullmatch(word)) or (len(word) == 1 and not word.isalnum())
 
 
-def mark(row: Row, name: str) -> dict[str, Any]:
-    """The fields of a judgment for a cell that is not blank. Only the rubric can say whether a number passes."""
+def mark(row: Row, name: str) -> Mark:
+    """For a cell that is not blank. Only the rubric can say whether a number passes."""
     text = row.text(name) or ""
     word = plain_cell(text)
     if word in _PASSED:
-        return {"passed": _PASSED[word]}
+        return Mark(_PASSED[word])
     if _NUMBER.fullmatch(word):
-        return {"score": float(word.replace(",", "."))}
+        return Mark(None, float(word.replace(",", ".")))
     raise unreadable(row, name, "○ or ×, pass or fail, or a number")
 
 

@@ -1,9 +1,6 @@
 """The marks in a user's own sheet: a column for each criterion, or a row for each."""
 
-import logging
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
 
 from judgebench.data.judgments.label_sheet_rows import CRITERION_HEADER
 from judgebench.data.judgments.mark_cells import looks_like_mark, mark
@@ -21,10 +18,8 @@ from judgebench.data.questions.conversations import (
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.errors import InputError
-from judgebench.messages import some_of
-from judgebench.records import Judgment
-
-logger = logging.getLogger(__name__)
+from judgebench.messages import note, some_of
+from judgebench.records import Judgment, Source, Subject
 
 CRITERION = ("criterion", "観点", "評価項目")
 MARK = ("mark", "passed", "fact_check", "判定", "事実確認")
@@ -57,7 +52,7 @@ def mark_columns(rows: Sequence[Row]) -> dict[str, str | None]:
     # A lone column of marks names no criterion, so it is a fact check.
     criteria = criteria or dict.fromkeys([name for name in MARK if name in headers][:1])
     if criteria and passed_over:
-        logger.warning("%s: these columns hold text, and are not criteria: %s.", rows[0].path, some_of(passed_over))
+        note("not_criteria", file=rows[0].path, columns=some_of(passed_over))
     return criteria
 
 
@@ -71,16 +66,13 @@ def row_marks(row: Row, rater: Rater, columns: dict[str, str | None]) -> list[Ju
     for names in (MODEL, CRITERION):
         if (column := row.column(*names)) and not row.text(*names):
             raise missing_column(row, column)
-    shared: dict[str, Any] = {
-        "rater": rater.name,
-        "person": rater.person,
-        "question_id": row.id(*ID),
-        "turn": row.turn() or 1,
-        "category": category_of(row),
-        "model": row.text(*MODEL) or UNNAMED_MODEL,
-    }
+    subject = Subject(row.id(*ID), row.text(*MODEL) or UNNAMED_MODEL, None, row.turn() or 1, category_of(row))
     return [
-        Judgment(**shared | mark(row, name), mode="rubric" if criterion else "factcheck", criterion=criterion)
+        Judgment(
+            Source.plain(rater.name, "mark", rater.person, bool(criterion)),
+            subject._replace(criterion=criterion),
+            mark(row, name),
+        )
         for name, criterion in filled.items()
     ]
 
@@ -97,18 +89,14 @@ def fit_marks(judgments: Sequence[Judgment]) -> list[Judgment]:
         if j.model == UNNAMED_MODEL:
             if len(models) > 1:
                 raise InputError(f"votes: the marks name no model. Add a `model` column with {some_of(models)}.")
-            j = replace(j, model=models[0])
+            j = j.on(model=models[0])
         if j.criterion and criteria and j.criterion not in criteria:
             if spelling := spellings.get(column_name(j.criterion)):
-                return replace(j, criterion=spelling)
+                return j.on(criterion=spelling)
             unknown.add(j.criterion)
         return j
 
     result = [fitted(j) if models and j.is_mark else j for j in judgments]
     if unknown:
-        logger.warning(
-            "These criteria in votes= are not the judge's, so they enter no agreement: %s. The judge's are %s.",
-            some_of(sorted(unknown)),
-            some_of(sorted(criteria)),
-        )
+        note("unknown_criteria", theirs=some_of(sorted(unknown)), ours=some_of(sorted(criteria)))
     return result

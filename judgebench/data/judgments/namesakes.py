@@ -9,12 +9,6 @@ from judgebench.data.judgments.files import JudgmentFile, Notes
 from judgebench.identity import content_hash, distinct_names
 from judgebench.records import Judgment
 
-_SHARED_IDS = (
-    "{count} question id(s) stand for different questions in different runs, and get a suffix for each wording; "
-    "rows that do not record a wording match none of them: {names}."
-)
-_LOOKALIKES = "These names differ only in case, width or a final stop, and are not joined: {names}."
-
 
 def note_lookalikes(judgments: Sequence[Judgment], notes: Notes) -> None:
     """A slip in typing a name would otherwise make a new model or person unnoticed."""
@@ -25,7 +19,7 @@ def note_lookalikes(judgments: Sequence[Judgment], notes: Notes) -> None:
             spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".。")].append(name)
         for alike in spellings.values():
             if len(alike) > 1:
-                notes[_LOOKALIKES].append(" / ".join(alike))
+                notes["lookalikes"].append(" / ".join(alike))
 
 
 def separate_names(found: Sequence[JudgmentFile]) -> None:
@@ -46,7 +40,7 @@ def separate_names(found: Sequence[JudgmentFile]) -> None:
         opponent = j.opponent and player(j.opponent, j.opponent_traits)
         if (name, model, opponent) == (j.rater, j.model, j.opponent):
             return j
-        return replace(j, rater=name, model=model, opponent=opponent)
+        return j.by(rater=name).on(model=model, opponent=opponent)
 
     for file in found:
         file.judgments = [relabelled(judgment) for judgment in file.judgments]
@@ -62,7 +56,7 @@ def separate_questions(found: Sequence[JudgmentFile], notes: Notes) -> None:
     shared = {question_id for question_id, seen in hashes.items() if len(seen) > 1}
     if not shared:
         return
-    notes[_SHARED_IDS] += sorted(shared)
+    notes["shared_ids"] += sorted(shared)
 
     def new_id(question_id: str, wording: str | None) -> str:
         return f"{question_id}~{wording[:6]}" if wording and question_id in shared else question_id
@@ -76,7 +70,7 @@ def separate_questions(found: Sequence[JudgmentFile], notes: Notes) -> None:
             replace(a, question_id=new_id(a.question_id, wordings.get(a.question_id))) for a in file.answers
         ]
         file.judgments = [
-            replace(j, question_id=new_id(j.question_id, j.question_hash or wordings.get(j.question_id)))
+            j.on(question_id=new_id(j.question_id, j.question_hash or wordings.get(j.question_id)))
             if j.question_id is not None and j.question_id in shared
             else j
             for j in file.judgments

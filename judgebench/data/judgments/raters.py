@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,11 +16,12 @@ from judgebench.records import HUMAN, Judgment
 RATER = ("judge", "rater", "annotator", "voter", "評価者")
 
 _MODEL = re.compile(
-    r"""(?<![a-z])(gpt|chatgpt|llama|qwen|mixtral|deepseek|vicuna|judgelm|smollm|llm[-_ ]?judge)(?![a-z])
+    r"""(?<![a-z])(gpt|chatgpt|llama|qwen|mixtral|deepseek|vicuna|judgelm|smollm|chatglm|nemotron|llm[-_ ]?judge)(?![a-z])
     # These are people's names too, so they need a version.
-    | (?<![a-z])(claude|gemini|gemma|mistral|phi|grok|palm|prometheus)[-_ ]?
+    | (?<![a-z])(claude|gemini|gemma|mistral|phi|grok|palm|prometheus
+      |glm|kimi[-_ ]?k|minimax[-_ ]?m)[-_ ]?
       (v?\d(?!\d)|(opus|sonnet|haiku|instant|pro|flash|large|medium|small)(?![a-z]))
-    | ^o\d-(mini|preview|pro) | ^llm$ | -\d+(\.\d+)?b(-|$)""",
+    | ^o\d(-(mini|preview|pro)|$) | ^llm$ | -\d+(\.\d+)?b(-|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PERSON = re.compile(r"(expert|author|arena_user)_.+", re.IGNORECASE)
@@ -38,7 +40,7 @@ class Rater(NamedTuple):
 ANONYMOUS = Rater(HUMAN, True)
 
 
-def rater_of(row: Row, file_name: str, as_votes: bool, known_models: Collection[str]) -> Rater:
+def rater_of(row: Row, file_name: str, as_votes: bool) -> Rater:
     """The option that the file was given under decides only where the name does not."""
     value = row.get(*RATER)
     if isinstance(value, list) or (isinstance(value, str) and value.startswith("[")):
@@ -48,34 +50,74 @@ def rater_of(row: Row, file_name: str, as_votes: bool, known_models: Collection[
             return Rater(as_id(names[0]) or file_name, False)
         value = value if names else None
     if name := as_id(value):
-        return _named(name, as_votes, name in known_models)
-    return _unnamed(row.path.stem, file_name, as_votes, file_name.rpartition("/")[2] in known_models)
+        return _named(name, as_votes)
+    return _unnamed(row.path.stem, file_name, as_votes)
 
 
 @lru_cache(maxsize=4096)
-def _named(name: str, as_votes: bool, known_model: bool) -> Rater:
+def _named(name: str, as_votes: bool) -> Rater:
     if _ANONYMOUS.fullmatch(name):
         return ANONYMOUS
-    if known_model or _MODEL.search(name):
+    if _MODEL.search(name):
         return Rater(name, False)
     return Rater(name, as_votes or bool(_PERSON.fullmatch(name)))
 
 
 @lru_cache(maxsize=256)
-def _unnamed(stem: str, name: str, as_votes: bool, known_model: bool) -> Rater:
+def _unnamed(stem: str, name: str, as_votes: bool) -> Rater:
     if _PEOPLES_FILE.search(stem):
         return ANONYMOUS
-    if known_model or (_MODEL.search(stem) and not _MATCH_FILE.search(stem)):
+    if _MODEL.search(stem) and not _MATCH_FILE.search(stem):
         return Rater(name, False)
     if _ONE_PERSON.fullmatch(stem):
         return Rater(stem, True)
     return ANONYMOUS if as_votes or _PERSON.fullmatch(stem) else Rater(name, False)
 
 
+@dataclass(frozen=True)
+class KnownRaters:
+    """What outranks a guess from a name: the user's word, as globs, and then the runs' own records."""
+
+    models: Sequence[str] = ()
+    people: Sequence[str] = ()
+    judges: frozenset[str] = frozenset()
+    players: frozenset[str] = frozenset()
+
+    def and_those_in(self, judgments: Sequence[Judgment]) -> "KnownRaters":
+        """Only our own judges have traits. A player called `A` or `1` may well share that with a person."""
+        judges = {name for j in judgments if j.rater_traits for name in (j.rater, j.rater_traits.get("weights", ""))}
+        names = {j.model for j in judgments} | {j.opponent or "" for j in judgments}
+        players = {name for name in names if re.search(r"[^\W\d].*\d", name) and not _PERSON.fullmatch(name)}
+        players |= {j.model for j in judgments if "weights" in j.model_traits}
+        return replace(self, judges=self.judges | judges, players=self.players | players)
+
+    def applied(self, judgments: Sequence[Judgment], file_name: str) -> list[Judgment]:
+        """To one file's judgments. Rows that name no rater go by the file's name."""
+
+        def settled(rater: str, person: bool) -> tuple[str, bool]:
+            name = file_name.rpartition("/")[2] if rater == HUMAN else rater
+            if _matches(name, self.people):
+                return rater, True
+            if _matches(name, self.models) or name in self.judges or (rater != HUMAN and name in self.players):
+                return file_name if rater == HUMAN else rater, False
+            return rater, person
+
+        now = {who: settled(*who) for who in {(j.rater, j.person) for j in judgments if not j.rater_traits}}
+        now = {was: who for was, who in now.items() if who != was}
+        return [j.by(rater=who[0], person=who[1]) if (who := now.get((j.rater, j.person))) else j for j in judgments]
+
+    def unmatched(self, names: Collection[str]) -> list[str]:
+        return [glob for glob in (*self.models, *self.people) if not any(_matches(name, [glob]) for name in names)]
+
+
+def _matches(name: str, globs: Sequence[str]) -> bool:
+    return any(name == glob or fnmatchcase(name, glob) for glob in globs)
+
+
 def keep_people(judgments: Sequence[Judgment], pattern: str) -> list[Judgment]:
     """Every judge, and the people whose names match the glob."""
     people = {judgment.rater for judgment in judgments if judgment.person}
-    kept = {name for name in people if name == pattern or fnmatchcase(name, pattern)}
+    kept = {name for name in people if _matches(name, [pattern])}
     if not kept:
         found = f"The people are {some_of(sorted(people))}." if people else "There are no people's votes."
         raise InputError(f"raters={pattern} matches nobody. {found}")

@@ -1,34 +1,26 @@
 """Recorded judgments and people's votes, from any mix of files and folders."""
 
-import logging
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 
 from judgebench.data.judgments.files import JudgmentFile, Notes, read_arena_store, read_judgment_file
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.judgments.namesakes import note_lookalikes, separate_names, separate_questions
-from judgebench.data.judgments.raters import keep_people
+from judgebench.data.judgments.raters import KnownRaters, keep_people
 from judgebench.data.labelling.stored_votes import refuse_other_answers
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.runs.finding import table_files
 from judgebench.data.runs.folder import JUDGMENTS
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import HUMAN, Answer, Judgment, Question
 
-logger = logging.getLogger(__name__)
-
-_REPLACED = "{count} row(s) replace an earlier row for the same rater and item: {names}."
-_SELF_PLAY = "{count} row(s) compare a model with itself, and are skipped: {names}."
-_OTHER_ANSWER = "{count} answer(s) replace a different, earlier one by the same model: {names}."
-
 # `model` is the one shown first, so the order is part of an item.
-_ITEM_FIELDS = {"rater", "person", "mode", "question_id", "turn", "model", "opponent", "criterion", "repeat"}
-_item = attrgetter(*(field.name for field in fields(Judgment) if field.name in _ITEM_FIELDS))
+_item = attrgetter("rater", "person", "mode", "question_id", "turn", "model", "opponent", "criterion", "repeat")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,28 +37,36 @@ def load_recorded(
     votes: Sequence[Path],
     files: FileSettings,
     raters: str | None = None,
-    known_models: Collection[str] = (),
+    known: KnownRaters | None = None,
 ) -> Recorded:
-    """`raters` is a glob that keeps some of the people. No name in `known_models` is taken for a person's."""
+    """`raters` is a glob that keeps some of the people."""
     notes: Notes = defaultdict(list)
     vote_files = _vote_files(judgments, votes)
     paths = table_files([*judgments, *votes], JUDGMENTS)
-    found = [
-        read_judgment_file(path, label, files, notes, as_votes=path.resolve() in vote_files, known_models=known_models)
-        for path, label in paths.items()
+    read = {
+        path: read_judgment_file(path, name, files, notes, as_votes=path.resolve() in vote_files)
+        for path, name in paths.items()
         if not is_store(path)
-    ]
+    }
     if stores := [path for path in paths if is_store(path)]:
-        refuse_other_answers(stores, (answer for file in found for answer in file.answers))
-        judged = {j.question_id for file in found for j in file.judgments if not j.person}
-        found += [read_arena_store(path, judged, notes) for path in stores]
+        refuse_other_answers(stores, (answer for file in read.values() for answer in file.answers))
+        judged = {j.question_id for file in read.values() for j in file.judgments if not j.person}
+        read |= {path: read_arena_store(path, judged, notes) for path in stores}
+    found = list(read.values())
+    known = (known or KnownRaters()).and_those_in([j for file in found for j in file.judgments])
+    for path, file in read.items():
+        file.judgments = known.applied(file.judgments, paths[path])
+        if path.resolve() in vote_files and (models := sorted({j.rater for j in file.judgments if not j.person})):
+            notes["not_people"] += models
+    if unmatched := known.unmatched({j.rater for file in found for j in file.judgments} | {*paths.values()}):
+        notes["raters_unmatched"] += unmatched
     separate_names(found)
     separate_questions(found, notes)
     kept, answers = fit_marks(_latest_judgments(found, notes)), _latest_answers(found, notes)
     note_lookalikes(kept, notes)
-    for message, names in notes.items():
+    for key, names in notes.items():
         unique = list(dict.fromkeys(names))
-        logger.warning(message.format(count=len(unique), names=some_of(map(_with_short_path, unique), 4)))
+        note(key, count=len(unique), names=some_of(map(_with_short_path, unique), 4))
     if found and not kept:
         raise InputError(f"{some_of(map(str, [*judgments, *votes]))}: no row has a vote or a grade that can be used.")
     return Recorded(kept if raters is None else keep_people(kept, raters), answers, _questions(found))
@@ -89,14 +89,14 @@ def _latest_judgments(found: Sequence[JudgmentFile], notes: Notes) -> list[Judgm
         seen: set[Hashable] = set()
         for judgment, place in zip(file.judgments, file.places, strict=True):
             if judgment.model == judgment.opponent:
-                notes[_SELF_PLAY].append(place)
+                notes["self_play"].append(place)
             elif judgment.question_id is None or (judgment.person and judgment.rater == HUMAN):
                 latest[object()] = judgment  # nothing tells whether it repeats another row
             else:
                 item = _item(judgment)
                 # The jobs of a sweep repeat what they share.
                 if item in seen or (item in latest and latest[item] != judgment):
-                    notes[_REPLACED].append(place)
+                    notes["verdicts_replaced"].append(place)
                 seen.add(item)
                 latest[item] = judgment
     return list(latest.values())
@@ -107,7 +107,7 @@ def _latest_answers(found: Sequence[JudgmentFile], notes: Notes) -> list[Answer]
     for answer in (answer for file in found for answer in file.answers):
         key = answer.model, answer.question_id, answer.turn
         if latest.setdefault(key, answer).text != answer.text:
-            notes[_OTHER_ANSWER].append(f"{answer.model} on {answer.question_id}")
+            notes["other_answer"].append(f"{answer.model} on {answer.question_id}")
             latest[key] = answer
     return list(latest.values())
 

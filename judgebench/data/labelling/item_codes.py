@@ -13,12 +13,11 @@ from dataclasses import astuple
 from pydantic import TypeAdapter
 
 from judgebench.data.labelling.items import LabelItem
-from judgebench.records import Mode
 
 _VERSION = 1
 _CODE = re.compile(r"jb(\d{1,3})-(\w+)")
 _CHECK_BYTES = 5
-_FIELDS = TypeAdapter(tuple[Mode, str, int, str, str | None, str | None, str | None])
+_FIELDS = TypeAdapter(tuple[str, str, int, str, str | None, str | None, str | None])
 
 
 def item_codes(items: Sequence[LabelItem]) -> list[str]:

@@ -4,16 +4,28 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from judgebench.data.labelling.stale_labels import AnswerTexts
-from judgebench.records import Answer, Judgment, Mode
+from judgebench.records import (
+    GRADE_SCALE,
+    STORED_KINDS,
+    Answer,
+    Judgment,
+    Kind,
+    MarkRule,
+    Source,
+    Subject,
+    Verdict,
+    plain_mode,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class LabelItem:
     """One answer, or a pair with `model` shown first. `mode` is that of the label that a person gives it."""
 
-    mode: Mode
+    mode: str
     question_id: str
     turn: int
     model: str
@@ -22,13 +34,45 @@ class LabelItem:
     answers_hash: str | None = None
 
     @property
+    def kind(self) -> Kind:
+        return STORED_KINDS[self.mode]
+
+    @property
+    def by_criterion(self) -> bool:
+        return self.mode == plain_mode("mark", by_criterion=True)
+
+    def label(self, rater: str, verdict: Verdict, **more: Any) -> Judgment:
+        """A person's verdict on it. `more` is further fields of its subject."""
+        hashes: dict[str, Any] = {"question_hash": self.question_hash, "answers_hash": self.answers_hash}
+        subject = Subject(self.question_id, self.model, self.opponent, self.turn, **hashes, **more)
+        return Judgment(Source(rater, self.mode, self.kind, person=True, random_sample=True), subject, verdict)
+
+    @property
     def models(self) -> tuple[str, ...]:
         return (self.model,) if self.opponent is None else (self.model, self.opponent)
 
 
-def label_mode(mode: Mode) -> Mode:
-    """People give one kind of grade."""
-    return "single" if mode == "reference" else mode
+def label_mode(judgment: Judgment) -> str:
+    return plain_mode(judgment.kind, judgment.criterion is not None)
+
+
+def judgments_to_label(judgments: Iterable[Judgment], judge: str | None) -> list[Judgment]:
+    """One judge's, of one kind. A comparison may come with the fact checks that were made for it."""
+    own = [j for j in judgments if not j.person and j.rater == judge]
+    own = [j for j in own if j.opponent is not None] or own
+    return [j for j in own if label_mode(j) == label_mode(own[0])]
+
+
+def criteria_rules(judgments: Iterable[Judgment]) -> dict[str | None, MarkRule | None]:
+    """One entry for each thing that a person decides about an item."""
+    rules: dict[str | None, MarkRule | None] = {j.criterion: j.rule for j in judgments if j.criterion}
+    return rules or {None: None}
+
+
+def label_steps(kind: Kind, rule: MarkRule | None) -> list[str]:
+    """The numbers that a person may give. Empty for a vote, or for a pass or fail."""
+    scale = GRADE_SCALE if kind == "grade" else rule and rule.scale
+    return [str(step) for step in range(int(scale[0]), int(scale[1]) + 1)] if scale else []
 
 
 def label_items(judgments: Iterable[Judgment], answers: Sequence[Answer], seed: int) -> list[LabelItem]:
@@ -43,7 +87,7 @@ def label_items(judgments: Iterable[Judgment], answers: Sequence[Answer], seed: 
         if j.question_id is not None and all((model, j.question_id, j.turn) in answered for model in models):
             opponent = None if j.opponent is None else models[1]
             shown = texts.hash(j.question_id, j.turn, *models)
-            items.add(LabelItem(label_mode(j.mode), j.question_id, j.turn, models[0], opponent, j.question_hash, shown))
+            items.add(LabelItem(label_mode(j), j.question_id, j.turn, models[0], opponent, j.question_hash, shown))
     return [_with_sides_drawn(item, seed) for item in sorted(items, key=lambda item: _lot(item, seed))]
 
 

@@ -1,13 +1,10 @@
 """A label is about the text that its rater saw, not about whatever a model of that name says later."""
 
-import logging
 from collections.abc import Iterable, Sequence
 
 from judgebench.identity import content_hash
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import Answer, Judgment
-
-logger = logging.getLogger(__name__)
 
 
 class AnswerTexts:
@@ -34,8 +31,5 @@ def without_stale_labels(
         labelled = label.answers_hash or then.hash(*item)
         (stale if labelled and now.hash(*item) not in (None, labelled) else kept).append(label)
     if stale:
-        logger.warning(
-            "%d label(s) are left out, as they were made on other answers than this run's: questions %s.",
-            *(len(stale), some_of(label.question_id or "" for label in stale)),
-        )
+        note("stale_labels", count=len(stale), questions=some_of(label.question_id or "" for label in stale))
     return kept

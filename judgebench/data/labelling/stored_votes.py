@@ -14,7 +14,18 @@ from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.records import HUMAN, Answer, Judgment, Question, Traits, Winner
+from judgebench.records import (
+    HUMAN,
+    Answer,
+    Judgment,
+    JudgmentRow,
+    Preference,
+    Question,
+    Source,
+    Subject,
+    Traits,
+    Winner,
+)
 
 Choice = Literal["a", "b", "tie", "both_bad"]
 WINNERS: dict[str, Winner] = {"a": "model", "b": "opponent", "tie": "tie", "both_bad": "tie"}
@@ -37,26 +48,16 @@ class Battle:
 
     def vote(self, choice: str) -> Judgment:
         (model, model_traits), (opponent, opponent_traits) = self.players
-        return Judgment(
-            rater=HUMAN,
-            person=True,
-            mode="pairwise",
-            question_id=self.id,
-            question_hash=content_hash(self.question.turns),
-            turn=len(self.turns),
-            model=model,
-            opponent=opponent,
-            model_traits=model_traits,
-            opponent_traits=opponent_traits,
-            winner=WINNERS[choice],
-        )
+        subject = Subject(self.id, model, opponent, len(self.turns), question_hash=content_hash(self.question.turns))
+        subject = subject._replace(model_traits=model_traits, opponent_traits=opponent_traits)
+        return Judgment(Source.plain(HUMAN, "preference", person=True), subject, Preference(WINNERS[choice]))
 
 
 @dataclass(frozen=True, slots=True)
 class Label:
     """What one person said of one item: a judgment, or one for each criterion."""
 
-    judgments: tuple[Judgment, ...]
+    judgments: tuple[JudgmentRow, ...]
     # Every turn that the person read, which ties the label to these very answers.
     shown: tuple[Answer, ...]
 
@@ -94,7 +95,7 @@ class Stored:
 
     @property
     def label_judgments(self) -> list[Judgment]:
-        return [judgment for label in self.labels for judgment in label.judgments]
+        return [row.judgment() for label in self.labels for row in label.judgments]
 
 
 def read_store(path: Path) -> Stored:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from judgebench.data.judgments.verdict_cells import FAILED_GRADE, FAILED_WINNER
 from judgebench.data.questions.question_files import FAILURE_MARKER
 from judgebench.identity import content_hash
-from judgebench.records import Answer, Judgment, Question, Winner
+from judgebench.records import Answer, Judgment, Question, Winner, plain_mode
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -26,7 +26,7 @@ def fastchat_files(
     judgments: Sequence[Judgment],
     verdict_of: VerdictOf | None = None,
 ) -> dict[str, Rows]:
-    """Rows by relative path. FastChat has no place for people's labels or other modes, so those are left out.
+    """Rows by relative path. FastChat has no place for people's labels or marks, so those are left out.
 
     `verdict_of` combines the two orders of a pair that has probabilities, as seen from the first.
     """
@@ -36,11 +36,14 @@ def fastchat_files(
         conversations = _grouped(by_model[model], lambda answer: answer.question_id)
         files[f"model_answer/{name}.jsonl"] = [_answer_row(turns) for turns in conversations.values()]
 
-    judged = [j for j in judgments if not j.person and j.question_id and j.mode in ("single", "reference", "pairwise")]
-    # FastChat has one kind of grade, so a judge that gave both kinds goes by two names.
-    plain = {judgment.rater for judgment in judged if judgment.mode == "single"}
+    judged = [j for j in judgments if not j.person and j.question_id and not j.is_mark]
+    # FastChat has one way to grade and one to compare, so a judge that had several goes by several names.
+    modes = _grouped(dict.fromkeys((j.rater, j.kind, j.mode) for j in judged), lambda own: own[:2])
     by_judge = _grouped(
-        judged, lambda j: f"{j.rater} (reference)" if j.mode == "reference" and j.rater in plain else j.rater
+        judged,
+        lambda j: (
+            j.rater if len(modes[j.rater, j.kind]) == 1 or j.mode == plain_mode(j.kind) else f"{j.rater} ({j.mode})"
+        ),
     )
     for judge, name in _file_names(by_judge).items():
         if grades := [_grade_row(judge, j) for j in by_judge[judge] if j.opponent is None]:

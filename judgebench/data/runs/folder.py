@@ -4,16 +4,15 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
 from judgebench.errors import InputError
-from judgebench.records import FORMAT_VERSION, Judgment
+from judgebench.records import FORMAT_VERSION, Judgment, row_values
 
 SUMMARY, ANSWERS, JUDGMENTS, CONFIG = "summary.json", "answers.jsonl", "judgments.jsonl", "config.yaml"
 VOTES, PROBES, REPORT = "votes.jsonl", "probes.jsonl", "report.html"
-_JUDGMENT_FIELDS = [field.name for field in fields(Judgment)]
 
 
 class RunFolder:
@@ -64,4 +63,4 @@ class RunFolder:
 
     def write_judgments(self, judgments: Iterable[Judgment], name: str = JUDGMENTS) -> None:
         version = {"format_version": FORMAT_VERSION}
-        self.write_rows(name, (version | {key: getattr(j, key) for key in _JUDGMENT_FIELDS} for j in judgments))
+        self.write_rows(name, (version | row_values(j) for j in judgments))

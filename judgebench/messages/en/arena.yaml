@@ -1,5 +1,5 @@
 arena: Arena
-other_language: 日本語
+language_name: English
 battle: Battle
 label: Label
 leaderboard: Leaderboard

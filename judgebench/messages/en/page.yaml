@@ -55,3 +55,4 @@ verdict_met: ○ pass
 verdict_unmet: × fail
 verdict_failed: failed
 shown_first: "{model} shown first (A): {verdict}"
+verdict_strong: "{verdict}, by far"

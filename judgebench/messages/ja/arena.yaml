@@ -1,5 +1,5 @@
 arena: アリーナ
-other_language: English
+language_name: 日本語
 battle: 対戦
 label: ラベル付け
 leaderboard: ランキング

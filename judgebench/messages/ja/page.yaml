@@ -55,3 +55,4 @@ verdict_met: ○ 合格
 verdict_unmet: × 不合格
 verdict_failed: 失敗
 shown_first: "{model} を先（A）に提示：{verdict}"
+verdict_strong: "{verdict}（大差）"

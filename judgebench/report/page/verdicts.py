@@ -98,6 +98,7 @@ def _vote(orders: list[Judgment], say: Phrases) -> Verdict:
     reasons = []
     for order in orders:
         _, label, _ = _outcome(order.winner, order.model, order.opponent, say)
+        label = say("verdict_strong", verdict=label) if order.strong else label
         reasons += _reasons(say("shown_first", model=order.model, verdict=label) if order.one_order else "", order)
     outcome = _outcome(vote.winner, vote.model, vote.opponent, say)
     return Verdict(_rater(orders[0], say), orders[0].person, *outcome, reasons=reasons)

@@ -1,0 +1,105 @@
+"""A judge mode: the kind of verdict that it gives, what it asks, and how it reads the reply."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from judgebench.errors import InputError
+from judgebench.judging.cases import Case
+from judgebench.judging.rubric import Rubric
+from judgebench.messages import Phrases
+from judgebench.models.interface import Reply, Request
+from judgebench.records import GRADE_SCALE, Grade, Kind, Preference, Question, Verdict, without_thinking
+from judgebench.settings import Settings
+
+if TYPE_CHECKING:
+    from judgebench.judging.settings import JudgeSettings
+
+# For a case with several criteria, one entry for each. None is unreadable.
+Reading = Verdict | Sequence[Verdict | None] | None
+
+
+def likeliest(chances: Mapping[str, float]) -> str:
+    return max(chances, key=chances.__getitem__)
+
+
+class JudgeMode(ABC):
+    kind: ClassVar[Kind]
+    # In results. By default the class's, in snake case.
+    name: ClassVar[str]
+    # The keys of `judge.options`.
+    Options: ClassVar[type[Settings]] = Settings
+    # Under judge.references=auto: those of some categories, any that exist, or one for every question.
+    references: ClassVar[Literal["by_category", "any", "required"]] = "by_category"
+    # The criteria that it marks, if it has any.
+    rubric: Rubric | None = None
+    # What `judge.verdict=logprobs` weighs, and the phrase that comes before one.
+    symbols: ClassVar[tuple[str, ...]] = ()
+    lead: ClassVar[str] = "verdict_lead"
+    # A reply that was cut off counts only if it ends so: a verdict in its middle may be a first thought.
+    ending: ClassVar[str] = "]]"
+    # Which of examples.yaml suit its prompt, and whether FastChat's prompts ask for what it reads.
+    examples: ClassVar[str | None] = None
+    reads_fastchat: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        own = vars(cls)
+        cls.name = own.get("name") or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
+        if "prompt" in own:
+            # What suited the parent's prompt must not replace or precede this one.
+            cls.examples, cls.reads_fastchat = own.get("examples"), own.get("reads_fastchat", False)
+
+    def __init__(self, settings: "JudgeSettings", language: str) -> None:
+        self.settings, self.language = settings, language
+        self.options: Any = self.Options(**settings.options)
+
+    @classmethod  # noqa: B027 (optional)
+    def check_settings(cls, settings: "JudgeSettings") -> None:
+        """Raises ValueError for settings that it cannot work with."""
+
+    def check(self, questions: Sequence[Question]) -> None:  # noqa: B027 (optional)
+        """Raises InputError before any call."""
+
+    @abstractmethod
+    def prompt(self) -> str:
+        """A Jinja template."""
+
+    def variables(self) -> dict[str, object]:
+        """For the template, beside the case's own."""
+        return self.options.model_dump()
+
+    def split(self, case: Case) -> list[Case]:
+        """One for each call."""
+        return [case]
+
+    def request(self, plain: Request, case: Case | None) -> Request:
+        """With no case, a trial of whether the model can serve this mode."""
+        if self.settings.verdict == "text":
+            return plain
+        return replace(plain, symbols=self.symbols, symbol_lead=Phrases(self.language, "prompts")(self.lead))
+
+    @abstractmethod
+    def read(self, reply: str, case: Case) -> Reading:
+        """`reply` is without its reasoning."""
+
+    def weigh(self, chances: Mapping[str, float], case: Case) -> Reading:
+        """From each symbol's probability."""
+        return self.read(f"[[{likeliest(chances)}]]", case)
+
+    def verdicts(self, reply: Reply, case: Case) -> Sequence[Verdict | None]:
+        found: Reading = None
+        if reply.symbol_probabilities:
+            found = self.weigh(reply.symbol_probabilities, case)
+        elif not reply.truncated or reply.text.rstrip().endswith(self.ending):
+            found = self.read(without_thinking(reply.text), case)
+        verdicts = found if isinstance(found, list | tuple) else [found] * (len(case.criteria) or 1)
+        return [self._checked(verdict) for verdict in verdicts]
+
+    def _checked(self, verdict: Any) -> Verdict | None:
+        if verdict is not None and getattr(verdict, "kind", None) != self.kind:
+            raise InputError(f"The judge mode {self.name} gives a {self.kind}, but read {verdict!r}.")
+        if isinstance(verdict, Preference) and verdict.winner not in ("model", "opponent", "tie"):
+            raise InputError(f"The judge mode {self.name} read {verdict!r}. A winner is model, opponent or tie.")
+        return None if isinstance(verdict, Grade) and not GRADE_SCALE[0] <= verdict.score <= GRADE_SCALE[1] else verdict

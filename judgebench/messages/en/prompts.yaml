@@ -1,0 +1,7 @@
+grade_lead: "Rating: [["
+verdict_lead: "Verdict: [["
+solve_first: "Before you assess anything, answer the last question yourself, step by step, without relying on any answer above. Then check against your own result."
+check_heading: "[Fact check of Assistant {name}]"
+check_sound: "No false statement was found."
+check_unsound: "It holds a false statement."
+check_closing: "Each answer was checked alone, as above. Weigh these findings, and give your verdict in the form asked for."

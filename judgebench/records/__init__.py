@@ -1,0 +1,27 @@
+"""The typed records that everything passes around."""
+
+from judgebench.records.conversation import (
+    REFERENCE_CATEGORIES,
+    Answer,
+    Message,
+    Question,
+    Status,
+    Traits,
+    without_thinking,
+)
+from judgebench.records.estimate import Estimate
+from judgebench.records.judgment import HUMAN, JURY, Call, Judgment, Source, Subject, plain_mode
+from judgebench.records.judgment_row import FORMAT_VERSION, STORED_KINDS, JudgmentRow, row_values
+from judgebench.records.verdicts import (
+    GRADE_SCALE,
+    Failure,
+    Grade,
+    Kind,
+    Mark,
+    MarkRule,
+    Preference,
+    Stage,
+    Verdict,
+    Winner,
+    swap,
+)

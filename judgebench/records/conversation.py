@@ -1,0 +1,67 @@
+"""Questions and answers."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
+Status = Literal["ok", "failed"]
+# What makes a player or rater the one it is: weights, system prompt, settings. Equal labels never merge unequal traits.
+Traits = dict[str, str]
+
+_OPENED_THOUGHT = re.compile(r"\A\s*(<think>.*?(</think>|\Z)\s*)+", re.DOTALL)
+# Some chat templates open the block themselves, so the reply holds only its end.
+_PREOPENED_THOUGHT = re.compile(r"\A((?!<think>).)*?(^</think>|</think>$)\s*", re.DOTALL | re.MULTILINE)
+
+
+def without_thinking(text: str) -> str:
+    """The text less its leading think block, which no reader of the answer would see."""
+    if "think>" not in text:
+        return text
+    thought = _OPENED_THOUGHT.match(text) or _PREOPENED_THOUGHT.match(text)
+    return text[thought.end() :] if thought else text
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    id: str
+    turns: tuple[str, ...]
+    # Later turns that a run leaves out. They still tell which question this is.
+    unasked: tuple[str, ...] = ()
+    category: str | None = None
+    references: tuple[str | None, ...] = ()
+    required_temperature: float | None = None
+    # The other columns of a user's file, for the judge's template.
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def reference(self, turn: int) -> str | None:
+        return self.references[turn - 1] if turn <= len(self.references) else None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Answer:
+    """One model's answer to one turn. Turns count from 1."""
+
+    model: str
+    question_id: str
+    turn: int = 1
+    # The wording that was answered, which is the wording that the judge sees.
+    question: str
+    text: str | None
+    status: Status = "ok"
+    error: str | None = None
+    truncated: bool = False
+    traits: Traits = field(default_factory=dict)
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    sent: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def visible_text(self) -> str:
+        return without_thinking(self.text or "")

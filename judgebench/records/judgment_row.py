@@ -1,0 +1,90 @@
+"""A judgment as one flat row: how it is stored, and how the Python API hands it out."""
+
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import Any
+
+from judgebench.records.conversation import Message, Status, Traits
+from judgebench.records.judgment import Call, Judgment, Source, Subject
+from judgebench.records.verdicts import Failure, Grade, Kind, Mark, MarkRule, Preference, Stage, Verdict, Winner
+
+FORMAT_VERSION = 1
+# For rows and labelling sheets that name a mode and no kind.
+STORED_KINDS: dict[str, Kind] = {"single": "grade", "reference": "grade", "pairwise": "preference"}
+STORED_KINDS |= {"rubric": "mark", "factcheck": "mark"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JudgmentRow:
+    rater: str
+    person: bool = False
+    mode: str
+    question_id: str | None
+    turn: int = 1
+    category: str | None = None
+    question_hash: str | None = None
+    model: str
+    opponent: str | None = None
+    one_order: bool = False
+    repeat: int = 0
+    weight: int = 1
+    status: Status = "ok"
+    failed_stage: Stage | None = None
+    error: str | None = None
+    score: float | None = None
+    winner: Winner | None = None
+    passed: bool | None = None
+    criterion: str | None = None
+    rule: MarkRule | None = None
+    reason: str | None = None
+    random_sample: bool = False
+    answers_hash: str | None = None
+    probabilities: tuple[float, float, float] | None = None
+    rater_traits: Traits = field(default_factory=dict)
+    model_traits: Traits = field(default_factory=dict)
+    opponent_traits: Traits = field(default_factory=dict)
+    prompt: tuple[Message, ...] = ()
+    reply: str | None = None
+    sent: dict[str, Any] = field(default_factory=dict)
+    kind: Kind | None = None
+    strong: bool | None = None
+
+    @classmethod
+    def of(cls, judgment: Judgment) -> "JudgmentRow":
+        return cls(**row_values(judgment))
+
+    @property
+    def is_mark(self) -> bool:
+        return (self.kind or STORED_KINDS.get(self.mode)) == "mark"
+
+    def judgment(self) -> Judgment:
+        """Raises ValueError with what is amiss."""
+        if (kind := self.kind or STORED_KINDS.get(self.mode)) is None:
+            raise ValueError(f"the mode {self.mode[:40]!r} needs a `kind`: grade, preference or mark")
+        if (kind == "preference") != (self.opponent is not None):
+            raise ValueError(f"the mode is {self.mode}, but there is {'an' if self.opponent else 'no'} `opponent`")
+        source = Source(self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample)
+        call = Call(self.prompt, self.reply, self.sent)
+        return Judgment(source, Subject(*_subject(self)), self._verdict(kind), call, self.repeat, self.weight)
+
+    def _verdict(self, kind: Kind) -> Verdict | Failure:
+        if self.status == "failed":
+            if (self.score, self.winner, self.passed) != (None, None, None):
+                raise ValueError("the status is failed, but there is a verdict")
+            return Failure(self.error, self.failed_stage or "judging")
+        if kind == "preference" and self.winner:
+            return Preference(self.winner, self.probabilities, bool(self.strong))
+        if kind == "grade" and self.score is not None:
+            return Grade(self.score)
+        if kind == "mark" and (self.passed, self.score) != (None, None):
+            return Mark(self.passed, self.score, self.reason)
+        lacking = {"preference": "winner", "grade": "score", "mark": "passed"}[kind]
+        raise ValueError(f"the status is ok, but there is no `{lacking}`")
+
+
+_NAMES = [each.name for each in fields(JudgmentRow)]
+_values, _subject = attrgetter(*_NAMES), attrgetter(*Subject._fields)
+
+
+def row_values(judgment: Judgment) -> dict[str, Any]:
+    return dict(zip(_NAMES, _values(judgment), strict=True))

@@ -1,0 +1,69 @@
+"""The three kinds of verdict, and the lack of one."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+GRADE_SCALE = (1.0, 10.0)
+Kind = Literal["grade", "preference", "mark"]
+Stage = Literal["generation", "judging"]
+Winner = Literal["model", "opponent", "tie", "inconsistent"]
+
+
+def swap(winner: Winner | None) -> Winner | None:
+    """The same verdict with the two models changing places."""
+    return "opponent" if winner == "model" else "model" if winner == "opponent" else winner
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    kind: ClassVar[Kind] = "grade"
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Preference:
+    """`model` is the answer that was shown first."""
+
+    kind: ClassVar[Kind] = "preference"
+    winner: Winner
+    # With log-probability verdicts: those of `model` winning, `opponent` winning, and a tie.
+    probabilities: tuple[float, float, float] | None = None
+    # "Much better", where the mode tells that from "better".
+    strong: bool = False
+
+    def swapped(self) -> "Preference":
+        chances = self.probabilities
+        return Preference(swap(self.winner) or "tie", chances and (chances[1], chances[0], chances[2]), self.strong)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    kind: ClassVar[Kind] = "mark"
+    # None for a person's number, until the rubric has said whether it passes.
+    passed: bool | None
+    score: float | None = None
+    # The judge's reason for this criterion, or the false statements that it found.
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    error: str | None
+    stage: Stage = "judging"
+
+
+Verdict = Grade | Preference | Mark
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MarkRule:
+    """How a rubric counts one criterion."""
+
+    weight: float = 1.0
+    must_pass: bool = False
+    # For a criterion marked with a number: its range, and the lowest mark that passes.
+    scale: tuple[float, float] | None = None
+    pass_at: float | None = None
+
+    def passes(self, score: float) -> bool:
+        return self.pass_at is not None and score >= self.pass_at
