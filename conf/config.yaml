@@ -20,6 +20,8 @@ answers: null         # judge these and generate nothing: a file, a folder, a li
 judgments: null       # recorded judges' verdicts, for task=analyze; as answers
 votes: null           # people's labels; as answers
 raters: null          # a glob that keeps some of the people, such as expert_*
+model_raters: null    # raters in votes= that are models, as names or globs
+human_raters: null    # raters that are people, whatever their names suggest
 votes_are_random: false   # the votes are a random sample, so they can correct the judge
 wanted_width: null    # of a corrected interval: 0.1 for a rate, 0.5 for a score
 export: null          # also write csv, xlsx or fastchat files

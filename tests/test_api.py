@@ -4,7 +4,7 @@ import logging
 import shutil
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import hydra
@@ -191,3 +191,11 @@ def test_judge_answers_takes_presets_budgets_and_local_only(ask, tmp_path):
         judge_answers([Sample("q", "a")], "ollama", cache_dir=tmp_path)
     with pytest.raises(CallsFailedError, match="budget_usd"):
         ask([Sample("q", "a")], budget_usd=0)
+
+
+def test_a_judgment_is_handed_out_with_every_released_field(serve, tmp_path):
+    judge = OpenAISettings(name="j", base_url=serve(lambda _: "[[7]]").base_url)
+    (judgment,) = judge_answers([Sample("q", "a")], judge, cache_dir=tmp_path).judgments
+    released = (Path(__file__).parent / "releases/5ed3f3d/runs/single/judgments.jsonl").read_text(encoding="utf-8")
+    assert json.loads(released.partition("\n")[0]).keys() - asdict(judgment).keys() == {"format_version"}
+    assert (judgment.score, judgment.is_mark, replace(judgment, score=2).score) == (7, False, 2)

@@ -7,7 +7,8 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.models.hf.settings import HfSettings
 from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.settings import ModelSettings
-from judgebench.records import Answer, Estimate, Judgment
+from judgebench.records import Answer, Estimate
+from judgebench.records import JudgmentRow as Judgment
 
 __all__ = [
     "Answer",

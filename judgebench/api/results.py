@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of
-from judgebench.records import Answer, Estimate, Judgment
+from judgebench.records import Answer, Estimate, JudgmentRow
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
@@ -31,7 +31,7 @@ class Results:
         self.folder = folder
         self.estimates: Sequence[Estimate] = result.estimates
         self.answers: Sequence[Answer] = result.answers
-        self.judgments: Sequence[Judgment] = result.judgments
+        self.judgments: Sequence[JudgmentRow] = [*map(JudgmentRow.of, result.judgments)]
         self.notes: list[str] = result.notes
         if findings is None:
             say = Phrases(result.language)

@@ -29,7 +29,7 @@ def prompt_file(settings: JudgeSettings, workload: Workload) -> Path | None:
     benchmark = workload.benchmark
     if (
         settings.prompts == "builtin"
-        or settings.mode in ("rubric", "factcheck")
+        or not settings.mode_class.reads_fastchat
         or benchmark is None
         or benchmark.prompts is None
     ):
@@ -55,7 +55,7 @@ def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
 def judge_identity(judge: Panel) -> dict[str, Any]:
     return {
         "judge": judge.name,
-        "mode": judge.settings.mode,
+        "mode": judge.mode.name,
         "prompts_hash": judge.prompts.hash,
         "judge_traits": judge.traits,
     }
@@ -101,7 +101,7 @@ def _try_once(judge: Judge) -> None:
 
 def say_if_not_comparable(judge: Panel, workload: Workload) -> None:
     benchmark = workload.benchmark
-    if benchmark is None or not benchmark.judgments or judge.settings.mode not in ("single", "reference"):
+    if benchmark is None or not benchmark.judgments or judge.mode.kind != "grade":
         return
     differences = {
         "differs_in_judge": judge.traits.get("weights") not in ("gpt-4", "gpt-4-0613"),
@@ -110,7 +110,7 @@ def say_if_not_comparable(judge: Panel, workload: Workload) -> None:
         or judge.settings.prompts != "benchmark"
         or judge.prompts.name == "builtin",
         "differs_in_verdict": judge.settings.verdict != "text",
-        "differs_in_references": (judge.settings.mode, judge.settings.references) != ("single", "auto"),
+        "differs_in_references": (judge.mode.references, judge.settings.references) != ("by_category", "auto"),
         "differs_in_questions": workload.questions != workload.all_questions,
     }
     if reasons := [Note(reason, {"judge": judge.name}) for reason, holds in differences.items() if holds]:

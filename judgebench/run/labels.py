@@ -7,6 +7,7 @@ from typing import Literal
 
 from judgebench.benchmarks.base import RELEASED
 from judgebench.data.downloads import DataFolder
+from judgebench.data.judgments.raters import KnownRaters
 from judgebench.data.judgments.recorded import Recorded, load_recorded
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
@@ -15,6 +16,9 @@ from judgebench.messages import note, some_of
 from judgebench.records import Judgment
 from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload, own_files
+
+# summary.json lists them all.
+_MOST_PEOPLE_SHOWN = 70
 
 
 def load_labels(settings: RunSettings, known_models: Collection[str] = ()) -> Recorded:
@@ -26,10 +30,13 @@ def load_labels(settings: RunSettings, known_models: Collection[str] = ()) -> Re
         return own_files(sources) + settings.benchmark.released_judgments(DataFolder(settings.data_dir), kind)
 
     judgments, votes = files("judgments", settings.judgments), files("votes", settings.votes)
-    recorded = load_recorded(judgments, votes, settings.files, settings.raters, known_models)
+    known = KnownRaters(settings.model_raters, settings.human_raters, frozenset(known_models))
+    recorded = load_recorded(judgments, votes, settings.files, settings.raters, known)
+    if people := sorted({j.rater for j in recorded.judgments if j.person}):
+        note("people_counted", count=len(people), names=some_of(people, _MOST_PEOPLE_SHOWN))
     if not settings.votes_are_random:
         return recorded
-    return replace(recorded, judgments=[replace(j, random_sample=True) if j.person else j for j in recorded.judgments])
+    return replace(recorded, judgments=[j.by(random_sample=True) if j.person else j for j in recorded.judgments])
 
 
 def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judgment]:
@@ -42,7 +49,7 @@ def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judg
         kept = {question.id for question in workload.questions}
         judgments = [judgment for judgment in judgments if judgment.question_id in kept]
     return [
-        replace(j, category=category) if j.category is None and (category := categories.get(j.question_id or "")) else j
+        j.on(category=category) if j.category is None and (category := categories.get(j.question_id or "")) else j
         for j in judgments
         if j.turn <= (workload.max_turns or j.turn)
     ]
@@ -56,7 +63,7 @@ def labels_beside(panel: Panel, settings: RunSettings, workload: Workload) -> Re
     recorded = load_labels(settings, live)
     # A recorded judge of the same name stays apart from the live one.
     labels = [
-        replace(j, rater=f"{j.rater} (recorded)") if j.rater in live and not j.person else j
+        j.by(rater=f"{j.rater} (recorded)") if j.rater in live and not j.person else j
         for j in on_questions(recorded.judgments, workload)
     ]
     released = RELEASED in settings.votes and settings.answers != (RELEASED,) and workload.benchmark is not None

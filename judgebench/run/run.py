@@ -10,10 +10,11 @@ from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from judgebench import __version__
+from judgebench.analysis.figures import FAILURE_RATE
 from judgebench.data.runs.folder import RunFolder
 from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, new_run_name
-from judgebench.messages import Note, collected_notes, notes_in
+from judgebench.messages import Note, Phrases, collected_notes, notes_in
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
@@ -51,7 +52,7 @@ class Run:
         self.tracker = Tracker(settings.tracking_uri)
         self.notes: list[Note] = []
         self._recipients = Recipients(self.tracker, settings.local_only, settings.ray)
-        self._said = ""
+        self._said, self._language = "", "en"
         self._spending = Spending(settings)
         self._cleanup = ExitStack()
         self._identity: dict[str, Any] = {}
@@ -72,6 +73,7 @@ class Run:
 
     def speak(self, language: str) -> None:
         """Notes are shown in this language from here on."""
+        self._language = language
         self._cleanup.enter_context(notes_in(language))
 
     def model(self, settings: ModelSettings) -> CachedModel:
@@ -83,7 +85,7 @@ class Run:
         return model
 
     def say_who_receives_text(self) -> None:
-        statement = self._recipients.statement("would" if self.settings.dry_run else "will")
+        statement = self._recipients.statement("would" if self.settings.dry_run else "will", self._language)
         if self.saved and statement != self._said:
             self._said = statement
             terminal().print(plain(statement), soft_wrap=True)
@@ -105,7 +107,7 @@ class Run:
     def finish(self, result: RunResult, name: str) -> RunResult:
         """Saves, prints and logs the result, and only then raises if too much failed."""
         if self.settings.dry_run:
-            print_plan(self._spending.models, self.settings, terminal())
+            print_plan(self._spending.models, self.settings, terminal(), self._language)
             raise _DryRunOverError
         failure = self.caller.stopped_by or self._too_many_failures(result)
         result.info = {
@@ -128,8 +130,8 @@ class Run:
         artifacts = save_result(result, self.folder, self.settings)
         print_result(result, self.console)
         run_id = self._track(result, artifacts)
-        calls = self._spending.statement()
-        self.console.print(plain(f"\n{calls}Results are in {self.folder.path} (MLflow run {run_id})."), soft_wrap=True)
+        place = Phrases(result.language)("results_in", folder=self.folder.path, run=run_id)
+        self.console.print(plain(f"\n{self._spending.statement(result.language)}{place}"), soft_wrap=True)
 
     def _track(self, result: RunResult, artifacts: list[Path]) -> str:
         invocation = self.settings.invocation
@@ -151,7 +153,7 @@ class Run:
 
     def _too_many_failures(self, result: RunResult) -> CallsFailedError | None:
         worst = max(
-            (e for e in result.find("failure_rate") if e.by.get("rater", result.rater) == result.rater),
+            (e for e in result.find(FAILURE_RATE) if e.by.get("rater", result.rater) == result.rater),
             key=lambda estimate: estimate.value,
             default=None,
         )

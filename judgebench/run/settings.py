@@ -89,6 +89,9 @@ class RunSettings(Settings):
     judgments: Sources = ()
     votes: Sources = ()
     raters: str | None = None
+    # Globs that say who is who among the raters of recorded rows.
+    model_raters: Sources = ()
+    human_raters: Sources = ()
     votes_are_random: bool = False
     # Of a corrected figure's interval, for the number of labels that it needs.
     wanted_width: float | None = Field(default=None, gt=0)

@@ -19,12 +19,12 @@ _VOTES_LANGUAGE = "en"
 def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
     if settings.dry_run:
         return
-    record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.settings.mode]))
+    record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
     if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
         record.offer([e for name in ("agreement", "kappa") for e in result.find(name, rater=judge.name, other=HUMAN)])
     if settings.votes:
         return
-    if judge.settings.mode in ("rubric", "factcheck"):
+    if judge.mode.kind == "mark":
         if not settings.label_sheet.items:
             note("learn_agreement_with_you", judge=judge.name)
         return

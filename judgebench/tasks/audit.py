@@ -75,7 +75,7 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     settings = _with_default_inputs(run.settings)
     workload = load_workload(settings)
     run.speak(workload.language)
-    panel = judge_setup.build_judge(run, workload, settings.judge.model_copy(update={"mode": "pairwise"}))
+    panel = judge_setup.build_judge(run, workload, settings.judge.for_pairs())
     votes = labels_beside(panel, settings, workload)
     lab = _lab(
         run,
@@ -84,7 +84,7 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
         workload.answers,
         votes.judgments,
     )
-    lab.panel, subject = panel, Rater(panel.name, "pairwise", [])
+    lab.panel, subject = panel, Rater(panel.name, panel.mode.name, [])
     if rewriter := settings.audit.rewriter:
         lab.rewriter = panel.judges[0].model if isinstance(rewriter, str) else run.model(rewriter)
     identity = judge_setup.judge_identity(panel) | workload.identity() | labels_identity(lab.recorded)

@@ -20,7 +20,7 @@ def execute(run: Run) -> RunResult:
 
 def evaluate(run: Run, workload: Workload) -> RunResult:
     settings = run.settings
-    pairwise = settings.judge.mode == "pairwise"
+    pairwise = settings.judge.compares
     run.speak(workload.language)
     judge = judge_setup.build_judge(run, workload, settings.judge)
     lineup = build_lineup(run, workload, needs_opponent=pairwise)
@@ -68,4 +68,4 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
         track_record.consult(judge, result, settings)
     if settings.question:
         print_transcript(result, run.console)
-    return run.finish(result, f"{lineup.title} | {settings.judge.mode} by {judge.name} | {workload.language}")
+    return run.finish(result, f"{lineup.title} | {judge.mode.name} by {judge.name} | {workload.language}")

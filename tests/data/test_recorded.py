@@ -4,13 +4,14 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
+from judgebench.data.judgments.raters import KnownRaters
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.records import Answer, Message, Question
+from judgebench.records import Answer, Message, Preference, Question
 from tests.harness import grade, vote
 
 HEADER = "question_id,model_a,model_b,winner,judge\n"
@@ -44,7 +45,7 @@ def test_our_own_rows_come_back_unchanged(tmp_path):
 def test_a_row_from_an_older_version_gets_the_defaults(write):
     row = {"format_version": 1, "rater": "judge", "mode": "single", "question_id": 1, "model": "m", "score": 8}
     assert load([write("old.jsonl", [row])]).judgments == [grade("m", 1, 8)]
-    with pytest.raises(InputError, match=r"line 1: not a row of judgments.jsonl \(`mode`"):
+    with pytest.raises(InputError, match="line 1: the mode 'best' needs a `kind`"):
         load([write("old.jsonl", [row | {"mode": "best"}])])
 
 
@@ -132,7 +133,7 @@ def test_anonymous_votes_and_both_orders_are_kept_and_a_file_is_read_once(write,
 def test_a_model_among_the_votes_is_a_judge_but_claude_is_a_person(write, caplog):
     names = ["Claude", "Gemma Ito", "gpt4_pair", "claude-3-opus", "mine", "\"['critic', 'v1']\""]
     path = write("v.csv", HEADER + "".join(f"1,x,y,A,{name}\n" for name in names))
-    found = load(votes=[path], known_models={"mine", "claude"}).judgments
+    found = load(votes=[path], known=KnownRaters(judges=frozenset({"mine", "claude"}))).judgments
     assert [j.rater for j in found if j.person] == ["Claude", "Gemma Ito"]
     assert "not as people: claude-3-opus, critic, gpt4_pair, mine" in caplog.text
 
@@ -165,7 +166,7 @@ def test_conversation_columns_give_the_answers_and_questions(tmp_path):
 def test_pair_counts_are_peoples_weighted_votes(write):
     found = load([write("c.json", '{"models": ["x", "y"], "X": [[1, 0]], "Y": [[5, 0, 2, 1]]}')]).judgments
     base = vote("y", "x", None, "tie", rater="human", person=True)
-    assert found == [replace(base, winner="model", weight=5), replace(base, weight=2), base]
+    assert found == [replace(base, verdict=Preference("model"), weight=5), replace(base, weight=2), base]
     with pytest.raises(InputError, match="pair 1 needs two indexes"):
         load([write("c.json", '{"models": ["x"], "X": [[1, 0]], "Y": [[5, 0, 2, 1]]}')])
 

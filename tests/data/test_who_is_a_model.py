@@ -6,7 +6,7 @@ from tests.harness import served
 
 
 def votes(*raters, players=("ant", "bee"), name="votes.csv"):
-    rows = "".join(f"{n},{rater},{players[0]},{players[1]},a\n" for rater in raters for n in range(6))
+    rows = "".join(f"{n},{rater},{players[0]},{players[1]},model_a\n" for rater in raters for n in range(6))
     Path(name).write_text(f"id,rater,model_a,model_b,winner\n{rows}")
     return f"votes={name}"
 

@@ -16,7 +16,8 @@ from judgebench.records import HUMAN, Judgment
 RATER = ("judge", "rater", "annotator", "voter", "評価者")
 
 _MODEL = re.compile(
-    r"""(?<![a-z])(gpt|chatgpt|llama|qwen|mixtral|deepseek|vicuna|judgelm|smollm|chatglm|nemotron|llm[-_ ]?judge)(?![a-z])
+    r"""(?<![a-z])(gpt|chatgpt|llama|qwen|mixtral|deepseek|
+      vicuna|judgelm|smollm|chatglm|nemotron|llm[-_ ]?judge)(?![a-z])
     # These are people's names too, so they need a version.
     | (?<![a-z])(claude|gemini|gemma|mistral|phi|grok|palm|prometheus
       |glm|kimi[-_ ]?k|minimax[-_ ]?m)[-_ ]?
