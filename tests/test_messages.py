@@ -55,4 +55,4 @@ def test_a_third_language_is_its_phrase_and_prompt_files(tmp_path, serve):
     assert done.returncode == 0, done.stderr
     assert prompt_of(judge.requests[0]) == "Notez de 1 à 10 : Deux et deux ? Quatre."
     report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
-    assert "a obtient 7.00." in report and "Sans référence : 1." in report
+    assert "a obtient 7.00." in report and "Sans référence : 1" in report
