@@ -8,10 +8,13 @@ from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import FAILURE_RATE, TRUNCATION_RATE, WRONG_LANGUAGE_RATE
 from judgebench.analysis.votes import Vote
 from judgebench.language import in_wrong_language
-from judgebench.records import Answer, Estimate, Judgment
+from judgebench.messages import note, some_of
+from judgebench.records import Answer, Estimate, Judgment, has_marker
 
 
 def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[Estimate]:
+    if kept := [f"{a.model}: {a.question_id}" for a in answers if a.text and has_marker(a.visible_text)]:
+        note("markers_kept", count=len(kept), answers=some_of(kept))
     for model, own in grouped(answers, lambda answer: answer.model).items():
         failures = [Observation(answer.question_id, answer.status == "failed") for answer in own]
         yield from _failure_rate({"model": model, "stage": "generation"}, failures, estimator)

@@ -11,7 +11,7 @@ from judgebench.arena.self_naming import Names
 from judgebench.errors import JudgebenchError
 from judgebench.messages import note
 from judgebench.models.interface import Reply, Request
-from judgebench.records import Traits, without_thinking
+from judgebench.records import REASONING_MARKERS, Traits, has_marker, without_thinking
 
 # Each draft is rendered whole, so they are spaced out.
 _SECONDS_BETWEEN_DRAFTS = 0.08
@@ -33,7 +33,7 @@ class Contender:
 
 def draft(text: str, names: Names, thinks_unmarked: bool = False) -> str:
     """What is safe to show so far. It may yet turn out to be a thought, so it has no names, nor half of one."""
-    if thinks_unmarked and "</think>" not in text:
+    if thinks_unmarked and not has_marker(text):
         return ""
     return _LAST_WORD.sub("", names.masked(without_thinking(text)))
 
@@ -51,7 +51,10 @@ def stream_answer(
                 if isinstance(piece, Reply):
                     if piece.error is not None:
                         raise JudgebenchError(piece.error)
-                    if "<think>" not in piece.text and without_thinking(piece.text) != piece.text:
+                    if (
+                        not piece.text.lstrip().startswith(REASONING_MARKERS)
+                        and without_thinking(piece.text) != piece.text
+                    ):
                         contender.thinks_unmarked = True
                     return piece
                 text += piece

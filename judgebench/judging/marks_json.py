@@ -6,11 +6,16 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+import json_repair
+
 from judgebench.judging.rubric import Criterion
 from judgebench.records import Mark, without_thinking
 
 _PASSED = dict.fromkeys(("pass", "true", "yes", "○", "〇", "◯", "合格"), True)
 _PASSED |= dict.fromkeys(("fail", "false", "no", "×", "✕", "✗", "不合格"), False)
+_OPENING = re.compile(r"""\{\s*(?:["']|\d+\s*:)""")
+_STRING_OR_BRACE = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}]', re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)", re.DOTALL)
 
 
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
@@ -41,19 +46,57 @@ def read_marks(reply: str, criteria: Sequence[Criterion]) -> list[Mark | None]:
 
 
 def _objects(text: str) -> list[dict[str, Any]]:
-    decoder = json.JSONDecoder(strict=False)
     found: list[dict[str, Any]] = []
     end = 0
-    for opening in re.finditer(r'\{\s*"', text):
+    for opening in _OPENING.finditer(text):
         if opening.start() >= end:
-            try:
-                value, end = decoder.raw_decode(text, opening.start())
-            except (ValueError, RecursionError):
-                # An object before a broken one may be only a quotation.
-                found = []
-                continue
-            found.append(value)
+            closed = _closing(text, opening.start())
+            value = _parsed(text[opening.start() : closed]) if closed else None
+            # An object before a broken one may be only a quotation, and a cut one may have lost part of its mark.
+            found = [*found, value] if isinstance(value, dict) else []
+            end = closed or len(text)
     return found
+
+
+def _closing(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _STRING_OR_BRACE.finditer(text, start):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if not depth:
+            return token.end()
+    return None
+
+
+def _parsed(text: str) -> object:
+    # A writer who left one backslash bare, as in \(x\), meant \times and \frac as they stand too.
+    escapes = _ESCAPE.findall(text)
+    if any(not re.fullmatch(r'\\(["\\/bfnrt]|u[0-9a-fA-F]{4})', escape) for escape in escapes):
+        text = _ESCAPE.sub(lambda e: e[0] if e[0][1] in '"\\/n' or len(e[0]) > 2 else "\\" + e[0], text)
+    try:
+        return json.loads(text, strict=False)
+    except ValueError:
+        pass
+    except RecursionError:
+        return None
+    # The lenient reader mends the structure. It would also reword strings, so it sees only stand-ins for them.
+    strings: list[str] = []
+
+    def set_aside(token: re.Match[str]) -> str:
+        if token[0] in "{}":
+            return token[0]
+        strings.append(json.loads(token[0], strict=False))
+        return f'"\ue000{len(strings) - 1}"'
+
+    try:
+        return _restored(json_repair.loads(_STRING_OR_BRACE.sub(set_aside, text)), strings)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _restored(value: Any, strings: Sequence[str]) -> Any:
+    if isinstance(value, dict):
+        return {_restored(key, strings): _restored(each, strings) for key, each in value.items()}
+    return re.sub(r"\ue000(\d+)", lambda found: strings[int(found[1])], value) if isinstance(value, str) else value
 
 
 def _mark(entry: object, criterion: Criterion) -> Mark | None:

@@ -4,39 +4,55 @@ import re
 import unicodedata
 from typing import Literal
 
-from judgebench.records import GRADE_SCALE, without_thinking
+from judgebench.records import GRADE_SCALE, blank_reasoning, without_thinking
 
 Choice = Literal["A", "B", "tie"]
 CHOICES: dict[str, Choice] = {"A": "A", "B": "B", "C": "tie", "TIE": "tie"}
 
-_GRADE = r"[-+]?\d+(?:[.,]\d+)?(?:\s*(?:/|out of|-|~)\s*\d+)?\s*点?"
-_CHOICE = r"(?:assistant|アシスタント)?\s*(?:[a-z]|tie)"
-# Single brackets are everywhere in code, so they count only after a word that announces a verdict.
-_ANNOUNCED = r"(?:rating|score|grade|verdict|評価|評点|点数|スコア|判断|判定)(?: is|は)?[\s:*\"「]*"
+_INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]")
+_ESCAPE = re.compile(r"\\+(?=[\[\]*_<>=./])")
+_BRACKETS = re.compile(r"\[\[([^\[\]]{0,200})\]\]|(?<!\[)\[([^\[\]\n]{1,24})\](?![\](])")
+_WORD = r"(?:(?<![a-z_.])(?:rating|score|grade|verdict)|評価|評点|点数|スコア|判断|判定)\**"
+_ANNOUNCED = re.compile(rf"{_WORD}(?:\s*(?P<colon>:)| is|は|(?=\s)|(?<![a-z]))[\s:*\"「`]*\Z", re.IGNORECASE)
+_NAMED = re.compile(rf"{_WORD}[\s:*\"「`]*\Z", re.IGNORECASE)
+_INDEXES = re.compile(r"[\w)]\Z", re.ASCII)
+_LINE_END = re.compile(r"[ \t*.。`\"」]*(?:\r?\n|\Z)")
+_COMPARISON = re.compile(r"([AB])(>+|<+|≫|≪|=+)([AB])")
 
 
-def _last_verdict(reply: str, verdict: str) -> str | None:
-    text = unicodedata.normalize("NFKC", without_thinking(reply))
-    text = re.sub(r"<think>.*?</think>", "", text, flags=re.DOTALL)
-    inside = rf"[\s*]*+({verdict})[\s*]*+"
-    found = re.findall(rf"\[\[{inside}\]\]|{_ANNOUNCED}\[{inside}\]", text, re.IGNORECASE)
-    return "".join(found[-1]) if found else None
+def last_verdict(reply: str) -> str | None:
+    """What stands in the brackets of the last verdict, readable or not."""
+    text = _ESCAPE.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", blank_reasoning(reply))))
+    last, doubled = None, False
+    for found in _BRACKETS.finditer(text):
+        before = text[max(0, found.start() - 40) : found.start()]
+        announced = _ANNOUNCED.search(before)
+        if found[1] is not None:
+            # x[[1]] and [[1, 2]] are code.
+            if announced or _NAMED.search(before) or not (_INDEXES.search(before) or re.search("[,\"']", found[1])):
+                last, doubled = found[1], True
+        # Single brackets are everywhere in prose, so after a real verdict only a line that reads as one counts.
+        elif announced and (not doubled or (announced["colon"] and _LINE_END.match(text, found.end()))):
+            last = found[2]
+    return last and last.strip(" \t\r\n*_`\"'")
 
 
 def read_grade(reply: str, scale: tuple[float, float] = GRADE_SCALE) -> float | None:
-    written = _last_verdict(reply, _GRADE) or ""
-    number = re.fullmatch(rf"(\d+(?:\.\d+)?)(?:\s*(?:/|out of)\s*{scale[1]:g})?\s*点?\s*", written)
+    written = last_verdict(reply) or ""
+    number = re.fullmatch(rf"(\d+(?:\.\d+)?)(?:\s*(?:/|out of)\s*{scale[1]:g})?\s*点?", written)
     return float(number[1]) if number and scale[0] <= float(number[1]) <= scale[1] else None
 
 
 def read_choice(reply: str) -> Choice | None:
-    written = (_last_verdict(reply, _CHOICE) or "").upper()
-    return CHOICES.get(re.sub(r"ASSISTANT|アシスタント|\s", "", written))
+    written = re.sub(r"ASSISTANT|アシスタント|\s", "", (last_verdict(reply) or "").upper())
+    if (compared := _COMPARISON.fullmatch(written)) and compared[1] != compared[3]:
+        sign = compared[2][0]
+        return "tie" if sign == "=" else CHOICES[compared[1] if sign in ">≫" else compared[3]]
+    return CHOICES.get(written)
 
 
 def read_yes_or_no(reply: str) -> bool | None:
-    written = _last_verdict(reply, r"yes|no|はい|いいえ")
-    return None if written is None else written.lower() in ("yes", "はい")
+    return {"yes": True, "はい": True, "no": False, "いいえ": False}.get((last_verdict(reply) or "").lower())
 
 
 def false_statements(reply: str) -> list[str]:

@@ -7,11 +7,19 @@ from judgebench.records.conversation import (
     Question,
     Status,
     Traits,
-    without_thinking,
 )
 from judgebench.records.estimate import Estimate
 from judgebench.records.judgment import HUMAN, JURY, Call, Judgment, Source, Subject, plain_mode
 from judgebench.records.judgment_row import FORMAT_VERSION, STORED_KINDS, JudgmentRow, row_values
+from judgebench.records.reasoning import (
+    NO_ANSWER,
+    REASONING_MARKERS,
+    blank_reasoning,
+    has_marker,
+    only_reasoning,
+    open_reasoning,
+    without_thinking,
+)
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,

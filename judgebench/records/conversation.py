@@ -1,25 +1,14 @@
 """Questions and answers."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from judgebench.records.reasoning import without_thinking
 
 REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
 Status = Literal["ok", "failed"]
 # What makes a player or rater the one it is: weights, system prompt, settings. Equal labels never merge unequal traits.
 Traits = dict[str, str]
-
-_OPENED_THOUGHT = re.compile(r"\A\s*(<think>.*?(</think>|\Z)\s*)+", re.DOTALL)
-# Some chat templates open the block themselves, so the reply holds only its end.
-_PREOPENED_THOUGHT = re.compile(r"\A((?!<think>).)*?(^</think>|</think>$)\s*", re.DOTALL | re.MULTILINE)
-
-
-def without_thinking(text: str) -> str:
-    """The text less its leading think block, which no reader of the answer would see."""
-    if "think>" not in text:
-        return text
-    thought = _OPENED_THOUGHT.match(text) or _PREOPENED_THOUGHT.match(text)
-    return text[thought.end() :] if thought else text
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,3 +10,4 @@ renumbered: "The two runs have the same questions under other ids, so they are p
 ids_trusted: "The runs do not record their questions' wording, so equal ids are trusted to be one question."
 rubric_not_found: "The run's rubric was not found from this folder, so people see only its criteria's names."
 battle_failed: "{model} failed in a battle: {cause}"
+markers_kept: "{count} answer(s) hold a reasoning marker that may be only a mention, and are taken whole: {answers}."

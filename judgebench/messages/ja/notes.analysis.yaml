@@ -10,3 +10,4 @@ renumbered: "2 つの実行は同じ質問で ID だけが異なるため、文�
 ids_trusted: "質問の文面が記録されていないため、同じ ID は同じ質問とみなします。"
 rubric_not_found: "このフォルダーからはルーブリックが見つからないため、観点の名前だけを表示します。"
 battle_failed: "{model} が対戦中に失敗しました：{cause}"
+markers_kept: "{count} 件の回答に思考の区切り記号がありますが、単なる言及の可能性があるため全文を使います：{answers}。"
