@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 
 from judgebench.records import Call, Grade, Judgment, Mark, Preference, Verdict, Winner
@@ -14,11 +15,17 @@ def pooled(rows: Sequence[Judgment]) -> Judgment:
     if len(rows) == 1:
         return rows[0]
     usable = [row for row in rows if row.status == "ok"]
-    call = Call(reply="\n\n".join(f"{row.rater}: {row.reply or row.error}" for row in rows))
+    call = _joined(tuple((row.rater, row.reply or row.error) for row in rows))
     if 2 * len(usable) < len(rows):
         return replace(next(row for row in rows if row.status == "failed"), call=call)
     pool = {"grade": _grade, "preference": _preference, "mark": _mark}[usable[0].kind]
     return replace(usable[0], verdict=pool(usable), call=call)
+
+
+@lru_cache(maxsize=1)
+def _joined(replies: tuple[tuple[str, str | None], ...]) -> Call:
+    """Cached, so that the criteria of one answer share one copy."""
+    return Call(reply="\n\n".join(f"{rater}: {reply}" for rater, reply in replies))
 
 
 def _grade(rows: Sequence[Judgment]) -> Verdict:

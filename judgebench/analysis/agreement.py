@@ -27,7 +27,9 @@ def agreement_rates(
         return scale.class_of(pair.first) == scale.class_of(pair.second)
 
     observations = [
-        Observation(pair.item.question, agrees(pair), pair.turn, pair.category, criterion=pair.criterion)
+        Observation(
+            pair.item.question, agrees(pair), pair.turn, pair.category, None, pair.times, criterion=pair.criterion
+        )
         for pair in pairs
     ]
     for estimate in estimator.means(figure, by, observations, *fields):
@@ -37,34 +39,34 @@ def agreement_rates(
 def beyond_chance(pairs: Sequence[LabelPair], scale: Scale, by: By, seed: int, *fields: str) -> Iterator[Estimate]:
     """Kappa and alpha."""
     for breakdown, part in breakdowns(pairs, *fields):
-        used = [pair for pair in part if not pair.failed]
-        if not used:
-            continue
-        confusion, coincidences = _tables(used, scale)
-        if by["rater"] == by["other"] and "other_mode" not in by:
-            # Among people, neither of a pair is the first rater.
-            confusion = confusion + confusion.swapaxes(1, 2)
-        for figure, statistic, tables in (
-            (KAPPA, cohens_kappa, confusion),
-            (ALPHA, krippendorffs_alpha, coincidences),
-        ):
-            value = float(statistic(tables.sum(axis=0), scale.distance))
-            if np.isfinite(value):
-                totals = resampled_totals(tables.reshape(len(tables), -1), seed).reshape(-1, *tables.shape[1:])
-                interval = interval_from_draws(value, statistic(totals, scale.distance), len(tables), (-1, 1))
-                yield to_estimate(figure, by | breakdown, interval, len(used), len(part) - len(used))
+        if used := [pair for pair in part if not pair.failed]:
+            n, failed = sum(pair.times for pair in used), sum(pair.times for pair in part if pair.failed)
+            yield from chance_corrected(_tables(used, scale), scale, by | breakdown, seed, n, failed)
 
 
-def _tables(pairs: Sequence[LabelPair], scale: Scale) -> tuple[Array, Array]:
-    """For each question, the confusion matrix and the coincidence matrix."""
+def chance_corrected(counts: Array, scale: Scale, by: By, seed: int, n: int, failed: int) -> Iterator[Estimate]:
+    """`counts` holds each question's table of pairs, and then the same under Krippendorff's weights."""
+    if scale.mirror:
+        counts = counts + counts[:, :, scale.mirror][:, :, :, scale.mirror]
+    confusion, coincidences = counts[0], counts[1] + counts[1].swapaxes(1, 2)
+    if by["rater"] == by["other"] and "other_mode" not in by:
+        # Among people, neither of a pair is the first rater.
+        confusion = confusion + confusion.swapaxes(1, 2)
+    for figure, statistic, tables in ((KAPPA, cohens_kappa, confusion), (ALPHA, krippendorffs_alpha, coincidences)):
+        value = float(statistic(tables.sum(axis=0), scale.distance))
+        if np.isfinite(value):
+            totals = resampled_totals(tables.reshape(len(tables), -1), seed).reshape(-1, *tables.shape[1:])
+            interval = interval_from_draws(value, statistic(totals, scale.distance), len(tables), (-1, 1))
+            yield to_estimate(figure, by, interval, n, failed)
+
+
+def _tables(pairs: Sequence[LabelPair], scale: Scale) -> Array:
     questions, question = np.unique([pair.item.question for pair in pairs], return_inverse=True)
     first, second = np.array([[scale.class_of(p.first or 0), scale.class_of(p.second or 0)] for p in pairs]).T
     tables = np.zeros((2, len(questions), scale.classes, scale.classes))
-    np.add.at(tables[0], (question, first, second), 1)
-    np.add.at(tables[1], (question, first, second), [pair.share for pair in pairs])
-    if scale.mirror:
-        tables = tables + tables[:, :, scale.mirror][:, :, :, scale.mirror]
-    return tables[0], tables[1] + tables[1].swapaxes(1, 2)
+    np.add.at(tables[0], (question, first, second), [pair.times for pair in pairs])
+    np.add.at(tables[1], (question, first, second), [pair.share * pair.times for pair in pairs])
+    return tables
 
 
 def grade_correlations(pairs: Sequence[LabelPair], by: By, seed: int) -> Iterator[Estimate]:

@@ -20,11 +20,14 @@ from judgebench.analysis.labels import (
     vote_labels,
     without_ties,
 )
+from judgebench.analysis.many_judges import overall_agreement
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.style import Styles, sides
 from judgebench.messages import Note, note, some_of
 from judgebench.records import HUMAN, Estimate
 
+# Pairs of judges grow with the square of their number.
+_MOST_JUDGES_IN_DETAIL = 8
 _TIE_RULES = (("included", WITH_TIES, lambda labels: labels), ("excluded", WITHOUT_TIES, without_ties))
 
 
@@ -43,17 +46,29 @@ def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Esti
             yield from _alternatives(judge, voters, styles, by, estimator)
             yield from _by_model_pair(judge, voters, by, estimator)
             yield from ranking_correlations(judge.standings, voters.standings, by, estimator.seed)
+    yield from _between_judges(judges, estimator)
+    for group in people:
+        compare = _on_grades if group.grades else _on_marks if group.marks else vote_agreement
+        yield from compare(
+            group.grade_labels or group.mark_labels or group.vote_labels, None, group.by | {"other": HUMAN}, estimator
+        )
+
+
+def _between_judges(judges: Sequence[Rater], estimator: Estimator) -> Iterator[Estimate]:
+    if len(judges) > _MOST_JUDGES_IN_DETAIL:
+        note("many_judges", most=_MOST_JUDGES_IN_DETAIL)
+        yield from overall_agreement(judges, [j.grade_labels for j in judges], GRADES, {"of": "grade"}, estimator.seed)
+        yield from overall_agreement(judges, [j.mark_labels for j in judges], MARKS, {"of": "mark"}, estimator.seed)
+        for ties, scale, kept in _TIE_RULES:
+            labels = [kept(judge.vote_labels) for judge in judges]
+            yield from overall_agreement(judges, labels, scale, {"ties": ties}, estimator.seed)
+        return
     for first, second in combinations(judges, 2):
         by = first.by | {"other": second.name, "other_mode": second.mode}
         yield from _on_grades(first.grade_labels, second.grade_labels, by, estimator)
         yield from _on_marks(first.mark_labels, second.mark_labels, by, estimator)
         yield from vote_agreement(first.vote_labels, second.vote_labels, by, estimator)
         yield from ranking_correlations(first.standings, second.standings, by, estimator.seed)
-    for group in people:
-        compare = _on_grades if group.grades else _on_marks if group.marks else vote_agreement
-        yield from compare(
-            group.grade_labels or group.mark_labels or group.vote_labels, None, group.by | {"other": HUMAN}, estimator
-        )
 
 
 def vote_agreement(first: Labels, second: Labels | None, by: By, estimator: Estimator) -> Iterator[Estimate]:

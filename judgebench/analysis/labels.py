@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,8 @@ class LabelPair(NamedTuple):
     category: str | None
     # Krippendorff's weight: an item's m labels are worth m, however many pairs they make.
     share: float = 1.0
+    # How many such pairs the item has.
+    times: int = 1
 
     @property
     def turn(self) -> int:
@@ -139,6 +141,7 @@ def pairs_among(people: Labels) -> list[LabelPair]:
     pairs = []
     for item, own in people.items():
         named = [label for label in own if label.rater != HUMAN and label.value is not None]
-        for one, other in combinations(named, 2):
-            pairs.append(LabelPair(item, one.value, other.value, one.category, 1 / (len(named) - 1)))
+        for (one, these), (other, those) in combinations_with_replacement(Counter(n.value for n in named).items(), 2):
+            if times := these * (these - 1) // 2 if one == other else these * those:
+                pairs.append(LabelPair(item, one, other, named[0].category, 1 / (len(named) - 1), times))
     return pairs

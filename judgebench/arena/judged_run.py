@@ -1,6 +1,5 @@
 """A finished run, as people are to label it."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from judgebench.data.labelling.items import (
     label_steps,
 )
 from judgebench.data.labelling.stored_votes import WINNERS, Label, answer_hash
-from judgebench.data.runs.folder import CONFIG, JUDGMENTS, SUMMARY
+from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
@@ -31,7 +30,7 @@ from judgebench.settings import Language
 class JudgedRun:
     def __init__(self, folder: Path, seed: int) -> None:
         try:
-            info = json.loads((folder / SUMMARY).read_bytes())["run"]
+            info = RunFolder(folder).summary()["run"]
             finished = info["status"] != "started" and (folder / JUDGMENTS).stat().st_size > 0
         except (OSError, ValueError, KeyError, TypeError):
             finished = False

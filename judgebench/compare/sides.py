@@ -1,6 +1,5 @@
 """One finished run, read from its folder or from MLflow."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ import yaml
 
 from judgebench.analysis.raters import Rater
 from judgebench.data.judgments.recorded import load_recorded
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Answer, MarkRule, Question
@@ -63,7 +62,7 @@ def _read(folder: Path, named: str) -> Side:
     if not (folder / SUMMARY).is_file():
         raise InputError(f"{named} holds no {SUMMARY}. Give one run's output folder, or its MLflow run id.")
     try:
-        summary = json.loads((folder / SUMMARY).read_bytes())
+        summary = RunFolder(folder).summary()
         info = dict(summary["run"])
         config = yaml.safe_load((folder / CONFIG).read_bytes()) if (folder / CONFIG).is_file() else {}
         baseline = config.get("judge", {}).get("against") or info.get("baseline")

@@ -10,7 +10,7 @@ from judgebench.report.result import RunResult
 _REFUSED = re.compile(r"[^\w\-. ]")
 _LONGEST_PART = 48
 # The breakdowns of a large leaderboard would swamp the store; summary.json has them all.
-_MOST_ESTIMATES = 1500
+_MOST_ESTIMATES, _MOST_RATERS = 1500, 16
 
 
 def _part(value: object) -> str:
@@ -31,6 +31,8 @@ def metrics(result: RunResult) -> dict[str, float]:
     estimates = [e for e in result.estimates if result.model is None or e.by.get("opponent") != result.model]
     if len(estimates) > _MOST_ESTIMATES:
         estimates = [e for e in estimates if not {"opponent", "category"} & e.by.keys()]
+    if len(estimates) > _MOST_ESTIMATES and len({e.by.get("other") for e in estimates}) > _MOST_RATERS:
+        estimates = [e for e in estimates if "other_mode" not in e.by]
     keys = [metric_key(estimate, own) for estimate in estimates]
     assert max(Counter(keys).values(), default=1) == 1, "two estimates share a metric key"
     values: dict[str, float | None] = {}

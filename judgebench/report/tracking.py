@@ -100,6 +100,8 @@ class Tracker:
             from mlflow.entities import Metric, Param
 
             run_id = client.create_run(experiment_id, int(started * 1000), dict(tags), name).info.run_id
+            # Until the last line says otherwise, so that a kill leaves nothing at RUNNING.
+            client.set_terminated(run_id, "KILLED")
             now = int(time.time() * 1000)
             client.log_batch(
                 run_id,

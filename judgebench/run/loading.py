@@ -1,6 +1,5 @@
 """Reads a run's folder back. Nothing in it is taken for the name of code."""
 
-import json
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -10,7 +9,7 @@ from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES
+from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.messages import collected_notes
@@ -23,7 +22,7 @@ def load_result(folder: Path) -> tuple[RunResult, list[str]]:
     if not (folder / SUMMARY).is_file():
         raise InputError(f"{folder} holds no {SUMMARY}. Give one run's output folder.")
     try:
-        summary = json.loads((folder / SUMMARY).read_bytes())
+        summary = RunFolder(folder).summary()
         if summary["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} was written by a later version of judgebench.")
         info = summary["run"]

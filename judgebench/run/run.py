@@ -24,7 +24,7 @@ from judgebench.report.terminal import plain, print_result, terminal
 from judgebench.report.tracking import Tracker
 from judgebench.run.dry_run import print_plan
 from judgebench.run.privacy import Recipients
-from judgebench.run.saving import save_result
+from judgebench.run.saving import note_older_exports, place_for, save_result
 from judgebench.run.settings import RunSettings
 from judgebench.run.spending import Spending
 
@@ -118,6 +118,9 @@ class Run:
         result.info |= {"status": "failed" if failure else "finished", "version": __version__}
         result.info |= {"usage": self._spending.usage(), "prices": self._spending.prices()}
         result.info["sent_to"] = list(self._recipients.senders)
+        if self.saved:
+            self.folder = place_for(result, self.folder)
+            note_older_exports(self.folder, self.settings)
         result.notes = list(dict.fromkeys(found.text(result.language) for found in self.notes))
         result.notes += [str(failure)] if failure else []
         if self.saved:

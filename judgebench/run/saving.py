@@ -5,13 +5,15 @@ from pathlib import Path
 
 import yaml
 
+from judgebench.analysis.figures import FAILURE_RATE
 from judgebench.analysis.votes import verdict_of
 from judgebench.data.questions.answers import answer_rows
 from judgebench.data.runs.fastchat_export import fastchat_files
 from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
+from judgebench.identity import new_run_name
 from judgebench.judging.rubric import load_rubric
-from judgebench.messages import Phrases, inform, note
+from judgebench.messages import Phrases, inform, note, some_of
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.images import chart_images
 from judgebench.report.page.render import render_report
@@ -19,9 +21,40 @@ from judgebench.report.result import RunResult
 from judgebench.report.sheets import label_sheets, result_sheets
 from judgebench.run.settings import RunSettings
 
+# What each `export` leaves in a run's folder.
+_EXPORTED = {"fastchat": "fastchat", "csv": "estimates.csv", "xlsx": "results.xlsx"}
+
+
+def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
+    """A run replaces an earlier one only if it is as complete. Otherwise it gets a new folder."""
+    earlier = folder.summary()
+    if earlier["run"]["status"] != "started":
+        failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
+        now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
+        if (result.info["status"] != "finished", now) > (earlier["run"]["status"] != "finished", failed):
+            beside = RunFolder(Path("outputs") / new_run_name())
+            beside.claim(result.info["fingerprint"])
+            note("earlier_run_kept", folder=folder.path, instead=beside.path)
+            return beside
+    return folder
+
+
+def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
+    if older := [
+        name for kind, name in _EXPORTED.items() if kind not in settings.export and (folder.path / name).exists()
+    ]:
+        note("older_exports", names=some_of(older))
+
 
 def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[Path]:
     """Returns the files that MLflow is to keep."""
+    with folder.replacing() as draft:
+        kept = _write_files(result, draft, settings)
+    _write_label_sheet(result, folder, settings)
+    return [folder.path / name for name in kept]
+
+
+def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
     judged = [judgment for judgment in result.judgments if not judgment.person]
     folder.write_rows(ANSWERS, answer_rows(result.answers, result.questions, result.benchmark))
     folder.write_judgments(judged)
@@ -46,9 +79,7 @@ def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> 
     if "fastchat" in settings.export:
         for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
             folder.write_rows(f"fastchat/{name}", lines)
-    kept += _export_sheets(result, folder, settings)
-    _write_label_sheet(result, folder, settings)
-    return [folder.path / name for name in (*kept, *texts)]
+    return [*kept, *_export_sheets(result, folder, settings), *texts]
 
 
 def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:

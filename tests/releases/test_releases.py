@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from judgebench.api import load_run
 from judgebench.identity import content_hash
 from judgebench.models.openai.backend import ApiModel
 from tests.arena.sites import good_and_poor, running_site
@@ -43,12 +44,16 @@ def assert_holds(estimates, released):
 @pytest.mark.parametrize(("release", "name"), RUNS, ids=named)
 def test_a_released_command_repeats_from_the_released_cache(judgebench, opened, monkeypatch, name):
     monkeypatch.setattr(ApiModel, "complete", lambda *_: pytest.fail("a call was made"))
-    released, rows = summary_of(name), read_jsonl(f"runs/{name}/judgments.jsonl")
+    released, judgments = summary_of(name), load_run(f"runs/{name}").judgments
+    rows = read_jsonl(f"runs/{name}/judgments.jsonl")
     run = judgebench(*opened[name], out=f"runs/{name}")
     assert run.code == 0, run.err
     assert_holds(run.summary["estimates"], released["estimates"])
     assert {key: run.summary["run"].get(key) for key in SAME_RUN} == {key: released["run"].get(key) for key in SAME_RUN}
-    assert [{key: new[key] for key in old} for new, old in zip(run.rows("judgments"), rows, strict=True)] == rows
+    assert load_run(run.folder).judgments == judgments
+    for new, old in zip(run.rows("judgments"), rows, strict=True):
+        shared = {"prompt", "reply", "sent"} if "call" in new and not new["prompt"] else set()
+        assert all(new[key] == old[key] for key in old.keys() - shared)
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=named)

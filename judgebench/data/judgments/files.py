@@ -20,7 +20,7 @@ from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
-from judgebench.records import Answer, Judgment, Question
+from judgebench.records import Answer, Call, Judgment, Question
 
 # The places or names that each warning is about.
 Notes = dict[str, list[str]]
@@ -42,11 +42,12 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
     columns = {column for row in rows for column in row.values}
     label_sheet = is_label_sheet(rows)
     marks = {} if label_sheet else mark_columns(rows)
+    calls: dict[str, Call] = {}
     for row in rows:
         if label_sheet:
             judgments = sheet_labels(row)
         elif "format_version" in row.values:
-            judgments = [own_judgment(row)]
+            judgments = [own_judgment(row, calls)]
         elif row.values.keys() >= {"models", "x", "y"}:
             judgments = counted_votes(row)
         elif row.values.keys() >= gold_pairs.COLUMNS:

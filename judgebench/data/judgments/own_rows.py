@@ -1,16 +1,18 @@
 """The rows of a run's own judgments.jsonl."""
 
+from dataclasses import replace
+
 from pydantic import TypeAdapter, ValidationError
 
 from judgebench.data.judgments.verdict_cells import on_scale
 from judgebench.data.tables.rows import Row
-from judgebench.records import Grade, Judgment, JudgmentRow
+from judgebench.records import Call, Grade, Judgment, JudgmentRow
 
 _ROW = TypeAdapter(JudgmentRow)
 
 
-def own_judgment(row: Row) -> Judgment:
-    """The inverse of `RunFolder.write_judgments`."""
+def own_judgment(row: Row, calls: dict[str, Call]) -> Judgment:
+    """The inverse of `RunFolder.write_judgments`. `calls` keeps those that later rows of the file share."""
     values = row.values
     if isinstance(values.get("question_id"), int | float):
         values = values | {"question_id": row.id("question_id")}
@@ -25,4 +27,4 @@ def own_judgment(row: Row) -> Judgment:
         raise row.error("`turn` and `weight` must be at least 1.")
     if isinstance(judgment.verdict, Grade):
         on_scale(row, judgment.score)
-    return judgment
+    return replace(judgment, call=calls.setdefault(call, judgment.call)) if (call := row.text("call")) else judgment

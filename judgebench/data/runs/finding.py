@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from judgebench.data.runs.folder import SUMMARY
+from judgebench.data.runs.folder import SUMMARY, UNSAVED
 from judgebench.data.tables.reading import SUFFIXES
 from judgebench.errors import InputError
 
@@ -24,7 +24,9 @@ def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
 
 
 def _in_folder(folder: Path, own_name: str) -> list[Path]:
-    if runs := [file for file in sorted(folder.rglob(own_name)) if is_ours(file)]:
+    if runs := [
+        file for file in sorted(folder.rglob(own_name)) if is_ours(file) and not file.parent.name.startswith(UNSAVED)
+    ]:
         return runs
     files = [
         file

@@ -2,17 +2,33 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from itertools import groupby
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, TextIO
 
 from judgebench.errors import InputError
-from judgebench.records import FORMAT_VERSION, Judgment, row_values
+from judgebench.identity import content_hash
+from judgebench.records import FORMAT_VERSION, Call, Judgment, row_values
 
 SUMMARY, ANSWERS, JUDGMENTS, CONFIG = "summary.json", "answers.jsonl", "judgments.jsonl", "config.yaml"
 VOTES, PROBES, REPORT = "votes.jsonl", "probes.jsonl", "report.html"
+_DRAFT, _WHOLE = ".draft-", ".whole"
+# Folders of a run that is being saved, which are no runs of their own.
+UNSAVED = (_DRAFT, _WHOLE)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"Cannot write {path}: {cause}. Replies are cached, so a rerun repeats no call.") from error
 
 
 class RunFolder:
@@ -21,10 +37,11 @@ class RunFolder:
 
     def claim(self, fingerprint: str) -> None:
         """Marks the folder as this run's, before any call. The same run may come back; another may not."""
+        self._settle()
         summary = self.path / SUMMARY
         if summary.exists():
             try:
-                taken = json.loads(summary.read_bytes())["run"]["fingerprint"] != fingerprint
+                taken = self.summary()["run"]["fingerprint"] != fingerprint
             except (ValueError, KeyError, TypeError):
                 taken = True
         else:
@@ -34,16 +51,46 @@ class RunFolder:
         if not summary.exists():
             self.write_json(SUMMARY, {"run": {"status": "started", "fingerprint": fingerprint}, "estimates": []})
 
+    def summary(self) -> Any:
+        self._settle()
+        return json.loads((self.path / SUMMARY).read_bytes())
+
+    @contextmanager
+    def replacing(self) -> Iterator["RunFolder"]:
+        """A folder to write in. Its files replace this one's only once they are all there."""
+        with _writing(self.path):
+            draft = RunFolder(Path(mkdtemp(prefix=_DRAFT, dir=self.path)))
+            try:
+                yield draft
+                draft.path.rename(self.path / _WHOLE)
+                self._settle()
+            finally:
+                shutil.rmtree(draft.path, ignore_errors=True)
+
+    def _settle(self) -> None:
+        """Moves a whole draft in. If a kill cuts this short, whoever next opens the folder finishes it."""
+        if not (whole := self.path / _WHOLE).is_dir():
+            return
+        with _writing(self.path):
+            # The summary says that the run is finished, so it comes last.
+            for new in sorted(filter(Path.is_file, whole.rglob("*")), key=lambda path: path.name == SUMMARY):
+                target = self.path / new.relative_to(whole)
+                target.parent.mkdir(exist_ok=True, parents=True)
+                with suppress(FileNotFoundError):  # another process is settling it too
+                    new.replace(target)
+            shutil.rmtree(whole, ignore_errors=True)
+
     @contextmanager
     def open(self, name: str) -> Iterator[TextIO]:
         """The file appears whole or not at all."""
         target = self.path / name
-        target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-        # Half of a surrogate pair, which a server may send, is written as its JSON escape.
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            yield file
-        partial.replace(target)
+        with _writing(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            # Half of a surrogate pair, which a server may send, is written as its JSON escape.
+            with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+                yield file
+            partial.replace(target)
 
     def write_text(self, name: str, text: str) -> None:
         with self.open(name) as file:
@@ -62,5 +109,14 @@ class RunFolder:
             file.writelines(json.dumps(row, ensure_ascii=False, default=asdict) + "\n" for row in rows)
 
     def write_judgments(self, judgments: Iterable[Judgment], name: str = JUDGMENTS) -> None:
-        version = {"format_version": FORMAT_VERSION}
-        self.write_rows(name, (version | row_values(j) for j in judgments))
+        self.write_rows(name, _judgment_rows(judgments))
+
+
+def _judgment_rows(judgments: Iterable[Judgment]) -> Iterator[dict[str, Any]]:
+    """A call that marks several criteria is written out on its first row. Its other rows share that row's `call`."""
+    for call, run in groupby(judgments, lambda judgment: judgment.call if judgment.criterion else object()):
+        first, *others = run
+        shared = {"call": content_hash(call)} if others else {}
+        yield {"format_version": FORMAT_VERSION, **row_values(first), **shared}
+        for judgment in others:
+            yield {"format_version": FORMAT_VERSION, **row_values(replace(judgment, call=Call())), **shared}
