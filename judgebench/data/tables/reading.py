@@ -17,6 +17,8 @@ from judgebench.messages import note
 from judgebench.records import FORMAT_VERSION
 from judgebench.settings import Settings
 
+# The limits are on input. Whatever a run wrote must read back.
+_OUR_ROW = '{"format_version"'
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 
 _Records = Iterable[tuple[int, Any]]
@@ -103,7 +105,9 @@ def _check_size(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"{path}: is a folder, and a file is needed.")
     if size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+        with path.open("rb") as stream:
+            if stream.read(len(_OUR_ROW)) != _OUR_ROW.encode():
+                raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
 
 
 def _decoded(path: Path, encoding: str, advice: str) -> str:
@@ -151,7 +155,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         except ValueError as error:
             cause = _json_problem(error).replace("line 1 column", "column")
             raise InputError(f"{path}, line {number}: {cause} Each line must hold one whole object.") from None
-        if len(line) > MAX_TEXT_LENGTH:
+        if len(line) > MAX_TEXT_LENGTH and not line.startswith(_OUR_ROW):
             yield from _within_limit(path, [(number, record)], "line")
         else:
             yield number, record
