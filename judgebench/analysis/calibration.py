@@ -11,7 +11,7 @@ from judgebench.analysis.estimator import By, Estimator, Observation, grouped, t
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import MOST_MODELS_FOR_ALL_PAIRS, mirrored, paired, per_item
-from judgebench.messages import note, some_of
+from judgebench.messages import Note, note
 from judgebench.records import HUMAN, Estimate
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean
 
@@ -85,13 +85,13 @@ def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[E
         interval = corrected_mean(sample.arrays(), people.scale, estimator.seed)
         estimate = to_estimate(figure, by, interval, len(sample.labels), sample.failed)
         if interval.low is None:
-            thin.append(f"{model} ({interval.questions})")
+            thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
         elif sample.complete:
             estimate = next(estimator.means(figure, by, sample.labels, scale=people.scale))
         values[model] = estimate.value
         yield estimate
     if thin:
-        note("too_few_labels", fewest=FEWEST_LABELLED, models=some_of(thin))
+        note("too_few_labels", fewest=FEWEST_LABELLED, models=thin[:8])
     ranked = sorted(samples, key=lambda model: (-values[model], model))
     for model, opponent in combinations(ranked, 2) if len(ranked) <= MOST_MODELS_FOR_ALL_PAIRS else pairwise(ranked):
         by = {"model": model, "opponent": opponent} | judge.by | {"of": people.measure.name}

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from judgebench.analysis.agreement import beyond_chance
 from judgebench.analysis.estimator import Estimator, Observation
-from judgebench.analysis.figures import SCORE
+from judgebench.analysis.figures import SCORE, WIN_RATE
 from judgebench.analysis.labels import WITHOUT_TIES, Item, LabelPair
 from judgebench.analysis.ratings import rating_estimates
 from judgebench.analysis.votes import to_votes
@@ -47,7 +47,7 @@ def test_scores(mean):
 )
 def test_rates(rate, questions, turns, most):
     held = coverage(
-        lambda rng: ends(Estimator().means("r", {}, observations(outcomes(rng, rate, questions, turns)))), rate
+        lambda rng: ends(Estimator().means(WIN_RATE, {}, observations(outcomes(rng, rate, questions, turns)))), rate
     )
     assert (0.92 if rate < 0.95 else 0.9) <= held <= most
 

@@ -5,7 +5,7 @@ import pytest
 
 from judgebench.analysis.summary import summarise
 from judgebench.messages import Phrases
-from judgebench.records import Answer
+from judgebench.records import Answer, Preference
 from judgebench.report.findings import headlines
 from judgebench.report.result import RunResult
 from tests.harness import grade, pick, vote
@@ -88,7 +88,10 @@ def test_a_win_needs_both_orders_and_tie_inconsistent_and_failed_stay_apart():
 
 def test_averaged_log_odds_see_through_a_liking_for_the_first_answer():
     first, second = both_orders(1, "model", "model")
-    rows = [replace(first, probabilities=(0.9, 0.02, 0.08)), replace(second, probabilities=(0.7, 0.2, 0.1))]
+    rows = [
+        replace(first, verdict=Preference("model", (0.9, 0.02, 0.08))),
+        replace(second, verdict=Preference("model", (0.7, 0.2, 0.1))),
+    ]
     estimates = summarise((), rows)
     assert pick(estimates, "win_rate", model="a")["value"] == 1
     assert pick(estimates, "position_first")["value"] == 1

@@ -74,5 +74,5 @@ def test_japanese_mt_bench_uses_stabilitys_prompts_and_ours_for_turn_2(judgebenc
     run = judgebench(*command, *served("judge_model", judge))
     assert sum(prompt_of(body).startswith("[指示]") for body in judge.requests) == 8
     assert sum("[前の質問]" in prompt_of(body) for body in judge.requests) == 8
-    assert "no grading prompt for turn 2" in run.err
+    assert "ターン 2（模範解答つき） の採点用プロンプトがない" in run.err
     assert "GPT-4 のスコアとは比較できません" in run.err

@@ -12,3 +12,4 @@ rubric_not_found: "The run's rubric was not found from this folder, so people se
 battle_failed: "{model} failed in a battle: {cause}"
 markers_kept: "{count} answer(s) hold a reasoning marker that may be only a mention, and are taken whole: {answers}."
 many_judges: "With more than {most} judges, two judges get only their overall agreement, kappa and alpha. Analyse fewer at once for breakdowns and rank correlations."
+labelled_questions: "{model} has {count}"

@@ -12,3 +12,4 @@ rubric_not_found: "このフォルダーからはルーブリックが見つか�
 battle_failed: "{model} が対戦中に失敗しました：{cause}"
 markers_kept: "{count} 件の回答に思考の区切り記号がありますが、単なる言及の可能性があるため全文を使います：{answers}。"
 many_judges: "評価者が {most} を超えるため、評価者どうしは全体の一致率・カッパ・アルファだけを出します。内訳と順位相関は、評価者を減らして分析すると得られます。"
+labelled_questions: "{model} は {count} 問"
