@@ -13,8 +13,9 @@ from judgebench.judging.fastchat_prompts import read_fastchat_prompts
 from judgebench.judging.markers import defuser
 from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import JinjaTemplate, Quote, Template
-from judgebench.messages import Note, Phrases, note
-from judgebench.records import Judgment, Message, Question
+from judgebench.judging.unseen_columns import unseen_columns
+from judgebench.messages import Note, Phrases, note, some_of
+from judgebench.records import Answer, Judgment, Message, Question
 from judgebench.settings import Language
 
 
@@ -86,6 +87,24 @@ class PromptSet:
             for turn, ref in kinds
         ):
             note("references_unseen", file=self.name if self._given else self.mode.name)
+        shown_by = [self]
+        if self.settings.checks_facts_first:
+            shown_by.append(self.with_settings(self.settings.for_fact_checks()))
+        if unseen := unseen_columns(questions, lambda question: [each._trial(question) for each in shown_by]):
+            note("columns_unseen", names=some_of(unseen, 20))
+
+    def _trial(self, question: Question) -> list[tuple[Message, ...]]:
+        """The prompts of this question's turns, with a placeholder for each answer."""
+        side = tuple(
+            Answer(model="", question_id=question.id, turn=turn, question=wording, text="…")
+            for turn, wording in enumerate(question.turns, 1)
+        )
+        cases = (Case(question, (side[: answer.turn],) * (2 if self._pair else 1)) for answer in side)
+        return [
+            self._template(part.turn, self._needs_reference or part.reference is not None).render(part, str)
+            for case in cases
+            for part in self.mode.split(case)
+        ]
 
     def messages(self, case: Case) -> tuple[Message, ...]:
         *system, asked = self._rendered(case)

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from jinja2 import StrictUndefined, TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
+from judgebench.data.questions.layouts.ragas import RETRIEVED
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.messages import some_of
@@ -40,6 +41,19 @@ class Template(Protocol):
     def render(self, case: Case, quote: Quote) -> tuple[Message, ...]: ...
 
 
+class _Fields(dict[str, str]):
+    """Asked for a `context` that it lacks, it gives the retrieved passages. A loop over it shows them only once."""
+
+    def get(self, name: str, default: Any = None) -> Any:
+        names = (name, *RETRIEVED) if name == "context" else (name,)
+        return next((self[each] for each in names if super(_Fields, self).get(each)), super().get(name, default))
+
+    def __missing__(self, name: str) -> str:
+        if (text := self.get(name)) is None:
+            raise KeyError(name)
+        return text
+
+
 class JinjaTemplate:
     """Serves the modes and turns whose variables it uses."""
 
@@ -70,7 +84,7 @@ class JinjaTemplate:
 
     def render(self, case: Case, quote: Quote) -> tuple[Message, ...]:
         *history, current = (_turn_slots(case, turn, quote) for turn in range(1, case.turn + 1))
-        fields = {name: quote(text) for name, text in case.question.fields.items()}
+        fields = _Fields({name: quote(text) for name, text in case.question.fields.items()})
         context = (
             dict.fromkeys(self.variables, "") | fields | dict(self._options) | current | {"criteria": case.criteria}
         )

@@ -8,7 +8,7 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.recorded import Recorded
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.data.questions.question_files import spread_subset
-from judgebench.errors import InputError
+from judgebench.errors import CallsFailedError, InputError
 from judgebench.language import main_language
 from judgebench.messages import note, some_of
 from judgebench.records import Question
@@ -39,6 +39,10 @@ def execute(run: Run) -> RunResult:
     result = workload.result(answers, next(iter(models)) if len(models) == 1 else None)
     result.judgments, result.rater = judgments, rater
     add_estimates(result, workload.benchmark, settings)
+    if all(judgment.status == "failed" for judgment in judgments):
+        run.caller.stopped_by = CallsFailedError(
+            f"All {len(judgments)} judgments are failures, so there is no figure. The first: {judgments[0].error}"
+        )
     return run.finish(result, f"analysis of {some_of((name for name, _ in judges), 3) or 'votes'}")
 
 

@@ -4,17 +4,18 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from judgebench.data.judgments import gold_pairs
+from judgebench.data.judgments import alpaca_eval, gold_pairs
+from judgebench.data.judgments.arena_hard_games import games
 from judgebench.data.judgments.counted_votes import counted_votes
 from judgebench.data.judgments.label_sheet_rows import ITEM, is_label_sheet, sheet_labels
 from judgebench.data.judgments.mark_rows import CRITERION, MARK, mark_columns, row_marks
 from judgebench.data.judgments.own_rows import own_judgment
 from judgebench.data.judgments.raters import rater_of
-from judgebench.data.judgments.verdict_rows import COLUMNS, foreign_judgments
+from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, foreign_judgments
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.embedded import embedded_questions
-from judgebench.data.questions.turns import read_messages
+from judgebench.data.questions.turns import listed, read_messages
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
 from judgebench.data.tables.reading import FileSettings, read_rows
@@ -38,10 +39,11 @@ class JudgmentFile:
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
     """`name` names a judge that the file does not name."""
     found = JudgmentFile()
-    rows = read_rows(path, files, COLUMNS | gold_pairs.COLUMNS | {ITEM, *CRITERION, *MARK})
+    rows = read_rows(path, files, COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK})
     columns = {column for row in rows for column in row.values}
     label_sheet = is_label_sheet(rows)
-    marks = {} if label_sheet else mark_columns(rows)
+    annotated = alpaca_eval.are_annotations(rows)
+    marks = {} if label_sheet or annotated or "games" in columns else mark_columns(rows)
     calls: dict[str, Call] = {}
     for row in rows:
         if label_sheet:
@@ -55,6 +57,13 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
             judgments = [pair.vote]
             found.questions.append(pair.question)
             found.answers += pair.answers
+        elif annotated:
+            question, answers, vote = alpaca_eval.annotation(row, rater_of(row, name, as_votes))
+            judgments = [] if vote.person and vote.status == "failed" else [vote]  # left blank
+            found.questions.append(question)
+            found.answers += answers
+        elif "games" in row.values and not row.column(*VERDICT_COLUMNS):
+            judgments = games(row, rater_of(row, name, as_votes))
         elif marks:
             judgments = row_marks(row, rater_of(row, name, as_votes), marks)
         else:
@@ -102,18 +111,16 @@ def _add_conversations(found: JudgmentFile, row: Row, vote: Judgment, notes: Not
     if vote.question_id is None or vote.opponent in (None, vote.model):
         return
     for column, model in (("conversation_a", vote.model), ("conversation_b", vote.opponent or "")):
-        asked: dict[int, str | None] = {}
-        replies: dict[int, str | None] = {}
         try:
-            read_messages(replace(row, values={"messages": row.get(column)}), asked, replies, {})
+            chat = read_messages(row, listed(row, column))
         except InputError:
             notes["no_conversation"].append(row.place)
             continue
-        if asked:
-            turns = tuple(text or "" for text in asked.values())
+        if chat.asked:
+            turns = tuple(asked.text or "" for asked in chat.asked.values())
             found.questions.append(Question(id=vote.question_id, turns=turns, category=vote.category))
             found.answers += [
                 Answer(model=model, question_id=vote.question_id, turn=turn, question=turns[turn - 1], text=text)
-                for turn, text in replies.items()
-                if text is not None
+                for turn, reply in chat.replies.items()
+                if (text := reply.text) is not None
             ]

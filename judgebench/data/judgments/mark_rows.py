@@ -6,15 +6,8 @@ from judgebench.data.judgments.label_sheet_rows import CRITERION_HEADER
 from judgebench.data.judgments.mark_cells import looks_like_mark, mark
 from judgebench.data.judgments.raters import Rater
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS
-from judgebench.data.questions.conversations import (
-    ANSWER,
-    CONTEXT_COLUMNS,
-    ID,
-    MODEL,
-    QUESTION,
-    REFERENCE,
-    missing_column,
-)
+from judgebench.data.questions.columns import ANSWER, ID, MODEL, QUESTION, REFERENCE
+from judgebench.data.questions.conversations import CONTEXT_COLUMNS, missing_column
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.errors import InputError

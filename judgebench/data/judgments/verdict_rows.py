@@ -5,7 +5,8 @@ from typing import Any
 
 from judgebench.data.judgments import verdict_cells as cells
 from judgebench.data.judgments.raters import RATER, Rater
-from judgebench.data.questions.conversations import CATEGORY, ID, MODEL, missing_column
+from judgebench.data.questions.columns import CATEGORY, ID, MODEL
+from judgebench.data.questions.conversations import missing_column
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.records import (

@@ -8,8 +8,8 @@ from pathlib import Path
 from judgebench.data.questions.answer_files import answer_files, answer_rows, own_answer
 from judgebench.data.questions.conversations import Conversation, missing_column, read_conversations
 from judgebench.data.questions.embedded import EmbeddedQuestions, embedded_questions
+from judgebench.data.questions.foreign_answers import Notes, failed, foreign_answers
 from judgebench.data.questions.matching import QuestionIndex, plain
-from judgebench.data.questions.question_files import FAILURE_MARKER
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
@@ -18,10 +18,6 @@ from judgebench.messages import note, some_of
 from judgebench.records import Answer, Question
 
 __all__ = ["EmbeddedQuestions", "answer_rows", "embedded_questions", "read_answers"]
-
-
-# The names that each note will list, by its key.
-_Notes = dict[str, list[str]]
 
 
 @dataclass(slots=True)
@@ -33,7 +29,7 @@ class _Turns:
 def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence[Question]) -> list[Answer]:
     """The answers in these files or folders to these questions, by model, then question, then turn."""
     index = QuestionIndex(questions)
-    notes: _Notes = defaultdict(list)
+    notes: Notes = defaultdict(list)
     players: dict[tuple[str, str | None], dict[str, _Turns]] = defaultdict(dict)
     for path, unnamed in answer_files(paths).items():
         for found in read_conversations(path, files, answers=True):
@@ -42,7 +38,7 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
                 notes["answers_unmatched"].append(found.id or f"{path.name} {found.row.unit} {found.row.number}")
                 continue
             own = "format_version" in found.row.values
-            for answers in [[own_answer(found.row)]] if own else _foreign(found, question, unnamed, notes):
+            for answers in [[own_answer(found.row)]] if own else foreign_answers(found, question, unnamed, notes):
                 player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
                 turns = player.setdefault(question.id, _Turns(found.row, {}))
                 if any(answer.turn in turns.answers for answer in answers):
@@ -77,43 +73,7 @@ def _question(found: Conversation, index: QuestionIndex) -> Question | None:
     return index.find(found)
 
 
-def _foreign(found: Conversation, question: Question, unnamed: str, notes: _Notes) -> list[list[Answer]]:
-    """The answers of each model in a row that another tool or a person wrote."""
-    if found.unread_choices:
-        notes["answers_several_choices"].append(found.row.place)
-    if found.guessed_models:
-        notes["answer_columns_guessed"] += found.guessed_models
-    models = []
-    for name, texts in found.answers.items():
-        model, asked, turns = name or unnamed, found.asked, len(question.turns)
-        if not asked and tuple(texts.values()) == question.turns and not found.row.column("choices", "model_id"):
-            raise found.row.error("`turns` holds the question itself. Is this a file of questions?")
-        if not asked and len(texts) == 2 * turns:
-            # Older FastChat forks saved question, answer, question, answer.
-            both = list(texts.values())
-            asked = {turn: text or "" for turn, text in enumerate(both[::2], 1)}
-            texts = dict(enumerate(both[1::2], 1))
-        answers = []
-        for turn, text in texts.items():
-            if turn > turns:
-                raise found.row.error(f"answers turn {turn}, but question {question.id} has {turns} turn(s).")
-            answer = Answer(
-                model=model,
-                question_id=question.id,
-                turn=turn,
-                question=asked.get(turn) or question.turns[turn - 1],
-                text=text,
-            )
-            if text is None or text.strip() == FAILURE_MARKER:
-                answer = _failed(answer, f"the file has {FAILURE_MARKER if text else 'null'} for this answer")
-            elif not text.strip() and found.row.unit == "row":  # a blank cell may be an oversight
-                notes["answers_empty"].append(f"{model} on {question.id}")
-            answers.append(answer)
-        models.append(answers)
-    return models
-
-
-def _completed(turns: _Turns, question: Question, notes: _Notes) -> list[Answer]:
+def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:
     """One conversation in order, with every turn after a failed one failed too."""
     if max(turns.answers) > len(question.turns):
         raise turns.row.error(f"answers more turns than the {len(question.turns)} of question {question.id}.")
@@ -129,7 +89,7 @@ def _completed(turns: _Turns, question: Question, notes: _Notes) -> list[Answer]
                 text=None,
                 traits=answers[-1].traits,
             )
-            answer = _failed(answer or unanswered, "an earlier turn failed")
+            answer = failed(answer or unanswered, "an earlier turn failed")
         if answer is None:
             if turn < max(turns.answers):
                 raise turns.row.error(f"question {question.id} has an answer to a later turn, but none to turn {turn}.")
@@ -142,7 +102,3 @@ def _completed(turns: _Turns, question: Question, notes: _Notes) -> list[Answer]
                 notes["answers_reworded"].append(f"{answer.model} on {question.id}")
         answers.append(answer)
     return answers
-
-
-def _failed(answer: Answer, cause: str) -> Answer:
-    return replace(answer, text=None, status="failed", error=cause)

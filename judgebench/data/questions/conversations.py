@@ -1,25 +1,24 @@
 """What one row of questions or answers says, whichever layout it has."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
-from judgebench.data.questions.turns import by_turn, choice_texts, content, listed, read_messages
+from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE
+from judgebench.data.questions.layouts import in_our_columns
+from judgebench.data.questions.said import Said, said
+from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
-from judgebench.messages import some_of
-
-ID = ("question_id", "id")
-QUESTION = ("question", "prompt", "質問")
-ANSWER = ("answer", "response", "output", "回答")
-REFERENCE = ("reference", "references", "reference_answer", "模範解答")
-CATEGORY = ("category", "カテゴリ", "カテゴリー")
-MODEL = ("model_id", "model", "モデル")
+from judgebench.messages import note, some_of
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
+_LAYOUT_COLUMNS = {"question_1", "turn_1", "text", "user_input", "conversations", "custom_id"}
 _ANSWER_COLUMNS = {*ANSWER, *MODEL, "choices", "answer_id", "tstamp", "generate_params", "metadata"}
 # Never taken for a model's answers in a sheet with one column for each model.
 CONTEXT_COLUMNS = {"spec", "context", "system", "source", "no", "no.", "#", "番号", "仕様", "備考"}
@@ -37,23 +36,29 @@ class Conversation:
     id: str | None
     asked: dict[int, str] = field(default_factory=dict)
     references: dict[int, str] = field(default_factory=dict)
-    # By model, None where the file names none. An answer that is null in the file is None.
-    answers: dict[str | None, dict[int, str | None]] = field(default_factory=dict)
+    # By model, None where the file names none.
+    answers: dict[str | None, dict[int, Said]] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
     one_turn: bool = False
     # The columns that were taken for models only because nothing else explains them.
     guessed_models: tuple[str, ...] = ()
     unread_choices: bool = False
+    # The keys of the notes that this row calls for.
+    notes: list[str] = field(default_factory=list)
 
 
 def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> list[Conversation]:
     """With `answers`, a bare `turns` or `text` holds answers, as in FastChat's files; otherwise questions."""
-    expected = _QUESTION_COLUMNS | {"question_1", "turn_1", "text"} | (_ANSWER_COLUMNS if answers else set())
+    expected = _QUESTION_COLUMNS | _LAYOUT_COLUMNS | (_ANSWER_COLUMNS if answers else set())
     context = CONTEXT_COLUMNS | {column_name(name) for name in files.columns}
     conversations: list[Conversation] = []
     latest: dict[str | None, Conversation] = {}
-    for row in battle_rows(path) if is_store(path) else read_rows(path, files, expected):
+    noted: dict[str, list[str]] = defaultdict(list)
+    rows = battle_rows(path) if is_store(path) else in_our_columns(read_rows(path, files, expected), answers=answers)
+    for row in rows:
         found = _conversation(row, answers, context, files.answer_columns)
+        for key in found.notes:
+            noted[key].append(f"{row.unit} {row.number}")
         model = row.text(*MODEL)
         if found.id is None and (row.turn() or 1) > 1:
             if model not in latest:
@@ -62,6 +67,8 @@ def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> lis
         else:
             latest[model] = found
             conversations.append(found)
+    for key, places in noted.items():
+        note(key, path=path, count=len(places), names=some_of(places))
     return conversations
 
 
@@ -96,15 +103,21 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
     used = {row.column(*names) for names in (ID, QUESTION, REFERENCE, CATEGORY)} | set(numbered)
     used |= {"turn", "turns", "messages", "required_temperature"}
 
-    replies: dict[int, str | None] = {}
-    asked = by_turn(row.get(*QUESTION) if isinstance(row.get(*QUESTION), list) else [row.get(*QUESTION)], start)
+    replies: dict[int, Said] = {}
+    question, answer = _question(found), row.get(*ANSWER)
+    asked = by_turn(question if isinstance(question, list) else [question], start)
     reference = listed(row, *REFERENCE) if "turns" in row.values else [row.get(*REFERENCE)]
+    if "lists_as_turns" in found.notes:
+        reference = turns_in(row.get(*REFERENCE)) or reference
     references = by_turn(reference[0] if reference and isinstance(reference[0], list) else reference, start)
     for name, match in numbered.items():
-        {"reference": references, "answer": replies}.get(match[1], asked)[int(match[2])] = content(row.values[name])
-    if row.text("messages"):
-        asked = {}
-        read_messages(row, asked, replies, found.fields)
+        {"reference": references, "answer": replies}.get(match[1], asked)[int(match[2])] = said(row.values[name])
+    whole_chat = answer if answers and is_chat(answer) else question if is_chat(question) else None
+    if messages := listed(row, "messages") or whole_chat:
+        chat = read_messages(row, messages)
+        asked, replies = chat.asked, replies | chat.replies
+        found.fields |= {} if chat.system is None else {"system": chat.system}
+        found.notes += ["messages_skipped"] if chat.skipped else []
     elif bare := row.column("turns") or (
         None if row.column(*(ANSWER if answers else QUESTION)) else row.column("text")
     ):
@@ -114,8 +127,9 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
             replies = texts
         else:
             asked = texts or asked
-    found.asked = {turn: text for turn, text in asked.items() if text and text.strip()}
-    found.references = {turn: text for turn, text in references.items() if text and text.strip()}
+    found.asked, found.references = _filled(asked), _filled(references)
+    if any(text.structure for text in (*asked.values(), *references.values())):
+        found.notes.append("structures_as_text")
 
     if answers:
         used |= _ANSWER_COLUMNS - set(ANSWER) | {row.column(*ANSWER)}
@@ -123,7 +137,12 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
             used |= _read_named_columns(found, named, start)
         elif column := row.column(*ANSWER):
             value = row.values[column]
-            replies |= by_turn(value, start) if isinstance(value, list) else by_turn([value], max(asked or [start]))
+            # A message's parts are a list too, but one text.
+            if isinstance(value, list) and said(value).structure and not whole_chat:
+                replies |= by_turn(value, start)
+            elif not is_chat(value):
+                alone = value[0] if isinstance(value, list) and len(value) == 1 and whole_chat else value
+                replies |= by_turn([alone], max(asked or [start]))
         elif choices := listed(row, "choices"):
             replies = by_turn(choice_texts(row, choices[0]), start)
             found.unread_choices = len(choices) > 1
@@ -131,18 +150,38 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
             used |= _read_model_columns(found, [name for name in row.values if name not in used | context], start)
     if numbered:
         # A sheet has as many columns as its longest conversation.
-        replies = {turn: text for turn, text in replies.items() if text or turn in found.asked}
+        replies = {turn: text for turn, text in replies.items() if text.text or turn in found.asked}
     if replies:
         found.answers[row.text(*MODEL)] = replies
     found.fields |= {name: as_text(value) or "" for name, value in row.values.items() if name and name not in used}
     return found
 
 
+def _question(found: Conversation) -> Any:
+    """A list in a cell is turns, unless a plain answer beside it shows that the list itself is what was asked."""
+    row = found.row
+    value = row.get(*QUESTION)
+    if not isinstance(value, str):
+        # The parts of one message are not turns.
+        return value if said(value).structure else said(value)
+    if is_chat(messages := list_in(value)):
+        return messages
+    turns = None if found.one_turn else turns_in(value)
+    if turns and (not row.text(*ANSWER) or turns_in(row.get(*ANSWER))):
+        found.notes.append("lists_as_turns")
+        return turns
+    return Said(value, structure=turns is not None)
+
+
+def _filled(texts: dict[int, Said]) -> dict[int, str]:
+    return {turn: found.text for turn, found in texts.items() if found.text and found.text.strip()}
+
+
 def _own_conversation(found: Conversation, turn: int) -> Conversation:
     values = found.row.values
     found.asked = {turn: text} if (text := as_text(values.get("question"))) else {}
     found.references = {turn: text} if (text := as_text(values.get("reference"))) else {}
-    found.answers = {found.row.text("model"): {turn: as_text(values.get("text"))}}
+    found.answers = {found.row.text("model"): {turn: Said(as_text(values.get("text")))}}
     found.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
     return found
 

@@ -7,13 +7,8 @@ from dataclasses import replace
 from itertools import count, zip_longest
 from pathlib import Path
 
-from judgebench.data.questions.conversations import (
-    CATEGORY,
-    REFERENCE,
-    Conversation,
-    missing_column,
-    read_conversations,
-)
+from judgebench.data.questions.columns import CATEGORY, REFERENCE
+from judgebench.data.questions.conversations import Conversation, missing_column, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
@@ -110,7 +105,8 @@ def _reference_texts(found: Conversation) -> dict[int, str]:
         return found.references
     if len(found.answers) != 1:
         raise missing_column(found.row, "reference")
-    [texts] = found.answers.values()
+    [replies] = found.answers.values()
+    texts = {turn: reply.text for turn, reply in replies.items()}
     return {turn: text for turn, text in texts.items() if text and text.strip() not in ("", FAILURE_MARKER)}
 
 

@@ -2,61 +2,106 @@
 
 import ast
 import re
+import warnings
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic_core import from_json
 
-from judgebench.data.tables.rows import Row, as_text
+from judgebench.data.questions.said import Said, from_choice, said
+from judgebench.data.tables.rows import Row
+
+_LIST_START = re.compile(r"\[\s*([\"'{\]]|null|None)")
+_FASTCHAT_FAILURE = Said(None, "the file has ERROR for this answer")
 
 
-def read_messages(
-    row: Row, asked: dict[int, str | None], replies: dict[int, str | None], fields: dict[str, str]
-) -> None:
-    for message in listed(row, "messages"):
+@dataclass(slots=True)
+class Chat:
+    asked: dict[int, Said] = field(default_factory=dict)
+    replies: dict[int, Said] = field(default_factory=dict)
+    system: str | None = None
+    # Tool calls, their results, or an assistant's words before the first question.
+    skipped: bool = False
+
+
+def read_messages(row: Row, messages: list[Any]) -> Chat:
+    chat = Chat()
+    for message in messages:
         if not isinstance(message, dict) or "role" not in message:
             raise row.error("each of `messages` needs a `role` and a `content`.")
-        role, text = str(message["role"]).strip().lower(), content(message.get("content"))
+        role, now = str(message["role"]).strip().lower(), said({"content": None} | message)
         if role == "user":
-            asked[len(asked) + 1] = text
-        elif role == "assistant" and asked:
+            chat.asked[len(chat.asked) + 1] = now
+        elif role == "assistant" and chat.asked:
             # Around tool calls an assistant speaks more than once in a turn.
-            before = replies.get(len(asked))
-            replies[len(asked)] = f"{before}\n\n{text}" if before and text else before or text
+            before = chat.replies.get(len(chat.asked))
+            if before and before.text:
+                now = now._replace(text=f"{before.text}\n\n{now.text}") if now.text else before
+            chat.replies[len(chat.asked)] = now
+            chat.skipped |= bool(message.get("tool_calls"))
         elif role in ("system", "developer"):
-            fields["system"] = text or ""
-        elif role not in ("assistant", "tool", "function"):
+            chat.system = now.text or ""
+        elif role in ("assistant", "tool", "function"):
+            chat.skipped = True
+        else:
             raise row.error(f"unknown role {role[:40]!r} in `messages`; use system, user or assistant.")
+    return chat
 
 
-def choice_texts(row: Row, choice: object) -> list[Any]:
+def is_chat(value: object) -> bool:
+    """Whether it is a list of messages in which a user speaks."""
+    return isinstance(value, list) and any(
+        isinstance(message, dict) and message.get("role") == "user" and "content" in message for message in value
+    )
+
+
+def choice_texts(row: Row, choice: object) -> list[Said]:
     if isinstance(choice, dict) and isinstance(choice.get("turns"), list):
-        return choice["turns"]
+        # FastChat writes ERROR where a local model crashed. In any other layout that word may be an answer.
+        return [_FASTCHAT_FAILURE if found.text == "ERROR" else found for found in map(said, choice["turns"])]
     if isinstance(choice, dict) and "message" in choice:
-        return [choice["message"]]
+        return [from_choice(choice)]
     raise row.error('`choices` must look like [{"turns": ["the first answer", ...]}].')
+
+
+def list_in(value: object) -> list[Any] | None:
+    """The list that this is, or that a sheet's cell holds as JSON or as pandas writes it."""
+    if not isinstance(value, str) or not _LIST_START.match(value):
+        return value if isinstance(value, list) else None
+    for parse in (from_json, _python_literal):
+        try:
+            found = parse(value)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return found if isinstance(found, list) else None
+    return None
+
+
+def _python_literal(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):
+        found = ast.literal_eval(text)
+    # Python would join the strings of NumPy's `['a' 'b']` into one.
+    if isinstance(found, list) and len(found) == 1 and isinstance(found[0], str):
+        alone = text[1:-1].strip().removesuffix(",")
+        if re.search(r"(?<!\\)['\"]\s+['\"]", alone) and alone != repr(found[0]):
+            raise ValueError("strings with no comma between them")
+    return found
+
+
+def turns_in(value: object) -> list[str | None] | None:
+    """As `list_in`, but only a list of texts."""
+    found = list_in(value)
+    return found if found and all(item is None or isinstance(item, str) for item in found) else None
 
 
 def listed(row: Row, *names: str) -> list[Any]:
     value = row.get(*names)
-    if isinstance(value, str) and re.match(r"\[\s*([\"'{\]]|null|None)", value):
-        # A list in a sheet's cell, as JSON or as pandas writes it.
-        for parse in (from_json, ast.literal_eval):
-            try:
-                return list(parse(value))
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
+    if (found := list_in(value)) is not None:
+        return found
+    if isinstance(value, str) and _LIST_START.match(value):
         raise row.error(f"`{row.column(*names)}` starts like a list, but is not valid JSON.")
-    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+    return [] if value in (None, "") else [value]
 
 
-def by_turn(values: list[Any], start: int) -> dict[int, str | None]:
-    return {turn: content(value) for turn, value in enumerate(values, start)}
-
-
-def content(value: Any) -> str | None:
-    """Text that is given bare, as a message, or as a message's parts."""
-    if isinstance(value, dict) and "content" in value:
-        return content(value["content"])
-    if isinstance(value, list) and value and all(isinstance(part, dict) and "type" in part for part in value):
-        return "\n".join(str(part.get("text") or f"[{part['type']}]") for part in value)
-    return as_text(value)
+def by_turn(values: list[Any], start: int) -> dict[int, Said]:
+    return {turn: said(value) for turn, value in enumerate(values, start)}

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +12,9 @@ from pydantic import field_validator
 from pydantic_core import from_json
 
 from judgebench.data.tables import sheets
+from judgebench.data.tables.parquet import parquet_records
 from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
+from judgebench.data.tables.unread_formats import refuse_unread_format
 from judgebench.errors import InputError
 from judgebench.messages import note
 from judgebench.records import FORMAT_VERSION
@@ -22,6 +25,10 @@ _OUR_ROW = '{"format_version"'
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 
 _Records = Iterable[tuple[int, Any]]
+# Lists of objects that belong to one row, and so are no table.
+_PARTS_OF_A_ROW = ("messages", "choices", "turns", "conversations", "conversation", "games", "user_input")
+# An escaped backslash and a whole pair are matched only to be passed over.
+_HALF_CHARACTER = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
 
 class FileSettings(Settings):
@@ -64,6 +71,7 @@ def read_rows(path: Path, files: FileSettings, expected: Collection[str] = ()) -
             raise row.error(f"expected an object with named fields, not {str(record)[:40]!r}.")
         keys = tuple(record)
         if keys not in layouts:
+            refuse_unread_format(path, keys)
             layouts[keys] = _headers(row, keys, {} if "format_version" in record else mapped)
         row.headers = layouts[keys]
         row.values = dict(zip(row.headers, record.values(), strict=True))
@@ -93,7 +101,8 @@ def _records(path: Path, encoding: str, expected: Collection[str]) -> tuple[str,
         case ".xlsx":
             return "row", _within_limit(path, sheets.records(path, sheets.workbook_grid(path, expected), expected))
         case ".parquet":
-            return "row", _within_limit(path, enumerate(_parquet_records(path), 1))
+            return "row", _within_limit(path, enumerate(parquet_records(path), 1))
+    refuse_unread_format(path, ())
     raise InputError(f"{path}: cannot read this type of file. Save it as one of {', '.join(SUFFIXES)}.")
 
 
@@ -128,17 +137,18 @@ def _json_records(path: Path, text: str) -> tuple[str, _Records]:
     if path.suffix.lower() != ".json" and not text.lstrip().startswith("["):
         return "line", _json_lines(path, text)
     try:
-        document = from_json(text)
+        document = _json(path, text)
     except ValueError as error:
         if "trailing characters" in str(error):  # JSONL is often saved as .json
             return "line", _json_lines(path, text)
         raise InputError(f"{path}: {_json_problem(error)}") from None
     if isinstance(document, dict):
+        refuse_unread_format(path, document)
         # Either one row, or a wrapper such as {"data": [...]}.
         tables = [
             value
             for key, value in document.items()
-            if key not in ("messages", "choices", "turns") and isinstance(value, list) and value
+            if key not in _PARTS_OF_A_ROW and isinstance(value, list) and value
             if all(isinstance(item, dict) for item in value)
         ]
         document = tables[0] if len(tables) == 1 else document
@@ -151,7 +161,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         if not line or line.isspace():
             continue
         try:
-            record = _json_line(line.removeprefix("\ufeff"))
+            record = _json(path, line.removeprefix("\ufeff"))
         except ValueError as error:
             cause = _json_problem(error).replace("line 1 column", "column")
             raise InputError(f"{path}, line {number}: {cause} Each line must hold one whole object.") from None
@@ -161,35 +171,25 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
             yield number, record
 
 
-def _json_line(line: str) -> Any:
+def _json(path: Path, text: str) -> Any:
     try:
-        return from_json(line)
+        return from_json(text)
     except ValueError as error:
-        # A run saves a reply that ends in half of a surrogate pair, which only the slower parser reads.
-        if "hex escape" in str(error) and line.startswith('{"format_version"'):
-            with suppress(RecursionError):
-                return json.loads(line)
-        raise
+        if "hex escape" not in str(error):
+            raise
+    # A text cut within an emoji ends in half of a surrogate pair. A run's own rows keep it, by the slower parser.
+    if text.startswith('{"format_version"'):
+        with suppress(RecursionError):
+            return json.loads(text)
+    found = from_json(_HALF_CHARACTER.sub(lambda match: "\ufffd" if match[1] else match[0], text))
+    note("half_characters", path=path)
+    return found
 
 
 def _json_problem(error: ValueError) -> str:
     if "recursion limit" in str(error):
         return f"nested deeper than the limit of {MAX_NESTING} levels."
     return f"not valid JSON ({error})."
-
-
-def _parquet_records(path: Path) -> list[dict[str, Any]]:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
-            if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES:
-                raise InputError(f"{path}: unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-            return file.read([name for name in file.schema_arrow.names if not name.startswith("__index")]).to_pylist()
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{path}: not a readable Parquet file ({error}).") from None
 
 
 def _within_limit(path: Path, records: _Records, unit: str = "row") -> Iterator[tuple[int, Any]]:

@@ -13,10 +13,22 @@ from judgebench.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
 MAX_TEXT_LENGTH = 1_000_000
+# Of xlsx and Parquet, where a few bytes can stand for any number of them.
+MAX_CELLS, MAX_ROWS = 30_000_000, 5_000_000
 # The JSON parser enforces this one.
 MAX_NESTING = 200
 
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0{1,2}")
+
+
+def check_unpacked(path: Path, *, size: int = 0, cells: int = 0, rows: int = 0) -> None:
+    limits = {
+        f"{MAX_FILE_BYTES // 10**6} MB": size > MAX_FILE_BYTES,
+        f"{MAX_CELLS:,} cells": cells > MAX_CELLS,
+        f"{MAX_ROWS:,} rows": rows > MAX_ROWS,
+    }
+    if passed := next((limit for limit, over in limits.items() if over), None):
+        raise InputError(f"{path}: unpacks to more than the limit of {passed}.")
 
 
 @lru_cache(maxsize=4096)
@@ -62,6 +74,14 @@ class Row:
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.place}: {cause}")
+
+    def spelled(self) -> dict[str, Any]:
+        """The values under the file's own names, whatever `columns` maps."""
+        return {column_name(self.headers[name]): value for name, value in self.values.items()}
+
+    def rewritten(self, /, *dropped: str, **added: Any) -> "Row":
+        values = {name: value for name, value in self.values.items() if name not in dropped} | added
+        return Row(self.path, self.unit, self.number, values, {name: self.headers.get(name, name) for name in values})
 
     def column(self, *names: str) -> str | None:
         """The first of these columns that the row has."""

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 
-from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_TEXT_LENGTH, as_text, column_name
+from judgebench.data.tables.rows import MAX_TEXT_LENGTH, as_text, check_unpacked, column_name
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of
 
@@ -56,8 +56,7 @@ def workbook_grid(path: Path, expected: Collection[str]) -> Grid:
     """The first visible sheet whose header fits best."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise InputError(f"{path}: unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+            check_unpacked(path, size=sum(member.file_size for member in archive.infolist()))
         sheets = _sheets(path)
     except InputError:
         raise
@@ -98,10 +97,23 @@ def _cells(path: Path, *, computed: bool) -> dict[str, list[list[object]]]:
         warnings.catch_warnings(action="ignore"),
         closing(openpyxl.load_workbook(path, read_only=True, data_only=computed)) as book,
     ):
-        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in visible:
+        sheets: dict[str, list[list[object]]] = {}
+        size = cells = rows = 0
+        for sheet in book.worksheets:
+            if sheet.sheet_state != "visible":
+                continue
             sheet.reset_dimensions()  # some writers record a wrong size
-        return {sheet.title: [list(row) for row in sheet.iter_rows(values_only=True)] for sheet in visible}
+            sheets[sheet.title] = []
+            for row in sheet.iter_rows(values_only=True):
+                # A text is stored once however many cells show it, and blank cells are not stored at all.
+                size += sum(
+                    len(value.encode(errors="replace")) for value in filter(None, row) if isinstance(value, str)
+                )
+                cells, rows = cells + len(row), rows + 1
+                if row or rows % 1000 == 0:
+                    check_unpacked(path, size=size, cells=cells, rows=rows)
+                sheets[sheet.title].append(list(row))
+        return sheets
 
 
 def _cell_text(value: object) -> str:

@@ -1,0 +1,96 @@
+"""The answers in a row that another tool or a person wrote."""
+
+import re
+from dataclasses import replace
+
+from judgebench.data.questions.conversations import Conversation
+from judgebench.data.questions.question_files import FAILURE_MARKER
+from judgebench.data.questions.said import ONLY_REASONING, Said
+from judgebench.data.questions.turns import by_turn, turns_in
+from judgebench.records import Answer, Question, only_reasoning
+
+# The names that each note will list, by its key.
+Notes = dict[str, list[str]]
+
+# A message or a server's response that was saved as text. It could also be an honest answer, so it is only named.
+_WRAPPER = re.compile(r"""\s*\[?\s*\{.{0,500}?["'](role|choices|thought)["']\s*:""", re.DOTALL)
+_REASONING_MARKER = re.compile(r"</?think(ing)?>|\[/?THINK\]|<\|channel\|?>")
+
+
+def foreign_answers(found: Conversation, question: Question, unnamed: str, notes: Notes) -> list[list[Answer]]:
+    """One list for each model."""
+    if found.unread_choices:
+        notes["answers_several_choices"].append(found.row.place)
+    if found.guessed_models:
+        notes["answer_columns_guessed"] += found.guessed_models
+    if unused := [name for name, text in found.fields.items() if text and name not in question.fields]:
+        notes["answer_columns_unused"] += [name for name in unused if name not in notes["answer_columns_unused"]]
+    models = []
+    for name, texts in found.answers.items():
+        model, asked, turns = name or unnamed, found.asked, len(question.turns)
+        bare = not asked and not found.row.column("choices", "model_id")
+        if bare and tuple(reply.text for reply in texts.values()) == question.turns:
+            raise found.row.error("`turns` holds the question itself. Is this a file of questions?")
+        if each_turn := _listed_turns(found, texts, turns):
+            texts = by_turn(each_turn, 1)
+            if "lists_as_turns" not in found.notes:
+                notes["answers_listed"].append(f"{model} on {question.id}")
+        if not asked and len(texts) == 2 * turns:
+            # Older FastChat forks saved question, answer, question, answer.
+            both = list(texts.values())
+            asked = {turn: reply.text or "" for turn, reply in enumerate(both[::2], 1)}
+            texts = dict(enumerate(both[1::2], 1))
+        answers = []
+        for turn, reply in texts.items():
+            if turn > turns:
+                raise found.row.error(f"answers turn {turn}, but question {question.id} has {turns} turn(s).")
+            answer = Answer(
+                model=model,
+                question_id=question.id,
+                turn=turn,
+                question=asked.get(turn) or question.turns[turn - 1],
+                text=reply.text,
+                truncated=reply.cut_off,
+            )
+            if cause := _cause_of_failure(reply):
+                answer = failed(answer, cause)
+            if key := _remark(answer, reply, in_sheet=found.row.unit == "row"):
+                notes[key].append(f"{model} on {question.id}")
+            answers.append(answer)
+        models.append(answers)
+    return models
+
+
+def failed(answer: Answer, cause: str) -> Answer:
+    return replace(answer, text=None, status="failed", error=cause)
+
+
+def _listed_turns(found: Conversation, texts: dict[int, Said], turns: int) -> list[str | None] | None:
+    """The list in a cell that answers a whole conversation. One that answers a plain question stays text."""
+    if len(texts) != 1 or found.one_turn or found.row.column("messages", "choices", "turns", "question_1", "turn_1"):
+        return None
+    [reply] = texts.values()
+    items = turns_in(reply.text)
+    if "lists_as_turns" in found.notes:
+        return items
+    return items if items and len(items) == turns > 1 and len(found.asked) != 1 else None
+
+
+def _cause_of_failure(reply: Said) -> str | None:
+    if reply.text is None:
+        return reply.cause or "the file has null for this answer"
+    if reply.text.strip() == FAILURE_MARKER:
+        return f"the file has {FAILURE_MARKER} for this answer"
+    return ONLY_REASONING if only_reasoning(reply.text) else None
+
+
+def _remark(answer: Answer, reply: Said, *, in_sheet: bool) -> str | None:
+    if answer.text is None:
+        return "answers_only_reasoning" if answer.error == ONLY_REASONING else None
+    if not answer.text.strip():
+        return "answers_empty" if in_sheet else None  # a blank cell may be an oversight
+    if reply.structure or _WRAPPER.match(answer.text):
+        return "answers_structured"
+    if answer.visible_text != answer.text:
+        return "answers_reasoning_hidden"
+    return "answers_reasoning_kept" if _REASONING_MARKER.search(answer.text) else None

@@ -1,0 +1,20 @@
+columns_unseen: 'The judge does not see these columns: {names}. To show one, list it in a rubric''s `context`, name it in a template of your
+  own (judge.prompts=FILE), or map it: columns.reference=NAME.'
+answer_columns_unused: 'These columns of the answers reach no prompt: {names}. For the judge to see one, put it with the
+  questions.'
+assertions_unused: "{path}: promptfoo's assertions ({names}) are not used as checks. Write them as a rubric to have them
+  marked."
+half_characters: '{path}: half of a character (a lone surrogate) is read as U+FFFD.'
+lists_as_turns: '{path}: in {count} row(s), a list in a cell is read as the turns of a conversation: {names}.'
+structures_as_text: '{path}: in {count} row(s), the question or reference is a list or an object, and is shown as its JSON
+  text: {names}.'
+messages_skipped: '{path}: in {count} row(s), tool calls, their results or words before the first question are not shown to
+  the judge: {names}.'
+answers_structured: '{count} answer(s) are a list or an object, and are judged as its text, brackets and all: {names}. If that
+  only wraps the answer, put the text alone in the column.'
+answers_listed: '{count} answer(s) are a list, which is read as one answer for each turn: {names}.'
+answers_only_reasoning: '{count} answer(s) hold only reasoning, probably because they were cut off, and count as failed:
+  {names}.'
+answers_reasoning_hidden: '{count} answer(s) begin with reasoning, which the judge does not see: {names}.'
+answers_reasoning_kept: '{count} answer(s) hold a reasoning marker that may be part of the answer, so the judge sees it:
+  {names}.'
