@@ -47,7 +47,7 @@ ray:                  # any of these runs in-process models as replicas
 output_dir: null      # a new folder under ./outputs
 cache_dir: null       # the user's cache folder
 data_dir: null        # $JUDGEBENCH_DATA, else the user's cache folder
-tracking_uri: sqlite:///mlruns/mlflow.db
+tracking_uri: null    # $MLFLOW_TRACKING_URI, else sqlite:///mlruns/mlflow.db
 experiment_name: judgebench
 
 # A run writes its own folder, so Hydra needs none but for a launcher's files.

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -18,6 +19,10 @@ class Response:
     headers: dict[str, str] = field(default_factory=dict)
     # Sent in place of `json`, for a body that is not JSON.
     raw: bytes | None = None
+    # Hangs up with no reply.
+    dropped: bool = False
+    # Seconds between the body's bytes.
+    trickle: float = 0
 
 
 def completion(text: str, finish_reason: str = "stop", top_logprobs: dict[str, float] | None = None) -> Response:
@@ -97,6 +102,9 @@ class LoopbackServer:
             self.paths.append(handler.path)
         result = self.respond(body)
         response = completion(result) if isinstance(result, str) else result
+        if response.dropped:
+            handler.close_connection = True
+            return
         if body.get("stream") and response.status == 200 and response.raw is None:
             response = _as_events(response)
         payload = json.dumps(response.json).encode() if response.raw is None else response.raw
@@ -105,7 +113,9 @@ class LoopbackServer:
         for name, value in headers.items():
             handler.send_header(name, value)
         handler.end_headers()
-        handler.wfile.write(payload)
+        for piece in [bytes([byte]) for byte in payload] if response.trickle else [payload]:
+            handler.wfile.write(piece)
+            time.sleep(response.trickle)
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -1,4 +1,4 @@
-# Claude, through Anthropic's OpenAI-compatible endpoint.
+# Claude, through Anthropic's OpenAI-compatible endpoint. It ignores response_format, so only the prompt asks for JSON.
 defaults: [openai]
 label: claude
 name: claude-opus-5-5

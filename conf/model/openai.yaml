@@ -21,4 +21,5 @@ top_logprobs: 20
 structured_output: true
 api_version: null
 extra_body: {}
+neutral_sampling: {}
 price: {input: null, output: null, date: null}

@@ -9,10 +9,12 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from judgebench.benchmarks.base import as_benchmark
+from judgebench.cli.addresses import reveal
 from judgebench.cli.overrides import PROSE_KEYS, from_keys, is_sealed, key_of, unseal, value_of
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
 from judgebench.presets import MODEL_ROLES, preset_names
+from judgebench.report.tracking import chosen_uri
 from judgebench.run.checking import checking
 from judgebench.run.settings import Invocation, RunSettings
 from judgebench.run.workload import named_benchmark
@@ -108,6 +110,7 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> RunSettings:
     for group, key in _PRESET_NAMES:
         if isinstance(values.get(group), dict) and (named := values[group].get(key)):
             values[group][key] = [_model(name) for name in named] if isinstance(named, list) else _model(named)
+    values["tracking_uri"] = chosen_uri(values.get("tracking_uri"))
     with checking():
         return RunSettings.model_validate(values | {"invocation": invocation})
 
@@ -133,4 +136,4 @@ def _plain(node: Any) -> Any:
         return {key: _entry(node, key) for key in node}
     if isinstance(node, ListConfig):
         return [_plain(item) for item in node]
-    return unseal(node) if isinstance(node, str) and is_sealed(node) else node
+    return reveal(unseal(node)) if isinstance(node, str) and is_sealed(node) else node

@@ -1,6 +1,7 @@
 """How an exception is shown, and which exit code it gets."""
 
 import difflib
+import errno
 import re
 import sys
 import traceback
@@ -10,6 +11,7 @@ from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
 from judgebench.cli.overrides import unseal
+from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError, JudgebenchError
 from judgebench.presets import preset_names
 
@@ -31,19 +33,23 @@ class SweepRefusedError(BaseException):
         self.exit_code = exit_code
 
 
+def _say(text: str) -> None:
+    print(printable(with_bare_addresses(text)), file=sys.stderr)
+
+
 def show(error: BaseException) -> int:
     if isinstance(error, SweepRefusedError):
         return error.exit_code
     if isinstance(error, JobFailedError):
-        print(f"Error: {error.message}", file=sys.stderr)
+        _say(f"Error: {error.message}")
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
         print("Interrupted. Replies so far are cached, so the same command carries on.", file=sys.stderr)
         return INTERRUPTED
     if expected := as_expected(error):
-        print(f"Error: {expected}", file=sys.stderr)
+        _say(f"Error: {expected}")
         return expected.exit_code
-    traceback.print_exception(error)
+    _say("".join(traceback.format_exception(error)).rstrip())
     print("This is a bug in judgebench. Please report it, with the lines above.", file=sys.stderr)
     return JudgebenchError.exit_code
 
@@ -63,7 +69,9 @@ def as_expected(error: BaseException) -> JudgebenchError | None:
     if isinstance(error, HydraException | OmegaConfBaseException | YAMLError):
         lines = f"{error} {error.__cause__ or ''}".splitlines()
         text = " ".join(line.strip() for line in lines[:4] if not re.search(r"hydra\.cc|object_type", line))
-        return InputError(unseal(text).replace("++", ""))
+        return InputError(with_bare_addresses(unseal(text)).replace("++", ""))
     if isinstance(error, OSError) and error.filename:
         return InputError(f"{error.filename}: {error.strerror}.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return InputError(f"Cannot write a file: {error.strerror}. Free some space, and run the same command again.")
     return None

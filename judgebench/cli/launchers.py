@@ -3,10 +3,11 @@
 from typing import Any
 
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, flag_override
 
 from judgebench.cli import exits
 from judgebench.cli.overrides import unseal
+from judgebench.credentials import bare_config
 from judgebench.errors import InputError
 from judgebench.messages import note
 
@@ -21,21 +22,31 @@ class LauncherSetup(Callback):
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         try:
             _prepare(config)
+            _drop_credentials(config)
         except Exception as error:
             # Hydra turns a callback's Exception into a warning, and would launch all the same.
             raise exits.SweepRefusedError(exits.show(error)) from None
 
 
+def _drop_credentials(config: DictConfig) -> None:
+    """Those that presets hold. Hydra saves this config as multirun.yaml, and composes each job's afresh."""
+    written: Any = OmegaConf.to_container(config, resolve=False)
+    with flag_override(config, ["readonly", "struct"], False):
+        for key, value in written.items():
+            if key != "hydra" and (fit := bare_config(value, key)) != value:
+                config[key] = fit
+
+
 def _prepare(config: DictConfig) -> None:
     from judgebench.models.cluster.connection import connect
-    from judgebench.report.tracking import Tracker
+    from judgebench.report.tracking import Tracker, chosen_uri
 
     launcher = config.hydra.launcher
     kind = launcher._target_.rpartition(".")[2]
     if ray_address(launcher) or kind in ("SlurmLauncher", "RayAWSLauncher"):
         if config.local_only:
             raise InputError(f"local_only=true, but Hydra's {kind} would send the jobs' text to other machines.")
-        if Tracker(unseal(config.tracking_uri)).database:
+        if Tracker(chosen_uri(unseal(config.tracking_uri or ""))).database:
             note("shared_sqlite")
     if kind == "RayLauncher":
         # The launcher uses a connection that is already there. Its own would not keep to loopback.

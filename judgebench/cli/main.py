@@ -17,10 +17,11 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
 from judgebench import presets
-from judgebench.cli import exits
+from judgebench.cli import addresses, exits
 from judgebench.cli.composing import language_presets, swept_keys, user_presets
 from judgebench.cli.launchers import ray_address
 from judgebench.cli.overrides import for_hydra, is_sweep, unseal
+from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
 from judgebench.models.cluster.connection import disconnect
@@ -30,7 +31,7 @@ logger = logging.getLogger("judgebench")
 
 class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"Note: {record.getMessage()}", file=sys.stderr)
+        print(f"Note: {printable(record.getMessage())}", file=sys.stderr)
 
 
 def _show_notes() -> None:
@@ -52,6 +53,8 @@ class _Command:
     process: str = field(default_factory=_this_process)
     folder: Path = field(default_factory=Path.cwd)
     exit_code: int = 0
+    # For a launcher whose workers do not inherit the environment.
+    addresses: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 def _job(command: _Command, config: DictConfig) -> None:
@@ -68,6 +71,7 @@ def _job(command: _Command, config: DictConfig) -> None:
     try:
         if launched:
             _enter(command.folder)
+            os.environ.update(command.addresses)
         settings = job_settings(config, state, command.sweep, command.swept_keys, number)
         if (address := ray_address(state.launcher)) and launched and any(v is not None for v in config.ray.values()):
             # A job's replicas run on the cluster that the job does.
@@ -102,7 +106,10 @@ def run(arguments: Sequence[str]) -> int:
             rewritten = [f"--config-dir={folder}", *rewritten]
         sys.argv = ["judgebench", *rewritten]
         command = _Command(new_run_name(), swept_keys(rewritten)) if sweep else _Command(None, ())
-        shows_config = {"--cfg", "-c", "--help", "-h"} & set(arguments)
+        # submitit saves each job to a file, and passes the environment on.
+        if not any("submitit" in argument for argument in arguments):
+            command.addresses = addresses.hidden()
+        shows_config = {"--cfg", "-c", "--help", "-h", "--info", "-i"} & {a.partition("=")[0] for a in arguments}
         with language_presets(), _unsealed_output() if shows_config else nullcontext():
             hydra.main(str(presets.BUILTIN), "config", version_base="1.3")(
                 update_wrapper(partial(_job, command), _job)
@@ -125,7 +132,7 @@ def _unsealed_output() -> Iterator[None]:
         with redirect_stdout(printed):
             yield
     finally:
-        print(unseal(printed.getvalue()), end="")
+        print(with_bare_addresses(unseal(printed.getvalue())), end="")
 
 
 def main() -> None:

@@ -6,6 +6,8 @@ from numbers import Real
 from os import PathLike, fspath
 from urllib.parse import quote, unquote
 
+from judgebench.cli.addresses import hide
+from judgebench.credentials import ADDRESS, bare, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.presets import MODEL_ROLES
 
@@ -41,6 +43,8 @@ SWEEP_FLAGS = ("-m", "--multirun", "hydra.mode=MULTIRUN")
 _SEALED = "text%"
 _OVERRIDE = re.compile(r"(\+{0,2})([^\W\d][\w.@/-]*)=(.*)", re.DOTALL)
 _ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|[^,]*)\s*(?:,|$)""", re.DOTALL)
+_INNER_ADDRESS = re.compile(r"""(?<=')\w[\w+]*://[^']+|(?<=")\w[\w+]*://[^"]+|\b\w[\w+]*://[^\s'",\]}]+""")
+_ADDRESS_KEYS = ("base_url", "tracking_uri")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""", re.DOTALL)
 
 
@@ -62,6 +66,8 @@ def for_hydra(argument: str, sweep: bool) -> str:
             value = value if value == "null" else _seal(value)
         else:
             value = ",".join(_sealed_value(key, item) for item in (_items(value) if sweep else [value]))
+    elif "://" in value and "${" not in value:
+        value = _INNER_ADDRESS.sub(lambda url: url[0] if bare(url[0]) == url[0] else _sealed_text(url[0])[1:-1], value)
     elif key == "audit.probes":
         value = re.sub(r"(?<!['\"])\bnull\b", "'null'", value)
     elif not value.isascii() and not re.search(r"['\"]", value):
@@ -100,7 +106,9 @@ def key_of(override: str) -> str:
 
 
 def value_of(override: str) -> str:
-    return unseal(override.partition("=")[2].replace("'", ""))
+    """Fit to show: an address is without its password."""
+    value, name = unseal(override.partition("=")[2].replace("'", "")), key_of(override).rpartition(".")[2]
+    return value if name in PROSE_KEYS else bare(value) if name in _ADDRESS_KEYS else with_bare_addresses(value)
 
 
 def unseal(text: str) -> str:
@@ -135,4 +143,5 @@ def _seal(value: str) -> str:
 
 
 def _sealed_text(text: str) -> str:
-    return f"'{_SEALED}{quote(text, safe='', errors='surrogateescape')}'"
+    text = hide(text) if ADDRESS.match(text) else text
+    return f"'{_SEALED}{quote(text, safe='', errors='surrogateescape').replace('~', '%7E')}'"

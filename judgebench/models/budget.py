@@ -1,11 +1,11 @@
-"""Counts what a model's calls cost, and makes none that the budget might not cover."""
+"""Counts what a model's calls cost, and makes no attempt that the budget might not cover."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass, field
-from threading import Lock
+from dataclasses import dataclass, field, replace
+from threading import RLock
 
 from judgebench.errors import CallsFailedError
-from judgebench.models.interface import Model, Reply, Request, Wrapper
+from judgebench.models.interface import Attempts, Model, Reply, Request, Wrapper
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
 from judgebench.models.tokens import TokenEstimator, text_tokens
@@ -23,7 +23,49 @@ class Budget:
     spent: float = 0.0
     # The most that the calls in flight could cost.
     reserved: float = 0.0
-    lock: Lock = field(default_factory=Lock)
+    lock: RLock = field(default_factory=RLock)
+
+
+class _Account(Attempts):
+    """One call's share of the budget."""
+
+    def __init__(self, meter: "MeteredModel", request: Request) -> None:
+        self.meter, self.budget, self.request = meter, meter.budget, request
+        self.most = meter.most(request) if self.budget.limit is not None else 0.0
+        self.held = 0.0
+        self.reported = self.in_flight = self.postponed = self.estimated = False
+
+    def reserve(self) -> bool:
+        with self.budget.lock:
+            if self.most and not self.held:
+                if self.budget.spent + self.budget.reserved + self.most > (self.budget.limit or 0):
+                    return False
+                self.held = self.most
+                self.budget.reserved += self.held
+            return True
+
+    def release(self) -> None:
+        with self.budget.lock:
+            # Rounded, so that sums which cancel leave nothing behind.
+            self.budget.reserved, self.held = round(self.budget.reserved - self.held, 12), 0.0
+
+    def begin(self) -> bool:
+        self.reported, self.in_flight = True, self.reserve()
+        self.postponed = not self.in_flight
+        return self.in_flight
+
+    def refused(self) -> None:
+        self.in_flight = False
+
+    def lost(self, reply: Reply | None = None) -> None:
+        self.wasted += 1
+        self.charge(reply or Reply(id=self.request.id, error="lost"))
+
+    def charge(self, reply: Reply) -> None:
+        with self.budget.lock:
+            self.estimated |= self.meter.charge(self.request, reply)
+            self.in_flight = False
+            self.release()
 
 
 class MeteredModel(Wrapper):
@@ -41,66 +83,86 @@ class MeteredModel(Wrapper):
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         """In rounds: each is as many calls as would fit if all ran to their limit, and frees what it did not use."""
-        by_id = {request.id: request for request in requests}
-        done = 0
-        while done < len(requests):
-            with self.budget.lock:
-                affordable = self._affordable(requests[done:])
-                reserved = sum(map(self._most, affordable)) if self.budget.limit is not None else 0.0
-                self.budget.reserved += reserved
-            unfinished: dict[int, str] = {}
-            done += len(affordable)
-            replies = self.backend.complete(affordable)
-            try:
-                for reply in replies:
-                    if reply.partial:
-                        unfinished[reply.id] = unfinished.get(reply.id, "") + reply.text
-                    else:
-                        unfinished.pop(reply.id, None)
-                        self._charge(by_id[reply.id], reply)
-                    yield reply
-            finally:
-                # A stream that was dropped half way is billed all the same.
-                for number, text in unfinished.items():
-                    self._charge(by_id[number], Reply(id=number, text=text))
-                with self.budget.lock:
-                    self.budget.reserved -= reserved
-                if isinstance(replies, Generator):
-                    replies.close()
+        waiting = [_Account(self, request) for request in requests]
+        try:
+            while waiting:
+                accounts = self._affordable(waiting)
+                yield from self._round({account.request.id: account for account in accounts})
+                waiting = [account for account in accounts if account.postponed] + waiting[len(accounts) :]
+        finally:
+            for account in waiting:
+                if account.postponed:
+                    self._count(account)
 
-    def _most(self, request: Request) -> float:
+    def _round(self, accounts: dict[int, _Account]) -> Generator[Reply, None, None]:
+        hosted = self.settings.hosted
+        replies = None
+        try:
+            replies = self.backend.complete(
+                [
+                    replace(a.request, attempts=a) if hosted else replace(a.request, on_arrival=None)
+                    for a in accounts.values()
+                ]
+            )
+            for reply in replies:
+                account = accounts[reply.id]
+                if account.postponed:
+                    continue
+                if reply.partial:
+                    account.in_flight |= not account.reported
+                else:
+                    if account.in_flight or not account.reported:
+                        account.charge(reply)
+                    self._count(accounts.pop(reply.id))
+                yield reply
+        finally:
+            if isinstance(replies, Generator):
+                replies.close()
+            for account in accounts.values():
+                # A call that was abandoned half way is billed all the same.
+                if account.in_flight:
+                    account.lost()
+                account.release()
+                if account.wasted and not account.postponed:
+                    self._count(account)
+
+    def _count(self, account: _Account) -> None:
+        with self.budget.lock:
+            account.release()
+            self.calls += 1
+            self.estimated_calls += account.estimated
+
+    def most(self, request: Request) -> float:
         return self.price.of(self._estimator.prompt(request).most, self._estimator.completion(request).most) or 0
 
-    def _affordable(self, requests: Sequence[Request]) -> Sequence[Request]:
-        limit, spent = self.budget.limit, self.budget.spent
-        if limit is None or not self.price.of(1, 1):
-            return requests
-        reserved = 0.0
-        for count, request in enumerate(requests):
-            reserved += self._most(request)
-            if spent + self.budget.reserved + reserved <= limit:
-                continue
-            if count:
-                return requests[:count]
-            advice = "Run the same command again to resume, or raise" if spent and reserved <= limit else "Raise"
-            raise BudgetError(
-                f"Stopped at {dollars(spent)} of budget_usd={limit:g}: the next call to {self.settings.display_name} "
-                f"could cost {dollars(reserved)}. {advice} budget_usd; finished calls are cached."
-            )
-        return requests
+    def _affordable(self, accounts: list[_Account]) -> list[_Account]:
+        count = next((number for number, account in enumerate(accounts) if not account.reserve()), len(accounts))
+        for account in accounts[:count]:
+            account.postponed = False
+        if count:
+            return accounts[:count]
+        limit, spent, most = self.budget.limit or 0, self.budget.spent, accounts[0].most
+        advice = "Run the same command again to resume, or raise" if spent and most <= limit else "Raise"
+        lost = " Attempts that were dropped or timed out count in full." if accounts[0].wasted else ""
+        raise BudgetError(
+            f"Stopped at {dollars(spent)} of budget_usd={limit:g}: the next call to {self.settings.display_name} "
+            f"could cost {dollars(most)}.{lost} {advice} budget_usd; finished calls are cached."
+        )
 
-    def _charge(self, request: Request, reply: Reply) -> None:
+    def charge(self, request: Request, reply: Reply) -> bool:
+        """For one attempt. True if its tokens had to be estimated."""
         prompt, completion = reply.prompt_tokens, reply.completion_tokens
         # A refusal is not billed. A call that timed out may well have been.
-        refused = reply.error is not None and (reply.error.startswith("HTTP ") or not self.settings.hosted)
-        if self.settings.hosted and not refused and (not prompt or completion is None):
-            self.estimated_calls += 1
-            prompt = prompt or self._estimator.prompt(request).typical
-            written = text_tokens(reply.text) + self._estimator.reasoning
-            allowed = self._estimator.completion(request)
-            completion = completion or min(allowed.typical if reply.error else written.typical, allowed.most)
+        refused = reply.error is not None and reply.error.startswith("HTTP ")
+        if estimated := self.settings.hosted and not refused and (not prompt or completion is None):
+            asked, allowed = self._estimator.prompt(request), self._estimator.completion(request)
+            if reply.error is not None and self.budget.limit is not None:
+                prompt, completion = prompt or asked.most, completion or allowed.most
+            else:
+                written = allowed if reply.error else text_tokens(reply.text) + self._estimator.reasoning
+                prompt, completion = prompt or asked.typical, completion or min(written.typical, allowed.most)
         with self.budget.lock:
-            self.calls += 1
             self.prompt_tokens += prompt or 0
             self.completion_tokens += completion or 0
             self.budget.spent += self.price.of(prompt or 0, completion or 0) or 0
+        return estimated

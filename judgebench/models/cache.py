@@ -4,10 +4,15 @@ from collections.abc import Generator, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 
+from judgebench.credentials import printable
 from judgebench.identity import content_hash
 from judgebench.models.interface import Model, Reply, Request, Wrapper
 from judgebench.models.openai.failures import MissingKeyError
 from judgebench.models.store import ReplyStore, ScratchStore
+from judgebench.records import NO_ANSWER, only_reasoning
+
+# An empty answer takes an end token or a few. More than this went on reasoning that the server kept to itself.
+_MOST_TOKENS_OF_NOTHING = 16
 
 
 def request_key(request: Request) -> str:
@@ -22,6 +27,16 @@ def request_key(request: Request) -> str:
             *([request.json_schema] if request.json_schema else []),
         ]
     )
+
+
+def _checked(reply: Reply) -> Reply:
+    """Whatever the back end, and cached or not: reasoning alone is no answer, and an error is safe to print."""
+    if reply.error is not None:
+        return replace(reply, error=printable(reply.error))
+    unseen = not reply.text and (reply.completion_tokens or 0) > _MOST_TOKENS_OF_NOTHING
+    if only_reasoning(reply.text) or (unseen and not reply.symbol_probabilities):
+        return replace(reply, error=NO_ANSWER)
+    return reply
 
 
 class CachedModel(Wrapper):
@@ -66,7 +81,7 @@ class CachedModel(Wrapper):
         replies = self.backend.complete([replace(request, streamed=True)])
         try:
             for reply in replies:
-                yield reply.text if reply.partial else reply
+                yield reply.text if reply.partial else _checked(reply)
         finally:
             if isinstance(replies, Generator):
                 replies.close()
@@ -82,23 +97,35 @@ class CachedModel(Wrapper):
         misses: dict[str, list[Request]] = {}
         for request in requests:
             key = request_key(request)
+            if more := self.also_in_key(request):
+                key = content_hash([key, more])
             if self._store is not None and (hit := self._store.get(model, key, request.id)):
-                hits.append(hit)
+                hits.append(_checked(hit))
             else:
                 misses.setdefault(key, []).append(request)
         return hits, misses
 
     def _call(self, misses: dict[str, list[Request]]) -> Generator[Reply, None, None]:
         keys = list(misses)
-        replies = self.backend.complete([replace(misses[key][0], id=index) for index, key in enumerate(keys)])
+        unsaved: dict[int, Reply] = {}
+
+        def arrived(reply: Reply) -> None:
+            unsaved[reply.id] = reply
+
+        replies = self.backend.complete(
+            [replace(misses[key][0], id=index, on_arrival=arrived) for index, key in enumerate(keys)]
+        )
         model = None
         try:
-            for reply in replies:
+            for given in replies:
+                arrived(given)
                 # Read again after the first reply: a hub model has no commit until it has been downloaded.
                 model = model or self.fingerprint()
+                reply = _checked(given)
                 succeeded = reply.error is None
                 if succeeded and self._store is not None:
                     self._store.put(model, keys[reply.id], reply)
+                del unsaved[reply.id]
                 self.calls += 1
                 self.prompt_tokens += reply.prompt_tokens or 0
                 self.completion_tokens += reply.completion_tokens or 0
@@ -108,5 +135,10 @@ class CachedModel(Wrapper):
                     self.cached_calls += succeeded
                     yield replace(reply, id=twin.id, cached=succeeded)
         finally:
-            if isinstance(replies, Generator):
-                replies.close()
+            try:
+                if isinstance(replies, Generator):
+                    replies.close()
+            finally:
+                whole = {keys[r.id]: r for r in list(unsaved.values()) if _checked(r).error is None}
+                if whole and self._store is not None:
+                    self._store.rescue(model or self.fingerprint(), whole)

@@ -1,6 +1,6 @@
 """Sends a run's requests with a progress bar, and winds the run down when no more calls can be made."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 
 from rich.console import Console
 from rich.markup import escape
@@ -26,10 +26,15 @@ class Caller:
             columns = (*Progress.get_default_columns(), MofNCompleteColumn())
             with Progress(*columns, console=Console(stderr=True), disable=not self.show_progress) as progress:
                 bar = progress.add_task(escape(activity), total=len(requests))
+                arriving = model.complete(requests)
                 try:
-                    for reply in model.complete(requests):
+                    for reply in arriving:
                         replies[reply.id] = reply
                         progress.advance(bar)
                 except CallsFailedError as error:
                     self.stopped_by = error
+                finally:
+                    # On Ctrl-C this stops the calls, and saves what has arrived.
+                    if isinstance(arriving, Generator):
+                        arriving.close()
         return [replies.get(r.id) or Reply(id=r.id, error=f"the run stopped: {self.stopped_by}") for r in requests]

@@ -1,6 +1,6 @@
 """The one interface of candidates, baselines and judges."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -17,9 +17,26 @@ class Sampling:
     no_repeat_ngram_size: int = 0
 
 
+class Attempts:
+    """How a back end that retries tells the budget about each attempt at one call. This one keeps no account."""
+
+    # Attempts so far that may have been billed, and gave nothing.
+    wasted = 0
+
+    def begin(self) -> bool:
+        """False if the budget cannot cover one now. The call must then fail, and comes again when there is room."""
+        return True
+
+    def refused(self) -> None:
+        """The attempt was not billed."""
+
+    def lost(self, reply: "Reply | None" = None) -> None:
+        """The attempt failed, and is charged: by the reply's token counts if it has any."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """Everything but `id` is part of the cache key."""
+    """What is asked is part of the cache key. `id` and how the reply is delivered are not."""
 
     id: int
     messages: tuple[Message, ...]
@@ -34,6 +51,9 @@ class Request:
     json_schema: str | None = None
     # Asks for partial replies on the way. Such a request goes past the cache.
     streamed: bool = False
+    attempts: Attempts | None = field(default=None, compare=False, repr=False)
+    # A back end that works ahead of its reader hands each reply to this at once, so that Ctrl-C loses none.
+    on_arrival: "Callable[[Reply], None] | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,3 +102,7 @@ class Wrapper:
 
     def close(self) -> None:
         self.backend.close()
+
+    def also_in_key(self, request: Request) -> object:
+        """Anything that a back end adds to some requests only, and that changes their replies."""
+        return getattr(self.backend, "also_in_key", lambda _: None)(request)

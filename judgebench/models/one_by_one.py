@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from judgebench.credentials import masked, secrets_in
 from judgebench.errors import InputError, JudgebenchError
 from judgebench.identity import content_hash
 from judgebench.models.interface import Reply, Request
@@ -38,13 +39,15 @@ class OneByOne:
     def _reply(self, request: Request) -> Reply:
         limit = request.sampling.max_new_tokens + self.settings.reasoning_tokens
         messages = with_system_prompt(request.messages, self._system)
-        asked = replace(request, messages=messages, sampling=replace(request.sampling, max_new_tokens=limit))
+        sampling = replace(request.sampling, max_new_tokens=limit)
+        asked = replace(request, messages=messages, sampling=sampling, attempts=None, on_arrival=None)
         try:
             given = self.settings.complete(asked)
         except JudgebenchError:
             raise
         except Exception as error:  # whatever the user's code raises fails that call, and is not our bug
-            return Reply(id=request.id, error=f"{type(error).__name__}: {error}")
+            secrets = {secret for url in self.settings.destinations for secret in secrets_in(url)}
+            return Reply(id=request.id, error=masked(f"{type(error).__name__}: {error}", secrets))
         reply = given if isinstance(given, Reply) else Reply(id=request.id, text=given)
         if not isinstance(text := reply.text, str):
             return Reply(id=request.id, error=f"complete returned {type(text).__name__}, not text")

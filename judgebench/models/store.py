@@ -2,69 +2,124 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
-from judgebench.errors import InputError
+from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import inform
+from judgebench.models import unsaved
 from judgebench.models.interface import Reply
 
 CACHE_FORMAT = 1
 _STORED_PROBABILITIES = "label_probabilities"
+# In seconds. SQLite's own wait for a lock is deaf to Ctrl-C, so it is short, and repeated.
+_ONE_WAIT, _QUIET_WAIT, _LONGEST_WAIT = 0.2, 2, 300
+_INSERT = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?)"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS replies (
     model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (model, request)
 )"""
 
 
+def _stored(reply: Reply) -> str:
+    stored = asdict(reply)
+    stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
+    return json.dumps(stored)
+
+
+def _restored(text: str) -> Reply:
+    stored = json.loads(text)
+    stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
+    reply = Reply(**stored)
+    numbers = [reply.prompt_tokens or 0, reply.completion_tokens or 0, *(reply.symbol_probabilities or {}).values()]
+    kinds = [(stored["text"], str), (reply.sent, dict), (reply.truncated, bool), *((n, int | float) for n in numbers)]
+    if reply.error is not None or not all(isinstance(value, kind) for value, kind in kinds):
+        raise TypeError
+    return reply
+
+
 class ReplyStore:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "replies.sqlite"
         self._connection: sqlite3.Connection | None = None
+        self._set_aside: dict[tuple[str, str], str] = {}
 
     def get(self, model: str, request: str, request_id: int) -> Reply | None:
-        with self._database() as database:
-            query = "SELECT reply FROM replies WHERE model = ? AND request = ?"
-            row = database.execute(query, (model, request)).fetchone()
-        if row is None:
+        row = self._execute("SELECT reply, rowid FROM replies WHERE model = ? AND request = ?", model, request)
+        if row is None and (model, request) not in self._set_aside:
             return None
-        stored = json.loads(row[0])
-        stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
-        return Reply(**stored | {"id": request_id, "cached": True})
+        try:
+            return replace(_restored(row[0] if row else self._set_aside[model, request]), id=request_id, cached=True)
+        except (ValueError, KeyError, TypeError, AttributeError):
+            which = f"row {row[1]} of its table 'replies'" if row else "an unsaved-*.json file beside it"
+            raise InputError(
+                f"Cannot use the cache {self.path}: {which} is damaged. Delete that, or set another cache_dir."
+            ) from None
 
     def put(self, model: str, request: str, reply: Reply) -> None:
-        """Commits at once, so that a killed run keeps the reply."""
-        stored = asdict(reply)
-        stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
-        with self._database() as database:
-            row = (model, request, json.dumps(stored))
-            database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?)", row)
+        """Commits at once, so that a killed run keeps the reply. Waits while another process holds the lock."""
+        self._execute(_INSERT, model, request, _stored(reply))
+
+    def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
+        """For a run that is ending: it does not wait, and raises nothing that would hide the cause."""
+        rows = [(model, request, _stored(reply)) for request, reply in replies.items()]
+        try:
+            self._connected().executemany(_INSERT, rows)
+        except (sqlite3.DatabaseError, OSError):
+            with suppress(OSError):
+                unsaved.set_aside(self.path.parent, rows)
 
     def knows(self, model: str) -> bool:
-        with self._database() as database:
-            return database.execute("SELECT 1 FROM replies WHERE model = ? LIMIT 1", (model,)).fetchone() is not None
+        found = self._execute("SELECT 1 FROM replies WHERE model = ? LIMIT 1", model)
+        return found is not None or any(model == known for known, _ in self._set_aside)
 
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
             self._connection = None
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        try:
-            self._connection = self._connection or self._open()
-            yield self._connection
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise InputError(f"Cannot use the cache {self.path}: {error}. Set another cache_dir.") from error
+    def _execute(self, statement: str, *values: str) -> Any:
+        started, told = time.monotonic(), False
+        while True:
+            try:
+                return self._connected().execute(statement, values).fetchone()
+            except (sqlite3.DatabaseError, OSError) as error:
+                if not getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                    cause = " ".join(str(error).split())[:200]
+                    raise InputError(f"Cannot use the cache {self.path}: {cause}. Set another cache_dir.") from error
+            waited = time.monotonic() - started
+            if waited > _LONGEST_WAIT:
+                raise CallsFailedError(f"Another process has kept the cache {self.path} locked for {waited:.0f} s.")
+            if waited > _QUIET_WAIT and not told:
+                inform("cache_locked", path=self.path)
+                told = True
+            time.sleep(0.01)
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = self._open()
+            for path, rows in unsaved.waiting(self.path.parent).items():
+                self._set_aside |= {(model, request): reply for model, request, reply in rows}
+                self._move_in(self._connection, path, rows)
+        return self._connection
+
+    def _move_in(self, connection: sqlite3.Connection, path: Path, rows: list[unsaved.Row]) -> None:
+        # If the cache is still locked, the file stays for a later run.
+        with suppress(sqlite3.OperationalError):
+            connection.executemany(_INSERT, rows)
+            path.unlink(missing_ok=True)
 
     def _open(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         # SQLite does not wait for its own lock while it switches a new file to WAL.
         with FileLock(self.path.with_suffix(".lock")):
-            connection = sqlite3.connect(self.path, timeout=60, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(self.path, timeout=_ONE_WAIT, isolation_level=None, check_same_thread=False)
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version not in (0, CACHE_FORMAT):
                 connection.close()
@@ -92,6 +147,12 @@ class ScratchStore(ReplyStore):
 
     def put(self, model: str, request: str, reply: Reply) -> None:
         self._new[model, request] = reply
+
+    def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
+        """Nothing was paid for."""
+
+    def _move_in(self, connection: sqlite3.Connection, path: Path, rows: list[unsaved.Row]) -> None:
+        """Left to a real run."""
 
     def knows(self, model: str) -> bool:
         return self._on_disk and super().knows(model)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
+from judgebench.credentials import bare, masked, printable, secrets_in
 from judgebench.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +22,10 @@ _SQLITE = "sqlite:///"
 _LONGEST_PARAM = 6000
 # A wrong address would otherwise be retried for minutes.
 MLFLOW_ENVIRONMENT = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2"}
+
+
+def chosen_uri(given: str | None) -> str:
+    return given or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
 
 
 class Tracker:
@@ -38,15 +43,17 @@ class Tracker:
             os.environ.setdefault(name, value)
         from mlflow import MlflowClient
         from mlflow.exceptions import MlflowException
-        from sqlalchemy.exc import DatabaseError
+        from sqlalchemy.exc import SQLAlchemyError
 
         logging.getLogger("mlflow").setLevel(logging.ERROR)
         lock: AbstractContextManager[object] = FileLock(f"{self.database}.lock") if self.database else nullcontext()
         try:
             with lock:
                 yield MlflowClient(self.uri)
-        except (MlflowException, DatabaseError) as error:
-            raise InputError(f"tracking_uri: MLflow's store cannot be used: {str(error).splitlines()[0]}") from error
+        except (MlflowException, SQLAlchemyError) as error:
+            cause = printable(masked(str(error), secrets_in(self.uri)).partition("\n")[0])
+            # No traceback may carry the library's error, which quotes the address.
+            raise InputError(f"tracking_uri: MLflow's store cannot be used: {cause}") from None
 
     def experiment_id(self, name: str) -> str:
         """Creates it if need be. A deleted experiment keeps its name, so its successor is numbered."""
@@ -116,4 +123,4 @@ class Tracker:
 
 def runs_link(server: str, experiment_id: str) -> str:
     """MLflow's front page opens on a view that hides runs."""
-    return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?workflowType=machine_learning"
+    return f"{bare(server).rstrip('/')}/#/experiments/{experiment_id}/runs?workflowType=machine_learning"

@@ -18,6 +18,7 @@ from judgebench.arena.settings import ArenaSettings
 from judgebench.audit.settings import AuditSettings
 from judgebench.benchmarks.base import RELEASED, AnyBenchmark
 from judgebench.compare.settings import CompareSettings
+from judgebench.credentials import bare_config
 from judgebench.data.tables.reading import FileSettings
 from judgebench.generation import GenerationSettings
 from judgebench.judging.settings import JudgeSettings
@@ -125,5 +126,6 @@ class RunSettings(Settings):
         return FileSettings(encoding=self.encoding, columns=self.columns)
 
     def as_config(self) -> dict[str, Any]:
-        """Fit to store: a tracking address may hold a password."""
-        return self.model_dump(mode="json", exclude={"tracking_uri"})
+        """Fit to store: an address may hold a password."""
+        values = self.model_dump(mode="json", exclude={"tracking_uri"})
+        return {key: bare_config(value, key) for key, value in values.items()}

@@ -26,6 +26,10 @@ class ApiModel:
             [self.settings.model_dump(include=changes), self.settings.server, self._system, *self._code]
         )
 
+    def also_in_key(self, request: Request) -> object:
+        """Greedy requests keep the keys that they had before `neutral_sampling` existed."""
+        return self.settings.neutral_sampling if request.sampling.temperature > 0 else None
+
     def check(self, example: Request) -> None:
         self._check_request(example)
         # Last, because a cached run forgives this error and no other.

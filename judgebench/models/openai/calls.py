@@ -4,20 +4,30 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
 
+from judgebench.credentials import secrets_in
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.hosts import refuse_elsewhere, route
-from judgebench.models.interface import Reply, Request
+from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.openai.failures import Refusal, TransientError, redacted, retry_after
 from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.openai.streaming import read_stream
-from judgebench.models.openai.wire import SchemaSupport, limit_key, parameters, read_reply
+from judgebench.models.openai.thread import Emit
+from judgebench.models.openai.wire import (
+    SchemaSupport,
+    error_inside,
+    hidden_in_replies,
+    limit_key,
+    parameters,
+    read_reply,
+)
 from judgebench.models.settings import with_system_prompt
 
 _CONNECT_SECONDS = 10
@@ -35,18 +45,23 @@ class Caller:
         self._schemas = schemas
         self._settings = settings
         self._key = key
+        self._secrets = secrets_in(settings.url) | ({key} if key else set())
         self._system = system
         self._answered = 0
         self._given_up = 0
         self._paused_at = self._paused_until = 0.0
 
-    async def run(self, requests: Sequence[Request], emit: Callable[[Reply], None]) -> None:
+    async def run(self, requests: Sequence[Request], emit: Emit) -> None:
         waiting = iter(requests)
         self._emit = emit
 
         async def work(client: openai.AsyncOpenAI) -> None:
             for request in waiting:
-                emit(await self._with_retries(client, request))
+                reply = await self._with_retries(client, request)
+                if request.on_arrival:
+                    request.on_arrival(reply)
+                # No further call until this reply is saved.
+                await emit(reply)
 
         try:
             async with self._client() as client, asyncio.TaskGroup() as workers:
@@ -65,14 +80,17 @@ class Caller:
             # The SDK's own retries cannot tell an empty quota from a rate limit.
             "max_retries": 0,
             "timeout": openai.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
+            "default_query": dict(parse_qsl(urlsplit(settings.url).query, keep_blank_values=True)),
         }
         if self._local_only:
             options["http_client"] = openai.DefaultAsyncHttpxClient(event_hooks={"request": [self._stay_local]})
-        if settings.api_version is not None:
-            return openai.AsyncAzureOpenAI(azure_endpoint=settings.url, api_version=settings.api_version, **options)
+        if settings.dated_azure:
+            return openai.AsyncAzureOpenAI(
+                azure_endpoint=settings.endpoint, api_version=settings.api_version, **options
+            )
         if not settings.is_openai:
             options["default_headers"] = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
-        return openai.AsyncOpenAI(base_url=settings.url, **options)
+        return openai.AsyncOpenAI(base_url=settings.endpoint, **options)
 
     async def _stay_local(self, request: Any) -> None:
         """Runs before every connection, the ones that follow a redirect included."""
@@ -80,7 +98,7 @@ class Caller:
 
     async def _with_retries(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
         sent = parameters(request, self._settings)
-        failures = 0
+        failures = request.attempts.wasted if request.attempts else 0
         answered = self._answered
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0:
@@ -126,33 +144,31 @@ class Caller:
         with_schema = "response_format" in sent and "response_format" not in self._settings.extra_body
         if with_schema and self._schemas.accepted is False:
             return await self._without_schema(client, request, sent)
-        conversation = with_system_prompt(request.messages, self._system)
-        messages: list[Any] = [{"role": message.role, "content": message.content} for message in conversation]
+        attempts = request.attempts or Attempts()
+        if not attempts.begin():
+            return Reply(id=request.id, error="the budget does not cover another attempt", sent=sent)
         try:
-            if request.streamed:
-                return await self._streamed(client, request, messages, sent)
-            response = await client.chat.completions.with_raw_response.create(
-                model=self._settings.name, messages=messages, extra_body=sent
-            )
-        except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, InputError):
-                raise error.__cause__ from None
-            kind = type(error.__cause__ or error).__name__
-            message = redacted(f"{kind}: {str(error.__cause__ or '') or error}", self._key)
-            unreachable = kind in ("ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol")
-            raise TransientError(message, unreachable=unreachable) from None
-        except openai.APIStatusError as error:
-            refusal = Refusal.read(error.status_code, error.body, self._key)
-            wait = retry_after(error.response.headers)
+            outcome = await self._send(client, request, sent)
+        except TransientError as error:
+            if error.unreachable:
+                attempts.refused()
+            else:
+                attempts.lost(error.reply)
+            raise
         except UnicodeEncodeError:
+            attempts.refused()
             return Reply(id=request.id, error="the prompt is not valid Unicode", sent=sent)
-        else:
+        if isinstance(outcome, Reply):
             if with_schema:
                 self._schemas.accepted = True
-            return read_reply(response.content, request, sent, self._settings)
-        # Out here, so that no traceback carries the SDK's error, which may quote the key.
+            return outcome
+        refusal = outcome
+        if refusal.may_be_billed:
+            attempts.lost()
+        else:
+            attempts.refused()
         limit = limit_key(self._settings)
-        if 0 < (room := refusal.room() or 0) < sent[limit]:
+        if 0 < (room := refusal.room(sent[limit]) or 0) < sent[limit]:
             return await self._attempt(client, request, sent | {limit: room})
         if with_schema and not self._schemas.accepted and refusal.may_be_about_schema:
             reply = await self._without_schema(client, request, sent)
@@ -162,26 +178,64 @@ class Caller:
             return reply
         refusal.raise_if_fatal(self._settings, sent)
         if refusal.transient:
-            raise TransientError(str(refusal), wait=wait, rate_limited=refusal.status == 429)
+            raise TransientError(str(refusal), wait=refusal.wait, rate_limited=refusal.status == 429)
         return Reply(id=request.id, error=str(refusal), sent=sent)
 
-    async def _streamed(
-        self, client: openai.AsyncOpenAI, request: Request, messages: list[Any], sent: dict[str, Any]
-    ) -> Reply:
-        chunks = await client.chat.completions.create(
-            model=self._settings.name,
-            messages=messages,
-            stream=True,
-            stream_options={"include_usage": True},
-            extra_body=sent,
-        )
+    async def _send(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply | Refusal:
+        conversation = with_system_prompt(request.messages, self._system)
+        messages: list[Any] = [{"role": message.role, "content": message.content} for message in conversation]
+        # The HTTP library's own timeout starts afresh with every byte.
+        deadline = asyncio.get_running_loop().time() + self._settings.timeout
         try:
-            async with chunks:
-                body = await read_stream(chunks, lambda text: self._emit(Reply(id=request.id, text=text, partial=True)))
+            if request.streamed:
+                return await self._streamed(client, request, messages, sent, deadline)
+            async with asyncio.timeout_at(deadline):
+                response = await client.chat.completions.with_raw_response.create(
+                    model=self._settings.name, messages=messages, extra_body=sent
+                )
+        except TimeoutError:
+            raise TransientError(self._too_slow) from None
+        except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, InputError):
+                raise error.__cause__ from None
+            kind = type(error.__cause__ or error).__name__
+            message = redacted(f"{kind}: {str(error.__cause__ or '') or error}", self._secrets)
+            unreachable = kind in ("ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol")
+            raise TransientError(message, unreachable=unreachable) from None
+        except openai.APIStatusError as error:
+            # Returned, so that no traceback carries the SDK's error, which may quote the key.
+            return Refusal.read(error.status_code, error.body, self._secrets, retry_after(error.response.headers))
+        if inside := error_inside(response.content):
+            return Refusal.read(response.status_code, inside, self._secrets, retry_after(response.headers))
+        return read_reply(response.content, request, sent, self._settings, self._secrets)
+
+    @property
+    def _too_slow(self) -> str:
+        return f"Timeout: no whole reply within the model's .timeout of {self._settings.timeout:g} s"
+
+    async def _streamed(
+        self, client: openai.AsyncOpenAI, request: Request, messages: list[Any], sent: dict[str, Any], deadline: float
+    ) -> Reply:
+        async with asyncio.timeout_at(deadline):
+            chunks = await client.chat.completions.create(
+                model=self._settings.name,
+                messages=messages,
+                stream=True,
+                stream_options={"include_usage": True},
+                extra_body=sent,
+            )
+        try:
+            async with chunks, asyncio.timeout_at(deadline):
+                body = await read_stream(
+                    chunks,
+                    lambda text: self._emit(Reply(id=request.id, text=text, partial=True)),
+                    hidden_in_replies(self._secrets),
+                )
+            return read_reply(body, request, sent, self._settings, self._secrets)
         # Not retried, as the reader already has the start of this reply.
-        except (openai.APIError, httpx2.HTTPError, ValueError) as error:
-            return Reply(id=request.id, error=redacted(f"the stream broke off: {error}", self._key), sent=sent)
-        return read_reply(body, request, sent, self._settings)
+        except (openai.APIError, httpx2.HTTPError, ValueError, TimeoutError, TransientError) as error:
+            cause = self._too_slow if isinstance(error, TimeoutError) else error
+            return Reply(id=request.id, error=redacted(f"the stream broke off: {cause}", self._secrets), sent=sent)
 
     async def _without_schema(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
         reply = await self._attempt(client, request, {k: v for k, v in sent.items() if k != "response_format"})

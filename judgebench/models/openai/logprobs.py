@@ -2,48 +2,64 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
-from pydantic import BaseModel
+from pydantic import BaseModel, SkipValidation
 
-from judgebench.records import without_thinking
+from judgebench.records import blank_reasoning
 
-_BRACKETED = re.compile(r"\[\[(?!\[)([^\[\]]*)(\]|\Z)")
+# Invisible characters and Markdown's escapes do not hide a verdict.
+_UNSEEN = r"[\\\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+_BRACKETED = re.compile(rf"[\[［]{_UNSEEN}*+[\[［](?!{_UNSEEN}*+[\[［])([^\[\]［］]*)")
 
 
 class Alternative(BaseModel):
-    token: str
-    logprob: float
+    # It may be half of a surrogate pair.
+    token: SkipValidation[str]
+    logprob: float | None = None
+
+    @property
+    def chance(self) -> float:
+        return 0.0 if self.logprob is None else math.exp(min(self.logprob, 0))
 
 
 class Token(Alternative):
     top_logprobs: list[Alternative] | None = None
 
 
-def symbol_probabilities(tokens: Sequence[Token], symbols: Sequence[str]) -> dict[str, float] | None:
-    """None if the reply has no verdict among the symbols.
+def symbol_probabilities(
+    tokens: Sequence[Token], symbols: Sequence[str], answer: str | None = None
+) -> dict[str, float] | None:
+    """None if the last verdict is not among the symbols. The tokens may cover reasoning that `answer` leaves out.
 
     Follows the tokens that were written. At each, the other choices take their share and the rest carries on, so a
     symbol that was written in two tokens is read exactly.
     """
-    text = "".join(token.token for token in tokens)
-    start = _verdict_start(text, symbols)
-    if start is None:
+    text = "".join(token.token or "" for token in tokens)
+    at = text.rfind(answer.strip()) if answer else -1
+    shown = " " * at + answer.strip() if answer and at >= 0 else text
+    start, verdict = _last_verdict(shown)
+    if verdict not in symbols or (answer is not None and verdict != _last_verdict(answer)[1]):
         return None
     mass: dict[str, float] = defaultdict(float)
     unfinished: dict[str, float] = defaultdict(float)
     carried, end = 1.0, 0
     for token in tokens:
-        before, end = text[:end], end + len(token.token)
+        before, end = text[:end], end + len(token.token or "")
         if end <= start:
             continue
-        for other in token.top_logprobs or ():
-            candidate = before + other.token
+        if token.logprob is None or (len(before) <= start and not token.top_logprobs):
+            return None
+        others = token.top_logprobs or []
+        for other in others:
+            candidate = before + (other.token or "")
             if other.token != token.token and candidate.startswith(text[:start]):
                 symbol, closed = _symbol_so_far(candidate[start:])
-                (mass if closed else unfinished)[symbol] += carried * math.exp(other.logprob)
-        carried *= math.exp(token.logprob)
+                (mass if closed else unfinished)[symbol] += carried * other.chance
+        # Two tokens of a vocabulary can have the same text.
+        carried *= max(token.chance, sum(other.chance for other in others if other.token == token.token))
         written, closed = _symbol_so_far(text[start:end])
         if closed or (written in symbols and not _longer(written, symbols)):
             break
@@ -53,17 +69,21 @@ def symbol_probabilities(tokens: Sequence[Token], symbols: Sequence[str]) -> dic
     return {symbol: mass[symbol] / total for symbol in symbols} if total > 0 else None
 
 
-def _verdict_start(text: str, symbols: Sequence[str]) -> int | None:
-    visible = without_thinking(text)
-    offset = len(text) - len(visible)
-    if verdicts := list(_BRACKETED.finditer(text, offset)):
-        return verdicts[-1].start(1) if verdicts[-1][1].strip() in symbols else None
-    return offset if visible.strip() in symbols else None
+def _last_verdict(text: str) -> tuple[int, str]:
+    """Where it starts, and what it says. A reply with no brackets may be a bare symbol."""
+    visible = blank_reasoning(text)
+    if verdicts := list(_BRACKETED.finditer(visible)):
+        return verdicts[-1].start(1), _plain(verdicts[-1][1]).strip()
+    return len(visible) - len(visible.lstrip()), _plain(visible).strip()
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", re.sub(rf"{_UNSEEN}|\*", "", text))
 
 
 def _symbol_so_far(text: str) -> tuple[str, bool]:
     """The symbol that the text starts, and whether something has ended it."""
-    symbol, *rest = re.split(r"[\]\s]", text.lstrip(), maxsplit=1)
+    symbol, *rest = re.split(r"[\]\s]", _plain(text).lstrip(), maxsplit=1)
     return symbol, bool(rest)
 
 

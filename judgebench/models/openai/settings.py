@@ -13,6 +13,7 @@ from judgebench.models.settings import ModelSettings, options_trait
 from judgebench.records import Traits
 
 OPENAI_URL = "https://api.openai.com/v1"
+_AZURE_V1 = "/openai/v1"
 
 
 class OpenAISettings(ModelSettings):
@@ -36,6 +37,8 @@ class OpenAISettings(ModelSettings):
     # False never sends a request's JSON schema.
     structured_output: bool = True
     extra_body: dict[str, Any] = Field(default_factory=dict)
+    # Sent unless the request has its own value, to a server that would otherwise fill in the checkpoint's.
+    neutral_sampling: dict[str, int | float] = Field(default_factory=dict, exclude_if=lambda values: not values)
 
     @field_validator("name", mode="before")
     @classmethod
@@ -49,6 +52,10 @@ class OpenAISettings(ModelSettings):
     def _is_a_url(cls, value: str | None) -> str | None:
         if value is not None and not value.startswith(("http://", "https://")):
             raise ValueError(".base_url must start with http:// or https://")
+        try:
+            _ = urlsplit(value or "").port
+        except ValueError:
+            raise ValueError(".base_url has a bad host or port; in a password, write / ? # as %2F %3F %23") from None
         return value
 
     @model_validator(mode="after")
@@ -80,6 +87,17 @@ class OpenAISettings(ModelSettings):
         """The URL without any password or query, fit to show and to store."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    @property
+    def endpoint(self) -> str:
+        """The URL that a route is added to, so without its query."""
+        address = self.url.partition("?")[0].rstrip("/")
+        return address.removesuffix(_AZURE_V1) + _AZURE_V1 if self.api_version == "v1" else address
+
+    @property
+    def dated_azure(self) -> bool:
+        """Azure's v1 API is plain OpenAI, and takes no api-version."""
+        return self.api_version is not None and not self.endpoint.endswith(_AZURE_V1)
 
     @property
     def is_openai(self) -> bool:

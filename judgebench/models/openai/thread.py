@@ -9,14 +9,25 @@ from typing import Any
 
 from judgebench.models.interface import Reply
 
-Emit = Callable[[Reply], None]
+# What it returns is done once the reader has dealt with the reply.
+Emit = Callable[[Reply], asyncio.Future[None]]
+
+
+def _finish(future: asyncio.Future[None]) -> None:
+    if not future.done():
+        future.set_result(None)
 
 
 def stream_from_thread(produce: Callable[[Emit], Coroutine[Any, Any, None]]) -> Generator[Reply, None, None]:
     """Yields what `produce` emits and raises what it raises. Closing the generator cancels it."""
-    results: queue.SimpleQueue[Reply | BaseException | None] = queue.SimpleQueue()
+    results: queue.SimpleQueue[tuple[Reply, asyncio.Future[None]] | BaseException | None] = queue.SimpleQueue()
     loop = asyncio.new_event_loop()
-    task = loop.create_task(produce(results.put))
+
+    def emit(reply: Reply) -> asyncio.Future[None]:
+        results.put((reply, taken := loop.create_future()))
+        return taken
+
+    task = loop.create_task(produce(emit))
 
     def run() -> None:
         try:
@@ -34,7 +45,10 @@ def stream_from_thread(produce: Callable[[Emit], Coroutine[Any, Any, None]]) -> 
         while (result := results.get()) is not None:
             if isinstance(result, BaseException):
                 raise result
-            yield result
+            reply, taken = result
+            yield reply
+            with suppress(RuntimeError):
+                loop.call_soon_threadsafe(_finish, taken)
     finally:
         with suppress(RuntimeError):  # The loop may have closed already.
             loop.call_soon_threadsafe(task.cancel)

@@ -1,21 +1,55 @@
 """Requests to chat-completion parameters, and the server's JSON to replies."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from judgebench.credentials import masked
 from judgebench.identity import content_hash
 from judgebench.models.interface import Reply, Request
-from judgebench.models.openai.failures import TransientError, no_logprobs_error
+from judgebench.models.openai.failures import TransientError, no_logprobs_error, redacted
 from judgebench.models.openai.logprobs import Token, symbol_probabilities
 from judgebench.models.openai.settings import OpenAISettings
+from judgebench.records import NO_ANSWER, only_reasoning
+
+# Finish reasons, as servers spell them. Some servers give none. Any other means that the reply broke off.
+_ENDED = {"", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete", "completed"}
+_CUT_OFF = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
+_FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "sensitive"}
+_TOOL_CALL = {"tool_calls", "function_call", "tool_use"}
+# A shorter secret could be a word of an honest answer.
+_SHORTEST_HIDDEN_IN_A_REPLY = 8
 
 
-class _Message(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
+class ServerMessage(BaseModel):
+    """Values are not checked further, since pydantic may refuse half of a surrogate pair."""
+
+    content: Any = None
+    refusal: Any = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+
+    @property
+    def _parts(self) -> list[dict[str, Any]]:
+        given = self.content if isinstance(self.content, list) else [self.content or self.refusal or self.content]
+        return [{"text": part} if isinstance(part, str) else part for part in given if isinstance(part, str | dict)]
+
+    @property
+    def text(self) -> str | None:
+        shown = [part for part in self._parts if not _is_reasoning(part)]
+        texts = [text for part in shown if isinstance(text := part.get("text", part.get("refusal")), str)]
+        return "".join(texts).encode("utf-16", "surrogatepass").decode("utf-16", "replace") if texts else None
+
+    @property
+    def reasoned(self) -> bool:
+        return bool(self.reasoning_content or self.reasoning) or any(map(_is_reasoning, self._parts))
+
+
+def _is_reasoning(part: dict[str, Any]) -> bool:
+    return bool(part.get("thought")) or any(word in str(part.get("type")) for word in ("thinking", "reasoning"))
 
 
 class _Logprobs(BaseModel):
@@ -23,7 +57,8 @@ class _Logprobs(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: ServerMessage
+    error: Any = None
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
 
@@ -31,6 +66,19 @@ class _Choice(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
+    completion_tokens_details: dict[str, Any] | None = None
+
+    @property
+    def output(self) -> int | None:
+        """Some servers leave reasoning out of completion_tokens, and bill it all the same."""
+        if self.completion_tokens is None:
+            return None
+        if self.total_tokens and self.prompt_tokens:
+            return max(self.completion_tokens, self.total_tokens - self.prompt_tokens)
+        reasoning = (self.completion_tokens_details or {}).get("reasoning_tokens")
+        apart = reasoning if isinstance(reasoning, int) and reasoning > self.completion_tokens else 0
+        return self.completion_tokens + apart
 
 
 class _Completion(BaseModel):
@@ -62,6 +110,7 @@ def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
         sent["seed"] = int(content_hash([request.seed, request.sample]), 16) % 2**31
         if sampling.top_p != 1:
             sent["top_p"] = sampling.top_p
+    sent = settings.neutral_sampling | sent
     if settings.stop:
         sent["stop"] = list(settings.stop)
     if request.symbols:
@@ -72,25 +121,53 @@ def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
     return {name: value for name, value in sent.items() if name not in settings.omit} | settings.extra_body
 
 
-def read_reply(payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAISettings) -> Reply:
+def hidden_in_replies(secrets: Collection[str]) -> list[str]:
+    return [secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN_IN_A_REPLY]
+
+
+def _parsed(payload: bytes) -> Any:
     try:
-        completion = _Completion.model_validate_json(payload)
+        return json.loads(payload.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def error_inside(payload: bytes) -> object:
+    """The error that a gateway sent with status 200, in place of a completion."""
+    body = _parsed(payload) if b'"error"' in payload else None
+    body = body[0] if isinstance(body, list) and body else body
+    if not isinstance(body, dict) or body.get("choices"):
+        return None
+    return body if body.get("error") or body.get("object") == "error" else None
+
+
+def read_reply(
+    payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAISettings, secrets: Collection[str] = ()
+) -> Reply:
+    try:
+        completion = _Completion.model_validate(_parsed(payload))
     except ValidationError:
         raise TransientError("the server's reply is not a chat completion") from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    text = choice.message.content if choice.message.content is not None else choice.message.refusal
+    text, ending = choice.message.text, (choice.finish_reason or "").lower()
     reply = Reply(
         id=request.id,
-        text=text or "",
-        truncated=choice.finish_reason == "length",
+        text=masked(text or "", hidden_in_replies(secrets)),
+        truncated=ending in _CUT_OFF,
         prompt_tokens=usage.prompt_tokens,
-        completion_tokens=usage.completion_tokens,
+        completion_tokens=usage.output,
         sent=sent,
     )
-    if choice.finish_reason == "content_filter":
+    if ending in _FILTERED:
         return replace(reply, error="the server's content filter stopped the reply")
-    if reply.truncated and not text:
-        return replace(reply, error="the token limit ran out before any text; raise the model's .reasoning_tokens")
+    if ending in _TOOL_CALL:
+        return replace(reply, error="the model called a tool, and did not finish its answer")
+    if choice.error or ending not in _ENDED | _CUT_OFF:
+        cause = choice.error.get("message") if isinstance(choice.error, dict) else choice.error
+        message = redacted(f"the reply broke off ({cause or f'finish_reason {choice.finish_reason}'})", secrets)
+        raise TransientError(message, reply=replace(reply, error=message))
+    if only_reasoning(reply.text) or (not reply.text.strip() and (reply.truncated or choice.message.reasoned)):
+        return replace(reply, error=NO_ANSWER)
     if text is None:
         return replace(reply, error="the server's reply has no content")
     if not request.symbols:
@@ -98,6 +175,6 @@ def read_reply(payload: bytes, request: Request, sent: dict[str, Any], settings:
     tokens = (choice.logprobs and choice.logprobs.content) or []
     if text and not any(token.top_logprobs for token in tokens):
         raise no_logprobs_error(settings)
-    if (probabilities := symbol_probabilities(tokens, request.symbols)) is None:
+    if (probabilities := symbol_probabilities(tokens, request.symbols, text)) is None:
         return replace(reply, error="the reply holds no verdict to read probabilities at")
     return replace(reply, symbol_probabilities=probabilities)
