@@ -152,3 +152,24 @@ def test_the_columns_that_no_prompt_shows_are_named(write, caplog, settings, tem
     question = Question(id="1", turns=("Q",), fields={"spec": "S", "context": "C", "blank": ""})
     PromptSet(JudgeSettings(**settings), "en", template and write("t.jinja", template)).check([question])
     assert (f"does not see these columns: {unseen}." in caplog.text) if unseen else "does not see" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"user_input": "Q", "retrieved_contexts": ["C"]}, "no answer found"),
+        ({"conversations": [{"from": "human"}]}, "needs a `from` and a `value`"),
+    ],
+)
+def test_a_row_that_lacks_a_part_is_refused_in_its_own_terms(write, row, message):
+    with pytest.raises(InputError, match=message):
+        answers_in(write("a.jsonl", [row]))
+
+
+def test_alpaca_evals_files_join_on_the_wording_however_it_is_stored(write):
+    rows = [
+        {"instruction": wording, "output_1": "a", "output_2": "b", "generator_2": model, "preference": 2}
+        for model, wording in (("m", "Café au lait?"), ("n", "Cafe\u0301  au lait?"))
+    ]
+    first, second = load_recorded([write("a.jsonl", rows)], [], FILES).judgments
+    assert first.question_id == second.question_id

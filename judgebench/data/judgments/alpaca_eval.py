@@ -1,9 +1,11 @@
 """AlpacaEval's annotations: two outputs, and a `preference` from 1 (the first is better) to 2 (the second is)."""
 
 import re
+import unicodedata
 
 from judgebench.data.judgments.raters import Rater
 from judgebench.data.questions.columns import ID
+from judgebench.data.questions.matching import plain
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.questions.said import said
 from judgebench.data.tables.rows import Row, as_text
@@ -30,7 +32,7 @@ def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment
         wording = f"{wording}\n\n{given}"
     # With no id, the wording is what joins one model's file to another's.
     question = Question(
-        id=question_id or content_hash(" ".join(wording.split()))[:10],
+        id=question_id or content_hash(unicodedata.normalize("NFC", plain(wording)))[:10],
         turns=(wording,),
         category=category or row.text("dataset"),
     )

@@ -10,6 +10,7 @@ from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE
 from judgebench.data.questions.layouts import in_our_columns
+from judgebench.data.questions.layouts.ragas import PASSAGES
 from judgebench.data.questions.said import Said, said
 from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
 from judgebench.data.tables.reading import FileSettings, read_rows
@@ -24,6 +25,7 @@ _ANSWER_COLUMNS = {*ANSWER, *MODEL, "choices", "answer_id", "tstamp", "generate_
 CONTEXT_COLUMNS = {"spec", "context", "system", "source", "no", "no.", "#", "番号", "仕様", "備考"}
 CONTEXT_COLUMNS |= {"note", "notes", "comment", "comments", "remarks", "コメント", "メモ", "理由", "reason"}
 CONTEXT_COLUMNS |= {"specification", "rules", "policy", "document", "expected", "仕様書", "文脈", "規約", "期待値"}
+CONTEXT_COLUMNS |= set(PASSAGES)
 _NUMBERED = re.compile(r"(question|turn|reference|answer)_?([1-9]\d?)")
 _MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_-]+answer", re.IGNORECASE)
 

@@ -6,11 +6,12 @@ from judgebench.data.tables.rows import Row
 
 # What a prompt shows as `context` where no column has that name. `contexts` is the name before ragas 0.2.
 RETRIEVED = ("retrieved_contexts", "contexts")
+PASSAGES = (*RETRIEVED, "reference_contexts")
 _ROLES = {"human": "user", "ai": "assistant", "tool": "tool"}
 
 
 def adapted(row: Row) -> Row:
-    for name in (*RETRIEVED, "reference_contexts"):
+    for name in PASSAGES:
         if name in row.values and (passages := turns_in(row.values[name])):
             row = row.rewritten(**{name: "\n\n".join(filter(None, passages))})
         elif row.values.get(name) in ([], "[]"):

@@ -18,12 +18,14 @@ def adapted(row: Row) -> Row:
     messages = list_in(row.values[column])
     if not messages or not all(isinstance(message, dict) for message in messages):
         return row
-    return row.rewritten(column, messages=[_message(message) for message in messages])
+    return row.rewritten(column, messages=[_message(row, message) for message in messages])
 
 
-def _message(message: dict[str, Any]) -> dict[str, Any]:
-    if "from" not in message or "value" not in message:
+def _message(row: Row, message: dict[str, Any]) -> dict[str, Any]:
+    if "role" in message or not message.keys() & {"from", "value"}:
         return message
+    if not message.keys() >= {"from", "value"}:
+        raise row.error("each message of a ShareGPT conversation needs a `from` and a `value`.")
     speaker = str(message["from"]).strip().lower()
     if speaker == "function_call":
         return {"role": "assistant", "tool_calls": [message["value"]]}
