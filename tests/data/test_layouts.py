@@ -173,3 +173,9 @@ def test_alpaca_evals_files_join_on_the_wording_however_it_is_stored(write):
     ]
     first, second = load_recorded([write("a.jsonl", rows)], [], FILES).judgments
     assert first.question_id == second.question_id
+
+
+def test_a_damaged_list_of_questions_stays_text_and_is_named(write, caplog):
+    [question] = read_questions(write("q.csv", "id,question\n1,\"['Q1',\u00a0'Q2']\"\n"), FILES)
+    assert question.turns == ("['Q1',\u00a0'Q2']",)
+    assert "is shown as its JSON text: row 2" in caplog.text

@@ -26,6 +26,7 @@ CONTEXT_COLUMNS = {"spec", "context", "system", "source", "no", "no.", "#", "番
 CONTEXT_COLUMNS |= {"note", "notes", "comment", "comments", "remarks", "コメント", "メモ", "理由", "reason"}
 CONTEXT_COLUMNS |= {"specification", "rules", "policy", "document", "expected", "仕様書", "文脈", "規約", "期待値"}
 CONTEXT_COLUMNS |= set(PASSAGES)
+_LIST_OF_TEXTS = re.compile(r"""\[\s*["'].*["']\s*\]\W?\Z""", re.DOTALL)
 _NUMBERED = re.compile(r"(question|turn|reference|answer)_?([1-9]\d?)")
 _MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_-]+answer", re.IGNORECASE)
 
@@ -172,7 +173,8 @@ def _question(found: Conversation) -> Any:
     if turns and (not row.text(*ANSWER) or turns_in(row.get(*ANSWER))):
         found.notes.append("lists_as_turns")
         return turns
-    return Said(value, structure=turns is not None)
+    # Also a list that is too damaged to be read.
+    return Said(value, structure=_LIST_OF_TEXTS.match(value) is not None)
 
 
 def _filled(texts: dict[int, Said]) -> dict[int, str]:
