@@ -43,7 +43,8 @@ SWEEP_FLAGS = ("-m", "--multirun", "hydra.mode=MULTIRUN")
 _SEALED = "text%"
 _OVERRIDE = re.compile(r"(\+{0,2})([^\W\d][\w.@/-]*)=(.*)", re.DOTALL)
 _ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|[^,]*)\s*(?:,|$)""", re.DOTALL)
-_INNER_ADDRESS = re.compile(r"""(?<=')\w[\w+]*://[^']+|(?<=")\w[\w+]*://[^"]+|\b\w[\w+]*://[^\s'",\]}]+""")
+# Inside a list or a dict: a quoted text, or an unquoted address that is a whole value.
+_INNER_TEXT = re.compile(r"""'[^']*'|"[^"]*"|(?:^|(?<=[:,\[]))\s*\w[\w+]*://[^\s'",\]}]+(?=\s*(?:[,\]}]|$))""")
 _ADDRESS_KEYS = ("base_url", "tracking_uri")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""", re.DOTALL)
 
@@ -66,12 +67,11 @@ def for_hydra(argument: str, sweep: bool) -> str:
             value = value if value == "null" else _seal(value)
         else:
             value = ",".join(_sealed_value(key, item) for item in (_items(value) if sweep else [value]))
-    elif "://" in value and "${" not in value:
-        value = _INNER_ADDRESS.sub(lambda url: url[0] if bare(url[0]) == url[0] else _sealed_text(url[0])[1:-1], value)
     elif key == "audit.probes":
         value = re.sub(r"(?<!['\"])\bnull\b", "'null'", value)
     elif not value.isascii() and not re.search(r"['\"]", value):
         value = re.sub(r"[^,\[\]{}:]*[^\x00-\x7f][^,\[\]{}:]*", lambda word: _seal(word[0].strip()), value)
+    value = _INNER_TEXT.sub(_hidden_if_an_address, value) if "://" in value else value
     # With "++" a preset need not list a key for it to be set. A typo is caught after composing, with a suggestion.
     return f"++{key}={value}"
 
@@ -91,7 +91,7 @@ def from_keys(keys: Mapping[str, object]) -> Iterator[str]:
 
 def _literal(key: str, value: object) -> str:
     if isinstance(value, str | PathLike):
-        return _sealed_text(fspath(value))
+        return _sealed_text(fspath(value), key)
     if isinstance(value, Mapping):
         return "{" + ",".join(f"{name}:{_literal(key, item)}" for name, item in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -134,14 +134,19 @@ def _sealed_value(key: str, value: str) -> str:
         return value
     if key in _LIST_KEYS and value.startswith("[") and value.endswith("]"):
         return f"[{','.join(map(_seal, _items(value[1:-1])))}]"
-    return _seal(value)
+    return _seal(value, key)
 
 
-def _seal(value: str) -> str:
+def _hidden_if_an_address(found: re.Match[str]) -> str:
+    text = found[0].strip().strip("'\"")
+    return _sealed_text(text) if ADDRESS.fullmatch(text) and bare(text) != text and "${" not in text else found[0]
+
+
+def _seal(value: str, key: str = "") -> str:
     quoted = _QUOTED.fullmatch(value)
-    return _sealed_text(value[1:-1] if quoted else value)
+    return _sealed_text(value[1:-1] if quoted else value, key)
 
 
-def _sealed_text(text: str) -> str:
-    text = hide(text) if ADDRESS.match(text) else text
+def _sealed_text(text: str, key: str = "") -> str:
+    text = hide(text) if key.endswith(_ADDRESS_KEYS) or ADDRESS.fullmatch(text) else text
     return f"'{_SEALED}{quote(text, safe='', errors='surrogateescape').replace('~', '%7E')}'"

@@ -109,3 +109,14 @@ def test_a_secret_that_a_stream_splits_is_still_hidden(serve):
 def test_an_address_as_people_type_it(url, shown):
     assert bare(url) == shown
     assert secrets_in(url)
+
+
+def test_an_address_in_other_text_reaches_the_model_as_typed(judgebench, serve):
+    server, url = serve(lambda _: "So."), "https://example.invalid/a?b=1#c"
+    stops = f"model.stop=['see {url} now','{url}']"
+    run = judgebench(
+        "task=generate", f"question={url} is what?", f"model.system_prompt={url}", stops, *served("model", server)
+    )
+    assert run.code == 0, run.err
+    assert [message["content"] for message in server.requests[0]["messages"]] == [url, f"{url} is what?"]
+    assert server.requests[0]["stop"] == [f"see {url} now", url]
