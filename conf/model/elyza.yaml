@@ -3,3 +3,4 @@ defaults: [hf]
 label: elyza
 path: elyza/ELYZA-japanese-Llama-2-7b-instruct
 chat_template: elyza
+tokenizer: sentencepiece

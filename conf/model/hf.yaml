@@ -18,4 +18,6 @@ template_options: {}
 batch_tokens: null
 context_length: null
 trust_remote_code: false
+fast_loop: true
+cpu_kernels: true
 price: {input: null, output: null, date: null}

@@ -3,3 +3,4 @@ defaults: [hf]
 label: xwin
 path: Xwin-LM/Xwin-LM-13B-V0.2
 chat_template: vicuna
+tokenizer: sentencepiece

@@ -1,3 +1,4 @@
+import copy
 import io
 
 import pytest
@@ -6,7 +7,7 @@ from judgebench.errors import InputError
 from judgebench.models.formats import chat_format
 from judgebench.models.hf.loading import load_tokenizer
 from judgebench.models.hf.prompts import Prompter
-from judgebench.records import Message
+from judgebench.records import Message, only_reasoning, without_thinking
 from tests.models.asking import preset
 
 TALK = (Message("user", "q1\nmore"), Message("assistant", "a1"), Message("user", "q2"))
@@ -94,3 +95,44 @@ def test_rinna_keeps_rare_characters_and_newlines_both_ways(tmp_path, caplog):
     assert rinna.encode(TALK) == tokenizer.encode(RINNA)
     assert rinna.decode(tokenizer.encode("𠮷  🙂<NL>次<NL>ユーザー: 続き")) == "𠮷  🙂\n次"
     assert prompter(tokenizer, "vicuna").encode(TALK).count(tokenizer.eos_token_id) == 1
+
+
+@pytest.mark.parametrize("legacy", [True, False])
+def test_vicuna_is_tokenised_as_its_tokenizer_model_does(tmp_path, legacy):
+    import sentencepiece
+
+    options = {"vocab_size": 330, "hard_vocab_limit": False, "byte_fallback": True, "model_type": "bpe"}
+    options |= {"remove_extra_whitespaces": False, "normalization_rule_name": "identity", "minloglevel": 2}
+    prefix = str(tmp_path / "tokenizer")
+    sentencepiece.SentencePieceTrainer.train(sentence_iterator=iter([VICUNA]), model_prefix=prefix, **options)
+    (tmp_path / "tokenizer_config.json").write_text(f'{{"legacy": {str(legacy).lower()}}}')
+    pieces = sentencepiece.SentencePieceProcessor(model_file=f"{prefix}.model")
+    tokens = prompter(load_tokenizer(preset("vicuna", path=tmp_path)), "vicuna").encode(TALK)
+    end = tokens.index(2)
+    assert tokens[:end] == [1, *pieces.encode(VICUNA.removeprefix("<s>").partition("</s>")[0])]
+    assert "".join(pieces.id_to_piece(tokens[end + 1 :])) == "▁" * legacy + "USER:▁q2▁ASSISTANT:"
+
+
+@pytest.mark.parametrize(
+    ("end", "thought", "closing", "before_verdict"),
+    [
+        (">", "<think>hm", "</think>", ""),
+        (">", "[THINK]hm", "[/THINK]", ""),
+        (">", "<|channel>thought\nhm", "<channel|>", ""),
+        ("<think>\n", "hm", "</think>", "</think>\n\n"),
+        (
+            "<|start|>assistant",
+            "<|channel|>analysis<|message|>hm",
+            "<|end|><|start|>assistant<|channel|>final<|message|>",
+            "<|channel|>final<|message|>",
+        ),
+    ],
+)
+def test_reasoning_survives_decoding_and_a_verdict_is_outside_it(byte_tokenizer, end, thought, closing, before_verdict):
+    tokenizer = copy.deepcopy(byte_tokenizer)
+    markers = "<think> </think> [THINK] [/THINK] <|channel> <channel|> <|channel|> <|message|> <|start|> <|end|>"
+    tokenizer.add_tokens(markers.split(), special_tokens=True)
+    thinker = prompter(tokenizer, "hf", path="m", chat_template="{{ messages[-1].content }}{{ " + repr(end) + " }}")
+    assert without_thinking(thinker.decode(tokenizer.encode(f"{thought}{closing}Paris<s></s>"))) == "Paris"
+    assert only_reasoning(thinker.decode(tokenizer.encode(thought)))
+    assert thinker.encode(TALK, "[[") == tokenizer.encode(f"q2{end}{before_verdict}[[")

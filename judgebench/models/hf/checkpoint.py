@@ -1,5 +1,6 @@
 """What can be known of a checkpoint without loading it or touching the network."""
 
+import json
 import re
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from judgebench.models.hf.settings import HfSettings
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".jinja", ".txt", ".py", ".tiktoken"}
+ADAPTER_CONFIG = "adapter_config.json"
+_FULL_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
 def local_folder(settings: HfSettings) -> Path | None:
@@ -17,17 +20,52 @@ def local_folder(settings: HfSettings) -> Path | None:
     return folder if folder.is_dir() else None
 
 
-def downloaded_commit(settings: HfSettings) -> str | None:
-    """The commit that a hub id resolves to in this machine's hub cache."""
-    if local_folder(settings) or not _HUB_ID.fullmatch(settings.path):
+def file_at_hand(settings: HfSettings, name: str) -> Path | None:
+    """A file of the folder, or of a hub id in this machine's hub cache."""
+    if folder := local_folder(settings):
+        return folder / name if (folder / name).is_file() else None
+    if not _HUB_ID.fullmatch(settings.path):
         return None
     from huggingface_hub import try_to_load_from_cache
 
-    config = try_to_load_from_cache(settings.path, "config.json", revision=settings.revision)
-    return Path(config).parent.name if isinstance(config, str) else None
+    file = try_to_load_from_cache(settings.path, name, revision=settings.revision)
+    return Path(file) if isinstance(file, str) else None
+
+
+def downloaded_commit(settings: HfSettings) -> str | None:
+    """The commit that a hub id resolves to in this machine's hub cache."""
+    config = file_at_hand(settings, "config.json") or file_at_hand(settings, ADAPTER_CONFIG)
+    return config.parent.name if config and not local_folder(settings) else None
+
+
+def adapter_base(settings: HfSettings) -> HfSettings | None:
+    """The model that an adapter is loaded over. None if this is no adapter."""
+    if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:
+        return None
+    if any(any(file.parent.glob(pattern)) for pattern in _FULL_WEIGHTS):
+        raise InputError(
+            f"{settings.path} holds both full weights and an adapter, which may already be merged into them. "
+            f"Move {ADAPTER_CONFIG} and adapter_model.* to a folder of their own, and set .path to the one you mean."
+        )
+    try:
+        config = dict(json.loads(file.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(f"Cannot read {file}: {error}") from error
+    if config.get("peft_type") != "LORA" or config.get("alora_invocation_tokens"):
+        raise InputError(f"{settings.path} is not a plain LoRA adapter. Merge it into its base with peft first.")
+    path = str(config.get("base_model_name_or_path") or "")
+    base = settings.model_copy(update={"path": path, "revision": config.get("revision")})
+    if not path or not (local_folder(base) or _HUB_ID.fullmatch(path)) or file_at_hand(base, ADAPTER_CONFIG):
+        raise InputError(f"The adapter's base {path!r} is no full model here. Set base_model_name_or_path in {file}.")
+    return base
 
 
 def weights_version(settings: HfSettings) -> str:
+    base = adapter_base(settings)
+    return _own_version(settings) + (f" over {_own_version(base)}" if base else "")
+
+
+def _own_version(settings: HfSettings) -> str:
     folder = local_folder(settings)
     if folder is None:
         return f"{settings.path}@{downloaded_commit(settings) or settings.revision}"
@@ -41,7 +79,11 @@ def check_checkpoint(settings: HfSettings) -> None:
     if folder is None:
         if not _HUB_ID.fullmatch(settings.path):
             raise InputError(f"There is no folder {settings.path}, and it is not a Hugging Face model id. Check .path.")
-    elif not any((folder / name).is_file() for name in ("config.json", "adapter_config.json")):
+    elif base := adapter_base(settings):
+        if not any(file_at_hand(settings, f"adapter_model.{suffix}") for suffix in ("safetensors", "bin")):
+            raise InputError(f"{folder} holds {ADAPTER_CONFIG} but no adapter_model.safetensors.")
+        check_checkpoint(base.model_copy(update={"chat_template": "own"}) if _has_template(folder) else base)
+    elif not (folder / "config.json").is_file():
         raise InputError(f"{folder} holds no config.json, so it is not a Hugging Face model. Check .path.")
     elif settings.chat_template is None and not _has_template(folder):
         raise no_template_error(settings.path)

@@ -1,24 +1,31 @@
 """Faster attention and linear layers on an x86 CPU, where torch's usual kernels leave much unused."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import torch
-from torch.nn.functional import pad, scaled_dot_product_attention
+from torch.nn.functional import linear, pad, scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
 ATTENTION = "judgebench_sdpa"
 
+_KERNEL_FAULTS = (AttributeError, RuntimeError, TypeError)
 _QUERY_BLOCK = 192
 # Packed weights are a second copy, which a large model cannot afford.
 _MOST_PACKED_BYTES = 5_000_000_000
 
 
 def speed_up(model: Any) -> None:
-    if not _suits(model):
-        return
+    # The kernels are private to torch. Where one is missing or fails, a layer keeps its usual one.
+    with suppress(*_KERNEL_FAULTS):
+        if _suits(model):
+            _replace_kernels(model)
+
+
+def _replace_kernels(model: Any) -> None:
     if model.config._attn_implementation == "sdpa" and model.is_backend_compatible():
         AttentionInterface.register(ATTENTION, attention)
         AttentionMaskInterface.register(ATTENTION, sdpa_mask)
@@ -28,7 +35,9 @@ def speed_up(model: Any) -> None:
             if type(layer) is torch.nn.Linear:
                 # Otherwise oneDNN rearranges the weights at every call.
                 packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 64)
-                layer.forward = partial(_packed_linear, packed, None if layer.bias is None else layer.bias.detach())
+                layer.forward = partial(
+                    _packed_linear, packed, layer.weight, None if layer.bias is None else layer.bias.detach()
+                )
 
 
 def _suits(model: Any) -> bool:
@@ -40,8 +49,13 @@ def _suits(model: Any) -> bool:
     )
 
 
-def _packed_linear(weight: torch.Tensor, bias: torch.Tensor | None, inputs: torch.Tensor) -> torch.Tensor:
-    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+def _packed_linear(
+    packed: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None, inputs: torch.Tensor
+) -> torch.Tensor:
+    try:
+        return torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+    except _KERNEL_FAULTS:
+        return linear(inputs, weight, bias)
 
 
 def attention(

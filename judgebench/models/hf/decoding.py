@@ -1,7 +1,7 @@
-"""Generates replies.
+"""The fast loop.
 
 `generate` takes one temperature and one random stream for a whole batch, and holds every row until the last is done.
-So greedy and sampled decoding have their own loop, and only beam search goes through it.
+So greedy and sampled decoding have their own loop, for the architectures in `tested.py`.
 """
 
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def decode_batch(model: Any, prompter: Prompter, rows: list[Row], earlier: Earli
     positions = mask.sum(-1, keepdim=True) - 1
     while True:
         going = []
-        for index, (row, token) in enumerate(zip(rows, _next_tokens(logits[:, 0], rows), strict=True)):
+        for index, (row, token) in enumerate(zip(rows, next_tokens(logits[:, 0], rows), strict=True)):
             row.reply.append(token)
             row.stopped = prompter.has_stopped(row.reply)
             if row.finished:
@@ -64,7 +64,7 @@ def require_numbers(logits: torch.Tensor) -> None:
 
 
 @torch.inference_mode()
-def _next_tokens(logits: torch.Tensor, rows: list[Row]) -> list[int]:
+def next_tokens(logits: torch.Tensor, rows: list[Row]) -> list[int]:
     require_numbers(logits)
     return torch.stack([_choose(scores, row) for scores, row in zip(logits, rows, strict=True)]).tolist()
 
@@ -85,33 +85,3 @@ def _choose(scores: torch.Tensor, row: Row) -> torch.Tensor:
     # One uniform draw for each token, so that a seed means the same on every device.
     cumulative = scores[0].exp().cumsum(0)
     return torch.searchsorted(cumulative, cumulative[-1] * (1 - row.random.random()))
-
-
-def search_beams(model: Any, prompter: Prompter, row: Row) -> Row:
-    sampling = row.request.sampling
-    ends = sorted(prompter.end_tokens)
-    drawn = {"temperature": sampling.temperature, "top_p": sampling.top_p, "top_k": 0} if sampling.temperature else {}
-    prompt = torch.tensor([row.prompt], device=model.device)
-
-    def stopped(sequences: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
-        replies = sequences[:, len(row.prompt) :].tolist()
-        return torch.tensor([prompter.has_stopped(reply) for reply in replies], device=sequences.device)
-
-    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
-        torch.manual_seed(row.random.getrandbits(63))
-        output = model.generate(
-            input_ids=prompt,
-            attention_mask=torch.ones_like(prompt),
-            max_new_tokens=row.limit,
-            num_beams=sampling.num_beams,
-            repetition_penalty=float(sampling.repetition_penalty),
-            no_repeat_ngram_size=sampling.no_repeat_ngram_size,
-            eos_token_id=ends or None,
-            pad_token_id=ends[0] if ends else 0,
-            stopping_criteria=transformers.StoppingCriteriaList([stopped]),
-            do_sample=bool(drawn),
-            **drawn,
-        )
-    row.reply = output[0, len(row.prompt) :].tolist()
-    row.stopped = prompter.has_stopped(row.reply)
-    return row

@@ -1,4 +1,4 @@
-"""A loaded model: sends each request to batched decoding, beam search or symbol scoring."""
+"""A loaded model: sends each request to the fast loop, `generate` or symbol scoring."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,15 @@ import transformers
 from judgebench.models.formats import ChatFormat
 from judgebench.models.hf.batching import Row, batches
 from judgebench.models.hf.cpu_kernels import speed_up
-from judgebench.models.hf.decoding import decode_batch, search_beams
+from judgebench.models.hf.decoding import decode_batch
 from judgebench.models.hf.earlier_turns import EarlierTurns
+from judgebench.models.hf.generating import generate_row, search_beams
 from judgebench.models.hf.hardware import release_memory, token_budget
 from judgebench.models.hf.loading import load_tokenizer, load_weights
 from judgebench.models.hf.prompts import Prompter
 from judgebench.models.hf.settings import HfSettings
 from judgebench.models.hf.symbols import Choice, SymbolScorer
+from judgebench.models.hf.tested import is_tested
 from judgebench.models.interface import Reply, Request
 
 # Beyond this a CPU gains nothing. A GPU is limited by its memory instead.
@@ -29,7 +31,9 @@ class Engine:
         self._settings = settings
         self._prompter = Prompter(load_tokenizer(settings), settings, chat_format, system)
         self._model = load_weights(settings)
-        speed_up(self._model)
+        self._fast = settings.fast_loop and is_tested(self._model)
+        if settings.cpu_kernels and is_tested(self._model):
+            speed_up(self._model)
         config = self._model.config.get_text_config()
         for source in (config, self._model.generation_config):
             ends = getattr(source, "eos_token_id", None)
@@ -40,7 +44,7 @@ class Engine:
         self._most_rows = settings.batch_size or _MOST_ROWS.get(self._model.device.type, 256)
         # A GPU reads prompts quickly, and its memory is better spent on a larger batch.
         on_cpu = all(parameter.device.type == "cpu" for parameter in self._model.parameters())
-        self._earlier = EarlierTurns(token_budget(self._model) // 3 if on_cpu else 0)
+        self._earlier = EarlierTurns(token_budget(self._model) // 3 if on_cpu and self._fast else 0)
         self._always_sent = {"dtype": str(self._model.dtype).removeprefix("torch.")}
 
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
@@ -73,7 +77,7 @@ class Engine:
         return choice
 
     def _score(self, choices: list[Choice]) -> Iterator[Reply]:
-        scorer = SymbolScorer(self._model)
+        scorer = SymbolScorer(self._model, self._fast)
         # In this order, prompts that start alike are neighbours.
         for choice in sorted(choices, key=lambda choice: choice.prompt):
             request = choice.request
@@ -92,10 +96,10 @@ class Engine:
             )
 
     def _generate(self, rows: list[Row]) -> Iterator[Reply]:
-        budget = self._settings.batch_tokens or token_budget(self._model)
+        budget = (self._settings.batch_tokens or token_budget(self._model)) if self._fast else 0
         self._earlier.begin(rows)
-        waiting = [[row] for row in rows if row.request.sampling.num_beams > 1]
-        waiting += batches((row for row in rows if row.request.sampling.num_beams == 1), self._most_rows, budget)
+        waiting = [[row] for row in rows if not self._batched(row)]
+        waiting += batches((row for row in rows if self._batched(row)), self._most_rows, budget)
         while waiting:
             batch = waiting.pop(0)
             if len(batch) > self._most_rows:
@@ -119,11 +123,16 @@ class Engine:
                 self._most_rows = len(batch) // 2
                 waiting.insert(0, [Row(row.request, row.prompt, row.limit) for row in unfinished])
 
+    def _batched(self, row: Row) -> bool:
+        return self._fast and row.request.sampling.num_beams == 1
+
     def _run(self, batch: list[Row]) -> Iterator[Row]:
         if batch[0].request.sampling.num_beams > 1:
             yield search_beams(self._model, self._prompter, batch[0])
-        else:
+        elif self._fast:
             yield from decode_batch(self._model, self._prompter, batch, self._earlier)
+        else:
+            yield from generate_row(self._model, self._prompter, batch[0])
 
     def _next_piece(self, row: Row) -> Iterator[Reply]:
         text = self._prompter.decode(row.reply) if row.finished else self._prompter.settled(row.reply)

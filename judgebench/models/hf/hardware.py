@@ -43,16 +43,21 @@ def best_dtype(settings: HfSettings) -> torch.dtype:
 def token_budget(model: Any) -> int:
     """How many tokens' keys and values one batch may hold."""
     config = model.config.get_text_config()
-    heads = getattr(config, "num_attention_heads", None) or 1
-    head_size = getattr(config, "head_dim", None) or config.hidden_size // heads
-    width = (getattr(config, "num_key_value_heads", None) or heads) * head_size
-    token_bytes = 2 * config.num_hidden_layers * width * model.dtype.itemsize
+    # Layers may differ in shape, as Gemma 4's do.
+    layers = getattr(config, "per_layer_config", None) or [config] * config.num_hidden_layers
+    token_bytes = 2 * sum(map(_cache_width, layers)) * model.dtype.itemsize
     gpus = {parameter.device for parameter in model.parameters() if parameter.device.type == "cuda"}
     if not gpus:
         return _SHARED_MEMORY_BUDGET // token_bytes
     torch.cuda.empty_cache()
     free = min(torch.cuda.mem_get_info(gpu)[0] for gpu in gpus) * len(gpus)
     return int(free * _CACHE_SHARE) // token_bytes
+
+
+def _cache_width(layer: Any) -> int:
+    heads = getattr(layer, "num_attention_heads", None) or 1
+    head_size = getattr(layer, "head_dim", None) or layer.hidden_size // heads
+    return (getattr(layer, "num_key_value_heads", None) or heads) * head_size
 
 
 def release_memory() -> None:

@@ -16,8 +16,15 @@ class PlainSentencePiece:
 
     chat_template = None
 
-    def __init__(self, file: str) -> None:
-        self._pieces = sentencepiece.SentencePieceProcessor(model_file=file)
+    def __init__(self, file: str, space_after_end: bool = True) -> None:
+        try:
+            self._pieces, self._after_end = (sentencepiece.SentencePieceProcessor(model_file=file) for _ in range(2))
+        except RuntimeError as error:
+            raise ValueError(f"{file} is not a SentencePiece model. Set .tokenizer=auto.") from error
+        if not space_after_end:
+            # A checkpoint with `legacy: false` was trained with no space added after an end token.
+            self._after_end.override_normalizer_spec(add_dummy_prefix=False)
+        self.added_tokens_decoder: dict[int, Any] = {}
         self.bos_token_id = self._pieces.bos_id() if self._pieces.bos_id() >= 0 else None
         self.eos_token_id = self._pieces.eos_id() if self._pieces.eos_id() >= 0 else None
 
@@ -38,5 +45,8 @@ class PlainSentencePiece:
         rendered, _ = render_jinja_template([plain], bos_token=_BOS, eos_token=_EOS, **options)
         controls = {_BOS: self.bos_token_id, _EOS: self.eos_token_id}
         parts = re.split(f"([{_BOS}{_EOS}])", rendered[0])
-        tokens = [[controls[part]] if part in controls else self.encode(part) for part in parts]
+        tokens = [
+            [controls[part]] if part in controls else (self._after_end if before == _EOS else self._pieces).encode(part)
+            for before, part in zip(["", *parts], parts, strict=False)
+        ]
         return [token for part in tokens for token in part if token is not None]

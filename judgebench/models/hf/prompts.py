@@ -1,5 +1,6 @@
 """Conversations to tokens, and a reply's tokens to text."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +10,10 @@ from judgebench.errors import InputError
 from judgebench.models.formats import ChatFormat, no_template_error
 from judgebench.models.hf.settings import HfSettings
 from judgebench.models.settings import with_system_prompt
-from judgebench.records import Message
+from judgebench.records import REASONING_MARKERS, Message, open_reasoning
+
+# gpt-oss writes its answer in this channel. Other models use the tokens that frame it for other things.
+_CHANNEL, _FINAL, _FRAME = "<|channel|>", "<|channel|>final<|message|>", ("<|start|>", "<|message|>", "<|end|>")
 
 
 class Prompter:
@@ -24,10 +28,21 @@ class Prompter:
         # The start of the reply is tokenized with the prompt, since tokens can span the join.
         self._template = template.removesuffix("\n") + "{{ reply_start }}"
         self._system_role = chat_format.system_role and self._shows_system_messages()
-        self.encode((Message("user", "Hello"),))  # A broken template fails here, before any weights load.
+        # A broken template fails here, before any weights load.
+        prompt = tokenizer.decode(self.encode((Message("user", "Hello"),)), clean_up_tokenization_spaces=False)
+        self._opening, closing = "", _FINAL if prompt.endswith("<|start|>assistant") else ""
+        if block := open_reasoning(prompt):
+            # A reply starts with the block that the template opened, and a forced verdict comes after its end.
+            self._opening = prompt[prompt.rindex(block[0]) :]
+            closing = block[1] + ("\n\n" if self._opening.endswith("\n") else "")
+        closed = "{% if reply_start %}{{ " + json.dumps(closing, ensure_ascii=False) + " }}{% endif %}"
+        self._template = template.removesuffix("\n") + closed + "{{ reply_start }}"
 
         stops = (*chat_format.stop, *settings.stop)
         added = tokenizer.get_added_vocab()
+        markers = set(REASONING_MARKERS).difference(() if _CHANNEL in added else _FRAME)
+        special = {token: entry.content for token, entry in tokenizer.added_tokens_decoder.items() if entry.special}
+        self._hidden = {token for token, text in special.items() if text not in markers}
         self.end_tokens = {tokenizer.eos_token_id, *(added.get(stop) for stop in stops)} - {None}
         self._stops = [stop.replace("\n", chat_format.newline) for stop in stops]
         # A token holds at least one byte, and the first of a window may decode differently.
@@ -60,7 +75,7 @@ class Prompter:
         text = self._text([token for token in reply if token not in self.end_tokens])
         for stop in self._stops:
             text = text.partition(stop)[0]
-        return text.replace(self._format.newline, "\n").strip()
+        return (self._opening + text).replace(self._format.newline, "\n").strip()
 
     def settled(self, reply: Sequence[int]) -> str:
         """The text so far, less what the next tokens could change: half a character, or the start of a stop string."""
@@ -72,7 +87,9 @@ class Prompter:
         return text[: len(text) - held].rstrip()
 
     def _text(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        """Without special tokens, but for those that tell reasoning from the answer."""
+        shown = [token for token in tokens if token not in self._hidden]
+        return self._tokenizer.decode(shown, skip_special_tokens=False, clean_up_tokenization_spaces=False)
 
     def _render(self, messages: tuple[Message, ...], reply_start: str) -> list[int]:
         newline = self._format.newline

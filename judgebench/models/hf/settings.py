@@ -29,6 +29,9 @@ class HfSettings(ModelSettings):
     batch_tokens: int | None = Field(None, ge=1)
     context_length: int | None = Field(None, ge=2)
     trust_remote_code: bool = False
+    # These two change only the speed, so they stay out of dumps, which go into a run's identity.
+    fast_loop: bool = Field(True, exclude=True)
+    cpu_kernels: bool = Field(True, exclude=True)
 
     @field_validator("path", mode="before")
     @classmethod
@@ -61,10 +64,15 @@ class HfSettings(ModelSettings):
         return ReplicatedModel(self, ray) if ray.enabled else LocalModel(self)
 
     def _own_traits(self) -> Traits:
+        from judgebench.models.hf.checkpoint import adapter_base, local_folder
+
+        # A hub adapter's id settles its base, which is not known until it is downloaded.
+        base = adapter_base(self) if local_folder(self) else None
         template = self.chat_template or ""
         if template and template not in FORMATS:
             template = content_hash(chat_format(template).template)[:8]
         return {
+            "base": base.path if base else "",
             "revision": self.revision or "",
             "template": template,
             "template_options": options_trait(self.template_options),

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from judgebench.models.hf.decoding import require_numbers
-from judgebench.models.hf.forward import forward, has_plain_attention, shared_length
+from judgebench.models.hf.forward import accepts, forward, has_plain_attention, shared_length
 from judgebench.models.hf.prompts import Prompter
 from judgebench.models.interface import Request
 
@@ -29,15 +29,21 @@ class Choice:
         return cls(request, texts[0][:shared], [tuple(text[shared:]) for text in texts])
 
 
+def _shares(totals: list[Any]) -> list[float]:
+    return torch.stack(totals).cpu().double().softmax(0).tolist()
+
+
 class SymbolScorer:
     """Reads each prompt once, less whatever it shares with the prompt before."""
 
-    def __init__(self, model: Any) -> None:
-        self._model = model
+    def __init__(self, model: Any, fast: bool) -> None:
+        self._model, self._fast = model, fast
         self._previous: tuple[list[int], Any] | None = None
 
     @torch.inference_mode()
     def probabilities(self, choice: Choice) -> list[float]:
+        if not self._fast:
+            return _shares([self._plain_pass(choice.prompt, ending) for ending in choice.endings])
         past, known = self._reusable(choice.prompt)
         if known and has_plain_attention(self._model, past):
             following = self._all_at_once(choice, past, known)
@@ -46,7 +52,15 @@ class SymbolScorer:
             following = self._one_by_one(choice)
         require_numbers(torch.stack(list(following.values())))
         totals = [sum(following[ending[:at]][token] for at, token in enumerate(ending)) for ending in choice.endings]
-        return torch.stack(totals).cpu().double().softmax(0).tolist()
+        return _shares(totals)
+
+    def _plain_pass(self, prompt: list[int], ending: tuple[int, ...]) -> torch.Tensor:
+        """An ending's log-probability with no cache, which any architecture can give."""
+        options = {"logits_to_keep": len(ending) + 1} if accepts(self._model, "logits_to_keep") else {}
+        output = self._model(input_ids=self._tensor([[*prompt, *ending]]), use_cache=False, **options)
+        logits = output.logits[0, -len(ending) - 1 : -1].float()
+        require_numbers(logits)
+        return logits.log_softmax(-1)[range(len(ending)), list(ending)].sum()
 
     def _reusable(self, prompt: list[int]) -> tuple[Any, int]:
         previous, self._previous = self._previous, None
