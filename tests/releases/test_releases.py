@@ -90,7 +90,7 @@ def test_a_released_store_keeps_its_battles_and_takes_more_labels(judgebench, op
 @pytest.mark.parametrize("release", RELEASES, ids=named)
 def test_a_released_preset_is_the_same_model_to_the_cache(release):
     released, now = json.loads((release / "presets.json").read_text(encoding="utf-8")), model_presets()
-    # Corrected: their converted tokenizer split some prompts unlike their SentencePiece model, so old replies must miss.
+    # Corrected: their converted tokenizer split some prompts unlike SentencePiece, so old replies must miss.
     for name in ("vicuna", "vicuna-13b", "xwin", "elyza"):
         assert now[name].pop("fingerprint") != released[name].pop("fingerprint")
     assert {name: now[name] for name in released} == released

@@ -18,12 +18,10 @@ class PlainSentencePiece:
 
     def __init__(self, file: str, space_after_end: bool = True) -> None:
         try:
-            self._pieces, self._after_end = (sentencepiece.SentencePieceProcessor(model_file=file) for _ in range(2))
+            self._pieces = sentencepiece.SentencePieceProcessor(model_file=file)
         except RuntimeError as error:
             raise ValueError(f"{file} is not a SentencePiece model. Set .tokenizer=auto.") from error
-        if not space_after_end:
-            # A checkpoint with `legacy: false` was trained with no space added after an end token.
-            self._after_end.override_normalizer_spec(add_dummy_prefix=False)
+        self._space_after_end = space_after_end
         self.added_tokens_decoder: dict[int, Any] = {}
         self.bos_token_id = self._pieces.bos_id() if self._pieces.bos_id() >= 0 else None
         self.eos_token_id = self._pieces.eos_id() if self._pieces.eos_id() >= 0 else None
@@ -46,7 +44,13 @@ class PlainSentencePiece:
         controls = {_BOS: self.bos_token_id, _EOS: self.eos_token_id}
         parts = re.split(f"([{_BOS}{_EOS}])", rendered[0])
         tokens = [
-            [controls[part]] if part in controls else (self._after_end if before == _EOS else self._pieces).encode(part)
+            [controls[part]] if part in controls else self._encode_after(before, part)
             for before, part in zip(["", *parts], parts, strict=False)
         ]
         return [token for part in tokens for token in part if token is not None]
+
+    def _encode_after(self, before: str, text: str) -> list[int]:
+        if before != _EOS or self._space_after_end:
+            return self.encode(text)
+        # A checkpoint with `legacy: false` was trained with no space added here. The noncharacter takes it away.
+        return self.encode(_EOS + text)[len(self.encode(_EOS)) :]
