@@ -30,7 +30,8 @@ def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_token
         for symbol in SYMBOLS:
             tokens = byte_tokenizer(f"{PROMPTS[reply.id]}>[[{symbol}]]", return_tensors="pt").input_ids
             with torch.no_grad():
-                totals.append(weights(tokens).logits[0, :-1].log_softmax(-1).gather(1, tokens[0, 1:, None]).sum())
+                chances = weights(tokens).logits[0, :-1].log_softmax(-1).gather(1, tokens[0, 1:, None])
+            totals.append(chances[-len(symbol) - 2 :].sum())
         expected = torch.stack(totals).softmax(0).tolist()
         assert list(reply.symbol_probabilities.values()) == pytest.approx(expected, rel=2e-3)
 
