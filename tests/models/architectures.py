@@ -27,6 +27,8 @@ FIRST_32 = {"original_max_position_embeddings": 32}
 EYES = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
 QWEN_EYES = {"hidden_size": 16, "intermediate_size": 16, "depth": 1, "num_heads": 2, "out_hidden_size": 32}
 GEMMA4 = WINDOW | {"global_head_dim": 32, "vocab_size_per_layer_input": 259, "hidden_size_per_layer_input": 8}
+# With larger weights, a random Gemma repeats one token.
+LIVELY = {"initializer_range": 0.05}
 EXPERTS = {"num_local_experts": 4, "num_experts_per_tok": 2}
 MAMBA = {"state_size": 4, "intermediate_size": 64}
 FAST, GENERATE = "fast loop", "generate"
@@ -49,8 +51,8 @@ ARCHITECTURES = {
     "Qwen3 with YaRN": (FAST, "qwen3", {"rope_parameters": {"rope_type": "yarn", "factor": 4.0} | FIRST_32}),
     "GPT-2": (FAST, "gpt2", {"num_key_value_heads": 2}),
     "GPT-NeoX": (FAST, "gpt_neox", {"num_key_value_heads": 2}),
-    "Gemma 2": (FAST, "gemma2", WINDOW),
-    "Gemma 3": (FAST, "gemma3_text", WINDOW),
+    "Gemma 2": (FAST, "gemma2", WINDOW | LIVELY),
+    "Gemma 3": (FAST, "gemma3_text", WINDOW | LIVELY),
     "Gemma 3 with vision": (GENERATE, "gemma3", seeing(WINDOW, EYES)),
     "Gemma 4": (GENERATE, "gemma4_text", GEMMA4),
     "Phi-3": (FAST, "phi3", {}),

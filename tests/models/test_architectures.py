@@ -25,6 +25,7 @@ def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_token
     for reply in replies(model, [ask(text, i, max_new_tokens=12 - i) for i, text in enumerate(PROMPTS)]):
         expected = generated(weights, byte_tokenizer, PROMPTS[reply.id], max_new_tokens=12 - reply.id)
         assert reply.text == text_of(byte_tokenizer, expected)
+        assert len(set(expected)) > 1
     for reply in replies(model, [ask(text, i, symbols=SYMBOLS) for i, text in enumerate(PROMPTS)]):
         totals = []
         for symbol in SYMBOLS:
