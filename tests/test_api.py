@@ -65,7 +65,7 @@ def run(judgebench, tmp_path, tracking_uri):
 def ask(serve, tmp_path):
     """judge_answers with a loopback judge. Gives the results and the judge's requests."""
 
-    def call(samples, judge=None, respond=lambda _: "[[5]] [[A]]", **keys):
+    def call(samples, judge=None, respond=lambda body: "[[A]]" if "[[A]]" in prompt_of(body) else "[[5]]", **keys):
         server = serve(respond)
         model = OpenAISettings(name="j", base_url=server.base_url, price={"input": 1, "output": 1})
         return judge_answers(samples, model, judge, cache_dir=tmp_path / "cache", **keys), server.requests
