@@ -80,7 +80,7 @@ def test_a_users_own_preset_is_found_and_names_the_model(judgebench, echo):
 def test_a_sweep_gives_one_named_run_each_and_generates_once(judgebench, serve, tracking_uri):
     write_jsonl("質問.jsonl", [{"turns": [f"q{n}"], "category": "数学 (基礎)" if n else "math"} for n in range(5)])
     models = serve(lambda body: f"{body['model']} {prompt_of(body)}")
-    judge = serve(lambda _: "[[7]] [[A]]")
+    judge = serve(lambda body: "[[A]]" if "[[A]]" in prompt_of(body) else "[[7]]")
     run = judgebench(
         *("-m", "questions=質問.jsonl", "judge=single,pairwise", "language=en,ja", "experiment_name=sweep"),
         *served("model", models, "a,b"),

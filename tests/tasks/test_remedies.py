@@ -27,7 +27,7 @@ def test_five_repeats_are_five_calls_then_none_and_count_as_one_averaged_grade(j
 )
 @pytest.mark.parametrize("language", ["en", "ja"])
 def test_few_shot_examples_and_solving_first_reach_the_judge(judgebench, serve, sheet, mode, verdicts, language):
-    judge = serve(lambda _: "[[5]] [[C]]")
+    judge = serve(lambda body: "[[C]]" if "[[C]]" in prompt_of(body) else "[[5]]")
     judgebench(
         sheet,
         f"judge={mode}",

@@ -26,6 +26,11 @@ _PIECES = ("spiece.model", "tokenizer.model")
 def load_tokenizer(settings: HfSettings) -> Any:
     """An adapter's own tokenizer and template if it has them, else its base's."""
     base = _base(settings)
+    files = [each for each in (settings, base) if each]
+    if settings.tokenizer == "sentencepiece" and not any(_fetch(each, *_PIECES) for each in files):
+        # Many fine-tunes of a preset's model are saved with the converted tokenizer alone.
+        note("no_sentencepiece", model=settings.path)
+        return load_tokenizer(settings.model_copy(update={"tokenizer": "auto"}))
     names = _PIECES if settings.tokenizer == "sentencepiece" else ("tokenizer.json", "vocab.json", *_PIECES)
     tokenizer = _tokenizer(base if base and not _fetch(settings, *names) else settings)
     if settings.tokenizer == "auto":
