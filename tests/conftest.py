@@ -9,6 +9,7 @@ import pytest
 from judgebench.cli.main import run
 from tests.harness import Outcome
 from tests.loopback_server import LoopbackServer
+from tests.real_servers import ollama  # noqa: F401 (a fixture)
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 _PUBLIC_DATA = Path(folder).resolve() if (folder := os.environ.get("JUDGEBENCH_DATA")) else None

@@ -21,5 +21,7 @@ top_logprobs: 20
 structured_output: true
 api_version: null
 extra_body: {}
+serve: []
+serve_timeout: 1800
 neutral_sampling: {}
 price: {input: null, output: null, date: null}

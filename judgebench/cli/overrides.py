@@ -67,6 +67,9 @@ def for_hydra(argument: str, sweep: bool) -> str:
             value = value if value == "null" else _seal(value)
         else:
             value = ",".join(_sealed_value(key, item) for item in (_items(value) if sweep else [value]))
+    elif key.endswith(".serve"):
+        commands = _items(value) if sweep else [value]
+        value = ",".join(_sealed_list(command) if command.startswith("[") else command for command in commands)
     elif key == "audit.probes":
         value = re.sub(r"(?<!['\"])\bnull\b", "'null'", value)
     elif not value.isascii() and not re.search(r"['\"]", value):
@@ -133,8 +136,12 @@ def _sealed_value(key: str, value: str) -> str:
     if value == "null":
         return value
     if key in _LIST_KEYS and value.startswith("[") and value.endswith("]"):
-        return f"[{','.join(map(_seal, _items(value[1:-1])))}]"
+        return _sealed_list(value)
     return _seal(value, key)
+
+
+def _sealed_list(value: str) -> str:
+    return f"[{','.join(map(_seal, _items(value[1:].removesuffix(']'))))}]"
 
 
 def _hidden_if_an_address(found: re.Match[str]) -> str:

@@ -1,12 +1,18 @@
 """MT-Bench's two turns, greedy: judgebench against the usual ways of calling transformers.
 
 All use the same weights, dtype, threads and token limit, and loading is not timed. Needs neither Hydra nor MLflow.
+Ollama, if asked for, converts the weights to 16 bits and picks its own threads and chat template.
 """
 
 import argparse
+import os
+import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -20,6 +26,8 @@ from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
 from judgebench.models.hf.loading import load_tokenizer, load_weights
 from judgebench.models.hf.settings import HfSettings
+from judgebench.models.ollama import OllamaSettings
+from judgebench.models.serving.process import Server
 from judgebench.records import Question
 
 Tokens = list[list[int]]
@@ -91,6 +99,30 @@ class Baselines:
         return [message["content"] for chat in chats for message in chat[1::2]]
 
 
+@contextmanager
+def ollama_serving(path: str, slots: int = 16) -> Iterator[OllamaSettings]:
+    from huggingface_hub import snapshot_download
+
+    with tempfile.TemporaryDirectory() as home:
+        folder = (
+            path
+            if Path(path).is_dir()
+            else snapshot_download(path, local_files_only=True, allow_patterns=["model*.safetensors", "config.json"])
+        )
+        shutil.copytree(folder, Path(home, "weights"))
+        Path(home, "Modelfile").write_text("FROM ./weights\n")
+        own = {"HOME": home, "OLLAMA_MODELS": f"{home}/models", "OLLAMA_NUM_PARALLEL": str(slots)}
+        server = Server(["env", "OLLAMA_HOST=127.0.0.1:{port}", "ollama", "serve"], own)
+        try:
+            server.wait_until_ready(60)
+            address = f"http://127.0.0.1:{server.port}"
+            client = {**os.environ, **own, "OLLAMA_HOST": address}
+            subprocess.run(["ollama", "create", "timed"], cwd=home, env=client, check=True, capture_output=True)
+            yield OllamaSettings(name="timed", base_url=address, concurrency=slots, context_length=2048)
+        finally:
+            server.stop()
+
+
 def compare(settings: HfSettings, options: Any) -> None:
     questions = spread_subset(MT_BENCH.load_questions(DataFolder()), options.questions, 0)
     warm_up = [Question(id="0", turns=("Hello", "Again"))]
@@ -101,9 +133,19 @@ def compare(settings: HfSettings, options: Any) -> None:
     print(f"  {sum(answer.completion_tokens or 0 for answer in answers)} tokens in {answers[0].sent['dtype']}")
     model.close()
 
+    if "ollama" in options.baselines:
+        with ollama_serving(settings.path) as served:
+            model = build_model(served, None)
+            Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)
+            rival = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
+            seconds, theirs = timed("Ollama, 16 slots", lambda: rival.answer(questions, caller))
+        tokens, failed = sum(a.completion_tokens or 0 for a in theirs), sum(a.text is None for a in theirs)
+        print(f"  ratio {seconds / ours:.2f}; {tokens} tokens; {failed} of {len(theirs)} answers failed")
+    if not (ways := [way for way in options.baselines if way != "ollama"]):
+        return
     baselines = Baselines(settings, options.tokens)
     baselines.answer(warm_up, partial(baselines.padded, 1))
-    for way in options.baselines:
+    for way in ways:
         generate = baselines.continuous if way == "continuous" else partial(baselines.padded, int(way))
         name = "generate_batch" if way == "continuous" else f"generate, {way} at a time"
         seconds, texts = timed(name, partial(baselines.answer, questions, generate))
@@ -120,7 +162,10 @@ def main() -> None:
     parser.add_argument("--tokens", type=int, default=128)
     parser.add_argument("--batch-size", type=int, help="judgebench's; by default it chooses")
     parser.add_argument(
-        "--baselines", nargs="*", default=["16", "32", "40", "1", "continuous"], help="batch sizes, or continuous"
+        "--baselines",
+        nargs="*",
+        default=["16", "32", "40", "1", "continuous"],
+        help="batch sizes, continuous or ollama",
     )
     options = parser.parse_args()
     print_machine()

@@ -10,6 +10,7 @@ from judgebench.models.build import build_model
 from tests.models.asking import PRESETS, ask, preset
 
 GENERIC = {"hf": "path", "openai": "name", "azure": "name", "vllm": "name", "ollama": "name"}
+GENERIC |= {"vllm-serve": "name", "llama.cpp": "name"}
 NAMED = sorted({file.stem for file in PRESETS.glob("*.yaml")} - {*GENERIC, "released"})
 
 
@@ -96,7 +97,7 @@ def test_a_back_ends_own_preset_lists_exactly_its_defaults(name):
 def test_any_other_preset_states_only_what_differs(name):
     values = yaml.safe_load((PRESETS / f"{name}.yaml").read_text())
     defaults = yaml.safe_load((PRESETS / f"{values.pop('defaults')[0]}.yaml").read_text())
-    assert [key for key, value in values.items() if defaults[key] == value] == []
+    assert [key for key, value in values.items() if key in defaults and defaults[key] == value] == []
 
 
 def test_a_key_that_a_preset_leaves_out_can_be_set_inherited_and_interpolated(judgebench, tmp_path):

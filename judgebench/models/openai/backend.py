@@ -27,8 +27,7 @@ class ApiModel:
         )
 
     def also_in_key(self, request: Request) -> object:
-        """Greedy requests keep the keys that they had before `neutral_sampling` existed."""
-        return self.settings.neutral_sampling if request.sampling.temperature > 0 else None
+        return self.settings.also_in_key(request)
 
     def check(self, example: Request) -> None:
         self._check_request(example)

@@ -16,6 +16,7 @@ from judgebench.credentials import secrets_in
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Attempts, Reply, Request
+from judgebench.models.ollama.client import OllamaAwareClient
 from judgebench.models.openai.failures import Refusal, TransientError, redacted, retry_after
 from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.openai.streaming import read_stream
@@ -82,8 +83,8 @@ class Caller:
             "timeout": openai.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
             "default_query": dict(parse_qsl(urlsplit(settings.url).query, keep_blank_values=True)),
         }
-        if self._local_only:
-            options["http_client"] = openai.DefaultAsyncHttpxClient(event_hooks={"request": [self._stay_local]})
+        hooks = {"request": [self._stay_local] if self._local_only else []}
+        options["http_client"] = OllamaAwareClient(settings, event_hooks=hooks)
         if settings.dated_azure:
             return openai.AsyncAzureOpenAI(
                 azure_endpoint=settings.endpoint, api_version=settings.api_version, **options

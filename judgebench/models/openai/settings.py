@@ -6,9 +6,11 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
+from judgebench.identity import content_hash
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import host_of, is_this_machine
-from judgebench.models.interface import Model
+from judgebench.models.interface import Model, Request
+from judgebench.models.serving.command import command_line, named_files
 from judgebench.models.settings import ModelSettings, options_trait
 from judgebench.records import Traits
 
@@ -39,6 +41,9 @@ class OpenAISettings(ModelSettings):
     extra_body: dict[str, Any] = Field(default_factory=dict)
     # Sent unless the request has its own value, to a server that would otherwise fill in the checkpoint's.
     neutral_sampling: dict[str, int | float] = Field(default_factory=dict, exclude_if=lambda values: not values)
+    # The command of a server to start, with {port} for its port and {name} for `name`.
+    serve: tuple[str, ...] = Field((), exclude_if=lambda words: not words)
+    serve_timeout: float = Field(1800, gt=0, exclude=True)
 
     @field_validator("name", mode="before")
     @classmethod
@@ -64,7 +69,27 @@ class OpenAISettings(ModelSettings):
             raise ValueError(".chat_template is for models run in process; a server applies its own template")
         if self.api_version is not None and self.base_url is None:
             raise ValueError("set .base_url to the Azure endpoint, such as https://RESOURCE.openai.azure.com")
+        if self.serve and not any("{port}" in word for word in self.serve):
+            raise ValueError(".serve must hold '{port}' where the server takes its port")
+        if self.serve and self.base_url and not is_this_machine(host_of(self.base_url)):
+            raise ValueError(".serve starts a server on this machine, so .base_url cannot name another")
         return self
+
+    @property
+    def command(self) -> list[str]:
+        return command_line(self.serve, self.name)
+
+    def served_version(self) -> str:
+        return content_hash([self.command, named_files(self.command)]) if self.serve else ""
+
+    @property
+    def ollama_options(self) -> dict[str, Any] | None:
+        """None unless the server is known to be Ollama."""
+        return None
+
+    def also_in_key(self, request: Request) -> object:
+        """Greedy requests keep the keys that they had before `neutral_sampling` existed."""
+        return self.neutral_sampling if request.sampling.temperature > 0 else None
 
     @property
     def destinations(self) -> list[str]:
@@ -80,6 +105,9 @@ class OpenAISettings(ModelSettings):
 
     @property
     def url(self) -> str:
+        if self.serve:
+            # The port is chosen when the server starts.
+            return f"http://127.0.0.1{urlsplit(self.base_url or '/v1').path}".rstrip("/")
         return (self.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL).rstrip("/")
 
     @property
@@ -101,7 +129,7 @@ class OpenAISettings(ModelSettings):
 
     @property
     def is_openai(self) -> bool:
-        return self.base_url is None or self.url == OPENAI_URL
+        return (self.base_url is None and not self.serve) or self.url == OPENAI_URL
 
     @property
     def key_variable(self) -> str | None:
@@ -110,8 +138,9 @@ class OpenAISettings(ModelSettings):
 
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         from judgebench.models.openai.backend import ApiModel
+        from judgebench.models.serving.backend import ServedModel
 
-        return ApiModel(self, local_only)
+        return (ServedModel if self.serve else ApiModel)(self, local_only)
 
     def billed_output(self, limit: int) -> tuple[int, int]:
         # extra_body has the last word on what is sent.
@@ -121,5 +150,6 @@ class OpenAISettings(ModelSettings):
     def _own_traits(self) -> Traits:
         return {
             "server": "" if self.server == OPENAI_URL else self.server,
+            "serve": self.served_version(),
             "extra_body": options_trait(self.extra_body),
         }

@@ -1,0 +1,59 @@
+"""A model whose server runs from its first call until it is closed."""
+
+import shutil
+import threading
+from collections.abc import Generator, Sequence
+from urllib.parse import urlsplit
+
+from judgebench.errors import CallsFailedError, InputError
+from judgebench.identity import content_hash
+from judgebench.models.interface import Reply, Request, Wrapper
+from judgebench.models.openai.backend import ApiModel
+from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.serving.process import HOST, Server
+
+
+class ServedModel(Wrapper):
+    def __init__(self, settings: OpenAISettings, local_only: bool) -> None:
+        self.backend = ApiModel(settings, local_only)
+        self._settings, self._local_only = settings, local_only
+        self._fingerprint = content_hash([self.backend.fingerprint(), settings.served_version()])
+        self._running: tuple[Server, ApiModel] | None = None
+        self._lock = threading.Lock()
+
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
+    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        if not requests:
+            return
+        server, model = self._started()
+        try:
+            yield from model.complete(requests)
+        except CallsFailedError:
+            server.raise_if_dead(within=3)
+            raise
+        server.raise_if_dead(within=0)
+
+    def close(self) -> None:
+        running, self._running = self._running, None
+        if running:
+            running[0].stop()
+
+    def _started(self) -> tuple[Server, ApiModel]:
+        with self._lock:
+            if self._running and self._running[0].running:
+                return self._running
+            self.close()
+            command, path = self._settings.command, urlsplit(self._settings.url).path
+            if not shutil.which(command[0]):
+                raise InputError(f"{self._settings.display_name} is served by {command[0]}, which is not on PATH.")
+            server = Server(command)
+            try:
+                server.wait_until_ready(self._settings.serve_timeout, path)
+            except BaseException:
+                server.stop()
+                raise
+            live = self._settings.model_copy(update={"serve": (), "base_url": f"http://{HOST}:{server.port}{path}"})
+            self._running = server, ApiModel(live, self._local_only)
+            return self._running

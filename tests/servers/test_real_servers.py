@@ -1,0 +1,84 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from judgebench.models.build import build_model
+from judgebench.models.interface import Request, Sampling
+from judgebench.records import Message
+from tests.models.asking import preset
+from tests.real_servers import need
+
+SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
+TINY_JUDGE = """
+from judgebench.judging.modes.base import JudgeMode
+from judgebench.records import Grade
+
+
+class Tiny(JudgeMode):
+    kind = "grade"
+
+    def prompt(self):
+        return "Is this good? {{ answer }}"
+
+    def read(self, reply, case):
+        return Grade(10 if reply.strip() else 1)
+"""
+
+
+def asking(text, tokens=4, **more):
+    return Request(id=0, messages=(Message("user", text),), sampling=Sampling(max_new_tokens=tokens), **more)
+
+
+def on(ollama, name="ollama", **keys):
+    return build_model(preset(name, name=ollama.name, base_url=ollama.base_url, **keys), None)
+
+
+@pytest.mark.parametrize("server", ["ollama", "llama.cpp"])
+def test_mt_bench_is_generated_and_judged(judgebench, data_dir, ollama, tmp_path, server):
+    """A model this small writes no verdicts, so the mode takes any reply as a grade."""
+    (tmp_path / "tiny_judge.py").write_text(TINY_JUDGE)
+    (tmp_path / "conf/judge").mkdir(parents=True)
+    (tmp_path / "conf/judge/tiny.yaml").write_text("mode: tiny_judge.Tiny\nmax_new_tokens: 4\n")
+    keys = [*ollama.keys("model"), *ollama.keys("judge_model")]
+    if server == "llama.cpp":
+        need("llama-server")
+        keys = [key for role in ("model", "judge_model") for key in (f"{role}=llama.cpp", f"{role}.name={ollama.gguf}")]
+    run = judgebench(*keys, "judge=tiny", "limit=2", "max_turns=1", "generation.max_new_tokens=4", "local_only=true")
+    assert run.code == 0, run.err
+    assert [bool(row["text"]) for row in run.rows("answers")] == [True, True]
+    assert [row["score"] for row in run.rows("judgments")] == [10, 10]
+
+
+def test_a_prompt_past_the_window_fails_and_says_what_to_set(ollama):
+    (reply,) = on(ollama).complete([asking("word " * 1100)])
+    assert ".context_length" in reply.error
+
+
+def test_ollama_is_recognised_behind_the_openai_preset(ollama):
+    short, long = on(ollama, "openai", concurrency=1).complete([asking("Hi"), replace(asking("word " * 1100), id=1)])
+    assert short.text
+    assert ".context_length" in long.error
+
+
+def test_a_stream_gives_the_same_text_in_pieces(ollama):
+    *pieces, whole = on(ollama).stream(asking("Hi"))
+    assert len(pieces) > 1
+    assert "".join(pieces) == whole.text == next(on(ollama).complete([asking("Hi")])).text
+
+
+def test_a_schema_is_enforced_and_probabilities_are_read(ollama):
+    (reply,) = on(ollama).complete([asking("Hi", 30, json_schema=json.dumps(SCHEMA))])
+    assert json.loads(reply.text)["ok"] in (True, False)
+    verdict = json.dumps({"enum": ["[[A]]", "[[B]]"]})
+    (reply,) = on(ollama).complete([asking("Say [[A]]", 12, json_schema=verdict, symbols=("A", "B"))])
+    assert sum(reply.symbol_probabilities.values()) == pytest.approx(1), reply
+
+
+def test_the_window_is_ours_to_set_and_a_reply_that_fills_it_is_cut(ollama):
+    model = on(ollama, context_length=256)
+    assert ".context_length" in next(model.complete([asking("word " * 300)])).error
+    (reply,) = model.complete([asking("word " * 225 + "Write a long story about a dragon.", 200)])
+    assert reply.prompt_tokens > 235
+    assert reply.truncated
+    assert reply.completion_tokens < 30
