@@ -11,6 +11,9 @@ from tests.real_servers import need
 
 SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
 TINY_JUDGE = """
+import json
+from dataclasses import replace
+
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.records import Grade
 
@@ -21,8 +24,11 @@ class Tiny(JudgeMode):
     def prompt(self):
         return "Is this good? {{ answer }}"
 
+    def request(self, plain, case):
+        return replace(plain, json_schema=json.dumps({"enum": ["good", "bad"]}))
+
     def read(self, reply, case):
-        return Grade(10 if reply.strip() else 1)
+        return Grade({"good": 10, "bad": 1}[json.loads(reply)])
 """
 
 
@@ -36,10 +42,10 @@ def on(ollama, name="ollama", **keys):
 
 @pytest.mark.parametrize("server", ["ollama", "llama.cpp"])
 def test_mt_bench_is_generated_and_judged(judgebench, data_dir, ollama, tmp_path, server):
-    """A model this small writes no verdicts, so the mode takes any reply as a grade."""
+    """A model this small writes no verdicts, so a schema holds it to one of two words."""
     (tmp_path / "tiny_judge.py").write_text(TINY_JUDGE)
     (tmp_path / "conf/judge").mkdir(parents=True)
-    (tmp_path / "conf/judge/tiny.yaml").write_text("mode: tiny_judge.Tiny\nmax_new_tokens: 4\n")
+    (tmp_path / "conf/judge/tiny.yaml").write_text("mode: tiny_judge.Tiny\nmax_new_tokens: 24\n")
     keys = [*ollama.keys("model"), *ollama.keys("judge_model")]
     if server == "llama.cpp":
         need("llama-server")
@@ -47,7 +53,7 @@ def test_mt_bench_is_generated_and_judged(judgebench, data_dir, ollama, tmp_path
     run = judgebench(*keys, "judge=tiny", "limit=2", "max_turns=1", "generation.max_new_tokens=4", "local_only=true")
     assert run.code == 0, run.err
     assert [bool(row["text"]) for row in run.rows("answers")] == [True, True]
-    assert [row["score"] for row in run.rows("judgments")] == [10, 10]
+    assert [row["score"] in (1, 10) for row in run.rows("judgments")] == [True, True]
 
 
 def test_a_prompt_past_the_window_fails_and_says_what_to_set(ollama):
@@ -78,7 +84,8 @@ def test_a_schema_is_enforced_and_probabilities_are_read(ollama):
 def test_the_window_is_ours_to_set_and_a_reply_that_fills_it_is_cut(ollama):
     model = on(ollama, context_length=256)
     assert ".context_length" in next(model.complete([asking("word " * 300)])).error
-    (reply,) = model.complete([asking("word " * 225 + "Write a long story about a dragon.", 200)])
+    long = json.dumps({"enum": ["one two " * 50]})
+    (reply,) = model.complete([asking("word " * 235, 200, json_schema=long)])
     assert reply.prompt_tokens > 235
     assert reply.truncated
     assert reply.completion_tokens < 30
