@@ -17,8 +17,8 @@ GRADES = tuple(str(grade) for grade in range(1, 11))
 
 def preset(preset_name, /, **changes):
     values = yaml.safe_load((PRESETS / f"{preset_name}.yaml").read_text(encoding="utf-8"))
-    for parent in values.pop("defaults", ()):
-        values = yaml.safe_load((PRESETS / f"{parent}.yaml").read_text(encoding="utf-8")) | values
+    while parents := values.pop("defaults", ()):
+        values = yaml.safe_load((PRESETS / f"{parents[0]}.yaml").read_text(encoding="utf-8")) | values
     return TypeAdapter(LiveModel).validate_python(values | changes)
 
 
