@@ -12,6 +12,7 @@ from judgebench.models.ollama.wire import chat_request, completion, refusal
 from judgebench.models.openai.settings import OpenAISettings
 
 _SIGNATURE = b'"system_fingerprint":"fp_ollama"'
+_ONLY_V1 = {"error": "/api/chat is out of reach, and Ollama's /v1 may cut prompts; expose it, or use the preset openai"}
 
 
 class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
@@ -24,8 +25,14 @@ class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         if self._is_ollama:
-            return await self._native(request, options)
+            native = await self._native(request, options)
+            if native.status_code not in (404, 405):
+                return native
         response = await super().send(request, **options)
+        if self._is_ollama:
+            # Another server may stand at this address. Ollama's own /v1 is not to be trusted.
+            await response.aread()
+            return httpx2.Response(400, json=_ONLY_V1, request=request) if _SIGNATURE in response.content else response
         if options.get("stream") or _SIGNATURE not in response.content:
             return response
         again = await self._native(request, options)
@@ -45,13 +52,15 @@ class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
         )
         response = await super().send(native, **options)
         if response.is_success and body["stream"]:
+            if "event-stream" in response.headers.get("content-type", ""):
+                return response
             return httpx2.Response(200, stream=_Events(response), request=request)
         await response.aread()
         status, reply = response.status_code, {"error": response.text}
         with suppress(ValueError, TypeError):
             reply = dict(response.json())
         if response.is_success and "error" not in reply:
-            reply = completion(reply, streamed=False)
+            reply = reply if "choices" in reply else completion(reply, streamed=False)
         else:
             status, reply = refusal(status, str(reply.get("error", reply)))
         return httpx2.Response(status, content=json.dumps(reply), request=request)
