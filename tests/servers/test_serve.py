@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from judgebench.models.serving.process import Server
+
 STAND_IN = """
 import json, os, sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -83,3 +85,13 @@ def test_a_server_ends_with_the_run(tmp_path, ending):
     while alive(pid) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not alive(pid)
+
+
+def test_stopping_leaves_no_process_however_the_signals_fall(tmp_path):
+    for number in range(15):
+        file = tmp_path / str(number)
+        server = Server(["sh", "-c", f"echo $$ > {file}.new; mv {file}.new {file}; exec sleep 20"])
+        while not file.exists() and server.running:
+            time.sleep(0.01)
+        server.stop()
+        assert not alive(int(file.read_text()))

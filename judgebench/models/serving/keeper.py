@@ -12,16 +12,16 @@ _GRACE_SECONDS = 15
 
 
 def keep(command: list[str]) -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Only recorded: an exception from a signal could land in the middle of stopping the server.
+    signals: list[int] = []
+    signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))
     try:
         server = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
     except OSError as error:
         print(error)
         return 127
-    with suppress(KeyboardInterrupt):
-        while server.poll() is None and not select.select([sys.stdin], [], [], 0.1)[0]:
-            pass
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    while server.poll() is None and not signals and not select.select([sys.stdin], [], [], 0.1)[0]:
+        pass
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(server.pid, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
