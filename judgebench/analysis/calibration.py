@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE
 from judgebench.analysis.raters import Rater
-from judgebench.analysis.standings import MOST_MODELS_FOR_ALL_PAIRS, mirrored, paired, per_item
+from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
 from judgebench.messages import Note, note
 from judgebench.records import HUMAN, Estimate
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean
@@ -93,12 +92,12 @@ def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[E
     if thin:
         note("too_few_labels", fewest=FEWEST_LABELLED, models=thin[:8])
     ranked = sorted(samples, key=lambda model: (-values[model], model))
-    for model, opponent in combinations(ranked, 2) if len(ranked) <= MOST_MODELS_FOR_ALL_PAIRS else pairwise(ranked):
-        by = {"model": model, "opponent": opponent} | judge.by | {"of": people.measure.name}
-        if difference := _difference(
-            samples[model], samples[opponent], by, people.scale[1] - people.scale[0], estimator
-        ):
-            yield from (difference, mirrored(difference))
+    of, widest = judge.by | {"of": people.measure.name}, people.scale[1] - people.scale[0]
+    found = (
+        _difference(samples[model], samples[opponent], {"model": model, "opponent": opponent} | of, widest, estimator)
+        for model, opponent in compared_pairs(ranked)
+    )
+    yield from both_ways([difference for difference in found if difference], len(ranked))
 
 
 def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimator: Estimator) -> Estimate | None:

@@ -60,6 +60,8 @@ RATING_GAP = Figure("rating_gap", None, decimals=0, topic="detail")
 RANK = Figure("rank", None, "lower", decimals=0, topic="detail")
 # Written in the unit of the figure that its `of` names.
 DIFFERENCE = Figure("difference", None, topic="detail")
+SWEEP_RESULT = Figure("sweep_result", None, topic="detail")
+EFFECT = Figure("effect", None, None, topic="detail")
 AGREEMENT = _rate("agreement", "higher", "agreement")
 ACCURACY = _rate("accuracy", "higher", "agreement")
 FALSE_PASS_RATE = _rate("false_pass_rate", "lower", "agreement")

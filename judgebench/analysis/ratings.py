@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -10,6 +9,8 @@ from scipy.special import expit
 
 from judgebench.analysis.estimator import By, grouped, to_estimate
 from judgebench.analysis.figures import AVERAGE_WIN_RATE, RANK, RATING, RATING_GAP, WIN_RATE, Figure
+from judgebench.analysis.multiplicity import adjusted, pairs_of
+from judgebench.analysis.standings import compared_pairs
 from judgebench.analysis.style import Styles, style_features
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note, some_of
@@ -108,7 +109,7 @@ def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | 
         yield league.estimate(AVERAGE_WIN_RATE if styles is None else WIN_RATE, model, by, rate)
     if styles is None:
         yield from _ranks(league, by, intervals, rating_draws)
-        yield from _gaps(league, by, ratings, rating_draws)
+        yield from adjusted(list(_gaps(league, by, ratings, rating_draws)), pairs_of(len(league.names)))
 
 
 def _ranks(league: _League, by: By, intervals: Sequence[Interval], draws: Array) -> Iterator[Estimate]:
@@ -128,8 +129,8 @@ def _ranks(league: _League, by: By, intervals: Sequence[Interval], draws: Array)
 
 
 def _gaps(league: _League, by: By, ratings: Array, draws: Array) -> Iterator[Estimate]:
-    """Between neighbours in the ranking."""
-    for ahead, behind in pairwise(np.argsort(-ratings.round(3), kind="stable")):
+    """Between neighbours in the ranking, and from the leader to each other model."""
+    for ahead, behind in compared_pairs(np.argsort(-ratings.round(3), kind="stable").tolist(), most=0):
         questions = min(league.questions[ahead], league.questions[behind])
         gap, gap_draws = float(ratings[ahead] - ratings[behind]), draws[:, ahead] - draws[:, behind]
         interval = interval_from_draws(gap, gap_draws, questions)

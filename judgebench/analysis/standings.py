@@ -5,18 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 from statistics import fmean
+from typing import TypeVar
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals
 from judgebench.analysis.figures import INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_RATE
+from judgebench.analysis.multiplicity import adjusted, pairs_of
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note
 from judgebench.records import GRADE_SCALE, Estimate, Judgment
 
-# Past this many models, only neighbours in the ranking get a difference.
-MOST_MODELS_FOR_ALL_PAIRS = 12
+# Past this many models, a model gets a difference only from its neighbours in the ranking and from the leader.
+_MOST_MODELS_FOR_ALL_PAIRS = 12
 
 # A question, a turn, and a criterion if there is one.
 ItemKey = tuple[str, int, str | None]
+Name = TypeVar("Name")
 ByModel = Mapping[str, Sequence[Observation]]
 
 
@@ -73,20 +76,32 @@ def paired(first: Mapping[ItemKey, Observation], second: Mapping[ItemKey, Observ
     ]
 
 
+def compared_pairs(ranked: Sequence[Name], most: int = _MOST_MODELS_FOR_ALL_PAIRS) -> list[tuple[Name, Name]]:
+    if len(ranked) <= most:
+        return list(combinations(ranked, 2))
+    return [*pairwise(ranked), *((ranked[0], other) for other in ranked[2:])]
+
+
+def both_ways(differences: Sequence[Estimate], models: int) -> Iterator[Estimate]:
+    for difference in adjusted(differences, pairs_of(models)):
+        yield from (difference, mirrored(difference))
+
+
 def model_differences(by_model: ByModel, by: By, widest: float, estimator: Estimator) -> Iterator[Estimate]:
     items = {model: per_item(own) for model, own in by_model.items()}
     means = {model: totals.mean for model, own in by_model.items() if (totals := question_totals(own)).questions}
     ranked = sorted(means, key=lambda model: (-means[model], model))
-    uneven = []
-    for model, opponent in combinations(ranked, 2) if len(ranked) <= MOST_MODELS_FOR_ALL_PAIRS else pairwise(ranked):
-        differences = paired(items[model], items[opponent])
-        for estimate in estimator.differences({"model": model, "opponent": opponent} | by, differences, widest=widest):
-            yield estimate
-            yield mirrored(estimate)
-            if items[model].keys() != items[opponent].keys():
-                uneven.append({"model": model, "opponent": opponent, "questions": estimate.questions})
+    found = [
+        estimate
+        for model, opponent in compared_pairs(ranked)
+        for estimate in estimator.differences(
+            {"model": model, "opponent": opponent} | by, paired(items[model], items[opponent]), widest=widest
+        )
+    ]
+    yield from both_ways(found, len(ranked))
+    uneven = [e for e in found if items[str(e.by["model"])].keys() != items[str(e.by["opponent"])].keys()]
     if uneven and by["of"] != WIN_RATE.name:
-        note("uneven", **uneven[0])
+        note("uneven", **uneven[0].by, questions=uneven[0].questions)
 
 
 def mirrored(difference: Estimate) -> Estimate:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation
 from judgebench.analysis.marks import weighted_by_model
+from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
 from judgebench.analysis.standings import ItemKey, paired, per_item
 from judgebench.compare.gate import Decision, decide
 from judgebench.compare.matching import Match
@@ -81,6 +82,20 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
         ),
         items=paired(plain[1], plain[0]),
     )
+
+
+def jointly(changes: Sequence[Change], margin: float) -> list[Change]:
+    """With several models, a verdict stands only if it survives the correction for their number."""
+    if len(changes) < 2:
+        return list(changes)
+    beyond_margin = holm([p_against(change.overall, -margin) for change in changes])
+    joint = []
+    for change, overall, p in zip(changes, adjusted([c.overall for c in changes]), beyond_margin, strict=True):
+        decision = replace(change.decision, failed=change.decision.failed and p < LEVEL)
+        if decision.verdict != "cannot_tell" and not (is_above(overall) or is_below(overall)):
+            decision = Decision("cannot_tell")
+        joint.append(replace(change, overall=overall, decision=decision))
+    return joint
 
 
 def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence[Observation]]) -> tuple[Items, Items]:

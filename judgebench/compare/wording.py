@@ -6,7 +6,7 @@ from judgebench.compare.changes import Change
 from judgebench.compare.matching import Match
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
-from judgebench.report.numbers import figure, number, span
+from judgebench.report.numbers import figure, number, p_text, span
 from judgebench.report.result import Table
 
 _COLUMNS = ("difference", "interval", "p", "pairs", "questions", "failed")
@@ -39,7 +39,7 @@ def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool) -
     )
     if decision.questions_needed:
         lines.append(say("compare_needed", needed=f"{decision.questions_needed:,}"))
-    elif decision.verdict == "cannot_tell":
+    elif abs(overall.value) < 1e-9:
         lines.append(say("compare_level"))
     return lines + [say("rough")] * overall.rough
 
@@ -54,7 +54,7 @@ def caveats(match: Match, say: Phrases) -> Iterator[str]:
     if (fingerprint := match.before.info.get("fingerprint")) and fingerprint == match.after.info.get("fingerprint"):
         yield say("compare_same_setup")
     if (count := len(match.models)) > 1:
-        yield say("compare_several", count=count, chance=f"{min(1, 0.025 * count):.1%}")
+        yield say("compare_several", count=count)
     yield from (
         say(f"compare_caution_{when}", caution=text)
         for when in ("before", "after")
@@ -76,10 +76,9 @@ def tables(changes: Sequence[Change], say: Phrases) -> Iterator[Table]:
 
 
 def _cells(estimate: Estimate) -> list[str]:
-    p_value = estimate.p_value
     return [
         number(estimate, estimate.value),
         span(estimate) + "~" * estimate.rough if estimate.low is not None else "-",
-        "-" if p_value is None else "≤0.001" if p_value <= 0.001 else f"{p_value:.3f}",
+        p_text(estimate.p_value if estimate.p_adjusted is None else estimate.p_adjusted),
         *map(str, (estimate.n, estimate.questions, estimate.failed)),
     ]

@@ -18,6 +18,8 @@ class Estimate:
     # From under 30 questions: the interval is widened, and still only a guide.
     rough: bool = False
     p_value: float | None = None
+    # Corrected for the other comparisons of its family, where there are any.
+    p_adjusted: float | None = None
     # The lowest and highest value that the failures allow.
     bounds: tuple[float, float] | None = None
     # For agreement: what raters who pick at random would reach.

@@ -1,7 +1,7 @@
 """What the estimates say, in sentences: who won, and whether the judge can be believed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
@@ -24,9 +24,10 @@ from judgebench.analysis.figures import (
     WIN_RATE,
     figure_of,
 )
-from judgebench.messages import Phrases
+from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
+from judgebench.messages import Phrases, some_of
 from judgebench.records import HUMAN, JURY, Estimate
-from judgebench.report.numbers import figure, number
+from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
@@ -125,7 +126,7 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
                 else ()
             ):
                 if gap.low is not None:
-                    key = "corrected_lead" if gap.low > 0 else "corrected_level"
+                    key = "corrected_lead" if is_above(gap) else "corrected_level"
                     yield say(
                         key,
                         model=best.by["model"],
@@ -161,17 +162,11 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
 def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
     """About the two leaders, or the only model."""
     best = ranked[0]
-    if len(ranked) > 1:
-        pair = best.by | {"opponent": ranked[1].by["model"]}
-        if figure_of(best) is WIN_RATE:
-            met = result.find(WIN_RATE, **pair) if len(ranked) == 2 else []
-            return _contest(met[0], 0.5, "by_win_rate", say) if met else [say("never_met", rater=say.rater_of(best))]
-        gaps = result.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
-        # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
-        if gaps and gaps[0].low is None and (met := result.find(WIN_RATE, **pair)) and met[0].value >= 0.5:
-            return _contest(met[0], 0.5, "by_win_rate", say)
-        if differences := gaps or result.find(DIFFERENCE, **pair, of=best.name):
-            return _contest(differences[0], 0.0, f"by_{best.name}_difference", say)
+    if len(ranked) > 1 and (lead := _lead(result, ranked, ranked[1])):
+        evidence = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{best.name}_difference"
+        return _contest(lead, evidence, say) + _field(tied_for_best(result, ranked), len(ranked), say)
+    if len(ranked) > 1 and figure_of(best) is WIN_RATE:
+        return [say("never_met", rater=say.rater_of(best))]
     values = {"model": best.by["model"], "rater": say.rater_of(best), "questions": best.questions}
     failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
     return [
@@ -181,10 +176,42 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     ]
 
 
-def _contest(estimate: Estimate, even: float, evidence: str, say: Phrases) -> list[str]:
-    ahead = estimate.low is not None and estimate.low > even
+def _lead(result: RunResult, ranked: list[Estimate], other: Estimate) -> Estimate | None:
+    """The leader's, over another model: a difference, or their head-to-head win rate."""
+    best = ranked[0]
+    pair = best.by | {"opponent": other.by["model"]}
+    met = next(iter(result.find(WIN_RATE, **pair)), None)
+    if figure_of(best) is WIN_RATE:
+        return met if len(ranked) == 2 else None
+    gaps = result.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
+    # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
+    if gaps and gaps[0].low is None and met and met.value >= 0.5:
+        return replace(met, p_adjusted=holm([p_against(met, 0.5)], pairs_of(len(ranked)))[0])
+    return next(iter(gaps or result.find(DIFFERENCE, **pair, of=best.name)), None)
+
+
+def _even(lead: Estimate) -> float:
+    return 0.5 if figure_of(lead) is WIN_RATE else 0.0
+
+
+def tied_for_best(result: RunResult, ranked: list[Estimate]) -> list[str]:
+    """The leader, and every model that it is not shown to beat."""
+    leads = {str(other.by["model"]): _lead(result, ranked, other) for other in ranked[1:]}
+    return [str(ranked[0].by["model"]), *(m for m, lead in leads.items() if not (lead and is_above(lead, _even(lead))))]
+
+
+def _field(tied: list[str], models: int, say: Phrases) -> list[str]:
+    if models < 3:
+        return []
+    return [say("tied_for_best" if len(tied) > 1 else "sole_best", models=some_of(tied, 20), pairs=pairs_of(models))]
+
+
+def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
+    even = _even(estimate)
+    ahead = is_above(estimate, even)
     names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"], "rater": say.rater_of(estimate)}
     shown = say(evidence, figure=figure(estimate))
+    shown += "" if estimate.p_adjusted is None else say("p_adjusted", p=p_text(estimate.p_adjusted))
     sentences = [say("beats" if ahead else "cannot_tell", evidence=shown, questions=estimate.questions, **names)]
     if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:
         sentences.append(say("failures_could_change", failed=estimate.failed))

@@ -38,7 +38,7 @@ def metrics(result: RunResult) -> dict[str, float]:
     values: dict[str, float | None] = {}
     for key, estimate in zip(keys, estimates, strict=True):
         values |= {key: estimate.value, f"{key}_low": estimate.low, f"{key}_high": estimate.high}
-        values[f"{key}_p_value"] = estimate.p_value
+        values |= {f"{key}_p_value": estimate.p_value, f"{key}_p_adjusted": estimate.p_adjusted}
         if "/" not in key or estimate.failed:
             values |= {f"{key}_n": estimate.n, f"{key}_failed": estimate.failed}
         if estimate.bounds:

@@ -17,3 +17,7 @@ def span(estimate: Estimate) -> str:
 
 def figure(estimate: Estimate) -> str:
     return f"{number(estimate, estimate.value)} {span(estimate)}".rstrip()
+
+
+def p_text(p_value: float | None) -> str:
+    return "-" if p_value is None else "≤0.001" if p_value <= 0.001 else f"{p_value:.3f}"

@@ -19,7 +19,7 @@ from judgebench.records import Judgment
 from judgebench.report.result import RunResult
 
 _MOST_OFFERED = 11
-_FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "chance")
+_FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "p_adjusted", "chance")
 
 
 class _Texts:

@@ -6,6 +6,7 @@ from judgebench.analysis.raters import raters_of
 from judgebench.analysis.summary import summarise
 from judgebench.benchmarks.base import Benchmark
 from judgebench.report.calibration import calibration_tables
+from judgebench.report.findings import standings, tied_for_best
 from judgebench.report.marks import mark_examples
 from judgebench.report.result import RunResult
 from judgebench.run.paper import add_paper_tables
@@ -20,6 +21,8 @@ def add_estimates(result: RunResult, benchmark: Benchmark | None, settings: RunS
         raters = raters_of(under_the_judges_rules(result.judgments))
         result.estimates += benchmark.estimates(raters, result.answers, Estimator(settings.seed))
         result.use_figures(benchmark.figures)
+    if fields := [ranked for ranked in standings(result) if len(ranked) > 2]:
+        result.info["tied_for_best"] = {fields[0][0].name: tied_for_best(result, fields[0])}
     result.examples += mark_examples(result)
     result.tables += calibration_tables(result, settings.wanted_width)
     add_paper_tables(result, settings)

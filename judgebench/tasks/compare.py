@@ -1,7 +1,7 @@
 """task=compare: did a later run get worse than an earlier one? No model is called."""
 
 from judgebench.analysis.estimator import Estimator
-from judgebench.compare.changes import measure_change
+from judgebench.compare.changes import jointly, measure_change
 from judgebench.compare.matching import match_runs
 from judgebench.compare.outcome import Outcome
 from judgebench.compare.sides import load_side
@@ -22,7 +22,7 @@ def execute(run: Run) -> RunResult:
     run.speak(language)
     match = match_runs(before, after, options.force)
     changes = [measure_change(match, labels, options.margin, Estimator(settings.seed)) for labels in match.models]
-    outcome = Outcome(match, changes, options.margin, settings.max_failure_rate)
+    outcome = Outcome(match, jointly(changes, options.margin), options.margin, settings.max_failure_rate)
     result = outcome.result(language)
 
     identity = {"judge": after.rater.name, "mode": after.rater.mode, **options.model_dump()}

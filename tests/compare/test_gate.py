@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from judgebench.analysis.estimator import Estimator, Observation
+from judgebench.compare.changes import Change, jointly
 from judgebench.compare.gate import decide
 from judgebench.records import Estimate
 
@@ -30,3 +31,23 @@ def test_the_verdict_is_about_zero_and_the_gate_about_the_margin(low, high, expe
     estimate = Estimate(name="difference", by={}, value=(low + high) / 2, low=low, high=high, n=80, questions=80)
     decision = decide(estimate, margin=0.5)
     assert (decision.verdict, decision.failed, decision.questions_needed) == expected
+
+
+@pytest.mark.parametrize(("models", "fails"), [(1, True), (7, False)])
+def test_a_borderline_drop_among_several_models_does_not_fail_the_gate(models, fails):
+    def change(value, p_value):
+        overall = Estimate(
+            name="difference",
+            by={},
+            value=value,
+            low=value - 0.27,
+            high=value + 0.27,
+            n=80,
+            questions=80,
+            p_value=p_value,
+        )
+        rest = {"breakdowns": [], "levels": (overall, overall), "fragile": False, "lost": (0, 0), "unanswered": 0}
+        return Change(overall=overall, decision=decide(overall, 0), items=[], **rest)
+
+    first, *_ = jointly([change(-0.3, 0.028), *[change(0.05, 0.7)] * (models - 1)], 0)
+    assert (first.decision.failed, first.decision.verdict) == (fails, "worse" if fails else "cannot_tell")

@@ -18,7 +18,7 @@ compare_forced: "This comparison was forced, so the change may not be the model'
 compare_left_out: "{count} question(s) are not the same in both runs, and are left out."
 compare_unpaired: "Only one run has these models, so they are not gated: {models}."
 compare_same_setup: "Both runs have the same settings and inputs. Check that they are the two you meant."
-compare_several: "Each of the {count} models has its own 95% interval, with no correction, and any one fails the gate. If none changed, the chance of a false alarm is up to about {chance}."
+compare_several: "Any of the {count} models can fail the gate, so verdicts and overall p-values are adjusted for their number (Holm). The intervals are not."
 compare_overall: "After less before"
 compare_overall_note: "All figures are on the pairs that have a verdict in both runs. ~ marks a rough interval."
 compare_by_category: "{model}, by category"

@@ -18,7 +18,7 @@ compare_forced: "強制的に比較したため、差はモデル以外による
 compare_left_out: "両方の実行で一致しない {count} 問は除外しました。"
 compare_unpaired: "次のモデルは片方の実行にしかないため、ゲートの対象外です: {models}。"
 compare_same_setup: "2 つの実行は設定も入力も同じです。比較する実行が正しいか確認してください。"
-compare_several: "{count} 個のモデルをそれぞれ補正なしの 95% 区間で判定し、1 つでも該当すればゲートは不合格です。どれも変わっていない場合の誤検出の確率は最大で約 {chance} です。"
+compare_several: "{count} モデルのどれでもゲートは不合格になるため、判定と全体の p 値はモデル数で調整しています（Holm 法）。区間は調整していません。"
 compare_overall: "変更後 − 変更前"
 compare_overall_note: "数値はすべて、両方の実行で判定が得られたペアによるものです。~ は粗い区間です。"
 compare_by_category: "{model}（カテゴリ別）"
