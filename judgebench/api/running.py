@@ -30,6 +30,12 @@ _UNUSED: dict[str, Any] = {
 }
 
 
+class SweepResults(list[Results]):
+    """Each job's results, and the sweep's own."""
+
+    summary: Results | None = None
+
+
 def run(*overrides: str, **keys: object) -> Any:
     """What `judgebench key=value ...` does. Gives Results, or with "-m" a list of them.
 
@@ -37,24 +43,32 @@ def run(*overrides: str, **keys: object) -> Any:
     """
     # Imported here so that only this function needs Hydra.
     from judgebench.cli.jobs import execute, jobs_of, own_errors
+    from judgebench.cli.sweeps import SHARED_KEYS, record_outcome, summarise_sweep
 
     with own_errors():
         jobs = jobs_of(overrides, keys)
-    results, errors = [], []
+    results, errors = SweepResults(), []
     try:
         for settings in jobs:
+            failure = None
             try:
                 with own_errors():
                     result = execute(job := Run(settings))
                 folder = None if settings.dry_run else job.folder.path.resolve()
                 results.append(Results(result, folder, None if folder else []))
             except JudgebenchError as error:
-                errors.append(error)
+                errors.append(failure := error)
+            record_outcome(dict(settings), settings.invocation, failure)
     finally:
         disconnect()
+    if sweep := jobs[0].invocation.sweep:
+        shared = {key: getattr(jobs[0], key) for key in SHARED_KEYS if len({getattr(j, key) for j in jobs}) == 1}
+        with own_errors():
+            summary = summarise_sweep(sweep, {"output_dir": None, "dry_run": False} | shared)
+        results.summary = summary and Results(summary[0], summary[1].resolve())
     if errors:
         raise max(errors, key=lambda error: error.exit_code)
-    return results if jobs[0].invocation.sweep else results[0]
+    return results if sweep else results[0]
 
 
 def judge_answers(

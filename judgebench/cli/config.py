@@ -57,6 +57,10 @@ def job_settings(
     return _checked(values, invocation)
 
 
+def plain_values(config: DictConfig, keys: Sequence[str]) -> dict[str, Any]:
+    return {key: _entry(config, key) for key in keys}
+
+
 def varied(overrides: Sequence[str], swept_keys: Sequence[str]) -> tuple[str, ...]:
     """What sets a job apart from the others of its sweep."""
     values = {key_of(o).removeprefix("model@"): value_of(o) for o in overrides if key_of(o) in swept_keys}

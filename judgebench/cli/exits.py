@@ -37,6 +37,10 @@ def _say(text: str) -> None:
     print(printable(with_bare_addresses(text)), file=sys.stderr)
 
 
+def cause_of(error: BaseException) -> str:
+    return printable(with_bare_addresses(str(as_expected(error) or repr(error))))
+
+
 def show(error: BaseException) -> int:
     if isinstance(error, SweepRefusedError):
         return error.exit_code

@@ -1,12 +1,16 @@
 """What a sweep needs before Hydra's launcher sends its jobs elsewhere."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from judgebench.cli import exits
-from judgebench.cli.overrides import unseal
+from judgebench.cli.overrides import unseal, value_of
 from judgebench.credentials import bare_config
 from judgebench.errors import InputError
 from judgebench.messages import note
@@ -18,10 +22,26 @@ def ray_address(launcher: DictConfig) -> str | None:
     return None if address == "local" else address
 
 
+# Hydra makes the callback itself, so this is its only way back to the command.
+_started: list[DictConfig] = []
+
+
+@contextmanager
+def started_sweeps() -> Iterator[list[DictConfig]]:
+    """On leaving, holds the config of the sweep that Hydra started, if it did."""
+    started: list[DictConfig] = []
+    try:
+        yield started
+    finally:
+        started += _started
+        _started.clear()
+
+
 class LauncherSetup(Callback):
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         try:
             _prepare(config)
+            _started.append(config)
             _drop_credentials(config)
         except Exception as error:
             # Hydra turns a callback's Exception into a warning, and would launch all the same.
@@ -53,3 +73,14 @@ def _prepare(config: DictConfig) -> None:
         options: Any = OmegaConf.to_container(launcher.ray.init, resolve=True)
         options.pop("address", None)
         connect(ray_address(launcher), **options)
+
+
+def unseal_sweeper_results(config: DictConfig) -> None:
+    """Optuna's sweeper saves its best values as Hydra holds them."""
+    if (path := Path(config.hydra.sweep.dir) / "optimization_results.yaml").is_file():
+        results = yaml.safe_load(path.read_bytes())
+        if best := results.get("best_params"):
+            results["best_params"] = {
+                key: value_of(f"{key}={v}") if isinstance(v, str) else v for key, v in best.items()
+            }
+        path.write_text(yaml.safe_dump(results, allow_unicode=True, sort_keys=False), encoding="utf-8")

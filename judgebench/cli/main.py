@@ -14,13 +14,14 @@ from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from judgebench import presets
 from judgebench.cli import addresses, exits
 from judgebench.cli.composing import language_presets, swept_keys, user_presets
-from judgebench.cli.launchers import ray_address
-from judgebench.cli.overrides import for_hydra, is_sweep, unseal
+from judgebench.cli.launchers import ray_address, started_sweeps, unseal_sweeper_results
+from judgebench.cli.overrides import for_hydra, is_sweep, key_of, unseal
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
@@ -48,7 +49,8 @@ def _this_process() -> str:
 class _Command:
     """What the jobs of one command line share."""
 
-    sweep: str | None
+    # Used only if Hydra sweeps, which a preset may ask for too.
+    sweep: str
     swept_keys: Sequence[str]
     process: str = field(default_factory=_this_process)
     folder: Path = field(default_factory=Path.cwd)
@@ -57,31 +59,48 @@ class _Command:
     addresses: dict[str, str] = field(default_factory=dict, repr=False)
 
 
-def _job(command: _Command, config: DictConfig) -> None:
+def _job(command: _Command, config: DictConfig) -> float:
+    """Returns the headline figure, for a sweeper to maximise."""
     # Imported here so that --help is quick.
-    from judgebench.cli.config import job_settings, varied
+    from judgebench.cli.config import job_settings, plain_values, varied
     from judgebench.cli.jobs import execute
+    from judgebench.cli.sweeps import record_outcome
+    from judgebench.report.headline import headline
     from judgebench.run.run import Run
+    from judgebench.run.settings import Invocation
 
     # A launcher may run this in another process.
     _show_notes()
     launched = _this_process() != command.process
     state = HydraConfig.get()
-    number = state.job.num if command.sweep else 0
+    sweep, number = (command.sweep, state.job.num) if state.mode == RunMode.MULTIRUN else (None, 0)
+    swept = [*command.swept_keys, *map(key_of, state.sweeper.get("params") or ())] if sweep else []
+    job = Invocation(sweep=sweep, job=number, varied=varied(state.overrides.task, swept))
+    figure, failure = None, None
     try:
         if launched:
             _enter(command.folder)
             os.environ.update(command.addresses)
-        settings = job_settings(config, state, command.sweep, command.swept_keys, number)
+        settings = job_settings(config, state, sweep, swept, number)
         if (address := ray_address(state.launcher)) and launched and any(v is not None for v in config.ray.values()):
             # A job's replicas run on the cluster that the job does.
             settings = settings.model_copy(update={"ray": settings.ray.model_copy(update={"address": address})})
-        execute(Run(settings))
+        figure = headline(execute(Run(settings)))
     except Exception as error:
-        command.exit_code = max(command.exit_code, exits.show(error))
-        if launched:
-            job = f"job {number} ({' '.join(varied(state.overrides.task, command.swept_keys))})"
-            raise exits.JobFailedError(command.exit_code, f"{job} failed: {error}") from None
+        command.exit_code, failure = max(command.exit_code, exits.show(error)), error
+    record_outcome(plain_values(config, ("output_dir", "dry_run")), job, failure)
+    if failure and launched:
+        raise exits.JobFailedError(command.exit_code, f"job {number} ({' '.join(job.varied)}) failed: {failure}")
+    # A sweeper needs a number, and the lowest steers it away from a setting that fails.
+    return figure or 0.0
+
+
+def _summarise(command: _Command, config: DictConfig) -> None:
+    from judgebench.cli.config import plain_values
+    from judgebench.cli.sweeps import SHARED_KEYS, summarise_sweep
+
+    unseal_sweeper_results(config)
+    summarise_sweep(command.sweep, plain_values(config, SHARED_KEYS))
 
 
 def _enter(folder: Path) -> None:
@@ -105,15 +124,21 @@ def run(arguments: Sequence[str]) -> int:
         if not {"--config-dir", "-cd"} & set(arguments) and (folder := user_presets()):
             rewritten = [f"--config-dir={folder}", *rewritten]
         sys.argv = ["judgebench", *rewritten]
-        command = _Command(new_run_name(), swept_keys(rewritten)) if sweep else _Command(None, ())
+        command = _Command(new_run_name(), swept_keys(rewritten) if sweep else ())
         # submitit saves each job to a file, and passes the environment on.
         if not any("submitit" in argument for argument in arguments):
             command.addresses = addresses.hidden()
         shows_config = {"--cfg", "-c", "--help", "-h", "--info", "-i"} & {a.partition("=")[0] for a in arguments}
-        with language_presets(), _unsealed_output() if shows_config else nullcontext():
-            hydra.main(str(presets.BUILTIN), "config", version_base="1.3")(
-                update_wrapper(partial(_job, command), _job)
-            )()
+        job = hydra.main(str(presets.BUILTIN), "config", version_base="1.3")(
+            update_wrapper(partial(_job, command), _job)
+        )
+        with language_presets(), started_sweeps() as started, _unsealed_output() if shows_config else nullcontext():
+            try:
+                job()
+            except exits.JobFailedError as error:
+                command.exit_code = exits.show(error)
+        for config in started:
+            _summarise(command, config)
     except SystemExit as stop:
         return 2 if stop.code else 0
     except (Exception, KeyboardInterrupt, exits.SweepRefusedError) as error:

@@ -2,6 +2,17 @@
 
 from judgebench.messages.catalogue import Phrases, languages, section
 from judgebench.messages.lists import some_of
-from judgebench.messages.notes import Note, collected_notes, inform, note, notes_in
+from judgebench.messages.notes import Note, collected_notes, inform, note, notes_dropped, notes_in
 
-__all__ = ["Note", "Phrases", "collected_notes", "inform", "languages", "note", "notes_in", "section", "some_of"]
+__all__ = [
+    "Note",
+    "Phrases",
+    "collected_notes",
+    "inform",
+    "languages",
+    "note",
+    "notes_dropped",
+    "notes_in",
+    "section",
+    "some_of",
+]

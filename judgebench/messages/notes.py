@@ -70,3 +70,14 @@ def collected_notes() -> Iterator[list[Note]]:
         yield notes
     finally:
         _logger.removeHandler(collector)
+
+
+@contextmanager
+def notes_dropped() -> Iterator[None]:
+    """For work whose notes have been given already, or would be about nothing real."""
+    level = _logger.level
+    _logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        _logger.setLevel(level)

@@ -1,6 +1,5 @@
 """What every task does around its own work: notes, models, the run folder, MLflow and the exit status."""
 
-import logging
 import re
 import time
 from collections import Counter
@@ -14,7 +13,7 @@ from judgebench.analysis.figures import FAILURE_RATE
 from judgebench.data.runs.folder import RunFolder
 from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, new_run_name
-from judgebench.messages import Note, Phrases, collected_notes, notes_in
+from judgebench.messages import Note, Phrases, collected_notes, notes_dropped, notes_in
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
@@ -25,13 +24,16 @@ from judgebench.report.tracking import Tracker
 from judgebench.run.dry_run import print_plan
 from judgebench.run.privacy import Recipients
 from judgebench.run.saving import note_older_exports, place_for, save_result
-from judgebench.run.settings import RunSettings
+from judgebench.run.settings import Invocation, RunSettings
 from judgebench.run.spending import Spending
 
 
-def output_folder(settings: RunSettings) -> Path:
-    invocation = settings.invocation
-    root = settings.output_dir or Path("outputs") / (invocation.sweep or new_run_name())
+def sweep_folder(output_dir: str | Path | None, name: str) -> Path:
+    return Path(output_dir).expanduser() if output_dir else Path("outputs") / name
+
+
+def output_folder(output_dir: str | Path | None, invocation: Invocation) -> Path:
+    root = sweep_folder(output_dir, invocation.sweep or new_run_name())
     if invocation.sweep is None:
         return root
     return root / f"{invocation.job}_{re.sub(r'[^0-9A-Za-z.=-]+', '_', ' '.join(invocation.varied))[:80]}".rstrip("_.")
@@ -48,7 +50,7 @@ class Run:
         self.caller = Caller(show_progress=progress and not settings.dry_run)
         self.console = terminal()
         self.console.quiet = settings.dry_run or not saved
-        self.folder = RunFolder(output_folder(settings))
+        self.folder = RunFolder(output_folder(settings.output_dir, settings.invocation))
         self.tracker = Tracker(settings.tracking_uri)
         self.notes: list[Note] = []
         self._recipients = Recipients(self.tracker, settings.local_only, settings.ray)
@@ -97,12 +99,10 @@ class Run:
         self.say_who_receives_text()
         if self.settings.dry_run:
             # From here on, a note would be about placeholders.
-            logger = logging.getLogger("judgebench")
-            self._cleanup.callback(logger.setLevel, logger.level)
-            logger.setLevel(logging.ERROR)
+            self._cleanup.enter_context(notes_dropped())
         elif self.saved:
             self._experiment = self.tracker.experiment_id(self.settings.experiment_name)
-            self.folder.claim(self._identity["fingerprint"])
+            self.folder.claim(self._identity["fingerprint"], sums_up="sweep" in identity)
 
     def finish(self, result: RunResult, name: str) -> RunResult:
         """Saves, prints and logs the result, and only then raises if too much failed."""
@@ -117,6 +117,8 @@ class Run:
         }
         result.info |= {"status": "failed" if failure else "finished", "version": __version__}
         result.info |= {"usage": self._spending.usage(), "prices": self._spending.prices()}
+        if varied := self.settings.invocation.varied:
+            result.info["varied"] = dict(each.split("=", 1) for each in varied)
         result.info["sent_to"] = list(self._recipients.senders)
         if self.saved:
             self.folder = place_for(result, self.folder)

@@ -1,5 +1,6 @@
 """Writes a run's files."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
 from judgebench.judging.rubric import load_rubric
 from judgebench.messages import Phrases, inform, note, some_of
+from judgebench.records import Judgment
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.images import chart_images
 from judgebench.report.page.render import render_report
@@ -28,7 +30,7 @@ _EXPORTED = {"fastchat": "fastchat", "csv": "estimates.csv", "xlsx": "results.xl
 def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
     """A run replaces an earlier one only if it is as complete. Otherwise it gets a new folder."""
     earlier = folder.summary()
-    if earlier["run"]["status"] != "started":
+    if earlier["run"]["status"] != "started" and "sweep" not in result.info:
         failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
         now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
         if (result.info["status"] != "finished", now) > (earlier["run"]["status"] != "finished", failed):
@@ -56,13 +58,8 @@ def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> 
 
 def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
     judged = [judgment for judgment in result.judgments if not judgment.person]
-    folder.write_rows(ANSWERS, answer_rows(result.answers, result.questions, result.benchmark))
-    folder.write_judgments(judged)
-    kept = [SUMMARY, ANSWERS, JUDGMENTS]
-    for name, rows in ((VOTES, [j for j in result.judgments if j.person]), (PROBES, result.probe_judgments)):
-        if rows:
-            folder.write_judgments(rows, name)
-            kept.append(name)
+    # Beside its jobs' rows, a sweep's copy of them would be read twice.
+    kept = [SUMMARY, *([] if "sweep" in result.info else _write_rows(result, judged, folder))]
     say = Phrases(result.language)
     words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
     own = {"figures": list(result.own_figures)} if result.own_figures else {}
@@ -80,6 +77,16 @@ def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) ->
         for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
             folder.write_rows(f"fastchat/{name}", lines)
     return [*kept, *_export_sheets(result, folder, settings), *texts]
+
+
+def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) -> Iterator[str]:
+    folder.write_rows(ANSWERS, answer_rows(result.answers, result.questions, result.benchmark))
+    folder.write_judgments(judged)
+    yield from (ANSWERS, JUDGMENTS)
+    for name, rows in ((VOTES, [j for j in result.judgments if j.person]), (PROBES, result.probe_judgments)):
+        if rows:
+            folder.write_judgments(rows, name)
+            yield name
 
 
 def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:

@@ -72,6 +72,8 @@ class Invocation(Settings):
     # What sets this job apart from the others of its sweep.
     varied: tuple[str, ...] = ()
     job: int = 0
+    # The sweep whose summary this run is.
+    summary_of: str | None = None
 
 
 class RunSettings(Settings):

@@ -1,13 +1,18 @@
 """task=analyze: statistics from recorded judgments and votes. No model is called."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+from judgebench.analysis.estimator import Estimator
 from judgebench.benchmarks.base import RELEASED
 from judgebench.benchmarks.fastchat import FastChatBenchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.recorded import Recorded
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.data.questions.question_files import spread_subset
+from judgebench.data.runs.finding import is_ours
+from judgebench.data.runs.folder import JUDGMENTS
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.language import main_language
 from judgebench.messages import note, some_of
@@ -17,11 +22,19 @@ from judgebench.run.estimates import add_estimates
 from judgebench.run.labels import labels_identity, load_labels, on_questions
 from judgebench.run.run import Run
 from judgebench.run.settings import RunSettings
-from judgebench.run.workload import Workload, load_workload
+from judgebench.run.workload import Workload, load_workload, own_files
+from judgebench.sweeps.jobs import Job, read_jobs
+from judgebench.sweeps.summary import add_sweep
 
 
 def execute(run: Run) -> RunResult:
     settings = run.settings
+    root = _sweep_named(settings)
+    jobs = read_jobs(root) if root else []
+    # Only in the sweep's own folder does the run stand for the sweep.
+    own = {"sweep": root.resolve().name} if root and jobs and root.resolve() == run.folder.path.resolve() else {}
+    if jobs and not any(is_ours(job.folder / JUDGMENTS) for job in jobs if not own or job.judged_answers):
+        return _of_unjudged(run, jobs, own)
     if not settings.judgments and not settings.votes:
         raise InputError("task=analyze needs judgments=, votes= or both: a file, a folder, a list, or 'released'.")
     recorded = load_labels(settings)
@@ -32,18 +45,35 @@ def execute(run: Run) -> RunResult:
         raise InputError("No judgment or vote is left to analyse.")
     judges = sorted({(j.rater, j.mode) for j in judgments if not j.person})
     rater, mode = judges[0] if len(judges) == 1 else (None, None)
-    run.begin({"judge": rater, "mode": mode} | workload.identity() | labels_identity(judgments), len(workload.answers))
+    identity = {"judge": rater, "mode": mode} | workload.identity() | labels_identity(judgments)
+    run.begin(identity | own, len(workload.answers))
 
     models = {name for judgment in judgments for name in (judgment.model, judgment.opponent) if name}
     answers = [answer for answer in workload.answers if answer.model in models]
     result = workload.result(answers, next(iter(models)) if len(models) == 1 else None)
     result.judgments, result.rater = judgments, rater
     add_estimates(result, workload.benchmark, settings)
-    if all(judgment.status == "failed" for judgment in judgments):
+    if jobs:
+        add_sweep(result, jobs, Estimator(settings.seed))
+    elif all(judgment.status == "failed" for judgment in judgments):
         run.caller.stopped_by = CallsFailedError(
             f"All {len(judgments)} judgments are failures, so there is no figure. The first: {judgments[0].error}"
         )
-    return run.finish(result, f"analysis of {some_of((name for name, _ in judges), 3) or 'votes'}")
+    return run.finish(result, "sweep" if own else f"analysis of {some_of((name for name, _ in judges), 3) or 'votes'}")
+
+
+def _sweep_named(settings: RunSettings) -> Path | None:
+    if settings.invocation.summary_of:
+        return settings.output_dir
+    return files[0] if len(files := own_files(settings.judgments)) == 1 else None
+
+
+def _of_unjudged(run: Run, jobs: Sequence[Job], identity: dict[str, str]) -> RunResult:
+    """A sweep of audits, gates or answers alone, or one whose every job failed."""
+    result = RunResult(language=run.settings.language or RunResult.language)
+    run.begin(identity, [job.info.get("fingerprint") for job in jobs])
+    add_sweep(result, jobs, Estimator(run.settings.seed))
+    return run.finish(result, "sweep")
 
 
 def recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:

@@ -1,5 +1,6 @@
 """Which files a list of files and folders means."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,7 +26,9 @@ def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
 
 def _in_folder(folder: Path, own_name: str) -> list[Path]:
     if runs := [
-        file for file in sorted(folder.rglob(own_name)) if is_ours(file) and not file.parent.name.startswith(UNSAVED)
+        file
+        for file in sorted(folder.rglob(own_name), key=_by_number)
+        if is_ours(file) and not file.parent.name.startswith(UNSAVED)
     ]:
         return runs
     files = [
@@ -37,6 +40,11 @@ def _in_folder(folder: Path, own_name: str) -> list[Path]:
     if not files or (folder / SUMMARY) in files:
         raise InputError(f"{folder}: holds no {own_name}, nor other tables ({', '.join(SUFFIXES)}).")
     return files
+
+
+def _by_number(path: Path) -> str:
+    """So that a sweep's job 10 comes after its job 2."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
 
 
 def is_ours(file: Path) -> bool:

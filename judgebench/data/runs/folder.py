@@ -35,13 +35,17 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def claim(self, fingerprint: str) -> None:
-        """Marks the folder as this run's, before any call. The same run may come back; another may not."""
+    def claim(self, fingerprint: str, sums_up: bool = False) -> None:
+        """Marks the folder as this run's, before any call. The same run may come back; another may not.
+
+        A run that `sums_up` a sweep may replace another such, as all of it comes from the jobs' folders.
+        """
         self._settle()
         summary = self.path / SUMMARY
         if summary.exists():
             try:
-                taken = self.summary()["run"]["fingerprint"] != fingerprint
+                earlier = self.summary()["run"]
+                taken = earlier["fingerprint"] != fingerprint and not (sums_up and "sweep" in earlier)
             except (ValueError, KeyError, TypeError):
                 taken = True
         else:
@@ -49,7 +53,10 @@ class RunFolder:
         if taken:
             raise InputError(f"{self.path} holds a different run. Choose another output_dir, or remove that one.")
         if not summary.exists():
-            self.write_json(SUMMARY, {"run": {"status": "started", "fingerprint": fingerprint}, "estimates": []})
+            sweep = {"sweep": self.path.name} if sums_up else {}
+            self.write_json(
+                SUMMARY, {"run": {"status": "started", "fingerprint": fingerprint, **sweep}, "estimates": []}
+            )
 
     def summary(self) -> Any:
         self._settle()

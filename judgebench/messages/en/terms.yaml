@@ -46,3 +46,5 @@ probe_failure: Fooled by a probe
 failure_rate: Failures
 truncation_rate: Answers cut short
 wrong_language_rate: Answers in the wrong language
+effect: "Effect"
+sweep_result: "Result"

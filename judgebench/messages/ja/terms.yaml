@@ -46,3 +46,5 @@ probe_failure: プローブに惑わされた
 failure_rate: 失敗
 truncation_rate: 途中で切れた回答
 wrong_language_rate: 質問と異なる言語の回答
+effect: "効果"
+sweep_result: "結果"
