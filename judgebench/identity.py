@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import secrets
 import time
 from collections import defaultdict
@@ -19,6 +20,11 @@ def content_hash(value: object) -> str:
 
 def new_run_name() -> str:
     return f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{secrets.token_hex(2)}"
+
+
+def by_number(name: object) -> str:
+    """A sort key by which job 10 comes after job 2."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name))
 
 
 def short_trait(text: str) -> str:

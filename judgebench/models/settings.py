@@ -69,6 +69,10 @@ class ModelSettings(Settings):
 
         return OneByOne(self)
 
+    def each(self) -> list[Self]:
+        """The models that these settings name. A pattern may name several."""
+        return [self]
+
     def hosts(self, ray: RaySettings) -> list[str]:
         """The other machines that receive text."""
         return [host for url in self.destinations for host in route(url)]

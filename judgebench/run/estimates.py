@@ -1,5 +1,6 @@
 """The step from judgments to figures, which live and recorded verdicts share."""
 
+from judgebench.analysis.checkpoints import training_steps
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.marks import under_the_judges_rules
 from judgebench.analysis.raters import raters_of
@@ -13,7 +14,9 @@ from judgebench.run.paper import add_paper_tables
 from judgebench.run.settings import RunSettings
 
 
-def add_estimates(result: RunResult, benchmark: Benchmark | None, settings: RunSettings) -> None:
+def add_estimates(
+    result: RunResult, benchmark: Benchmark | None, settings: RunSettings, base: str | None = None
+) -> None:
     about_models = benchmark is None or benchmark.about_models
     result.estimates = summarise(result.answers, result.judgments, settings.seed, about_models=about_models)
     # A dry run's verdicts are placeholders, which a benchmark's own code should never meet.
@@ -23,6 +26,9 @@ def add_estimates(result: RunResult, benchmark: Benchmark | None, settings: RunS
         result.use_figures(benchmark.figures)
     if fields := [ranked for ranked in standings(result) if len(ranked) > 2]:
         result.info["tied_for_best"] = {fields[0][0].name: tied_for_best(result, fields[0])}
+    result.info |= training_steps(
+        {j.model for j in result.judgments} | {a.model for a in result.answers}, base or settings.judge.against
+    )
     result.examples += mark_examples(result)
     result.tables += calibration_tables(result, settings.wanted_width)
     add_paper_tables(result, settings)

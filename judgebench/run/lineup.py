@@ -55,12 +55,16 @@ def build_lineup(
 ) -> Lineup:
     settings = run.settings
     baseline = baseline or settings.baseline
-    live: list[ModelSettings] = [] if workload.answers else [settings.model]
+    live: list[ModelSettings] = [] if workload.answers else settings.model.each()
     if workload.answers and "model" in settings.invocation.overrides:
         note("model_not_used")
     given = list(workload.answers)
     own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})
-    with_baseline = needs_opponent and own == 1
+    # Checkpoints are measured against a base wherever one is named.
+    named = (
+        not isinstance(baseline, ReleasedAnswers) or baseline.name or "model@baseline" in settings.invocation.overrides
+    )
+    with_baseline = bool(named and live not in ([], [settings.model])) or (needs_opponent and own == 1)
     if with_baseline and isinstance(baseline, ReleasedAnswers):
         given += _released_opponent(baseline, workload)
     elif with_baseline and not isinstance(baseline, ReleasedAnswers):

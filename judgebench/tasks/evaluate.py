@@ -24,7 +24,8 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     run.speak(workload.language)
     judge = judge_setup.build_judge(run, workload, settings.judge)
     lineup = build_lineup(run, workload, needs_opponent=pairwise)
-    pairs = pairings(lineup.names, settings.judge.against) if pairwise else []
+    against = settings.judge.against or lineup.baseline
+    pairs = pairings(lineup.names, against) if pairwise else []
     if settings.judgments:
         raise InputError("judgments= is for task=analyze. task=evaluate makes its own, and takes people's as votes=.")
     if settings.judge.pairs == "voted" and not settings.votes:
@@ -63,7 +64,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
 
     result = workload.result(answers, lineup.model)
     result.judgments, result.rater = judgments, judge.name
-    add_estimates(result, workload.benchmark, settings)
+    add_estimates(result, workload.benchmark, settings, against)
     if run.saved:
         track_record.consult(judge, result, settings)
     if settings.question:

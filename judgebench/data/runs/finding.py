@@ -1,6 +1,5 @@
 """Which files a list of files and folders means."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from judgebench.data.runs.folder import SUMMARY, UNSAVED
 from judgebench.data.tables.reading import SUFFIXES
 from judgebench.errors import InputError
+from judgebench.identity import by_number
 
 
 def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
@@ -27,7 +27,7 @@ def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
 def _in_folder(folder: Path, own_name: str) -> list[Path]:
     if runs := [
         file
-        for file in sorted(folder.rglob(own_name), key=_by_number)
+        for file in sorted(folder.rglob(own_name), key=by_number)
         if is_ours(file) and not file.parent.name.startswith(UNSAVED)
     ]:
         return runs
@@ -40,11 +40,6 @@ def _in_folder(folder: Path, own_name: str) -> list[Path]:
     if not files or (folder / SUMMARY) in files:
         raise InputError(f"{folder}: holds no {own_name}, nor other tables ({', '.join(SUFFIXES)}).")
     return files
-
-
-def _by_number(path: Path) -> str:
-    """So that a sweep's job 10 comes after its job 2."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path))
 
 
 def is_ours(file: Path) -> bool:

@@ -1,11 +1,14 @@
 """What can be known of a checkpoint without loading it or touching the network."""
 
 import json
+import os
 import re
+from glob import glob
 from pathlib import Path
 
 from judgebench.errors import InputError
-from judgebench.identity import content_hash
+from judgebench.identity import by_number, content_hash
+from judgebench.messages import note, some_of
 from judgebench.models.formats import no_template_error
 from judgebench.models.hf.settings import HfSettings
 
@@ -92,3 +95,18 @@ def check_checkpoint(settings: HfSettings) -> None:
 def _has_template(folder: Path) -> bool:
     config = folder / "tokenizer_config.json"
     return any(folder.glob("chat_template.*")) or (config.is_file() and b'"chat_template"' in config.read_bytes())
+
+
+def matching_checkpoints(pattern: str) -> dict[str, str]:
+    """The folders that a pattern names, in the order of their numbers, each with what sets it apart."""
+    path = Path(pattern).expanduser()
+    if not re.search(r"[*?[]", pattern) or path.is_dir():
+        return {}
+    matches = sorted(map(Path, glob(str(path), recursive=True)), key=by_number)  # noqa: PTH207 (it may be absolute)
+    folders = [each for each in matches if any((each / name).is_file() for name in ("config.json", ADAPTER_CONFIG))]
+    if not folders:
+        raise InputError(f"{pattern} matches no folder that holds a config.json or an {ADAPTER_CONFIG}. Check .path.")
+    if others := [each.name for each in matches if each.is_dir() and each not in folders]:
+        note("not_checkpoints", pattern=pattern, folders=some_of(others))
+    shared = Path(os.path.commonpath([folder.parent for folder in folders]))
+    return {str(folder): folder.relative_to(shared).as_posix() for folder in folders}

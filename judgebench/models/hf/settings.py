@@ -1,7 +1,7 @@
 """The keys of `backend: hf`."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
@@ -51,6 +51,13 @@ class HfSettings(ModelSettings):
     @property
     def weights(self) -> str:
         return self.path
+
+    def each(self) -> list[Self]:
+        from judgebench.models.hf.checkpoint import matching_checkpoints
+
+        found = matching_checkpoints(self.path)
+        names = {path: f"{self.label} {name}" if self.label else name for path, name in found.items()}
+        return [self.model_copy(update={"path": path, "label": name}) for path, name in names.items()] or [self]
 
     def hosts(self, ray: RaySettings) -> list[str]:
         return [*super().hosts(ray), *filter(None, [ray.recipient])]
