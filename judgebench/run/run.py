@@ -17,7 +17,6 @@ from judgebench.messages import Note, Phrases, collected_notes, notes_dropped, n
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
-from judgebench.report.metric_keys import metrics
 from judgebench.report.result import RunResult
 from judgebench.report.terminal import plain, print_result, terminal
 from judgebench.report.tracking import Tracker
@@ -26,6 +25,7 @@ from judgebench.run.privacy import Recipients
 from judgebench.run.saving import note_older_exports, place_for, save_result
 from judgebench.run.settings import Invocation, RunSettings
 from judgebench.run.spending import Spending
+from judgebench.run.tracked import track
 
 
 def sweep_folder(output_dir: str | Path | None, name: str) -> Path:
@@ -134,27 +134,18 @@ class Run:
     def _publish(self, result: RunResult) -> None:
         artifacts = save_result(result, self.folder, self.settings)
         print_result(result, self.console)
-        run_id = self._track(result, artifacts)
-        place = Phrases(result.language)("results_in", folder=self.folder.path, run=run_id)
-        self.console.print(plain(f"\n{self._spending.statement(result.language)}{place}"), soft_wrap=True)
-
-    def _track(self, result: RunResult, artifacts: list[Path]) -> str:
-        invocation = self.settings.invocation
-        tags = {"output_dir": str(self.folder.path.resolve())} | (
-            {"sweep": invocation.sweep} if invocation.sweep else {}
-        )
-        params = {key: value for key, value in self._identity.items() if key not in ("fingerprint", "mode", "judge")}
-        params |= {"judge": result.info.get("mode"), "judge_model": result.rater, "limit": self.settings.limit}
-        return self.tracker.log_run(
-            self._experiment,
-            result.info["name"],
-            params=_flattened(params),
-            tags=tags,
-            metrics=metrics(result),
+        run_id = track(
+            result,
+            self.settings,
+            self.tracker,
+            experiment_id=self._experiment,
+            identity=self._identity,
+            folder=self.folder.path,
             artifacts=artifacts,
             started=self._started,
-            finished=result.info["status"] == "finished",
         )
+        place = Phrases(result.language)("results_in", folder=self.folder.path, run=run_id)
+        self.console.print(plain(f"\n{self._spending.statement(result.language)}{place}"), soft_wrap=True)
 
     def _too_many_failures(self, result: RunResult) -> CallsFailedError | None:
         worst = max(
@@ -170,13 +161,3 @@ class Run:
             f"{worst.failed} of {worst.n} failed in {worst.by['stage']} for {worst.by.get('model', result.rater)}, "
             f"above max_failure_rate={self.settings.max_failure_rate}. Most often: {cause}"
         )
-
-
-def _flattened(values: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for key, value in values.items():
-        if isinstance(value, dict):
-            flat |= _flattened(value, f"{prefix}{key}.")
-        elif value is not None:
-            flat[f"{prefix}{key}"] = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-    return flat

@@ -92,7 +92,7 @@ def test_a_sweep_gives_one_named_run_each_and_generates_once(judgebench, serve, 
     assert len({summary["run"]["fingerprint"] for summary in summaries}) == 8
 
     client = MlflowClient(tracking_uri)
-    runs = client.search_runs([client.get_experiment_by_name("sweep").experiment_id])
+    runs = client.search_runs([client.get_experiment_by_name("sweep").experiment_id], "tags.sweep != ''")
     assert len({logged.info.run_name for logged in runs}) == 8
     assert len({logged.data.tags["sweep"] for logged in runs}) == 1
     logged = next(r for r in runs if (r.data.params["model"], r.data.params["judge"]) == ("a", "single"))

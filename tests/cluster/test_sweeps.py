@@ -56,7 +56,9 @@ def test_launched_jobs_log_to_one_server_and_a_failure_comes_back(judgebench, tm
     assert "Error: job 1 (judge.jury=[mute,mine]) failed: 1 of 1 failed in judging" in outcome.err
     assert len(list(tmp_path.glob("results/*/summary.json"))) == 2
     client = MlflowClient(mlflow_server)
-    runs = {run.info.status: run for run in client.search_runs([client.get_experiment_by_name(launcher).experiment_id])}
+    parent, *jobs = client.search_runs([client.get_experiment_by_name(launcher).experiment_id])
+    assert [job.data.tags["mlflow.parentRunId"] for job in jobs] == [parent.info.run_id] * 2
+    runs = {run.info.status: run for run in jobs}
     assert runs["FINISHED"].data.metrics["score"] == 6
     assert runs["FINISHED"].data.tags["sweep"] == runs["FAILED"].data.tags["sweep"]
     (tmp_path / "fetched").mkdir()

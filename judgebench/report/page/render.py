@@ -23,7 +23,7 @@ _MOST_MODELS_BROKEN_DOWN = 40
 
 def render_report(result: RunResult) -> str:
     say, phrases = Phrases(result.language, "page"), Phrases(result.language)
-    script = static("tabs.js", "cases.js", "browser.js")
+    script = static("links.js", "tabs.js", "cases.js", "browser.js")
     browser = browser_data(result, say)
     page = fill(
         "report.html",

@@ -1,0 +1,12 @@
+"use strict";
+// MLflow shows this page in a sandboxed frame, which may not go to its own address, even for a fragment.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href^='#']");
+  if (!link || window.top === window) return;
+  event.preventDefault();
+  const target = document.getElementById(link.getAttribute("href").slice(1));
+  // scrollIntoView would move the page around the frame too.
+  window.scrollBy(0, target.getBoundingClientRect().top);
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+});
