@@ -24,7 +24,7 @@ model_raters: null    # raters in votes= that are models, as names or globs
 human_raters: null    # raters that are people, whatever their names suggest
 votes_are_random: false   # the votes are a random sample, so they can correct the judge
 wanted_width: null    # of a corrected interval: 0.1 for a rate, 0.5 for a score
-export: null          # also write csv, xlsx or fastchat files
+export: null          # also write csv, xlsx, fastchat, latex, markdown, pdf or png files
 label_sheet:
   items: null         # write a blind sheet of this many random items for people to label
   format: xlsx

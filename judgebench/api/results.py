@@ -10,12 +10,14 @@ from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Answer, Estimate, JudgmentRow
+from judgebench.report.charts.gallery import charts_of
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.run.loading import load_result
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from pandas import DataFrame
 
 _JUDGMENT_COLUMNS = (
@@ -45,6 +47,18 @@ class Results:
             known = some_of(str(e.by) for e in found) or some_of((e.name for e in self.estimates), 20)
             raise KeyError(f"{len(found)} estimates match {name} {by}. There are: {known}")
         return found[0]
+
+    @property
+    def charts(self) -> list[str]:
+        """The names that `chart` takes."""
+        return list(charts_of(self._result))
+
+    def chart(self, name: str) -> "Figure":
+        """A new matplotlib figure, to restyle and save."""
+        charts = charts_of(self._result)
+        if name not in charts:
+            raise KeyError(f"This run has no chart {name}. It has: {', '.join(charts) or 'none'}")
+        return charts[name].figure()
 
     def report_html(self) -> str:
         if self.folder and (self.folder / REPORT).is_file():

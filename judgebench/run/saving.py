@@ -14,17 +14,26 @@ from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPO
 from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
 from judgebench.judging.rubric import load_rubric
-from judgebench.messages import Phrases, inform, note, some_of
+from judgebench.messages import Phrases, collected_notes, inform, note, some_of
 from judgebench.records import Judgment
+from judgebench.report.charts.gallery import charts_of
+from judgebench.report.exports import LATEX, MARKDOWN, paper_files
 from judgebench.report.findings import cautions, headlines
-from judgebench.report.page.images import chart_images
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.report.sheets import label_sheets, result_sheets
 from judgebench.run.settings import RunSettings
 
 # What each `export` leaves in a run's folder.
-_EXPORTED = {"fastchat": "fastchat", "csv": "estimates.csv", "xlsx": "results.xlsx"}
+_EXPORTED = {
+    "fastchat": "fastchat",
+    "csv": "estimates.csv",
+    "xlsx": "results.xlsx",
+    "latex": LATEX,
+    "markdown": MARKDOWN,
+    "pdf": "charts/*.pdf",
+    "png": "charts/*.png",
+}
 
 
 def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
@@ -43,7 +52,7 @@ def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
 
 def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
     if older := [
-        name for kind, name in _EXPORTED.items() if kind not in settings.export and (folder.path / name).exists()
+        name for kind, name in _EXPORTED.items() if kind not in settings.export and any(folder.path.glob(name))
     ]:
         note("older_exports", names=some_of(older))
 
@@ -60,6 +69,12 @@ def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) ->
     judged = [judgment for judgment in result.judgments if not judgment.person]
     # Beside its jobs' rows, a sweep's copy of them would be read twice.
     kept = [SUMMARY, *([] if "sweep" in result.info else _write_rows(result, judged, folder))]
+    charts = charts_of(result)
+    with collected_notes() as notes:
+        for_paper = paper_files(result, charts, settings.export)
+    result.notes = list(dict.fromkeys([*result.notes, *(found.text(result.language) for found in notes)]))
+    for name, content in for_paper.items():
+        folder.write_bytes(name, content)
     say = Phrases(result.language)
     words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
     own = {"figures": list(result.own_figures)} if result.own_figures else {}
@@ -68,15 +83,15 @@ def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) ->
 
     texts = {
         CONFIG: yaml.safe_dump(settings.as_config(), allow_unicode=True, sort_keys=False),
-        REPORT: render_report(result),
+        REPORT: render_report(result, charts),
     }
-    texts |= {f"charts/{name}": image.decode() for name, image in chart_images(result).items()} | result.files
+    texts |= {f"charts/{name}.svg": chart.svg for name, chart in charts.items()} | result.files
     for name, text in texts.items():
         folder.write_text(name, text)
     if "fastchat" in settings.export:
         for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
             folder.write_rows(f"fastchat/{name}", lines)
-    return [*kept, *_export_sheets(result, folder, settings), *texts]
+    return [*kept, *_export_sheets(result, folder, settings), *for_paper, *texts]
 
 
 def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) -> Iterator[str]:

@@ -98,7 +98,9 @@ class RunSettings(Settings):
     votes_are_random: bool = False
     # Of a corrected figure's interval, for the number of labels that it needs.
     wanted_width: float | None = Field(default=None, gt=0)
-    export: Annotated[tuple[Literal["fastchat", "csv", "xlsx"], ...], BeforeValidator(_as_list)] = ()
+    export: Annotated[
+        tuple[Literal["fastchat", "csv", "xlsx", "latex", "markdown", "pdf", "png"], ...], BeforeValidator(_as_list)
+    ] = ()
     label_sheet: LabelSheetSettings = LabelSheetSettings()
     # The paper's tables to lay out, which its experiment presets set.
     paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()

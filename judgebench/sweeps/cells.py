@@ -1,10 +1,11 @@
 """A sweep as cells: one model's observations under one setting, with its seeds pooled."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
+from judgebench.analysis.factors import PLAYER
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.standings import ItemKey, paired, per_item
 from judgebench.records import Estimate
@@ -14,9 +15,6 @@ from judgebench.sweeps.jobs import Job
 Setting = dict[str, str]
 # These change the draw and not the thing measured, so their jobs are replicates.
 SEEDS = ("seed", "generation.seed")
-# The factor of a job's own models, where it judges several.
-PLAYER = "player"
-_PLAYER_KEYS = ("model", "generation", "answers", PLAYER)
 
 
 @dataclass(frozen=True)
@@ -32,10 +30,6 @@ class Cell:
 
     def without(self, *factors: str) -> frozenset[tuple[str, str]]:
         return frozenset(entry for entry in self.setting.items() if entry[0] not in factors)
-
-
-def changes_the_player(factor: str) -> bool:
-    return factor.partition(".")[0] in _PLAYER_KEYS
 
 
 def cells_of(jobs: Sequence[Job]) -> list[Cell]:
@@ -66,7 +60,3 @@ def paired_gap(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator)
     low, high = pairs[0][0].measure.scale or RATE_SCALE
     rows = [row for first, second in pairs for row in paired(first.items, second.items)]
     return next(estimator.differences(by | {"of": pairs[0][0].measure.name}, rows, widest=high - low), None)
-
-
-def described(setting: Iterable[tuple[str, str]]) -> str:
-    return " ".join(f"{key}={value}" for key, value in setting)

@@ -6,11 +6,12 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from judgebench.analysis.estimator import Estimator, grouped
+from judgebench.analysis.factors import PLAYER
 from judgebench.analysis.figures import EFFECT, WIN_RATE
 from judgebench.analysis.multiplicity import adjusted
 from judgebench.messages import Note, note, some_of
 from judgebench.records import Estimate
-from judgebench.sweeps.cells import PLAYER, Cell, levels_of, paired_gap
+from judgebench.sweeps.cells import Cell, levels_of, paired_gap
 from judgebench.sweeps.jobs import Job
 
 # What can differ between two jobs, and the keys that are meant to change it.

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from judgebench.analysis.estimator import Estimator, grouped, question_totals
+from judgebench.analysis.factors import changes_the_player, described
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.multiplicity import adjusted, is_above, pairs_of
 from judgebench.analysis.standings import mirrored
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
-from judgebench.sweeps.cells import Cell, changes_the_player, described, levels_of, paired_gap
+from judgebench.sweeps.cells import Cell, levels_of, paired_gap
 
 # A set-up is everything but the player.
 SetUp = tuple[tuple[str, str], ...]

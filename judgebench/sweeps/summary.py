@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.factors import changes_the_player, described
 from judgebench.analysis.figures import SWEEP_RESULT, figure_of, unit_of
 from judgebench.analysis.multiplicity import is_above, is_below
 from judgebench.messages import Phrases
@@ -10,7 +11,7 @@ from judgebench.records import Estimate
 from judgebench.report.headline import main_estimate
 from judgebench.report.numbers import figure, p_text
 from judgebench.report.result import RunResult, Table
-from judgebench.sweeps.cells import SEEDS, Cell, cells_of, changes_the_player, described
+from judgebench.sweeps.cells import SEEDS, Cell, cells_of
 from judgebench.sweeps.effects import effects
 from judgebench.sweeps.jobs import Job
 from judgebench.sweeps.ranking import Rankings

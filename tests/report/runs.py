@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from judgebench.analysis.summary import summarise
-from judgebench.records import Answer, Question
+from judgebench.records import Answer, Estimate, Question
 from judgebench.report.result import Example, RunResult, Table
 from tests.harness import grade, vote
 
@@ -67,4 +67,32 @@ def hostile():
         notes=[f"{HOSTILE}\ud800"],
         tables=[Table(HOSTILE, [HOSTILE], [[HOSTILE]], [HOSTILE])],
         examples=[Example(HOSTILE, HOSTILE, [(HOSTILE, HOSTILE)])],
+    )
+
+
+def estimate(name, value, spread=None, **by):
+    ends = {"low": value - spread, "high": value + spread} if spread else {}
+    return Estimate(name=name, by=by, value=value, n=40, questions=40, **ends)
+
+
+def swept(language="en", models=("small", "medium", "large")):
+    """Each model is better than the last, under two modes and two languages."""
+    estimates = [
+        estimate("sweep_result", start + unit * (2 * n + shift), unit, of=of, **{"set.model": model, **set_up})
+        for of, judge, start, unit in (("score", "single", 5, 0.4), ("win_rate", "pairwise", 0.3, 0.08))
+        for n, model in enumerate(models)
+        for shift, set_up in enumerate({"set.judge": judge, "set.language": code} for code in ("en", "ja"))
+    ]
+    for of, unit in (("score", 0.4), ("win_rate", 0.08)):
+        estimates.append(estimate("effect", 4 * unit, unit, of=of, factor="model", level=models[2], base=models[0]))
+        estimates.append(estimate("effect", unit, 1.5 * unit, of=of, factor="language", level="ja", base="en"))
+    return RunResult(estimates=estimates, language=language, lead=["Swept."])
+
+
+def trained(language="en", steps=(800, 200, 1000, 400), runs=("sft",)):
+    named = {f"{run}/checkpoint-{step}": step for run in runs for step in steps}
+    scores = {name: 5 + step / 500 for name, step in named.items()} | {"untrained": 5.2}
+    estimates = [estimate("score", v, 0.3, model=name, rater="judge", mode="single") for name, v in scores.items()]
+    return RunResult(
+        estimates=estimates, language=language, lead=["Trained."], info={"steps": named, "base": "untrained"}
     )

@@ -56,3 +56,12 @@ verdict_unmet: × fail
 verdict_failed: failed
 shown_first: "{model} shown first (A): {verdict}"
 verdict_strong: "{verdict}, by far"
+intervals: "95% intervals, dashed where rough"
+first_of: "the first {shown} of {total}"
+sweep_results: "The sweep's results"
+sweep_effects: "The effect of each factor"
+change_in: "{name}: level minus base"
+by_step: "{name} by training step"
+step: Step
+base_model: "base: {model}"
+table_key: "Intervals are 95%, over questions; ~ marks a rough one. The counts are those of the first figure, {name}."

@@ -56,3 +56,12 @@ verdict_unmet: × 不合格
 verdict_failed: 失敗
 shown_first: "{model} を先（A）に提示：{verdict}"
 verdict_strong: "{verdict}（大差）"
+intervals: "95%信頼区間（破線は粗い区間）"
+first_of: "{total}件中の最初の{shown}件"
+sweep_results: スイープの結果
+sweep_effects: 各要因の効果
+change_in: "{name}：水準と基準の差"
+by_step: "学習ステップごとの{name}"
+step: ステップ
+base_model: "ベース：{model}"
+table_key: "区間は質問を単位とする95%信頼区間で、~ は粗い区間を表します。件数は最初の指標（{name}）のものです。"

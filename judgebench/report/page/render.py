@@ -5,23 +5,29 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from markupsafe import Markup
+
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import figure_of
 from judgebench.messages import Phrases
+from judgebench.report.boards import Board, boards
+from judgebench.report.charts.chart import Chart
+from judgebench.report.charts.gallery import charts_of, suffix_of
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.own_figures import all_tables
-from judgebench.report.page import charts, listings
-from judgebench.report.page.boards import Board, boards
+from judgebench.report.page import listings
 from judgebench.report.page.cases import browser_data
-from judgebench.report.page.scales import RATE_AXIS
 from judgebench.report.page.templates import fill, script_json, static
 from judgebench.report.result import RunResult
+from judgebench.report.scales import RATE_AXIS
 
 _MOST_BREAKDOWNS = 24
 _MOST_MODELS_BROKEN_DOWN = 40
 
 
-def render_report(result: RunResult) -> str:
+def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) -> str:
+    """Pass the `charts` that are also saved as files, and each is drawn only once."""
+    charts = charts_of(result) if charts is None else charts
     say, phrases = Phrases(result.language, "page"), Phrases(result.language)
     script = static("links.js", "tabs.js", "cases.js", "browser.js")
     browser = browser_data(result, say)
@@ -33,9 +39,12 @@ def render_report(result: RunResult) -> str:
         findings=headlines(result, phrases),
         cautions=cautions(result, phrases),
         examples=grouped(result.examples, lambda example: example.group),
-        panels=[_panel(result, board, say) for board in boards(result, say)],
+        leading_charts=_inline(charts, "sweep", "effects", "learning_curve"),
+        panels=[
+            _panel(result, board, say, charts, suffix_of(n, board)) for n, board in enumerate(boards(result, say), 1)
+        ],
         agreement=listings.agreement(result, say),
-        scatter=charts.agreement_by_gap(result, say),
+        scatter=Markup().join(_inline(charts, "agreement_by_gap")),
         bias=listings.bias(result, say),
         trouble=listings.trouble(result, say),
         rate_axis=RATE_AXIS,
@@ -49,7 +58,11 @@ def render_report(result: RunResult) -> str:
     return str(page)
 
 
-def _panel(result: RunResult, board: Board, say: Phrases) -> dict[str, Any]:
+def _inline(charts: Mapping[str, Chart], *names: str) -> list[Markup]:
+    return [Markup(charts[name].svg) for name in names if name in charts]
+
+
+def _panel(result: RunResult, board: Board, say: Phrases, charts: Mapping[str, Chart], suffix: str) -> dict[str, Any]:
     tables = []
     for field in ("category", "turn", "criterion"):
         parts = board.parts(result, field)
@@ -63,8 +76,8 @@ def _panel(result: RunResult, board: Board, say: Phrases) -> dict[str, Any]:
             cut = len(shown) < len(parts) or len(models) < len(board.models)
             title = say(f"by_{field}", name=name)
             tables.append({"title": title, "parts": shown, "models": models, "cut": cut})
-    drawn = (charts.radar(result, board), charts.heat_map(result, board))
-    return {"board": board, "charts": [chart for chart in drawn if chart], "breakdowns": tables}
+    drawn = _inline(charts, f"categories{suffix}", f"head_to_head{suffix}")
+    return {"board": board, "charts": drawn, "breakdowns": tables}
 
 
 def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Fills the page's templates, so that users' and models' text stays text in HTML, SVG and JSON."""
+"""Fills the page's templates, so that users' and models' text stays text in HTML and JSON."""
 
 import json
 import re
@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from judgebench.messages import Phrases
 from judgebench.report.numbers import number, span
-from judgebench.report.page.scales import clipped
 from judgebench.settings import Language
 
 _HERE = Path(__file__).parent
@@ -32,7 +31,7 @@ def _environment(language: Language) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(say=Phrases(language, "page"), number=number, span=span, clipped=clipped)
+    environment.globals.update(say=Phrases(language, "page"), number=number, span=span)
     return environment
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from judgebench.analysis.figures import AVERAGE_WIN_RATE, PASS_RATE, RANK, RATING, SCORE, WIN_RATE, Figure
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
-from judgebench.report.page.scales import Axis, axis_for
 from judgebench.report.result import RunResult
+from judgebench.report.scales import Axis, axis_for
 
 # The leaderboard's columns, as (figure, variant). The first that a rater has is the one that ranks and is drawn.
 STANDINGS: tuple[tuple[Figure, str | None], ...] = (

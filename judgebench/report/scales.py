@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from unicodedata import east_asian_width
 
-from judgebench.analysis.figures import figure_of
+from judgebench.analysis.figures import Figure, figure_of
 from judgebench.records import Estimate
 
 _MOST_STEPS = 5
@@ -25,7 +24,7 @@ class Axis:
         return f"{7 + 86 * self.share(value):.1f}%"
 
     def label(self, tick: float) -> str:
-        return f"{tick:.0%}" if self.percent else f"{tick:g}"
+        return f"{tick:.0%}" if self.percent else f"{tick:.10g}"
 
 
 RATE_AXIS = Axis((0.0, 0.25, 0.5, 0.75, 1.0), percent=True)
@@ -51,13 +50,12 @@ def axis_for(estimates: list[Estimate]) -> Axis:
         return fitted(ends, least_span=100 / 10 ** (figure.decimals or 0))
     lowest, highest = figure.scale
     steps = 4 if (highest - lowest) % 3 else 3
-    return Axis(tuple(lowest + (highest - lowest) * n / steps for n in range(steps + 1)), figure.decimals is None)
+    return Axis(
+        tuple(round(lowest + (highest - lowest) * n / steps, 4) for n in range(steps + 1)), figure.decimals is None
+    )
 
 
-def clipped(text: str, columns: int) -> str:
-    """SVG does not wrap. The middle goes, as the names of related models differ at either end."""
-    width = sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
-    if width <= columns:
-        return text
-    half = max(len(text) * (columns - 1) // width // 2, 1)
-    return f"{text[:half]}…{text[-half:]}"
+def around(estimates: list[Estimate], unit: Figure, *also: float) -> Axis:
+    """Just wide enough for the intervals, where the differences matter more than the level."""
+    ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
+    return fitted([*ends, *also], percent=unit.decimals is None, least_span=0.05 if unit.decimals != 0 else 5)

@@ -1,0 +1,109 @@
+"""The charts of one rater's board. Each is None where the run lacks the figures."""
+
+import math
+
+from judgebench.analysis.figures import WIN_RATE, figure_of
+from judgebench.messages import Phrases
+from judgebench.report.boards import Board
+from judgebench.report.charts.canvas import GRID, QUIET, WIDTH, Canvas, room_for, series_style
+from judgebench.report.charts.chart import Chart
+from judgebench.report.result import RunResult
+from judgebench.report.scales import axis_for
+from judgebench.report.text import clipped
+
+_RADAR_SPOKES = range(3, 17)
+_MOST_IN_RADAR, _MOST_IN_HEAT_MAP, _MOST_IN_LEADERBOARD = 6, 16, 40
+_LOSING_TO_WINNING = ("#ec8e54", "#f6f6f4", "#54a0d8")
+
+
+def _whose(board: Board, shown: int, say: Phrases) -> str:
+    top = f" · {say('top', shown=shown, total=len(board.models))}" if shown < len(board.models) else ""
+    return clipped(board.title, 44) + top
+
+
+def leaderboard(board: Board, say: Phrases) -> Chart:
+    models = [model for model in board.models if model in board.lead.cells][:_MOST_IN_LEADERBOARD]
+
+    def draw(canvas: Canvas) -> None:
+        written = [canvas.described(board.lead.cells[model]) for model in models]
+        axes = canvas.rows([clipped(model, 28) for model in models], board.axis, right=room_for(written) * 0.85)
+        for row, (model, text) in enumerate(zip(models, written, strict=True)):
+            canvas.point(axes, board.lead.cells[model], row, model)
+            beside = {"xycoords": ("axes fraction", "data"), "xytext": (10, 0), "textcoords": "offset points"}
+            axes.annotate(text, (1, row), va="center", size=9.5, **beside)  # type: ignore[arg-type]
+
+    return Chart(say("with_intervals", name=board.lead.title), _whose(board, len(models), say), say, draw, 640)
+
+
+def radar(result: RunResult, board: Board, say: Phrases) -> Chart | None:
+    categories = dict(sorted(board.parts(result, "category").items()))
+    if len(categories) not in _RADAR_SPOKES:
+        return None
+    figures = [estimate for cells in categories.values() for estimate in cells.values()]
+    axis, models = axis_for(figures), board.models[:_MOST_IN_RADAR]
+    angles = [2 * math.pi * index / len(categories) for index in range(len(categories))]
+
+    def ring(shares: list[float]) -> tuple[list[float], list[float]]:
+        corners = [*zip(shares, angles, strict=True), (shares[0], 0)]
+        return [r * math.sin(angle) for r, angle in corners], [r * math.cos(angle) for r, angle in corners]
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.axes(256, left=122, right=122, above=32, below=34)
+        axes.set(xlim=(-1.02, 1.02), ylim=(-1.02, 1.02), xticks=[], yticks=[], aspect="equal", frame_on=False)
+        for tick in axis.ticks[1:]:
+            axes.plot(*ring([axis.share(tick)] * len(angles)), color=GRID, linewidth=1)
+            axes.text(0.04, axis.share(tick) - 0.02, axis.label(tick), size=9, color=QUIET, va="top", zorder=4)
+        for name, x, y in zip(categories, *ring([1.0] * len(angles)), strict=False):
+            axes.plot([0, x], [0, y], color=GRID, linewidth=1)
+            side = "center" if abs(x) < 0.01 else "left" if x > 0 else "right"
+            axes.text(1.08 * x, 1.1 * y, clipped(name, 16), ha=side, va="center")
+        for index, model in reversed(list(enumerate(models))):
+            own = [cells.get(model) for cells in categories.values()]
+            # A category with no figure leaves a gap in the outline; it is not a zero.
+            xs, ys = ring([axis.share(e.value) if e else math.nan for e in own])
+            axes.plot(xs, ys, color=series_style(index)["color"], label="_outline")
+            for name, e, x, y in zip(categories, own, xs, ys, strict=False):
+                if e:
+                    canvas.tip(axes.plot(x, y, **series_style(index, size=4))[0], f"{model}, {name}", e)
+        canvas.legend([(clipped(model, 30), series_style(index)) for index, model in enumerate(models)])
+
+    title = say("by_category", name=figure_of(figures[0]).title(say.language))
+    return Chart(title, _whose(board, len(models), say), say, draw)
+
+
+def heat_map(result: RunResult, board: Board, say: Phrases) -> Chart | None:
+    against = board.parts(result, "opponent", WIN_RATE)
+    models = [model for model in board.models if model in against][:_MOST_IN_HEAT_MAP]
+    if len(models) < 3:
+        return None
+    labels = [f"{clipped(model, 21)} ({place})" for place, model in enumerate(models, start=1)]
+    left = room_for(labels)
+    width = max(WIDTH, int(left) + 12 + 32 * len(models))
+    side = (width - left - 12) / len(models)
+
+    def draw(canvas: Canvas) -> None:
+        from matplotlib.colors import LinearSegmentedColormap
+        from matplotlib.patches import Rectangle
+
+        shade, places = LinearSegmentedColormap.from_list("win_rate", _LOSING_TO_WINNING), range(len(models))
+        axes = canvas.axes(min(side, 52) * len(models), left, right=12, above=30, below=6)
+        axes.set(xlim=(-0.5, len(models) - 0.5), ylim=(len(models) - 0.5, -0.5), frame_on=False)
+        axes.xaxis.tick_top()
+        axes.set_xticks(places, [f"({place + 1})" for place in places])
+        axes.set_yticks(places, labels)
+        for row, model in enumerate(models):
+            for column, opponent in enumerate(models):
+                if e := against[opponent].get(model):
+                    cell = Rectangle(
+                        (column - 0.5, row - 0.5), 1, 1, facecolor=shade(float(e.value)), edgecolor="white"
+                    )
+                    text = f"{e.value * 100:.0f}{'~' * (e.rough or e.low is None)}"
+                    written = axes.text(column, row - 0.1 * (side >= 50), text, ha="center", va="center")
+                    for artist in (axes.add_artist(cell), written):
+                        canvas.tip(artist, say("versus", model=model, opponent=opponent), e)
+                    if side >= 50:
+                        axes.text(column, row + 0.2, f"n={e.n}", ha="center", va="center", size=8.5)
+                elif model != opponent:
+                    axes.text(column, row, "–", ha="center", va="center", color=QUIET)
+
+    return Chart(say("head_to_head"), _whose(board, len(models), say), say, draw, width)

@@ -1,0 +1,28 @@
+"""Users' and models' text, made fit for a file or a label."""
+
+import re
+from unicodedata import east_asian_width
+
+# What XML and UTF-8 cannot hold, and what a terminal that shows the file would obey.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("�", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def width_of(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def clipped(text: str, columns: int) -> str:
+    """A label does not wrap. The middle goes, as the names of related models differ at either end."""
+    text = one_line(text)
+    if width_of(text) <= columns:
+        return text
+    half = max(len(text) * (columns - 1) // width_of(text) // 2, 1)
+    return f"{text[:half]}…{text[-half:]}"
