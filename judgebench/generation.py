@@ -5,10 +5,14 @@ from typing import Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from judgebench.messages import note, some_of
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Request, Sampling
 from judgebench.records import Answer, Message, Question, Traits
 from judgebench.settings import Settings
+
+# These say which answers are drawn, and not who the player is.
+_DRAWS = {"seed", "samples"}
 
 
 class GenerationSettings(Settings):
@@ -21,23 +25,34 @@ class GenerationSettings(Settings):
     repetition_penalty: PositiveFloat = 1.0
     num_beams: PositiveInt = 1
     no_repeat_ngram_size: NonNegativeInt = 0
+    # In place of the run's seed, for the answers alone.
+    seed: NonNegativeInt | None = None
+    samples: PositiveInt = 1
 
     @model_validator(mode="after")
-    def _beams_do_not_sample(self) -> Self:
+    def _only_a_temperature_samples(self) -> Self:
         if self.num_beams > 1 and self.temperature != 0:
             raise ValueError("beam search needs generation.temperature=0; use generation=beam")
+        if self.samples > 1 and self.temperature == 0:
+            raise ValueError("at temperature 0 every sample is the same; use generation=sample or generation.samples=1")
         return self
 
     def sampling(self, question: Question) -> Sampling:
         temperature = self.temperature if self.temperature is not None else question.required_temperature
         if temperature is None:
             temperature = self.category_temperatures.get(question.category or "", self.default_temperature)
-        shared = self.model_dump(exclude={"temperature", "category_temperatures", "default_temperature"})
+        shared = self.model_dump(exclude={"temperature", "category_temperatures", "default_temperature", *_DRAWS})
         return Sampling(temperature=temperature, **shared)
 
     def traits(self) -> Traits:
         unused = {"category_temperatures", "default_temperature"} if self.temperature is not None else set()
-        return {key: str(value) for key, value in self.model_dump(exclude=unused, exclude_none=True).items()}
+        return {key: str(value) for key, value in self.model_dump(exclude=unused | _DRAWS, exclude_none=True).items()}
+
+    def draws(self) -> dict[str, int]:
+        """For a run's identity: only what is set."""
+        return {
+            f"generation_{key}": value for key, value in self.model_dump(include=_DRAWS, exclude_defaults=True).items()
+        }
 
 
 class Player:
@@ -47,23 +62,32 @@ class Player:
         self, name: str, traits: Traits, model: Model, settings: GenerationSettings, seed: int, sample: int = 0
     ) -> None:
         self.name, self.traits, self.model = name, traits, model
-        self.settings, self.seed, self.sample = settings, seed, sample
+        self.settings, self.seed, self.sample = settings, seed if settings.seed is None else settings.seed, sample
 
-    def request(self, number: int, question: Question, earlier: Sequence[Answer] = ()) -> Request:
+    def request(self, number: int, question: Question, earlier: Sequence[Answer] = (), sample: int = 0) -> Request:
         messages: list[Message] = []
         for answer in earlier:
             messages += [Message("user", answer.question), Message("assistant", answer.visible_text)]
         messages.append(Message("user", question.turns[len(earlier)]))
         sampling = self.settings.sampling(question)
-        return Request(id=number, messages=tuple(messages), sampling=sampling, seed=self.seed, sample=self.sample)
+        # A model that plays itself takes the odd draws for its second seat.
+        draw = self.sample + 2 * sample
+        return Request(id=number, messages=tuple(messages), sampling=sampling, seed=self.seed, sample=draw)
 
     def answer(self, questions: Sequence[Question], caller: Caller) -> list[Answer]:
+        greedy = dict.fromkeys(q.id for q in questions if self.settings.sampling(q).temperature == 0)
+        if greedy and self.settings.samples > 1:
+            note("greedy_once", count=len(greedy), ids=some_of(greedy))
+        drawn = [(q, sample) for q in questions for sample in range(1 if q.id in greedy else self.settings.samples)]
+        return self._converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
+
+    def _converse(self, questions: Sequence[Question], samples: Sequence[int], caller: Caller) -> list[Answer]:
         """Turn by turn, each seeing the model's own earlier answers. A failure fails the turns after it."""
         conversations: list[list[Answer]] = [[] for _ in questions]
         for turn in range(1, max((len(question.turns) for question in questions), default=0) + 1):
             asked = [number for number, question in enumerate(questions) if len(question.turns) >= turn]
             requests = [
-                self.request(number, questions[number], conversations[number])
+                self.request(number, questions[number], conversations[number], samples[number])
                 for number in asked
                 if turn == 1 or conversations[number][-1].status == "ok"
             ]
@@ -77,6 +101,7 @@ class Player:
                         traits=self.traits,
                         question_id=questions[number].id,
                         turn=turn,
+                        sample=samples[number],
                         question=questions[number].turns[turn - 1],
                         text=reply.text if reply and error is None else None,
                         status="ok" if error is None else "failed",

@@ -14,3 +14,5 @@ category_temperatures:
 top_p: 1.0
 repetition_penalty: 1.0
 num_beams: 1
+samples: 1            # answers to each question
+seed: null            # of the answers alone; the run's seed unless set

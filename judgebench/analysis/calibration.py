@@ -16,7 +16,7 @@ from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corre
 
 
 def _item(observation: Observation) -> tuple[object, ...]:
-    return observation.question, observation.turn, observation.opponent, observation.criterion
+    return *observation.item, observation.samples
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,12 @@ class Observation(NamedTuple):
     opponent: str | None = None
     weight: int = 1
     criterion: str | None = None
+    # Of the answer, and of the opponent's.
+    samples: tuple[int, int] = (0, 0)
+
+    @property
+    def item(self) -> tuple[str | None, int, str | None, str | None]:
+        return self.question, self.turn, self.opponent, self.criterion
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -49,10 +55,18 @@ def breakdowns(items: Sequence[Item], *fields: str) -> Iterator[tuple[By, Sequen
             yield {field: value}, groups[value]
 
 
+def _sample_counts(observations: Sequence[Observation]) -> Counter[Hashable]:
+    if all(observation.samples == (0, 0) for observation in observations):
+        return Counter()
+    return Counter(item for item, _ in {(observation.item, observation.samples) for observation in observations})
+
+
 def question_totals(observations: Iterable[Observation]) -> QuestionTotals:
     """In a fixed order, so that the order of the input changes no interval. Failures are left out."""
     totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     loose: Counter[float] = Counter()
+    observations = list(observations)
+    samples = _sample_counts(observations)
     for observation in observations:
         if observation.value is None:
             continue
@@ -60,8 +74,10 @@ def question_totals(observations: Iterable[Observation]) -> QuestionTotals:
             loose[observation.value] += observation.weight
         else:
             total = totals[observation.question]
-            total[0] += observation.value * observation.weight
-            total[1] += observation.weight
+            # An item weighs the same however many samples it has.
+            weight = observation.weight / samples[observation.item] if samples else observation.weight
+            total[0] += observation.value * weight
+            total[1] += weight
     rows = [(*totals[question], 1) for question in sorted(totals)]
     rows += [(value, 1, copies) for value, copies in sorted(loose.items())]
     return QuestionTotals(*np.array(rows, dtype=float).reshape(-1, 3).T)

@@ -22,6 +22,7 @@ class Item(NamedTuple):
     model: str
     opponent: str | None = None
     criterion: str | None = None
+    samples: tuple[int, int] = (0, 0)
 
 
 class Label(NamedTuple):
@@ -89,7 +90,7 @@ def vote_labels(
     labels: dict[Item, list[Label]] = defaultdict(list)
     for vote in votes:
         if vote.question_id is not None:
-            item = Item(vote.question_id, vote.turn, vote.model, vote.opponent)
+            item = Item(vote.question_id, vote.turn, vote.model, vote.opponent, samples=vote.samples)
             labels[item] += [Label(vote.rater, VOTE_LABELS.get(winner), vote.category) for winner in winners(vote)]
     return labels
 
@@ -98,7 +99,7 @@ def grade_labels(grades: Iterable[Judgment]) -> Labels:
     labels = defaultdict(list)
     for grade in grades:
         if grade.question_id is not None:
-            labels[Item(grade.question_id, grade.turn, grade.model)].append(
+            labels[Item(grade.question_id, grade.turn, grade.model, samples=(grade.sample, 0))].append(
                 Label(grade.rater, grade.score, grade.category)
             )
     return labels
@@ -108,7 +109,7 @@ def mark_labels(marks: Iterable[Judgment]) -> Labels:
     labels = defaultdict(list)
     for mark in marks:
         if mark.question_id is not None:
-            item = Item(mark.question_id, mark.turn, mark.model, criterion=mark.criterion)
+            item = Item(mark.question_id, mark.turn, mark.model, criterion=mark.criterion, samples=(mark.sample, 0))
             labels[item].append(Label(mark.rater, mark.passed, mark.category))
     return labels
 

@@ -12,7 +12,7 @@ _PLAIN = MarkRule()
 
 
 def _observe(mark: Judgment, value: float | None, criterion: str | None) -> Observation:
-    return Observation(mark.question_id, value, mark.turn, mark.category, criterion=criterion)
+    return Observation(mark.question_id, value, mark.turn, mark.category, criterion=criterion, samples=(mark.sample, 0))
 
 
 def marks_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:
@@ -33,7 +33,7 @@ def weighted_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observatio
 
 
 def _by_answer(marks: Sequence[Judgment]) -> list[list[Judgment]]:
-    return list(grouped(marks, lambda mark: (mark.rater, mark.question_id, mark.turn)).values())
+    return list(grouped(marks, lambda mark: (mark.rater, mark.question_id, mark.turn, mark.sample)).values())
 
 
 def _meets_musts(marks: Sequence[Judgment]) -> bool | None:

@@ -34,7 +34,7 @@ class Rater:
         """With a judge's repeats averaged."""
         if not any(judgment.repeat for judgment in self.judgments):
             return self.judgments
-        repeats = grouped(self.judgments, lambda j: (j.rater, j.question_id, j.turn, j.model, j.opponent, j.criterion))
+        repeats = grouped(self.judgments, lambda j: (j.rater, j.question_id, j.turn, j.sides, j.criterion))
         return [replace(pooled(rows), repeat=0) for rows in repeats.values()]
 
     @cached_property

@@ -25,7 +25,10 @@ ByModel = Mapping[str, Sequence[Observation]]
 
 def grades_by_model(grades: Sequence[Judgment]) -> ByModel:
     return {
-        model: [Observation(grade.question_id, grade.score, grade.turn, grade.category) for grade in own]
+        model: [
+            Observation(grade.question_id, grade.score, grade.turn, grade.category, samples=(grade.sample, 0))
+            for grade in own
+        ]
         for model, own in grouped(grades, lambda grade: grade.model).items()
     }
 

@@ -10,8 +10,8 @@ from judgebench.language import text_length
 from judgebench.records import Answer
 from judgebench.stats.bootstrap import Array
 
-# By model, question id and turn: the length, and the numbers of headings, list items and bold spans.
-Styles = Mapping[tuple[str, str | None, int], tuple[int, ...]]
+# By model, question id, turn and sample: the length, and the numbers of headings, list items and bold spans.
+Styles = Mapping[tuple[str, str | None, int, int], tuple[int, ...]]
 
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MARKDOWN = (
@@ -27,13 +27,13 @@ def _style(text: str) -> tuple[int, ...]:
 
 
 def answer_styles(answers: Sequence[Answer]) -> Styles:
-    return {(a.model, a.question_id, a.turn): _style(a.visible_text) for a in answers if a.status == "ok"}
+    return {(a.model, a.question_id, a.turn, a.sample): _style(a.visible_text) for a in answers if a.status == "ok"}
 
 
 def sides(vote: Vote, styles: Styles) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
     """None unless both answers are at hand."""
-    first = styles.get((vote.model, vote.question_id, vote.turn))
-    second = styles.get((vote.opponent, vote.question_id, vote.turn))
+    first = styles.get((vote.model, vote.question_id, vote.turn, vote.samples[0]))
+    second = styles.get((vote.opponent, vote.question_id, vote.turn, vote.samples[1]))
     return (first, second) if first and second else None
 
 

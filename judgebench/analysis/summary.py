@@ -12,6 +12,7 @@ from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import rating_estimates
 from judgebench.analysis.standings import model_differences, score_estimates, tie_estimates, win_rate_estimates
 from judgebench.analysis.style import Styles, answer_styles, sides
+from judgebench.analysis.variance import variance_shares
 from judgebench.records import HUMAN, Answer, Estimate, Judgment
 from judgebench.stats.bootstrap import ROUGH_BELOW
 
@@ -40,6 +41,7 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
     else:
         yield from mark_estimates(rater.marks, rater.by, estimator)
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
+    yield from variance_shares(rater, estimator.seed)
     yield from win_rate_estimates(rater.points, rater.by, estimator)
     yield from rating_estimates(rater.votes, rater.by, estimator.seed)
     # Four coefficients cannot be told from the models' strengths on a handful of votes.

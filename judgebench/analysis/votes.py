@@ -1,12 +1,12 @@
 """Pairwise judgments as votes: the two orders of a pair become one."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, product
 
 from judgebench.analysis.estimator import Observation, grouped
-from judgebench.records import Judgment, Stage, Winner, swap
+from judgebench.records import Judgment, Stage, Winner, paired_samples, swap
 
 _POINTS: dict[Winner | None, float] = {"model": 1.0, "opponent": 0.0, "tie": 0.5, "inconsistent": 0.5}
 # A server leaves unlikely labels out of its top log-probabilities.
@@ -29,6 +29,7 @@ class Vote:
     # Where both orders were asked: the winner with `model` shown first, and with it shown second.
     orders: tuple[Winner | None, Winner | None] | None = None
     weight: int = 1
+    samples: tuple[int, int] = (0, 0)
 
     @property
     def points(self) -> float | None:
@@ -47,14 +48,15 @@ class Vote:
         first = model == self.model
         points = self.points if first or self.points is None else 1 - self.points
         opponent = self.opponent if first else self.model
-        return Observation(self.question_id, points, self.turn, self.category, opponent, self.weight)
+        samples = self.samples if first else self.samples[::-1]
+        return Observation(self.question_id, points, self.turn, self.category, opponent, self.weight, samples=samples)
 
 
 def to_votes(judgments: Iterable[Judgment]) -> list[Vote]:
     pairs = [judgment for judgment in judgments if judgment.opponent is not None]
     both_orders = grouped(
         (judgment for judgment in pairs if judgment.one_order),
-        lambda j: (j.rater, j.mode, j.question_id, j.turn, frozenset((j.model, j.opponent)), j.repeat),
+        lambda j: (j.rater, j.mode, j.question_id, j.turn, frozenset(j.sides), j.repeat),
     )
     return [_vote(judgment) for judgment in pairs if not judgment.one_order] + [
         _combined(orders) for orders in both_orders.values()
@@ -66,9 +68,7 @@ def votes_from_grades(grades: Iterable[Judgment]) -> list[Vote]:
     votes = []
     graded = grouped((g for g in grades if g.question_id is not None), lambda g: (g.rater, g.question_id, g.turn))
     for own in graded.values():
-        for first, second in combinations(sorted(own, key=lambda grade: grade.model), 2):
-            if first.model == second.model:
-                continue
+        for first, second in _meetings(own):
             winner: Winner | None = None
             if first.score is not None and second.score is not None:
                 winner = "tie" if first.score == second.score else "model" if first.score > second.score else "opponent"
@@ -83,13 +83,21 @@ def votes_from_grades(grades: Iterable[Judgment]) -> list[Vote]:
                     opponent=second.model,
                     winner=winner,
                     failed_stage=first.failed_stage or second.failed_stage,
+                    samples=(first.sample, second.sample),
                 )
             )
     return votes
 
 
+def _meetings(grades: Iterable[Judgment]) -> Iterator[tuple[Judgment, Judgment]]:
+    by_model = grouped(sorted(grades, key=lambda grade: grade.model), lambda grade: grade.model)
+    for first, second in combinations([grouped(own, lambda grade: grade.sample) for own in by_model.values()], 2):
+        for one, other in paired_samples(first, second):
+            yield from product(first[one], second[other])
+
+
 def _vote(judgment: Judgment) -> Vote:
-    model, opponent = sorted((judgment.model, judgment.opponent or ""))
+    (model, sample), (opponent, opponent_sample) = sorted(judgment.sides)
     return Vote(
         rater=judgment.rater,
         mode=judgment.mode,
@@ -101,6 +109,7 @@ def _vote(judgment: Judgment) -> Vote:
         winner=judgment.winner if model == judgment.model else swap(judgment.winner),
         failed_stage=judgment.failed_stage,
         weight=judgment.weight,
+        samples=(sample, opponent_sample),
     )
 
 

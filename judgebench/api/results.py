@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _JUDGMENT_COLUMNS = (
     *("rater", "person", "mode", "question_id", "turn", "category", "model", "opponent", "criterion", "repeat"),
-    *("weight", "status", "error", "score", "winner", "passed", "reason", "reply"),
+    *("weight", "status", "error", "score", "winner", "passed", "reason", "reply", "sample", "opponent_sample"),
 )
 _BREAKDOWNS = {"turn", "category", "criterion"}
 

@@ -23,7 +23,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric import load_rubric
 from judgebench.messages import languages, note
-from judgebench.records import Answer, Grade, JudgmentRow, Mark, MarkRule, Preference, Verdict
+from judgebench.records import Answer, Grade, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.settings import Language
 
 
@@ -45,7 +45,9 @@ class JudgedRun:
         self.language: Language = info["language"] if info.get("language") in languages() else "en"
         self.rater, self.mode, self.kind = self.judgments[0].rater, self.items[0].mode, self.items[0].kind
         self._questions = {question.id: question for question in recorded.questions}
-        self._answers = {(answer.model, answer.question_id, answer.turn): answer for answer in self.answers}
+        self._answers = {
+            (answer.model, answer.question_id, answer.turn): answer for answer in first_samples(self.answers)
+        }
         self._rules = criteria_rules(self.judgments)
         self._descriptions = self._criteria_descriptions() if self.items[0].by_criterion else {}
         texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
@@ -95,8 +97,17 @@ class JudgedRun:
         shown = tuple(answer for turn in turns for answer in turn)
         sides, category = turns[-1], self._questions[item.question_id].category
         traits = {"model_traits": sides[0].traits, "opponent_traits": sides[1].traits if item.opponent else {}}
+        samples = {"sample": sides[0].sample, "opponent_sample": sides[1].sample if item.opponent else 0}
         judgments = (
-            item.label(rater, self._verdict(value, rule), category=category, criterion=criterion, rule=rule, **traits)
+            item.label(
+                rater,
+                self._verdict(value, rule),
+                category=category,
+                criterion=criterion,
+                rule=rule,
+                **traits,
+                **samples,
+            )
             for (criterion, rule), value in zip(self._rules.items(), values, strict=True)
         )
         return Label(tuple(map(JudgmentRow.of, judgments)), shown)

@@ -6,8 +6,8 @@ from judgebench.analysis.estimator import grouped
 from judgebench.compare.changes import Change
 from judgebench.compare.matching import Match
 from judgebench.compare.sides import Side
-from judgebench.messages import Phrases
-from judgebench.records import Judgment
+from judgebench.messages import Phrases, note
+from judgebench.records import Judgment, on_first_samples
 from judgebench.report.numbers import number
 from judgebench.report.result import Example
 
@@ -19,6 +19,8 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
     """The largest drops first, then the items that had no usable pair and failed after."""
     names = str(change.overall.by["opponent"]), change.model
     old, new = _by_turn(match.before, names[0]), _by_turn(match.after, names[1])
+    if any(answer.sample for answer in (*match.before.answers, *match.after.answers)):
+        note("first_sample_shown")
     turns = grouped(change.items, lambda item: (item.question, item.turn))
     dropped = {turn: drops for turn, rows in turns.items() if (drops := [r for r in rows if (r.value or 0) < -1e-9])}
     sizes = {turn: sum(row.value or 0 for row in drops) / len(turns[turn]) for turn, drops in dropped.items()}
@@ -50,7 +52,11 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
 
 
 def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:
-    own = (judgment for judgment in side.rater.verdicts if model in (judgment.model, judgment.opponent))
+    own = (
+        judgment
+        for judgment in on_first_samples(side.rater.verdicts, side.answers)
+        if model in (judgment.model, judgment.opponent)
+    )
     return grouped(own, lambda judgment: (judgment.question_id, judgment.turn))
 
 

@@ -15,7 +15,7 @@ from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.records import Answer, MarkRule, Question
+from judgebench.records import Answer, MarkRule, Question, first_samples
 from judgebench.report.tracking import Tracker
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
@@ -38,9 +38,9 @@ class Side:
 
     @cached_property
     def texts(self) -> dict[str, dict[tuple[str, int], str]]:
-        """Each model's answers by question and turn, less those that failed."""
+        """Each model's first sample by question and turn, less those that failed."""
         texts: dict[str, dict[tuple[str, int], str]] = {model: {} for model in self.rater.standings}
-        for answer in self.answers:
+        for answer in first_samples(self.answers):
             if answer.status == "ok" and answer.model in texts:
                 texts[answer.model][answer.question_id, answer.turn] = answer.visible_text
         return texts

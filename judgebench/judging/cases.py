@@ -9,7 +9,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric import Criterion
 from judgebench.messages import note, some_of
-from judgebench.records import Answer, Judgment, Question
+from judgebench.records import Answer, Judgment, Question, paired_samples
 
 # One model's answers from turn 1 up to the turn that is judged.
 Conversation = tuple[Answer, ...]
@@ -46,13 +46,13 @@ class Case:
         return replace(self, sides=self.sides[::-1], checks=self.checks[::-1])
 
 
-def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, Conversation]]:
-    """For each question id and turn, every model's conversation up to that turn."""
-    found: dict[tuple[str, int], dict[str, Conversation]] = defaultdict(dict)
+def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, dict[int, Conversation]]]:
+    """For each question id and turn, every model's conversations up to that turn, by sample."""
+    found: dict[tuple[str, int], dict[str, dict[int, Conversation]]] = defaultdict(dict)
     for answer in sorted(answers, key=lambda answer: answer.turn):
-        earlier = found[answer.question_id, answer.turn - 1].get(answer.model, ())
+        earlier = found[answer.question_id, answer.turn - 1].get(answer.model, {}).get(answer.sample, ())
         if len(earlier) == answer.turn - 1:
-            found[answer.question_id, answer.turn][answer.model] = (*earlier, answer)
+            found[answer.question_id, answer.turn].setdefault(answer.model, {})[answer.sample] = (*earlier, answer)
     return found
 
 
@@ -62,7 +62,8 @@ def single_cases(questions: Sequence[Question], answers: Sequence[Answer]) -> li
         Case(question, (side,))
         for question in questions
         for turn in range(1, len(question.turns) + 1)
-        for side in found[question.id, turn].values()
+        for samples in found[question.id, turn].values()
+        for side in samples.values()
     ]
 
 
@@ -84,13 +85,12 @@ def pair_cases(
         for turn in range(1, len(question.turns) + 1):
             sides = found[question.id, turn]
             for first, second in pairs:
-                if first not in sides or second not in sides:
-                    continue
-                if [a.question for a in sides[first]] != [a.question for a in sides[second]]:
-                    reworded.append(question.id)
-                    continue
-                case = Case(question, (sides[first], sides[second]))
-                cases += [case, case.swapped()]
+                for one, other in paired_samples(sides.get(first, ()), sides.get(second, ())):
+                    case = Case(question, (sides[first][one], sides[second][other]))
+                    if [a.question for a in case.sides[0]] == [a.question for a in case.sides[1]]:
+                        cases += [case, case.swapped()]
+                    else:
+                        reworded.append(question.id)
     if reworded:
         note("not_compared", questions=some_of(reworded))
     return cases

@@ -9,7 +9,7 @@ from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request, Sampling
-from judgebench.records import Call, Failure, Judgment, Message, Preference, Source, Subject, Traits, Verdict
+from judgebench.records import Answer, Call, Failure, Judgment, Message, Preference, Source, Subject, Traits, Verdict
 
 # A judge's other options, which tell it apart only when they are on.
 _REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factcheck", "options"}
@@ -69,12 +69,10 @@ class Judge:
 
     def _with_findings(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[Judgment]]:
         """Checks each answer alone, once however many pairs it is in."""
-        alone = {(c.question.id, c.turn, side[-1].model): replace(c, sides=(side,)) for c in cases for side in c.sides}
+        alone = {_which(side[-1]): replace(c, sides=(side,)) for c in cases for side in c.sides}
         checker = self.using(self.prompts.with_settings(self.settings.for_fact_checks()))
         checks = dict(zip(alone, checker.rate(list(alone.values()), caller), strict=True))
-        informed = [
-            replace(c, checks=tuple(checks[c.question.id, c.turn, side[-1].model] for side in c.sides)) for c in cases
-        ]
+        informed = [replace(c, checks=tuple(checks[_which(side[-1])] for side in c.sides)) for c in cases]
         return informed, list(checks.values())
 
     def _obstacle(self, case: Case) -> Failure | None:
@@ -96,6 +94,10 @@ class Judge:
         ]
 
 
+def _which(answer: Answer) -> tuple[str, int, str, int]:
+    return answer.question_id, answer.turn, answer.model, answer.sample
+
+
 def _subjects(case: Case) -> list[Subject]:
     first, last, question = case.sides[0][-1], case.sides[-1][-1], case.question
     subject = Subject(
@@ -108,5 +110,7 @@ def _subjects(case: Case) -> list[Subject]:
         question_hash=content_hash(question.turns + question.unasked),
         model_traits=first.traits,
         opponent_traits=last.traits if case.is_pair else {},
+        sample=first.sample,
+        opponent_sample=last.sample if case.is_pair else 0,
     )
     return [subject._replace(criterion=each.name, rule=each.rule) for each in case.criteria] or [subject]

@@ -20,6 +20,7 @@ from judgebench.records.reasoning import (
     open_reasoning,
     without_thinking,
 )
+from judgebench.records.samples import first_samples, on_first_samples, paired_samples, sample_name
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,

@@ -50,6 +50,8 @@ class Answer:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     sent: dict[str, Any] = field(default_factory=dict)
+    # Which of the model's conversations on this question it is part of, from 0. An audit's fingerprint hashes the repr.
+    sample: int = field(default=0, repr=False)
 
     @property
     def visible_text(self) -> str:

@@ -50,6 +50,8 @@ class Subject(NamedTuple):
     answers_hash: str | None = None
     model_traits: Traits = {}  # noqa: RUF012
     opponent_traits: Traits = {}  # noqa: RUF012
+    sample: int = 0
+    opponent_sample: int = 0
 
 
 class Call(NamedTuple):
@@ -88,6 +90,8 @@ class _Shortcuts:
     answers_hash: str | None = _reads("subject.answers_hash")
     model_traits: Traits = _reads("subject.model_traits")
     opponent_traits: Traits = _reads("subject.opponent_traits")
+    sample: int = _reads("subject.sample")
+    opponent_sample: int = _reads("subject.opponent_sample")
     prompt: tuple[Message, ...] = _reads("call.prompt")
     reply: str | None = _reads("call.reply")
     sent: dict[str, Any] = _reads("call.sent")
@@ -118,6 +122,13 @@ class Judgment(_Shortcuts):
     @property
     def is_mark(self) -> bool:
         return self.source.kind == "mark"
+
+    @property
+    def sides(self) -> tuple[tuple[str, int], ...]:
+        """Each model with its sample, in the order shown."""
+        of = self.subject
+        first = of.model, of.sample
+        return (first,) if of.opponent is None else (first, (of.opponent, of.opponent_sample))
 
     def by(self, **changes: Any) -> "Judgment":
         return replace(self, source=self.source._replace(**changes))

@@ -48,6 +48,8 @@ class JudgmentRow:
     sent: dict[str, Any] = field(default_factory=dict)
     kind: Kind | None = None
     strong: bool | None = None
+    sample: int = 0
+    opponent_sample: int = 0
 
     @classmethod
     def of(cls, judgment: Judgment) -> "JudgmentRow":

@@ -30,6 +30,7 @@ from judgebench.records import HUMAN, JURY, Estimate
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
+from judgebench.report.variance import variance_finding
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
 _LEAST_CONSISTENCY = 0.5
@@ -142,7 +143,7 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
 def headlines(result: RunResult, say: Phrases) -> list[str]:
     """One finding for each rater and mode."""
     if result.lead:
-        return [*result.lead, *_agreement_findings(result, say)]
+        return [*result.lead, *variance_finding(result, standings(result), say), *_agreement_findings(result, say)]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
     findings = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
     findings += own_findings(result, say)
@@ -150,6 +151,7 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
     for ranked in standings(result):
         if sentences := _finding(result, ranked, say):
             findings.append(" ".join(sentences + [say("but_unreliable")] * (ranked[0].by["rater"] in unreliable)))
+    findings += variance_finding(result, standings(result), say)
     findings += _agreement_findings(result, say)
     if findings:
         return findings

@@ -6,7 +6,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.marks import under_the_judges_rules
 from judgebench.analysis.raters import raters_of
 from judgebench.messages import Phrases
-from judgebench.records import HUMAN, Judgment
+from judgebench.records import HUMAN, Judgment, sample_name
 from judgebench.report.result import Example, RunResult
 
 _MOST_LISTED = 500
@@ -16,20 +16,20 @@ def mark_examples(result: RunResult) -> Iterator[Example]:
     if not any(judgment.is_mark for judgment in result.judgments):
         return
     say = Phrases(result.language)
-    answers = {(answer.model, answer.question_id, answer.turn): answer for answer in result.answers}
+    answers = {(answer.model, answer.question_id, answer.turn, answer.sample): answer for answer in result.answers}
 
     def listed(key: str, rater: str, marks: Sequence[Judgment]) -> Iterator[Example]:
         group = say(key, rater=rater) + (
             say("first_of", shown=_MOST_LISTED, total=len(marks)) if len(marks) > _MOST_LISTED else ""
         )
         for mark in marks[:_MOST_LISTED]:
-            answer = answers.get((mark.model, mark.question_id or "", mark.turn))
+            answer = answers.get((mark.model, mark.question_id or "", mark.turn, mark.sample))
             texts = [(say("question"), answer.question), (mark.model, answer.visible_text)] if answer else []
             title = " · ".join(
                 filter(
                     None,
                     (
-                        f"{mark.question_id}: {mark.model}",
+                        f"{mark.question_id}: {sample_name(mark.model, mark.sample)}",
                         mark.criterion,
                         "" if mark.score is None else f"{mark.score:.3g}",
                     ),
@@ -52,4 +52,4 @@ def mark_examples(result: RunResult) -> Iterator[Example]:
 
 
 def _item(mark: Judgment) -> tuple[object, ...]:
-    return mark.question_id, mark.turn, mark.model, mark.criterion
+    return mark.question_id, mark.turn, mark.sides, mark.criterion

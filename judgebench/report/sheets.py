@@ -15,7 +15,7 @@ from judgebench.data.labelling.items import (
 from judgebench.data.tables.rows import column_name
 from judgebench.data.tables.writing import Cell, Sheet
 from judgebench.messages import section
-from judgebench.records import Judgment
+from judgebench.records import Judgment, first_samples
 from judgebench.report.result import RunResult
 
 _MOST_OFFERED = 11
@@ -25,7 +25,8 @@ _FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "p_ad
 class _Texts:
     def __init__(self, result: RunResult) -> None:
         self.questions = {question.id: question for question in result.questions}
-        self.answers = {(answer.model, answer.question_id, answer.turn): answer for answer in result.answers}
+        self.answers = {(a.model, a.question_id, a.turn): a for a in first_samples(result.answers)}
+        self.samples = {(a.model, a.question_id, a.turn, a.sample): a for a in result.answers}
 
     def asked(self, model: str, question_id: str | None, turn: int) -> str | None:
         if answer := self.answers.get((model, question_id or "", turn)):
@@ -33,8 +34,9 @@ class _Texts:
         question = self.questions.get(question_id or "")
         return question.turns[turn - 1] if question and turn <= len(question.turns) else None
 
-    def said(self, model: str | None, question_id: str | None, turn: int) -> str | None:
-        answer = self.answers.get((model or "", question_id or "", turn))
+    def said(self, model: str | None, question_id: str | None, turn: int, sample: int | None = None) -> str | None:
+        key = model or "", question_id or "", turn
+        answer = self.answers.get(key) if sample is None else self.samples.get((*key, sample))
         return answer.visible_text if answer else None
 
 
@@ -71,11 +73,13 @@ def _verdict_row(j: Judgment, texts: _Texts) -> dict[str, Cell]:
         "model": j.model,
         "opponent": j.opponent,
         "criterion": j.criterion,
+        "sample": j.sample or None,
+        "opponent_sample": j.opponent_sample or None,
         "repeat": j.repeat or None,
         "count": None if j.weight == 1 else j.weight,
         "question": texts.asked(j.model, j.question_id, j.turn),
-        "answer": texts.said(j.model, j.question_id, j.turn),
-        "opponent_answer": texts.said(j.opponent, j.question_id, j.turn),
+        "answer": texts.said(j.model, j.question_id, j.turn, j.sample),
+        "opponent_answer": texts.said(j.opponent, j.question_id, j.turn, j.opponent_sample),
         "verdict": verdict,
         "score": j.score if j.is_mark else None,
         # A mark's reply covers every criterion, so it is shown only when it could not be read.

@@ -45,6 +45,7 @@ class Lineup:
         if self.players:
             identity["generation"] = run.settings.invocation.presets.get("generation")
             identity["model_traits"] = self.players[0].traits
+            identity |= run.settings.generation.draws()
         if self.given:
             identity["answers_hash"] = content_hash([(a.model, a.question_id, a.turn, a.text) for a in self.given])
         return identity

@@ -35,6 +35,8 @@ def execute(run: Run) -> None:
 
 def _contender(run: Run, settings: ModelSettings) -> Contender:
     model, generation = run.model(settings), run.settings.generation
+    if generation.draws():
+        raise InputError("Each battle draws one fresh answer, so the arena takes no generation.seed or .samples.")
     sampling = generation.sampling(Question(id="", turns=("Hello",)))
     model.check(Request(id=0, messages=(Message("user", "Hello"),), sampling=sampling))
     return Contender(settings.display_name, settings.traits() | generation.traits(), model.stream)

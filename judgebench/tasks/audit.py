@@ -15,8 +15,8 @@ from judgebench.benchmarks.base import RELEASED
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.language import main_language
-from judgebench.messages import Phrases
-from judgebench.records import HUMAN, Answer, Judgment, Question
+from judgebench.messages import Phrases, note
+from judgebench.records import HUMAN, Answer, Judgment, Question, first_samples, on_first_samples
 from judgebench.report.result import RunResult
 from judgebench.run import judge_setup
 from judgebench.run.labels import labels_beside, labels_identity, load_labels, on_questions
@@ -104,7 +104,10 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     if lineup:
         lab.answers = lineup.answers(run, workload)
         check_own_models(lab, subject)
-    lab.recorded = without_stale_labels(lab.recorded, lab.answers, votes.answers)
+    lab.recorded = on_first_samples(without_stale_labels(lab.recorded, lab.answers, votes.answers), lab.answers)
+    if len(first := first_samples(lab.answers)) < len(lab.answers):
+        note("first_sample_audited")
+        lab.answers = first
     return workload, lab, [subject]
 
 

@@ -17,7 +17,7 @@ from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.questions.turns import listed, read_messages
 from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
+from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
@@ -34,6 +34,8 @@ class JudgmentFile:
     places: list[str] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    # Of the run that wrote it.
+    seed: int | None = None
 
 
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
@@ -75,6 +77,7 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
         found.judgments += judgments
         found.places += [row.place] * len(judgments)
     if path.name == JUDGMENTS and "format_version" in columns and is_ours(beside := path.with_name(ANSWERS)):
+        found.seed = RunFolder(path.parent).seed()
         found.answers += [own_answer(row) for row in read_rows(beside, files)]
         if embedded := embedded_questions([beside], files):
             found.questions += embedded.questions

@@ -10,6 +10,7 @@ from judgebench.data.judgments.files import JudgmentFile, Notes, read_arena_stor
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.judgments.namesakes import note_lookalikes, separate_names, separate_questions
 from judgebench.data.judgments.raters import KnownRaters, keep_people
+from judgebench.data.judgments.replicates import separate_replicates
 from judgebench.data.labelling.stored_votes import refuse_other_answers
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.runs.finding import table_files
@@ -20,7 +21,7 @@ from judgebench.messages import note, some_of
 from judgebench.records import HUMAN, Answer, Judgment, Question
 
 # `model` is the one shown first, so the order is part of an item.
-_item = attrgetter("rater", "person", "mode", "question_id", "turn", "model", "opponent", "criterion", "repeat")
+_item = attrgetter("rater", "person", "mode", "question_id", "turn", "sides", "criterion", "repeat")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,7 @@ def load_recorded(
         notes["raters_unmatched"] += unmatched
     separate_names(found)
     separate_questions(found, notes)
+    separate_replicates(found, notes)
     kept, answers = fit_marks(_latest_judgments(found, notes)), _latest_answers(found, notes)
     note_lookalikes(kept, notes)
     for key, names in notes.items():
@@ -105,7 +107,7 @@ def _latest_judgments(found: Sequence[JudgmentFile], notes: Notes) -> list[Judgm
 def _latest_answers(found: Sequence[JudgmentFile], notes: Notes) -> list[Answer]:
     latest: dict[Hashable, Answer] = {}
     for answer in (answer for file in found for answer in file.answers):
-        key = answer.model, answer.question_id, answer.turn
+        key = answer.model, answer.question_id, answer.turn, answer.sample
         if latest.setdefault(key, answer).text != answer.text:
             notes["other_answer"].append(f"{answer.model} on {answer.question_id}")
             latest[key] = answer

@@ -45,8 +45,14 @@ def foreign_judgments(row: Row, rater: Rater, columns: Collection[str]) -> list[
         return []
     source = Source.plain(rater.name, "preference" if is_pair else "grade", rater.person)
     about: dict[str, Any] = {"turn": row.turn() or 1, "category": category_of(row)}
+    samples = [int(row.decimal(name) or 0) for name in ("model_sample", "opponent_sample")]
+
+    def subject(who: dict[str, Any]) -> Subject:
+        swapped = is_pair and who["model"] != row.text(*_FIRST)
+        return Subject(row.id(*ID), **about, **who, sample=samples[swapped], opponent_sample=samples[not swapped])
+
     return [
-        Judgment(source, Subject(row.id(*ID), **about, **who), verdict, call, int(row.decimal("repeat") or 0))
+        Judgment(source, subject(who), verdict, call, int(row.decimal("repeat") or 0))
         for verdict, call, who in (_votes(row) if is_pair else _grades(row))
     ]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from judgebench.data.labelling.stale_labels import AnswerTexts
+from judgebench.messages import note
 from judgebench.records import (
     GRADE_SCALE,
     STORED_KINDS,
@@ -17,6 +18,7 @@ from judgebench.records import (
     Source,
     Subject,
     Verdict,
+    first_samples,
     plain_mode,
 )
 
@@ -80,13 +82,16 @@ def label_items(judgments: Iterable[Judgment], answers: Sequence[Answer], seed: 
 
     The verdict plays no part, and a failed one neither: only items with no answer to show are left out.
     """
+    if len(first := first_samples(answers)) < len(answers):
+        note("first_sample_labelled")
+    answers = first
     answered = {(answer.model, answer.question_id, answer.turn) for answer in answers if answer.status == "ok"}
     items, texts = set(), AnswerTexts(answers)
     for j in judgments:
         models = sorted([j.model] if j.opponent is None else [j.model, j.opponent])
         if j.question_id is not None and all((model, j.question_id, j.turn) in answered for model in models):
             opponent = None if j.opponent is None else models[1]
-            shown = texts.hash(j.question_id, j.turn, *models)
+            shown = next(iter(texts.hashes(j).values()))
             items.add(LabelItem(label_mode(j), j.question_id, j.turn, models[0], opponent, j.question_hash, shown))
     return [_with_sides_drawn(item, seed) for item in sorted(items, key=lambda item: _lot(item, seed))]
 

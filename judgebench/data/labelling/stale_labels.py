@@ -1,6 +1,7 @@
 """A label is about the text that its rater saw, not about whatever a model of that name says later."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from judgebench.identity import content_hash
 from judgebench.messages import note, some_of
@@ -9,12 +10,19 @@ from judgebench.records import Answer, Judgment
 
 class AnswerTexts:
     def __init__(self, answers: Iterable[Answer]) -> None:
-        self._texts = {(a.model, a.question_id, a.turn): a.visible_text for a in answers}
+        self._texts: dict[tuple[str, str | None, int], dict[int, str]] = {}
+        for a in answers:
+            self._texts.setdefault((a.model, a.question_id, a.turn), {})[a.sample] = a.visible_text
 
-    def hash(self, question_id: str | None, turn: int, *models: str | None) -> str | None:
-        """Of an item's answers, whichever is shown first. None unless all are at hand."""
-        keys = [(model, question_id or "", turn) for model in sorted(filter(None, models))]
-        return content_hash([self._texts[key] for key in keys])[:8] if all(key in self._texts for key in keys) else None
+    def hashes(self, about: Judgment) -> dict[tuple[int, ...], str]:
+        """Of an item's answers, whichever is shown first, for each choice of samples. Empty unless all are at hand."""
+        models = [model for model, _ in about.sides]
+        sides = [self._texts.get((model, about.question_id, about.turn), {}) for model in models]
+        order = sorted(range(len(models)), key=models.__getitem__)
+        return {
+            samples: content_hash([sides[side][samples[side]] for side in order])[:8]
+            for samples in product(*map(sorted, sides))
+        }
 
 
 def without_stale_labels(
@@ -27,9 +35,16 @@ def without_stale_labels(
     kept: list[Judgment] = []
     stale: list[Judgment] = []
     for label in labels:
-        item = (label.question_id, label.turn, label.model, label.opponent)
-        labelled = label.answers_hash or then.hash(*item)
-        (stale if labelled and now.hash(*item) not in (None, labelled) else kept).append(label)
+        own = tuple(sample for _, sample in label.sides)
+        labelled = label.answers_hash or then.hashes(label).get(own)
+        at_hand = now.hashes(label) if labelled else {}
+        if not at_hand or at_hand.get(own) == labelled:
+            kept.append(label)
+        elif samples := next((samples for samples, shown in at_hand.items() if shown == labelled), None):
+            # What the rater saw has another number among these runs' samples.
+            kept.append(label.on(**dict(zip(("sample", "opponent_sample"), samples, strict=False))))
+        else:
+            stale.append(label)
     if stale:
         note("stale_labels", count=len(stale), questions=some_of(label.question_id or "" for label in stale))
     return kept

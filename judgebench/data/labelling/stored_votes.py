@@ -138,7 +138,8 @@ def refuse_other_answers(votes: Sequence[Path], answers: Iterable[Answer]) -> No
         for shown in stored.labelled_answers:
             namesakes = given.get((shown.model, shown.question_id, shown.turn), [])
             rivals = [answer for answer in namesakes if answer.traits == shown.traits] or namesakes
-            if any(answer.status == "ok" and answer_hash(answer) != answer_hash(shown) for answer in rivals):
+            texts = {answer_hash(answer) for answer in rivals if answer.status == "ok"}
+            if texts and answer_hash(shown) not in texts:
                 raise InputError(
                     f"{path}: its labels were made on the run in {stored.run_folder}, and {shown.model} gives another "
                     f"answer to question {shown.question_id} here. Use them with that run's answers only."

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from judgebench.data.draws import SampleNumbers
 from judgebench.data.questions.answer_files import answer_files, answer_rows, own_answer
 from judgebench.data.questions.conversations import Conversation, missing_column, read_conversations
 from judgebench.data.questions.embedded import EmbeddedQuestions, embedded_questions
@@ -27,24 +28,30 @@ class _Turns:
 
 
 def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence[Question]) -> list[Answer]:
-    """The answers in these files or folders to these questions, by model, then question, then turn."""
+    """The answers in these files or folders to these questions, by model, question, sample and turn."""
     index = QuestionIndex(questions)
     notes: Notes = defaultdict(list)
-    players: dict[tuple[str, str | None], dict[str, _Turns]] = defaultdict(dict)
+    players: dict[tuple[str, str | None], dict[str, dict[int, _Turns]]] = defaultdict(dict)
+    numbers = SampleNumbers()
     for path, unnamed in answer_files(paths).items():
-        for found in read_conversations(path, files, answers=True):
+        rows = read_conversations(path, files, answers=True)
+        ours = {n: own_answer(found.row) for n, found in enumerate(rows) if "format_version" in found.row.values}
+        ours = dict(zip(ours, numbers.renumbered(list(ours.values())), strict=True))
+        for position, found in enumerate(rows):
             question = _question(found, index)
             if question is None:
                 notes["answers_unmatched"].append(found.id or f"{path.name} {found.row.unit} {found.row.number}")
                 continue
-            own = "format_version" in found.row.values
-            for answers in [[own_answer(found.row)]] if own else foreign_answers(found, question, unnamed, notes):
+            own = position in ours
+            for answers in [[ours[position]]] if own else foreign_answers(found, question, unnamed, notes):
                 player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
-                turns = player.setdefault(question.id, _Turns(found.row, {}))
-                if any(answer.turn in turns.answers for answer in answers):
+                samples = player.setdefault(question.id, {})
+                earlier = samples.get(answers[0].sample)
+                if earlier and any(answer.turn in earlier.answers for answer in answers):
                     notes["answers_replaced"].append(found.row.place)
                     if not found.one_turn:
-                        turns.answers.clear()
+                        samples.clear()
+                turns = samples.setdefault(answers[0].sample, _Turns(found.row, {}))
                 turns.answers |= {answer.turn: answer for answer in answers}
     if not players:
         raise InputError(
@@ -52,11 +59,15 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
             f"{some_of(notes['answers_unmatched'], 4)}; the questions are {some_of(index.by_id, 4)}.\n"
             "For questions of your own, fill a `question` column, or give columns.question=YOUR_COLUMN or questions=."
         )
+    if numbers.pooled:
+        notes["samples_pooled"] = numbers.pooled
     result: list[Answer] = []
     for (_, own_traits), player in players.items():
-        answers = [answer for q in questions if q.id in player for answer in _completed(player[q.id], q, notes)]
+        drawn = [(turns, q) for q in questions for _, turns in sorted(player.get(q.id, {}).items())]
+        answers = [answer for turns, q in drawn for answer in _completed(turns, q, notes)]
         if own_traits is None:
-            traits = {"answers": content_hash(sorted((a.question_id, a.turn, a.text) for a in answers))}
+            ordered = sorted(answers, key=lambda a: (a.question_id, a.turn, a.sample))
+            traits = {"answers": content_hash([(a.question_id, a.turn, a.text) for a in ordered])}
             answers = [replace(answer, traits=traits) for answer in answers]
         result += answers
     for key, names in notes.items():
@@ -88,6 +99,7 @@ def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:
                 question=wording,
                 text=None,
                 traits=answers[-1].traits,
+                sample=answers[-1].sample,
             )
             answer = failed(answer or unanswered, "an earlier turn failed")
         if answer is None:

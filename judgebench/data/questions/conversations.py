@@ -45,7 +45,8 @@ class Conversation:
     one_turn: bool = False
     # The columns that were taken for models only because nothing else explains them.
     guessed_models: tuple[str, ...] = ()
-    unread_choices: bool = False
+    # FastChat's `choices`, by sample. The first is also in `answers`.
+    samples: dict[int, dict[int, Said]] = field(default_factory=dict)
     # The keys of the notes that this row calls for.
     notes: list[str] = field(default_factory=list)
 
@@ -91,6 +92,8 @@ def _continue(first: Conversation, later: Conversation) -> None:
     first.references |= later.references
     for model, texts in later.answers.items():
         first.answers.setdefault(model, {}).update(texts)
+    for sample, texts in later.samples.items():
+        first.samples.setdefault(sample, {}).update(texts)
 
 
 def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) -> Conversation:
@@ -148,7 +151,7 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
                 replies |= by_turn([alone], max(asked or [start]))
         elif choices := listed(row, "choices"):
             replies = by_turn(choice_texts(row, choices[0]), start)
-            found.unread_choices = len(choices) > 1
+            found.samples = {_sample(c, n): by_turn(choice_texts(row, c), start) for n, c in enumerate(choices)}
         elif not replies:
             used |= _read_model_columns(found, [name for name in row.values if name not in used | context], start)
     if numbered:
@@ -158,6 +161,12 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
         found.answers[row.text(*MODEL)] = replies
     found.fields |= {name: as_text(value) or "" for name, value in row.values.items() if name and name not in used}
     return found
+
+
+def _sample(choice: Any, position: int) -> int:
+    """Our export numbers a choice whose place does not tell its sample."""
+    stated = choice.get("sample") if isinstance(choice, dict) else None
+    return stated if isinstance(stated, int) and stated > position else position
 
 
 def _question(found: Conversation) -> Any:

@@ -18,15 +18,14 @@ _REASONING_MARKER = re.compile(r"</?think(ing)?>|\[/?THINK\]|<\|channel\|?>")
 
 
 def foreign_answers(found: Conversation, question: Question, unnamed: str, notes: Notes) -> list[list[Answer]]:
-    """One list for each model."""
-    if found.unread_choices:
-        notes["answers_several_choices"].append(found.row.place)
+    """One list for each model and sample."""
     if found.guessed_models:
         notes["answer_columns_guessed"] += found.guessed_models
     if unused := [name for name, text in found.fields.items() if text and name not in question.fields]:
         notes["answer_columns_unused"] += [name for name in unused if name not in notes["answer_columns_unused"]]
     models = []
-    for name, texts in found.answers.items():
+    drawn = [(name, *each) for name, first in found.answers.items() for each in (found.samples or {0: first}).items()]
+    for name, sample, texts in drawn:
         model, asked, turns = name or unnamed, found.asked, len(question.turns)
         bare = not asked and not found.row.column("choices", "model_id")
         if bare and tuple(reply.text for reply in texts.values()) == question.turns:
@@ -48,6 +47,7 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
                 model=model,
                 question_id=question.id,
                 turn=turn,
+                sample=sample,
                 question=asked.get(turn) or question.turns[turn - 1],
                 text=reply.text,
                 truncated=reply.cut_off,

@@ -87,12 +87,16 @@ def _question_row(question: Question) -> dict[str, Any]:
 
 def _answer_row(turns: list[Answer]) -> dict[str, Any]:
     first = turns[0]
-    texts = [a.visible_text if a.status == "ok" else FAILURE_MARKER for a in sorted(turns, key=lambda a: a.turn)]
+    samples = _grouped(sorted(turns, key=lambda a: (a.sample, a.turn)), lambda answer: answer.sample)
+    texts = [[a.visible_text if a.status == "ok" else FAILURE_MARKER for a in own] for own in samples.values()]
     return {
         "question_id": _id(first.question_id),
-        "answer_id": content_hash([first.model, first.question_id, texts]),
+        "answer_id": content_hash([first.model, first.question_id, *texts]),
         "model_id": first.model,
-        "choices": [{"index": 0, "turns": texts}],
+        "choices": [
+            {"index": index, "turns": texts[index], **({} if sample == index else {"sample": sample})}
+            for index, sample in enumerate(samples)
+        ],
     }
 
 
@@ -102,6 +106,8 @@ def _item(judge: str, judgment: Judgment) -> dict[str, Any]:
         "turn": judgment.turn,
         "judge": [judge, judgment.mode],
         **({"repeat": judgment.repeat} if judgment.repeat else {}),
+        **({"model_sample": judgment.sample} if judgment.sample else {}),
+        **({"opponent_sample": judgment.opponent_sample} if judgment.opponent_sample else {}),
     }
 
 
@@ -124,7 +130,7 @@ def _pairs(judgments: list[Judgment]) -> Iterator[tuple[Judgment, Judgment | Non
     yield from ((judgment, None) for judgment in pairs if not judgment.one_order)
     both_orders = _grouped(
         (judgment for judgment in pairs if judgment.one_order),
-        lambda j: (j.mode, j.question_id, j.turn, frozenset((j.model, j.opponent)), j.repeat),
+        lambda j: (j.mode, j.question_id, j.turn, frozenset(j.sides), j.repeat),
     )
     for first, *others in both_orders.values():
         yield first, next((other for other in others if other.model != first.model), None)

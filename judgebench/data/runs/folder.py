@@ -62,6 +62,13 @@ class RunFolder:
         self._settle()
         return json.loads((self.path / SUMMARY).read_bytes())
 
+    def seed(self) -> int | None:
+        """None if the rows were moved away from their summary."""
+        try:
+            return int(self.summary()["run"]["seed"])
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
     @contextmanager
     def replacing(self) -> Iterator["RunFolder"]:
         """A folder to write in. Its files replace this one's only once they are all there."""

@@ -10,6 +10,5 @@ answers_replaced: '{count} row(s) of answers replace an earlier row for the same
 answers_reworded: '{count} answer(s) were given to another wording of the question, and are judged against that: {names}.'
 answers_short: '{count} conversation(s) have fewer turns than their question; only those turns are judged: {names}.'
 answers_empty: '{count} answer(s) are empty, and are judged as such: {names}.'
-answers_several_choices: '{count} row(s) have several `choices`; only the first is judged: {names}.'
 answer_columns_guessed: 'With no `answer` column, these are read as one model each: {names}. To say which are answers, give
   columns.answer=NAME,NAME; the others become fields for the judge.'

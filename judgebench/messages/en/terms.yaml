@@ -16,6 +16,7 @@ majority: against the majority
 one_order: each order alone
 longer_answer: if the longer answer always won
 mt_bench: on MT-Bench, from an earlier run
+variance_share: Share of variance
 agreement: Agreement
 accuracy: Accuracy
 kappa: Cohen's kappa

@@ -10,5 +10,4 @@ answers_replaced: '回答 {count} 行は、同じモデルと質問の先行す�
 answers_reworded: '回答 {count} 件は文面の異なる質問に答えているため、その文面に対して評価します: {names}。'
 answers_short: '会話 {count} 件は質問よりターン数が少ないため、回答のあるターンだけを評価します: {names}。'
 answers_empty: '回答 {count} 件は空です。空の回答として評価します: {names}。'
-answers_several_choices: '{count} 行に複数の `choices` があります。最初のものだけを評価します: {names}。'
 answer_columns_guessed: '`answer` 列がないため、次の列をそれぞれ 1 つのモデルの回答として読み込みます: {names}。回答の列を指定するには columns.answer=NAME,NAME としてください。残りの列はジャッジに渡す項目になります。'

@@ -16,6 +16,7 @@ majority: 多数決との比較
 one_order: 片方の提示順のみ
 longer_answer: 常に長い回答を選んだ場合
 mt_bench: 以前に MT-Bench で測定
+variance_share: 分散の内訳
 agreement: 一致率
 accuracy: 正解率
 kappa: Cohen の κ

@@ -1,12 +1,13 @@
 """What the question browser holds: a case is one answer, or one pair, on one turn, with every verdict on it."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
 from judgebench.analysis.marks import under_the_judges_rules
 from judgebench.messages import Phrases, section
-from judgebench.records import Judgment
+from judgebench.records import Judgment, sample_name
 from judgebench.report.page.verdicts import Verdict, verdicts
 from judgebench.report.result import RunResult
 
@@ -38,6 +39,18 @@ class _Texts:
             self.positions[text] = len(self.positions)
             self.size += len(text.encode(errors="replace"))
         return self.positions[text]
+
+
+def _named_by_sample(result: RunResult) -> RunResult:
+    """Each further sample is shown as a conversation of its own."""
+    judgments = [
+        j.on(model=sample_name(j.model, j.sample), opponent=j.opponent and sample_name(j.opponent, j.opponent_sample))
+        if j.sample or j.opponent_sample
+        else j
+        for j in result.judgments
+    ]
+    answers = [replace(a, model=sample_name(a.model, a.sample)) if a.sample else a for a in result.answers]
+    return replace(result, answers=answers, judgments=judgments)
 
 
 def _judgments_by_case(result: RunResult) -> dict[Case, list[Judgment]]:
@@ -116,7 +129,7 @@ class _Cases:
 
 
 def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) -> dict[str, Any] | None:
-    cases = _Cases(result, say)
+    cases = _Cases(_named_by_sample(result), say)
     if not cases.judgments:
         return None
     shown = 0

@@ -1,0 +1,80 @@
+"""How much of the variance of one verdict comes from the question, from sampling the answer, and from the judge."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+import numpy as np
+
+from judgebench.analysis.estimator import By, Observation, grouped, to_estimate
+from judgebench.analysis.figures import VARIANCE_SHARE
+from judgebench.analysis.marks import marks_by_model
+from judgebench.analysis.raters import Rater
+from judgebench.analysis.standings import grades_by_model, points_by_model
+from judgebench.analysis.votes import to_votes
+from judgebench.records import HUMAN, Estimate
+from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Array, interval_from_draws, resampled_totals
+
+# An item's verdicts: for each sample, its repeats.
+_Item = list[list[float]]
+
+
+def variance_shares(rater: Rater, seed: int) -> Iterator[Estimate]:
+    rows = rater.judgments
+    if rater.name == HUMAN or not any(j.repeat or j.sample or j.opponent_sample for j in rows):
+        return
+    unpooled = points_by_model(to_votes(rows)) or (grades_by_model if rater.grades else marks_by_model)(rows)
+    for model, own in unpooled.items():
+        yield from _shares(own, {"model": model} | rater.by, seed)
+
+
+def _shares(observations: Sequence[Observation], by: By, seed: int) -> Iterator[Estimate]:
+    usable = [o for o in observations if o.value is not None and o.question is not None]
+    items = [
+        (key[0] or "", [[o.value or 0.0 for o in own] for own in grouped(rows, lambda o: o.samples).values()])
+        for key, rows in grouped(usable, lambda o: o.item).items()
+    ]
+    # Only an item with several samples can tell its question from its sampling.
+    sampled = [(question, item) for question, item in items if len(item) > 1]
+    items = sampled or items
+    repeated = any(len(repeats) > 1 for _, item in items for repeats in item)
+    by_question = grouped(items, lambda entry: entry[0])
+    if len(by_question) < FEWEST_QUESTIONS or not (sampled or repeated):
+        return
+    sums = np.array([np.sum([_sums(item) for _, item in by_question[q]], axis=0) for q in sorted(by_question)])
+    shares = _components(np.vstack([sums.sum(axis=0), resampled_totals(sums, seed)]))
+    if not np.isfinite(shares[0, 0]):
+        return
+    sources = (
+        "questions" if sampled else "questions_and_sampling",
+        None if not sampled else "sampling" if repeated else "sampling_and_judge",
+        "judge" if repeated else None,
+    )
+    n = sum(len(repeats) for _, item in items for repeats in item)
+    for source, share in zip(sources, shares, strict=True):
+        if source:
+            interval = interval_from_draws(float(share[0]), share[1:], len(sums), (0, 1))
+            yield to_estimate(VARIANCE_SHARE, by | {"source": source}, interval, n)
+
+
+def _variance(values: Sequence[float]) -> float:
+    mean = fmean(values)
+    return sum((value - mean) ** 2 for value in values) / max(len(values) - 1, 1)
+
+
+def _sums(item: _Item) -> list[float]:
+    means = [fmean(repeats) for repeats in item]
+    mean, per_repeat, per_sample = fmean(means), fmean(1 / len(repeats) for repeats in item), 1 / len(item)
+    among_repeats = [_variance(repeats) for repeats in item if len(repeats) > 1]
+    spreads = [sum(among_repeats), len(among_repeats), _variance(means)]
+    return [1, mean, mean**2, *spreads, per_repeat, per_sample, per_repeat * per_sample]
+
+
+def _components(totals: Array) -> Array:
+    """By the method of moments, for each row of totals. A negative estimate is 0."""
+    items, means, squares, among_repeats, repeated, among_samples, per_repeat, per_sample, per_both = totals.T
+    judge = among_repeats / np.maximum(repeated, 1)
+    sampling = np.maximum(among_samples - judge * per_repeat, 0) / items
+    between = (squares - means**2 / items) / np.maximum(items - 1, 1)
+    parts = np.maximum([between - (sampling * per_sample + judge * per_both) / items, sampling, judge], 0)
+    total = parts.sum(axis=0)
+    return parts / np.where(total > 1e-9, total, np.nan)
