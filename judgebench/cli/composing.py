@@ -7,6 +7,7 @@ from pathlib import Path
 from hydra import version
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -52,7 +53,8 @@ def own_hydra() -> Iterator[None]:
         version.setbase("1.3")
         search_path = create_config_search_path(str(presets.BUILTIN))
         if folder := user_presets():
-            search_path.append("user", f"file://{folder}")
+            # Hydra requires its schemas to come last.
+            search_path.prepend("user", f"file://{folder}", SearchPathQuery(provider="schema"))
         Hydra.create_main_hydra2("judgebench", search_path)
         with language_presets():
             yield
