@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from judgebench.messages import Phrases, note
 from judgebench.records import Estimate
-from judgebench.report.boards import Board, boards
+from judgebench.report.boards import Board, Column, boards
 from judgebench.report.charts.chart import Chart
 from judgebench.report.latex import latex_tables
 from judgebench.report.markdown import markdown_table
@@ -13,6 +13,8 @@ from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult, Table
 
 LATEX, MARKDOWN = "tables.tex", "tables.md"
+# With their intervals, no more fit a page at a readable size.
+_FIGURES_IN_TABLE = 2
 
 
 def paper_files(result: RunResult, charts: Mapping[str, Chart], kinds: Collection[str]) -> dict[str, bytes]:
@@ -34,18 +36,23 @@ def _tables(result: RunResult) -> list[Table]:
     """As in the terminal, a task's own tables stand in for the leaderboards."""
     say = Phrases(result.language, "page")
     ranked = boards(result, say) if all(table.supplement for table in result.tables) else []
-    return [*(_leaderboard(board, say) for board in ranked), *all_tables(result, Phrases(result.language))]
+    leaderboards = [
+        _leaderboard(board, board.columns[start : start + _FIGURES_IN_TABLE], say)
+        for board in ranked
+        for start in range(0, len(board.columns), _FIGURES_IN_TABLE)
+    ]
+    return [*leaderboards, *all_tables(result, Phrases(result.language))]
 
 
-def _leaderboard(board: Board, say: Phrases) -> Table:
+def _leaderboard(board: Board, shown: list[Column], say: Phrases) -> Table:
     def written(e: Estimate | None) -> str:
         return figure(e) + "~" * (e.rough and e.low is not None) if e else "–"
 
     rows = []
     for model in board.models:
-        lead = board.lead.cells.get(model)
+        lead = shown[0].cells.get(model)
         counts = map(str, (lead.n, lead.questions, lead.failed)) if lead else ["–"] * 3
-        rows.append([model, *(written(column.cells.get(model)) for column in board.columns), *counts])
+        rows.append([model, *(written(column.cells.get(model)) for column in shown), *counts])
     counted = [Phrases(say.language)(f"column_{name}") for name in ("n", "questions", "failed")]
-    columns = [say("model"), *(column.title for column in board.columns), *counted]
-    return Table(board.title, columns, rows, [say("table_key", name=board.lead.title)])
+    columns = [say("model"), *(column.title for column in shown), *counted]
+    return Table(board.title, columns, rows, [say("table_key", name=shown[0].title)])

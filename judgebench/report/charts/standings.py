@@ -13,6 +13,7 @@ from judgebench.report.text import clipped
 
 _RADAR_SPOKES = range(3, 17)
 _MOST_IN_RADAR, _MOST_IN_HEAT_MAP, _MOST_IN_LEADERBOARD = 6, 16, 40
+_ROOM_FOR_COUNT = 42
 _LOSING_TO_WINNING = ("#ec8e54", "#f6f6f4", "#54a0d8")
 
 
@@ -98,10 +99,10 @@ def heat_map(result: RunResult, board: Board, say: Phrases) -> Chart | None:
                         (column - 0.5, row - 0.5), 1, 1, facecolor=shade(float(e.value)), edgecolor="white"
                     )
                     text = f"{e.value * 100:.0f}{'~' * (e.rough or e.low is None)}"
-                    written = axes.text(column, row - 0.1 * (side >= 50), text, ha="center", va="center")
+                    written = axes.text(column, row - 0.1 * (side >= _ROOM_FOR_COUNT), text, ha="center", va="center")
                     for artist in (axes.add_artist(cell), written):
                         canvas.tip(artist, say("versus", model=model, opponent=opponent), e)
-                    if side >= 50:
+                    if side >= _ROOM_FOR_COUNT:
                         axes.text(column, row + 0.2, f"n={e.n}", ha="center", va="center", size=8.5)
                 elif model != opponent:
                     axes.text(column, row, "–", ha="center", va="center", color=QUIET)
