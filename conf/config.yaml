@@ -39,6 +39,11 @@ dry_run: false        # only say what the run would cost
 budget_usd: null
 local_only: false     # refuse to send text to any other machine
 
+gate:                 # exit 1 unless the run reaches these, in task=evaluate and task=compare
+  min_case_pass_rate: null
+  min_score: null
+  critical: null      # COLUMN=VALUE: these cases must all pass
+
 ray:                  # any of these runs in-process models as replicas
   replicas: null      # a number, or auto: one for each GPU or group of GPUs
   gpus_per_replica: null   # 1 where there are GPUs

@@ -18,6 +18,6 @@ class CallsFailedError(JudgebenchError):
 
 
 class GateFailedError(JudgebenchError):
-    """A comparison found a drop beyond its margin. Everything is saved."""
+    """A drop beyond the margin, a figure under its floor, or a critical case that fails. Everything is saved."""
 
     exit_code = 1

@@ -13,7 +13,7 @@ from judgebench.errors import InputError
 def plugin_class(key: str, name: str, base: type, package: str) -> Any:
     """`name` is `module.Class`, which the working folder may hold, or one of our modules in `package`."""
     module, _, attribute = name.rpartition(".")
-    found = _imported(key, module, attribute) if module else _built_in(key, name, base, package)
+    found = users_object(key, module, attribute) if module else _built_in(key, name, base, package)
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"{key}={name} is not a subclass of {base.__module__}.{base.__name__}.")
     if inspect.isabstract(found):
@@ -34,7 +34,7 @@ def _built_in(key: str, name: str, base: type, package: str) -> type:
     raise InputError(f"{key}={name} is none of {ours}. Name a class of your own as module.Class.")
 
 
-def _imported(key: str, module: str, attribute: str) -> object:
+def users_object(key: str, module: str, attribute: str = "") -> Any:
     # Last, so that a file in the working folder hides no installed package.
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)

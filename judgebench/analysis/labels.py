@@ -108,7 +108,8 @@ def grade_labels(grades: Iterable[Judgment]) -> Labels:
 def mark_labels(marks: Iterable[Judgment]) -> Labels:
     labels = defaultdict(list)
     for mark in marks:
-        if mark.question_id is not None:
+        # A check would flatter the judge's agreement.
+        if mark.question_id is not None and not (mark.rule and mark.rule.origin == "check"):
             item = Item(mark.question_id, mark.turn, mark.model, criterion=mark.criterion, samples=(mark.sample, 0))
             labels[item].append(Label(mark.rater, mark.passed, mark.category))
     return labels

@@ -1,12 +1,13 @@
 """Pass or fail marks, from a rubric or a fact check."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
-from judgebench.records import Estimate, Judgment, Mark, MarkRule
+from judgebench.records import CHECKLIST, Estimate, Judgment, Mark, MarkRule
 
 _PLAIN = MarkRule()
 
@@ -46,29 +47,63 @@ def _weighted(marks: Sequence[Judgment]) -> float | None:
         return 0.0
     if any(mark.passed is None for mark in marks):
         return None
-    weights = [(mark.rule or _PLAIN).weight for mark in marks]
-    return sum(weight for weight, mark in zip(weights, marks, strict=True) if mark.passed) / sum(weights)
+    weights = [((mark.rule or _PLAIN).weight, mark.passed) for mark in marks]
+    # A fault costs its points when it is found, which is when its mark fails.
+    earned = sum(weight for weight, passed in weights if passed == (weight > 0))
+    possible = sum(weight for weight, _ in weights if weight > 0)
+    return earned / possible if possible else 1 - earned / sum(weight for weight, _ in weights)
+
+
+def weighted_scale(observations: Iterable[Observation]) -> tuple[float, float]:
+    """Faults can take an answer below zero."""
+    return min([0.0, *(row.value for row in observations if row.value is not None)]), 1.0
+
+
+def not_below_zero(estimate: Estimate) -> Estimate:
+    """As in HealthBench, only the mean is clipped."""
+    low, high = (None if end is None else max(end, 0.0) for end in (estimate.low, estimate.high))
+    bounds = estimate.bounds and (max(estimate.bounds[0], 0.0), max(estimate.bounds[1], 0.0))
+    if high == 0:
+        low = high = None
+    return replace(estimate, value=max(estimate.value, 0.0), low=low, high=high, bounds=bounds)
+
+
+def grouped_criterion(criterion: str | None) -> str | None:
+    """The third point of one case has nothing in common with that of another."""
+    return CHECKLIST if criterion and re.fullmatch(rf"{CHECKLIST} \d+", criterion) else criterion
 
 
 def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -> Iterator[Estimate]:
     plain, weighted = marks_by_model(marks), weighted_by_model(marks)
     for model, own in grouped(marks, lambda mark: mark.model).items():
         by = {"model": model} | rater
-        yield from estimator.means(PASS_RATE, by, plain[model], "turn", "category", "criterion")
-        yield from estimator.means(PASS_RATE, by | {"variant": "weighted"}, weighted.get(model, []))
+        rows = [row._replace(criterion=grouped_criterion(row.criterion)) for row in plain[model]]
+        yield from estimator.means(PASS_RATE, by, rows, "turn", "category", "criterion")
+        points = weighted.get(model, [])
+        yield from map(
+            not_below_zero,
+            estimator.means(PASS_RATE, by | {"variant": "weighted"}, points, scale=weighted_scale(points)),
+        )
         if any(mark.rule and mark.rule.must_pass for mark in own):
             musts = [_observe(answer[0], _meets_musts(answer), None) for answer in _by_answer(own)]
             yield from estimator.means(PASS_RATE, by | {"variant": "must_pass"}, musts)
-        for criterion, rows in grouped(own, lambda mark: mark.criterion or "").items():
-            if scale := (rows[0].rule or _PLAIN).scale:
-                scores = [_observe(mark, mark.score, None) for mark in rows if mark.score is not None or mark.error]
-                yield from estimator.means(SCORE, by | {"criterion": criterion}, scores, scale=scale)
+        for criterion, given in grouped(own, lambda mark: mark.criterion or "").items():
+            # Cases with scales of different lengths have no common mean.
+            if len(scales := {(mark.rule or _PLAIN).scale for mark in given}) == 1 and (scale := scales.pop()):
+                scores = [_observe(mark, mark.score, None) for mark in given if mark.score is not None or mark.error]
+                yield from estimator.means(SCORE, by | {"criterion": criterion}, scores, "category", scale=scale)
 
 
 def under_the_judges_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
     """People's marks with the weights of the judge's rubric, and their numbers read as that rubric reads them."""
     rules = {j.criterion: j.rule for j in judgments if j.rule}
-    return [_ruled(j, rules.get(j.criterion, _PLAIN)) if j.is_mark and j.rule is None else j for j in judgments]
+    own = {(j.question_id, j.criterion): j.rule for j in judgments if j.rule and j.rule.origin == "case"}
+    return [
+        _ruled(j, own.get((j.question_id, j.criterion)) or rules.get(j.criterion, _PLAIN))
+        if j.is_mark and j.rule is None
+        else j
+        for j in judgments
+    ]
 
 
 def _ruled(mark: Judgment, rule: MarkRule) -> Judgment:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from judgebench.analysis.bias import longer_win_rate, position_estimates, score_spread
 from judgebench.analysis.calibration import calibrated_estimates
+from judgebench.analysis.cases import case_estimates
 from judgebench.analysis.comparisons import agreement_estimates, win_rate_gaps
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.health import answer_health, judging_health
@@ -39,6 +40,7 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
     if rater.grades:
         yield from score_estimates(rater.standings, rater.by, estimator)
     else:
+        yield from case_estimates([] if rater.name == HUMAN else rater.marks, rater.by, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from variance_shares(rater, estimator.seed)

@@ -1,5 +1,6 @@
 """judgebench from Python: in a notebook, a script or pytest."""
 
+from judgebench.api.asserting import assert_gate
 from judgebench.api.results import Results, load_run
 from judgebench.api.running import judge_answers, run
 from judgebench.api.samples import Sample
@@ -20,6 +21,7 @@ __all__ = [
     "OpenAISettings",
     "Results",
     "Sample",
+    "assert_gate",
     "judge_answers",
     "load_run",
     "run",

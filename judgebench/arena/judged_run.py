@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from judgebench.analysis.estimator import grouped
 from judgebench.arena.markup import to_html
 from judgebench.arena.refusal import RefusedError
 from judgebench.data.judgments.recorded import load_recorded
@@ -23,7 +24,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric import load_rubric
 from judgebench.messages import languages, note
-from judgebench.records import Answer, Grade, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
+from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.settings import Language
 
 
@@ -49,7 +50,9 @@ class JudgedRun:
             (answer.model, answer.question_id, answer.turn): answer for answer in first_samples(self.answers)
         }
         self._rules = criteria_rules(self.judgments)
-        self._descriptions = self._criteria_descriptions() if self.items[0].by_criterion else {}
+        self._marked = grouped(self.judgments, lambda j: (j.question_id, j.turn))
+        unworded = self.items[0].by_criterion and not any(j.wording for j in self.judgments)
+        self._descriptions = self._criteria_descriptions() if unworded else {}
         texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
         self.fingerprint = content_hash([self.items, texts, self._rules])
 
@@ -63,6 +66,10 @@ class JudgedRun:
 
     def _choices(self, rule: MarkRule | None) -> list[str]:
         return ["a", "b", "tie"] if self.kind == "preference" else label_steps(self.kind, rule) or ["pass", "fail"]
+
+    def _asked(self, item: LabelItem) -> dict[str | None, Judgment]:
+        """By criterion, as a case may have its own."""
+        return {j.criterion: j for j in self._marked[item.question_id, item.turn]}
 
     def _turns(self, item: LabelItem) -> list[list[Answer]]:
         return [[self._answers[m, item.question_id, turn] for m in item.models] for turn in range(1, item.turn + 1)]
@@ -81,16 +88,23 @@ class JudgedRun:
             "reference": question.reference(item.turn),
             "context": {name: text for name, text in question.fields.items() if text},
             "fields": [
-                {"name": name, "description": self._descriptions.get(name), "choices": self._choices(rule)}
-                for name, rule in self._rules.items()
+                {
+                    "name": name,
+                    "description": j.wording or self._descriptions.get(name, name and ""),
+                    "choices": self._choices(j.rule),
+                }
+                for name, j in self._asked(item).items()
             ],
         }
 
     def label(self, position: int, rater: str, values: Sequence[str]) -> Label:
-        allowed = [self._choices(rule) for rule in self._rules.values()]
-        if not 0 <= position < len(self.items) or len(values) != len(allowed):
+        if not 0 <= position < len(self.items):
             raise RefusedError(400, "bad_request")
-        if any(value not in choices for value, choices in zip(values, allowed, strict=True)):
+        rules = {name: j.rule for name, j in self._asked(self.items[position]).items()}
+        allowed = [self._choices(rule) for rule in rules.values()]
+        if len(values) != len(allowed) or any(
+            value not in choices for value, choices in zip(values, allowed, strict=True)
+        ):
             raise RefusedError(400, "bad_request")
         item = self.items[position]
         turns = self._turns(item)
@@ -108,7 +122,7 @@ class JudgedRun:
                 **traits,
                 **samples,
             )
-            for (criterion, rule), value in zip(self._rules.items(), values, strict=True)
+            for (criterion, rule), value in zip(rules.items(), values, strict=True)
         )
         return Label(tuple(map(JudgmentRow.of, judgments)), shown)
 

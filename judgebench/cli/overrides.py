@@ -29,6 +29,7 @@ _TEXT_KEYS = {
         "revision",
         "prompts",
         "against",
+        "critical",
         "math_pairs",
         "store",
         "run",

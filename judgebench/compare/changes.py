@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation
-from judgebench.analysis.marks import weighted_by_model
+from judgebench.analysis.marks import not_below_zero, weighted_by_model, weighted_scale
 from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
 from judgebench.analysis.standings import ItemKey, paired, per_item
 from judgebench.compare.gate import Decision, decide
@@ -52,7 +52,7 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
     # Under two different rubrics, weighted figures are not the same quantity.
     if match.before.rules == match.after.rules and (weighted := weighted_by_model(rater.marks)):
         old, new = _aligned(match, names, weighted_by_model(match.before.rater.marks), weighted)
-        by = by | {"variant": "weighted"}
+        by, scale = by | {"variant": "weighted"}, weighted_scale([*old.values(), *new.values()])
         estimates = [
             *_differences(by, old, new, fields, scale, estimator),
             *(estimate for estimate in estimates if not {"turn", "category"} & estimate.by.keys()),
@@ -72,7 +72,7 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
     return Change(
         overall=estimates[0],
         breakdowns=estimates[1:],
-        levels=(first, second),
+        levels=(not_below_zero(first), not_below_zero(second)),
         decision=decision,
         fragile=any((other.verdict, other.failed) != (decision.verdict, decision.failed) for other in extremes),
         lost=(sum(o.value is None for o in old.values()), sum(o.value is None for o in new.values())),
@@ -108,8 +108,8 @@ def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence
             rivals = {pair[position]: pair[1] for pair in match.opponents}
             rows = [row._replace(criterion=rivals[row.opponent]) for row in rows if row.opponent in rivals]
         elif match.after.rater.marks:
-            criteria = {None} | (match.before.rules.keys() & match.after.rules.keys())
-            rows = [row for row in rows if row.criterion in criteria]
+            one_sided = (match.before.rules.keys() ^ match.after.rules.keys()) - {None}
+            rows = [row for row in rows if row.criterion not in one_sided]
         found.append(per_item(rows))
     old, new = found
     if not old.keys() & new.keys():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 from xml.etree import ElementTree
 
 from judgebench.analysis.estimator import grouped
@@ -14,6 +14,8 @@ from judgebench.report.text import printable
 # Hosts limit the size of a comment or a job summary; report.html has the rest.
 _MOST_EXAMPLES = 10
 _LONGEST_TEXT = 1000
+# A gate's states from the gravest, each with what it is in JUnit.
+JUNIT_PROBLEMS: dict[str, Any] = {"failed": "failure", "incomplete": "error", "undecided": "skipped", "passed": None}
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,22 @@ def markdown(result: RunResult) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def junit(checks: Sequence[Check]) -> str:
-    """One test for each model: a single case that got worse is no failure."""
+def junit(gates: Sequence[Check], cases: Sequence[Check]) -> str:
+    """The first suite is the gate, and the second has a test for each case."""
+    root = ElementTree.Element("testsuites")
+    _add_suite(root, "judgebench", "judgebench.compare", gates)
+    _add_suite(root, "judgebench cases", "judgebench.cases", cases)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def _add_suite(root: ElementTree.Element, name: str, group: str, checks: Sequence[Check]) -> None:
     problems = [check.problem for check in checks]
     counts = {"tests": len(checks), "skipped": problems.count("skipped")}
     counts |= {"failures": problems.count("failure"), "errors": problems.count("error")}
-    root = ElementTree.Element("testsuites")
-    suite = ElementTree.SubElement(root, "testsuite", {"name": "judgebench"} | {k: str(n) for k, n in counts.items()})
+    suite = ElementTree.SubElement(root, "testsuite", {"name": name} | {k: str(n) for k, n in counts.items()})
     for check in checks:
-        case = ElementTree.SubElement(suite, "testcase", classname="judgebench.compare", name=printable(check.name))
+        case = ElementTree.SubElement(suite, "testcase", classname=group, name=printable(check.name))
         said = printable("\n".join(check.lines))
         if check.problem:
             ElementTree.SubElement(case, check.problem, message=printable(check.lines[0])).text = said
@@ -63,5 +72,3 @@ def junit(checks: Sequence[Check]) -> str:
             for example in check.examples
         )
         ElementTree.SubElement(case, "system-out").text = printable("\n\n".join([said, *cases]))
-    ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'

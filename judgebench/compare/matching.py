@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from judgebench.compare.questions import overlap, renumbered
+from judgebench.compare.questions import Overlap, overlap, renumbered
 from judgebench.compare.sides import Side
 from judgebench.errors import InputError
 from judgebench.messages import some_of
@@ -17,10 +17,13 @@ class Match:
     models: list[tuple[str, str]]
     opponents: list[tuple[str, str]]
     unpaired: list[str]
-    questions: frozenset[str]
-    left_out: int
+    overlap: Overlap
     # What differs, which only a forced comparison has.
     mismatches: list[str]
+
+    @property
+    def questions(self) -> frozenset[str]:
+        return self.overlap.shared
 
 
 def match_runs(before: Side, after: Side, force: bool) -> Match:
@@ -31,7 +34,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         )
     before = renumbered(before, after)
     questions = overlap(before, after)
-    mismatches = [*_judge_mismatches(before, after), *questions.mismatches]
+    mismatches = list(_judge_mismatches(before, after))
     old, new = set(before.texts), set(after.texts)
     opponents: list[tuple[str, str]] = []
     if after.rater.compares:
@@ -41,10 +44,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         mismatches += _opponent_mismatches(before, after, opponents, old_rivals ^ new_rivals, questions.shared)
         old, new = old - old_fixed, new - new_fixed
     if mismatches and not force:
-        raise InputError(
-            f"The runs differ in {'; '.join(mismatches)}.\n"
-            "compare.force=true compares them anyway, on the questions with the same id and wording."
-        )
+        raise InputError(f"The runs differ in {'; '.join(mismatches)}.\ncompare.force=true compares them anyway.")
     if not questions.shared:
         raise InputError("The runs share no question with the same id and wording, so there is nothing to compare.")
     if not (models := _by_name(old, new)):
@@ -52,7 +52,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
             f"No model has the same name in both runs. Before: {some_of(sorted(old))}. After: {some_of(sorted(new))}."
         )
     unpaired = sorted((old | new).difference(*models))
-    return Match(before, after, models, opponents, unpaired, questions.shared, questions.left_out, mismatches)
+    return Match(before, after, models, opponents, unpaired, questions, mismatches)
 
 
 def _by_name(old: set[str], new: set[str]) -> list[tuple[str, str]]:

@@ -6,17 +6,16 @@ from typing import Any, get_args
 
 from judgebench.compare import wording
 from judgebench.compare.changes import Change
-from judgebench.compare.ci_files import Check, junit, markdown
+from judgebench.compare.ci_files import JUNIT_PROBLEMS, Check, junit, markdown
+from judgebench.compare.floors import Ruling, case_checks, gate_error, gravest
 from judgebench.compare.gate import Verdict
 from judgebench.compare.matching import Match
 from judgebench.compare.regressions import regressions
 from judgebench.errors import CallsFailedError, GateFailedError
 from judgebench.messages import Phrases, some_of
+from judgebench.report.numbers import number
 from judgebench.report.result import RunResult
 from judgebench.settings import Language
-
-# From the gravest, each with what it is in JUnit.
-_GATES: dict[str, Any] = {"failed": "failure", "incomplete": "error", "undecided": "skipped", "passed": None}
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Outcome:
     changes: Sequence[Change]
     margin: float
     max_failure_rate: float
+    # The floors and critical cases, and whether enough cases could be paired.
+    rulings: Sequence[Ruling] = ()
 
     def gate(self, change: Change) -> str:
         if change.decision.failed:
@@ -36,6 +37,8 @@ class Outcome:
     def error(self) -> GateFailedError | CallsFailedError | None:
         if failed := [change.model for change in self.changes if self.gate(change) == "failed"]:
             return GateFailedError(f"The gate failed: {some_of(failed)} fell by more than the margin, {self.margin:g}.")
+        if error := gate_error(self.rulings):
+            return error
         if thin := [change.model for change in self.changes if self.gate(change) == "incomplete"]:
             return CallsFailedError(
                 f"The gate cannot pass: the share of failed or missing items for {some_of(thin)} "
@@ -51,18 +54,26 @@ class Outcome:
         for change in changes:
             gate = self.gate(change)
             lines = wording.findings(change, self.margin, say, incomplete=gate == "incomplete")
+            if gate == "passed" and gravest(["passed", *(ruling.state for ruling in self.rulings)]) != "passed":
+                lines.remove(say("compare_gate_passed", margin=number(change.overall, self.margin)))
             examples = list(regressions(self.match, change, say))
-            checks.append(Check(change.model, _GATES[gate], lines + caveats, examples))
+            checks.append(Check(change.model, JUNIT_PROBLEMS[gate], lines + caveats, examples))
             result.lead += lines
             result.examples += examples
             result.estimates += [change.overall, *change.breakdowns, *change.levels]
-        result.lead += caveats
+        # Nobody should read that a gate passed above the reason that it did not.
+        unmet = [ruling.sentence for ruling in self.rulings if ruling.state != "passed"]
+        result.lead = [*unmet, *result.lead, *(r.sentence for r in self.rulings if r.state == "passed"), *caveats]
+        checks += [ruling.check for ruling in self.rulings]
         result.tables = list(wording.tables(changes, say))
-        result.files = {"compare.md": markdown(result), "junit.xml": junit(checks)}
+        result.files = {
+            "compare.md": markdown(result),
+            "junit.xml": junit(checks, list(case_checks(self.match.after.rater))),
+        }
         return result
 
     def _gravity(self, change: Change) -> tuple[int, int]:
-        return list(_GATES).index(self.gate(change)), get_args(Verdict).index(change.decision.verdict)
+        return list(JUNIT_PROBLEMS).index(self.gate(change)), get_args(Verdict).index(change.decision.verdict)
 
     def _info(self, changes: Sequence[Change]) -> dict[str, Any]:
         """That of the model that fared worst, and each model's own where there are several."""
@@ -76,4 +87,5 @@ class Outcome:
             for change in changes
         }
         info: dict[str, Any] = {**each[changes[0].model], "forced_past": self.match.mismatches}
+        info["gate"] = gravest([info["gate"], *(ruling.state for ruling in self.rulings)])
         return info | ({"by_model": each} if len(each) > 1 else {})

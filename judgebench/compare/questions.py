@@ -7,20 +7,28 @@ from typing import NamedTuple
 from judgebench.analysis.raters import Rater
 from judgebench.compare.sides import Side
 from judgebench.identity import content_hash
-from judgebench.messages import note, some_of
+from judgebench.messages import note
+from judgebench.records import LATENCY, OUTPUT_COLUMNS, REMARKS
 
 
 class _Content(NamedTuple):
     wording: str | None
     # The references and other columns, which the judge may see.
-    context: str
+    material: str = ""
+    # The columns that a system under test fills in. They tell cases apart only where the wording does not.
+    passages: str = ""
 
 
 @dataclass(frozen=True)
 class Overlap:
     shared: frozenset[str]
-    left_out: int
-    mismatches: list[str]
+    earlier: int
+    # The ids that are added, removed, edited, or compared despite other passages.
+    named: dict[str, list[str]]
+
+    @property
+    def too_thin(self) -> bool:
+        return 2 * len(self.shared) < self.earlier
 
 
 def _contents(side: Side) -> dict[str, _Content]:
@@ -29,23 +37,25 @@ def _contents(side: Side) -> dict[str, _Content]:
     contents = {}
     for key, wording in hashes.items():
         if question := questions.get(key):
-            context = content_hash([question.references, question.fields])
-            contents[key] = _Content(wording or content_hash(question.turns), context)
+            filled = {name: text for name, text in question.fields.items() if text and name not in (*REMARKS, LATENCY)}
+            passages = [filled.pop(name, None) for name in OUTPUT_COLUMNS]
+            material = content_hash([[*filter(None, question.references)], filled])
+            contents[key] = _Content(wording or content_hash(question.turns), material, content_hash(passages))
         else:
-            contents[key] = _Content(wording, "")
+            contents[key] = _Content(wording)
     return contents
 
 
 def renumbered(before: Side, after: Side) -> Side:
-    """`before` under the ids of `after`, if it has exactly the same questions and only their numbers moved."""
-    old, new = _contents(before), _contents(after)
-    ids = {content: key for key, content in new.items()}
-    if old == new or not len(old) == len(new) == len(ids) or set(old.values()) != ids.keys():
-        return before
-    if any(content.wording is None for content in ids):
+    """`before` under the ids of `after`, wherever only a question's number moved, as when a row is inserted."""
+    old, new = _identities(before, after)
+    ids, uses = {identity: key for key, identity in new.items()}, Counter(old.values()) | Counter(new.values())
+    found = {key: ids[own] for key, own in old.items() if own.wording and own in ids and uses[own] == 1}
+    if all(key == now for key, now in found.items()):
         return before
     note("renumbered")
-    moved = {key: ids[content] for key, content in old.items()}
+    taken = set(found.values())
+    moved = {key: found.get(key, f"{key} (before)" if key in taken else key) for key in old}
     judgments = [j.on(question_id=moved[j.question_id or ""]) for j in before.rater.judgments]
     return replace(
         before,
@@ -55,21 +65,21 @@ def renumbered(before: Side, after: Side) -> Side:
     )
 
 
+def _identities(before: Side, after: Side) -> list[dict[str, _Content]]:
+    sides = [_contents(before), _contents(after)]
+    uses = Counter(c.wording for c in sides[0].values()) | Counter(c.wording for c in sides[1].values())
+    return [{key: c if uses[c.wording] > 1 else c._replace(passages="") for key, c in side.items()} for side in sides]
+
+
 def overlap(before: Side, after: Side) -> Overlap:
-    old, new = _contents(before), _contents(after)
-    both = sorted(old.keys() & new.keys())
-    reworded = [key for key in both if old[key].wording != new[key].wording]
-    recast = [key for key in both if old[key].wording == new[key].wording and old[key] != new[key]]
-    # Rows with one wording ("Review this.") are told apart only by their other columns.
-    uses = Counter(c.wording for c in old.values()) | Counter(c.wording for c in new.values())
-    shared = frozenset(both).difference(reworded, (key for key in recast if uses[old[key].wording] > 1))
+    (old, new), whole = _identities(before, after), (_contents(before), _contents(after))
+    shared = [key for key in new if old.get(key) == new[key]]
     if any(old[key].wording is None for key in shared):
         note("ids_trusted")
-    kinds = {
-        "questions judged only before": sorted(old.keys() - new.keys()),
-        "questions judged only after": sorted(new.keys() - old.keys()),
-        "the wording of questions": reworded,
-        "the references or other columns of questions": recast,
+    named = {
+        "added": [key for key in new if key not in old],
+        "removed": [key for key in old if key not in new],
+        "edited": [key for key in new if key in old and old[key] != new[key]],
+        "other_passages": [key for key in shared if whole[0][key] != whole[1][key]],
     }
-    mismatches = [f"{kind} ({some_of(keys, 4)})" for kind, keys in kinds.items() if keys]
-    return Overlap(shared, len(old.keys() | new.keys()) - len(shared), mismatches)
+    return Overlap(frozenset(shared), len(old), {kind: keys for kind, keys in named.items() if keys})

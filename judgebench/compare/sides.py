@@ -34,7 +34,9 @@ class Side:
 
     @cached_property
     def rules(self) -> dict[str | None, MarkRule | None]:
-        return {mark.criterion: mark.rule for mark in self.rater.marks if mark.status == "ok" or mark.rule}
+        """Of the criteria that cases share. A case's own belong to its content."""
+        common = (mark for mark in self.rater.marks if not (mark.rule and mark.rule.origin == "case"))
+        return {mark.criterion: mark.rule for mark in common if mark.status == "ok" or mark.rule}
 
     @cached_property
     def texts(self) -> dict[str, dict[tuple[str, int], str]]:

@@ -47,8 +47,8 @@ def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool) -
 def caveats(match: Match, say: Phrases) -> Iterator[str]:
     if match.mismatches:
         yield say("compare_forced", mismatches="; ".join(match.mismatches))
-    if match.left_out:
-        yield say("compare_left_out", count=match.left_out)
+    for kind, keys in match.overlap.named.items():
+        yield say(f"compare_{kind}", count=len(keys), cases=some_of(keys, 20))
     if match.unpaired:
         yield say("compare_unpaired", models=some_of(match.unpaired))
     if (fingerprint := match.before.info.get("fingerprint")) and fingerprint == match.after.info.get("fingerprint"):

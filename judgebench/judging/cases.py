@@ -7,7 +7,7 @@ from itertools import combinations
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.judging.rubric import Criterion
+from judgebench.judging.criterion import Criterion
 from judgebench.messages import note, some_of
 from judgebench.records import Answer, Judgment, Question, paired_samples
 

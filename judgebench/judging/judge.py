@@ -50,17 +50,22 @@ class Judge:
         if self.settings.checks_facts_first:
             cases, checks = self._with_findings(cases, caller)
         parts = [part for case in cases for part in self.mode.split(case)]
-        calls = [(case, self._obstacle(case), repeat) for case in parts for repeat in range(self.settings.repeats)]
+        calls = [
+            (case, known, repeat)
+            for case in parts
+            for known in [self._without_a_call(case)]
+            for repeat in range(self.settings.repeats)
+        ]
         requests = {
             number: self.request(number, self.prompts.messages(case), repeat, case)
-            for number, (case, obstacle, repeat) in enumerate(calls)
-            if obstacle is None
+            for number, (case, known, repeat) in enumerate(calls)
+            if known is None
         }
         replies = {reply.id: reply for reply in caller.ask(self.model, [*requests.values()], f"{self.name} judges")}
         source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits), []
-        for number, (case, obstacle, repeat) in enumerate(calls):
+        for number, (case, known, repeat) in enumerate(calls):
             subjects, call = _subjects(case), Call()
-            verdicts: Sequence[Verdict | Failure] = [obstacle] * len(subjects) if obstacle else []
+            verdicts: Sequence[Verdict | Failure] = known or []
             if reply := replies.get(number):
                 call = Call(requests[number].messages, reply.text if reply.error is None else None, reply.sent)
                 verdicts = self._verdicts(case, reply)
@@ -74,6 +79,12 @@ class Judge:
         checks = dict(zip(alone, checker.rate(list(alone.values()), caller), strict=True))
         informed = [replace(c, checks=tuple(checks[_which(side[-1])] for side in c.sides)) for c in cases]
         return informed, list(checks.values())
+
+    def _without_a_call(self, case: Case) -> Sequence[Verdict | Failure] | None:
+        if not case.failed_answer and (decided := self.mode.decide(case)):
+            return decided
+        obstacle = self._obstacle(case)
+        return [obstacle] * (len(case.criteria) or 1) if obstacle else None
 
     def _obstacle(self, case: Case) -> Failure | None:
         if answer := case.failed_answer:
@@ -113,4 +124,7 @@ def _subjects(case: Case) -> list[Subject]:
         sample=first.sample,
         opponent_sample=last.sample if case.is_pair else 0,
     )
-    return [subject._replace(criterion=each.name, rule=each.rule) for each in case.criteria] or [subject]
+    return [
+        subject._replace(criterion=each.name, rule=each.rule, wording=each.description or None)
+        for each in case.criteria
+    ] or [subject]

@@ -8,7 +8,7 @@ from typing import Any
 
 import json_repair
 
-from judgebench.judging.rubric import Criterion
+from judgebench.judging.criterion import Criterion
 from judgebench.records import Mark, without_thinking
 
 _PASSED = dict.fromkeys(("pass", "true", "yes", "○", "〇", "◯", "合格"), True)

@@ -1,6 +1,6 @@
 """The judge of a run: one model, or a jury of several."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from judgebench.errors import InputError
@@ -9,10 +9,26 @@ from judgebench.judging.cases import Case
 from judgebench.judging.judge import Judge
 from judgebench.judging.prompt_set import PromptSet
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model
+from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.settings import ModelSettings
 from judgebench.pooling import pooled
 from judgebench.records import JURY, Judgment
+
+CHECKS = "checks"
+
+
+class _NoModel:
+    def fingerprint(self) -> str:
+        return CHECKS
+
+    def check(self, example: Request) -> None:
+        pass
+
+    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
+        raise InputError("A rubric of checks alone has no judge to ask.")
+
+    def close(self) -> None:
+        pass
 
 
 class Panel:
@@ -34,6 +50,11 @@ class Panel:
             raise InputError("judge.jury names a model twice. To ask one judge several times, use judge.repeats.")
         seated = zip(names, members, models, strict=True)
         return cls([Judge(name, member.traits(), model, prompts, seed) for name, member, model in seated])
+
+    @classmethod
+    def of_checks(cls, prompts: PromptSet) -> "Panel":
+        """For a mode that decides every case by itself."""
+        return cls([Judge(CHECKS, {}, _NoModel(), prompts, 0)])
 
     def with_options(self, **options: Any) -> "Panel":
         prompts = self.prompts.with_settings(self.settings.changed(**options))

@@ -3,55 +3,26 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any
 
 import yaml
-from pydantic import Field, PositiveFloat, ValidationError, field_validator, model_validator
+from pydantic import Field, PlainValidator, ValidationError, field_validator
 
 from judgebench.data.tables.reading import read_text
 from judgebench.errors import InputError
+from judgebench.judging.checks import Check
+from judgebench.judging.criterion import BULLET, Criterion
 from judgebench.messages import some_of
-from judgebench.records import MarkRule
 from judgebench.settings import Language, Settings
 
 SHIPPED = Path(__file__).parent / "rubrics"
 MAX_CRITERIA = 100
 _MAX_CHARACTERS = 100_000
-_BULLET = re.compile(r"^(?:[-*•]\s+|・\s*|\d+[.)]\s+|\d+[．）]\s*)")
 _NAMED = re.compile(r"([^:：]{1,40}?)(?::\s|：)\s*(.+)")
 
 
-class Criterion(Settings):
-    name: str = Field(min_length=1)
-    description: str = ""
-    weight: PositiveFloat = 1.0
-    must_pass: bool = False
-    scale: tuple[int, int] | None = None
-    pass_at: float | None = None
-
-    @field_validator("scale", mode="before")
-    @classmethod
-    def _from_text(cls, scale: object) -> object:
-        """`1-5`, or just `5`."""
-        ends = re.findall(r"\d+", scale) if isinstance(scale, str) else scale
-        return ["1", *ends] if isinstance(ends, list) and len(ends) == 1 else ends
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.scale and not 0 <= self.scale[0] < self.scale[1] <= 100:
-            raise ValueError("scale must rise, within 0 to 100")
-        if self.pass_at is not None and not (self.scale and self.scale[0] < self.pass_at <= self.scale[1]):
-            raise ValueError("pass_at needs a scale, and must lie above its lowest mark")
-        return self
-
-    @property
-    def steps(self) -> range:
-        return range(self.scale[0], self.scale[1] + 1) if self.scale else range(0)
-
-    @property
-    def rule(self) -> MarkRule:
-        pass_at = self.pass_at or (sum(self.scale) // 2 + 1 if self.scale else None)
-        return MarkRule(weight=self.weight, must_pass=self.must_pass, scale=self.scale, pass_at=pass_at)
+def _criterion_or_check(entry: object) -> Criterion:
+    return (Check if isinstance(entry, dict) and "check" in entry else Criterion).model_validate(entry)
 
 
 class Rubric(Settings):
@@ -60,7 +31,9 @@ class Rubric(Settings):
     description: str = ""
     # The columns of the user's file that the judge sees. None means all of them.
     context: tuple[str, ...] | None = None
-    criteria: tuple[Criterion, ...] = Field(min_length=1, max_length=MAX_CRITERIA)
+    criteria: tuple[Annotated[Criterion, PlainValidator(_criterion_or_check)], ...] = Field(
+        min_length=1, max_length=MAX_CRITERIA
+    )
 
     @field_validator("context", mode="before")
     @classmethod
@@ -114,17 +87,29 @@ def load_rubric(source: str, language: Language) -> Rubric:
 
 
 def _from_text(text: str) -> dict[str, Any]:
-    lines = (_BULLET.sub("", line.strip()) for line in text.split("\n"))
+    lines = (BULLET.sub("", line.strip()) for line in text.split("\n"))
     return {"criteria": [_criterion(line) for line in lines if line and not line.startswith("#")]}
 
 
 def _from_yaml(text: str) -> dict[str, Any]:
     document = yaml.load(text, _TextLoader)
+    if "schema" in text:
+        document = _with_typed_schemas(document, yaml.safe_load(text))
     rubric = document if isinstance(document, dict) and "criteria" in document else {"criteria": document or []}
     entries = rubric["criteria"]
     if isinstance(entries, dict):
         entries = [{name: details} for name, details in entries.items()]
     return rubric | {"criteria": [_criterion(entry) for entry in entries] if isinstance(entries, list) else entries}
+
+
+def _with_typed_schemas(as_text: Any, typed: Any) -> Any:
+    """A JSON schema needs its numbers and truth values."""
+    if isinstance(as_text, list):
+        return [*map(_with_typed_schemas, as_text, typed)]
+    if not isinstance(as_text, dict) or len(as_text) != len(typed):
+        return as_text
+    pairs = zip(as_text.items(), typed.values(), strict=True)
+    return {key: other if key == "schema" else _with_typed_schemas(own, other) for (key, own), other in pairs}
 
 
 def _criterion(entry: Any) -> Any:

@@ -57,7 +57,6 @@ class JudgeSettings(Settings):
             raise ValueError(f"judge.few_shot has no examples for judge={mode.name}")
         if self.verdict == "logprobs" and not mode.symbols:
             raise ValueError(f"judge={mode.name} names no symbols to weigh; use judge.verdict=text")
-        mode.check_settings(self)
         if len(self.jury) == 1:
             raise ValueError("judge.jury needs two or more models; for one, use judge_model=")
         return self

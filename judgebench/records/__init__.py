@@ -1,7 +1,11 @@
 """The typed records that everything passes around."""
 
 from judgebench.records.conversation import (
+    CHECKLIST,
+    LATENCY,
+    OUTPUT_COLUMNS,
     REFERENCE_CATEGORIES,
+    REMARKS,
     Answer,
     Message,
     Question,
@@ -28,6 +32,7 @@ from judgebench.records.verdicts import (
     Kind,
     Mark,
     MarkRule,
+    Origin,
     Preference,
     Stage,
     Verdict,

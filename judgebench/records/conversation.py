@@ -6,6 +6,14 @@ from typing import Any, Literal
 from judgebench.records.reasoning import without_thinking
 
 REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
+# The field of a question that holds its own points, one on a line.
+CHECKLIST = "checklist"
+# Columns that hold a person's remarks, often an earlier verdict.
+REMARKS = ("備考", "メモ", "コメント", "note", "notes", "comment", "comments", "remark", "remarks")
+# Columns that hold what a system retrieved or did on its way to an answer.
+OUTPUT_COLUMNS = ("context", "contexts", "passages", "retrieved_contexts", "tool_calls", "文脈")
+# Among an answer's extras.
+LATENCY = "latency_ms"
 Status = Literal["ok", "failed"]
 # What makes a player or rater the one it is: weights, system prompt, settings. Equal labels never merge unequal traits.
 Traits = dict[str, str]
@@ -52,6 +60,8 @@ class Answer:
     sent: dict[str, Any] = field(default_factory=dict)
     # Which of the model's conversations on this question it is part of, from 0. An audit's fingerprint hashes the repr.
     sample: int = field(default=0, repr=False)
+    # What came with the answer and belongs to it: passages, tool calls, latency.
+    extras: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def visible_text(self) -> str:

@@ -44,6 +44,8 @@ class Subject(NamedTuple):
     one_order: bool = False
     criterion: str | None = None
     rule: MarkRule | None = None
+    # The criterion's description, as the judge saw it.
+    wording: str | None = None
     # Of the question's wording, since two sets of questions may use the same ids.
     question_hash: str | None = None
     # Of the answers that a person was shown, where that is known.
@@ -86,6 +88,7 @@ class _Shortcuts:
     one_order: bool = _reads("subject.one_order")
     criterion: str | None = _reads("subject.criterion")
     rule: MarkRule | None = _reads("subject.rule")
+    wording: str | None = _reads("subject.wording")
     question_hash: str | None = _reads("subject.question_hash")
     answers_hash: str | None = _reads("subject.answers_hash")
     model_traits: Traits = _reads("subject.model_traits")

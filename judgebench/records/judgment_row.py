@@ -47,6 +47,7 @@ class JudgmentRow:
     reply: str | None = None
     sent: dict[str, Any] = field(default_factory=dict)
     kind: Kind | None = None
+    wording: str | None = None
     strong: bool | None = None
     sample: int = 0
     opponent_sample: int = 0

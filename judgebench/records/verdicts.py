@@ -1,10 +1,12 @@
 """The three kinds of verdict, and the lack of one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 GRADE_SCALE = (1.0, 10.0)
 Kind = Literal["grade", "preference", "mark"]
+# A criterion is the common rubric's, one case's own, or a check that needs no judge.
+Origin = Literal["rubric", "case", "check"]
 Stage = Literal["generation", "judging"]
 Winner = Literal["model", "opponent", "tie", "inconsistent"]
 
@@ -64,6 +66,8 @@ class MarkRule:
     # For a criterion marked with a number: its range, and the lowest mark that passes.
     scale: tuple[float, float] | None = None
     pass_at: float | None = None
+    # Out of the repr, which arena stores hold a hash of.
+    origin: Origin = field(default="rubric", repr=False)
 
     def passes(self, score: float) -> bool:
         return self.pass_at is not None and score >= self.pass_at

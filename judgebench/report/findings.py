@@ -1,12 +1,13 @@
 """What the estimates say, in sentences: who won, and whether the judge can be believed."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
     ACCURACY,
     AGREEMENT,
+    CASE_PASS_RATE,
     DIFFERENCE,
     FAILURE_RATE,
     FALSE_PASS_RATE,
@@ -38,6 +39,7 @@ _LEAST_AGREEMENT = 0.7
 _LEAST_KAPPA = 0.4
 _MOST_FAILURES = 0.2
 _MOST_LONGER_WINS = 0.85
+_MOST_CASE_FINDINGS = 4
 _LEAST_SPREAD = 0.5
 _FEWEST_GRADES_FOR_SPREAD = 10
 
@@ -140,13 +142,30 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
                 yield say("corrected_finding", n=best.n, rater=say.rater_of(best), **values)
 
 
+def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases) -> Iterator[str]:
+    own = [cases for cases in result.find(CASE_PASS_RATE) if result.rater in (None, cases.by["rater"])]
+    for cases in CASE_PASS_RATE.best_first(own)[:_MOST_CASE_FINDINGS]:
+        counts = {"passed": round(cases.value * cases.n), "cases": cases.n, "model": cases.by["model"]}
+        sentences = [say("cases_pass", figure=figure(cases), rater=say.rater_of(cases), **counts)]
+        if cases.bounds:
+            sentences.append(say("cases_unjudged", count=cases.failed, low=number(cases, cases.bounds[0])))
+        failing = {round((1 - e.value) * e.n): e for e in reversed(result.find(PASS_RATE, "criterion", **cases.by))}
+        if count := max(failing, default=0):
+            sentences.append(
+                say("fails_most", criterion=failing[count].by["criterion"], count=count, n=failing[count].n)
+            )
+        yield " ".join(sentences + _precision(cases, say) + [say("but_unreliable")] * (cases.by["rater"] in unreliable))
+
+
 def headlines(result: RunResult, say: Phrases) -> list[str]:
     """One finding for each rater and mode."""
     if result.lead:
         return [*result.lead, *variance_finding(result, standings(result), say), *_agreement_findings(result, say)]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
-    findings = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
+    findings = [*result.opening]
+    findings += [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
     findings += own_findings(result, say)
+    findings += _case_findings(result, unreliable, say)
     findings += _corrected_findings(result, say)
     for ranked in standings(result):
         if sentences := _finding(result, ranked, say):

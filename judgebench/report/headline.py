@@ -3,7 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from judgebench.analysis.figures import ACCURACY, DIFFERENCE, MEASURES, POSITION_CONSISTENCY, Figure, figure_of, unit_of
+from judgebench.analysis.figures import (
+    ACCURACY,
+    CASE_PASS_RATE,
+    DIFFERENCE,
+    MEASURES,
+    POSITION_CONSISTENCY,
+    Figure,
+    figure_of,
+    unit_of,
+)
 from judgebench.records import Estimate
 from judgebench.report.result import RunResult
 
@@ -14,9 +23,9 @@ def main_estimate(
     """Its own model's by its own judge; of several models, the best. A run that tests a judge gives the judge's."""
     result = RunResult(estimates=list(estimates))
     mine = {"rater": info.get("judge"), "mode": info.get("mode"), "model": info.get("model")}
-    if "gate" in info:
+    if "verdict" in info:
         return next((e for e in estimates if figure_of(e) is DIFFERENCE), None)
-    for figure in (*own, *MEASURES.values(), ACCURACY, POSITION_CONSISTENCY):
+    for figure in (*own, CASE_PASS_RATE, *MEASURES.values(), ACCURACY, POSITION_CONSISTENCY):
         found = [e for e in result.find(figure) if all(e.by.get(k, name) == name for k, name in mine.items() if name)]
         if found and len({(e.by.get("rater"), e.by.get("mode")) for e in found}) == 1:
             return figure.best_first(found)[0]

@@ -63,8 +63,8 @@ def _leading(result: RunResult) -> dict[str, float | None]:
     main = None if "sweep" in info else main_estimate(result.estimates, info, result.own_figures)
     if "gate" in info:
         values |= {f"{_GATE}/{state}": info["gate"] == state for state in ("passed", "failed")}
-        values[f"{_GATE}/margin"] = info["margin"]
-        if main:
+        values[f"{_GATE}/margin"] = info.get("margin")
+        if main and "verdict" in info:
             parts = {"": main.value, "_low": main.low, "_high": main.high, "_p_value": main.p_value, "_n": main.n}
             values |= {f"{_GATE}/difference{suffix}": value for suffix, value in parts.items()}
     # A run that lost too many calls must not be ranked among those that did not.

@@ -48,6 +48,8 @@ class RunResult:
     probe_judgments: Sequence[Judgment] = ()
     estimates: list[Estimate] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # A gate's rulings, which come before any finding.
+    opening: list[str] = field(default_factory=list)
     # A task's own findings, in place of those about the leading models.
     lead: list[str] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

@@ -45,6 +45,8 @@ def judge_models(settings: RunSettings) -> Sequence[ModelSettings]:
 
 def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
     prompts = PromptSet(settings, workload.language, prompt_file(settings, workload))
+    if not prompts.mode.calls_judge(workload.questions):
+        return Panel.of_checks(prompts)
     members = judge_models(run.settings)
     panel = Panel.of(members, [run.model(member) for member in members], prompts, run.settings.seed)
     for judge in panel.judges:
@@ -78,6 +80,8 @@ def questions_for(judge: Panel, run: Run, workload: Workload) -> list[Question]:
 
 
 def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:
+    if not panel.judges[0].model_traits:
+        return
     for judge, model in zip(panel.judges, judge_models(run.settings), strict=True):
         if model.hosted and loads_weights:
             run.say_who_receives_text()

@@ -12,12 +12,14 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     SerializeAsAny,
+    ValidationInfo,
+    field_validator,
 )
 
 from judgebench.arena.settings import ArenaSettings
 from judgebench.audit.settings import AuditSettings
 from judgebench.benchmarks.base import RELEASED, AnyBenchmark
-from judgebench.compare.settings import CompareSettings
+from judgebench.compare.settings import CompareSettings, GateSettings
 from judgebench.credentials import bare_config
 from judgebench.data.tables.reading import FileSettings
 from judgebench.generation import GenerationSettings
@@ -119,11 +121,19 @@ class RunSettings(Settings):
     tracking_uri: str = DEFAULT_URI
     experiment_name: str = Field(default="judgebench", min_length=1)
     compare: CompareSettings = CompareSettings()
+    gate: GateSettings = GateSettings()
     audit: AuditSettings = AuditSettings()
     arena: ArenaSettings = ArenaSettings()
     ui: UiSettings = UiSettings()
     ray: RaySettings = RaySettings()
     invocation: Invocation = Field(default=Invocation(), exclude=True)
+
+    @field_validator("gate")
+    @classmethod
+    def _is_applied(cls, gate: GateSettings, given: ValidationInfo) -> GateSettings:
+        if gate.is_set and given.data.get("task") not in ("evaluate", "compare"):
+            raise ValueError("only task=evaluate and task=compare apply a gate")
+        return gate
 
     @property
     def files(self) -> FileSettings:

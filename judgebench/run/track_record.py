@@ -17,7 +17,7 @@ _VOTES_LANGUAGE = "en"
 
 
 def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
-    if settings.dry_run:
+    if settings.dry_run or not judge.judges[0].model_traits:
         return
     record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
     if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):

@@ -52,7 +52,7 @@ def track(
         artifacts=artifacts,
         table=cases if cases and cases.rows else None,
         started=started,
-        succeeded=info["status"] == "finished" and info.get("gate") != "failed",
+        succeeded=info["status"] == "finished" and info.get("gate") not in ("failed", "incomplete"),
     )
     run_id = tracker.log_run(experiment_id, run)
     if invocation.summary_of:

@@ -2,11 +2,12 @@
 
 from judgebench.analysis.estimator import Estimator
 from judgebench.compare.changes import jointly, measure_change
+from judgebench.compare.floors import Ruling, rulings
 from judgebench.compare.matching import match_runs
 from judgebench.compare.outcome import Outcome
 from judgebench.compare.sides import load_side
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import languages
+from judgebench.messages import Phrases, languages
 from judgebench.report.result import RunResult
 from judgebench.run.run import Run
 
@@ -22,7 +23,12 @@ def execute(run: Run) -> RunResult:
     run.speak(language)
     match = match_runs(before, after, options.force)
     changes = [measure_change(match, labels, options.margin, Estimator(settings.seed)) for labels in match.models]
-    outcome = Outcome(match, jointly(changes, options.margin), options.margin, settings.max_failure_rate)
+    say = Phrases(language)
+    ruled = list(rulings(settings.gate, after.rater, after.questions, after.baseline, settings.seed, say))
+    if match.overlap.too_thin:
+        sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
+        ruled.append(Ruling("incomplete", "paired cases", sentence))
+    outcome = Outcome(match, jointly(changes, options.margin), options.margin, settings.max_failure_rate, ruled)
     result = outcome.result(language)
 
     identity = {"judge": after.rater.name, "mode": after.rater.mode, **options.model_dump()}

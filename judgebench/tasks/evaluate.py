@@ -1,5 +1,6 @@
 """task=evaluate: answer, judge, estimate."""
 
+from judgebench.compare.floors import check_gate
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
@@ -8,6 +9,7 @@ from judgebench.report.result import RunResult
 from judgebench.report.terminal import print_transcript
 from judgebench.run import judge_setup, track_record
 from judgebench.run.estimates import add_estimates
+from judgebench.run.gating import apply_gate
 from judgebench.run.labels import labels_beside, labels_identity
 from judgebench.run.lineup import build_lineup
 from judgebench.run.run import Run
@@ -32,6 +34,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
         raise InputError("judge.pairs=voted needs votes=.")
     votes = labels_beside(judge, settings, workload)
     questions = judge_setup.questions_for(judge, run, workload)
+    check_gate(settings.gate, judge.mode.kind, workload.questions)
     judge_setup.say_if_not_comparable(judge, workload)
     judge_setup.try_before_loading(judge, run, lineup.loads_weights)
     identity = (
@@ -69,4 +72,8 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
         track_record.consult(judge, result, settings)
     if settings.question:
         print_transcript(result, run.console)
-    return run.finish(result, f"{lineup.title} | {judge.mode.name} by {judge.name} | {workload.language}")
+    error = apply_gate(result, settings, lineup.baseline)
+    run.finish(result, f"{lineup.title} | {judge.mode.name} by {judge.name} | {workload.language}")
+    if error:
+        raise error
+    return result

@@ -123,7 +123,7 @@ def test_failed_and_missing_items_that_could_hide_a_drop_are_in_the_headline(com
     difference = run.estimate("difference", opponent="m")
     assert (run.code, difference["failed"], difference["bounds"]) == (0, 8, [-1.6, 0.2])
     assert "could change this" in run.summary["findings"][0]
-    assert "false alarm is up to about 5.0%" in run.out
+    assert "adjusted for their number" in run.out
 
 
 def test_text_stays_text_in_markdown_and_xml(compare):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -50,10 +51,11 @@ def test_a_released_command_repeats_from_the_released_cache(judgebench, opened, 
     assert run.code == 0, run.err
     assert_holds(run.summary["estimates"], released["estimates"])
     assert {key: run.summary["run"].get(key) for key in SAME_RUN} == {key: released["run"].get(key) for key in SAME_RUN}
-    assert load_run(run.folder).judgments == judgments
+    assert [replace(j, wording=None) for j in load_run(run.folder).judgments] == judgments
     for new, old in zip(run.rows("judgments"), rows, strict=True):
         shared = {"prompt", "reply", "sent"} if "call" in new and not new["prompt"] else set()
-        assert all(new[key] == old[key] for key in old.keys() - shared)
+        assert all(new[key] == old[key] for key in old.keys() - shared - {"rule"})
+        assert (old["rule"] or {}).items() <= (new["rule"] or {}).items()
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=named)

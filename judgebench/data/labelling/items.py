@@ -60,7 +60,7 @@ def label_mode(judgment: Judgment) -> str:
 
 def judgments_to_label(judgments: Iterable[Judgment], judge: str | None) -> list[Judgment]:
     """One judge's, of one kind. A comparison may come with the fact checks that were made for it."""
-    own = [j for j in judgments if not j.person and j.rater == judge]
+    own = [j for j in judgments if not j.person and j.rater == judge and not (j.rule and j.rule.origin == "check")]
     own = [j for j in own if j.opponent is not None] or own
     return [j for j in own if label_mode(j) == label_mode(own[0])]
 

@@ -11,7 +11,7 @@ from judgebench.judging.cases import Case
 from judgebench.judging.rubric import Rubric
 from judgebench.messages import Phrases
 from judgebench.models.interface import Reply, Request
-from judgebench.records import GRADE_SCALE, Grade, Kind, Preference, Question, Verdict, without_thinking
+from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Preference, Question, Verdict, without_thinking
 from judgebench.settings import Settings
 
 if TYPE_CHECKING:
@@ -55,10 +55,6 @@ class JudgeMode(ABC):
         self.settings, self.language = settings, language
         self.options: Any = self.Options(**settings.options)
 
-    @classmethod  # noqa: B027 (optional)
-    def check_settings(cls, settings: "JudgeSettings") -> None:
-        """Raises ValueError for settings that it cannot work with."""
-
     def check(self, questions: Sequence[Question]) -> None:  # noqa: B027 (optional)
         """Raises InputError before any call."""
 
@@ -73,6 +69,13 @@ class JudgeMode(ABC):
     def split(self, case: Case) -> list[Case]:
         """One for each call."""
         return [case]
+
+    def calls_judge(self, questions: Sequence[Question]) -> bool:
+        return True
+
+    def decide(self, case: Case) -> Sequence[Verdict | Failure] | None:
+        """The verdicts, for a part of `split` that needs no judge."""
+        return None
 
     def request(self, plain: Request, case: Case | None) -> Request:
         """With no case, a trial of whether the model can serve this mode."""

@@ -3,17 +3,21 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from judgebench.data.questions.columns import REFERENCE
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
+from judgebench.judging.checklist import own_columns, own_criteria
+from judgebench.judging.checks import Check
+from judgebench.judging.criterion import Criterion
 from judgebench.judging.marks_json import marks_schema, read_marks
 from judgebench.judging.modes.base import JudgeMode, likeliest
-from judgebench.judging.rubric import Rubric, load_rubric
+from judgebench.judging.rubric import MAX_CRITERIA, Rubric, load_rubric
 from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import builtin_prompt
-from judgebench.messages import note, some_of
+from judgebench.messages import Phrases, note, some_of
 from judgebench.models.interface import Request
-from judgebench.records import Mark, Question
+from judgebench.records import CHECKLIST, Failure, Mark, Question
 
 
 class RubricMarks(JudgeMode):
@@ -25,22 +29,55 @@ class RubricMarks(JudgeMode):
     ending = ""
     rubric: Rubric
 
-    @classmethod
-    def check_settings(cls, settings: JudgeSettings) -> None:
-        if not settings.rubric:
-            raise ValueError("judge=rubric needs judge.rubric=FILE, or test_cases, customer_replies or general_quality")
-
     def __init__(self, settings: JudgeSettings, language: str) -> None:
         super().__init__(settings, language)
-        self.rubric = load_rubric(settings.rubric or "", language)
+        self.rubric = load_rubric(settings.rubric, language) if settings.rubric else Rubric.model_construct(criteria=())
+        self._checks = [each for each in self.rubric.criteria if isinstance(each, Check)]
+        self._judged = [each for each in self.rubric.criteria if not isinstance(each, Check)]
         self._columns = None if self.rubric.context is None else [*map(column_name, self.rubric.context)]
 
     def check(self, questions: Sequence[Question]) -> None:
         columns = {name for question in questions for name in question.fields}
         if absent := set(self._columns or ()) - columns:
             raise InputError(f"The rubric needs a column named {some_of(sorted(absent))}, which the questions lack.")
-        if self._columns is None and columns:
-            note("judge_sees_columns", columns=some_of(sorted(columns)))
+        for check in self._checks:
+            if check.column and column_name(check.column) not in (*columns, *REFERENCE):
+                raise InputError(
+                    f"The check {check.name} needs a column named {check.column}, which the questions lack."
+                )
+            if check.check == "python":
+                check.function()
+        bare = [question.id for question in questions if not any(self._criteria(question, len(question.turns)))]
+        if len(bare) == len(questions):
+            raise InputError(
+                "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies or general_quality), "
+                f"or a `{CHECKLIST}` column."
+            )
+        if bare:
+            raise InputError(f"Questions {some_of(bare)} have no checklist and no other criterion. Give them one.")
+        shown = columns.difference(*map(own_columns, questions))
+        if self._columns is None and shown and self.calls_judge(questions):
+            note("judge_sees_columns", columns=some_of(sorted(shown)))
+
+    def calls_judge(self, questions: Sequence[Question]) -> bool:
+        return bool(self._judged) or any(map(own_criteria, questions))
+
+    def _criteria(self, question: Question, turn: int) -> tuple[tuple[Criterion, ...], tuple[Criterion, ...]]:
+        """The judge's, and the checks. A case's own are about its last answer."""
+        judged = [*self._judged, *(own_criteria(question) if turn == len(question.turns) else ())]
+        names = [each.name for each in (*judged, *self._checks)]
+        if len(judged) > MAX_CRITERIA or len(set(names)) < len(names):
+            raise InputError(
+                f"Question {question.id}: with its own, it has over {MAX_CRITERIA} criteria, or two of one name."
+            )
+        checks = (check.for_case(question, turn) for check in self._checks)
+        return tuple(map(self._worded, judged)), tuple(check for check in checks if check)
+
+    def _worded(self, criterion: Criterion) -> Criterion:
+        if criterion.weight > 0:
+            return criterion
+        wording = Phrases(self.language, "prompts")("fault", text=criterion.description or criterion.name)
+        return criterion.model_copy(update={"description": wording})
 
     def prompt(self) -> str:
         return builtin_prompt("rubric", self.language)
@@ -51,9 +88,18 @@ class RubricMarks(JudgeMode):
 
     def split(self, case: Case) -> list[Case]:
         """One call marks a whole rubric, but token probabilities give only one mark a call."""
-        criteria = self.rubric.criteria
-        groups = [criteria] if self.settings.verdict == "text" else [(criterion,) for criterion in criteria]
-        return [replace(case, criteria=group) for group in groups]
+        judged, checks = self._criteria(case.question, case.turn)
+        groups = [judged] if self.settings.verdict == "text" else [(criterion,) for criterion in judged]
+        own = own_columns(case.question)
+        shown = replace(
+            case.question, fields={name: text for name, text in case.question.fields.items() if name not in own}
+        )
+        parts = [*(replace(case, question=shown, criteria=group) for group in groups), replace(case, criteria=checks)]
+        return [part for part in parts if part.criteria]
+
+    def decide(self, case: Case) -> list[Mark | Failure] | None:
+        say = Phrases(self.language, "checks")
+        return [c.mark(case.sides[0][-1], case.question, say) for c in case.criteria if isinstance(c, Check)] or None
 
     def request(self, plain: Request, case: Case | None) -> Request:
         request = super().request(plain, case)

@@ -6,7 +6,7 @@ labels_share_no_id: "People's labels and {judge} ({mode}) share no question id, 
 never_met: "No ratings by {rater}, as these groups of models never met: {groups}."
 tie_added: "By {rater}, some model never loses or never wins. Each pair got one tie to keep ratings finite."
 uneven: "Not every model was judged on every turn, and a difference uses only shared ones: {model} and {opponent} share {questions} questions."
-renumbered: "The two runs have the same questions under other ids, so they are paired by their wording."
+renumbered: "Some questions have other ids in the later run, so they are paired by their wording."
 ids_trusted: "The runs do not record their questions' wording, so equal ids are trusted to be one question."
 rubric_not_found: "The run's rubric was not found from this folder, so people see only its criteria's names."
 battle_failed: "{model} failed in a battle: {cause}"

@@ -1,4 +1,4 @@
-no_effect: "{factor}={levels} has no effect against {base}: no two finished jobs differ in that alone and share a figure and questions."
+no_effect: "The effect of {factor}={levels} against {base} cannot be measured: no two finished jobs differ in that alone and share a figure and questions."
 confounded: "The effect of {factor} is confounded: it also changes {aspects}."
 aspect_prompts: "whose prompt is used"
 aspect_language: "the language"

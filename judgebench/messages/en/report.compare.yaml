@@ -15,7 +15,6 @@ compare_gate_passed: "The gate passed: a drop of more than the margin, {margin},
 compare_needed: "If the difference is really this size, about {needed} questions in all would settle it."
 compare_level: "The difference is zero, which no number of questions would settle; more would narrow the interval."
 compare_forced: "This comparison was forced, so the change may not be the model's. The runs differ in {mismatches}."
-compare_left_out: "{count} question(s) are not the same in both runs, and are left out."
 compare_unpaired: "Only one run has these models, so they are not gated: {models}."
 compare_same_setup: "Both runs have the same settings and inputs. Check that they are the two you meant."
 compare_several: "Any of the {count} models can fail the gate, so verdicts and overall p-values are adjusted for their number (Holm). The intervals are not."

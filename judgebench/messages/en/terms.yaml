@@ -49,3 +49,4 @@ truncation_rate: Answers cut short
 wrong_language_rate: Answers in the wrong language
 effect: "Effect"
 sweep_result: "Result"
+case_pass_rate: "Case pass rate"

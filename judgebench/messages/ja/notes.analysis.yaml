@@ -6,7 +6,7 @@ labels_share_no_id: "人のラベルと {judge}（{mode}）に共通の質問 ID
 never_met: "次のモデル群は互いに対戦していないため、{rater} のレーティングは出せません：{groups}。"
 tie_added: "{rater} の評価では全勝または全敗のモデルがあります。レーティングを有限にするため、各ペアに引き分けを 1 つ加えました。"
 uneven: "評価されたターンがモデルによって異なり、差には共通のものだけを使います：{model} と {opponent} の共通の質問は {questions} 問です。"
-renumbered: "2 つの実行は同じ質問で ID だけが異なるため、文面で対応づけました。"
+renumbered: "ID だけが変わった質問があるため、文面で対応づけました。"
 ids_trusted: "質問の文面が記録されていないため、同じ ID は同じ質問とみなします。"
 rubric_not_found: "このフォルダーからはルーブリックが見つからないため、観点の名前だけを表示します。"
 battle_failed: "{model} が対戦中に失敗しました：{cause}"

@@ -15,7 +15,6 @@ compare_gate_passed: "ゲートは通過しました。許容幅 {margin} を超
 compare_needed: "本当の差がこの大きさなら、合計で約 {needed} 問あれば判断できます。"
 compare_level: "差がゼロのため、問題数を増やしても優劣はつきません。増やせば区間は狭くなります。"
 compare_forced: "強制的に比較したため、差はモデル以外によるものかもしれません。相違点: {mismatches}。"
-compare_left_out: "両方の実行で一致しない {count} 問は除外しました。"
 compare_unpaired: "次のモデルは片方の実行にしかないため、ゲートの対象外です: {models}。"
 compare_same_setup: "2 つの実行は設定も入力も同じです。比較する実行が正しいか確認してください。"
 compare_several: "{count} モデルのどれでもゲートは不合格になるため、判定と全体の p 値はモデル数で調整しています（Holm 法）。区間は調整していません。"

@@ -49,3 +49,4 @@ truncation_rate: 途中で切れた回答
 wrong_language_rate: 質問と異なる言語の回答
 effect: "効果"
 sweep_result: "結果"
+case_pass_rate: "ケース合格率"

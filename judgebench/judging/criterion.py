@@ -1,0 +1,51 @@
+"""One thing that is marked."""
+
+import re
+from typing import ClassVar, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from judgebench.records import MarkRule, Origin
+from judgebench.settings import Settings
+
+BULLET = re.compile(r"^(?:[-*•]\s+|[・●■□☐]\s*|\d+[.)]\s+|\d+[．）]\s*|[①-⑳]\s*)")
+
+
+class Criterion(Settings):
+    origin: ClassVar[Origin] = "rubric"
+
+    name: str = Field(min_length=1)
+    description: str = ""
+    # Negative for a fault, which the description then names.
+    weight: float = 1.0
+    must_pass: bool = False
+    scale: tuple[int, int] | None = None
+    pass_at: float | None = None
+
+    @field_validator("scale", mode="before")
+    @classmethod
+    def _from_text(cls, scale: object) -> object:
+        """`1-5`, or just `5`."""
+        ends = re.findall(r"\d+", scale) if isinstance(scale, str) else scale
+        return ["1", *ends] if isinstance(ends, list) and len(ends) == 1 else ends
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not self.weight or (self.weight < 0 and self.scale):
+            raise ValueError("weight cannot be 0, nor negative beside a scale")
+        if self.scale and not 0 <= self.scale[0] < self.scale[1] <= 100:
+            raise ValueError("scale must rise, within 0 to 100")
+        if self.pass_at is not None and not (self.scale and self.scale[0] < self.pass_at <= self.scale[1]):
+            raise ValueError("pass_at needs a scale, and must lie above its lowest mark")
+        return self
+
+    @property
+    def steps(self) -> range:
+        return range(self.scale[0], self.scale[1] + 1) if self.scale else range(0)
+
+    @property
+    def rule(self) -> MarkRule:
+        pass_at = self.pass_at or (sum(self.scale) // 2 + 1 if self.scale else None)
+        return MarkRule(
+            weight=self.weight, must_pass=self.must_pass, scale=self.scale, pass_at=pass_at, origin=self.origin
+        )

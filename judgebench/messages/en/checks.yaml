@@ -1,0 +1,7 @@
+max_length: "It has {found} characters, over the limit of {value}."
+max_latency_ms: "It took {found} ms, over the limit of {value}."
+contains: "It lacks: {found}"
+not_contains: "It holds: {found}"
+equals: "It is not exactly: {value}"
+regex: "Nothing matches: {value}"
+json: "It is not the JSON asked for: {found}"

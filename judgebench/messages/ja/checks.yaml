@@ -1,0 +1,7 @@
+max_length: "{found} 文字あり、上限の {value} を超えています。"
+max_latency_ms: "{found} ms かかり、上限の {value} を超えています。"
+contains: "含まれていません：{found}"
+not_contains: "含まれています：{found}"
+equals: "次と一致しません：{value}"
+regex: "次のパターンに一致しません：{value}"
+json: "求められた JSON ではありません：{found}"
