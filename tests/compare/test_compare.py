@@ -90,14 +90,23 @@ def test_a_must_pass_criterion_decides_the_overall_figure_and_criteria_stay_plai
     assert "safe is False" in (run.folder / "compare.md").read_text(encoding="utf-8")
 
 
-def test_shifted_ids_are_refused_and_force_pairs_only_the_same_wording(compare):
-    before, after = grades([5, 5, 5, 1, 9]), grades([6, 6, 6, 7, 1, 9], wordings=[0, 1, 2, "new", 3, 4])
-    refused = compare(before, after)
-    assert (refused.code, "wording of questions (3, 4)" in refused.err) == (2, True)
-    run = compare(before, after, "compare.force=true")
+def test_an_inserted_row_shifts_no_pair(compare):
+    run = compare(grades([5, 5, 5, 1, 9]), grades([6, 6, 6, 7, 2, 10], wordings=[0, 1, 2, "new", 3, 4]))
     difference = run.estimate("difference", opponent="m")
-    assert (difference["value"], difference["n"], run.summary["run"]["gate"]) == (1, 3, "undecided")
-    assert "checked nothing" in run.out
+    assert (run.code, difference["value"], difference["n"]) == (0, 1, 5)
+    assert "1 case(s) are new, and have no earlier result: 3." in run.out
+
+
+def test_edited_and_removed_cases_are_named_and_too_few_pairs_are_incomplete(compare):
+    run = compare(grades([5] * 12), grades([5] * 7, wordings=[0, 1, 2, 3, 4, "x", "y"]))
+    assert (run.code, run.summary["run"]["gate"]) == (3, "incomplete") and "only 5 of the earlier run's 12" in run.err
+    assert "edited, and are not compared: 5, 6." in run.out and "only in the earlier run: 7, 8, 9, 10, 11" in run.out
+    assert "The gate passed" not in run.out
+
+
+def test_under_five_questions_the_gate_checks_nothing(compare):
+    run = compare(grades([5, 5, 5]), grades([6, 6, 6]))
+    assert run.summary["run"]["gate"] == "undecided" and "checked nothing" in run.out
 
 
 @pytest.mark.parametrize(
