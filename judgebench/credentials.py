@@ -1,5 +1,6 @@
 """Keeps passwords and keys, and a server's control characters, out of what is shown and stored."""
 
+import os
 import re
 from base64 import b64encode
 from collections.abc import Iterable
@@ -9,6 +10,8 @@ HIDDEN = "<key>"
 ADDRESS = re.compile(r"""\b[a-z][\w+]{0,30}://[^\s'"]+""", re.IGNORECASE)
 _ADDRESS_KEY = re.compile(r"(url|uri|address|endpoint)$")
 _SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|sig|code|auth", re.IGNORECASE)
+_SECRET_VARIABLE = re.compile(r"(^|_)(API)?(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
+_SHORTEST_SECRET = 8
 # A query's value of this length is taken for a key, whatever its name.
 _KEY_LENGTH = 16
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -43,6 +46,12 @@ def secrets_in(url: str) -> set[str]:
         if _SECRET_NAME.search(key) or len(value or key) >= _KEY_LENGTH:
             found |= {value or key, f"{key}={value}"}
     return {form for each in found for form in (each, unquote(each), quote(unquote(each), safe="")) if form}
+
+
+def environment_secrets() -> set[str]:
+    """What a user's code may be holding."""
+    named = (value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
+    return {value.strip() for value in named if len(value.strip()) >= _SHORTEST_SECRET}
 
 
 def masked(text: str, secrets: Iterable[str]) -> str:

@@ -1,18 +1,23 @@
 """Questions to answers."""
 
+import re
 from collections.abc import Sequence
 from typing import Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from judgebench.data.questions.columns import ANSWER, REFERENCE
+from judgebench.data.tables.rows import column_name
+from judgebench.errors import InputError
 from judgebench.messages import note, some_of
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Request, Sampling
-from judgebench.records import Answer, Message, Question, Traits
+from judgebench.records import CHECKLIST, LATENCY, REMARKS, Answer, Message, Question, Traits
 from judgebench.settings import Settings
 
 # These say which answers are drawn, and not who the player is.
 _DRAWS = {"seed", "samples"}
+_EXPECTATION = re.compile(r"expect|期待|正解|判定|結果|verdict|result|criteria|rubric|score\d+_description")
 
 
 class GenerationSettings(Settings):
@@ -55,13 +60,32 @@ class GenerationSettings(Settings):
         }
 
 
+def columns_to_send(questions: Sequence[Question], wanted: Sequence[str] | None) -> Sequence[str]:
+    """Unless they are named, never those that tell what is expected or how an earlier answer did."""
+    there = dict.fromkeys(name for question in questions for name in question.fields)
+    if wanted is None:
+        withheld = (CHECKLIST, *REMARKS, *REFERENCE, *ANSWER)
+        return [name for name in there if name not in withheld and not _EXPECTATION.search(name)]
+    if absent := [name for name in wanted if column_name(name) not in there]:
+        others = some_of(there) or "none"
+        raise InputError(f"The model needs a column named {some_of(absent)}. The questions' further columns: {others}.")
+    return wanted
+
+
 class Player:
     """A model that answers questions under one name."""
 
     def __init__(
-        self, name: str, traits: Traits, model: Model, settings: GenerationSettings, seed: int, sample: int = 0
+        self,
+        name: str,
+        traits: Traits,
+        model: Model,
+        settings: GenerationSettings,
+        seed: int,
+        sample: int = 0,
+        columns: Sequence[str] = (),
     ) -> None:
-        self.name, self.traits, self.model = name, traits, model
+        self.name, self.traits, self.model, self.columns = name, traits, model, columns
         self.settings, self.seed, self.sample = settings, seed if settings.seed is None else settings.seed, sample
 
     def request(self, number: int, question: Question, earlier: Sequence[Answer] = (), sample: int = 0) -> Request:
@@ -72,14 +96,22 @@ class Player:
         sampling = self.settings.sampling(question)
         # A model that plays itself takes the odd draws for its second seat.
         draw = self.sample + 2 * sample
-        return Request(id=number, messages=tuple(messages), sampling=sampling, seed=self.seed, sample=draw)
+        fields = {name: question.fields.get(column_name(name), "") for name in self.columns}
+        return Request(
+            id=number, messages=tuple(messages), sampling=sampling, seed=self.seed, sample=draw, fields=fields
+        )
 
     def answer(self, questions: Sequence[Question], caller: Caller) -> list[Answer]:
         greedy = dict.fromkeys(q.id for q in questions if self.settings.sampling(q).temperature == 0)
         if greedy and self.settings.samples > 1:
             note("greedy_once", count=len(greedy), ids=some_of(greedy))
         drawn = [(q, sample) for q in questions for sample in range(1 if q.id in greedy else self.settings.samples)]
-        return self._converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
+        answers = self._converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
+        given = [answer.extras for answer in answers if LATENCY in answer.extras]
+        for name in sorted({name for extras in given for name in extras}):
+            if empty := sum(not extras.get(name) for extras in given):
+                note("extras_empty", model=self.name, name=name, count=empty, total=len(given))
+        return answers
 
     def _converse(self, questions: Sequence[Question], samples: Sequence[int], caller: Caller) -> list[Answer]:
         """Turn by turn, each seeing the model's own earlier answers. A failure fails the turns after it."""
@@ -110,6 +142,7 @@ class Player:
                         prompt_tokens=reply.prompt_tokens if reply else None,
                         completion_tokens=reply.completion_tokens if reply else None,
                         sent=reply.sent if reply else {},
+                        extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
                     )
                 )
         return [answer for conversation in conversations for answer in conversation]

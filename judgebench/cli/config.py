@@ -19,7 +19,7 @@ from judgebench.run.checking import checking
 from judgebench.run.settings import Invocation, RunSettings
 from judgebench.run.workload import named_benchmark
 
-_GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "released"}
+_GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "python", "http", "released"}
 # Keys that hold model presets' names.
 _PRESET_NAMES = (("judge", "jury"), ("audit", "rewriter"), ("arena", "models"))
 

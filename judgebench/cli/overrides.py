@@ -25,6 +25,11 @@ _TEXT_KEYS = {
         "path",
         "name",
         "base_url",
+        "url",
+        "version",
+        "function",
+        "answer_path",
+        "context_path",
         "api_version",
         "revision",
         "prompts",
@@ -63,7 +68,8 @@ def for_hydra(argument: str, sweep: bool) -> str:
         return f"model@{key}={_preset_names(value)}"
     if key in GROUPS or "@" in key:
         return f"{key}={_preset_names(value)}"
-    if key.rpartition(".")[2] in _TEXT_KEYS or key.startswith("columns."):
+    for_an_app = re.search(r"\.(headers|extra_paths)\.", key) or (".body." in key and "{{" in value)
+    if key.rpartition(".")[2] in _TEXT_KEYS or key.startswith("columns.") or for_an_app:
         if not sweep and key.rpartition(".")[2] in PROSE_KEYS:
             value = value if value == "null" else _seal(value)
         else:

@@ -1,7 +1,8 @@
 """Who is judged on what: one case for each call to the judge."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -9,10 +10,24 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.criterion import Criterion
 from judgebench.messages import note, some_of
-from judgebench.records import Answer, Judgment, Question, paired_samples
+from judgebench.records import CHECKLIST, LATENCY, Answer, Judgment, Question, paired_samples
 
 # One model's answers from turn 1 up to the turn that is judged.
 Conversation = tuple[Answer, ...]
+# What a prompt shows as `context`: the first of these that is filled.
+PASSAGES = ("context", "retrieved_contexts", "contexts", "passages", "文脈")
+# An app cannot set the criteria that it is marked by.
+_NOT_MATERIAL = re.compile(rf"{LATENCY}|{CHECKLIST}|criteria|score_rubric|score\d+_description")
+
+
+def as_material(extras: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    """What came with one answer, or with each of two as `NAME_a` and `NAME_b`."""
+    return {
+        name + suffix: text
+        for own, suffix in zip(extras, ("_a", "_b") if len(extras) == 2 else ("",), strict=True)
+        for name, text in own.items()
+        if not _NOT_MATERIAL.fullmatch(name)
+    }
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +56,16 @@ class Case:
     @property
     def failed_answer(self) -> Answer | None:
         return next((answer for side in self.sides for answer in side if answer.status == "failed"), None)
+
+    def with_extras(self) -> "Case":
+        """For a prompt: what came with the answer takes the place of the question's column of that kind."""
+        extras = [side[-1].extras for side in self.sides]
+        if not any(extras):
+            return self
+        material = as_material(extras)
+        replaced = {LATENCY} & extras[0].keys() | set(PASSAGES if material.keys() & PASSAGES else ())
+        kept = {name: text for name, text in self.question.fields.items() if name not in replaced}
+        return replace(self, question=replace(self.question, fields=kept | material))
 
     def swapped(self) -> "Case":
         return replace(self, sides=self.sides[::-1], checks=self.checks[::-1])

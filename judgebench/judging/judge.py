@@ -49,7 +49,7 @@ class Judge:
             cases = with_own_references(cases, self.model, self.settings.max_new_tokens, caller)
         if self.settings.checks_facts_first:
             cases, checks = self._with_findings(cases, caller)
-        parts = [part for case in cases for part in self.mode.split(case)]
+        parts = [part for case in cases for part in self.mode.split(case.with_extras())]
         calls = [
             (case, known, repeat)
             for case in parts

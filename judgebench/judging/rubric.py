@@ -31,11 +31,13 @@ class Rubric(Settings):
     description: str = ""
     # The columns of the user's file that the judge sees. None means all of them.
     context: tuple[str, ...] | None = None
+    # An answer is not judged where one of these is blank. Left out of the repr, which the prompts' hash is made of.
+    needs: tuple[str, ...] = Field(default=(), repr=False)
     criteria: tuple[Annotated[Criterion, PlainValidator(_criterion_or_check)], ...] = Field(
         min_length=1, max_length=MAX_CRITERIA
     )
 
-    @field_validator("context", mode="before")
+    @field_validator("context", "needs", mode="before")
     @classmethod
     def _one_column_needs_no_brackets(cls, context: object) -> object:
         return [context] if isinstance(context, str) else context

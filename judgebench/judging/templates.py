@@ -7,9 +7,8 @@ from typing import Any, Protocol
 from jinja2 import StrictUndefined, TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from judgebench.data.questions.layouts.ragas import RETRIEVED
 from judgebench.errors import InputError
-from judgebench.judging.cases import Case
+from judgebench.judging.cases import PASSAGES, Case
 from judgebench.messages import some_of
 from judgebench.records import Message
 
@@ -45,7 +44,7 @@ class _Fields(dict[str, str]):
     """Asked for a `context` that it lacks, it gives the retrieved passages. A loop over it shows them only once."""
 
     def get(self, name: str, default: Any = None) -> Any:
-        names = (name, *RETRIEVED) if name == "context" else (name,)
+        names = PASSAGES if name == "context" else (name,)
         return next((self[each] for each in names if super(_Fields, self).get(each)), super().get(name, default))
 
     def __missing__(self, name: str) -> str:

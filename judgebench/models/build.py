@@ -13,4 +13,4 @@ def build_backend(settings: ModelSettings, local_only: bool = False, ray: RaySet
 
 
 def build_model(settings: ModelSettings, cache_dir: Path | None) -> CachedModel:
-    return CachedModel(build_backend(settings), cache_dir)
+    return CachedModel(build_backend(settings), cache_dir if settings.reusable else None)

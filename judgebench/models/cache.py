@@ -25,6 +25,7 @@ def request_key(request: Request) -> str:
             request.symbols,
             request.symbol_lead if request.symbols else None,
             *([request.json_schema] if request.json_schema else []),
+            *([request.fields] if request.fields else []),
         ]
     )
 

@@ -49,6 +49,8 @@ class Request:
     symbol_lead: str = "[["
     # A JSON schema, as text, that the reply should follow. Only some servers enforce it, so the prompt must ask too.
     json_schema: str | None = None
+    # The question's columns, for a back end that reads any.
+    fields: dict[str, str] = field(default_factory=dict, hash=False)
     # Asks for partial replies on the way. Such a request goes past the cache.
     streamed: bool = False
     attempts: Attempts | None = field(default=None, compare=False, repr=False)
@@ -70,6 +72,8 @@ class Reply:
     completion_tokens: int | None = None
     # The settings really used, which a preset or a small context may have changed.
     sent: dict[str, Any] = field(default_factory=dict)
+    # What an app returned beside the text, and how long it took.
+    extras: dict[str, str] = field(default_factory=dict)
     cached: bool = False
     # The next piece of a streamed reply. The whole one still follows.
     partial: bool = False

@@ -39,7 +39,8 @@ class PlaceholderModel(Wrapper):
             # Distinct, or the prompts that quote two replies would count as one call.
             text = self._text(request, content_hash([model, request_key(request)]))
             chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}
-            yield Reply(id=request.id, text=text, symbol_probabilities=chances or None)
+            extras = {name: text for name, expected in self.settings.extras.items() if expected or name == "context"}
+            yield Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras)
 
     def _text(self, request: Request, key: str) -> str:
         size = self._estimator.visible(request)

@@ -59,6 +59,21 @@ class ModelSettings(Settings):
         """Whether calls cost nothing where no price is set. Otherwise their cost is unknown."""
         return False
 
+    @property
+    def reusable(self) -> bool:
+        """Whether a reply still holds in a later run, and so may be cached."""
+        return True
+
+    @property
+    def columns_read(self) -> tuple[str, ...] | None:
+        """The question's columns that requests carry. None is all that do not give away what is expected."""
+        return ()
+
+    @property
+    def extras(self) -> dict[str, bool]:
+        """What its replies may hold beside the text, and whether each is to be expected."""
+        return {}
+
     def complete(self, request: Request) -> str | Reply:
         """The reply to one request. An exception is a counted failure."""
         raise InputError(f"{type(self).__name__} must define complete or model.")

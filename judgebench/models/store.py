@@ -30,6 +30,9 @@ CREATE TABLE IF NOT EXISTS replies (
 def _stored(reply: Reply) -> str:
     stored = asdict(reply)
     stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
+    if not reply.extras:
+        # Earlier versions may share the file, and do not know the key.
+        del stored["extras"]
     return json.dumps(stored)
 
 
@@ -38,7 +41,8 @@ def _restored(text: str) -> Reply:
     stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
     reply = Reply(**stored)
     numbers = [reply.prompt_tokens or 0, reply.completion_tokens or 0, *(reply.symbol_probabilities or {}).values()]
-    kinds = [(stored["text"], str), (reply.sent, dict), (reply.truncated, bool), *((n, int | float) for n in numbers)]
+    kinds: list[Any] = [(stored["text"], str), (reply.sent, dict), (reply.extras, dict), (reply.truncated, bool)]
+    kinds += [(number, int | float) for number in numbers]
     if reply.error is not None or not all(isinstance(value, kind) for value, kind in kinds):
         raise TypeError
     return reply

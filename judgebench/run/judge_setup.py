@@ -1,11 +1,12 @@
 """Builds a run's judge, and checks it before anything costly happens."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from judgebench.errors import CallsFailedError
+from judgebench.judging.cases import as_material
 from judgebench.judging.judge import Judge
 from judgebench.judging.panel import Panel
 from judgebench.judging.prompt_set import PromptSet
@@ -63,12 +64,16 @@ def judge_identity(judge: Panel) -> dict[str, Any]:
     }
 
 
-def questions_for(judge: Panel, run: Run, workload: Workload) -> list[Question]:
+def questions_for(
+    judge: Panel, run: Run, workload: Workload, extras: Mapping[str, bool] | None = None
+) -> list[Question]:
     """With the references that this judge is to see."""
     benchmark = workload.benchmark
     categories = benchmark.reference_categories if benchmark else REFERENCE_CATEGORIES
     questions = select_references(workload.questions, judge.settings, categories)
-    judge.prompts.check(questions)
+    stand_ins = {name: "…" * expected for name, expected in (extras or {}).items()}
+    material = as_material([stand_ins] * (2 if judge.settings.compares else 1))
+    judge.prompts.check([replace(question, fields=material | question.fields) for question in questions])
     if (
         benchmark
         and benchmark.reference_notice

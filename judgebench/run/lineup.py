@@ -1,11 +1,12 @@
 """Who plays in a run: models that will answer, and answers that are already there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
-from judgebench.generation import Player
+from judgebench.generation import Player, columns_to_send
 from judgebench.identity import content_hash, distinct_names
 from judgebench.messages import note
 from judgebench.models.settings import ModelSettings
@@ -25,6 +26,9 @@ class Lineup:
     model: str | None
     baseline: str | None
     loads_weights: bool
+    # What answers may bring beside their text, and whether each is to be expected.
+    extras: Mapping[str, bool]
+    asked_afresh: bool
 
     @property
     def title(self) -> str:
@@ -46,6 +50,8 @@ class Lineup:
             identity["generation"] = run.settings.invocation.presets.get("generation")
             identity["model_traits"] = self.players[0].traits
             identity |= run.settings.generation.draws()
+        if self.asked_afresh:
+            identity["asked_afresh"] = True
         if self.given:
             identity["answers_hash"] = content_hash([(a.model, a.question_id, a.turn, a.text) for a in self.given])
         return identity
@@ -75,9 +81,10 @@ def build_lineup(
     rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])
     given = [replace(answer, model=rename(answer.model, answer.traits)) for answer in given]
     models = [run.model(model) for model in live]
+    columns = [columns_to_send(workload.questions, model.columns_read) for model in live]
     players = [
-        Player(rename(*entrant), entrant[1], model, settings.generation, settings.seed)
-        for entrant, model in zip(entrants, models, strict=True)
+        Player(rename(*entrant), entrant[1], model, settings.generation, settings.seed, columns=sent)
+        for entrant, model, sent in zip(entrants, models, columns, strict=True)
     ]
     if len(players) == 2 and players[0].name == players[1].name:
         players[1].name, players[1].sample = f"{players[1].name} (sample 2)", 1
@@ -91,8 +98,17 @@ def build_lineup(
         requests = [player.request(number, question) for number, question in enumerate(workload.questions)]
         model.check(requests[0])
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
+    extras = {column_name(name): expected for model in live for name, expected in model.extras.items()}
+    extras |= {name: True for answer in given for name in answer.extras}
     return Lineup(
-        players, given, names, names[0] if own == 1 else None, names[-1] if with_baseline else None, loads_weights
+        players,
+        given,
+        names,
+        names[0] if own == 1 else None,
+        names[-1] if with_baseline else None,
+        loads_weights,
+        extras,
+        asked_afresh=not all(model.reusable for model in live),
     )
 
 

@@ -37,9 +37,12 @@ _EXPORTED = {
 
 
 def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
-    """A run replaces an earlier one only if it is as complete. Otherwise it gets a new folder."""
+    """A run replaces an earlier one only if it is as complete. Otherwise it gets a new folder.
+
+    Answers that are never reused always replace: an app that now fails must not hide behind its earlier results.
+    """
     earlier = folder.summary()
-    if earlier["run"]["status"] != "started" and "sweep" not in result.info:
+    if earlier["run"]["status"] != "started" and not {"sweep", "asked_afresh"} & result.info.keys():
         failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
         now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
         if (result.info["status"] != "finished", now) > (earlier["run"]["status"] != "finished", failed):

@@ -32,7 +32,8 @@ class Spending:
             raise InputError(f"budget_usd cannot be kept: {how_to_price(model, settings)}")
         backend = build_backend(model, settings.local_only, settings.ray)
         counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
-        self.models.append(CachedModel(counted, settings.cache_dir, read_only=settings.dry_run))
+        cache_dir = settings.cache_dir if model.reusable else None
+        self.models.append(CachedModel(counted, cache_dir, read_only=settings.dry_run))
         return self.models[-1]
 
     @property

@@ -33,7 +33,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.judge.pairs == "voted" and not settings.votes:
         raise InputError("judge.pairs=voted needs votes=.")
     votes = labels_beside(judge, settings, workload)
-    questions = judge_setup.questions_for(judge, run, workload)
+    questions = judge_setup.questions_for(judge, run, workload, lineup.extras)
     check_gate(settings.gate, judge.mode.kind, workload.questions)
     judge_setup.say_if_not_comparable(judge, workload)
     judge_setup.try_before_loading(judge, run, lineup.loads_weights)

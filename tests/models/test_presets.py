@@ -11,7 +11,7 @@ from tests.models.asking import PRESETS, ask, preset
 
 GENERIC = {"hf": "path", "openai": "name", "azure": "name", "vllm": "name", "ollama": "name"}
 GENERIC |= {"vllm-serve": "name", "llama.cpp": "name"}
-NAMED = sorted({file.stem for file in PRESETS.glob("*.yaml")} - {*GENERIC, "released"})
+NAMED = sorted({file.stem for file in PRESETS.glob("*.yaml")} - {*GENERIC, "released", "python", "http"})
 
 
 @pytest.mark.parametrize("name", NAMED)

@@ -1,17 +1,19 @@
 """The questions that answer files carry themselves, so that such a file can be judged alone."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judgebench.data.questions.answer_files import answer_files
+from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.questions.question_files import as_question, unused_ids
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of
-from judgebench.records import Question
+from judgebench.records import LATENCY, OUTPUT_COLUMNS, Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +35,8 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
         names = some_of(sorted(name or "your own questions" for name in benchmarks))
         raise InputError(f"{some_of(map(str, paths))}: the answers are to different sets of questions ({names}).")
 
+    own = _answers_own_columns(rows)
+    rows = [replace(found, fields={n: text for n, text in found.fields.items() if n not in own}) for found in rows]
     merged: dict[str, Conversation] = {}
     differing: list[str] = []
     for found in rows:
@@ -52,6 +56,19 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
         note("question_rows_differ", names=some_of(differing))
     questions = [as_question(question_id, found) for question_id, found in merged.items()]
     return EmbeddedQuestions(questions, next(iter(benchmarks), None))
+
+
+def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
+    """Passages and the like that differ between the answers to one question, and so are no part of it."""
+    seen: dict[tuple[str, object], set[str]] = defaultdict(set)
+    for found in rows:
+        for name in (*OUTPUT_COLUMNS, LATENCY):
+            text = found.fields.get(name)
+            # A blank is a model's own finding, but not under a name that given material goes by too.
+            own_blank = text == "" and name not in ("context", "文脈") and found.row.text(*MODEL) and 1 in found.asked
+            if text or own_blank:
+                seen[name, found.id or tuple(found.asked.values())].add(text or "")
+    return {name for (name, _), texts in seen.items() if len(texts) > 1}
 
 
 def _merge(merged: dict[str, Conversation], question_id: str, found: Conversation) -> list[str]:

@@ -7,7 +7,7 @@ from judgebench.data.questions.conversations import Conversation
 from judgebench.data.questions.question_files import FAILURE_MARKER
 from judgebench.data.questions.said import ONLY_REASONING, Said
 from judgebench.data.questions.turns import by_turn, turns_in
-from judgebench.records import Answer, Question, only_reasoning
+from judgebench.records import LATENCY, OUTPUT_COLUMNS, Answer, Question, only_reasoning
 
 # The names that each note will list, by its key.
 Notes = dict[str, list[str]]
@@ -21,7 +21,11 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
     """One list for each model and sample."""
     if found.guessed_models:
         notes["answer_columns_guessed"] += found.guessed_models
-    if unused := [name for name, text in found.fields.items() if text and name not in question.fields]:
+    outputs = {name: text for name, text in found.fields.items() if name in (*OUTPUT_COLUMNS, LATENCY)}
+    extras = {
+        n: text for n, text in outputs.items() if n not in question.fields or text not in ("", question.fields[n])
+    }
+    if unused := [name for name, text in found.fields.items() if text and name not in question.fields | extras]:
         notes["answer_columns_unused"] += [name for name in unused if name not in notes["answer_columns_unused"]]
     models = []
     drawn = [(name, *each) for name, first in found.answers.items() for each in (found.samples or {0: first}).items()]
@@ -51,6 +55,7 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
                 question=asked.get(turn) or question.turns[turn - 1],
                 text=reply.text,
                 truncated=reply.cut_off,
+                extras=extras,
             )
             if cause := _cause_of_failure(reply):
                 answer = failed(answer, cause)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from judgebench.data.questions.columns import REFERENCE
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
-from judgebench.judging.cases import Case
+from judgebench.judging.cases import PASSAGES, Case
 from judgebench.judging.checklist import own_columns, own_criteria
 from judgebench.judging.checks import Check
 from judgebench.judging.criterion import Criterion
@@ -18,6 +18,10 @@ from judgebench.judging.templates import builtin_prompt
 from judgebench.messages import Phrases, note, some_of
 from judgebench.models.interface import Request
 from judgebench.records import CHECKLIST, Failure, Mark, Question
+
+
+def _column(question: Question, name: str) -> str:
+    return next(filter(None, map(question.fields.get, PASSAGES if name == "context" else (name,))), "")
 
 
 class RubricMarks(JudgeMode):
@@ -35,10 +39,12 @@ class RubricMarks(JudgeMode):
         self._checks = [each for each in self.rubric.criteria if isinstance(each, Check)]
         self._judged = [each for each in self.rubric.criteria if not isinstance(each, Check)]
         self._columns = None if self.rubric.context is None else [*map(column_name, self.rubric.context)]
+        self._needs = [*map(column_name, self.rubric.needs)]
 
     def check(self, questions: Sequence[Question]) -> None:
         columns = {name for question in questions for name in question.fields}
-        if absent := set(self._columns or ()) - columns:
+        passages = {"context"} if columns & set(PASSAGES) else set()
+        if absent := {*(self._columns or ()), *self._needs} - columns - passages:
             raise InputError(f"The rubric needs a column named {some_of(sorted(absent))}, which the questions lack.")
         for check in self._checks:
             if check.column and column_name(check.column) not in (*columns, *REFERENCE):
@@ -50,12 +56,13 @@ class RubricMarks(JudgeMode):
         bare = [question.id for question in questions if not any(self._criteria(question, len(question.turns)))]
         if len(bare) == len(questions):
             raise InputError(
-                "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies or general_quality), "
-                f"or a `{CHECKLIST}` column."
+                "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies, faithfulness or "
+                f"general_quality), or a `{CHECKLIST}` column."
             )
         if bare:
             raise InputError(f"Questions {some_of(bare)} have no checklist and no other criterion. Give them one.")
-        shown = columns.difference(*map(own_columns, questions))
+        filled = {name for question in questions for name, text in question.fields.items() if text}
+        shown = filled.difference(*map(own_columns, questions))
         if self._columns is None and shown and self.calls_judge(questions):
             note("judge_sees_columns", columns=some_of(sorted(shown)))
 
@@ -94,10 +101,15 @@ class RubricMarks(JudgeMode):
         shown = replace(
             case.question, fields={name: text for name, text in case.question.fields.items() if name not in own}
         )
+        if "context" in (self._columns or ()) and not set(PASSAGES[1:]).intersection(self._columns or ()):
+            shown = replace(shown, fields=shown.fields | {"context": _column(shown, "context")})
         parts = [*(replace(case, question=shown, criteria=group) for group in groups), replace(case, criteria=checks)]
         return [part for part in parts if part.criteria]
 
     def decide(self, case: Case) -> list[Mark | Failure] | None:
+        lacking = [name for name in self._needs if _column(case.question, name).strip() in ("", "[]")]
+        if lacking and not isinstance(case.criteria[0], Check):
+            return [Failure(f"the answer has no {some_of(lacking)} to be judged by")] * len(case.criteria)
         say = Phrases(self.language, "checks")
         return [c.mark(case.sides[0][-1], case.question, say) for c in case.criteria if isinstance(c, Check)] or None
 

@@ -4,9 +4,8 @@ from judgebench.data.questions.columns import QUESTION
 from judgebench.data.questions.turns import list_in, turns_in
 from judgebench.data.tables.rows import Row
 
-# What a prompt shows as `context` where no column has that name. `contexts` is the name before ragas 0.2.
-RETRIEVED = ("retrieved_contexts", "contexts")
-PASSAGES = (*RETRIEVED, "reference_contexts")
+# `contexts` is the name before ragas 0.2.
+PASSAGES = ("retrieved_contexts", "contexts", "reference_contexts")
 _ROLES = {"human": "user", "ai": "assistant", "tool": "tool"}
 
 

@@ -1,0 +1,1 @@
+"""What the back ends for a user's own app share."""
