@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-from judgebench.analysis.figures import AVERAGE_WIN_RATE, PASS_RATE, RANK, RATING, SCORE, WIN_RATE, Figure
+from judgebench.analysis.figures import (
+    AVERAGE_WIN_RATE,
+    CASE_PASS_RATE,
+    PASS_RATE,
+    RANK,
+    RATING,
+    SCORE,
+    WIN_RATE,
+    Figure,
+)
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.result import RunResult
@@ -12,6 +21,7 @@ from judgebench.report.scales import Axis, axis_for
 STANDINGS: tuple[tuple[Figure, str | None], ...] = (
     (SCORE, None),
     (SCORE.calibrated, None),
+    (CASE_PASS_RATE, None),
     *((PASS_RATE, variant) for variant in (None, "weighted", "must_pass")),
     (PASS_RATE.calibrated, None),
     *((figure, variant) for figure in (RATING, WIN_RATE) for variant in (None, "length_controlled")),

@@ -149,7 +149,8 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
         sentences = [say("cases_pass", figure=figure(cases), rater=say.rater_of(cases), **counts)]
         if cases.bounds:
             sentences.append(say("cases_unjudged", count=cases.failed, low=number(cases, cases.bounds[0])))
-        failing = {round((1 - e.value) * e.n): e for e in reversed(result.find(PASS_RATE, "criterion", **cases.by))}
+        best_first = sorted(reversed(result.find(PASS_RATE, "criterion", **cases.by)), key=lambda e: -e.value)
+        failing = {round((1 - e.value) * e.n): e for e in best_first}
         if count := max(failing, default=0):
             sentences.append(
                 say("fails_most", criterion=failing[count].by["criterion"], count=count, n=failing[count].n)

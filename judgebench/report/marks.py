@@ -1,4 +1,4 @@
-"""The marks worth reading: each failure with its reason, and where the judge and people differ."""
+"""The marks on which a judge and people differ, with the judge's reasons."""
 
 from collections.abc import Iterator, Sequence
 
@@ -47,8 +47,6 @@ def mark_examples(result: RunResult) -> Iterator[Example]:
                 if m.passed is passed and any(p.passed is not passed for p in people.get(_item(m), ()))
             ]
             yield from listed(key, judge.name, disputed)
-        if result.rater in (None, judge.name):
-            yield from listed("failures", judge.name, [mark for mark in judge.marks if mark.passed is False])
 
 
 def _item(mark: Judgment) -> tuple[object, ...]:

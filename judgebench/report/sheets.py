@@ -20,6 +20,8 @@ from judgebench.report.result import RunResult
 
 _MOST_OFFERED = 11
 _FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "p_adjusted", "chance")
+# Beside "pass" and "fail", "failed" would read as a verdict.
+_HEADERS = {"failed": "errors"}
 
 
 class _Texts:
@@ -46,7 +48,7 @@ def result_sheets(result: RunResult) -> list[Sheet]:
     estimates: list[dict[str, Cell]] = [
         {"name": e.name}
         | {key: e.by.get(key) for key in breakdowns}
-        | {key: getattr(e, key) for key in _FIGURES}
+        | {_HEADERS.get(key, key): getattr(e, key) for key in _FIGURES}
         | dict(zip(("bound_low", "bound_high"), e.bounds or (None, None), strict=True))
         | {"rough": "yes" if e.rough else None}
         for e in result.estimates
@@ -73,6 +75,7 @@ def _verdict_row(j: Judgment, texts: _Texts) -> dict[str, Cell]:
         "model": j.model,
         "opponent": j.opponent,
         "criterion": j.criterion,
+        "wording": j.wording,
         "sample": j.sample or None,
         "opponent_sample": j.opponent_sample or None,
         "repeat": j.repeat or None,
@@ -84,7 +87,7 @@ def _verdict_row(j: Judgment, texts: _Texts) -> dict[str, Cell]:
         "score": j.score if j.is_mark else None,
         # A mark's reply covers every criterion, so it is shown only when it could not be read.
         "reason": j.reason or (None if j.is_mark and j.status == "ok" else j.reply),
-        "status": j.status,
+        "status": "ok" if j.status == "ok" else "error",
         "error": j.error,
     }
 

@@ -13,19 +13,20 @@ from judgebench.analysis.figures import (
     ACCURACY,
     AGREEMENT,
     AVERAGE_WIN_RATE,
+    CASE_PASS_RATE,
     FALSE_PASS_RATE,
     KAPPA,
     POSITION_UNREADABLE,
     PROBE_FAILURE,
     RANK,
     RATING,
-    SCORE,
     WIN_RATE,
     figure_of,
     on_topic,
 )
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
+from judgebench.report.criteria import Marking, markings
 from judgebench.report.findings import cautions, headlines, standings
 from judgebench.report.numbers import figure, number, span
 from judgebench.report.own_figures import all_tables
@@ -90,6 +91,14 @@ def print_result(result: RunResult, console: Console) -> None:
 
 
 def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
+    marked = markings(result)
+    for name, mode in dict.fromkeys((marking.rater.name, marking.rater.mode) for marking in marked):
+        if cases := CASE_PASS_RATE.best_first(result.find(CASE_PASS_RATE, rater=name, mode=mode)):
+            title = say("standing", name=CASE_PASS_RATE.name, **cases[0].by)
+            print_estimates(console, say, title, _standing_rows(result, cases, say))
+    for marking in marked:
+        if _is_detailed(result, marking.model, sum(other.rater is marking.rater for other in marked)):
+            _print_criteria(marking, console, say)
     for ranked in standings(result):
         title = say("standing", name=ranked[0].name, **ranked[0].by)
         if figure_of(ranked[0]) is RATING:
@@ -113,7 +122,24 @@ def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
             console, say, say("how_judged", rater=rater, mode=mode), ((estimate.name, estimate) for estimate in own)
         )
     trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
-    print_estimates(console, say, say("trouble"), ((_trouble_title(estimate), estimate) for estimate in trouble))
+    print_estimates(console, say, say("trouble"), ((_trouble_title(estimate, say), estimate) for estimate in trouble))
+
+
+def _print_criteria(marking: Marking, console: Console, say: Phrases) -> None:
+    names = ["unmet", "judged", "pass_rate", "failed"]
+    scaled = any(row.mean_mark for row in marking.criteria)
+    rows = (
+        [row.name, row.tally.unmet, row.tally.judged, figure(row.pass_rate) if row.pass_rate else "–"]
+        + [row.tally.unjudged]
+        + [figure(row.mean_mark) if row.mean_mark else ""] * scaled
+        for row in marking.criteria
+    )
+    columns = ["", *(say(f"column_{name}") for name in names + ["mean_mark"] * scaled)]
+    print_table(console, say("criteria_of", model=marking.model, **marking.rater.by), columns, rows)
+
+
+def _is_detailed(result: RunResult, model: str, models: int) -> bool:
+    return model == result.model or (result.model is None and models <= _MOST_MODELS_WITH_BREAKDOWNS)
 
 
 def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
@@ -130,21 +156,21 @@ def _agreement_title(estimate: Estimate, say: Phrases) -> str:
     return say("agreement_row", name=estimate.name, rater=by["rater"], mode=by["mode"], other=other, on=on)
 
 
-def _trouble_title(estimate: Estimate) -> str:
-    return ", ".join([estimate.name, *(str(estimate.by[key]) for key in ("stage", "model") if key in estimate.by)])
+def _trouble_title(estimate: Estimate, say: Phrases) -> str:
+    stage = estimate.by.get("stage")
+    parts = [say.term(estimate.name), stage and say.term(f"stage_{stage}"), estimate.by.get("model")]
+    return ", ".join(str(part) for part in parts if part)
 
 
 def _standing_rows(result: RunResult, overall: Sequence[Estimate], say: Phrases) -> Iterable[tuple[str, Estimate]]:
     for estimate in overall:
         model = str(estimate.by["model"])
         yield model, estimate
-        if model == result.model or (result.model is None and len(overall) <= _MOST_MODELS_WITH_BREAKDOWNS):
-            for field in ("variant", "criterion", "turn", "category"):
+        if _is_detailed(result, model, len(overall)):
+            for field in ("variant", "turn", "category"):
                 parts = result.find(estimate.name, field, **estimate.by)
-                if len(parts) > 1 or field in ("variant", "criterion"):
+                if len(parts) > 1 or field == "variant":
                     yield from (("  " + say(f"part_{field}", part=part.by[field]), part) for part in parts)
-            for part in result.find(SCORE, "criterion", **estimate.by):
-                yield "  " + say("mean_mark", part=part.by["criterion"]), part
 
 
 def print_transcript(result: RunResult, console: Console) -> None:

@@ -1,11 +1,12 @@
 """Small runs whose every verdict is known."""
 
+from dataclasses import replace
 from itertools import combinations
 
 from judgebench.analysis.summary import summarise
-from judgebench.records import Answer, Estimate, Question
+from judgebench.records import Answer, Estimate, Message, Question
 from judgebench.report.result import Example, RunResult, Table
-from tests.harness import grade, vote
+from tests.harness import grade, judgment, vote
 
 HOSTILE = "</script><script>document.title='ran'</script><img src=x onerror=alert(1)><!-- {{ 7*7 }} \"'&]]>" + "w" * 200
 MODELS = ("ant", "bee", "cat")
@@ -96,3 +97,19 @@ def trained(language="en", steps=(800, 200, 1000, 400), runs=("sft",)):
     return RunResult(
         estimates=estimates, language=language, lead=["Trained."], info={"steps": named, "base": "untrained"}
     )
+
+
+def marked(language="en", cases=40, criteria=30, reason="Because."):
+    """Only the last criterion fails: on q7, q17 and so on. The judge errs on q3, and on one criterion of q7."""
+    questions, answers = asked(cases, ["ant"])
+    questions = [replace(q, fields={"context": f"Passage {q.id}.", "備考": "Because."}) for q in questions]
+    marks = []
+    for n, q in enumerate(questions):
+        prompt = (Message("user", f"Because.\n[Given: context]\nPassage {q.id}.\n\n[Question]\n{q.turns[0]}"),)
+        for c in range(1, criteria + 1):
+            about = {"criterion": f"c{c:02}", "wording": f"Wording {c}.", "category": q.category, "prompt": prompt}
+            outcome = {"passed": not (c == criteria and n % 10 == 7), "reason": f"{reason} {q.id} {c}"}
+            if n == 3 or (n, c) == (7, 1):
+                outcome = {"status": "failed", "error": "HTTP 500"}
+            marks.append(judgment(rater="judge", mode="rubric", model="ant", question_id=q.id, **about, **outcome))
+    return finished(questions, answers, marks, language=language, rater="judge", model="ant")

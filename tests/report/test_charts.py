@@ -33,7 +33,7 @@ def test_a_missing_interval_has_no_bar_and_a_rough_one_is_dashed(questions, dash
 def test_the_heat_map_reads_row_against_column():
     tips = texts(contest(), "head_to_head", "title")
     # 22 wins and one inconsistent verdict, of the 23 that did not fail.
-    assert any(re.match(r"ant vs bee: 97\.8% .*~, n=23, 1 failed", tip) for tip in tips)
+    assert any(re.match(r"ant vs bee: 97\.8% .*~, n=23, 1 error", tip) for tip in tips)
     cells = Results(contest()).chart("head_to_head").axes[0].texts
     written = {tuple(map(round, t.get_position())): t.get_text() for t in cells if "n=" not in t.get_text()}
     assert (written[1, 0], written[0, 1]) == ("98~", "2~")

@@ -5,7 +5,7 @@ import pytest
 from judgebench.report.page.render import render_report
 from tests.browser import DESKTOP, PHONE, chromium, visit
 from tests.harness import vote
-from tests.report.runs import HOSTILE, contest, finished, graded, hostile
+from tests.report.runs import HOSTILE, contest, finished, graded, hostile, marked
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +95,43 @@ def test_the_japanese_page_fits_a_phone(show):
 def test_a_lone_question_is_open_even_with_nothing_but_a_vote(show):
     assert show(graded(1)).page.inner_text(".answer .chip") == "5 / 10"
     assert show(finished(judgments=[vote("ant", "bee", 7, "tie")])).page.inner_text(".verdict .chip") == "tie"
+
+
+def test_marks_lead_with_the_gate_the_failed_cases_and_the_worst_criterion(show):
+    result = marked()
+    result.info["gate"], result.opening = "failed", ["The gate failed."]
+    page = show(result).page
+    assert (page.inner_text("#gate"), page.inner_text("h1")) == ("× Release gate failed", "The gate failed.")
+    assert page.locator("section h2").all_text_contents()[:3] == ["Cases", "Criteria", "Leaderboard"]
+    assert page.locator(".tally button").all_text_contents() == ["× 4 fail", "? 1 not judged", "○ 35 pass"]
+    assert listed(page)[:6] == ["q7", "q17", "q27", "q37", "q3", "q0"]
+    names = page.locator(".criterion .label b").all_text_contents()
+    assert (names[:2], len(names)) == (["c30", "c01"], 30)
+    assert page.locator(".board thead th").nth(3).inner_text() == "Case pass rate"
+
+
+def test_cases_filter_by_criterion_and_category_and_show_what_the_judge_saw(show):
+    page = show(marked()).page
+    page.select_option("#filter-criterion", "c30")
+    assert listed(page) == ["q7", "q17", "q27", "q37"]
+    page.select_option("#filter-category", "日本語")
+    assert listed(page) == ["q17"]
+    assert page.locator(".mark").first.text_content().startswith("× fail c30")
+    assert page.locator(".mark.unmet .text").all_text_contents() == ["Wording 30.", "ReasonBecause. q17 30"]
+    assert page.locator(".columns dl > *").all_text_contents() == ["context", "Passage q17."]
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_a_judges_error_has_its_own_look_count_and_filter(show, language):
+    seen = show(marked(language), PHONE)
+    page = seen.page
+    page.select_option("#filter-verdict", "failed")
+    assert listed(page) == ["q7", "q3"]
+    page.click(".criterion a.failed[data-criterion=c30]")
+    assert listed(page) == ["q3"]
+    page.click(".tally .unjudged")
+    assert listed(page) == ["q3"]
+    text = page.inner_text(".question")
+    assert text.count("HTTP 500") == 1 and not any(word in text for word in ("×", "fail", "不合格", "失敗"))
+    assert page.locator(".question .unmet").count() == 0
+    assert not seen.scrolls_sideways()

@@ -39,7 +39,7 @@ def test_results_are_by_criterion_with_weights_and_must_pass_criteria(rubric_run
     assert run.estimate("pass_rate", variant="weighted")["value"] == pytest.approx((1 + 2 / 5 + 0) / 3)
     assert run.estimate("pass_rate", variant="must_pass")["value"] == 3 / 4
     assert run.estimate("score", criterion="clear")["value"] == 4
-    assert "because 2" in (run.folder / "report.html").read_text(encoding="utf-8").partition("Failed, by")[2]
+    assert "because 2" in (run.folder / "report.html").read_text(encoding="utf-8")
 
 
 def test_peoples_marks_give_agreement_by_criterion_and_the_false_passes(judgebench, rubric_run):

@@ -3,7 +3,7 @@ tables: Results
 examples: Examples
 leaderboard: Leaderboard
 agreement: Agreement
-bias: Bias and failures
+bias: "Bias and errors"
 questions: Questions
 run: About this run
 run_failed: This run stopped early or too many calls failed, so its results are partial. The notes at the end say why.
@@ -26,9 +26,9 @@ only_disagreements: Only where a judge disagrees with people
 previous: Previous
 next: Next
 needs_script: The question browser needs JavaScript.
-capped: "To stay small, this page holds {shown:,} of {total:,} answers and pairs, failures and disagreements with people first, so do not read rates off this list. The JSONL files beside this page hold the run's rows."
+capped: "To stay small, this page holds {shown:,} of {total:,} answers and pairs, errors and disagreements with people first, so do not read rates off this list. The JSONL files beside this page hold the run's rows."
 counts: "n={n:,} · {questions:,} questions"
-failed: "{count:,} failed"
+failed: "{count:,} error(s)"
 bounds: "could be {low} to {high}"
 chance: "chance {rate}"
 no_interval: no interval
@@ -42,7 +42,6 @@ top: "top {shown} of {total}"
 with_intervals: "{name}, with 95% intervals"
 by_category: "{name} by category"
 by_turn: "{name} by turn"
-by_criterion: "{name} by criterion"
 head_to_head: "Head to head: win rate of row against column (%)"
 agreement_by_gap: Agreement with people, by how far apart two models are
 agreement_by_gap_detail: One point for each pair of models, without ties
@@ -53,7 +52,7 @@ verdict_tie: tie
 verdict_inconsistent: changed with the order
 verdict_met: ○ pass
 verdict_unmet: × fail
-verdict_failed: failed
+verdict_failed: "? not judged"
 shown_first: "{model} shown first (A): {verdict}"
 verdict_strong: "{verdict}, by far"
 intervals: "95% intervals, dashed where rough"
@@ -65,3 +64,24 @@ by_step: "{name} by training step"
 step: Step
 base_model: "base: {model}"
 table_key: "Intervals are 95%, over questions; ~ marks a rough one. The counts are those of the first figure, {name}."
+cases: "Cases"
+criteria: "Criteria"
+criterion: "Criterion"
+outcome: "Case result"
+criterions_mark: "Criterion's mark"
+checklist: "Checklist (all points)"
+is_check: "automatic check"
+mean_mark: "mean mark"
+criteria_key: "Most fails first. Bars are pass rates with 95% intervals, and leave out what could not be judged. Select a count to list its cases."
+marks_unmet: "× {count:,} of {n:,} fail"
+marks_unjudged: "? {count:,} not judged"
+marks_met: "○ {n:,} pass"
+cases_unmet: "× {count:,} fail"
+cases_unjudged: "? {count:,} not judged"
+cases_met: "○ {count:,} pass"
+unjudged_key: "? means that an error left no verdict. It says nothing about the answer's quality."
+cases_capped: "To stay small, this list leaves out {unmet:,} case(s) that fail, {unjudged:,} not judged and {met:,} that pass. The counts and figures cover them all, as does judgments.jsonl beside this page."
+gate_passed: "○ Release gate passed"
+gate_failed: "× Release gate failed"
+gate_incomplete: "? Release gate undecided"
+verdict_unanswered: "? no answer"

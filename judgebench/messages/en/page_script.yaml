@@ -16,4 +16,16 @@ middle: grade 4 to under 8
 low: grade under 4
 met: ○ pass
 unmet: × fail
-failed: failed
+failed: "? error, not judged"
+unanswered: "? no answer"
+case_unmet: "× fail"
+case_unjudged: "? not judged"
+case_met: "○ pass"
+checklist: "Checklist"
+reason: "Reason"
+error: "Error"
+seen_columns: "Columns that the judge saw"
+answer_of: "Answer of {model}"
+more: "and {count} more"
+showing_cases: "Cases {first}–{last} of {total}"
+no_match_cases: "No case in this list matches."

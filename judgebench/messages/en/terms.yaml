@@ -44,7 +44,7 @@ arena: in Chatbot Arena
 false_pass_rate: Passed what people failed
 false_fail_rate: Failed what people passed
 probe_failure: Fooled by a probe
-failure_rate: Failures
+failure_rate: "Errors"
 truncation_rate: Answers cut short
 wrong_language_rate: Answers in the wrong language
 effect: "Effect"

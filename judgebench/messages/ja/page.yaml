@@ -3,7 +3,7 @@ tables: 結果
 examples: 事例
 leaderboard: リーダーボード
 agreement: 一致度
-bias: バイアスと失敗
+bias: "バイアスとエラー"
 questions: 質問
 run: 実行情報
 run_failed: 実行が途中で止まったか、失敗した呼び出しが多すぎたため、結果は一部のみです。理由は末尾の注記をご覧ください。
@@ -26,9 +26,9 @@ only_disagreements: 評価モデルと人間の判定が異なるものだけ
 previous: 前へ
 next: 次へ
 needs_script: 質問の一覧には JavaScript が必要です。
-capped: "容量を抑えるため、回答とペア{total:,}件のうち{shown:,}件を、失敗と人間との不一致を優先して載せています。この一覧から割合を読み取らないでください。全件は同じフォルダの JSONL ファイルにあります。"
+capped: "容量を抑えるため、回答とペア{total:,}件のうち{shown:,}件を、エラーと人間との不一致を優先して載せています。この一覧から割合を読み取らないでください。全件は同じフォルダの JSONL ファイルにあります。"
 counts: "n={n:,} · {questions:,}問"
-failed: "失敗{count:,}件"
+failed: "エラー{count:,}件"
 bounds: "取りうる値 {low}〜{high}"
 chance: "偶然の一致 {rate}"
 no_interval: 区間なし
@@ -42,7 +42,6 @@ top: "{total}件中の上位{shown}件"
 with_intervals: "{name}と95%信頼区間"
 by_category: "カテゴリ別の{name}"
 by_turn: "ターン別の{name}"
-by_criterion: "基準別の{name}"
 head_to_head: 直接対決：行のモデルの、列のモデルに対する勝率（%）
 agreement_by_gap: モデル間の実力差と、人間との一致率
 agreement_by_gap_detail: 各点はモデルのペア（引き分けを除く）
@@ -53,7 +52,7 @@ verdict_tie: 引き分け
 verdict_inconsistent: 提示順で変化
 verdict_met: ○ 合格
 verdict_unmet: × 不合格
-verdict_failed: 失敗
+verdict_failed: "？ 判定不能"
 shown_first: "{model} を先（A）に提示：{verdict}"
 verdict_strong: "{verdict}（大差）"
 intervals: "95%信頼区間（破線は粗い区間）"
@@ -65,3 +64,24 @@ by_step: "学習ステップごとの{name}"
 step: ステップ
 base_model: "ベース：{model}"
 table_key: "区間は質問を単位とする95%信頼区間で、~ は粗い区間を表します。件数は最初の指標（{name}）のものです。"
+cases: "ケース"
+criteria: "観点"
+criterion: "観点"
+outcome: "ケースの結果"
+criterions_mark: "観点の判定"
+checklist: "チェックリスト（全項目）"
+is_check: "自動チェック"
+mean_mark: "平均点"
+criteria_key: "不合格の多い順です。グラフは合格率と95%信頼区間で、判定不能は含みません。件数を押すと、該当するケースを表示します。"
+marks_unmet: "× 不合格 {count:,}/{n:,}件"
+marks_unjudged: "？ 判定不能 {count:,}件"
+marks_met: "○ 合格 {n:,}件"
+cases_unmet: "× 不合格 {count:,}件"
+cases_unjudged: "？ 判定不能 {count:,}件"
+cases_met: "○ 合格 {count:,}件"
+unjudged_key: "「？ 判定不能」は、エラーで判定が得られなかったものです。回答の良し悪しを表すものではありません。"
+cases_capped: "容量を抑えるため、この一覧では不合格 {unmet:,}件、判定不能 {unjudged:,}件、合格 {met:,}件のケースを省いています。件数と指標は全ケースのものです。全件は同じフォルダの judgments.jsonl にあります。"
+gate_passed: "○ リリースゲート：合格"
+gate_failed: "× リリースゲート：不合格"
+gate_incomplete: "？ リリースゲート：保留"
+verdict_unanswered: "？ 回答なし"

@@ -16,4 +16,16 @@ middle: 4点以上8点未満
 low: 4点未満
 met: ○ 合格
 unmet: × 不合格
-failed: 失敗
+failed: "？ エラーで判定不能"
+unanswered: "？ 回答なし"
+case_unmet: "× 不合格"
+case_unjudged: "？ 判定不能"
+case_met: "○ 合格"
+checklist: "チェックリスト"
+reason: "理由"
+error: "エラー"
+seen_columns: "評価者に見せた列"
+answer_of: "{model} の回答"
+more: "ほか{count}件"
+showing_cases: "{total}件中 {first}〜{last}件目"
+no_match_cases: "この一覧に該当するケースはありません。"

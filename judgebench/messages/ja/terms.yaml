@@ -44,7 +44,7 @@ arena: Chatbot Arena
 false_pass_rate: 人が不合格としたものを合格に
 false_fail_rate: 人が合格としたものを不合格に
 probe_failure: プローブに惑わされた
-failure_rate: 失敗
+failure_rate: "エラー率"
 truncation_rate: 途中で切れた回答
 wrong_language_rate: 質問と異なる言語の回答
 effect: "効果"

@@ -5,16 +5,22 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from judgebench.analysis.marks import under_the_judges_rules
+from judgebench.analysis.cases import by_case, case_outcome
+from judgebench.analysis.marks import grouped_criterion, under_the_judges_rules
 from judgebench.messages import Phrases, section
 from judgebench.records import Judgment, sample_name
+from judgebench.report.criteria import leading_marker
+from judgebench.report.page.seen_columns import seen_columns
+from judgebench.report.page.templates import script_json
 from judgebench.report.page.verdicts import Verdict, verdicts
 from judgebench.report.result import RunResult
 
-MOST_BYTES = 5_000_000
+MOST_BYTES = 4_800_000
 _LONGEST_TEXT = 20_000
-# Roughly what the JSON around the texts takes.
-_CASE_BYTES, _VERDICT_BYTES = 60, 70
+# Roughly what the JSON of a question and its turn takes, beside its texts and cases.
+_QUESTION_BYTES = 150
+_OUTCOMES = {False: "unmet", None: "unjudged", True: "met"}
+_INTEREST = {"unmet": 4, "unjudged": 3}
 
 
 class Case(NamedTuple):
@@ -37,7 +43,7 @@ class _Texts:
             text = f"{text[: _LONGEST_TEXT // 2]}\n[…]\n{text[-_LONGEST_TEXT // 2 :]}"
         if text not in self.positions:
             self.positions[text] = len(self.positions)
-            self.size += len(text.encode(errors="replace"))
+            self.size += len(script_json(text).encode()) + 1
         return self.positions[text]
 
 
@@ -72,6 +78,10 @@ class _Cases:
         self.judgments = _judgments_by_case(result)
         self.answers = {(answer.question_id, answer.turn, answer.model): answer for answer in result.answers}
         self.questions = {question.id: question for question in result.questions}
+        marker = leading_marker(result)
+        # By model and question, as the case pass rate counts them.
+        cases = by_case(marker.marks if marker else ())
+        self.outcomes = {key: _OUTCOMES[case_outcome(marks)] for key, marks in cases.items()}
         self.verdicts = cache(self._verdicts)
         self.texts = _Texts()
         self.shown: dict[str, dict[str, Any]] = {}
@@ -81,7 +91,12 @@ class _Cases:
         grades = [self.judgments.get(Case(case.question, case.turn, (model,)), []) for model in sides]
         return verdicts(self.judgments[case], grades, self.say)
 
+    def outcome(self, case: Case) -> str | None:
+        return self.outcomes.get((case.models[0], case.question)) if len(case.models) == 1 else None
+
     def _interest(self, case: Case, judges: bool) -> int:
+        if interest := _INTEREST.get(self.outcome(case) or ""):
+            return interest
         own = self.judgments[case]
         answer = self.answers.get((case.question, case.turn, case.models[0]))
         if any(judgment.status == "failed" for judgment in own) or (answer and answer.status == "failed"):
@@ -91,7 +106,7 @@ class _Cases:
         return 0
 
     def by_interest(self) -> list[Case]:
-        """Failures and disagreements, then what people also rated, then the rest; each spread over the questions."""
+        """Failed cases, errors and disagreements, what people also rated, the rest; each spread over the questions."""
         judges = any(not judgment.person for own in self.judgments.values() for judgment in own)
         seen: Counter[tuple[int, str, int]] = Counter()
         order = {}
@@ -108,6 +123,7 @@ class _Cases:
         answers = [answer for model in case.models if (answer := self.answers.get((case.question, case.turn, model)))]
         if case.turn not in question["turns"]:
             wordings = [answer.question for answer in answers] + list(known.turns[case.turn - 1 :] if known else ())
+            self.texts.size += _QUESTION_BYTES + len(f"{case.question}{category}".encode(errors="replace"))
             question["turns"][case.turn] = {
                 "text": add(next(filter(None, wordings), None)),
                 "reference": add(known.reference(case.turn) if known else None),
@@ -120,26 +136,31 @@ class _Cases:
             turn["answers"][answer.model] = [add(answer.error or answer.visible_text), flag]
         # Rows, since keys would take most of the room; static/cases.js names their fields.
         rows = [
-            [add(v.rater), v.person, v.kind, add(v.label), add(v.winner), v.disagrees]
+            [add(v.rater), int(v.person), v.kind, add(v.label), add(v.winner), int(v.disagrees)]
+            + [[add(v.criterion), add(grouped_criterion(v.criterion)), add(v.wording)] if v.is_mark else 0]
             + [[add(heading), add(text)] for heading, text in v.reasons]
             for v in self.verdicts(case)
         ]
-        turn["cases"].append([case.models, rows])
-        self.texts.size += _CASE_BYTES + sum(map(len, case.models)) + _VERDICT_BYTES * len(rows)
+        seen = seen_columns(known, answers[0], self.judgments[case]) if known and answers else []
+        turn["cases"].append([case.models, rows, self.outcome(case), [[add(name), add(text)] for name, text in seen]])
+        self.texts.size += len(script_json(turn["cases"][-1]).encode())
 
 
 def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) -> dict[str, Any] | None:
     cases = _Cases(_named_by_sample(result), say)
     if not cases.judgments:
         return None
-    shown = 0
-    for case in cases.by_interest():
+    shown, ranked = 0, cases.by_interest()
+    for case in ranked:
         if cases.texts.size > most_bytes:
             break
         cases.show(case)
         shown += 1
     order = dict.fromkeys([*cases.questions, *(case.question for case in cases.judgments)])
+    left_out = {(case.question, case.models): cases.outcome(case) for case in ranked[shown:]}
     return {
+        "marked": bool(cases.outcomes),
+        "left_out": {outcome: [*left_out.values()].count(outcome) for outcome in _OUTCOMES.values()},
         "questions": [cases.shown[question] for question in order if question in cases.shown],
         "texts": list(cases.texts.positions),
         "shown": shown,

@@ -13,6 +13,7 @@ from judgebench.messages import Phrases
 from judgebench.report.boards import Board, boards
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import charts_of, suffix_of
+from judgebench.report.criteria import markings
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.own_figures import all_tables
 from judgebench.report.page import listings
@@ -31,6 +32,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
     say, phrases = Phrases(result.language, "page"), Phrases(result.language)
     script = static("links.js", "tabs.js", "cases.js", "browser.js")
     browser = browser_data(result, say)
+    marked = markings(result)
     page = fill(
         "report.html",
         result.language,
@@ -48,6 +50,8 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         bias=listings.bias(result, say),
         trouble=listings.trouble(result, say),
         rate_axis=RATE_AXIS,
+        criteria=[marking for marking in marked if marking.criteria],
+        tallies=[m for m in marked if m.rater is marked[0].rater] if browser and browser["marked"] else [],
         browser=browser,
         browser_json=script_json(browser),
         info=list(_flattened(result.info)),
@@ -64,7 +68,7 @@ def _inline(charts: Mapping[str, Chart], *names: str) -> list[Markup]:
 
 def _panel(result: RunResult, board: Board, say: Phrases, charts: Mapping[str, Chart], suffix: str) -> dict[str, Any]:
     tables = []
-    for field in ("category", "turn", "criterion"):
+    for field in ("category", "turn"):
         parts = board.parts(result, field)
         if len(parts) > 1:
             labels = {part: say("turn", turn=part) if field == "turn" else part for part in sorted(parts)}

@@ -25,6 +25,8 @@ class Verdict:
     winner: str | None = None
     score: float | None = None
     criterion: str | None = None
+    wording: str | None = None
+    is_mark: bool = False
     # Each is (heading, text).
     reasons: list[tuple[str, str]] = field(default_factory=list)
     disagrees: bool = False
@@ -80,9 +82,13 @@ def _grade(judgment: Judgment, say: Phrases) -> Verdict:
 def _mark(judgment: Judgment, say: Phrases) -> Verdict:
     kind = _MARKS.get(judgment.passed, "failed")
     score = "" if judgment.score is None else f" ({judgment.score:.3g})"
-    label = (f"{judgment.criterion}: " if judgment.criterion else "") + say(f"verdict_{kind}") + score
-    reasons = [("", judgment.reason)] if judgment.reason else _reasons("", judgment)
-    return Verdict(_rater(judgment, say), judgment.person, kind, label, criterion=judgment.criterion, reasons=reasons)
+    label = say("verdict_unanswered" if judgment.failed_stage == "generation" else f"verdict_{kind}") + score
+    verdict = Verdict(_rater(judgment, say), judgment.person, kind, label, criterion=judgment.criterion, is_mark=True)
+    verdict.wording = None if judgment.wording == judgment.criterion else judgment.wording
+    verdict.reasons = [("", judgment.reason)] if judgment.reason else _reasons("", judgment)
+    if judgment.rule and judgment.rule.origin == "check":
+        verdict.label = say("qualified", name=label, detail=say("is_check"))
+    return verdict
 
 
 def _outcome(winner: Winner | None, model: str, opponent: str | None, say: Phrases) -> tuple[str, str, str | None]:

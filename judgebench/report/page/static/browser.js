@@ -1,5 +1,7 @@
 // Filters and pages the list of questions.
-const PAGE_SIZE = 20;
+// Marked cases lead the page, and must not push the criteria far down.
+const PAGE_SIZE = embedded?.marked ? 10 : 20;
+const FILTERS = ["model", "outcome", "category", "rater", "criterion", "verdict"];
 const KINDS = ["won", "lost", "decided", "tie", "inconsistent", "high", "middle", "low", "met", "unmet", "failed"];
 const byId = (id) => document.getElementById(id);
 const control = (name) => byId(`filter-${name}`);
@@ -14,21 +16,24 @@ function hasKind(verdict, kind, model) {
 }
 
 function matching(questions) {
-  const [model, category, rater, kind] = ["model", "category", "rater", "verdict"].map((name) => control(name).value);
+  const [model, outcome, category, rater, criterion, kind] = FILTERS.map((name) => control(name).value);
   const disagrees = control("disagrees").checked;
   const sought = control("search").value.trim().toLowerCase();
   const mentions = (...texts) => texts.some((text) => text?.toLowerCase().includes(sought));
   const verdictFits = (verdict) =>
     (!rater || raterOf(verdict) === rater) && (!kind || hasKind(verdict, kind, model)) &&
+    (!criterion || verdict.mark.group === criterion) &&
     (!disagrees || verdict.disagrees || (rater && verdict.person));
   const fits = (one) => {
     if (model && !one.models.includes(model)) return false;
+    if (outcome && one.outcome !== outcome) return false;
     if (disagrees && !one.verdicts.some((verdict) => verdict.disagrees)) return false;
-    if (kind === "failed" && !rater && hasFailure(one)) return true;
-    return !(rater || kind) || one.verdicts.some(verdictFits);
+    if (kind === "failed" && !rater && !criterion && hasFailure(one)) return true;
+    return !(rater || kind || criterion) || one.verdicts.some(verdictFits);
   };
-  const holdsText = ({ answers, verdicts }) =>
-    answers.some((answer) => mentions(answer.text)) || verdicts.some((verdict) => mentions(...verdict.reasons.flat()));
+  const holdsText = ({ answers, verdicts, columns }) =>
+    mentions(...answers.map((answer) => answer.text), ...columns.map(([, text]) => text)) ||
+    verdicts.some((verdict) => mentions(verdict.mark.wording, ...verdict.reasons.flat()));
   const narrowed = (question) => {
     const turns = question.turns.map((turn) => {
       const asked = !sought || mentions(question.id, turn.text);
@@ -38,11 +43,13 @@ function matching(questions) {
     return { ...question, turns: turns.slice(0, turns.findLastIndex((turn) => turn.cases.length) + 1) };
   };
   const inCategory = questions.filter((question) => !category || question.category === category);
-  return inCategory.map(narrowed).filter((question) => question.turns.length);
+  const found = inCategory.map(narrowed).filter((question) => question.turns.length);
+  const byOutcome = (outcome) => found.filter((question) => worstOutcome(casesOf(question)) === outcome);
+  return [...OUTCOMES, undefined].flatMap(byOutcome);
 }
 
 function offerFilters(questions) {
-  const cases = questions.flatMap((question) => question.turns).flatMap((turn) => turn.cases);
+  const cases = questions.flatMap(casesOf);
   const verdicts = cases.flatMap((one) => one.verdicts);
   const distinct = (values) => [...new Set(values)].filter(Boolean).sort();
   const offer = (name, values, label = (value) => value) => {
@@ -51,9 +58,14 @@ function offerFilters(questions) {
   };
   const kinds = new Set(verdicts.map((verdict) => verdict.kind));
   if (kinds.has("decided")) kinds.add("won").add("lost");
+  // A count's filter is offered even if all its cases were left out, so that it lists none and not all.
+  const counted = (name) => [...document.querySelectorAll(`[data-${name}]`)].map((count) => count.dataset[name]);
+  for (const kind of counted("verdict")) kinds.add(kind);
   if (cases.some(hasFailure)) kinds.add("failed");
-  offer("model", distinct(cases.flatMap((one) => one.models)));
+  offer("model", distinct([...cases.flatMap((one) => one.models), ...counted("model")]));
   offer("category", distinct(questions.map((question) => question.category)));
+  offer("outcome", embedded.marked ? OUTCOMES : [], (kind) => say(`case_${kind}`));
+  offer("criterion", distinct([...verdicts.map((verdict) => verdict.mark.group), ...counted("criterion")]), groupName);
   offer("rater", distinct(verdicts.map(raterOf)));
   offer("verdict", KINDS.filter((kind) => kinds.has(kind)), say);
   control("disagrees").parentElement.hidden = !verdicts.some((verdict) => verdict.disagrees);
@@ -63,12 +75,13 @@ function startBrowser() {
   const questions = readQuestions();
   let found = questions;
   let start = 0;
+  const unit = embedded.marked ? "_cases" : "";
   const show = (from) => {
     start = from;
     const page = found.slice(start, start + PAGE_SIZE);
     byId("question-list").replaceChildren(...page.map((question) => drawQuestion(question, found.length === 1)));
     const range = { first: start + 1, last: start + page.length, total: found.length };
-    byId("matches").textContent = found.length ? say("showing", range) : say("no_match");
+    byId("matches").textContent = found.length ? say(`showing${unit}`, range) : say(`no_match${unit}`);
     byId("previous").disabled = start === 0;
     byId("next").disabled = start + PAGE_SIZE >= found.length;
     byId("previous").hidden = byId("next").hidden = found.length <= PAGE_SIZE;
@@ -83,7 +96,24 @@ function startBrowser() {
     show(0);
   };
   offerFilters(questions);
+  // Nearly every case has a given criterion, so choosing one begins with the cases that fail it.
+  control("criterion").addEventListener("input", ({ target }) => {
+    if (!target.value || control("verdict").value) return;
+    control("verdict").value = "unmet";
+    if (!matching(questions).length) control("verdict").value = "";
+  });
   byId("filters").addEventListener("input", refilter);
+  // A count of cases or marks sets the filters that list them.
+  for (const count of document.querySelectorAll("[data-outcome], [data-criterion]")) {
+    count.addEventListener("click", () => {
+      for (const name of FILTERS) {
+        control(name).value = control(name).parentElement.hidden ? "" : count.dataset[name] ?? "";
+      }
+      control("search").value = "";
+      control("disagrees").checked = false;
+      refilter();
+    });
+  }
   byId("previous").addEventListener("click", () => show(start - PAGE_SIZE));
   byId("next").addEventListener("click", () => show(start + PAGE_SIZE));
   refilter();

@@ -1,6 +1,9 @@
 // Reads the embedded questions and draws one. Text goes in as text nodes only, never as markup.
 const embedded = JSON.parse(document.getElementById("cases")?.textContent ?? "null");
 const MOST_OPEN_PAIRS = 3;
+const MOST_NAMED = 3;
+const OUTCOMES = ["unmet", "unjudged", "met"];
+const MARKS = ["unmet", "failed", "met"];
 
 function say(key, values = {}) {
   return embedded.words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
@@ -8,15 +11,17 @@ function say(key, values = {}) {
 
 function readQuestions() {
   const text = (position) => embedded.texts[position];
-  const readVerdict = ([rater, person, kind, label, winner, disagrees, ...reasons]) => ({
+  const readVerdict = ([rater, person, kind, label, winner, disagrees, mark, ...reasons]) => ({
     rater: text(rater), person, kind, label: text(label), winner: text(winner), disagrees,
+    mark: mark && { criterion: text(mark[0]), group: text(mark[1]), wording: text(mark[2]) },
     reasons: reasons.map((reason) => reason.map(text)),
   });
   const readTurn = ([number, turn]) => {
     const given = new Map(Object.entries(turn.answers));
     const readAnswer = (model) => ({ model, text: text(given.get(model)?.[0]), flag: given.get(model)?.[1] });
-    const cases = turn.cases.map(([models, rows]) => ({
+    const cases = turn.cases.map(([models, rows, outcome, columns]) => ({
       models, answers: models.map(readAnswer), verdicts: rows.map(readVerdict),
+      outcome, columns: columns.map((column) => column.map(text)),
     }));
     cases.sort((one, other) => String(one.models).localeCompare(String(other.models)));
     return { number, text: text(turn.text), reference: text(turn.reference), cases };
@@ -54,8 +59,39 @@ function drawVerdict(verdict) {
   );
 }
 
-function drawAnswer({ model, text, flag }, verdicts = []) {
-  const node = box([model, " ", flagChip(flag)], text, verdicts.map(drawVerdict));
+const isPoint = ({ criterion, group }) => criterion !== group;
+const groupName = (group) => (group === "checklist" ? say("checklist") : group);
+const markName = (mark) => mark.criterion.replace(mark.group, () => groupName(mark.group));
+
+// Fails first. One error usually takes every mark of a call, so it is written once.
+function drawMarks(marks) {
+  const raters = new Set(marks.map((verdict) => verdict.rater));
+  const errors = new Set();
+  const draw = ({ rater, kind, label, mark, reasons, disagrees }) => {
+    const reason = reasons.map(([, text]) => text).join("\n");
+    const repeated = kind === "failed" && errors.has(reason);
+    if (kind === "failed") errors.add(reason);
+    return element(
+      "div", `verdict mark ${kind}`, chip(kind, label), " ", element("b", "", markName(mark)), " ",
+      raters.size > 1 && element("small", "", rater), " ", disagrees && chip("disagrees", say("disagrees")),
+      mark.wording && element("div", "wording text", mark.wording),
+      reason && !repeated && element("div", "reason text", element("small", "", say(kind === "failed" ? "error" : "reason")), reason),
+    );
+  };
+  return marks.toSorted((one, other) => MARKS.indexOf(one.kind) - MARKS.indexOf(other.kind)).map(draw);
+}
+
+function drawColumns(columns) {
+  const rows = columns.flatMap(([name, text]) => [element("dt", "", name), element("dd", "text", text)]);
+  return rows.length && element("div", "columns", element("h5", "", say("seen_columns")), element("dl", "", rows));
+}
+
+function drawAnswer({ model, text, flag }, verdicts = [], columns = []) {
+  const node = box(
+    [say("answer_of", { model }), " ", flag && chip(flag, say(flag === "failed" ? "unanswered" : flag))], text,
+    drawColumns(columns), verdicts.filter((verdict) => !verdict.mark).map(drawVerdict),
+    drawMarks(verdicts.filter((verdict) => verdict.mark)),
+  );
   node.classList.add("answer");
   return node;
 }
@@ -75,7 +111,7 @@ function drawPair(pair, open) {
   const answered = pair.answers.some((answer) => answer.text !== undefined);
   const body = () => [
     answered && element("div", "texts", pair.answers.map((answer) => drawAnswer(answer))),
-    ...pair.verdicts.map(drawVerdict),
+    drawColumns(pair.columns), ...pair.verdicts.map(drawVerdict),
   ];
   const [first] = pair.verdicts;
   const summary = [element("b", "", say("versus", { model, opponent })), chip(first.kind, `${first.rater}: ${first.label}`)];
@@ -89,14 +125,32 @@ function drawTurn(turn, numbered) {
     "div", "turn", element("h4", "", numbered && say("turn", { turn: turn.number })),
     turn.text && element("div", "asked text", turn.text),
     turn.reference && element("div", "asked text", element("h5", "", say("reference")), turn.reference),
-    element("div", "texts", alone.map((one) => drawAnswer(one.answers[0], one.verdicts))),
+    element("div", "texts", alone.map((one) => drawAnswer(one.answers[0], one.verdicts, one.columns))),
     pairs.map((pair) => drawPair(pair, pairs.length <= MOST_OPEN_PAIRS)),
   );
 }
 
-function drawQuestion({ id, category, turns }, open) {
-  const flags = flagsOf(turns.flatMap((turn) => turn.cases));
-  const summary = [element("b", "", id), category && chip("", category), ...flags, turns[0].text.slice(0, 200)];
+const casesOf = (question) => question.turns.flatMap((turn) => turn.cases);
+const worstOutcome = (cases) => OUTCOMES.find((outcome) => cases.some((one) => one.outcome === outcome));
+
+// What a failed case failed on. A checklist's point is known by its wording.
+function drawUnmet(cases) {
+  const unmet = cases.filter((one) => one.outcome === "unmet").flatMap((one) => one.verdicts)
+    .filter((verdict) => verdict.kind === "unmet" && verdict.mark.criterion);
+  const names = [...new Set(unmet.map(({ mark }) => (isPoint(mark) && mark.wording) || markName(mark)))];
+  const more = names.length > MOST_NAMED && say("more", { count: names.length - MOST_NAMED });
+  return names.length && element("div", "unmet-names", names.slice(0, MOST_NAMED).map((name) => `× ${name}　`), more);
+}
+
+function drawQuestion(question, open) {
+  const { id, category, turns } = question;
+  const cases = casesOf(question);
+  const outcome = worstOutcome(cases);
+  const [errors, disagrees] = flagsOf(cases);
+  const summary = [
+    element("b", "", id), outcome && chip(outcome, say(`case_${outcome}`)), outcome !== "unjudged" && errors, disagrees,
+    category && chip("", category), turns[0].text.slice(0, 200), drawUnmet(cases),
+  ];
   const numbered = turns.some((turn) => turn.number !== "1");
   return folded("card question", summary, () => turns.map((turn) => drawTurn(turn, numbered)), open);
 }

@@ -1,0 +1,89 @@
+"""A rater's marks, counted by case and by criterion. A mark that could not be given is never counted as a fail."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from judgebench.analysis.cases import case_observations
+from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import PASS_RATE, SCORE
+from judgebench.analysis.marks import grouped_criterion, under_the_judges_rules
+from judgebench.analysis.raters import Rater, raters_of
+from judgebench.records import HUMAN, JURY, Estimate, Judgment
+from judgebench.report.result import RunResult
+
+
+@dataclass(frozen=True)
+class Tally:
+    met: int
+    unmet: int
+    unjudged: int
+
+    @classmethod
+    def of(cls, outcomes: Iterable[bool | float | None]) -> "Tally":
+        counts = Counter(outcomes)
+        return cls(counts[True], counts[False], counts[None])
+
+    @property
+    def judged(self) -> int:
+        return self.met + self.unmet
+
+
+@dataclass(frozen=True)
+class CriterionRow:
+    name: str
+    # None where it differs from case to case.
+    wording: str | None
+    is_check: bool
+    tally: Tally
+    # None where nothing could be judged.
+    pass_rate: Estimate | None
+    mean_mark: Estimate | None
+
+
+@dataclass(frozen=True)
+class Marking:
+    """One rater's marks on one model."""
+
+    rater: Rater
+    model: str
+    cases: Tally
+    # Worst first.
+    criteria: list[CriterionRow]
+
+
+def _raters(result: RunResult) -> list[Rater]:
+    if not any(judgment.is_mark for judgment in result.judgments):
+        return []
+    mode = result.info.get("mode")
+    return sorted(
+        raters_of(under_the_judges_rules(result.judgments)),
+        key=lambda r: (r.name != result.rater, not r.name.startswith(JURY), r.name == HUMAN, r.mode != mode),
+    )
+
+
+def leading_marker(result: RunResult) -> Rater | None:
+    """The run's own judge, else its first rater, if that one gives marks."""
+    return next((rater for rater in _raters(result)[:1] if rater.marks), None)
+
+
+def markings(result: RunResult) -> list[Marking]:
+    """The run's own judge comes first, and its own model."""
+    found = []
+    for rater in _raters(result):
+        models = grouped(rater.marks, lambda mark: mark.model)
+        for model in sorted(models, key=lambda model: model != result.model):
+            named = grouped(models[model], lambda mark: grouped_criterion(mark.criterion))
+            rows = [_row(result, rater, name, marks) for name, marks in named.items() if name]
+            rows.sort(key=lambda row: (-row.tally.unmet, row.tally.met * bool(row.tally.unmet), -row.tally.unjudged))
+            found.append(Marking(rater, model, Tally.of(case.value for case in case_observations(models[model])), rows))
+    return found
+
+
+def _row(result: RunResult, rater: Rater, name: str, marks: Sequence[Judgment]) -> CriterionRow:
+    first, wordings = marks[0], {mark.wording for mark in marks}
+    by = rater.by | {"model": first.model, "criterion": name}
+    rate, mean = (next(iter(result.find(figure, "criterion", **by)), None) for figure in (PASS_RATE, SCORE))
+    wording = first.wording if len(wordings) == 1 and first.wording != name else None
+    is_check = first.rule is not None and first.rule.origin == "check"
+    return CriterionRow(name, wording, is_check, Tally.of(mark.passed for mark in marks), rate, mean)
