@@ -149,7 +149,7 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
         sentences = [say("cases_pass", figure=figure(cases), rater=say.rater_of(cases), **counts)]
         if cases.bounds:
             sentences.append(say("cases_unjudged", count=cases.failed, low=number(cases, cases.bounds[0])))
-        best_first = sorted(reversed(result.find(PASS_RATE, "criterion", **cases.by)), key=lambda e: -e.value)
+        best_first = sorted(result.find(PASS_RATE, "criterion", **cases.by), key=lambda e: e.value)[::-1]
         failing = {round((1 - e.value) * e.n): e for e in best_first}
         if count := max(failing, default=0):
             sentences.append(

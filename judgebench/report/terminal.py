@@ -92,8 +92,8 @@ def print_result(result: RunResult, console: Console) -> None:
 
 def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
     marked = markings(result)
-    for name, mode in dict.fromkeys((marking.rater.name, marking.rater.mode) for marking in marked):
-        if cases := CASE_PASS_RATE.best_first(result.find(CASE_PASS_RATE, rater=name, mode=mode)):
+    for marker, how in dict.fromkeys((marking.rater.name, marking.rater.mode) for marking in marked):
+        if cases := CASE_PASS_RATE.best_first(result.find(CASE_PASS_RATE, rater=marker, mode=how)):
             title = say("standing", name=CASE_PASS_RATE.name, **cases[0].by)
             print_estimates(console, say, title, _standing_rows(result, cases, say))
     for marking in marked:
