@@ -38,6 +38,9 @@ def summarise_sweep(sweep: str, keys: Mapping[str, Any]) -> tuple[RunResult, Pat
         note("no_jobs", folder=root)
         return None
     sources = [job.folder for job in jobs if job.judged_answers]
+    # Each job marks a workbook of its own.
+    kinds = [keys["export"]] if isinstance(keys["export"], str) else keys["export"] or []
+    keys = {**keys, "export": [kind for kind in kinds if kind != "workbook"]}
     (settings,) = jobs_of([], {**keys, "task": "analyze", "judgments": sources, "output_dir": root})
     invocation = settings.invocation.model_copy(update={"summary_of": sweep})
     run = Run(settings.model_copy(update={"invocation": invocation}))

@@ -11,7 +11,7 @@ from judgebench.analysis.figures import CASE_PASS_RATE, SCORE, Figure
 from judgebench.analysis.raters import Rater
 from judgebench.compare.ci_files import JUNIT_PROBLEMS, Check
 from judgebench.compare.settings import Critical, GateSettings
-from judgebench.data.questions.columns import CATEGORY, ID
+from judgebench.data.questions.columns import CATEGORY, ID, USUAL
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import CallsFailedError, GateFailedError, InputError
 from judgebench.messages import Phrases, some_of
@@ -49,16 +49,22 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
 
     name = column_name(critical.column)
     cells = {
-        q.id: q.fields.get(name, q.category if name in CATEGORY else q.id if name in ID else None) for q in questions
+        q.id: q.fields.get(
+            name,
+            q.category if name in CATEGORY + USUAL["category"] else q.id if name in ID + USUAL["question_id"] else None,
+        )
+        for q in questions
     }
+    # A case with a point on each row has a line for each value of its rows.
+    lines = {question: set(map(plain, (cell or "").split("\n"))) for question, cell in cells.items()}
     for value in critical.value:
-        if plain(value) not in map(plain, cells.values()):
+        if not any(plain(value) in own for own in lines.values()):
             there = (
                 some_of(filter(None, cells.values()))
                 or f"none; the columns are {some_of(['category', *questions[0].fields])}"
             )
             raise InputError(f"gate.critical: no case has {critical.column}={value}. Its values: {there}.")
-    return [question for question, cell in cells.items() if plain(cell) in map(plain, critical.value)]
+    return [question for question, own in lines.items() if own.intersection(map(plain, critical.value))]
 
 
 def rulings(

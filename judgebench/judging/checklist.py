@@ -6,8 +6,9 @@ import unicodedata
 
 from pydantic import ValidationError
 
+from judgebench.data.tables.rows import BULLET
 from judgebench.errors import InputError
-from judgebench.judging.criterion import BULLET, Criterion
+from judgebench.judging.criterion import Criterion
 from judgebench.records import CHECKLIST, Question
 
 _LEVEL = "score{}_description"

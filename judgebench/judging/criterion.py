@@ -8,8 +8,6 @@ from pydantic import Field, field_validator, model_validator
 from judgebench.records import MarkRule, Origin
 from judgebench.settings import Settings
 
-BULLET = re.compile(r"^(?:[-*•]\s+|[・●■□☐]\s*|\d+[.)]\s+|\d+[．）]\s*|[①-⑳]\s*)")
-
 
 class Criterion(Settings):
     origin: ClassVar[Origin] = "rubric"

@@ -9,15 +9,18 @@ import yaml
 from pydantic import Field, PlainValidator, ValidationError, field_validator
 
 from judgebench.data.tables.reading import read_text
+from judgebench.data.tables.rows import BULLET, column_name
 from judgebench.errors import InputError
 from judgebench.judging.checks import Check
-from judgebench.judging.criterion import BULLET, Criterion
-from judgebench.messages import some_of
+from judgebench.judging.criterion import Criterion
+from judgebench.judging.rubric_tables import HEADERS, criteria_in_table
+from judgebench.messages import note, some_of
 from judgebench.settings import Language, Settings
 
 SHIPPED = Path(__file__).parent / "rubrics"
 MAX_CRITERIA = 100
 _MAX_CHARACTERS = 100_000
+_HEADING_OR_NOTE = re.compile(r"【[^】]*】|※.*")
 _NAMED = re.compile(r"([^:：]{1,40}?)(?::\s|：)\s*(.+)")
 
 
@@ -53,7 +56,7 @@ class _TextLoader(yaml.BaseLoader):
         return mapping
 
 
-def load_rubric(source: str, language: Language) -> Rubric:
+def load_rubric(source: str, language: Language, encoding: str = "utf-8") -> Rubric:
     """From a file, or by the name of a shipped one."""
     shipped = {
         path.name.partition(".")[0]: path
@@ -65,13 +68,8 @@ def load_rubric(source: str, language: Language) -> Rubric:
         if source not in shipped:
             raise InputError(f"judge.rubric={source} is no file, and none of the shipped rubrics: {some_of(shipped)}.")
         path = shipped[source]
-    text = read_text(path)
-    if len(text) > _MAX_CHARACTERS:
-        raise InputError(f"{path}: a rubric may have at most {_MAX_CHARACTERS:,} characters.")
     try:
-        rubric = Rubric.model_validate(
-            _from_yaml(text) if path.suffix.lower() in (".yaml", ".yml", ".json") else _from_text(text)
-        )
+        rubric = Rubric.model_validate(_document(path, encoding))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         raise InputError(
@@ -88,9 +86,27 @@ def load_rubric(source: str, language: Language) -> Rubric:
     return rubric
 
 
-def _from_text(text: str) -> dict[str, Any]:
-    lines = (BULLET.sub("", line.strip()) for line in text.split("\n"))
-    return {"criteria": [_criterion(line) for line in lines if line and not line.startswith("#")]}
+def _document(path: Path, encoding: str) -> dict[str, Any]:
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        return {"criteria": criteria_in_table(path, encoding)}
+    try:
+        # `encoding` may be meant for the sheet of cases alone.
+        text, encoding = read_text(path), "utf-8"
+    except InputError:
+        text = read_text(path, encoding)
+    if len(text) > _MAX_CHARACTERS:
+        raise InputError(f"{path}: a rubric may have at most {_MAX_CHARACTERS:,} characters.")
+    if suffix in (".csv", ".tsv") and any(column_name(cell) in HEADERS for cell in re.split(r'[,;\t\n"]', text)):
+        return {"criteria": criteria_in_table(path, encoding)}
+    return _from_yaml(text) if suffix in (".yaml", ".yml", ".json") else _from_text(path, text)
+
+
+def _from_text(path: Path, text: str) -> dict[str, Any]:
+    lines = [BULLET.sub("", line.strip()) for line in text.split("\n")]
+    if skipped := [line for line in lines if _HEADING_OR_NOTE.fullmatch(line)]:
+        note("rubric_lines_skipped", path=path, names=some_of(skipped))
+    return {"criteria": [_criterion(line) for line in lines if line and line[0] != "#" and line not in skipped]}
 
 
 def _from_yaml(text: str) -> dict[str, Any]:

@@ -31,6 +31,8 @@ class JudgeSettings(Settings):
     temperature: NonNegativeFloat = 0.0
     # A file, or the name of a shipped rubric.
     rubric: str | None = None
+    # The run's `encoding`, for that file.
+    encoding: str = Field(default="utf-8", exclude=True, repr=False)
     # For pairs: check each answer's facts first, and show the findings to the comparison.
     factcheck: bool = False
     few_shot: bool = False

@@ -1,5 +1,6 @@
 """Jinja prompt templates: ours, and a user's own."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, Protocol
@@ -10,7 +11,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from judgebench.errors import InputError
 from judgebench.judging.cases import PASSAGES, Case
 from judgebench.messages import some_of
-from judgebench.records import Message
+from judgebench.records import REMARKS, Message
 
 BUILTIN_FOLDER = Path(__file__).parent / "prompts"
 _CASE_VARIABLES = {
@@ -29,6 +30,11 @@ _JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstri
 
 # Applied to every text that goes into a slot.
 Quote = Callable[[str], str]
+
+
+def words_in(source: str) -> set[str]:
+    """Every name in a template's tags, whether as a variable or as a key of `fields`."""
+    return {word for tag in re.findall(r"\{[{%].*?[%}]\}", source, re.DOTALL) for word in re.findall(r"\w+", tag)}
 
 
 class Template(Protocol):
@@ -63,6 +69,8 @@ class JinjaTemplate:
             self._template = _JINJA.from_string(source)
         except TemplateError as error:
             raise InputError(f"{name}, line {getattr(error, 'lineno', '?')}: {error.message}") from error
+        # Remarks often hold an earlier verdict.
+        self._hidden = set(REMARKS) - words_in(source) - set(options.get("shown_columns") or ())
         self.can_rename = "name_a" in self.variables
         if "answer" not in self.variables and not {"answer_a", "answer_b"} <= self.variables:
             raise InputError(
@@ -83,7 +91,7 @@ class JinjaTemplate:
 
     def render(self, case: Case, quote: Quote) -> tuple[Message, ...]:
         *history, current = (_turn_slots(case, turn, quote) for turn in range(1, case.turn + 1))
-        fields = _Fields({name: quote(text) for name, text in case.question.fields.items()})
+        fields = _Fields({name: quote(text) for name, text in case.question.fields.items() if name not in self._hidden})
         context = (
             dict.fromkeys(self.variables, "") | fields | dict(self._options) | current | {"criteria": case.criteria}
         )

@@ -9,7 +9,7 @@ REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
 # The field of a question that holds its own points, one on a line.
 CHECKLIST = "checklist"
 # Columns that hold a person's remarks, often an earlier verdict.
-REMARKS = ("備考", "メモ", "コメント", "note", "notes", "comment", "comments", "remark", "remarks")
+REMARKS = ("備考", "メモ", "コメント", "note", "notes", "comment", "comments", "remark", "remarks", "判定", "合否")
 # Columns that hold what a system retrieved or did on its way to an answer.
 OUTPUT_COLUMNS = ("context", "contexts", "passages", "retrieved_contexts", "tool_calls", "文脈")
 # Among an answer's extras.

@@ -6,6 +6,7 @@ from typing import Any
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import Figure, define
+from judgebench.data.questions.case_book import CaseBook
 from judgebench.records import Answer, Estimate, Judgment, Question
 from judgebench.settings import Language
 
@@ -58,6 +59,8 @@ class RunResult:
     own_figures: Sequence[Figure] = ()
     # Further text files for the run folder, by name.
     files: dict[str, str] = field(default_factory=dict)
+    # The sheet that export=workbook marks.
+    case_book: CaseBook | None = field(default=None, repr=False)
     _index: dict[tuple[str, frozenset[str]], list[Estimate]] = field(default_factory=dict, init=False, repr=False)
     _indexed: tuple[int, int] = field(default=(0, 0), init=False, repr=False)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from judgebench.analysis.figures import FAILURE_RATE
+from judgebench.analysis.raters import raters_of
 from judgebench.analysis.votes import verdict_of
 from judgebench.data.questions.answers import answer_rows
 from judgebench.data.runs.fastchat_export import fastchat_files
@@ -22,6 +23,7 @@ from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.report.sheets import label_sheets, result_sheets
+from judgebench.report.workbook.book import MARKED_FILE, marked_workbook
 from judgebench.run.settings import RunSettings
 
 # What each `export` leaves in a run's folder.
@@ -29,6 +31,7 @@ _EXPORTED = {
     "fastchat": "fastchat",
     "csv": "estimates.csv",
     "xlsx": "results.xlsx",
+    "workbook": MARKED_FILE,
     "latex": LATEX,
     "markdown": MARKDOWN,
     "pdf": "charts/*.pdf",
@@ -94,6 +97,10 @@ def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) ->
     if "fastchat" in settings.export:
         for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
             folder.write_rows(f"fastchat/{name}", lines)
+    if result.case_book:
+        own = [j for rater in raters_of(judged) if rater.name == result.rater for j in rater.verdicts]
+        folder.write_bytes(MARKED_FILE, marked_workbook(result, result.case_book, own))
+        kept.append(MARKED_FILE)
     return [*kept, *_export_sheets(result, folder, settings), *for_paper, *texts]
 
 
@@ -127,7 +134,9 @@ def _write_label_sheet(result: RunResult, folder: RunFolder, settings: RunSettin
     if path.exists():
         note("label_sheet_kept", path=path)
         return
-    criteria = load_rubric(settings.judge.rubric, result.language).criteria if settings.judge.rubric else ()
+    criteria = (
+        load_rubric(settings.judge.rubric, result.language, settings.encoding).criteria if settings.judge.rubric else ()
+    )
     sheets = label_sheets(result, wanted.items, settings.seed, {c.name: c.description or c.name for c in criteria})
     if sheets is None:
         note("no_label_sheet")

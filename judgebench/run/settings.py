@@ -1,7 +1,7 @@
 """The whole config of a run, once composed."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_cache_path
 from pydantic import (
@@ -14,6 +14,7 @@ from pydantic import (
     SerializeAsAny,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
 from judgebench.arena.settings import ArenaSettings
@@ -32,6 +33,11 @@ from judgebench.settings import Language, Settings
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value or ()
+
+
+def _as_names(value: object) -> object:
+    """A sheet may be called 1."""
+    return [*map(str, value)] if isinstance(value, list | tuple) else () if value is None else [str(value)]
 
 
 Place = Annotated[Path, AfterValidator(Path.expanduser)]
@@ -101,13 +107,15 @@ class RunSettings(Settings):
     # Of a corrected figure's interval, for the number of labels that it needs.
     wanted_width: float | None = Field(default=None, gt=0)
     export: Annotated[
-        tuple[Literal["fastchat", "csv", "xlsx", "latex", "markdown", "pdf", "png"], ...], BeforeValidator(_as_list)
+        tuple[Literal["fastchat", "csv", "xlsx", "workbook", "latex", "markdown", "pdf", "png"], ...],
+        BeforeValidator(_as_list),
     ] = ()
     label_sheet: LabelSheetSettings = LabelSheetSettings()
     # The paper's tables to lay out, which its experiment presets set.
     paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()
     encoding: str = "utf-8"
     columns: dict[str, str] = Field(default_factory=dict)
+    sheets: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
     limit: PositiveInt | None = None
     max_turns: PositiveInt | None = None
     seed: NonNegativeInt = 0
@@ -135,9 +143,22 @@ class RunSettings(Settings):
             raise ValueError("only task=evaluate and task=compare apply a gate")
         return gate
 
+    @model_validator(mode="before")
+    @classmethod
+    def _rubric_shares_the_encoding(cls, values: Any) -> Any:
+        if isinstance(values, dict) and isinstance(values.get("judge"), dict) and "encoding" in values:
+            return values | {"judge": values["judge"] | {"encoding": values["encoding"]}}
+        return values
+
+    @model_validator(mode="after")
+    def _has_cases_to_mark(self) -> Self:
+        if "workbook" in self.export and (self.task != "evaluate" or self.judge.compares):
+            raise ValueError("export=workbook needs task=evaluate and a judge of single answers; use export=xlsx")
+        return self
+
     @property
     def files(self) -> FileSettings:
-        return FileSettings(encoding=self.encoding, columns=self.columns)
+        return FileSettings(encoding=self.encoding, columns=self.columns, sheets=self.sheets)
 
     def as_config(self) -> dict[str, Any]:
         """Fit to store: an address may hold a password."""

@@ -7,16 +7,21 @@ from pathlib import Path
 from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.answers import embedded_questions, read_answers
+from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_book
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.reading import FileSettings, read_rows, read_text
+from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.judging.rubric import load_rubric
+from judgebench.judging.templates import words_in
 from judgebench.language import main_language
-from judgebench.messages import note, some_of
+from judgebench.messages import note, notes_dropped, some_of
 from judgebench.records import Answer, Question
 from judgebench.report.result import RunResult
+from judgebench.report.workbook.book import MARKED_FILE
 from judgebench.run.settings import RunSettings
 from judgebench.settings import Language
 
@@ -34,6 +39,7 @@ class Workload:
     language: Language
     answers: Sequence[Answer] = ()
     max_turns: int | None = None
+    case_book: CaseBook | None = None
 
     @property
     def benchmark_name(self) -> str | None:
@@ -50,6 +56,7 @@ class Workload:
             questions=self.questions,
             answers=answers,
             model=model,
+            case_book=self.case_book,
         )
 
     def within_limit(self, answers: Sequence[Answer]) -> list[Answer]:
@@ -83,7 +90,11 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
 
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
-    own = _own_questions(settings)
+    files = settings.files.model_copy(update={"kept": _named_columns(settings)})
+    given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
+    if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
+        raise InputError("sheets= chooses among the sheets of an xlsx workbook, and none is given.")
+    own = _own_questions(settings, files)
     questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
@@ -100,18 +111,47 @@ def load_workload(settings: RunSettings) -> Workload:
         folder=folder,
         language=settings.language or main_language(question.turns[0] for question in questions),
     )
-    return replace(workload, answers=_given_answers(settings, workload)) if settings.answers else workload
+    if settings.answers:
+        workload = replace(workload, answers=_given_answers(settings, files, workload))
+    if "workbook" in settings.export:
+        workload = replace(workload, case_book=_sheet_to_mark(settings, files, questions))
+    return workload
 
 
-def _own_questions(settings: RunSettings) -> list[Question] | None:
+def _named_columns(settings: RunSettings) -> tuple[str, ...]:
+    """Those that the rubric or the user's template asks for."""
+    judge, names = settings.judge, []
+    if judge.rubric and Path(judge.rubric).expanduser().is_file():
+        with notes_dropped():
+            rubric = load_rubric(judge.rubric, "en", settings.encoding)
+        names += [*(rubric.context or ()), *(getattr(each, "column", None) or "" for each in rubric.criteria)]
+    if (template := Path(judge.prompts).expanduser()).is_file() and template.suffix not in (".json", ".jsonl"):
+        names += words_in(read_text(template))
+    return tuple(map(column_name, names))
+
+
+def _sheet_to_mark(settings: RunSettings, files: FileSettings, questions: Sequence[Question]) -> CaseBook:
+    answers = own_files(settings.answers)
+    sheets = [path for path in (settings.questions, *answers) if path and path.suffix.lower() in SHEET_SUFFIXES]
+    if not sheets or (len(sheets) > 1 and sheets[0] != settings.questions):
+        raise InputError(
+            "export=workbook marks a copy of your own sheet: give one xlsx or CSV file as questions= or answers=. "
+            "export=xlsx needs none."
+        )
+    if settings.output_dir and sheets[0].resolve() == (settings.output_dir / MARKED_FILE).resolve():
+        raise InputError(f"export=workbook would write over {sheets[0]}. Give another output_dir.")
+    return case_book(sheets[0], files, questions, answers=sheets[0] in answers)
+
+
+def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question] | None:
     if settings.question is not None:
         if settings.questions or not settings.question.strip():
             raise InputError("question= needs some text, and cannot be given together with questions=.")
         return [Question(id="1", turns=(settings.question,))]
     if settings.questions:
-        return read_questions(settings.questions, settings.files)
+        return read_questions(settings.questions, files)
     if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
-        embedded = embedded_questions(own_files(settings.answers), settings.files)
+        embedded = embedded_questions(own_files(settings.answers), files)
         if embedded and embedded.benchmark != settings.benchmark.name:
             if embedded.benchmark:
                 note("benchmark_has_no_preset", name=embedded.benchmark)
@@ -119,10 +159,10 @@ def _own_questions(settings: RunSettings) -> list[Question] | None:
     return None
 
 
-def _given_answers(settings: RunSettings, workload: Workload) -> list[Answer]:
+def _given_answers(settings: RunSettings, files: FileSettings, workload: Workload) -> list[Answer]:
     answers = workload.released_answers() if RELEASED in settings.answers else []
-    if files := own_files(settings.answers):
-        answers += workload.within_limit(read_answers(files, settings.files, workload.all_questions))
+    if paths := own_files(settings.answers):
+        answers += workload.within_limit(read_answers(paths, files, workload.all_questions))
     if not answers:
         raise InputError(f"answers={some_of(settings.answers)} holds no answer to any of the questions.")
     return answers

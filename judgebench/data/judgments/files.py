@@ -14,7 +14,9 @@ from judgebench.data.judgments.raters import rater_of
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, foreign_judgments
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.columns import USUAL
 from judgebench.data.questions.embedded import embedded_questions
+from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
 from judgebench.data.questions.turns import listed, read_messages
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, RunFolder
@@ -41,7 +43,12 @@ class JudgmentFile:
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
     """`name` names a judge that the file does not name."""
     found = JudgmentFile()
-    rows = read_rows(path, files, COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK})
+    expected = COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
+    rows = read_rows(path, files, expected)
+    # Beside votes and grades, a number may only count the rows.
+    if not rows[0].column(*VERDICT_COLUMNS, ITEM):
+        ids = {theirs: ours for theirs, ours in usual_names(rows[0].values, files).items() if ours == "question_id"}
+        rows = [renamed(row, ids) for row in rows]
     columns = {column for row in rows for column in row.values}
     label_sheet = is_label_sheet(rows)
     annotated = alpaca_eval.are_annotations(rows)

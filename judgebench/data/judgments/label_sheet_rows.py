@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from judgebench.data.judgments.mark_cells import mark, plain_cell, unreadable
+from judgebench.data.judgments.mark_cells import is_marked, mark, plain_cell, unreadable
 from judgebench.data.judgments.raters import RATER
 from judgebench.data.labelling.item_codes import is_item_code, item_of
 from judgebench.data.tables.rows import Row, column_name
@@ -47,7 +47,11 @@ def sheet_labels(row: Row) -> list[Judgment]:
     if item.by_criterion:
         if not criteria and row.unit == "row":
             raise row.error(f"no column of marks is left. Their headers read `{headers[0]}: CRITERION`.")
-        return [item.label(rater, mark(row, name), criterion=text) for name, text in criteria.items() if row.text(name)]
+        return [
+            item.label(rater, mark(row, name), criterion=text)
+            for name, text in criteria.items()
+            if is_marked(row, name)
+        ]
     name = row.column(*map(column_name, headers))
     if name is None and row.unit == "row":  # JSON rows may omit a blank
         raise row.error(f"the column `{headers[0]}` ({', '.join(headers[1:])}) is missing. Give it its name back.")

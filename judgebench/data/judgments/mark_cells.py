@@ -9,6 +9,7 @@ from judgebench.records import Mark
 _PASS = (*"○〇◯⭕⚪◎✓✔✅☑", "o", "pass", "passed", "ok", "yes", "y", "true", "合格", "はい", "まる", "マル")
 _FAIL = (*"×✕✖✗✘❌☓╳⨯", "x", "fail", "failed", "ng", "no", "n", "false", "不合格", "いいえ", "ばつ", "バツ")
 _PASSED = dict.fromkeys(_PASS, True) | dict.fromkeys(_FAIL, False)
+_NOT_APPLICABLE = (*"-‐–—―−ー", "n/a", "na", "対象外", "該当なし")
 _NUMBER = re.compile(r"-?\d{1,9}([.,]\d{1,2}|\.\d+)?")
 
 
@@ -17,10 +18,17 @@ def plain_cell(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip().rstrip("\ufe0e\ufe0f").rstrip(".。")
 
 
+def is_marked(row: Row, name: str) -> bool:
+    """Neither blank nor "not applicable"."""
+    return plain_cell(row.text(name) or "-") not in _NOT_APPLICABLE
+
+
 def looks_like_mark(text: str) -> bool:
     """A lone symbol counts, so that a column of △ is refused and not passed over."""
     word = plain_cell(text)
-    return word in _PASSED or bool(_NUMBER.fullmatch(word)) or (len(word) == 1 and not word.isalnum())
+    return (
+        word in (*_PASSED, *_NOT_APPLICABLE) or bool(_NUMBER.fullmatch(word)) or (len(word) == 1 and not word.isalnum())
+    )
 
 
 def mark(row: Row, name: str) -> Mark:

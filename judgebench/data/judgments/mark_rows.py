@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from judgebench.data.judgments.label_sheet_rows import CRITERION_HEADER
-from judgebench.data.judgments.mark_cells import looks_like_mark, mark
+from judgebench.data.judgments.mark_cells import is_marked, looks_like_mark, mark
 from judgebench.data.judgments.raters import Rater
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS
 from judgebench.data.questions.columns import ANSWER, ID, MODEL, QUESTION, REFERENCE
@@ -51,7 +51,7 @@ def mark_columns(rows: Sequence[Row]) -> dict[str, str | None]:
 
 def row_marks(row: Row, rater: Rater, columns: dict[str, str | None]) -> list[Judgment]:
     """No judgments if the row is not labelled."""
-    filled = {name: criterion or row.text(*CRITERION) for name, criterion in columns.items() if row.text(name)}
+    filled = {name: criterion or row.text(*CRITERION) for name, criterion in columns.items() if is_marked(row, name)}
     if not filled:
         return []
     if row.id(*ID) is None:

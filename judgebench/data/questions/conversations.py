@@ -8,8 +8,8 @@ from typing import Any
 
 from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
-from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE
-from judgebench.data.questions.layouts import in_our_columns
+from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, USUAL
+from judgebench.data.questions.layouts import case_sheet, in_our_columns
 from judgebench.data.questions.layouts.ragas import PASSAGES
 from judgebench.data.questions.said import Said, said
 from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
@@ -17,6 +17,7 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of
+from judgebench.records import CHECKLIST, REMARKS
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
 _LAYOUT_COLUMNS = {"question_1", "turn_1", "text", "user_input", "conversations", "custom_id"}
@@ -25,7 +26,8 @@ _ANSWER_COLUMNS = {*ANSWER, *MODEL, "choices", "answer_id", "tstamp", "generate_
 CONTEXT_COLUMNS = {"spec", "context", "system", "source", "no", "no.", "#", "番号", "仕様", "備考"}
 CONTEXT_COLUMNS |= {"note", "notes", "comment", "comments", "remarks", "コメント", "メモ", "理由", "reason"}
 CONTEXT_COLUMNS |= {"specification", "rules", "policy", "document", "expected", "仕様書", "文脈", "規約", "期待値"}
-CONTEXT_COLUMNS |= set(PASSAGES)
+_USUAL_COLUMNS = {CHECKLIST, *(name for names in USUAL.values() for name in names)}
+CONTEXT_COLUMNS |= {*PASSAGES, *REMARKS, *_USUAL_COLUMNS, "重要度", "優先度", "priority", "severity"}
 _LIST_OF_TEXTS = re.compile(r"""\[\s*["'].*["']\s*\]\W?\Z""", re.DOTALL)
 _NUMBERED = re.compile(r"(question|turn|reference|answer)_?([1-9]\d?)")
 _MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_-]+answer", re.IGNORECASE)
@@ -53,12 +55,17 @@ class Conversation:
 
 def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> list[Conversation]:
     """With `answers`, a bare `turns` or `text` holds answers, as in FastChat's files; otherwise questions."""
-    expected = _QUESTION_COLUMNS | _LAYOUT_COLUMNS | (_ANSWER_COLUMNS if answers else set())
+    expected = _QUESTION_COLUMNS | _LAYOUT_COLUMNS | _USUAL_COLUMNS | (_ANSWER_COLUMNS if answers else set())
     context = CONTEXT_COLUMNS | {column_name(name) for name in files.columns}
     conversations: list[Conversation] = []
     latest: dict[str | None, Conversation] = {}
     noted: dict[str, list[str]] = defaultdict(list)
-    rows = battle_rows(path) if is_store(path) else in_our_columns(read_rows(path, files, expected), answers=answers)
+    if is_store(path):
+        rows = battle_rows(path)
+    else:
+        asking = (*QUESTION, *USUAL["question"], "question_1", "turn_1", "turns", "user_input")
+        rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers])
+        rows = case_sheet.adapted(in_our_columns(rows, answers=answers), files)
     for row in rows:
         found = _conversation(row, answers, context, files.answer_columns)
         for key in found.notes:

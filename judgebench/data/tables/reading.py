@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from judgebench.data.tables import sheets
 from judgebench.data.tables.parquet import parquet_records
 from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
 from judgebench.data.tables.unread_formats import refuse_unread_format
+from judgebench.data.tables.workbooks import workbook_pages
 from judgebench.errors import InputError
 from judgebench.messages import note
 from judgebench.records import FORMAT_VERSION
@@ -27,6 +28,8 @@ SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 _Records = Iterable[tuple[int, Any]]
 # Lists of objects that belong to one row, and so are no table.
 _PARTS_OF_A_ROW = ("messages", "choices", "turns", "conversations", "conversation", "games", "user_input")
+# By these, an object is known to map ids to items.
+_ASKED_IN_AN_ITEM = {"question", "prompt", "input", "turns", "messages"}
 # An escaped backslash and a whole pair are matched only to be passed over.
 _HALF_CHARACTER = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
@@ -36,6 +39,10 @@ class FileSettings(Settings):
     encoding: str = "utf-8"
     # Our name for a column -> the user's.
     columns: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    # Of a workbook of cases. With none, every sheet that has the same kind of header is read.
+    sheets: tuple[str, ...] = ()
+    # Columns that a rubric or a template names. They stay fields even where they are understood as one of ours.
+    kept: tuple[str, ...] = ()
 
     @field_validator("encoding")
     @classmethod
@@ -58,17 +65,25 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     return _decoded(path, encoding, "Save it as UTF-8.")
 
 
-def read_rows(path: Path, files: FileSettings, expected: Collection[str] = ()) -> list[Row]:
-    """Every row that is not empty. The `expected` column names tell a sheet's header from a title above it."""
+def read_rows(
+    path: Path, files: FileSettings, expected: Collection[str] = (), essential: Sequence[Collection[str]] = ()
+) -> list[Row]:
+    """Every row that is not empty. The `expected` column names tell a sheet's header from a title above it.
+
+    Of a workbook one sheet is read, unless `essential` gives the kinds of column that make a sheet of cases.
+    """
     _check_size(path)
     mapped = {column_name(theirs): column_name(ours) for ours, theirs in files.columns.items()}
-    unit, records = _records(path, files.encoding, {*expected, *mapped, *map(column_name, files.answer_columns)})
+    kinds = [{*names, *(theirs for theirs in mapped if mapped[theirs] in names)} for names in essential]
+    unit, records = _records(path, files, {*expected, *mapped, *map(column_name, files.answer_columns)}, kinds)
     layouts: dict[tuple[str, ...], dict[str, str]] = {}
     rows = []
     for number, record in records:
         row = Row(path, unit, number, {}, {})
         if not isinstance(record, dict):
             raise row.error(f"expected an object with named fields, not {str(record)[:40]!r}.")
+        if isinstance(record, sheets.Record):
+            row.sheet, row.merged = record.sheet, record.merged
         keys = tuple(record)
         if keys not in layouts:
             refuse_unread_format(path, keys)
@@ -91,15 +106,22 @@ def read_rows(path: Path, files: FileSettings, expected: Collection[str] = ()) -
     return rows
 
 
-def _records(path: Path, encoding: str, expected: Collection[str]) -> tuple[str, _Records]:
+def _records(
+    path: Path, files: FileSettings, expected: Collection[str], essential: Sequence[Collection[str]]
+) -> tuple[str, _Records]:
     match path.suffix.lower():
         case ".jsonl" | ".ndjson" | ".json":
             return _json_records(path, _decoded(path, "utf-8", "JSON must be saved as UTF-8."))
         case ".csv" | ".tsv":
-            text = _decoded(path, encoding, "For Shift_JIS give encoding=cp932; also known are cp1252 and utf-16.")
-            return "row", sheets.records(path, sheets.delimited_grid(path, text, expected), expected)
+            text = _decoded(
+                path, files.encoding, "For Shift_JIS give encoding=cp932; also known are cp1252 and utf-16."
+            )
+            return "row", sheets.records(path, sheets.Page("", sheets.delimited_grid(path, text, expected)), expected)
         case ".xlsx":
-            return "row", _within_limit(path, sheets.records(path, sheets.workbook_grid(path, expected), expected))
+            named = files.sheets if essential else ()
+            pages = sheets.chosen_pages(path, workbook_pages(path), expected, named, essential)
+            rows = (row for page in pages for row in sheets.records(path, page, expected, len(pages) > 1))
+            return "row", _within_limit(path, rows)
         case ".parquet":
             return "row", _within_limit(path, enumerate(parquet_records(path), 1))
     refuse_unread_format(path, ())
@@ -151,6 +173,9 @@ def _json_records(path: Path, text: str) -> tuple[str, _Records]:
             if key not in _PARTS_OF_A_ROW and isinstance(value, list) and value
             if all(isinstance(item, dict) for item in value)
         ]
+        items = list(document.values())
+        if items and all(isinstance(item, dict) and item.keys() & _ASKED_IN_AN_ITEM for item in items):
+            tables = [[{"id": key} | item for key, item in document.items()]]
         document = tables[0] if len(tables) == 1 else document
     return "item", _within_limit(path, enumerate(document if isinstance(document, list) else [document], 1), "item")
 

@@ -4,10 +4,10 @@ import json
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from judgebench.errors import InputError
 
@@ -18,6 +18,7 @@ MAX_CELLS, MAX_ROWS = 30_000_000, 5_000_000
 # The JSON parser enforces this one.
 MAX_NESTING = 200
 
+BULLET = re.compile(r"^(?:[-*•]\s+|[・●■□☐]\s*|\d+[.)]\s+|\d+[．）]\s*|[①-⑳]\s*)")
 _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0{1,2}")
 
 
@@ -57,6 +58,16 @@ def as_id(value: object) -> str | None:
     return whole[1] if whole else text or None
 
 
+class Heading(NamedTuple):
+    """The sheet that a row is on. That of a CSV file has no name."""
+
+    name: str
+    header_row: int
+    # The column names by which the header was found.
+    expected: frozenset[str]
+    one_of_several: bool = False
+
+
 @dataclass(slots=True)
 class Row:
     """A sheet's values are all text, and a blank cell is "". JSON and Parquet values keep their types."""
@@ -67,10 +78,16 @@ class Row:
     values: dict[str, Any]
     # Each name in `values`, as the file spells it.
     headers: dict[str, str]
+    sheet: Heading | None = None
+    # The headers of the cells that are merged with one above, each with the row where that begins.
+    merged: dict[str, int] = field(default_factory=dict)
+    # Of a case that has a point on each row.
+    point_rows: tuple[int, ...] = ()
 
     @property
     def place(self) -> str:
-        return f"{self.path}, {self.unit} {self.number}"
+        sheet = f", sheet {self.sheet.name}" if self.sheet and self.sheet.one_of_several else ""
+        return f"{self.path}{sheet}, {self.unit} {self.number}"
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.place}: {cause}")
@@ -81,7 +98,7 @@ class Row:
 
     def rewritten(self, /, *dropped: str, **added: Any) -> "Row":
         values = {name: value for name, value in self.values.items() if name not in dropped} | added
-        return Row(self.path, self.unit, self.number, values, {name: self.headers.get(name, name) for name in values})
+        return replace(self, values=values, headers={name: self.headers.get(name, name) for name in values})
 
     def column(self, *names: str) -> str | None:
         """The first of these columns that the row has."""

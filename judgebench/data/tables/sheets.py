@@ -1,16 +1,14 @@
 """CSV, TSV and xlsx as people save them: finds the delimiter, the sheet and the header row."""
 
 import csv
-import datetime
 import io
-import warnings
-import zipfile
-from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from judgebench.data.tables.rows import MAX_TEXT_LENGTH, as_text, check_unpacked, column_name
+from judgebench.data.tables.rows import MAX_TEXT_LENGTH, Heading, column_name
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of
 
@@ -18,6 +16,19 @@ from judgebench.messages import note, some_of
 Grid = list[tuple[int, list[str]]]
 
 _HEADER_WITHIN = 20
+
+
+@dataclass
+class Page:
+    name: str
+    grid: Grid
+    # By row and column index, the row where a merged cell begins.
+    merged: dict[int, dict[int, int]] = field(default_factory=dict)
+
+
+class Record(dict[str, str]):
+    sheet: Heading
+    merged: dict[str, int]
 
 
 def delimited_grid(path: Path, text: str, expected: Collection[str]) -> Grid:
@@ -52,76 +63,32 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[st
         raise InputError(f"{path}, row {number + 1}: {cause}.") from None
 
 
-def workbook_grid(path: Path, expected: Collection[str]) -> Grid:
-    """The first visible sheet whose header fits best."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            check_unpacked(path, size=sum(member.file_size for member in archive.infolist()))
-        sheets = _sheets(path)
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl raises many types for a damaged workbook
-        raise InputError(f"{path}: not a readable xlsx workbook ({error}). Save it again, with no password.") from None
-    known = {name: _header_fit(grid, expected)[0] for name, grid in sheets.items() if grid}
-    if not known:
+def chosen_pages(
+    path: Path, pages: list[Page], expected: Collection[str], named: Sequence[str], essential: Sequence[Collection[str]]
+) -> list[Page]:
+    """The `named` sheets, or else the best fit and every other that has the same `essential` kinds of column."""
+    if named:
+        by_name = {column_name(page.name): page for page in pages}
+        if absent := [name for name in named if column_name(name) not in by_name]:
+            there = some_of(page.name for page in pages)
+            raise InputError(f"{path}: sheets= names {some_of(absent)}, but the visible sheets with cells are {there}.")
+        return [page for name, page in by_name.items() if name in map(column_name, named)]
+    if not pages:
         return []
-    best = max(known, key=known.__getitem__)
-    if others := [name for name in known if name != best and (known[name] or not known[best])]:
-        note("one_sheet_read", path=path, sheet=best, names=some_of(others))
-    return sheets[best]
 
+    def kinds(page: Page) -> list[bool]:
+        header = set(map(column_name, page.grid[_header_index(page.grid, expected)][1]))
+        return [not header.isdisjoint(names) for names in essential]
 
-def _sheets(path: Path) -> dict[str, Grid]:
-    written, computed = _cells(path, computed=False), None
-    sheets: dict[str, Grid] = {}
-    for name, rows in written.items():
-        sheets[name] = []
-        for index, row in enumerate(rows):
-            for column, value in enumerate(row):
-                if isinstance(value, str) and value.startswith("="):
-                    # Scripts save an answer such as `=1+1` as a formula with no result; then its text is the value.
-                    computed = computed or _cells(path, computed=True)
-                    if (result := computed[name][index][column]) is not None:
-                        row[column] = result
-            cells = [_cell_text(value) for value in row]
-            if any(cells):
-                sheets[name].append((index + 1, cells))
-    return sheets
-
-
-def _cells(path: Path, *, computed: bool) -> dict[str, list[list[object]]]:
-    import openpyxl
-
-    # Its warnings are about styles and data validation, which we do not read.
-    with (
-        warnings.catch_warnings(action="ignore"),
-        closing(openpyxl.load_workbook(path, read_only=True, data_only=computed)) as book,
-    ):
-        sheets: dict[str, list[list[object]]] = {}
-        size = cells = rows = 0
-        for sheet in book.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            sheet.reset_dimensions()  # some writers record a wrong size
-            sheets[sheet.title] = []
-            for row in sheet.iter_rows(values_only=True):
-                # A text is stored once however many cells show it, and blank cells are not stored at all.
-                size += sum(
-                    len(value.encode(errors="replace")) for value in filter(None, row) if isinstance(value, str)
-                )
-                cells, rows = cells + len(row), rows + 1
-                if row or rows % 1000 == 0:
-                    check_unpacked(path, size=size, cells=cells, rows=rows)
-                sheets[sheet.title].append(list(row))
-        return sheets
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        value = value.date()
-    if isinstance(value, bool):
-        value = str(value).upper()
-    return (as_text(value) or "").replace("_x000D_", "\r").replace("\r\n", "\n").strip()
+    known = {page.name: _header_fit(page.grid, expected)[0] for page in pages}
+    best = max(pages, key=lambda page: (kinds(page), known[page.name]))
+    chosen = [page for page in pages if page is best or (any(kinds(best)) and kinds(page) == kinds(best))]
+    names = [page.name for page in chosen]
+    if len(chosen) > 1:
+        note("sheets_read", path=path, names=some_of(names, 20))
+    if others := [name for name in known if name not in names and (known[name] or not known[best.name] or names[1:])]:
+        note("one_sheet_read", path=path, sheet=some_of(names), names=some_of(others))
+    return chosen
 
 
 def _row_fit(cells: list[str], expected: Collection[str]) -> tuple[int, int]:
@@ -133,25 +100,37 @@ def _header_fit(grid: Grid, expected: Collection[str]) -> tuple[int, int]:
     return max((_row_fit(cells, expected) for _, cells in grid[:_HEADER_WITHIN]), default=(0, 0))
 
 
-def records(path: Path, grid: Grid, expected: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """The rows under the header, which is the row near the top that names the most expected columns."""
-    if not grid:
-        return
+def _header_index(grid: Grid, expected: Collection[str]) -> int:
     best = _header_fit(grid, expected)
-    start = next(index for index, (_, cells) in enumerate(grid) if _row_fit(cells, expected) == best)
+    return next(index for index, (_, cells) in enumerate(grid) if _row_fit(cells, expected) == best)
+
+
+def records(
+    path: Path, page: Page, expected: Collection[str], one_of_several: bool = False
+) -> Iterator[tuple[int, Record]]:
+    """The rows under the header, which is the row near the top that names the most expected columns."""
+    if not (grid := page.grid):
+        return
+    start = _header_index(grid, expected)
     header_number, header = grid[start]
+    sheet = Heading(page.name, header_number, frozenset(expected), one_of_several)
+    place = f"{path}, sheet {page.name}" if one_of_several else path
     named = {index: name for index, name in enumerate(header) if name}
     if len(set(named.values())) < len(named):
         twice = some_of(name for name in named.values() if header.count(name) > 1)
-        raise InputError(f"{path}, row {header_number}: more than one column is named {twice}.")
+        raise InputError(f"{place}, row {header_number}: more than one column is named {twice}.")
     width = max(named) + 1
     for number, cells in grid[start + 1 :]:
+        merged = page.merged.get(number, {})
+        if any(top <= header_number for top in merged.values()):
+            continue  # the lower tier of the header
         if any(cells[width:]):
             raise InputError(
-                f"{path}, row {number}: more cells than the header in row {header_number} has names. "
+                f"{place}, row {number}: more cells than the header in row {header_number} has names. "
                 "Name every column, and in CSV put quotes around text that holds the delimiter."
             )
-        record = {name: cells[index] if index < len(cells) else "" for index, name in named.items()}
+        record = Record({name: cells[index] if index < len(cells) else "" for index, name in named.items()})
+        record.sheet, record.merged = sheet, {named[index]: top for index, top in merged.items() if index in named}
         # Exports that were pasted together repeat their header.
         if cells != header and any(record.values()):
             yield number, record

@@ -55,6 +55,15 @@ def xlsx_bytes(sheets: Sequence[Sheet]) -> bytes:
     return content.getvalue()
 
 
+def put(cell: Any, value: Cell) -> None:
+    """Into an openpyxl cell."""
+    cell.value = _storable(_XLSX_ESCAPE.sub("_x005F_", value)) if isinstance(value, str) else value
+    if isinstance(value, str) and value:
+        cell.data_type = "s"  # openpyxl would store `=1+1` as a formula and `#N/A` as an error
+        if _CONVERTED.match(value):
+            cell.quotePrefix = True  # and so it stays after someone edits the cell
+
+
 def _storable(text: str) -> str:
     """Control characters become their pictures (␀), and a text too long for a cell is cut."""
     text = _CONTROL.sub(lambda match: chr(0x2400 + ord(match[0])), text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -102,14 +111,8 @@ def _fill(page: Any, sheet: Sheet) -> None:
     for number, row in enumerate((sheet.columns, *sheet.rows)):
         cells = []
         for name, value in zip(sheet.columns, row, strict=True):
-            cell = WriteOnlyCell(
-                page, _storable(_XLSX_ESCAPE.sub("_x005F_", value)) if isinstance(value, str) else value
-            )
+            put(cell := WriteOnlyCell(page), value)
             cell.alignment = wrapped
-            if isinstance(value, str) and value:
-                cell.data_type = "s"  # openpyxl would store `=1+1` as a formula and `#N/A` as an error
-                if _CONVERTED.match(value):
-                    cell.quotePrefix = True  # and so it stays after someone edits the cell
             if number == 0:
                 cell.font, cell.fill = bold, grey
             if name in sheet.inputs:

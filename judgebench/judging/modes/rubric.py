@@ -17,7 +17,7 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import builtin_prompt
 from judgebench.messages import Phrases, note, some_of
 from judgebench.models.interface import Request
-from judgebench.records import CHECKLIST, Failure, Mark, Question
+from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question
 
 
 def _column(question: Question, name: str) -> str:
@@ -35,7 +35,11 @@ class RubricMarks(JudgeMode):
 
     def __init__(self, settings: JudgeSettings, language: str) -> None:
         super().__init__(settings, language)
-        self.rubric = load_rubric(settings.rubric, language) if settings.rubric else Rubric.model_construct(criteria=())
+        self.rubric = (
+            load_rubric(settings.rubric, language, settings.encoding)
+            if settings.rubric
+            else Rubric.model_construct(criteria=())
+        )
         self._checks = [each for each in self.rubric.criteria if isinstance(each, Check)]
         self._judged = [each for each in self.rubric.criteria if not isinstance(each, Check)]
         self._columns = None if self.rubric.context is None else [*map(column_name, self.rubric.context)]
@@ -62,7 +66,7 @@ class RubricMarks(JudgeMode):
         if bare:
             raise InputError(f"Questions {some_of(bare)} have no checklist and no other criterion. Give them one.")
         filled = {name for question in questions for name, text in question.fields.items() if text}
-        shown = filled.difference(*map(own_columns, questions))
+        shown = filled.difference(REMARKS, *map(own_columns, questions))
         if self._columns is None and shown and self.calls_judge(questions):
             note("judge_sees_columns", columns=some_of(sorted(shown)))
 

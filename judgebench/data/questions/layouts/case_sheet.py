@@ -1,0 +1,118 @@
+"""A tester's sheet of cases: its usual headers, rows that hold only a number, and ids that restart on each sheet."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MARKED, MODEL, QUESTION, REFERENCE, USUAL
+from judgebench.data.questions.layouts.points import POINTS, with_points
+from judgebench.data.tables.reading import FileSettings
+from judgebench.data.tables.rows import Row, column_name
+from judgebench.errors import InputError
+from judgebench.messages import Note, note, some_of
+from judgebench.records import CHECKLIST, REMARKS
+
+_ASKING = (*QUESTION, "turns", "messages", "question_1", "turn_1")
+# The columns beside which a usual header is an ordinary field.
+_RIVALS = {
+    "question_id": ID,
+    "question": (*_ASKING, "instruction"),
+    "answer": (*ANSWER, "choices", "answer_1"),
+    EXPECTED: (*REFERENCE, "reference_1"),
+    "category": CATEGORY,
+    CHECKLIST: (CHECKLIST,),
+}
+
+
+def usual_names(names: Collection[str], files: FileSettings) -> dict[str, str]:
+    """Our name for each of these columns that has a usual header."""
+    free = set(names) - {*map(column_name, files.columns), *map(column_name, files.answer_columns)}
+    return {
+        theirs: ours
+        for ours, usual in USUAL.items()
+        if not any(rival in names for rival in _RIVALS[ours]) and not (ours == "answer" and files.answer_columns)
+        if (theirs := next((name for name in usual if name in free), None))
+    }
+
+
+def renamed(row: Row, names: dict[str, str], kept: Collection[str] = ()) -> Row:
+    def under_ours(cells: dict[str, Any]) -> dict[str, Any]:
+        both = {name: cells[name] for name in names if name in kept and name in cells}
+        return {names.get(name, name): cell for name, cell in cells.items()} | both
+
+    return replace(row, values=under_ours(row.values), headers=under_ours(row.headers)) if names else row
+
+
+def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
+    if "format_version" in rows[0].values:
+        return rows
+    cases = [row for _, sheet in groupby(rows, lambda row: row.sheet) for row in _cases([*sheet], files)]
+    if not cases:
+        raise InputError(f"{rows[0].path}: has no rows of data.")
+    sheets = defaultdict(set)
+    for row in cases:
+        if row.sheet and (number := row.id(*ID)):
+            sheets[number, row.text(*MODEL), row.text("turn")].add(row.sheet)
+    if any(len(names) > 1 for names in sheets.values()):
+        note("ids_by_sheet", path=rows[0].path)
+        for row in cases:
+            if row.sheet and (number := row.id(*ID)):
+                row.values[row.column(*ID) or ""] = f"{row.sheet.name}/{number}"
+    return cases
+
+
+def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
+    path = rows[0].path
+    headers = {name: header for row in rows for name, header in row.headers.items()}
+    if marked := [name for name in headers if name.startswith(MARKED)]:
+        note("earlier_marks_unread", path=path)
+        rows = [row.rewritten(*marked) for row in rows]
+    names = usual_names(headers, files)
+    kept = set(files.kept) - {EXPECTED}
+    ours = [renamed(row, names, kept) for row in rows]
+    number = next((theirs for theirs in names if names[theirs] == "question_id"), None)
+    if number and not _identifies(ours):
+        note("number_is_no_id", path=path, column=headers[number])
+        del names[number]
+        ours = [renamed(row, names, kept) for row in rows]
+    if blank := [row.number for row in ours if _only_a_number(row)]:
+        note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
+        ours = [row for row in ours if not _only_a_number(row)]
+    cases = with_points(ours, expected=EXPECTED in names.values(), keep=EXPECTED in files.kept)
+    if names and cases:
+        _say_how_understood({name: headers[name] for name in headers if name not in marked}, names, cases)
+    return cases
+
+
+def _identifies(rows: list[Row]) -> bool:
+    """A number may start again under each heading, or count the rows of several models' answers."""
+    pairs = {(row.id(*ID), row.text("turn"), row.text(*_ASKING)) for row in rows if row.id(*ID) and row.text(*_ASKING)}
+    if len({pair[:2] for pair in pairs}) < len(pairs):
+        return False
+    return len({row.text(*MODEL) for row in rows} - {None}) < 2 or len({pair[1:] for pair in pairs}) == len(pairs)
+
+
+def _only_a_number(row: Row) -> bool:
+    if not row.sheet or not row.column(*QUESTION):
+        return False
+    own = (name for name in row.values if row.text(name) and row.headers[name] not in row.merged)
+    labels = (*ID, *CATEGORY, *USUAL["question_id"], *USUAL["category"])
+    return not row.text(*QUESTION) and all(name in labels for name in own)
+
+
+def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: list[Row]) -> None:
+    roles = {"id": ID, "question": QUESTION, "answer": ANSWER, "category": CATEGORY, "model": MODEL, "remark": REMARKS}
+    roles |= {"checklist": (CHECKLIST,), "reference": POINTS}
+    as_points = EXPECTED in names.values() and CHECKLIST not in (*headers, *names.values())
+
+    def role(name: str) -> str:
+        if name == EXPECTED and EXPECTED not in names.values():
+            return "other"
+        if name == EXPECTED and as_points and any(row.text(CHECKLIST) for row in cases):
+            return "points"
+        return next((key for key, known in roles.items() if name in known), "other")
+
+    columns = [Note(f"column_is_{role(names.get(name, name))}", {"name": header}) for name, header in headers.items()]
+    note("columns_understood", path=cases[0].path, columns=columns)

@@ -1,0 +1,25 @@
+sheets_read: '{path}: cases are read from the sheets {names}.'
+ids_by_sheet: '{path}: ids repeat between sheets, so each begins with its sheet''s name.'
+number_is_no_id: '{path}: {column} does not give each case one number of its own, so it is not taken as the id.'
+numbered_rows_skipped: '{path}: {count} row(s) hold only a number or a heading, and are skipped: {names}.'
+earlier_marks_unread: '{path}: the columns that an earlier export=workbook added are not read.'
+first_row_of_case: '{path}: the rows of one case differ in {names}. Its first row counts.'
+columns_understood: '{path}: {columns}. To change one, give columns.question=NAME or the like.'
+column_is_id: '{name} is the id'
+column_is_question: '{name} is the question'
+column_is_answer: '{name} is the answer'
+column_is_category: '{name} is the category'
+column_is_model: '{name} is the model'
+column_is_remark: '{name} is a remark'
+column_is_checklist: '{name} is the checklist'
+column_is_reference: '{name} is the reference'
+column_is_points: '{name} is the reference, and its points the checklist'
+column_is_other: '{name} is a further column'
+rubric_columns_unused: '{path}: these columns of the rubric are not used: {names}.'
+rubric_lines_skipped: '{path}: headings and notes are not criteria: {names}.'
+workbook_not_kept: 'marked.xlsx cannot keep all of your workbook: {parts}. Your own file is not changed.'
+not_kept_shapes: shapes and text boxes are lost
+not_kept_charts: charts lose some formatting
+not_kept_controls: controls, slicers, embedded objects, pictures in cells and comment threads are lost
+not_kept_extensions: sparklines, and newer kinds of drop-down list and conditional format, are lost
+not_kept_results: formulas have no result until a spreadsheet program calculates them

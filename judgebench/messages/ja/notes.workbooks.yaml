@@ -1,0 +1,25 @@
+sheets_read: '{path}: シート {names} からケースを読み込みます。'
+ids_by_sheet: '{path}: シート間で ID が重複しているため、ID の先頭にシート名を付けます。'
+number_is_no_id: '{path}: 列 {column} はケースと一対一に対応していないため、ID としては使いません。'
+numbered_rows_skipped: '{path}: 番号や見出しだけの {count} 行を読み飛ばします: {names}。'
+earlier_marks_unread: '{path}: 以前の export=workbook が追加した列は読み込みません。'
+first_row_of_case: '{path}: 同じケースの行で {names} が異なります。最初の行の値を使います。'
+columns_understood: '{path}: 列を次のように読み込みます。{columns}。変更するには columns.question=列名 のように指定してください。'
+column_is_id: '{name} → ID'
+column_is_question: '{name} → 質問'
+column_is_answer: '{name} → 回答'
+column_is_category: '{name} → カテゴリ'
+column_is_model: '{name} → モデル'
+column_is_remark: '{name} → 備考'
+column_is_checklist: '{name} → チェックリスト'
+column_is_reference: '{name} → 模範解答'
+column_is_points: '{name} → 模範解答とチェックリスト'
+column_is_other: '{name} → その他の列'
+rubric_columns_unused: '{path}: ルーブリックの列 {names} は使いません。'
+rubric_lines_skipped: '{path}: 見出しと注記は観点として扱いません: {names}。'
+workbook_not_kept: 'marked.xlsx には引き継げないものがあります: {parts}。元のファイルは変更しません。'
+not_kept_shapes: 図形とテキストボックスは失われます
+not_kept_charts: グラフの書式は一部失われます
+not_kept_controls: コントロール、スライサー、埋め込みオブジェクト、セル内の画像、スレッド形式のコメントは失われます
+not_kept_extensions: スパークラインと、新しい形式の入力規則・条件付き書式は失われます
+not_kept_results: 数式の結果は表計算ソフトで再計算するまで空になります
