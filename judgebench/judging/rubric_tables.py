@@ -12,7 +12,11 @@ from judgebench.messages import note, some_of
 _NAME = ("name", "criterion", "criteria", "観点", "評価観点", "共通観点", "評価項目", "項目", "名前")
 _DESCRIPTION = ("description", "基準", "評価基準", "判定基準", "説明", "内容")
 _MUST_PASS = ("must_pass", "必須")
-_OTHERS = {"weight": ("weight", "重み"), "scale": ("scale", "尺度"), "pass_at": ("pass_at", "合格点")}
+_OTHERS: dict[str, tuple[str, ...]] = {
+    "weight": ("weight", "重み"),
+    "scale": ("scale", "尺度"),
+    "pass_at": ("pass_at", "合格点"),
+}
 _OTHERS |= {name: (name,) for name in ("check", "value", "column")}
 HEADERS = (*_NAME, *_DESCRIPTION)
 

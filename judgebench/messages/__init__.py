@@ -2,7 +2,7 @@
 
 from judgebench.messages.catalogue import Phrases, languages, section
 from judgebench.messages.lists import some_of
-from judgebench.messages.notes import Note, collected_notes, inform, note, notes_dropped, notes_in
+from judgebench.messages.notes import Note, collected_notes, inform, note, notes_dropped, notes_in, notes_once
 
 __all__ = [
     "Note",
@@ -13,6 +13,7 @@ __all__ = [
     "note",
     "notes_dropped",
     "notes_in",
+    "notes_once",
     "section",
     "some_of",
 ]

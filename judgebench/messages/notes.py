@@ -73,6 +73,26 @@ def collected_notes() -> Iterator[list[Note]]:
 
 
 @contextmanager
+def notes_once() -> Iterator[None]:
+    """For work that reads one file twice."""
+    given: list[object] = []
+    thread = threading.get_ident()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        if record.thread == thread:
+            if record.msg in given:
+                return False
+            given.append(record.msg)
+        return True
+
+    _logger.addFilter(is_new)
+    try:
+        yield
+    finally:
+        _logger.removeFilter(is_new)
+
+
+@contextmanager
 def notes_dropped() -> Iterator[None]:
     """For work whose notes have been given already, or would be about nothing real."""
     level = _logger.level

@@ -98,8 +98,8 @@ def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) ->
         for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
             folder.write_rows(f"fastchat/{name}", lines)
     if result.case_book:
-        own = [j for rater in raters_of(judged) if rater.name == result.rater for j in rater.verdicts]
-        folder.write_bytes(MARKED_FILE, marked_workbook(result, result.case_book, own))
+        verdicts = [j for rater in raters_of(judged) if rater.name == result.rater for j in rater.verdicts]
+        folder.write_bytes(MARKED_FILE, marked_workbook(result, result.case_book, verdicts))
         kept.append(MARKED_FILE)
     return [*kept, *_export_sheets(result, folder, settings), *for_paper, *texts]
 

@@ -18,7 +18,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.rubric import load_rubric
 from judgebench.judging.templates import words_in
 from judgebench.language import main_language
-from judgebench.messages import note, notes_dropped, some_of
+from judgebench.messages import note, notes_dropped, notes_once, some_of
 from judgebench.records import Answer, Question
 from judgebench.report.result import RunResult
 from judgebench.report.workbook.book import MARKED_FILE
@@ -88,6 +88,7 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
+@notes_once()
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
     files = settings.files.model_copy(update={"kept": _named_columns(settings)})

@@ -119,7 +119,7 @@ def _summary(page: Any, result: RunResult, verdicts: Sequence[Judgment], say: Ph
     rows += [([text], False) for text in dict.fromkeys(sentences)]
     for model, own in grouped([j for j in verdicts if j.is_mark], lambda j: j.model).items():
         common = [j for j in own if j.criterion and not (j.rule and j.rule.origin == "case")]
-        tables = {
+        tables: dict[str, dict[Any, list[Judgment]]] = {
             model: {say("all_cases"): own},
             say("by_category"): grouped([j for j in own if j.category], lambda j: j.category),
             say("by_criterion"): grouped(common, lambda j: j.criterion),

@@ -10,7 +10,6 @@ from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MA
 from judgebench.data.questions.layouts.points import POINTS, with_points
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.errors import InputError
 from judgebench.messages import Note, note, some_of
 from judgebench.records import CHECKLIST, REMARKS
 
@@ -50,7 +49,7 @@ def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
         return rows
     cases = [row for _, sheet in groupby(rows, lambda row: row.sheet) for row in _cases([*sheet], files)]
     if not cases:
-        raise InputError(f"{rows[0].path}: has no rows of data.")
+        raise rows[0].error("the question is empty.")
     sheets = defaultdict(set)
     for row in cases:
         if row.sheet and (number := row.id(*ID)):
@@ -77,7 +76,8 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
         note("number_is_no_id", path=path, column=headers[number])
         del names[number]
         ours = [renamed(row, names, kept) for row in rows]
-    if blank := [row.number for row in ours if _only_a_number(row)]:
+    blank = [row.number for row in ours if _only_a_number(row)]
+    if blank and (len(blank) < len(ours) or (rows[0].sheet and rows[0].sheet.one_of_several)):
         note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
         ours = [row for row in ours if not _only_a_number(row)]
     cases = with_points(ours, expected=EXPECTED in names.values(), keep=EXPECTED in files.kept)
