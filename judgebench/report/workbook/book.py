@@ -1,7 +1,6 @@
 """Adds the columns of marks, and a summary sheet, to a copy of the user's workbook."""
 
 import io
-import math
 from collections import Counter
 from collections.abc import Sequence
 from copy import copy
@@ -17,11 +16,11 @@ from judgebench.messages import Phrases
 from judgebench.records import Judgment
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.result import RunResult
+from judgebench.report.workbook.layout import embolden, fit_rows
 from judgebench.report.workbook.marks import FAILED, PASSED, Entry, entries
 
 MARKED_FILE = "marked.xlsx"
 _MARK_WIDTH, _TEXT_WIDTH = 13, 42
-_LINE_HEIGHT, _MOST_HEIGHT = 15, 409
 
 
 def marked_workbook(result: RunResult, source: CaseBook, verdicts: Sequence[Judgment]) -> bytes:
@@ -53,7 +52,7 @@ def marked_workbook(result: RunResult, source: CaseBook, verdicts: Sequence[Judg
 
 
 def _write(page: Any, header_row: int, written: list[tuple[str, Conversation, Entry]], say: Phrases) -> None:
-    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+    from openpyxl.styles import Alignment, Border, PatternFill, Side
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.cell_range import CellRange
 
@@ -78,9 +77,8 @@ def _write(page: Any, header_row: int, written: list[tuple[str, Conversation, En
         put(cell, " ".join(filter(None, [say("prefix"), key[0], key[2]])))
         cell.alignment, cell.border = centred, border
         if not model.has_style:
-            cell.font = Font(bold=True)
+            embolden(cell)
         page.column_dimensions[get_column_letter(column)].width = _TEXT_WIDTH if kinds[key] else _MARK_WIDTH
-        _make_room(page, header_row, cell.value, _TEXT_WIDTH if kinds[key] else _MARK_WIDTH)
     for group, case, entry in written:
         column = columns[group, entry.rank, entry.header]
         top = entry.row or case.row.number
@@ -95,23 +93,14 @@ def _write(page: Any, header_row: int, written: list[tuple[str, Conversation, En
         if bottom > top:
             # merge_cells() compares each range with all the others.
             page.merged_cells.ranges.add(CellRange(min_col=column, max_col=column, min_row=top, max_row=bottom))
-        elif entry.is_text:
-            _make_room(page, top, entry.value, _TEXT_WIDTH)
+    fit_rows(page, last + 1)
     if page.auto_filter.ref and (area := CellRange(page.auto_filter.ref)).max_col == last:
         area.expand(right=len(columns))
         page.auto_filter.ref = area.coord
 
 
-def _make_room(page: Any, row: int, text: Cell, width: int) -> None:
-    """A row with no height of its own grows by itself."""
-    if row in page.row_dimensions and (height := page.row_dimensions[row].height):
-        widths = (len(line) + sum(letter > "\u2e7f" for letter in line) for line in str(text).split("\n"))
-        lines = sum(math.ceil(each / width) or 1 for each in widths)
-        page.row_dimensions[row].height = min(max(height, lines * _LINE_HEIGHT), _MOST_HEIGHT)
-
-
 def _summary(page: Any, result: RunResult, verdicts: Sequence[Judgment], say: Phrases) -> None:
-    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.styles import Alignment, PatternFill
 
     report = Phrases(result.language)
     rows: list[tuple[Sequence[Cell], bool]] = [([say("findings")], True)]
@@ -136,7 +125,9 @@ def _summary(page: Any, result: RunResult, verdicts: Sequence[Judgment], say: Ph
             put(cell := page.cell(number, column), value)
             cell.alignment = Alignment("left" if column == 1 else "right", "top", wrap_text=True)
             if is_header:
-                cell.font, cell.fill = Font(bold=True), PatternFill("solid", fgColor="E7E6E6")
+                embolden(cell)
+                cell.fill = PatternFill("solid", fgColor="E7E6E6")
     for letter, width in zip("ABCDE", (90, 12, 8, 8, 12), strict=True):
         page.column_dimensions[letter].width = width
+    fit_rows(page, 1)
     page.sheet_properties.pageSetUpPr.fitToPage, page.page_setup.fitToHeight = True, 0
