@@ -28,6 +28,7 @@ def write_workbook(page):
 def fill_in(path):
     book = openpyxl.load_workbook(path)
     rows = list(book.worksheets[0].iter_rows())
+    assert "The policy" in [cell.value for cell in rows[-1]]
     header = next(row for row in rows if any(str(cell.value).startswith(("mark:", "判定:")) for cell in row))
     for row in rows[header[0].row :]:
         for title, cell in zip(header, row, strict=True):

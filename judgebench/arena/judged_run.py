@@ -22,6 +22,7 @@ from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.judging.cases import as_judged
 from judgebench.judging.rubric import load_rubric
 from judgebench.messages import languages, note
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
@@ -77,7 +78,7 @@ class JudgedRun:
     def shown(self, position: int) -> dict[str, Any]:
         """All that the browser gets of an item: no name, id or verdict."""
         item = self.items[position]
-        question = self._questions[item.question_id]
+        question = as_judged(self._questions[item.question_id], self._turns(item)[-1])
         return {
             "position": position,
             "mode": self.mode,

@@ -30,6 +30,16 @@ def as_material(extras: Sequence[Mapping[str, str]]) -> dict[str, str]:
     }
 
 
+def as_judged(question: Question, answers: Sequence[Answer]) -> Question:
+    """For a judge or a labeller: what came with the answer takes the place of the question's column of that kind."""
+    extras = [answer.extras for answer in answers]
+    if not any(extras):
+        return question
+    material = as_material(extras)
+    replaced = {LATENCY} & extras[0].keys() | set(PASSAGES if material.keys() & PASSAGES else ())
+    return replace(question, fields={n: text for n, text in question.fields.items() if n not in replaced} | material)
+
+
 @dataclass(frozen=True, slots=True)
 class Case:
     """One conversation to grade, or two to compare in this order. The question holds only the references to show."""
@@ -58,14 +68,7 @@ class Case:
         return next((answer for side in self.sides for answer in side if answer.status == "failed"), None)
 
     def with_extras(self) -> "Case":
-        """For a prompt: what came with the answer takes the place of the question's column of that kind."""
-        extras = [side[-1].extras for side in self.sides]
-        if not any(extras):
-            return self
-        material = as_material(extras)
-        replaced = {LATENCY} & extras[0].keys() | set(PASSAGES if material.keys() & PASSAGES else ())
-        kept = {name: text for name, text in self.question.fields.items() if name not in replaced}
-        return replace(self, question=replace(self.question, fields=kept | material))
+        return replace(self, question=as_judged(self.question, [side[-1] for side in self.sides]))
 
     def swapped(self) -> "Case":
         return replace(self, sides=self.sides[::-1], checks=self.checks[::-1])

@@ -14,6 +14,7 @@ from judgebench.data.labelling.items import (
 )
 from judgebench.data.tables.rows import column_name
 from judgebench.data.tables.writing import Cell, Sheet
+from judgebench.judging.cases import as_judged
 from judgebench.messages import section
 from judgebench.records import Judgment, first_samples
 from judgebench.report.result import RunResult
@@ -151,6 +152,8 @@ def _shown(item: LabelItem, texts: _Texts, words: Mapping[str, str]) -> dict[str
     if question := texts.questions.get(item.question_id):
         ending = {words["reference"]: question.reference(item.turn)} | ending
         ours = {column_name(name) for name in (*row, *ending, *LABEL_HEADERS, *RATER, ITEM, words["instructions"])}
+        answers = [texts.answers.get((model, item.question_id, item.turn)) for model in item.models]
+        question = as_judged(question, [answer for answer in answers if answer])
         # A user's column must not pass for one of ours when the sheet is read back.
         for name, text in question.fields.items():
             row[f"original_{name}" if name.partition(":")[0] in ours else name] = text
