@@ -125,6 +125,7 @@ def model_presets():
     """Each preset's traits and its part of a cache key, with no weights downloaded."""
     generic = {"hf": {"path": "a/b"}, "azure": {"name": "m", "base_url": URL}}
     generic |= {name: {"name": "m"} for name in ("openai", "vllm", "ollama", "vllm-serve", "llama.cpp")}
+    generic |= {"python": {"function": "bot:reply"}, "http": {"url": URL}}
     found = {}
     with patch("huggingface_hub.try_to_load_from_cache", return_value=None):
         for name in sorted(set(preset_names("model")) - {"released"}):
