@@ -84,10 +84,10 @@ def chosen_pages(
     best = max(pages, key=lambda page: (kinds(page), known[page.name]))
     chosen = [page for page in pages if page is best or (any(kinds(best)) and kinds(page) == kinds(best))]
     names = [page.name for page in chosen]
-    if len(chosen) > 1:
-        note("sheets_read", path=path, names=some_of(names, 20))
     if others := [name for name in known if name not in names and (known[name] or not known[best.name] or names[1:])]:
-        note("one_sheet_read", path=path, sheet=some_of(names), names=some_of(others))
+        note("one_sheet_read", path=path, sheet=some_of(names, 20), names=some_of(others))
+    elif len(chosen) > 1:
+        note("sheets_read", path=path, names=some_of(names, 20))
     return chosen
 
 

@@ -4,7 +4,7 @@ only_questions_used: '{path}: only the questions are used. To judge the answers 
 references_unmatched: '{path}: {count} reference(s) match no question: {names}.'
 references_replaced: '{path}: a later reference replaces an earlier one for question {names}.'
 named_column_absent: '{path} has no column {names}, which `columns` names.'
-one_sheet_read: '{path}: only the sheet {sheet} is read, not {names}.'
+one_sheet_read: '{path}: read the sheet(s) {sheet}, and not {names}.'
 answers_unmatched: '{count} row(s) of answers match no question and are left out: {names}.'
 answers_replaced: '{count} row(s) of answers replace an earlier row for the same model and question: {names}.'
 answers_reworded: '{count} answer(s) were given to another wording of the question, and are judged against that: {names}.'

@@ -24,14 +24,16 @@ def fit_rows(page: Any, first_column: int) -> None:
     needed: dict[int, float] = defaultdict(float)
     raised: set[int] = set()
     for (row, column), cell in page._cells.items():
-        if not cell.value or not cell.alignment.wrap_text:
+        if not cell.value or not (cell.alignment.wrap_text or "\n" in str(cell.value)):
             continue
         area = merges.get((row, column))
         rows = range(row, (area.max_row if area else row) + 1)
         width = sum(widths.get(each, _USUAL_WIDTH) for each in range(column, (area.max_col if area else column) + 1))
         # Japanese characters are twice as wide, and words leave room at a line's end.
         lengths = (len(line) + sum(letter > "\u2e7f" for letter in line) for line in str(cell.value).split("\n"))
-        lines = sum(math.ceil(1.1 * length / width) or 1 for length in lengths) / len(rows)
+        lines = sum((cell.alignment.wrap_text and math.ceil(1.1 * length / width)) or 1 for length in lengths) / len(
+            rows
+        )
         for each in rows:
             needed[each] = max(needed[each], lines * _LINE_HEIGHT + 3)
         if column >= first_column and lines > 1:
