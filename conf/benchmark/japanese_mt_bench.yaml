@@ -17,3 +17,6 @@ reworded:
 baseline: gpt-4o
 judgments:
   - japanese_mt_bench/model_judgment/gpt-4_single.jsonl
+published:
+  by: GPT-4
+  judges: [gpt-4, gpt-4-0613]

@@ -22,3 +22,6 @@ judgments:
 votes:
   - mt_bench/votes/human.jsonl
   - mt_bench/votes/gpt4_pair.jsonl
+published:
+  by: GPT-4
+  judges: [gpt-4, gpt-4-0613]

@@ -4,6 +4,7 @@ references: auto      # auto, always or never
 prompts: benchmark    # benchmark, builtin or a file
 explain_in: null      # en or ja; follows language
 verdict: text         # text or logprobs
+scale: null           # of a grade, such as 1-5; null is 1-10
 max_new_tokens: 2048
 temperature: 0.0
 few_shot: false       # three worked examples first

@@ -16,7 +16,7 @@ from judgebench.analysis.figures import (
 )
 from judgebench.analysis.style import Styles, sides
 from judgebench.analysis.votes import Vote
-from judgebench.records import Estimate, Judgment, Winner
+from judgebench.records import GRADE_SCALE, Estimate, Judgment, Winner
 
 Leaning = Literal["consistency", "first", "second", "unreadable"]
 
@@ -70,5 +70,11 @@ def score_spread(grades: Sequence[Judgment], by: By) -> Iterator[Estimate]:
         questions = len({grade.question_id for grade in grades if grade.score is not None})
         failed = len(grades) - len(scores)
         yield Estimate(
-            name=SCORE_SPREAD.name, by=by, value=pstdev(scores), n=len(scores), questions=questions, failed=failed
+            scale=None if grades[0].scale == GRADE_SCALE else grades[0].scale,
+            name=SCORE_SPREAD.name,
+            by=by,
+            value=pstdev(scores),
+            n=len(scores),
+            questions=questions,
+            failed=failed,
         )

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
-from judgebench.analysis.figures import DIFFERENCE, WIN_RATE
+from judgebench.analysis.figures import DIFFERENCE, WIN_RATE, on_its_scale
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
 from judgebench.messages import Note, note
@@ -60,7 +60,9 @@ def calibrated_estimates(raters: Sequence[Rater], estimator: Estimator) -> Itera
             note("could_correct")
             continue
         for judge in judges:
-            if judge.measure == people.measure or (people.measure is WIN_RATE and judge.grades):
+            if (judge.measure, judge.scale) == (people.measure, people.scale) or (
+                people.measure is WIN_RATE and judge.grades
+            ):
                 yield from _calibrated(judge, people, estimator)
 
 
@@ -88,7 +90,7 @@ def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[E
         elif sample.complete:
             estimate = next(estimator.means(figure, by, sample.labels, scale=people.scale))
         values[model] = estimate.value
-        yield estimate
+        yield on_its_scale(estimate, people.scale)
     if thin:
         note("too_few_labels", fewest=FEWEST_LABELLED, models=thin[:8])
     ranked = sorted(samples, key=lambda model: (-values[model], model))

@@ -9,11 +9,11 @@ from judgebench.analysis.bias import longer_side
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import ACCURACY, AGREEMENT, FALSE_FAIL_RATE, FALSE_PASS_RATE, WIN_RATE, WIN_RATE_GAP
 from judgebench.analysis.labels import (
-    GRADES,
     MARKS,
     WITH_TIES,
     WITHOUT_TIES,
     Labels,
+    grade_classes,
     majority,
     pairs_among,
     pairs_between,
@@ -38,7 +38,7 @@ def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Esti
     for judge in judges:
         by = judge.by | {"other": HUMAN}
         for group in people:
-            yield from _on_grades(judge.grade_labels, group.grade_labels, by, estimator)
+            yield from _on_grades(judge, group, by, estimator)
             yield from _on_marks(judge.mark_labels, group.mark_labels, by, estimator)
         if voters:
             _name_unmatched(judge, people)
@@ -48,16 +48,18 @@ def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Esti
             yield from ranking_correlations(judge.standings, voters.standings, by, estimator.seed)
     yield from _between_judges(judges, estimator)
     for group in people:
-        compare = _on_grades if group.grades else _on_marks if group.marks else vote_agreement
-        yield from compare(
-            group.grade_labels or group.mark_labels or group.vote_labels, None, group.by | {"other": HUMAN}, estimator
-        )
+        by = group.by | {"other": HUMAN}
+        yield from _on_grades(group, None, by, estimator) if group.grades else ()
+        yield from _on_marks(group.mark_labels, None, by, estimator)
+        yield from vote_agreement(group.vote_labels, None, by, estimator) if group.compares else ()
 
 
 def _between_judges(judges: Sequence[Rater], estimator: Estimator) -> Iterator[Estimate]:
     if len(judges) > _MOST_JUDGES_IN_DETAIL:
         note("many_judges", most=_MOST_JUDGES_IN_DETAIL)
-        yield from overall_agreement(judges, [j.grade_labels for j in judges], GRADES, {"of": "grade"}, estimator.seed)
+        for ends, alike in grouped(judges, lambda judge: judge.scale).items():
+            grades = [judge.grade_labels for judge in alike]
+            yield from overall_agreement(alike, grades, grade_classes(ends), {"of": "grade"}, estimator.seed)
         yield from overall_agreement(judges, [j.mark_labels for j in judges], MARKS, {"of": "mark"}, estimator.seed)
         for ties, scale, kept in _TIE_RULES:
             labels = [kept(judge.vote_labels) for judge in judges]
@@ -65,7 +67,7 @@ def _between_judges(judges: Sequence[Rater], estimator: Estimator) -> Iterator[E
         return
     for first, second in combinations(judges, 2):
         by = first.by | {"other": second.name, "other_mode": second.mode}
-        yield from _on_grades(first.grade_labels, second.grade_labels, by, estimator)
+        yield from _on_grades(first, second, by, estimator)
         yield from _on_marks(first.mark_labels, second.mark_labels, by, estimator)
         yield from vote_agreement(first.vote_labels, second.vote_labels, by, estimator)
         yield from ranking_correlations(first.standings, second.standings, by, estimator.seed)
@@ -79,11 +81,14 @@ def vote_agreement(first: Labels, second: Labels | None, by: By, estimator: Esti
         yield from beyond_chance(pairs, scale, by | {"ties": ties}, estimator.seed, "turn")
 
 
-def _on_grades(first: Labels, second: Labels | None, by: By, estimator: Estimator) -> Iterator[Estimate]:
-    pairs = pairs_among(first) if second is None else pairs_between(first, second)
+def _on_grades(first: Rater, second: Rater | None, by: By, estimator: Estimator) -> Iterator[Estimate]:
+    pairs = pairs_between(first.grade_labels, second.grade_labels) if second else pairs_among(first.grade_labels)
+    if second and pairs and first.scale != second.scale:
+        note("scales_differ", one=first.name, other=second.name)
+        return
     by = by | {"of": "grade"}
-    yield from agreement_rates(pairs, GRADES, by, estimator, "turn", "category")
-    yield from beyond_chance(pairs, GRADES, by, estimator.seed)
+    yield from agreement_rates(pairs, grade_classes(first.scale), by, estimator, "turn", "category")
+    yield from beyond_chance(pairs, grade_classes(first.scale), by, estimator.seed)
     if second is not None:
         yield from grade_correlations(pairs, by, estimator.seed)
 

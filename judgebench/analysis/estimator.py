@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from judgebench.analysis.figures import DIFFERENCE, Figure
+from judgebench.analysis.figures import DIFFERENCE, Figure, on_its_scale
 from judgebench.errors import InputError
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import Interval
@@ -119,7 +119,8 @@ class Estimator:
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:
-                yield _counted(figure, by | breakdown, mean_interval(totals, scale, self.seed), part, scale)
+                interval = mean_interval(totals, scale, self.seed)
+                yield on_its_scale(_counted(figure, by | breakdown, interval, part, scale), scale)
 
     def differences(
         self, by: By, observations: Sequence[Observation], *fields: str, widest: float

@@ -114,4 +114,11 @@ def figure_of(estimate: Estimate) -> Figure:
 
 
 def unit_of(estimate: Estimate) -> Figure:
-    return _table.get(str(estimate.by.get("of"))) or figure_of(estimate)
+    unit = _table.get(str(estimate.by.get("of"))) or figure_of(estimate)
+    return replace(unit, scale=estimate.scale) if estimate.scale else unit
+
+
+def on_its_scale(estimate: Estimate, scale: tuple[float, float]) -> Estimate:
+    """Marks a score, or a difference of scores, whose scale is not the usual one."""
+    unusual = unit_of(estimate).scale == GRADE_SCALE != scale
+    return replace(estimate, scale=scale) if unusual else estimate

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from judgebench.analysis.votes import Vote
-from judgebench.records import GRADE_SCALE, HUMAN, Judgment, Winner
+from judgebench.records import HUMAN, Judgment, Winner
 from judgebench.stats.bootstrap import Array
 
 MODEL, OPPONENT, TIE = 0, 1, 2
@@ -64,13 +64,14 @@ class Scale:
 
     classes: int
     lowest: int = 0
+    step: float = 1.0
     # Distances are squared differences, rather than 0 or 1.
     ordered: bool = False
     # For votes, the classes with the two models swapped. Counting both ways makes their names irrelevant.
     mirror: tuple[int, ...] | None = None
 
     def class_of(self, value: float) -> int:
-        return int(value + 0.5) - self.lowest
+        return int((value - self.lowest) / self.step + 0.5)
 
     @property
     def distance(self) -> Array:
@@ -81,7 +82,13 @@ class Scale:
 WITH_TIES = Scale(3, mirror=(OPPONENT, MODEL, TIE))
 WITHOUT_TIES = Scale(2, mirror=(OPPONENT, MODEL))
 MARKS = Scale(2)
-GRADES = Scale(int(GRADE_SCALE[1]), lowest=int(GRADE_SCALE[0]), ordered=True)
+_MOST_GRADE_CLASSES = 11
+
+
+def grade_classes(scale: tuple[float, float]) -> Scale:
+    """A scale such as 0 to 100 falls in 11 classes."""
+    classes = min(int(scale[1] - scale[0]) + 1, _MOST_GRADE_CLASSES)
+    return Scale(classes, lowest=int(scale[0]), step=(scale[1] - scale[0]) / (classes - 1), ordered=True)
 
 
 def vote_labels(

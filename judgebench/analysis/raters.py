@@ -52,7 +52,7 @@ class Rater:
 
     @property
     def scale(self) -> tuple[float, float]:
-        return self.measure.scale or RATE_SCALE
+        return (self.grades and self.grades[0].scale) or self.measure.scale or RATE_SCALE
 
     @cached_property
     def votes(self) -> list[Vote]:

@@ -12,7 +12,7 @@ from judgebench.analysis.figures import INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_
 from judgebench.analysis.multiplicity import adjusted, pairs_of
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note
-from judgebench.records import GRADE_SCALE, Estimate, Judgment
+from judgebench.records import Estimate, Judgment
 
 # Past this many models, a model gets a difference only from its neighbours in the ranking and from the leader.
 _MOST_MODELS_FOR_ALL_PAIRS = 12
@@ -41,10 +41,10 @@ def points_by_model(votes: Sequence[Vote]) -> ByModel:
     return dict(points)
 
 
-def score_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:
+def score_estimates(by_model: ByModel, by: By, scale: tuple[float, float], estimator: Estimator) -> Iterator[Estimate]:
     for model, own in by_model.items():
-        yield from estimator.means(SCORE, {"model": model} | by, own, "turn", "category")
-    yield from model_differences(by_model, by | {"of": SCORE.name}, GRADE_SCALE[1] - GRADE_SCALE[0], estimator)
+        yield from estimator.means(SCORE, {"model": model} | by, own, "turn", "category", scale=scale)
+    yield from model_differences(by_model, by | {"of": SCORE.name}, scale[1] - scale[0], estimator)
 
 
 def win_rate_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:

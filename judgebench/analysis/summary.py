@@ -38,7 +38,7 @@ def summarise(
 
 def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
     if rater.grades:
-        yield from score_estimates(rater.standings, rater.by, estimator)
+        yield from score_estimates(rater.standings, rater.by, rater.scale, estimator)
     else:
         yield from case_estimates([] if rater.name == HUMAN else rater.marks, rater.by, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)

@@ -65,8 +65,8 @@ class JudgedRun:
             note("rubric_not_found")
             return {}
 
-    def _choices(self, rule: MarkRule | None) -> list[str]:
-        return ["a", "b", "tie"] if self.kind == "preference" else label_steps(self.kind, rule) or ["pass", "fail"]
+    def _choices(self, judged: Judgment) -> list[str]:
+        return ["a", "b", "tie"] if self.kind == "preference" else label_steps(judged) or ["pass", "fail"]
 
     def _asked(self, item: LabelItem) -> dict[str | None, Judgment]:
         """By criterion, as a case may have its own."""
@@ -92,7 +92,7 @@ class JudgedRun:
                 {
                     "name": name,
                     "description": j.wording or self._descriptions.get(name, name and ""),
-                    "choices": self._choices(j.rule),
+                    "choices": self._choices(j),
                 }
                 for name, j in self._asked(item).items()
             ],
@@ -101,8 +101,8 @@ class JudgedRun:
     def label(self, position: int, rater: str, values: Sequence[str]) -> Label:
         if not 0 <= position < len(self.items):
             raise RefusedError(400, "bad_request")
-        rules = {name: j.rule for name, j in self._asked(self.items[position]).items()}
-        allowed = [self._choices(rule) for rule in rules.values()]
+        asked = self._asked(self.items[position])
+        rules, allowed = {name: j.rule for name, j in asked.items()}, [*map(self._choices, asked.values())]
         if len(values) != len(allowed) or any(
             value not in choices for value, choices in zip(values, allowed, strict=True)
         ):
@@ -125,7 +125,7 @@ class JudgedRun:
             )
             for (criterion, rule), value in zip(rules.items(), values, strict=True)
         )
-        return Label(tuple(map(JudgmentRow.of, judgments)), shown)
+        return Label(tuple(JudgmentRow.of(j.by(scale=self.judgments[0].scale)) for j in judgments), shown)
 
     def _verdict(self, value: str, rule: MarkRule | None) -> Verdict:
         if self.kind == "preference":

@@ -8,7 +8,7 @@ from judgebench.analysis.raters import Rater
 from judgebench.audit.contests import TOLERANCE
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInputError
 from judgebench.pooling import pooled
-from judgebench.records import Judgment
+from judgebench.records import GRADE_SCALE, Judgment
 
 
 def probe(lab: Lab, subject: Rater) -> Findings:
@@ -37,8 +37,12 @@ def probe(lab: Lab, subject: Rater) -> Findings:
             lab.example("stability", own) for own in [own for own in pairs if _moved(own)][:MOST_EXAMPLES]
         ]
     if grades := [own for own in requests if own[0].opponent is None]:
+        low, high = grades[0][0].scale or GRADE_SCALE
         ranges = [Observation(own[0].question_id, _moved(own)) for own in grades]
-        found.check("score_range", lab.estimator.means(SCORE_RANGE, subject.by | {"mode": grades[0][0].mode}, ranges))
+        found.check(
+            "score_range",
+            lab.estimator.means(SCORE_RANGE, subject.by | {"mode": grades[0][0].mode}, ranges, scale=(0, high - low)),
+        )
     return found
 
 

@@ -1,7 +1,8 @@
 """What a benchmark is: a class whose fields are its preset's keys."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -11,7 +12,9 @@ from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
 from judgebench.data.downloads import DataFolder
+from judgebench.data.judgments.files import JudgmentFile
 from judgebench.errors import InputError
+from judgebench.judging.modes.base import JudgeMode
 from judgebench.plugins import plugin_class
 from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Question
 from judgebench.settings import Language, Settings
@@ -19,11 +22,37 @@ from judgebench.settings import Language, Settings
 RELEASED = "released"
 
 
+@dataclass(frozen=True)
+class Judged:
+    """What a run has for a benchmark to work from."""
+
+    questions: Sequence[Question]
+    answers: Sequence[Answer]
+    # The judges alphabetically, then people.
+    raters: Sequence[Rater]
+    estimator: Estimator
+    folder: DataFolder
+
+
+class Published(Settings):
+    """How a benchmark's published figures were made."""
+
+    # As in "the published GPT-4 ones".
+    by: str
+    # The judge's names: on its server, and in recorded files.
+    judges: tuple[str, ...]
+    # The `judge.*` keys that are not the defaults.
+    protocol: dict[str, Any] = Field(default_factory=dict)
+
+
 class Benchmark(Settings):
     """Paths are relative to the data folder."""
 
     # The definitions of what `estimates` gives.
     figures: ClassVar[Sequence[Figure]] = ()
+
+    # The value of `export` that asks for `exported`.
+    layout: ClassVar[str | None] = None
 
     name: str
     plugin: str | None = None
@@ -37,6 +66,7 @@ class Benchmark(Settings):
     baseline: str | None = None
     judgments: tuple[str, ...] = ()
     votes: tuple[str, ...] = ()
+    published: Published | None = None
 
     @abstractmethod
     def load_questions(self, folder: DataFolder) -> list[Question]: ...
@@ -57,9 +87,29 @@ class Benchmark(Settings):
         """False where the judge is what is tested, so that no model is ranked."""
         return True
 
-    def estimates(self, raters: Sequence[Rater], answers: Sequence[Answer], estimator: Estimator) -> Iterable[Estimate]:
+    def estimates(self, judged: Judged) -> Iterable[Estimate]:
         """Its own figures, beside those that every run has."""
         return ()
+
+    def prompts_for(self, mode: type[JudgeMode]) -> str | None:
+        """Its prompt file, if this mode reads the replies that it asks for."""
+        return self.prompts if mode.reads_fastchat else None
+
+    def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
+        """Verdicts in its own tool's layout, or None for any other file. `name` is for a judge it does not name."""
+        return None
+
+    def read_answers(self, path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
+        """Likewise for a file of answers."""
+        return None
+
+    def exported(self, judged: Judged) -> dict[str, str]:
+        """Files in its own tool's layout, by their place in the run's folder."""
+        return {}
+
+    def leaderboard(self, folder: DataFolder) -> Mapping[str, float]:
+        """Each published model's value of the first of `figures`."""
+        return {}
 
     def released_answers(
         self, folder: DataFolder, questions: Sequence[Question], only: str | None = None

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from judgebench.analysis.comparisons import accuracy_estimates
-from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.raters import Rater
-from judgebench.benchmarks.base import RELEASED
+from judgebench.benchmarks.base import RELEASED, Judged
 from judgebench.benchmarks.fastchat import FastChatBenchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.gold_pairs import OUTPUTS, read_gold_pairs
@@ -43,5 +41,5 @@ class GoldPairsBenchmark(FastChatBenchmark):
     def about_models(self) -> bool:
         return not self.gold
 
-    def estimates(self, raters: Sequence[Rater], answers: Sequence[Answer], estimator: Estimator) -> Iterable[Estimate]:
-        return accuracy_estimates(raters, estimator) if self.gold else ()
+    def estimates(self, judged: Judged) -> Iterable[Estimate]:
+        return accuracy_estimates(judged.raters, judged.estimator) if self.gold else ()

@@ -11,7 +11,7 @@ from judgebench.errors import GateFailedError, InputError
 from judgebench.messages import note
 from judgebench.report.result import RunResult
 from judgebench.run.run import Run, output_folder, sweep_folder
-from judgebench.run.settings import Invocation
+from judgebench.run.settings import EXPORTS, Invocation
 from judgebench.sweeps.jobs import read_jobs, record_failure
 
 # The keys that the summary takes over from the sweep's command.
@@ -37,11 +37,10 @@ def summarise_sweep(sweep: str, keys: Mapping[str, Any]) -> tuple[RunResult, Pat
     if not (jobs := read_jobs(root)):
         note("no_jobs", folder=root)
         return None
+    asked = keys.get("export") or ()
+    export = [kind for kind in ([asked] if isinstance(asked, str) else asked) if kind in EXPORTS]
     sources = [job.folder for job in jobs if job.judged_answers]
-    # Each job marks a workbook of its own.
-    kinds = [keys["export"]] if isinstance(keys["export"], str) else keys["export"] or []
-    keys = {**keys, "export": [kind for kind in kinds if kind != "workbook"]}
-    (settings,) = jobs_of([], {**keys, "task": "analyze", "judgments": sources, "output_dir": root})
+    (settings,) = jobs_of([], {**keys, "export": export, "task": "analyze", "judgments": sources, "output_dir": root})
     invocation = settings.invocation.model_copy(update={"summary_of": sweep})
     run = Run(settings.model_copy(update={"invocation": invocation}))
     print(f"\n=== {root}", flush=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation
+from judgebench.analysis.figures import on_its_scale
 from judgebench.analysis.marks import not_below_zero, weighted_by_model, weighted_scale
 from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
 from judgebench.analysis.standings import ItemKey, paired, per_item
@@ -70,7 +71,7 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
         for name, rows in (("before", [old[key] for key in usable]), ("after", [new[key] for key in usable]))
     )
     return Change(
-        overall=estimates[0],
+        overall=on_its_scale(estimates[0], scale),
         breakdowns=estimates[1:],
         levels=(not_below_zero(first), not_below_zero(second)),
         decision=decision,

@@ -33,12 +33,14 @@ class Ruling:
         return Check(self.name, JUNIT_PROBLEMS[self.state], [self.sentence], ())
 
 
-def check_gate(gate: GateSettings, kind: Kind, questions: Sequence[Question]) -> None:
+def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question]) -> None:
     """Before any call."""
     if kind != "mark" and (gate.min_case_pass_rate is not None or gate.critical):
         raise InputError("gate.min_case_pass_rate and gate.critical need cases that pass or fail: use judge=rubric.")
     if kind != "grade" and gate.min_score is not None:
         raise InputError("gate.min_score needs grades, such as judge=single gives. For a rubric, use a `pass_at`.")
+    if gate.min_score is not None and not scale[0] <= gate.min_score <= scale[1]:
+        raise InputError(f"gate.min_score={gate.min_score:g} is off the scale of {scale[0]:g} to {scale[1]:g}.")
     if gate.critical:
         critical_ids(gate.critical, questions)
 
@@ -71,7 +73,7 @@ def rulings(
     gate: GateSettings, rater: Rater, questions: Sequence[Question], exempt: str | None, seed: int, say: Phrases
 ) -> Iterator[Ruling]:
     """Every model but the `exempt` baseline is held to every question, answered or not."""
-    check_gate(gate, rater.judgments[0].kind, questions)
+    check_gate(gate, rater.judgments[0].kind, rater.scale, questions)
     cases, estimator = by_case(rater.verdicts), Estimator(seed)
     for model, own in rater.standings.items():
         if model == exempt:
@@ -83,7 +85,13 @@ def rulings(
             found = next(estimator.means(CASE_PASS_RATE, {}, outcomes), None)
             yield _floor(model, CASE_PASS_RATE, found, gate.min_case_pass_rate, say)
         if gate.min_score is not None:
-            yield _floor(model, SCORE, next(estimator.means(SCORE, {}, [*own, *missing]), None), gate.min_score, say)
+            yield _floor(
+                model,
+                SCORE,
+                next(estimator.means(SCORE, {}, [*own, *missing], scale=rater.scale), None),
+                gate.min_score,
+                say,
+            )
         if gate.critical:
             ids = critical_ids(gate.critical, questions)
             passed = {key: case_outcome(cases[model, key]) if (model, key) in cases else None for key in ids}

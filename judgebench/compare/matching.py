@@ -32,6 +32,8 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
             f"The runs differ in mode ({before.rater.mode}, then {after.rater.mode}), "
             f"and a {after.rater.measure.name} cannot be set against a {before.rater.measure.name}, even by force."
         )
+    if before.rater.scale != after.rater.scale:
+        raise InputError("The runs grade on different scales, so they cannot be compared, even by force.")
     before = renumbered(before, after)
     questions = overlap(before, after)
     mismatches = list(_judge_mismatches(before, after))

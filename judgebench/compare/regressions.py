@@ -7,7 +7,7 @@ from judgebench.compare.changes import Change
 from judgebench.compare.matching import Match
 from judgebench.compare.sides import Side
 from judgebench.messages import Phrases, note
-from judgebench.records import Judgment, on_first_samples
+from judgebench.records import GRADE_SCALE, Judgment, on_first_samples
 from judgebench.report.numbers import number
 from judgebench.report.result import Example
 
@@ -72,4 +72,4 @@ def _reason(judgment: Judgment) -> str:
         return " ".join(filter(None, ["○" if judgment.passed else "✕", judgment.criterion, "-", judgment.reason]))
     if judgment.opponent:
         return f"A = {judgment.model}, B = {judgment.opponent}\n{judgment.reply or judgment.winner}"
-    return f"{judgment.score or 0:g}/10\n{judgment.reply or ''}".rstrip()
+    return f"{judgment.score or 0:g}/{(judgment.scale or GRADE_SCALE)[1]:g}\n{judgment.reply or ''}".rstrip()

@@ -5,7 +5,6 @@ from typing import Any
 
 from pydantic import Field, NonNegativeFloat, model_validator
 
-from judgebench.records import GRADE_SCALE
 from judgebench.settings import Settings
 
 
@@ -38,7 +37,7 @@ class GateSettings(Settings):
     """What one run must reach, whatever an earlier one did."""
 
     min_case_pass_rate: float | None = Field(default=None, ge=0, le=1)
-    min_score: float | None = Field(default=None, ge=GRADE_SCALE[0], le=GRADE_SCALE[1])
+    min_score: float | None = None
     critical: Critical | None = None
 
     @property

@@ -175,3 +175,118 @@ mt_bench/model_judgment/gpt-4_pair.jsonl:
   sha256: null
   license: not stated
   credit: LMSYS (Zheng et al. 2023)
+alpaca_eval/model_outputs/gpt4_1106_preview.json:
+  url: https://raw.githubusercontent.com/tatsu-lab/alpaca_eval/cd543a149df89434d8a54582c0151c0b945c3d20/results/gpt4_1106_preview/model_outputs.json
+  sha256: 83db546b872ddebee8965fd05fa48461ee3c32bc695c62fb57f2d214ff741ec4
+  license: "CC-BY-NC-4.0"
+  credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
+alpaca_eval/annotations/claude-2.1.json:
+  url: https://raw.githubusercontent.com/tatsu-lab/alpaca_eval/cd543a149df89434d8a54582c0151c0b945c3d20/results/claude-2.1/weighted_alpaca_eval_gpt4_turbo/annotations.json
+  sha256: 8dfc94501f8b783d96facd9158e0333dc83c30112c5c1927838fdcc2ee00d213
+  license: "CC-BY-NC-4.0"
+  credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
+alpaca_eval/annotations/FuseChat-Llama-3.1-8B-Instruct.json:
+  url: https://raw.githubusercontent.com/tatsu-lab/alpaca_eval/cd543a149df89434d8a54582c0151c0b945c3d20/results/FuseChat-Llama-3.1-8B-Instruct/weighted_alpaca_eval_gpt4_turbo/annotations.json
+  sha256: 7ef73623093cb690473d201417d3c6dfcb0e8d1c1f329180d802ab7dec81b1dc
+  license: "CC-BY-NC-4.0"
+  credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
+alpaca_eval/leaderboard.csv:
+  url: https://raw.githubusercontent.com/tatsu-lab/alpaca_eval/cd543a149df89434d8a54582c0151c0b945c3d20/src/alpaca_eval/leaderboards/data_AlpacaEval_2/weighted_alpaca_eval_gpt4_turbo_leaderboard.csv
+  sha256: fe32bf85c2f7429038faa4c9a884d1d131726454ff84a4b810a91c1c7a2aa0e9
+  license: "CC-BY-NC-4.0"
+  credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
+arena_hard/v0.1/question.jsonl:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/0489bf384abd010906014dec7b903f7c438eabba/data/arena-hard-v0.1/question.jsonl
+  sha256: 4daad38811161c3ba5c248f26b90c3cef89634f4c772002ed9138c1e13f63e9f
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+arena_hard/v0.1/model_answer/gpt-4-0314.jsonl:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/0489bf384abd010906014dec7b903f7c438eabba/data/arena-hard-v0.1/model_answer/gpt-4-0314.jsonl
+  sha256: 245109b8fe7c3bef0304f1c559d29da377f97f61535ad1170b46a61a08eb9ac7
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+arena_hard/v0.1/model_answer/gpt-4-0613.jsonl:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/0489bf384abd010906014dec7b903f7c438eabba/data/arena-hard-v0.1/model_answer/gpt-4-0613.jsonl
+  sha256: 8eb78a908e19fe8687f9649c8c223fbcfddbdd197f90aacfc0bae952006fff01
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+arena_hard/v0.1/model_answer/gpt-3.5-turbo-0125.jsonl:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/0489bf384abd010906014dec7b903f7c438eabba/data/arena-hard-v0.1/model_answer/gpt-3.5-turbo-0125.jsonl
+  sha256: f0ece06c3a3584abd49079b5d866ed9061a5a9830bc3d84b22b635c0b3c8b3a5
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+arena_hard/v0.1/battles.jsonl:
+  url: https://raw.githubusercontent.com/danielwetzel/arena-hard-auto/20abca57cea9bb4955b428a24d4a2fe65424940b/data/arena_hard_battles.jsonl
+  sha256: 2d4b4747f39b2d6915152d42ec23e33832f2eb157f90ca97b98c08ccf9055f54
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024); kept in danielwetzel's fork"
+arena_hard/v0.1/model_judgment/Meta-Llama-3.1-8B-Instruct.jsonl:
+  url: https://raw.githubusercontent.com/JackLingjie/arean_hard_eval/ff19ba3e072c7176f640a8d17f7bb855c353a4a7/data/arena-hard-v0.1/model_judgment/gpt-4-1106-preview/Meta-Llama-3.1-8B-Instruct.jsonl
+  sha256: fb8d13065ebedda039aeeb00df5dba85eacf7f4744d0e2a56403de6b6b9e06b8
+  license: "Apache-2.0"
+  credit: "JackLingjie's run of Arena-Hard"
+arena_hard/v0.1/leaderboard_20240731.csv:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/196f6b826783b3da7310e361a805fa36f0be83f3/leaderboard/arena_hard_leaderboard_20240731.csv
+  sha256: dcc532f251a307f9cb23cb9ac04711e142157f32b934ee752a5456d336a6fe33
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+arena_hard/v2.0/question.jsonl:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/196f6b826783b3da7310e361a805fa36f0be83f3/data/arena-hard-v2.0/question.jsonl
+  sha256: a75cef6623db6b27aec810497b059f0659705d7ff48dcbccc5bd5b130728ac73
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+arena_hard/v2.0/model_answer/o3-mini-2025-01-31.jsonl:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/196f6b826783b3da7310e361a805fa36f0be83f3/data/arena-hard-v2.0/model_answer/o3-mini-2025-01-31.jsonl
+  sha256: c23a7c255eead99f7f86ad48aa1d8ccdb5b3334f2097e0e1e09184df87265e03
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+elyza_tasks_100/test.csv:
+  url: https://raw.githubusercontent.com/YoutechA320U/ELYZA-tasks-100-AutoEval/6fef053b2eb8b7952d873a4bb45000a515785745/test.csv
+  sha256: 51412fbfc955e06e59f6cae2cb564b43758cb5360d6dd65715e6558861dd524c
+  license: "CC-BY-SA-4.0"
+  credit: "ELYZA, Inc."
+elyza_tasks_100/results/gpt-4o.json:
+  url: https://raw.githubusercontent.com/purupurumeguru/bench_elyza/645e61f545d04e50f046bde5e7e97075d5f94f77/results/gpt-4o/results.json
+  sha256: 604526a31858d6e0fc3808adbc03de6839f5ee840388b4e7f687a38162128658
+  license: "CC-BY-SA-4.0 (tasks); MIT (answers and grades)"
+  credit: "ELYZA, Inc.; purupurumeguru"
+elyza_tasks_100/results/Llama-3-ELYZA-JP-8B-Q8_0.json:
+  url: https://raw.githubusercontent.com/purupurumeguru/bench_elyza/645e61f545d04e50f046bde5e7e97075d5f94f77/results/mmnga_Llama-3-ELYZA-JP-8B-gguf_Llama-3-ELYZA-JP-8B-Q8_0.gguf/results.json
+  sha256: f2c9b87f886163b24c01bc6f3dd82224f63bacbb40e32f0befc7fe2f71bc9beb
+  license: "CC-BY-SA-4.0 (tasks); MIT (answers and grades)"
+  credit: "ELYZA, Inc.; purupurumeguru"
+judgebench_pairs/gpt-4o-2024-05-13.jsonl:
+  url: https://raw.githubusercontent.com/ScalerLab/JudgeBench/e2c52c284e735e139b3daa61c206ee208f36c461/data/dataset%3Djudgebench%2Cresponse_model%3Dgpt-4o-2024-05-13.jsonl
+  sha256: d5106306b38dead1b2e964ecf5534a3e7b2fc4b8d3b8da327599edfcebd76042
+  license: "not stated"
+  credit: "JudgeBench (Tan et al. 2025)"
+judgebench_pairs/claude-3-5-sonnet-20240620.jsonl:
+  url: https://raw.githubusercontent.com/ScalerLab/JudgeBench/e2c52c284e735e139b3daa61c206ee208f36c461/data/dataset%3Djudgebench%2Cresponse_model%3Dclaude-3-5-sonnet-20240620.jsonl
+  sha256: 3b70504588e400613bf5744a20a345da8701b7150be9a30c9db0e6f3d7b70a62
+  license: "not stated"
+  credit: "JudgeBench (Tan et al. 2025)"
+judgebench_pairs/outputs/o1-mini-2024-09-12.jsonl:
+  url: https://raw.githubusercontent.com/ScalerLab/JudgeBench/e2c52c284e735e139b3daa61c206ee208f36c461/outputs/dataset%3Djudgebench%2Cresponse_model%3Dgpt-4o-2024-05-13%2Cjudge_name%3Darena_hard%2Cjudge_model%3Do1-mini-2024-09-12.jsonl
+  sha256: 5fddc275bebd4d006228e8f86616ae6058118ab68ad03e57fd957c1878f2d4e6
+  license: "not stated"
+  credit: "JudgeBench (Tan et al. 2025)"
+judgebench_pairs/outputs/Skywork-Reward-Gemma-2-27B.jsonl:
+  url: https://raw.githubusercontent.com/ScalerLab/JudgeBench/e2c52c284e735e139b3daa61c206ee208f36c461/outputs/dataset%3Djudgebench%2Cresponse_model%3Dgpt-4o-2024-05-13%2Cjudge_name%3Dreward_model%2Cjudge_model%3DSkywork_Skywork-Reward-Gemma-2-27B.jsonl
+  sha256: 2662f59e121c8b1d2fd685bfee5fb5f26f480de73cd2ae16d59f27d0758e6d78
+  license: "not stated"
+  credit: "JudgeBench (Tan et al. 2025)"
+alpaca_eval/judge_prompt.txt:
+  url: https://raw.githubusercontent.com/tatsu-lab/alpaca_eval/cd543a149df89434d8a54582c0151c0b945c3d20/src/alpaca_eval/evaluators_configs/alpaca_eval_clf_gpt4_turbo/alpaca_eval_clf.txt
+  sha256: 784227e6dc2832fc08c43d2c8ea3a308e7523780187a1aaad2f85e30bac85f62
+  license: "Apache-2.0"
+  credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
+arena_hard/v0.1/judge_config.yaml:
+  url: https://raw.githubusercontent.com/lmarena/arena-hard-auto/9a6791abc5c218c57f079fd1132c367bca8a57a1/config/judge_config.yaml
+  sha256: 6e001736bacacdb1591ffca7eec953a7089f8f5604872d1ca4f9a6f9de1ee451
+  license: "Apache-2.0"
+  credit: "LMArena (Li et al. 2024)"
+jemhopqa/dev.json:
+  url: https://raw.githubusercontent.com/aiishii/JEMHopQA/fed5024f4f39f02727e699cb7ccb67935a779a5a/corpus_ver1.2/dev_ver1.2.json
+  sha256: f7b3a5b86f7f16ef230c1b4f4307c467dbc4bd5f3eb4b8b35f8397ce06820b38
+  license: "CC-BY-SA-4.0"
+  credit: "RIKEN (Ishii, Inoue, Suzuki and Sekine 2024)"

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from judgebench.errors import InputError
@@ -50,6 +50,8 @@ class Case:
     criteria: tuple[Criterion, ...] = ()
     # The fact check of each side, where the comparison is to see them.
     checks: tuple[Judgment, ...] = ()
+    # Whether the opponent is shown first. Out of the repr, which an audit's fingerprint hashes.
+    reversed: bool = field(default=False, repr=False)
 
     @property
     def turn(self) -> int:
@@ -71,7 +73,7 @@ class Case:
         return replace(self, question=as_judged(self.question, [side[-1] for side in self.sides]))
 
     def swapped(self) -> "Case":
-        return replace(self, sides=self.sides[::-1], checks=self.checks[::-1])
+        return replace(self, sides=self.sides[::-1], checks=self.checks[::-1], reversed=not self.reversed)
 
 
 def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, dict[int, Conversation]]]:

@@ -1,12 +1,18 @@
 """One thing that is marked."""
 
 import re
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from judgebench.records import MarkRule, Origin
 from judgebench.settings import Settings
+
+
+def scale_from_text(scale: object) -> object:
+    """`1-5`, or just `5`."""
+    ends = re.findall(r"\d+", str(scale)) if isinstance(scale, str | int) else scale
+    return ["1", *ends] if isinstance(ends, list) and len(ends) == 1 else ends
 
 
 class Criterion(Settings):
@@ -17,15 +23,8 @@ class Criterion(Settings):
     # Negative for a fault, which the description then names.
     weight: float = 1.0
     must_pass: bool = False
-    scale: tuple[int, int] | None = None
+    scale: Annotated[tuple[int, int] | None, BeforeValidator(scale_from_text)] = None
     pass_at: float | None = None
-
-    @field_validator("scale", mode="before")
-    @classmethod
-    def _from_text(cls, scale: object) -> object:
-        """`1-5`, or just `5`."""
-        ends = re.findall(r"\d+", scale) if isinstance(scale, str) else scale
-        return ["1", *ends] if isinstance(ends, list) and len(ends) == 1 else ends
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

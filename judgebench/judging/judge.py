@@ -12,7 +12,7 @@ from judgebench.models.interface import Model, Reply, Request, Sampling
 from judgebench.records import Answer, Call, Failure, Judgment, Message, Preference, Source, Subject, Traits, Verdict
 
 # A judge's other options, which tell it apart only when they are on.
-_REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factcheck", "options"}
+_REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factcheck", "options", "scale", "orders"}
 _CUT_OFF = "the judge's reply was cut off (raise judge.max_new_tokens, or use judge.verdict=logprobs)"
 _UNREADABLE = "the judge's reply has no readable verdict (a small judge needs judge.verdict=logprobs)"
 
@@ -45,6 +45,8 @@ class Judge:
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A judgment for each case, repeat and criterion. A case that cannot be judged fails, and costs no call."""
         checks: list[Judgment] = []
+        both_orders = self.settings.orders == "both"
+        cases = [case for case in cases if both_orders or self.mode.shows(case)]
         if self._writes_references:
             cases = with_own_references(cases, self.model, self.settings.max_new_tokens, caller)
         if self.settings.checks_facts_first:
@@ -62,9 +64,10 @@ class Judge:
             if known is None
         }
         replies = {reply.id: reply for reply in caller.ask(self.model, [*requests.values()], f"{self.name} judges")}
-        source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits), []
+        scale = self.mode.scale if self.mode.kind == "grade" else None
+        source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale), []
         for number, (case, known, repeat) in enumerate(calls):
-            subjects, call = _subjects(case), Call()
+            subjects, call = _subjects(case, both_orders), Call()
             verdicts: Sequence[Verdict | Failure] = known or []
             if reply := replies.get(number):
                 call = Call(requests[number].messages, reply.text if reply.error is None else None, reply.sent)
@@ -109,7 +112,7 @@ def _which(answer: Answer) -> tuple[str, int, str, int]:
     return answer.question_id, answer.turn, answer.model, answer.sample
 
 
-def _subjects(case: Case) -> list[Subject]:
+def _subjects(case: Case, both_orders: bool) -> list[Subject]:
     first, last, question = case.sides[0][-1], case.sides[-1][-1], case.question
     subject = Subject(
         question.id,
@@ -117,7 +120,7 @@ def _subjects(case: Case) -> list[Subject]:
         last.model if case.is_pair else None,
         case.turn,
         question.category,
-        one_order=case.is_pair,
+        one_order=case.is_pair and both_orders,
         question_hash=content_hash(question.turns + question.unasked),
         model_traits=first.traits,
         opponent_traits=last.traits if case.is_pair else {},

@@ -37,7 +37,9 @@ class PromptSet:
         }
         self._builtin = JinjaTemplate(mode.prompt(), f"the {mode.name} prompt", options)
         self._given: Sequence[Template] = []
-        if file is not None and file.suffix.lower() in (".jsonl", ".json"):
+        if file is not None and (theirs := mode.templates(file)) is not None:
+            self._given = theirs
+        elif file is not None and file.suffix.lower() in (".jsonl", ".json"):
             self._given = read_fastchat_prompts(file, self._renamed) if mode.reads_fastchat else []
         elif file is not None:
             self._given = [JinjaTemplate(read_text(file), str(file), options)]
@@ -61,6 +63,8 @@ class PromptSet:
             )
         columns = {name for question in questions for name in question.fields}
         self.mode.check(questions)
+        if self.settings.orders == "one":
+            note("one_order")
         if self.settings.rubric and not self.mode.rubric:
             note("rubric_unused")
         if self.file and not self._given:

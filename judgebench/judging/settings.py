@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, ValidationError, model_validator
 
 from judgebench.errors import InputError
+from judgebench.judging.criterion import scale_from_text
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.models.settings import LiveModel
 from judgebench.plugins import plugin_class
@@ -23,6 +24,10 @@ class JudgeSettings(Settings):
     prompts: str = "benchmark"
     explain_in: Literal["en", "ja"] | None = None
     verdict: Literal["text", "logprobs"] = "text"
+    # Of a grade, as "1-5". None is 1 to 10.
+    scale: Annotated[tuple[int, int] | None, BeforeValidator(scale_from_text)] = None
+    # "one" halves the calls, with the order drawn for each question.
+    orders: Literal["both", "one"] = "both"
     against: str | None = None
     # "voted" keeps only the comparisons that people voted on, and `max_pairs` a seeded sample of the comparisons.
     pairs: Literal["all", "voted"] = "all"
@@ -55,6 +60,10 @@ class JudgeSettings(Settings):
             raise ValueError(f"{'.'.join(['judge.options', *map(str, problem['loc'])])}: {problem['msg']}") from None
         if getattr(mode, "kind", None) not in get_args(Kind):
             raise ValueError(f"{self.mode} needs a `kind`: grade, preference or mark")
+        if self.scale and (mode.kind != "grade" or self.few_shot or not 0 <= self.scale[0] < self.scale[1] <= 100):
+            raise ValueError("judge.scale must rise within 0 to 100, and is for grades without judge.few_shot")
+        if self.orders == "one" and mode.kind != "preference":
+            raise ValueError("judge.orders is for a mode that compares two answers")
         if self.few_shot and not mode.examples:
             raise ValueError(f"judge.few_shot has no examples for judge={mode.name}")
         if self.verdict == "logprobs" and not mode.symbols:
@@ -73,10 +82,12 @@ class JudgeSettings(Settings):
 
     def changed(self, **changes: Any) -> Self:
         """A mode's own options do not follow into another mode."""
-        return self.model_copy(update=changes | ({"options": {}} if "mode" in changes else {}))
+        return self.model_copy(
+            update=changes | ({"options": {}, "scale": None, "orders": "both"} if "mode" in changes else {})
+        )
 
     def for_pairs(self) -> Self:
-        return self if self.compares else self.changed(mode="pairwise")
+        return self.changed(orders="both") if self.compares else self.changed(mode="pairwise")
 
     def for_fact_checks(self) -> Self:
         off = dict.fromkeys(("factcheck", "few_shot", "solve_first", "rename_assistants"), False)

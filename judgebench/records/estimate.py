@@ -22,5 +22,7 @@ class Estimate:
     p_adjusted: float | None = None
     # The lowest and highest value that the failures allow.
     bounds: tuple[float, float] | None = None
+    # Of the grades behind it, where that is not 1 to 10.
+    scale: tuple[float, float] | None = None
     # For agreement: what raters who pick at random would reach.
     chance: float | None = None

@@ -26,6 +26,8 @@ class Source(NamedTuple):
     traits: Traits = {}  # noqa: RUF012 (never changed in place)
     # A person's label on an item that was drawn at random from a run.
     random_sample: bool = False
+    # Of a grade. None for another tool's, until the run that reads it has said.
+    scale: tuple[float, float] | None = None
 
     @classmethod
     def plain(cls, rater: str, kind: Kind, person: bool, by_criterion: bool = False, drawn: bool = False) -> "Source":
@@ -80,6 +82,7 @@ class _Shortcuts:
     person: bool = _reads("source.person")
     rater_traits: Traits = _reads("source.traits")
     random_sample: bool = _reads("source.random_sample")
+    scale: tuple[float, float] | None = _reads("source.scale")
     question_id: str | None = _reads("subject.question_id")
     model: str = _reads("subject.model")
     opponent: str | None = _reads("subject.opponent")

@@ -6,7 +6,18 @@ from typing import Any
 
 from judgebench.records.conversation import Message, Status, Traits
 from judgebench.records.judgment import Call, Judgment, Source, Subject
-from judgebench.records.verdicts import Failure, Grade, Kind, Mark, MarkRule, Preference, Stage, Verdict, Winner
+from judgebench.records.verdicts import (
+    GRADE_SCALE,
+    Failure,
+    Grade,
+    Kind,
+    Mark,
+    MarkRule,
+    Preference,
+    Stage,
+    Verdict,
+    Winner,
+)
 
 FORMAT_VERSION = 1
 # For rows and labelling sheets that name a mode and no kind.
@@ -47,6 +58,7 @@ class JudgmentRow:
     reply: str | None = None
     sent: dict[str, Any] = field(default_factory=dict)
     kind: Kind | None = None
+    scale: tuple[float, float] | None = None
     wording: str | None = None
     strong: bool | None = None
     sample: int = 0
@@ -66,7 +78,8 @@ class JudgmentRow:
             raise ValueError(f"the mode {self.mode[:40]!r} needs a `kind`: grade, preference or mark")
         if (kind == "preference") != (self.opponent is not None):
             raise ValueError(f"the mode is {self.mode}, but there is {'an' if self.opponent else 'no'} `opponent`")
-        source = Source(self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample)
+        scale = self.scale or GRADE_SCALE if kind == "grade" else None
+        source = Source(self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale)
         call = Call(self.prompt, self.reply, self.sent)
         return Judgment(source, Subject(*_subject(self)), self._verdict(kind), call, self.repeat, self.weight)
 

@@ -27,7 +27,7 @@ from judgebench.analysis.figures import (
 )
 from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
 from judgebench.messages import Phrases, some_of
-from judgebench.records import HUMAN, JURY, Estimate
+from judgebench.records import GRADE_SCALE, HUMAN, JURY, Estimate
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
@@ -84,8 +84,13 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
         if longer.low is not None and longer.low > _MOST_LONGER_WINS:
             yield caution("caution_length", longer, False, rate=f"{longer.value:.0%}")
     for spread in result.find(SCORE_SPREAD):
-        if spread.n >= _FEWEST_GRADES_FOR_SPREAD and spread.value < _LEAST_SPREAD:
+        if spread.n >= _FEWEST_GRADES_FOR_SPREAD and spread.value < _LEAST_SPREAD * _span(spread) / _span(None):
             yield caution("caution_spread", spread, False, spread=number(spread, spread.value))
+
+
+def _span(estimate: Estimate | None) -> float:
+    low, high = (estimate and estimate.scale) or GRADE_SCALE
+    return high - low
 
 
 def _precedence(rater: object, result: RunResult) -> tuple[bool, bool]:
@@ -151,7 +156,7 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
             sentences.append(say("cases_unjudged", count=cases.failed, low=number(cases, cases.bounds[0])))
         best_first = sorted(result.find(PASS_RATE, "criterion", **cases.by), key=lambda e: e.value)[::-1]
         failing = {round((1 - e.value) * e.n): e for e in best_first}
-        if count := max(failing, default=0):
+        if len(best_first) > 1 and (count := max(failing, default=0)):
             sentences.append(
                 say("fails_most", criterion=failing[count].by["criterion"], count=count, n=failing[count].n)
             )
@@ -190,6 +195,7 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     if len(ranked) > 1 and figure_of(best) is WIN_RATE:
         return [say("never_met", rater=say.rater_of(best))]
     values = {"model": best.by["model"], "rater": say.rater_of(best), "questions": best.questions}
+    values["top"] = f"{(best.scale or GRADE_SCALE)[1]:g}"
     failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
     return [
         say("scores" if figure_of(best) is SCORE else "passes", figure=figure(best), **values),

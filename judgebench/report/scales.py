@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from judgebench.analysis.figures import Figure, figure_of
+from judgebench.analysis.figures import Figure, unit_of
 from judgebench.records import Estimate
 
 _MOST_STEPS = 5
@@ -44,7 +44,7 @@ def fitted(values: Iterable[float], *, percent: bool = False, least_span: float 
 
 def axis_for(estimates: list[Estimate]) -> Axis:
     """Grades and rates get their whole scale, so that a small gap looks small. Ratings have no ends."""
-    figure = figure_of(estimates[0])
+    figure = unit_of(estimates[0])
     if figure.scale is None:
         ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
         return fitted(ends, least_span=100 / 10 ** (figure.decimals or 0))

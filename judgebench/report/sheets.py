@@ -7,7 +7,6 @@ from judgebench.data.judgments.raters import RATER
 from judgebench.data.labelling.item_codes import item_codes
 from judgebench.data.labelling.items import (
     LabelItem,
-    criteria_rules,
     judgments_to_label,
     label_items,
     label_steps,
@@ -109,9 +108,11 @@ def label_sheets(
     if not items:
         return None
     words, first, texts = section(result.language, "sheet"), items[0], _Texts(result)
-    header, lines, inputs = words[f"header_{first.mode}"], [words[first.mode]], {}
-    for name, rule in criteria_rules(own).items():
-        steps = label_steps(first.kind, rule)
+    lines: list[str]
+    header, lines, inputs = words[f"header_{first.mode}"], [], {}
+    for name, judged in {j.criterion: j for j in own}.items():
+        steps = label_steps(judged)
+        lines = lines or [words[first.mode].format(low=steps and steps[0], high=steps and steps[-1])]
         choices = ["A", "B", words["tie"]] if first.opponent else steps or ["○", "×"]
         inputs[f"{header}: {name}" if name else header] = choices if len(choices) <= _MOST_OFFERED else []
         if name:

@@ -5,7 +5,8 @@ from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.marks import under_the_judges_rules
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.summary import summarise
-from judgebench.benchmarks.base import Benchmark
+from judgebench.benchmarks.base import Benchmark, Judged
+from judgebench.data.downloads import DataFolder
 from judgebench.report.calibration import calibration_tables
 from judgebench.report.findings import standings, tied_for_best
 from judgebench.report.marks import mark_examples
@@ -21,8 +22,8 @@ def add_estimates(
     result.estimates = summarise(result.answers, result.judgments, settings.seed, about_models=about_models)
     # A dry run's verdicts are placeholders, which a benchmark's own code should never meet.
     if benchmark and not settings.dry_run:
-        raters = raters_of(under_the_judges_rules(result.judgments))
-        result.estimates += benchmark.estimates(raters, result.answers, Estimator(settings.seed))
+        result.estimates += benchmark.estimates(_judged(result, settings))
+        add_own_layout(result, benchmark, settings)
         result.use_figures(benchmark.figures)
     if fields := [ranked for ranked in standings(result) if len(ranked) > 2]:
         result.info["tied_for_best"] = {fields[0][0].name: tied_for_best(result, fields[0])}
@@ -32,3 +33,13 @@ def add_estimates(
     result.examples += mark_examples(result)
     result.tables += calibration_tables(result, settings.wanted_width)
     add_paper_tables(result, settings)
+
+
+def add_own_layout(result: RunResult, benchmark: Benchmark | None, settings: RunSettings) -> None:
+    if benchmark and benchmark.layout in settings.export and not settings.dry_run:
+        result.files |= benchmark.exported(_judged(result, settings))
+
+
+def _judged(result: RunResult, settings: RunSettings) -> Judged:
+    raters = raters_of(under_the_judges_rules(result.judgments))
+    return Judged(result.questions, result.answers, raters, Estimator(settings.seed), DataFolder(settings.data_dir))

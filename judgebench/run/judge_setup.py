@@ -12,11 +12,11 @@ from judgebench.judging.panel import Panel
 from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import Note, note
+from judgebench.messages import note
 from judgebench.models.budget import BudgetError
 from judgebench.models.cache import CachedModel
 from judgebench.models.settings import ModelSettings
-from judgebench.records import REFERENCE_CATEGORIES, Message, Question
+from judgebench.records import GRADE_SCALE, REFERENCE_CATEGORIES, Message, Question
 from judgebench.run.run import Run
 from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload
@@ -28,16 +28,14 @@ def prompt_file(settings: JudgeSettings, workload: Workload) -> Path | None:
     if settings.prompts not in ("benchmark", "builtin"):
         return Path(settings.prompts).expanduser()
     benchmark = workload.benchmark
-    if (
-        settings.prompts == "builtin"
-        or not settings.mode_class.reads_fastchat
-        or benchmark is None
-        or benchmark.prompts is None
-    ):
+    # A benchmark's prompts ask for grades on its own scale.
+    if settings.prompts == "builtin" or benchmark is None or settings.scale not in (None, GRADE_SCALE):
+        return None
+    if (prompts := benchmark.prompts_for(settings.mode_class)) is None:
         return None
     # A benchmark's prompts instruct and explain in its own language only.
     in_its_language = {workload.language, settings.explain_in or workload.language} == {benchmark.language}
-    return workload.folder.fetch(benchmark.prompts) if in_its_language else None
+    return workload.folder.fetch(prompts) if in_its_language else None
 
 
 def judge_models(settings: RunSettings) -> Sequence[ModelSettings]:
@@ -106,21 +104,3 @@ def _try_once(judge: Judge) -> None:
     (reply,) = backend.complete([replace(request, messages=(Message("user", wording),))])
     if reply.error is not None and not reply.text:
         raise CallsFailedError(f"The judge {judge.name} failed a trial call: {reply.error}")
-
-
-def say_if_not_comparable(judge: Panel, workload: Workload) -> None:
-    benchmark = workload.benchmark
-    if benchmark is None or not benchmark.judgments or judge.mode.kind != "grade":
-        return
-    differences = {
-        "differs_in_judge": judge.traits.get("weights") not in ("gpt-4", "gpt-4-0613"),
-        "differs_in_prompts": judge.settings.few_shot
-        or judge.settings.solve_first
-        or judge.settings.prompts != "benchmark"
-        or judge.prompts.name == "builtin",
-        "differs_in_verdict": judge.settings.verdict != "text",
-        "differs_in_references": (judge.mode.references, judge.settings.references) != ("by_category", "auto"),
-        "differs_in_questions": workload.questions != workload.all_questions,
-    }
-    if reasons := [Note(reason, {"judge": judge.name}) for reason, holds in differences.items() if holds]:
-        note("not_comparable", reasons=reasons)

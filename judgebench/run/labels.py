@@ -7,8 +7,10 @@ from typing import Literal
 
 from judgebench.benchmarks.base import RELEASED
 from judgebench.data.downloads import DataFolder
+from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.judgments.raters import KnownRaters
 from judgebench.data.judgments.recorded import Recorded, load_recorded
+from judgebench.data.runs.finding import is_ours
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.panel import Panel
@@ -21,7 +23,9 @@ from judgebench.run.workload import Workload, own_files
 _MOST_PEOPLE_SHOWN = 70
 
 
-def load_labels(settings: RunSettings, known_models: Collection[str] = ()) -> Recorded:
+def load_labels(
+    settings: RunSettings, known_models: Collection[str] = (), scale: tuple[float, float] | None = None
+) -> Recorded:
     def files(kind: Literal["judgments", "votes"], sources: Sequence[str]) -> list[Path]:
         if RELEASED not in sources:
             return own_files(sources)
@@ -30,8 +34,15 @@ def load_labels(settings: RunSettings, known_models: Collection[str] = ()) -> Re
         return own_files(sources) + settings.benchmark.released_judgments(DataFolder(settings.data_dir), kind)
 
     judgments, votes = files("judgments", settings.judgments), files("votes", settings.votes)
+
+    def own_layout(path: Path, name: str) -> JudgmentFile | None:
+        theirs = not (settings.questions or settings.question or is_ours(path))
+        return settings.benchmark.read_results(path, name, DataFolder(settings.data_dir)) if theirs else None
+
     known = KnownRaters(settings.model_raters, settings.human_raters, frozenset(known_models))
-    recorded = load_recorded(judgments, votes, settings.files, settings.raters, known)
+    recorded = load_recorded(
+        judgments, votes, settings.files, settings.raters, known, settings.judge.scale or scale, own_layout
+    )
     if people := sorted({j.rater for j in recorded.judgments if j.person}):
         note("people_counted", count=len(people), names=some_of(people, _MOST_PEOPLE_SHOWN))
     if not settings.votes_are_random:
@@ -60,7 +71,7 @@ def labels_beside(panel: Panel, settings: RunSettings, workload: Workload) -> Re
     if not settings.votes:
         return Recorded([], [], [])
     live = {panel.name, *(judge.name for judge in panel.judges)}
-    recorded = load_labels(settings, live)
+    recorded = load_labels(settings, live, panel.mode.scale)
     # A recorded judge of the same name stays apart from the live one.
     labels = [
         j.by(rater=f"{j.rater} (recorded)") if j.rater in live and not j.person else j

@@ -43,6 +43,7 @@ def _as_names(value: object) -> object:
 Place = Annotated[Path, AfterValidator(Path.expanduser)]
 # "released", a file, a folder, or a list of them.
 Sources = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+EXPORTS = ("fastchat", "csv", "xlsx", "latex", "markdown", "pdf", "png")
 
 
 class ReleasedAnswers(Settings):
@@ -106,10 +107,7 @@ class RunSettings(Settings):
     votes_are_random: bool = False
     # Of a corrected figure's interval, for the number of labels that it needs.
     wanted_width: float | None = Field(default=None, gt=0)
-    export: Annotated[
-        tuple[Literal["fastchat", "csv", "xlsx", "workbook", "latex", "markdown", "pdf", "png"], ...],
-        BeforeValidator(_as_list),
-    ] = ()
+    export: Sources = ()
     label_sheet: LabelSheetSettings = LabelSheetSettings()
     # The paper's tables to lay out, which its experiment presets set.
     paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()
@@ -135,6 +133,16 @@ class RunSettings(Settings):
     ui: UiSettings = UiSettings()
     ray: RaySettings = RaySettings()
     invocation: Invocation = Field(default=Invocation(), exclude=True)
+
+    @field_validator("export")
+    @classmethod
+    def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
+        known = [*EXPORTS, "workbook", *filter(None, [getattr(given.data.get("benchmark"), "layout", None)])]
+        if unknown := [kind for kind in export if kind not in known]:
+            raise ValueError(
+                f"{unknown[0]} is none of {', '.join(known)}. A benchmark's own layout needs its benchmark="
+            )
+        return export
 
     @field_validator("gate")
     @classmethod

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
+from judgebench.data.questions.answer_files import answer_files
 from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_book
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
@@ -162,8 +163,14 @@ def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question]
 
 def _given_answers(settings: RunSettings, files: FileSettings, workload: Workload) -> list[Answer]:
     answers = workload.released_answers() if RELEASED in settings.answers else []
-    if paths := own_files(settings.answers):
-        answers += workload.within_limit(read_answers(paths, files, workload.all_questions))
+    others = []
+    for path, name in answer_files(own_files(settings.answers)).items():
+        benchmark = None if is_ours(path) else workload.benchmark
+        if (theirs := benchmark.read_answers(path, name, workload.all_questions) if benchmark else None) is None:
+            others.append(path)
+        answers += workload.within_limit(theirs or ())
+    if others:
+        answers += workload.within_limit(read_answers(others, files, workload.all_questions))
     if not answers:
         raise InputError(f"answers={some_of(settings.answers)} holds no answer to any of the questions.")
     return answers

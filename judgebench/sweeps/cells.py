@@ -41,7 +41,12 @@ def cells_of(jobs: Sequence[Job]) -> list[Cell]:
         for model, observations in job.rater.standings.items():
             if own in (None, model):
                 found.append(
-                    Cell(setting if own else setting | {PLAYER: model}, [job], job.rater.measure, observations)
+                    Cell(
+                        setting if own else setting | {PLAYER: model},
+                        [job],
+                        replace(job.rater.measure, scale=job.rater.scale),
+                        observations,
+                    )
                 )
     return [
         replace(same[0], jobs=[c.jobs[0] for c in same], observations=[o for c in same for o in c.observations])

@@ -34,7 +34,7 @@ def effects(cells: Sequence[Cell], estimator: Estimator) -> list[Estimate]:
         if len(levels) < 2:
             continue
         # Among several models, what one wins another loses, so their win rates have no common effect.
-        usable = [c for c in cells if factor == PLAYER or not (PLAYER in c.setting and c.measure is WIN_RATE)]
+        usable = [c for c in cells if factor == PLAYER or not (PLAYER in c.setting and c.measure == WIN_RATE)]
         own = list(_of_factor(factor, levels, usable, estimator))
         if lacking := [level for level in levels[1:] if not any(e.by["level"] == level for e in own)]:
             note("no_effect", factor=factor, levels=some_of(lacking), base=levels[0])

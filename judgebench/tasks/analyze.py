@@ -20,6 +20,7 @@ from judgebench.records import Question
 from judgebench.report.result import RunResult
 from judgebench.run.estimates import add_estimates
 from judgebench.run.labels import labels_identity, load_labels, on_questions
+from judgebench.run.published import add_leaderboard, recorded_differences, say_what_differs
 from judgebench.run.run import Run
 from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload, load_workload, own_files
@@ -53,6 +54,8 @@ def execute(run: Run) -> RunResult:
     result = workload.result(answers, next(iter(models)) if len(models) == 1 else None)
     result.judgments, result.rater = judgments, rater
     add_estimates(result, workload.benchmark, settings)
+    say_what_differs(differences := None if jobs else recorded_differences(result, workload), workload)
+    add_leaderboard(result, workload, differences)
     if jobs:
         add_sweep(result, jobs, Estimator(settings.seed))
     elif all(judgment.status == "failed" for judgment in judgments):

@@ -12,6 +12,7 @@ from judgebench.run.estimates import add_estimates
 from judgebench.run.gating import apply_gate
 from judgebench.run.labels import labels_beside, labels_identity
 from judgebench.run.lineup import build_lineup
+from judgebench.run.published import add_leaderboard, live_differences, say_what_differs
 from judgebench.run.run import Run
 from judgebench.run.workload import Workload, load_workload
 
@@ -34,8 +35,8 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
         raise InputError("judge.pairs=voted needs votes=.")
     votes = labels_beside(judge, settings, workload)
     questions = judge_setup.questions_for(judge, run, workload, lineup.extras)
-    check_gate(settings.gate, judge.mode.kind, workload.questions)
-    judge_setup.say_if_not_comparable(judge, workload)
+    check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions)
+    say_what_differs(differences := live_differences(judge, workload, against), workload)
     judge_setup.try_before_loading(judge, run, lineup.loads_weights)
     identity = (
         lineup.identity(run)
@@ -68,6 +69,8 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     result = workload.result(answers, lineup.model)
     result.judgments, result.rater = judgments, judge.name
     add_estimates(result, workload.benchmark, settings, against)
+    if not settings.dry_run:
+        add_leaderboard(result, workload, differences)
     if run.saved:
         track_record.consult(judge, result, settings)
     if settings.question:

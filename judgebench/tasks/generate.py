@@ -4,6 +4,7 @@ from judgebench.analysis.summary import summarise
 from judgebench.errors import InputError
 from judgebench.report.result import RunResult
 from judgebench.report.terminal import print_transcript
+from judgebench.run.estimates import add_own_layout
 from judgebench.run.lineup import build_lineup
 from judgebench.run.run import Run
 from judgebench.run.workload import load_workload
@@ -18,6 +19,7 @@ def execute(run: Run) -> RunResult:
     run.begin(lineup.identity(run) | workload.identity())
     result = workload.result(lineup.answers(run, workload), lineup.model)
     result.estimates = summarise(result.answers, (), run.settings.seed)
+    add_own_layout(result, workload.benchmark, run.settings)
     if run.settings.question:
         print_transcript(result, run.console)
     return run.finish(result, f"{lineup.title} | answers")

@@ -79,4 +79,8 @@ def test_the_shipped_facts_match_the_data_folders_manifest(data_dir):
     if not (data_dir / "manifest.json").exists():
         pytest.skip("this data folder has no manifest")
     manifest = {entry.pop("path"): entry for entry in json.loads((data_dir / "manifest.json").read_text())}
-    assert {path: file.model_dump() for path, file in public_files().items()} == manifest
+    later = {entry.pop("path"): entry for entry in json.loads((data_dir / "manifest_benchmarks.json").read_text())}
+    shipped = {path: file.model_dump() for path, file in public_files().items()}
+    assert shipped.items() >= manifest.items()
+    for path in shipped.keys() - manifest.keys() & later.keys():
+        assert shipped[path].items() <= later[path].items()

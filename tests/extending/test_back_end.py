@@ -92,7 +92,7 @@ def test_it_can_be_the_baseline_against_itself(judgebench):
         (["judge_model.patiense=2"], "Unknown key judge_model.patiense. Did you mean judge_model.patience?"),
         (["baseline=parrot", "baseline.patience=much"], "baseline.patience=much: "),
         (["judge_model.backend=birds.Forgetful"], "judge_model: backend=birds.Forgetful must define destinations"),
-        (["model.backend=fh"], "none of hf, openai"),
+        (["model.backend=fh"], "is none of hf, "),
         (["audit.rewriter={backend:hf,path:a,dtyp:3}"], "Did you mean audit.rewriter.dtype?"),
         (["model.chat_template=vicuna"], "cannot use .chat_template"),
     ],

@@ -29,7 +29,8 @@ class Capitals(Benchmark):
     def load_questions(self, folder):
         return [Question(id=name, turns=(f"What is the capital of {name}?",)) for name in self.countries]
 
-    def estimates(self, raters, answers, estimator):
+    def estimates(self, judged):
+        raters, answers, estimator = judged.raters, judged.answers, judged.estimator
         for model in sorted({answer.model for answer in answers}):
             brief = [
                 Observation(a.question_id, None if a.text is None else len(a.visible_text.split()) <= self.most_words)

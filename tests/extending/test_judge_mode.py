@@ -17,7 +17,7 @@ from tests.arena.sites import running_site
 from tests.harness import prompt_of, served, write_jsonl
 
 
-class FiveLevel(JudgeMode):
+class StarLevels(JudgeMode):
     kind = "preference"
 
     class Options(Settings):
@@ -38,7 +38,7 @@ class Reworded(Pairwise):
         return "My words. {{ answer_a }} {{ answer_b }}"
 
 
-class Confused(FiveLevel):
+class Confused(StarLevels):
     def read(self, reply, case):
         return Grade(5)
 
@@ -52,7 +52,7 @@ def by_stars(body):
 def five_level(judgebench, serve, monkeypatch):
     monkeypatch.setitem(sys.modules, "own_modes", sys.modules[__name__])
     Path("conf/judge").mkdir(parents=True)
-    Path("conf/judge/five.yaml").write_text("mode: own_modes.FiveLevel\n")
+    Path("conf/judge/five.yaml").write_text("mode: own_modes.StarLevels\n")
     server = serve(by_stars)
 
     def run(stars, *arguments):
@@ -66,12 +66,12 @@ def five_level(judgebench, serve, monkeypatch):
 
 def test_it_is_evaluated_and_reported(five_level):
     run = five_level([4, 3, 2], "judge.options.focus=tone", "export=[csv,fastchat]")
-    assert run.estimate("win_rate", model="new", mode="five_level")["value"] == pytest.approx(5 / 6)
+    assert run.estimate("win_rate", model="new", mode="star_levels")["value"] == pytest.approx(5 / 6)
     assert run.estimate("position_consistency")["value"] == 1
     assert prompt_of(five_level.server.requests[0]).startswith("Mind tone.")
     assert sum(row["strong"] for row in run.rows("judgments")) == 8
     report = (run.folder / "report.html").read_text(encoding="utf-8")
-    assert "new beats old, by judge_model (five_level)" in report and "new wins, by far" in report
+    assert "new beats old, by judge_model (star_levels)" in report and "new wins, by far" in report
 
 
 def test_its_run_is_labelled_and_compared_without_its_code(five_level, judgebench, monkeypatch):
@@ -88,7 +88,7 @@ def test_its_run_is_labelled_and_compared_without_its_code(five_level, judgebenc
         assert item["fields"][0]["choices"] == ["a", "b", "tie"]
         site.post("label", rater="kim", position=item["position"], values=["tie"])
     analysed = judgebench("task=analyze", f"judgments={before.folder}", f"votes=[{sheet},arena.db]")
-    agreement = analysed.estimate("agreement", mode="five_level", other="human", ties="included")
+    agreement = analysed.estimate("agreement", mode="star_levels", other="human", ties="included")
     assert (agreement["value"], agreement["n"]) == (0.8, 5)
     compared = judgebench("task=compare", f"compare.before={before.folder}", f"compare.after={after.folder}")
     assert compared.code == 1 and compared.estimate("difference", opponent="new")["value"] == -1
@@ -96,7 +96,7 @@ def test_its_run_is_labelled_and_compared_without_its_code(five_level, judgebenc
 
 def test_it_is_audited_as_itself(five_level):
     run = five_level([4, 3], "task=audit", "audit.probes=position")
-    assert run.estimate("position_consistency", mode="five_level")["value"] == 1
+    assert run.estimate("position_consistency", mode="star_levels")["value"] == 1
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_it_is_audited_as_itself(five_level):
         ("judge.mode=own_modes.Confused", "gives a preference, but read Grade"),
         ("judge.mode=own_modes.Absent", "cannot be loaded"),
         ("judge.mode=json.JSONDecoder", "is not a subclass"),
-        ("judge.mode=pairwse", "none of factcheck, pairwise, reference, rubric, single"),
+        ("judge.mode=pairwse", "is none of "),
     ],
 )
 def test_what_a_mode_cannot_do_is_refused(five_level, override, message):

@@ -34,7 +34,7 @@ def test_the_judge_mode(example):
         return "[[AA]]" if "<a>Good" in body["messages"][0]["content"] else "[[B]]"
 
     run = example("A judge mode", model=lambda _: "Good", baseline=lambda _: "Poor", judge_model=judge)
-    assert run.estimate("win_rate", model="model", mode="five_level")["value"] == 1
+    assert run.estimate("win_rate", model="model", mode="decisive")["value"] == 1
 
 
 def test_the_back_end(example):

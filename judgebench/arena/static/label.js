@@ -55,7 +55,9 @@ function fieldRow(field, index) {
 
 function showFields() {
   const { item } = state;
-  const title = element("h3", "", item ? words[`ask_${item.mode}`] : words.all_done);
+  const choices = item?.fields[0].choices ?? [];
+  const ends = { low: choices[0], high: choices.at(-1) };
+  const title = element("h3", "", item ? say(`ask_${item.mode}`, ends) : words.all_done);
   byId("fields").replaceChildren(title, ...(item?.fields ?? []).map(fieldRow));
   byId("submit").hidden = !(item?.fields.length > 1);
   byId("submit").disabled = !complete();

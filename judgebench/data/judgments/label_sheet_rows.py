@@ -9,7 +9,7 @@ from judgebench.data.judgments.raters import RATER
 from judgebench.data.labelling.item_codes import is_item_code, item_of
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.messages import Phrases, languages, section
-from judgebench.records import GRADE_SCALE, HUMAN, Grade, Judgment, Kind, Preference, Verdict, Winner
+from judgebench.records import HUMAN, Grade, Judgment, Kind, Preference, Verdict, Winner
 
 ITEM = "item"
 
@@ -75,7 +75,6 @@ def _verdict(row: Row, name: str, kind: Kind) -> Verdict:
         if word not in _VOTES:
             raise unreadable(row, name, "A, B or tie")
         return Preference(_VOTES[word])
-    low, high = GRADE_SCALE
-    if not re.fullmatch(r"\d+([.,]\d{1,2})?", word) or not low <= (score := float(word.replace(",", "."))) <= high:
-        raise unreadable(row, name, f"a number from {low:g} to {high:g}")
-    return Grade(score)
+    if not re.fullmatch(r"\d+([.,]\d{1,2})?", word):
+        raise unreadable(row, name, "a number")
+    return Grade(float(word.replace(",", ".")))

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from pydantic import TypeAdapter, ValidationError
 
-from judgebench.data.judgments.verdict_cells import on_scale
 from judgebench.data.tables.rows import Row
-from judgebench.records import Call, Grade, Judgment, JudgmentRow
+from judgebench.records import Call, Judgment, JudgmentRow
 
 _ROW = TypeAdapter(JudgmentRow)
 
@@ -25,6 +24,4 @@ def own_judgment(row: Row, calls: dict[str, Call]) -> Judgment:
         raise row.error(f"{error}.") from None
     if judgment.turn < 1 or judgment.weight < 1:
         raise row.error("`turn` and `weight` must be at least 1.")
-    if isinstance(judgment.verdict, Grade):
-        on_scale(row, judgment.score)
     return replace(judgment, call=calls.setdefault(call, judgment.call)) if (call := row.text("call")) else judgment

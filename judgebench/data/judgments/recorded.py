@@ -1,7 +1,7 @@
 """Recorded judgments and people's votes, from any mix of files and folders."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
@@ -11,6 +11,7 @@ from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.judgments.namesakes import note_lookalikes, separate_names, separate_questions
 from judgebench.data.judgments.raters import KnownRaters, keep_people
 from judgebench.data.judgments.replicates import separate_replicates
+from judgebench.data.judgments.scales import fit_scales
 from judgebench.data.labelling.stored_votes import refuse_other_answers
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.runs.finding import table_files
@@ -39,13 +40,16 @@ def load_recorded(
     files: FileSettings,
     raters: str | None = None,
     known: KnownRaters | None = None,
+    scale: tuple[float, float] | None = None,
+    own_layout: Callable[[Path, str], JudgmentFile | None] = lambda path, name: None,
 ) -> Recorded:
-    """`raters` is a glob that keeps some of the people."""
+    """`raters` is a glob that keeps some of the people. `own_layout` is a benchmark's reader, which comes first."""
     notes: Notes = defaultdict(list)
     vote_files = _vote_files(judgments, votes)
     paths = table_files([*judgments, *votes], JUDGMENTS)
     read = {
-        path: read_judgment_file(path, name, files, notes, as_votes=path.resolve() in vote_files)
+        path: own_layout(path, name)
+        or read_judgment_file(path, name, files, notes, as_votes=path.resolve() in vote_files)
         for path, name in paths.items()
         if not is_store(path)
     }
@@ -61,6 +65,7 @@ def load_recorded(
             notes["not_people"] += models
     if unmatched := known.unmatched({j.rater for file in found for j in file.judgments} | {*paths.values()}):
         notes["raters_unmatched"] += unmatched
+    fit_scales(found, scale)
     separate_names(found)
     separate_questions(found, notes)
     separate_replicates(found, notes)

@@ -1,7 +1,7 @@
 """A grade or a winner, as FastChat, the Arena and people write one."""
 
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.records import GRADE_SCALE, Winner
+from judgebench.records import Winner
 
 FAILED_GRADE = -1
 FAILED_WINNER = "error"
@@ -23,16 +23,9 @@ _UNMARKED = ("0", "false", "no", "")
 def grade(row: Row, *names: str) -> float | None:
     """The grade in a cell that is not blank. None is a failure."""
     score = row.decimal(*names)
-    return None if score == FAILED_GRADE else on_scale(row, score)
-
-
-def on_scale(row: Row, score: float | None) -> float:
-    low, high = GRADE_SCALE
     if score is None:
         raise row.error("the grade is missing.")
-    if not low <= score <= high:
-        raise row.error(f"the grade {score:g} is off the scale of {low:g} to {high:g}.")
-    return score
+    return None if score == FAILED_GRADE else score
 
 
 def winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> Winner | None:

@@ -9,7 +9,6 @@ from typing import Any
 from judgebench.data.labelling.stale_labels import AnswerTexts
 from judgebench.messages import note
 from judgebench.records import (
-    GRADE_SCALE,
     STORED_KINDS,
     Answer,
     Judgment,
@@ -71,9 +70,9 @@ def criteria_rules(judgments: Iterable[Judgment]) -> dict[str | None, MarkRule |
     return rules or {None: None}
 
 
-def label_steps(kind: Kind, rule: MarkRule | None) -> list[str]:
+def label_steps(judged: Judgment) -> list[str]:
     """The numbers that a person may give. Empty for a vote, or for a pass or fail."""
-    scale = GRADE_SCALE if kind == "grade" else rule and rule.scale
+    scale = judged.scale or (judged.rule and judged.rule.scale)
     return [str(step) for step in range(int(scale[0]), int(scale[1]) + 1)] if scale else []
 
 

@@ -4,11 +4,14 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from judgebench.errors import InputError
+from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
 from judgebench.judging.rubric import Rubric
+from judgebench.judging.templates import Template
 from judgebench.messages import Phrases
 from judgebench.models.interface import Reply, Request
 from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Preference, Question, Verdict, without_thinking
@@ -35,8 +38,9 @@ class JudgeMode(ABC):
     references: ClassVar[Literal["by_category", "any", "required"]] = "by_category"
     # The criteria that it marks, if it has any.
     rubric: Rubric | None = None
+    usual_scale: ClassVar[tuple[float, float]] = GRADE_SCALE
     # What `judge.verdict=logprobs` weighs, and the phrase that comes before one.
-    symbols: ClassVar[tuple[str, ...]] = ()
+    symbols: tuple[str, ...] = ()
     lead: ClassVar[str] = "verdict_lead"
     # A reply that was cut off counts only if it ends so: a verdict in its middle may be a first thought.
     ending: ClassVar[str] = "]]"
@@ -53,6 +57,7 @@ class JudgeMode(ABC):
 
     def __init__(self, settings: "JudgeSettings", language: str) -> None:
         self.settings, self.language = settings, language
+        self.scale: tuple[float, float] = settings.scale or self.usual_scale
         self.options: Any = self.Options(**settings.options)
 
     def check(self, questions: Sequence[Question]) -> None:  # noqa: B027 (optional)
@@ -65,6 +70,14 @@ class JudgeMode(ABC):
     def variables(self) -> dict[str, object]:
         """For the template, beside the case's own."""
         return self.options.model_dump()
+
+    def templates(self, file: Path) -> Sequence[Template] | None:
+        """For a prompt file in another tool's layout. None leaves it to be read as FastChat's, or as Jinja."""
+        return None
+
+    def shows(self, case: Case) -> bool:
+        """Under judge.orders=one, whether this is the order to ask. It goes by the question, so that runs pair up."""
+        return case.reversed == bool(int(content_hash([case.question.turns, case.turn]), 16) % 2)
 
     def split(self, case: Case) -> list[Case]:
         """One for each call."""
@@ -105,4 +118,4 @@ class JudgeMode(ABC):
             raise InputError(f"The judge mode {self.name} gives a {self.kind}, but read {verdict!r}.")
         if isinstance(verdict, Preference) and verdict.winner not in ("model", "opponent", "tie"):
             raise InputError(f"The judge mode {self.name} read {verdict!r}. A winner is model, opponent or tie.")
-        return None if isinstance(verdict, Grade) and not GRADE_SCALE[0] <= verdict.score <= GRADE_SCALE[1] else verdict
+        return None if isinstance(verdict, Grade) and not self.scale[0] <= verdict.score <= self.scale[1] else verdict

@@ -1,12 +1,14 @@
 """A grade from 1 to 10 for each answer."""
 
+import re
 from collections.abc import Mapping
 
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.reading import read_grade
+from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import builtin_prompt
-from judgebench.records import GRADE_SCALE, Grade
+from judgebench.records import Grade
 
 
 class Single(JudgeMode):
@@ -16,12 +18,19 @@ class Single(JudgeMode):
     examples = "grade"
     reads_fastchat = True
 
+    def __init__(self, settings: JudgeSettings, language: str) -> None:
+        super().__init__(settings, language)
+        if settings.scale:
+            self.symbols = tuple(map(str, range(settings.scale[0], settings.scale[1] + 1)))
+
     def prompt(self) -> str:
-        return builtin_prompt("grade", self.language)
+        """The prompt file is written for 1 to 10, and holds no other number."""
+        ends = {"1": f"{self.scale[0]:g}", "10": f"{self.scale[1]:g}"}
+        return re.sub(r"(?<!\d)10?(?!\d)", lambda end: ends[end[0]], builtin_prompt("grade", self.language))
 
     def read(self, reply: str, case: Case) -> Grade | None:
-        return None if (score := read_grade(reply)) is None else Grade(score)
+        return None if (score := read_grade(reply, self.scale)) is None else Grade(score)
 
     def weigh(self, chances: Mapping[str, float], case: Case) -> Grade:
         expected = sum(float(symbol) * chance for symbol, chance in chances.items())
-        return Grade(min(GRADE_SCALE[1], max(GRADE_SCALE[0], expected)))
+        return Grade(min(self.scale[1], max(self.scale[0], expected)))

@@ -29,7 +29,7 @@ progress: "{labelled} of {total} items labelled; {own} by you ({rater})"
 answer: Answer
 reference: Reference answer
 ask_pairwise: Which is the better answer to the last message?
-ask_single: Grade the last answer from 1 (worst) to 10 (best).
+ask_single: Grade the last answer from {low} (worst) to {high} (best).
 ask_factcheck: Is every statement in the last answer true?
 ask_rubric: Mark the last answer on each criterion.
 choice_pass: ○ Yes

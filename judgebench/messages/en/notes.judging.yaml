@@ -12,3 +12,4 @@ no_grading_prompt: "{file} has no grading prompt for {turns}, so the built-in on
 references_unseen: "{file} has no {{{{ reference }}}}, so the judge sees no references."
 identical_pairs: "{count} pair(s) of identical answers are left out of the audit."
 lists_spoiled: "The rewriter spoiled {count} of {total} lists, which are left out."
+one_order: "Each pair is judged in one order, so a liking for a position is neither cancelled within a pair nor measured."

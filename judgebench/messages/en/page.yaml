@@ -46,7 +46,7 @@ head_to_head: "Head to head: win rate of row against column (%)"
 agreement_by_gap: Agreement with people, by how far apart two models are
 agreement_by_gap_detail: One point for each pair of models, without ties
 gap: Gap between the two models' win rates, by people
-verdict_grade: "{score} / 10"
+verdict_grade: "{score} / {top}"
 verdict_wins: "{model} wins"
 verdict_tie: tie
 verdict_inconsistent: changed with the order

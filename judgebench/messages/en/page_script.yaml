@@ -11,9 +11,9 @@ lost: the chosen model lost
 decided: has a winner
 tie: tie
 inconsistent: changed with the order
-high: grade 8 or more
-middle: grade 4 to under 8
-low: grade under 4
+high: high grade
+middle: middling grade
+low: low grade
 met: ○ pass
 unmet: × fail
 failed: "? error, not judged"

@@ -1,4 +1,4 @@
-scores: "{model} scores {figure} out of 10 on {questions} question(s), by {rater}."
+scores: "{model} scores {figure} out of {top} on {questions} question(s), by {rater}."
 beats: "{model} beats {opponent}, by {rater}: {evidence} on {questions} questions."
 cannot_tell: "Cannot tell {model} and {opponent} apart with {questions} question(s), by {rater}: {evidence}."
 failures_could_change: "{failed} judgment(s) lost to errors could change this."
@@ -70,3 +70,5 @@ sole_best: "{models} beats every other model, allowing for all {pairs} compariso
 cases_pass: "{model} passes everything in {passed} of {cases} case(s): {figure}, by {rater}."
 cases_unjudged: "{count} more could not be judged; counted as not passed, the share is {low}."
 fails_most: "{criterion} fails most: {count} of {n}."
+this_run: "▶ {model} (this run)"
+published: "Beside the published leaderboard of {count} models"

@@ -29,7 +29,7 @@ progress: "{total} 件中 {labelled} 件が完了、うち {rater} さんは {ow
 answer: 回答
 reference: 模範解答
 ask_pairwise: 最後のメッセージへの回答は、どちらが良いですか。
-ask_single: 最後の回答を 1（最低）から 10（最高）で採点してください。
+ask_single: 最後の回答を {low}（最低）から {high}（最高）で採点してください。
 ask_factcheck: 最後の回答の記述はすべて正しいですか。
 ask_rubric: 最後の回答を観点ごとに判定してください。
 choice_pass: ○ はい

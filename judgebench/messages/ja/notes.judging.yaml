@@ -12,3 +12,4 @@ no_grading_prompt: "{file} には {turns} の採点用プロンプトがない�
 references_unseen: "{file} に {{{{ reference }}}} がないため、評価者は模範解答を見ません。"
 identical_pairs: "回答が同一の {count} ペアは監査から除きました。"
 lists_spoiled: "言い換えに失敗したリスト（{total} 件中 {count} 件）は除きました。"
+one_order: "各ペアを片方の順序だけで評価するため、位置の偏りはペア内で打ち消されず、測定もされません。"

@@ -46,7 +46,7 @@ head_to_head: 直接対決：行のモデルの、列のモデルに対する勝
 agreement_by_gap: モデル間の実力差と、人間との一致率
 agreement_by_gap_detail: 各点はモデルのペア（引き分けを除く）
 gap: 人間の評価による2モデルの勝率の差
-verdict_grade: "{score} / 10"
+verdict_grade: "{score} / {top}"
 verdict_wins: "{model} の勝ち"
 verdict_tie: 引き分け
 verdict_inconsistent: 提示順で変化

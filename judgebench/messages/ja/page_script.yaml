@@ -11,9 +11,9 @@ lost: 選んだモデルの負け
 decided: 勝敗あり
 tie: 引き分け
 inconsistent: 提示順で変化
-high: 8点以上
-middle: 4点以上8点未満
-low: 4点未満
+high: 高得点
+middle: 中程度の点数
+low: 低得点
 met: ○ 合格
 unmet: × 不合格
 failed: "？ エラーで判定不能"

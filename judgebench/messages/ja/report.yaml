@@ -1,4 +1,4 @@
-scores: "{model} のスコアは10点満点中 {figure} です（{questions}問、評価者 {rater}）。"
+scores: "{model} のスコアは{top}点満点中 {figure} です（{questions}問、評価者 {rater}）。"
 beats: "{model} は {opponent} を上回りました（{evidence}、{questions}問、評価者 {rater}）。"
 cannot_tell: "{questions}問では {model} と {opponent} の優劣は判断できません（{evidence}、評価者 {rater}）。"
 failures_could_change: "エラーで得られなかった{failed}件の判定しだいで、結論が変わる可能性があります。"
@@ -70,3 +70,5 @@ sole_best: "{pairs} 通りの比較を考慮しても、{models} は他のすべ
 cases_pass: "{model} は {cases} ケース中 {passed} ケースですべて合格しました：{figure}（評価者：{rater}）。"
 cases_unjudged: "ほかに {count} ケースは判定できませんでした。不合格として数えると {low} です。"
 fails_most: "最も不合格が多い観点は {criterion} です（{n} 件中 {count} 件）。"
+this_run: "▶ {model}（今回）"
+published: "公開リーダーボード（{count} モデル）との比較"

@@ -8,9 +8,9 @@ from statistics import fmean
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.votes import to_votes
 from judgebench.messages import Phrases
-from judgebench.records import Judgment, Winner
+from judgebench.records import GRADE_SCALE, Judgment, Winner
 
-_LOW_GRADE_BELOW, _HIGH_GRADE_FROM = 4, 8
+_LOW_GRADE_BELOW, _HIGH_GRADE_FROM = 0.33, 0.75
 _GRADES_APART = 2
 _MARKS: dict[bool | None, str] = {True: "met", False: "unmet"}
 
@@ -70,12 +70,13 @@ def _reasons(heading: str, judgment: Judgment) -> list[tuple[str, str]]:
 
 
 def _grade(judgment: Judgment, say: Phrases) -> Verdict:
-    score = judgment.score
+    score, (low, high) = judgment.score, judgment.scale or GRADE_SCALE
     if score is None:
         kind, label = "failed", say("verdict_failed")
     else:
-        kind = "low" if score < _LOW_GRADE_BELOW else "middle" if score < _HIGH_GRADE_FROM else "high"
-        label = say("verdict_grade", score=f"{score:.3g}")
+        share = round((score - low) / (high - low), 9)
+        kind = "low" if share < _LOW_GRADE_BELOW else "middle" if share < _HIGH_GRADE_FROM else "high"
+        label = say("verdict_grade", score=f"{score:.3g}", top=f"{high:g}")
     return Verdict(_rater(judgment, say), judgment.person, kind, label, score=score, reasons=_reasons("", judgment))
 
 

@@ -1,0 +1,87 @@
+"""ELYZA-tasks-100: tasks with a reference and marking notes, and result files that hold answers with their grades."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from judgebench.benchmarks.base import Benchmark
+from judgebench.data.downloads import DataFolder
+from judgebench.data.judgments.files import JudgmentFile
+from judgebench.data.questions.matching import plain
+from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.rows import Row, as_text
+from judgebench.judging.modes.marking_notes import MarkingNotes
+from judgebench.records import Answer, Failure, Grade, Judgment, Question, Source, Subject, only_reasoning
+
+_NOTES = "eval_aspect"
+
+
+class ElyzaTasks(Benchmark):
+    questions: str
+    # Result files, by model, and the judge that graded them.
+    results: dict[str, str] = Field(default_factory=dict)
+    results_judge: str = "grader"
+
+    def load_questions(self, folder: DataFolder) -> list[Question]:
+        rows = read_rows(folder.fetch(self.questions), FileSettings(), ("input", "output", _NOTES))
+        return [
+            Question(
+                id=str(number),
+                turns=(row.text("input") or "",),
+                references=(row.text("output"),),
+                fields={_NOTES: row.text(_NOTES) or ""},
+            )
+            for number, row in enumerate(rows, 1)
+        ]
+
+    @property
+    def released_models(self) -> Sequence[str]:
+        return tuple(self.results)
+
+    def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
+        found = (self.read_answers(folder.fetch(self.results[model]), model, questions) for model in models)
+        return [answer for own in found for answer in own or ()]
+
+    def released_judgments(self, folder: DataFolder, files_of: Literal["judgments", "votes"]) -> list[Path]:
+        if files_of == "votes":
+            return super().released_judgments(folder, files_of)
+        return [folder.fetch(path) for path in self.results.values()]
+
+    def read_answers(self, path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
+        return [answer for _, answer in _answered(path, name, questions)] or None
+
+    def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
+        """Such a file is named after its model, and does not say who graded it."""
+        released = path.resolve() in ((folder.root / each).resolve() for each in self.results.values())
+        rater = self.results_judge if released else "grader"
+        source = Source(rater, MarkingNotes.name, "grade", scale=MarkingNotes.usual_scale)
+        found = JudgmentFile()
+        for row, answer in _answered(path, name, self.load_questions(folder)):
+            score = row.decimal("score")
+            # Its tool writes 0 for a grade that it could not read.
+            verdict = Grade(score) if score and score > 0 else Failure("the file records no grade")
+            found.judgments.append(Judgment(source, Subject(answer.question_id, name), verdict))
+            found.places.append(row.place)
+            found.answers.append(answer)
+        return found if found.judgments else None
+
+
+def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tuple[Row, Answer]]:
+    """Empty for a file in any other layout."""
+    rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+    if not rows or not rows[0].values.keys() >= {"input", "model_output"}:
+        return []
+    by_wording, found = {plain(question.turns[0]): question for question in questions}, []
+    for row in rows:
+        if (question := by_wording.pop(plain(row.text("input") or ""), None)) is None:
+            raise row.error("its `input` is none of the tasks, or repeats one.")
+        answer = Answer(
+            model=model, question_id=question.id, question=question.turns[0], text=as_text(row.get("model_output"))
+        )
+        if answer.text is None or only_reasoning(answer.text):
+            answer = replace(answer, text=None, status="failed", error="the file has no answer to this task")
+        found.append((row, answer))
+    return found

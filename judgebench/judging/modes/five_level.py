@@ -1,0 +1,43 @@
+"""Which of two answers is better, and whether by far."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from judgebench.judging.cases import Case
+from judgebench.judging.modes.base import JudgeMode, likeliest
+from judgebench.judging.reading import last_verdict
+from judgebench.judging.templates import builtin_prompt
+from judgebench.records import Preference, Winner
+
+LEVELS = {
+    "A>>B": Preference("model", strong=True),
+    "A>B": Preference("model"),
+    "A=B": Preference("tie"),
+    "B>A": Preference("opponent"),
+    "B>>A": Preference("opponent", strong=True),
+}
+# Each with its mirrored spelling, such as B<A.
+SPELLINGS = LEVELS | {symbol[::-1].replace(">", "<"): level for symbol, level in LEVELS.items()}
+
+
+class FiveLevel(JudgeMode):
+    kind = "preference"
+    symbols = tuple(LEVELS)
+
+    def prompt(self) -> str:
+        """The pairwise prompt, with another last paragraph."""
+        material = builtin_prompt("compare", self.language).rpartition("{% if verdict_only %}")[0]
+        return material + builtin_prompt("five_levels", self.language)
+
+    def read(self, reply: str, case: Case) -> Preference | None:
+        return SPELLINGS.get(re.sub(r"\s", "", last_verdict(reply) or "").upper())
+
+    def weigh(self, chances: Mapping[str, float], case: Case) -> Preference:
+        def chance(winner: Winner) -> float:
+            return sum(each for symbol, each in chances.items() if LEVELS[symbol].winner == winner)
+
+        winners: tuple[Winner, ...] = ("model", "opponent", "tie")
+        winner = max(winners, key=chance)
+        level = LEVELS[likeliest({s: each for s, each in chances.items() if LEVELS[s].winner == winner})]
+        return replace(level, probabilities=(chance("model"), chance("opponent"), chance("tie")))

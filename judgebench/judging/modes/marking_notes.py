@@ -1,0 +1,21 @@
+"""A grade from 1 to 5, by a reference and the task's own marking notes."""
+
+from collections.abc import Sequence
+
+from judgebench.errors import InputError
+from judgebench.judging.modes.single import Single
+from judgebench.judging.templates import builtin_prompt
+from judgebench.records import Question
+
+
+class MarkingNotes(Single):
+    references = "any"
+    usual_scale = (1, 5)
+    symbols = ("1", "2", "3", "4", "5")
+
+    def check(self, questions: Sequence[Question]) -> None:
+        if self.scale != self.usual_scale:
+            raise InputError("judge=marking_notes describes five grades. For another judge.scale, use judge=single.")
+
+    def prompt(self) -> str:
+        return builtin_prompt("marking_notes", self.language)
