@@ -62,7 +62,7 @@ def test_a_sweep_over_system_prompts_is_ranked_as_separate_players(judgebench, s
     run = judgebench("task=analyze", f"judgments={sweep.folder}")
     assert run.estimate("score", model="m (system_prompt=kind)")["value"] == 9
     assert run.estimate("rank", model="m (system_prompt=curt)")["value"] == 2
-    assert run.summary["findings"][0].startswith("m (system_prompt=kind) beats")
+    assert "model.system_prompt=kind beats" in run.summary["findings"][0]
     exported = read_jsonl(next(sweep.folder.glob("0*/fastchat/model_judgment/*_single.jsonl")))
     assert [row["score"] for row in exported] == [9] * 6
 

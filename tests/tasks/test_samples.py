@@ -110,7 +110,7 @@ def test_the_gate_averages_samples(judgebench, live):
     before, after = live(), live("generation.samples=2")
     gate = judgebench("task=compare", f"compare.before={before.folder}", f"compare.after={after.folder}")
     gap = after.estimate("score")["value"] - before.estimate("score")["value"]
-    assert gate.estimate("difference")["value"] == pytest.approx(gap)
+    assert gate.estimate("difference", opponent="model")["value"] == pytest.approx(gap)
     assert any("only the first" in line for line in gate.summary["notes"])
 
 
