@@ -32,6 +32,8 @@ class Judged:
     raters: Sequence[Rater]
     estimator: Estimator
     folder: DataFolder
+    # The model that the others played, where the run says so.
+    baseline: str | None = None
 
 
 class Published(Settings):
@@ -53,6 +55,8 @@ class Benchmark(Settings):
 
     # The value of `export` that asks for `exported`.
     layout: ClassVar[str | None] = None
+    # Whether several given models each play the baseline, and not one another.
+    against_baseline: ClassVar[bool] = False
 
     name: str
     plugin: str | None = None

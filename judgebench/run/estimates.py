@@ -22,8 +22,8 @@ def add_estimates(
     result.estimates = summarise(result.answers, result.judgments, settings.seed, about_models=about_models)
     # A dry run's verdicts are placeholders, which a benchmark's own code should never meet.
     if benchmark and not settings.dry_run:
-        result.estimates += benchmark.estimates(_judged(result, settings))
-        add_own_layout(result, benchmark, settings)
+        result.estimates += benchmark.estimates(_judged(result, settings, base))
+        add_own_layout(result, benchmark, settings, base)
         result.use_figures(benchmark.figures)
     if fields := [ranked for ranked in standings(result) if len(ranked) > 2]:
         result.info["tied_for_best"] = {fields[0][0].name: tied_for_best(result, fields[0])}
@@ -35,11 +35,12 @@ def add_estimates(
     add_paper_tables(result, settings)
 
 
-def add_own_layout(result: RunResult, benchmark: Benchmark | None, settings: RunSettings) -> None:
+def add_own_layout(result: RunResult, benchmark: Benchmark | None, settings: RunSettings, base: str | None = None) -> None:
     if benchmark and benchmark.layout in settings.export and not settings.dry_run:
-        result.files |= benchmark.exported(_judged(result, settings))
+        result.files |= benchmark.exported(_judged(result, settings, base))
 
 
-def _judged(result: RunResult, settings: RunSettings) -> Judged:
+def _judged(result: RunResult, settings: RunSettings, base: str | None) -> Judged:
     raters = raters_of(under_the_judges_rules(result.judgments))
-    return Judged(result.questions, result.answers, raters, Estimator(settings.seed), DataFolder(settings.data_dir))
+    estimator, folder = Estimator(settings.seed), DataFolder(settings.data_dir)
+    return Judged(result.questions, result.answers, raters, estimator, folder, base or settings.judge.against)

@@ -71,9 +71,13 @@ def build_lineup(
     named = (
         not isinstance(baseline, ReleasedAnswers) or baseline.name or "model@baseline" in settings.invocation.overrides
     )
-    with_baseline = bool(named and live not in ([], [settings.model])) or (needs_opponent and own == 1)
+    each_plays_it = workload.benchmark and workload.benchmark.against_baseline and not settings.judge.against
+    with_baseline = bool((named and live not in ([], [settings.model])) or (needs_opponent and (own == 1 or each_plays_it)))
     if with_baseline and isinstance(baseline, ReleasedAnswers):
-        given += _released_opponent(baseline, workload)
+        opponent = _released_opponent(baseline, workload)
+        # A folder of answers often holds the baseline's too.
+        same = opponent[0].model, opponent[0].traits
+        given = [answer for answer in given if (answer.model, answer.traits) != same] + opponent
     elif with_baseline and not isinstance(baseline, ReleasedAnswers):
         live.append(baseline)
 

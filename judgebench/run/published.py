@@ -18,7 +18,8 @@ def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> 
     ours, theirs = judge.settings, JudgeSettings(**published.protocol)
     if ours.mode_class.kind != theirs.mode_class.kind:
         return None
-    keys = [f"judge.{key}" for key in ("mode", *_PROTOCOL) if getattr(ours, key) != getattr(theirs, key)]
+    fixed = dict.fromkeys(("mode", *_PROTOCOL, *sorted(published.protocol.keys() - {"verdict", "references"})))
+    keys = [f"judge.{key}" for key in fixed if getattr(ours, key) != getattr(theirs, key)]
     differs = {
         "differs_in_judge": judge.traits.get("weights") not in published.judges,
         "differs_in_prompts": ours.prompts != "benchmark" or judge.prompts.name == "builtin",
