@@ -65,7 +65,9 @@ class JudgeBenchPairs(Benchmark):
             if missing := sum(None in _orders(vote) for vote in votes):
                 note("missing_verdicts_count", rater=rater.name, count=missing)
             yield from _official(votes, right, rater.by, judged.estimator)
-            combined = [v.observe(v.winner and float(v.winner == right[v.question_id or ""])) for v in votes if v.orders]
+            combined = [
+                v.observe(v.winner and float(v.winner == right[v.question_id or ""])) for v in votes if v.orders
+            ]
             yield from judged.estimator.means(JUDGE_ACCURACY, rater.by | {"variant": "combined_verdict"}, combined)
 
     def _pairs(self, folder: DataFolder) -> dict[str, LabelledPair]:
@@ -77,7 +79,9 @@ def _orders(vote: Vote) -> Sequence[Winner | None]:
     return vote.orders or (vote.winner,)
 
 
-def _official(votes: Sequence[Vote], right: Mapping[str, Winner | None], by: By, estimator: Estimator) -> Iterator[Estimate]:
+def _official(
+    votes: Sequence[Vote], right: Mapping[str, Winner | None], by: By, estimator: Estimator
+) -> Iterator[Estimate]:
     """Each order gives +1, -1 or 0, and a pair is correct above 0. Unlike in other figures, failures stay in."""
 
     def correct(vote: Vote, missing: int = 0) -> bool:

@@ -165,12 +165,13 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
 
 def headlines(result: RunResult, say: Phrases) -> list[str]:
     """One finding for each rater and mode."""
+    own = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
+    own += own_findings(result, say)
     if result.lead:
-        return [*result.lead, *variance_finding(result, standings(result), say), *_agreement_findings(result, say)]
+        variance = variance_finding(result, standings(result), say)
+        return [*result.lead, *own, *variance, *_agreement_findings(result, say)]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
-    findings = [*result.opening]
-    findings += [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
-    findings += own_findings(result, say)
+    findings = [*result.opening, *own]
     findings += _case_findings(result, unreliable, say)
     findings += _corrected_findings(result, say)
     for ranked in standings(result):

@@ -20,11 +20,8 @@ def add_estimates(
 ) -> None:
     about_models = benchmark is None or benchmark.about_models
     result.estimates = summarise(result.answers, result.judgments, settings.seed, about_models=about_models)
-    # A dry run's verdicts are placeholders, which a benchmark's own code should never meet.
-    if benchmark and not settings.dry_run:
-        result.estimates += benchmark.estimates(_judged(result, settings, base))
-        add_own_layout(result, benchmark, settings, base)
-        result.use_figures(benchmark.figures)
+    add_own_figures(result, benchmark, settings, base)
+    add_own_layout(result, benchmark, settings, base)
     if fields := [ranked for ranked in standings(result) if len(ranked) > 2]:
         result.info["tied_for_best"] = {fields[0][0].name: tied_for_best(result, fields[0])}
     result.info |= training_steps(
@@ -35,9 +32,20 @@ def add_estimates(
     add_paper_tables(result, settings)
 
 
-def add_own_layout(result: RunResult, benchmark: Benchmark | None, settings: RunSettings, base: str | None = None) -> None:
+def add_own_layout(
+    result: RunResult, benchmark: Benchmark | None, settings: RunSettings, base: str | None = None
+) -> None:
     if benchmark and benchmark.layout in settings.export and not settings.dry_run:
         result.files |= benchmark.exported(_judged(result, settings, base))
+
+
+def add_own_figures(
+    result: RunResult, benchmark: Benchmark | None, settings: RunSettings, base: str | None = None
+) -> None:
+    # A dry run's verdicts are placeholders, which a benchmark's own code should never meet.
+    if benchmark and not settings.dry_run:
+        result.estimates += benchmark.estimates(_judged(result, settings, base))
+        result.use_figures(benchmark.figures)
 
 
 def _judged(result: RunResult, settings: RunSettings, base: str | None) -> Judged:

@@ -19,6 +19,7 @@ from judgebench.messages import Phrases, note
 from judgebench.records import HUMAN, Answer, Judgment, Question, first_samples, on_first_samples
 from judgebench.report.result import RunResult
 from judgebench.run import judge_setup
+from judgebench.run.estimates import add_own_figures
 from judgebench.run.labels import labels_beside, labels_identity, load_labels, on_questions
 from judgebench.run.lineup import build_lineup
 from judgebench.run.paper import add_paper_tables
@@ -51,6 +52,8 @@ def execute(run: Run) -> RunResult:
     result.estimates += answer_health(lab.answers, lab.estimator)
     own = [row for row in (*judged, *lab.probe_judgments) if row.rater == subjects[0].name]
     result.estimates += call_failures(own, subjects[0].by, lab.estimator)
+    if workload.benchmark and not workload.benchmark.about_models:
+        add_own_figures(result, workload.benchmark, run.settings)
     # People's own rates come with each judge's.
     result.estimates = list({(e.name, frozenset(e.by.items())): e for e in result.estimates}.values())
     add_paper_tables(result, run.settings)

@@ -19,6 +19,7 @@ mt_bench: on MT-Bench, from an earlier run
 variance_share: Share of variance
 agreement: Agreement
 accuracy: Accuracy
+combined_verdict: both orders as one verdict
 kappa: Cohen's kappa
 alpha: Krippendorff's alpha
 spearman: Spearman's rho

@@ -19,6 +19,7 @@ mt_bench: 以前に MT-Bench で測定
 variance_share: 分散の内訳
 agreement: 一致率
 accuracy: 正解率
+combined_verdict: 両方の順序をまとめた判定
 kappa: Cohen の κ
 alpha: Krippendorff の α
 spearman: Spearman の ρ
