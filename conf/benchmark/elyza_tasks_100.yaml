@@ -8,8 +8,6 @@ results:
   Llama-3-ELYZA-JP-8B-Q8_0: elyza_tasks_100/results/Llama-3-ELYZA-JP-8B-Q8_0.json
 results_judge: gpt-4o-mini
 baseline: gpt-4o
-reference_notice: >-
-  ELYZA-tasks-100 fixes no judge, prompt or generation setting, so scores from different sources do not compare.
 usual:
   judge: marking_notes
   generation: greedy

@@ -4,8 +4,6 @@ plugin: jemhopqa
 language: ja
 questions: jemhopqa/dev.json
 include_stale: false
-reference_notice: >-
-  JEMHopQA's own metric matches strings, so a judge's pass rate does not compare with published figures.
 usual:
   judge: short_answer
   generation: greedy

@@ -1,20 +1,21 @@
 """ELYZA-tasks-100: tasks with a reference and marking notes, and result files that hold answers with their grades."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from judgebench.benchmarks.base import Benchmark
+from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.questions.matching import plain
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.judging.modes.marking_notes import MarkingNotes
-from judgebench.records import Answer, Failure, Grade, Judgment, Question, Source, Subject, only_reasoning
+from judgebench.messages import note
+from judgebench.records import Answer, Estimate, Failure, Grade, Judgment, Question, Source, Subject, only_reasoning
 
 _NOTES = "eval_aspect"
 
@@ -49,6 +50,10 @@ class ElyzaTasks(Benchmark):
         if files_of == "votes":
             return super().released_judgments(folder, files_of)
         return [folder.fetch(path) for path in self.results.values()]
+
+    def estimates(self, judged: Judged) -> Iterable[Estimate]:
+        note("elyza_fixes_no_judge")
+        return ()
 
     def read_answers(self, path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
         return [answer for _, answer in _answered(path, name, questions)] or None

@@ -1,10 +1,12 @@
 """JEMHopQA: Japanese questions of fact, each with a short answer."""
 
-from judgebench.benchmarks.base import Benchmark
+from collections.abc import Iterable
+
+from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.messages import note
-from judgebench.records import Question
+from judgebench.records import Estimate, Question
 
 
 class JemHopQa(Benchmark):
@@ -26,3 +28,7 @@ class JemHopQa(Benchmark):
             )
             for row in kept
         ]
+
+    def estimates(self, judged: Judged) -> Iterable[Estimate]:
+        note("jemhopqa_matches_strings")
+        return ()

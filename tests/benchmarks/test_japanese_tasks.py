@@ -10,6 +10,7 @@ def test_elyzas_recorded_results(judgebench, data_dir):
     run = judgebench("task=analyze", "benchmark=elyza_tasks_100", "judgments=released")
     scores = [run.estimate("score", model=m, rater="gpt-4o-mini") for m in ("gpt-4o", "Llama-3-ELYZA-JP-8B-Q8_0")]
     assert [(e["value"], e["n"], e["scale"]) for e in scores] == [(pytest.approx(v), 100, [1, 5]) for v in (4.39, 3.53)]
+    assert "比較できません" in run.err
 
 
 def test_elyzas_judge_sees_the_reference_and_the_notes(judgebench, serve, data_dir):
@@ -45,3 +46,6 @@ def test_jemhopqa_marks_against_the_reference(judgebench, serve, data_dir, stale
     ]
     rate = run.estimate("pass_rate", mode="short_answer")
     assert (rate["n"], rate["value"]) == (questions, pytest.approx(sum(r["answer"] == "YES" for r in rows) / questions))
+    assert ("7 question(s)" in run.err) == (stale == "false")
+    again = judgebench("task=analyze", f"judgments={run.folder}")
+    assert again.estimate("pass_rate", mode="short_answer") == rate and "left out" not in again.err
