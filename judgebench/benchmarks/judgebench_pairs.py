@@ -12,6 +12,8 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.judgments.judgebench_rows import RESPONSES, RESULT_COLUMNS, LabelledPair, decisions, judges_of
 from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.judging.modes.arena_hard import ArenaHard
+from judgebench.judging.modes.base import JudgeMode
 from judgebench.messages import note
 from judgebench.records import HUMAN, Answer, Estimate, Question, Winner
 
@@ -37,6 +39,9 @@ class JudgeBenchPairs(Benchmark):
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
         pairs = self._pairs(folder)
         return [a for model in models for q in questions for a in pairs[q.id].answers if a.model == model]
+
+    def prompts_for(self, mode: type[JudgeMode]) -> str | None:
+        return self.prompts if issubclass(mode, ArenaHard) else None
 
     def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
         rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from tests.harness import prompt_of, read_jsonl, served, write_jsonl
 
@@ -23,6 +24,7 @@ def test_the_tools_own_files_give_the_published_figures(judgebench, data_dir):
     run = judgebench("task=analyze", "benchmark=judgebench", "judgments=released")
     for rater in PUBLISHED:
         check_published(run, rater)
+    assert "cannot be compared" not in run.err
     stricter = run.estimate("judge_accuracy", rater="o1-mini-2024-09-12", variant="combined_verdict")
     assert stricter["value"] == pytest.approx(203 / 350)
     assert not {"win_rate", "rating"} & {estimate["name"] for estimate in run.summary["estimates"]}
@@ -37,8 +39,11 @@ def test_a_replay_of_the_recorded_replies_gives_them_too(judgebench, serve, data
         swapped = shown.find(row["response_B"].strip()) < shown.find(row["response_A"].strip())
         return row["judgments"][swapped]["judgment"]["response"]
 
-    judge = served("judge_model", serve(replay), "o1-mini-2024-09-12")
-    check_published(judgebench("benchmark=judgebench", "judge=five_level", *judge), "o1-mini-2024-09-12")
+    judge = served("judge_model", server := serve(replay), "o1-mini-2024-09-12")
+    check_published(run := judgebench("benchmark=judgebench", *judge), "o1-mini-2024-09-12")
+    official = yaml.safe_load((data_dir / "arena_hard/v0.1/judge_config.yaml").read_bytes())
+    assert server.requests[0]["messages"][0]["content"] == official["system_prompt"]
+    assert "cannot be compared" not in run.err
 
 
 @pytest.fixture
@@ -109,3 +114,4 @@ def test_a_live_judge_needs_no_candidate(judgebench, serve, own_pairs, options):
     found = run.estimate("judge_accuracy", category="math")
     assert (run.code, found["value"], found["n"]) == (0, 1, 6)
     assert any("100.0%" in finding for finding in run.summary["findings"])
+    assert "task=audit" in options or ("judge.mode" in run.err and "judge_model;" not in run.err)

@@ -7,6 +7,7 @@ from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row, as_id, as_text
 from judgebench.identity import content_hash
 from judgebench.records import Answer, Call, Failure, Judgment, Preference, Question, Source, Subject, Winner
+from judgebench.records.judgment import plain_mode
 
 RESPONSES = ("response_A", "response_B")
 RESULT_COLUMNS = {"pair_id", "judgments"}
@@ -65,8 +66,7 @@ def judges_of(rows: Sequence[Row], name: str) -> list[Source]:
     for row, own in zip(rows, named, strict=True):
         judge = own or judge
         # One model under two of the tool's prompts is two judges.
-        traits = {"prompts": prompt} if (prompt := row.text("judge_name")) else {}
-        sources.append(Source.plain(judge, "preference", person=False)._replace(traits=traits))
+        sources.append(Source(judge, row.text("judge_name") or plain_mode("preference"), "preference"))
     return sources
 
 
