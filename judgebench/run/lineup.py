@@ -72,7 +72,9 @@ def build_lineup(
         not isinstance(baseline, ReleasedAnswers) or baseline.name or "model@baseline" in settings.invocation.overrides
     )
     each_plays_it = workload.benchmark and workload.benchmark.against_baseline and not settings.judge.against
-    with_baseline = bool((named and live not in ([], [settings.model])) or (needs_opponent and (own == 1 or each_plays_it)))
+    with_baseline = bool(
+        (named and live not in ([], [settings.model])) or (needs_opponent and (own == 1 or each_plays_it))
+    )
     if with_baseline and isinstance(baseline, ReleasedAnswers):
         opponent = _released_opponent(baseline, workload)
         # A folder of answers often holds the baseline's too.

@@ -32,7 +32,7 @@ def fastchat_files(
     """
     files = {"question.jsonl": [_question_row(question) for question in questions]} if questions else {}
     by_model = _grouped(answers, lambda answer: answer.model)
-    for model, name in _file_names(by_model).items():
+    for model, name in file_names(by_model).items():
         conversations = _grouped(by_model[model], lambda answer: answer.question_id)
         files[f"model_answer/{name}.jsonl"] = [_answer_row(turns) for turns in conversations.values()]
 
@@ -45,7 +45,7 @@ def fastchat_files(
             j.rater if len(modes[j.rater, j.kind]) == 1 or j.mode == plain_mode(j.kind) else f"{j.rater} ({j.mode})"
         ),
     )
-    for judge, name in _file_names(by_judge).items():
+    for judge, name in file_names(by_judge).items():
         if grades := [_grade_row(judge, j) for j in by_judge[judge] if j.opponent is None]:
             files[f"model_judgment/{name}_single.jsonl"] = grades
         if pairs := [_pair_row(judge, first, second, verdict_of) for first, second in _pairs(by_judge[judge])]:
@@ -60,7 +60,7 @@ def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return groups
 
 
-def _file_names(names: Iterable[str]) -> dict[str, str]:
+def file_names(names: Iterable[str]) -> dict[str, str]:
     """Distinct even on a file system that ignores case."""
     files: dict[str, str] = {}
     for name in names:

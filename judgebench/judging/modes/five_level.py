@@ -4,21 +4,12 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from judgebench.data.judgments.arena_hard_games import LEVELS, SPELLINGS
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode, likeliest
 from judgebench.judging.reading import last_verdict
 from judgebench.judging.templates import builtin_prompt
 from judgebench.records import Preference, Winner
-
-LEVELS = {
-    "A>>B": Preference("model", strong=True),
-    "A>B": Preference("model"),
-    "A=B": Preference("tie"),
-    "B>A": Preference("opponent"),
-    "B>>A": Preference("opponent", strong=True),
-}
-# Each with its mirrored spelling, such as B<A.
-SPELLINGS = LEVELS | {symbol[::-1].replace(">", "<"): level for symbol, level in LEVELS.items()}
 
 
 class FiveLevel(JudgeMode):

@@ -51,6 +51,8 @@ wrong_language_rate: Answers in the wrong language
 effect: "Effect"
 sweep_result: "Result"
 case_pass_rate: "Case pass rate"
+arena_hard: "Arena-Hard"
+style_controlled: "style-controlled"
 five_level: "five levels"
 marking_notes: "by marking notes"
 short_answer: "right or wrong"

@@ -51,6 +51,8 @@ wrong_language_rate: 質問と異なる言語の回答
 effect: "効果"
 sweep_result: "結果"
 case_pass_rate: "ケース合格率"
+arena_hard: "Arena-Hard 方式"
+style_controlled: "スタイル調整済み"
 five_level: "5段階比較"
 marking_notes: "採点メモつき"
 short_answer: "正誤"

@@ -1,0 +1,107 @@
+"""The tool's result files: a model's judgments, and the battles that it makes of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from judgebench.analysis.estimator import grouped
+from judgebench.benchmarks.arena_hard.score import STRONG_WEIGHT
+from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE, UNREADABLE, Labels, games
+from judgebench.data.judgments.files import JudgmentFile
+from judgebench.data.judgments.raters import rater_of
+from judgebench.data.questions.matching import plain
+from judgebench.data.questions.turns import listed
+from judgebench.data.tables.rows import Row
+from judgebench.errors import InputError
+from judgebench.judging.modes.arena_hard import ArenaHard
+from judgebench.messages import note
+from judgebench.records import Answer, Failure, Judgment, Preference, Question, Source, Subject, Winner
+
+_BATTLE = {"question_id", "model_a", "model_b", "winner"}
+_WINNERS: dict[str | None, Winner] = {"model_a": "model", "model_b": "opponent", "tie": "tie"}
+
+
+def are_games(rows: Sequence[Row]) -> bool:
+    return bool(rows) and "games" in rows[0].values
+
+
+def judged_games(rows: Sequence[Row], name: str, baseline: Sequence[Answer], labels: Labels) -> JudgmentFile:
+    found, theirs = JudgmentFile(), {answer.question_id: answer for answer in baseline}
+    # v0.1 names no baseline, but its prompts quote the baseline's answers.
+    quoted = [
+        plain(answer.visible_text) in plain(prompt)
+        for row in rows
+        if (answer := theirs.get(row.id("question_id", "uid") or "")) and (prompt := _first_prompt(row))
+    ]
+    unnamed = baseline[0].model if baseline and 2 * sum(quoted) >= len(quoted) else UNNAMED_BASELINE
+    if baseline and not quoted and not all(row.text("baseline") for row in rows):
+        note("arena_hard_baseline_assumed", file=rows[0].path.name, baseline=unnamed)
+    for row in rows:
+        # The question's own category is finer than the row's.
+        own = [
+            j.by(mode=ArenaHard.name).on(category=None) for j in games(row, rater_of(row, name, False), unnamed, labels)
+        ]
+        found.judgments += own
+        found.places += [row.place] * len(own)
+    return found
+
+
+def _first_prompt(row: Row) -> str | None:
+    match listed(row, "games"):
+        case [{"user_prompt": str(prompt)}, *_]:
+            return prompt
+    return None
+
+
+def _battles_of(rows: Sequence[Row]) -> list[list[Row]]:
+    return list(grouped(rows, lambda row: (row.id("question_id"), row.text("model_b"))).values())
+
+
+def are_battles(rows: Sequence[Row]) -> bool:
+    """People's votes may have the same columns, but not one `model_a` throughout and two rows or more of each pair."""
+    if not rows or any(row.values.keys() != _BATTLE for row in rows):
+        return False
+    return len({row.text("model_a") for row in rows}) == 1 and len(rows) > 1.5 * len(_battles_of(rows))
+
+
+def battles(rows: Sequence[Row], rater: str) -> JudgmentFile:
+    """`model_a` is the baseline in both games, a strong game is three rows, and an unreadable one is none."""
+    found, source = JudgmentFile(), Source(rater, ArenaHard.name, "preference")
+    for own in _battles_of(rows):
+        row, (first, second) = own[0], _two_games(own)
+        subject = Subject(row.id("question_id"), row.text("model_a") or "", row.text("model_b"), one_order=True)
+        swapped = subject._replace(model=subject.opponent or "", opponent=subject.model)
+        found.judgments += [
+            Judgment(source, subject, first),
+            Judgment(source, swapped, second.swapped() if isinstance(second, Preference) else second),
+        ]
+        found.places += [row.place] * 2
+    return found
+
+
+def _two_games(rows: Sequence[Row]) -> tuple[Preference, Preference | Failure]:
+    """Where the rows do not tell which order was the strong or the readable one, it is taken to be the first."""
+    if wrong := next((row for row in rows if row.text("winner") not in _WINNERS), None):
+        raise wrong.error(f"`winner` must be one of {', '.join(map(str, _WINNERS))}.")
+    winners = [_WINNERS[row.text("winner")] for row in rows]
+    for size in (STRONG_WEIGHT, 1):
+        first, rest = _game(winners[:size]), winners[size:]
+        if first and (second := _game(rest) if rest else UNREADABLE):
+            return first, second
+    raise rows[0].error(f"the {len(rows)} rows of this question and model are not two games of 1 or 3 rows each.")
+
+
+def _game(winners: Sequence[Winner]) -> Preference | None:
+    strong = len(winners) == STRONG_WEIGHT and set(winners) in ({"model"}, {"opponent"})
+    return Preference(winners[0], strong=strong) if strong or len(winners) == 1 else None
+
+
+def on_these(questions: Sequence[Question], found: JudgmentFile, path: Path) -> JudgmentFile:
+    """v2.0's files also hold creative writing, which has another baseline and another score."""
+    asked = {question.id for question in questions}
+    kept = [number for number, judgment in enumerate(found.judgments) if judgment.question_id in asked]
+    if not kept:
+        raise InputError(f"{path}: none of its questions is this benchmark's. Is it of the other Arena-Hard version?")
+    if others := {judgment.question_id for judgment in found.judgments} - asked:
+        note("arena_hard_other_questions", file=path.name, count=len(others))
+    return replace(found, judgments=[found.judgments[n] for n in kept], places=[found.places[n] for n in kept])

@@ -1,0 +1,43 @@
+"""Five levels, asked with Arena-Hard's own prompt file and read by its rules."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from judgebench.data.judgments.arena_hard_games import Labels, read_label
+from judgebench.data.tables.reading import read_text
+from judgebench.errors import InputError
+from judgebench.judging.cases import Case
+from judgebench.judging.fastchat_prompts import FastChatTemplate
+from judgebench.judging.modes.five_level import FiveLevel
+from judgebench.judging.templates import Template
+from judgebench.records import Preference
+from judgebench.settings import Settings
+
+# Its slots, and FastChat's for the same text.
+_SLOTS = {"question_1": "question", "answer_1": "answer_a", "answer_2": "answer_b"}
+
+
+class ArenaHard(FiveLevel):
+    class Options(Settings):
+        labels: Labels = "sole"
+
+    def templates(self, file: Path) -> Sequence[Template] | None:
+        """Only two strings of the file are used: its pattern is never compiled."""
+        if file.suffix.lower() not in (".yaml", ".yml"):
+            return None
+        try:
+            match yaml.safe_load(read_text(file)):
+                case {"system_prompt": str(system), "prompt_template": [str(template)] | str(template)}:
+                    template = re.sub(r"(?<=\{)\w+(?=\})", lambda slot: _SLOTS.get(slot[0], slot[0]), template)
+                    if not all(f"{{{slot}}}" in template for slot in _SLOTS.values()):
+                        raise ValueError(f"prompt_template needs the slots {', '.join(_SLOTS)}")
+                    return [FastChatTemplate(system, template, self.settings.rename_assistants)]
+            raise ValueError("it needs a system_prompt and one prompt_template")
+        except (yaml.YAMLError, ValueError) as error:
+            raise InputError(f"{file}: not an Arena-Hard judge config: {' '.join(str(error).split())}.") from None
+
+    def read(self, reply: str, case: Case) -> Preference | None:
+        return read_label(reply, self.options.labels)
