@@ -9,6 +9,8 @@ from judgebench.run.workload import Workload
 
 _PROTOCOL = ("scale", "orders", "temperature", "few_shot", "solve_first", "factcheck", "rename_assistants", "repeats")
 _LEADERS_SHOWN = 10
+# Published results lack a few verdicts too.
+_ENOUGH_QUESTIONS = 0.99
 
 
 def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> list[Note] | None:
@@ -43,8 +45,7 @@ def recorded_differences(result: RunResult, workload: Workload) -> list[Note] | 
         "differs_in_judge": not set(judges) <= set(benchmark.published.judges),
         "differs_in_origin": any(j.rater_traits for j in judged),
         "differs_in_baseline": any(j.opponent and benchmark.baseline not in (j.model, j.opponent) for j in judged),
-        # Published results lack a few verdicts too.
-        "differs_in_questions": len(asked & {j.question_id for j in judged}) < 0.99 * len(asked),
+        "differs_in_questions": len(asked & {j.question_id for j in judged}) < _ENOUGH_QUESTIONS * len(asked),
     }
     return [Note(key, {"judge": some_of(judges)}) for key, holds in differs.items() if holds] if judged else None
 
@@ -59,6 +60,10 @@ def add_leaderboard(result: RunResult, workload: Workload, differences: list[Not
         return
     shown, say = result.own_figures[0], Phrases(result.language)
     ours = [e for e in result.find(shown) if "model" in e.by]
+    # Given answers may cover only some questions, and calls may fail.
+    if partial := [e for e in ours if e.questions < _ENOUGH_QUESTIONS * len(workload.all_questions)]:
+        note("too_partial_to_rank", models=some_of(str(e.by["model"]) for e in partial))
+        ours = [e for e in ours if e not in partial]
     if not ours or not (published := benchmark.leaderboard(workload.folder)):
         return
     rows = [(value, [name, shown.written(value)]) for name, value in published.items()]

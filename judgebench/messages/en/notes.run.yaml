@@ -17,6 +17,7 @@ ids_are_the_benchmarks: "The question ids are exactly those of {name}, so its ca
 shared_sqlite: "Machines must not share a SQLite file. Set tracking_uri to an MLflow server."
 preset_hidden: "{path} is not used, as a built-in preset has that name. Rename it."
 samples_differ: "Samples for one question differ in their reference or category; the first is used: {ids}."
+too_partial_to_rank: "The scores of {models} cannot be compared with the published ones: only some questions have a verdict."
 differs_in_keys: "the protocol differs in {keys}"
 differs_in_baseline: "the baseline differs"
 differs_in_origin: "the verdicts are a run's own, whose report says how they were made"

@@ -17,6 +17,7 @@ ids_are_the_benchmarks: "質問 ID が {name} と完全に一致するため、�
 shared_sqlite: "SQLite ファイルは複数のマシンで共有できません。tracking_uri に MLflow サーバーを指定してください。"
 preset_hidden: "同名の組み込みプリセットがあるため、{path} は使いません。名前を変更してください。"
 samples_differ: "同じ質問のサンプル間で参照回答またはカテゴリが異なるため、最初のものを使います: {ids}。"
+too_partial_to_rank: "{models} は一部の質問にしか判定がないため、スコアを公表値と比較できません。"
 differs_in_keys: "{keys} が異なる"
 differs_in_baseline: "ベースラインが異なる"
 differs_in_origin: "判定は judgebench の実行によるもので、条件はそのレポートに記載されている"
