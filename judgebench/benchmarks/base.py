@@ -41,10 +41,13 @@ class Published(Settings):
 
     # As in "the published GPT-4 ones".
     by: str
-    # The judge's names: on its server, and in recorded files.
+    # The judge's names: on its server, and in recorded files. Empty where it is judges that were compared.
     judges: tuple[str, ...]
     # The `judge.*` keys that are not the defaults.
     protocol: dict[str, Any] = Field(default_factory=dict)
+
+    def allows(self, judge: str | None) -> bool:
+        return not self.judges or judge in self.judges
 
 
 class Benchmark(Settings):

@@ -74,6 +74,8 @@ def _download(source: PublicFile, path: Path) -> None:
         if path.exists():
             return
         inform("downloading", url=source.url, credit=source.credit, license=source.license)
+        if "-NC" in source.license:
+            inform("non_commercial", credit=source.credit, license=source.license)
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
         try:
             # pooch moves the file into place only when it is whole and its hash is right.

@@ -190,6 +190,12 @@ alpaca_eval/annotations/FuseChat-Llama-3.1-8B-Instruct.json:
   sha256: 7ef73623093cb690473d201417d3c6dfcb0e8d1c1f329180d802ab7dec81b1dc
   license: "CC-BY-NC-4.0"
   credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
+# Its address and hash are as other projects give them, and have not been checked against the file.
+alpaca_eval/df_gamed.csv:
+  url: https://huggingface.co/datasets/tatsu-lab/alpaca_eval/resolve/2edc6fad8be6b14ea7230aabfd08188da6b8b814/df_gamed.csv
+  sha256: 97aeec3f1c7de6dee6fd31fe66f1702623f4614c3efe1c6fc5f4927cd5fd674d
+  license: "CC-BY-NC-4.0"
+  credit: "AlpacaEval (Li et al. 2023; Dubois et al. 2024)"
 alpaca_eval/leaderboard.csv:
   url: https://raw.githubusercontent.com/tatsu-lab/alpaca_eval/cd543a149df89434d8a54582c0151c0b945c3d20/src/alpaca_eval/leaderboards/data_AlpacaEval_2/weighted_alpaca_eval_gpt4_turbo_leaderboard.csv
   sha256: fe32bf85c2f7429038faa4c9a884d1d131726454ff84a4b810a91c1c7a2aa0e9

@@ -46,6 +46,7 @@ class Request:
     # Asks for the probability of each symbol in a verdict written as [[symbol]].
     symbols: tuple[str, ...] = ()
     # In process, the reply is made to start with this, up to and including the "[[", and nothing is generated.
+    # Empty where the reply is the bare symbol.
     symbol_lead: str = "[["
     # A JSON schema, as text, that the reply should follow. Only some servers enforce it, so the prompt must ask too.
     json_schema: str | None = None
@@ -56,6 +57,10 @@ class Request:
     attempts: Attempts | None = field(default=None, compare=False, repr=False)
     # A back end that works ahead of its reader hands each reply to this at once, so that Ctrl-C loses none.
     on_arrival: "Callable[[Reply], None] | None" = field(default=None, compare=False, repr=False)
+
+    def reply_with(self, symbol: str) -> str:
+        # The closing brackets keep "1" from also taking the probability of "10".
+        return f"{self.symbol_lead}{symbol}]]" if self.symbol_lead else symbol
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

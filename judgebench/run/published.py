@@ -23,7 +23,7 @@ def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> 
     fixed = dict.fromkeys(("mode", *_PROTOCOL, *sorted(published.protocol.keys() - {"verdict", "references"})))
     keys = [f"judge.{key}" for key in fixed if getattr(ours, key) != getattr(theirs, key)]
     differs = {
-        "differs_in_judge": judge.traits.get("weights") not in published.judges,
+        "differs_in_judge": not published.allows(judge.traits.get("weights")),
         "differs_in_prompts": ours.prompts != "benchmark" or judge.prompts.name == "builtin",
         "differs_in_verdict": ours.verdict != theirs.verdict,
         "differs_in_references": ours.references != theirs.references,
@@ -42,9 +42,10 @@ def recorded_differences(result: RunResult, workload: Workload) -> list[Note] | 
     judges = sorted({j.rater for j in judged})
     asked = {question.id for question in workload.all_questions}
     differs = {
-        "differs_in_judge": not set(judges) <= set(benchmark.published.judges),
+        "differs_in_judge": not all(map(benchmark.published.allows, judges)),
         "differs_in_origin": any(j.rater_traits for j in judged),
-        "differs_in_baseline": any(j.opponent and benchmark.baseline not in (j.model, j.opponent) for j in judged),
+        "differs_in_baseline": benchmark.about_models
+        and any(j.opponent and benchmark.baseline not in (j.model, j.opponent) for j in judged),
         "differs_in_questions": len(asked & {j.question_id for j in judged}) < _ENOUGH_QUESTIONS * len(asked),
     }
     return [Note(key, {"judge": some_of(judges)}) for key, holds in differs.items() if holds] if judged else None

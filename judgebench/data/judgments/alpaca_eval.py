@@ -22,6 +22,11 @@ def are_annotations(rows: list[Row]) -> bool:
     return any(re.match(r"-?\d", as_text(row.spelled().get("preference")) or "") for row in rows)
 
 
+def instruction_id(wording: str) -> str:
+    """Its files have no ids, so the wording is what joins one model's to another's."""
+    return content_hash(unicodedata.normalize("NFC", plain(wording)))[:10]
+
+
 def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment]:
     question_id, category = row.id(*ID), category_of(row)
     named = [row.text(f"generator_{side}", f"model_{side}", f"model_{ab}") for side, ab in ("1a", "2b")]
@@ -30,9 +35,8 @@ def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment
         raise row.error("the `instruction` is empty.")
     if given := row.text("input"):
         wording = f"{wording}\n\n{given}"
-    # With no id, the wording is what joins one model's file to another's.
     question = Question(
-        id=question_id or content_hash(unicodedata.normalize("NFC", plain(wording)))[:10],
+        id=question_id or instruction_id(wording),
         turns=(wording,),
         category=category or row.text("dataset"),
     )

@@ -88,7 +88,7 @@ class Engine:
                 continue
             yield Reply(
                 id=request.id,
-                text=f"{request.symbol_lead}{max(probabilities, key=probabilities.__getitem__)}]]",
+                text=request.reply_with(max(probabilities, key=probabilities.__getitem__)),
                 symbol_probabilities=probabilities,
                 prompt_tokens=len(choice.prompt),
                 completion_tokens=0,

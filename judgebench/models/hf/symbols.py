@@ -23,8 +23,7 @@ class Choice:
 
     @classmethod
     def of(cls, request: Request, prompter: Prompter) -> "Choice":
-        # The closing brackets keep "1" from also taking the probability of "10".
-        texts = [prompter.encode(request.messages, f"{request.symbol_lead}{symbol}]]") for symbol in request.symbols]
+        texts = [prompter.encode(request.messages, request.reply_with(symbol)) for symbol in request.symbols]
         shared = min(shared_length(texts[0][:-1], text[:-1]) for text in texts)
         return cls(request, texts[0][:shared], [tuple(text[shared:]) for text in texts])
 

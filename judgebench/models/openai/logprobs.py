@@ -65,6 +65,18 @@ def symbol_probabilities(
             break
     mass[written] += carried
     _settle(unfinished, mass, symbols)
+    return _shares(mass, symbols)
+
+
+def one_token_probabilities(token: Token, symbols: Sequence[str]) -> dict[str, float] | None:
+    """Whichever token was drawn, as a sampled one may be none of the symbols. One that is not listed counts as 0."""
+    mass: dict[str, float] = defaultdict(float)
+    for other in token.top_logprobs or ():
+        mass[other.token] += other.chance
+    return _shares(mass, symbols)
+
+
+def _shares(mass: dict[str, float], symbols: Sequence[str]) -> dict[str, float] | None:
     total = sum(mass[symbol] for symbol in symbols)
     return {symbol: mass[symbol] / total for symbol in symbols} if total > 0 else None
 

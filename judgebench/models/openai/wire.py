@@ -11,7 +11,7 @@ from judgebench.credentials import masked
 from judgebench.identity import content_hash
 from judgebench.models.interface import Reply, Request
 from judgebench.models.openai.failures import TransientError, no_logprobs_error, redacted
-from judgebench.models.openai.logprobs import Token, symbol_probabilities
+from judgebench.models.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
 from judgebench.models.openai.settings import OpenAISettings
 from judgebench.records import NO_ANSWER, only_reasoning
 
@@ -175,6 +175,10 @@ def read_reply(
     tokens = (choice.logprobs and choice.logprobs.content) or []
     if text and not any(token.top_logprobs for token in tokens):
         raise no_logprobs_error(settings)
-    if (probabilities := symbol_probabilities(tokens, request.symbols, text)) is None:
+    if len(tokens) == 1 and not request.symbol_lead:
+        probabilities = one_token_probabilities(tokens[0], request.symbols)
+    else:
+        probabilities = symbol_probabilities(tokens, request.symbols, text)
+    if probabilities is None:
         return replace(reply, error="the reply holds no verdict to read probabilities at")
     return replace(reply, symbol_probabilities=probabilities)

@@ -1,0 +1,83 @@
+"""AlpacaEval's model_outputs.json and annotations.json, in and out."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from judgebench.benchmarks.alpaca.duels import duels_by_model
+from judgebench.benchmarks.base import Judged
+from judgebench.data.judgments.alpaca_eval import instruction_id
+from judgebench.data.questions.foreign_answers import failed
+from judgebench.data.questions.said import ONLY_REASONING, said
+from judgebench.data.runs.fastchat_export import file_names
+from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.messages import note, some_of
+from judgebench.records import Answer, Question, only_reasoning
+
+# The columns of an answer and of its model's name: in outputs, and in annotations.
+_SIDES = (("output", "generator"), ("output_2", "generator_2"))
+
+
+def read_outputs(path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
+    """None for a file in any other layout."""
+    rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+    side = next((side for side in _SIDES if rows and rows[0].values.keys() >= {"instruction", side[0]}), None)
+    if side is None:
+        return None
+    by_id, found, unknown = {question.id: question for question in questions}, dict[tuple[str, str], Answer](), []
+    for row in rows:
+        if (question := by_id.get(instruction_id(row.text("instruction") or ""))) is None:
+            unknown.append(str(row.number))
+            continue
+        model, reply = row.text(side[1]) or name, said(row.get(side[0]))
+        if (model, question.id) in found:
+            raise row.error(f"{model} has answered this `instruction` already.")
+        answer = Answer(model=model, question_id=question.id, question=question.turns[0], text=reply.text)
+        if reply.text is None:
+            answer = failed(answer, reply.cause or "the file has null for this answer")
+        elif only_reasoning(reply.text):
+            answer = failed(answer, ONLY_REASONING)
+        found[model, question.id] = replace(answer, truncated=reply.cut_off)
+    if unknown:
+        note("instructions_unknown", file=path.name, count=len(unknown), rows=some_of(unknown))
+    return list(found.values())
+
+
+def exported_files(judged: Judged, baseline: str) -> dict[str, str]:
+    """As in AlpacaEval's results/ folder, whose rows are in the order of the instructions."""
+    asked = {q.id: {"dataset": q.category, "instruction": q.turns[0]} for q in judged.questions}
+    kept = [answer for answer in judged.answers if answer.status == "ok" and not answer.sample]
+    if len(kept) < len(judged.answers):
+        note("alpaca_export_leaves_out", count=len(judged.answers) - len(kept))
+    texts = {(answer.model, answer.question_id): answer.visible_text for answer in kept}
+    folders = file_names(dict.fromkeys(answer.model for answer in judged.answers))
+    files: dict[str, list[dict[str, object]]] = {
+        f"{folder}/model_outputs.json": [
+            {**row, "output": texts[model, question], "generator": model}
+            for question, row in asked.items()
+            if (model, question) in texts
+        ]
+        for model, folder in folders.items()
+    }
+    judges = [rater for rater in judged.raters if rater.compares and not rater.judgments[0].person]
+    for judge, place in zip(judges, file_names(f"{j.name} {j.mode}" for j in judges).values(), strict=True):
+        for model, duels in duels_by_model(judged, judge, baseline).items():
+            first = {d.outcome.question: d.outcome.value for d in duels if d.texts and d.outcome.samples == (0, 0)}
+            if first:
+                files[f"{folders[model]}/{place}/annotations.json"] = [
+                    {
+                        **row,
+                        "output_1": texts[baseline, question],
+                        "generator_1": baseline,
+                        "output_2": texts[model, question],
+                        "generator_2": model,
+                        "annotator": judge.name,
+                        "preference": None if (chance := first[question]) is None else 1 + chance,
+                    }
+                    for question, row in asked.items()
+                    if question in first
+                ]
+    return {
+        f"alpaca_eval/{name}": json.dumps(rows, ensure_ascii=False, indent=2) + "\n" for name, rows in files.items()
+    }
