@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from judgebench.data.judgments import alpaca_eval, gold_pairs
+from judgebench.data.judgments import alpaca_eval, gold_pairs, rated_pairs
 from judgebench.data.judgments.arena_hard_games import games
 from judgebench.data.judgments.counted_votes import counted_votes
 from judgebench.data.judgments.label_sheet_rows import ITEM, is_label_sheet, sheet_labels
@@ -38,13 +38,15 @@ class JudgmentFile:
     questions: list[Question] = field(default_factory=list)
     # Of the run that wrote it.
     seed: int | None = None
+    # It is one judge's file, and the people's votes in it stand in every other judge's too.
+    repeats_votes: bool = False
 
 
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
     """`name` names a judge that the file does not name."""
     found = JudgmentFile()
     expected = COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
-    rows = read_rows(path, files, expected)
+    rows = read_rows(path, files, expected | rated_pairs.COLUMNS)
     # Beside votes and grades, a number may only count the rows.
     if not rows[0].column(*VERDICT_COLUMNS, ITEM):
         ids = {theirs: ours for theirs, ours in usual_names(rows[0].values, files).items() if ours == "question_id"}
@@ -66,6 +68,11 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
             judgments = [pair.vote]
             found.questions.append(pair.question)
             found.answers += pair.answers
+        elif row.values.keys() >= rated_pairs.COLUMNS:
+            question, answers, judgments = rated_pairs.rated_pair(row, name)
+            found.questions.append(question)
+            found.answers += answers
+            found.repeats_votes = True
         elif annotated:
             question, answers, vote = alpaca_eval.annotation(row, rater_of(row, name, as_votes))
             judgments = [] if vote.person and vote.status == "failed" else [vote]  # left blank

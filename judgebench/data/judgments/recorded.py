@@ -60,7 +60,8 @@ def load_recorded(
     found = list(read.values())
     known = (known or KnownRaters()).and_those_in([j for file in found for j in file.judgments])
     for path, file in read.items():
-        file.judgments = known.applied(file.judgments, paths[path])
+        if not file.repeats_votes:  # there, the layout says who is who
+            file.judgments = known.applied(file.judgments, paths[path])
         if path.resolve() in vote_files and (models := sorted({j.rater for j in file.judgments if not j.person})):
             notes["not_people"] += models
     if unmatched := known.unmatched({j.rater for file in found for j in file.judgments} | {*paths.values()}):
@@ -97,7 +98,9 @@ def _latest_judgments(found: Sequence[JudgmentFile], notes: Notes) -> list[Judgm
         for judgment, place in zip(file.judgments, file.places, strict=True):
             if judgment.model == judgment.opponent:
                 notes["self_play"].append(place)
-            elif judgment.question_id is None or (judgment.person and judgment.rater == HUMAN):
+            elif judgment.question_id is None or (
+                judgment.person and judgment.rater == HUMAN and not file.repeats_votes
+            ):
                 latest[object()] = judgment  # nothing tells whether it repeats another row
             else:
                 item = _item(judgment)
