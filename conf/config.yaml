@@ -27,6 +27,7 @@ wanted_width: null    # of a corrected interval: 0.1 for a rate, 0.5 for a score
 export: null          # also write csv, xlsx, workbook, fastchat, latex, markdown, pdf or png files
 label_sheet:
   items: null         # write a blind sheet of this many random items for people to label
+  unsure: null        # and one of at most this many that the judge was unsure of
   format: xlsx
 encoding: utf-8       # of CSV and TSV files, and of a rubric
 columns: {}           # our name to yours, as columns.question=Prompt

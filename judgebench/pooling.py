@@ -1,6 +1,6 @@
 """Several verdicts on the same case as one: a jury's members, or a judge's repeats."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
@@ -8,45 +8,60 @@ from statistics import fmean
 from judgebench.records import Call, Grade, Judgment, Mark, Preference, Verdict, Winner
 
 _FAVOUR: dict[Winner | None, int] = {"model": 1, "opponent": -1}
+_Weighted = Sequence[tuple[Judgment, float]]
 
 
-def pooled(rows: Sequence[Judgment]) -> Judgment:
+def pooled(rows: Sequence[Judgment], weights: Sequence[float] = ()) -> Judgment:
     """Grades and probabilities are averaged; votes and marks go by majority. It fails if under half are usable."""
     if len(rows) == 1:
         return rows[0]
-    usable = [row for row in rows if row.status == "ok"]
-    call = _joined(tuple((row.rater, row.reply or row.error) for row in rows))
+    usable = [(row, w) for row, w in zip(rows, weights or [1.0] * len(rows), strict=True) if row.status == "ok"]
+    reply = _joined(tuple((row.rater, row.reply or row.error) for row in rows))
+    call = Call(reply=reply, cost_usd=total_cost(rows), escalations=rows[0].escalations)
     if 2 * len(usable) < len(rows):
         return replace(next(row for row in rows if row.status == "failed"), call=call)
-    pool = {"grade": _grade, "preference": _preference, "mark": _mark}[usable[0].kind]
-    return replace(usable[0], verdict=pool(usable), call=call)
+    first = usable[0][0]
+    pool = {"grade": _grade, "preference": _preference, "mark": _mark}[first.kind]
+    return replace(first, verdict=pool(usable), call=call)
+
+
+def total_cost(rows: Iterable[Judgment]) -> float | None:
+    """None if any part is unknown."""
+    costs = [row.cost_usd for row in rows]
+    return None if None in costs else sum(filter(None, costs))
 
 
 @lru_cache(maxsize=1)
-def _joined(replies: tuple[tuple[str, str | None], ...]) -> Call:
+def _joined(replies: tuple[tuple[str, str | None], ...]) -> str:
     """Cached, so that the criteria of one answer share one copy."""
-    return Call(reply="\n\n".join(f"{rater}: {reply}" for rater, reply in replies))
+    return "\n\n".join(f"{rater}: {reply}" for rater, reply in replies)
 
 
-def _grade(rows: Sequence[Judgment]) -> Verdict:
-    return Grade(fmean(row.score or 0 for row in rows))
+def _mean(rows: _Weighted, value: Callable[[Judgment], float | None]) -> float:
+    return fmean([value(row) or 0 for row, _ in rows], [weight for _, weight in rows])
 
 
-def _mark(rows: Sequence[Judgment]) -> Verdict:
-    score = None if rows[0].score is None else fmean(row.score or 0 for row in rows)
-    if score is not None and rows[0].rule:
-        return Mark(rows[0].rule.passes(score), score, rows[0].reason)
-    passed = 2 * sum(bool(row.passed) for row in rows) > len(rows)
-    return Mark(passed, score, next((row.reason for row in rows if row.passed == passed), None))
+def _grade(rows: _Weighted) -> Verdict:
+    return Grade(_mean(rows, lambda row: row.score))
 
 
-def _preference(rows: Sequence[Judgment]) -> Verdict:
-    if rows[0].probabilities:
-        first, second, tie = map(fmean, zip(*(row.probabilities for row in rows if row.probabilities), strict=True))
+def _mark(rows: _Weighted) -> Verdict:
+    first = rows[0][0]
+    score = None if first.score is None else _mean(rows, lambda row: row.score)
+    if score is not None and first.rule:
+        return Mark(first.rule.passes(score), score, first.reason)
+    passed = _mean(rows, lambda row: row.passed) > 0.5
+    return Mark(passed, score, next((row.reason for row, _ in rows if row.passed == passed), None))
+
+
+def _preference(rows: _Weighted) -> Verdict:
+    if all(row.probabilities for row, _ in rows):
+        sides = zip(*(row.probabilities for row, _ in rows if row.probabilities), strict=True)
+        first, second, tie = (fmean(side, [weight for _, weight in rows]) for side in sides)
         ranked: list[tuple[float, Winner]] = [(tie, "tie"), (first, "model"), (second, "opponent")]
         return Preference(max(ranked, key=lambda entry: entry[0])[1], (first, second, tie))
-    lead = sum(_FAVOUR.get(row.winner, 0) for row in rows)
-    if lead == 0 or 2 * sum(row.winner not in _FAVOUR for row in rows) > len(rows):
+    lead = _mean(rows, lambda row: _FAVOUR.get(row.winner))
+    if abs(lead) < 1e-9 or _mean(rows, lambda row: row.winner not in _FAVOUR) > 0.5:
         return Preference("tie")
     winner: Winner = "model" if lead > 0 else "opponent"
-    return Preference(winner, strong=2 * sum(row.winner == winner and bool(row.strong) for row in rows) > len(rows))
+    return Preference(winner, strong=_mean(rows, lambda row: row.winner == winner and row.strong) > 0.5)

@@ -10,4 +10,8 @@ temperature: 0.0
 few_shot: false       # three worked examples first
 solve_first: false    # the judge answers the question itself first
 repeats: 1            # averaged
+examples: null        # a file of your own labelled cases, as task=select writes it
 jury: []              # model presets, in place of judge_model
+jury_weights: []      # one for each; equal unless given
+cascade: []           # model presets from the cheapest; each passes on what it is unsure of
+cascade_threshold: null   # the sureness under which it does, from 0 to 1; task=select sets it

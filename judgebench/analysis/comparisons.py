@@ -7,7 +7,7 @@ from itertools import combinations
 from judgebench.analysis.agreement import agreement_rates, beyond_chance, grade_correlations, ranking_correlations
 from judgebench.analysis.bias import longer_side
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
-from judgebench.analysis.figures import ACCURACY, AGREEMENT, FALSE_FAIL_RATE, FALSE_PASS_RATE, WIN_RATE, WIN_RATE_GAP
+from judgebench.analysis.figures import ACCURACY, AGREEMENT, DECIDED_RATE, OVERALL_AGREEMENT, FALSE_FAIL_RATE, FALSE_PASS_RATE, WIN_RATE, WIN_RATE_GAP
 from judgebench.analysis.labels import (
     MARKS,
     WITH_TIES,
@@ -17,6 +17,7 @@ from judgebench.analysis.labels import (
     majority,
     pairs_among,
     pairs_between,
+    vote_credit,
     vote_labels,
     without_ties,
 )
@@ -42,6 +43,7 @@ def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Esti
             yield from _on_marks(judge.mark_labels, group.mark_labels, by, estimator)
         if voters:
             _name_unmatched(judge, people)
+            yield from _on_decided_votes(judge, voters, by, estimator)
             yield from vote_agreement(judge.vote_labels, voters.vote_labels, by, estimator)
             yield from _alternatives(judge, voters, styles, by, estimator)
             yield from _by_model_pair(judge, voters, by, estimator)
@@ -79,6 +81,15 @@ def vote_agreement(first: Labels, second: Labels | None, by: By, estimator: Esti
         pairs = pairs_among(kept(first)) if second is None else pairs_between(kept(first), kept(second))
         yield from agreement_rates(pairs, scale, by | {"ties": ties}, estimator, "turn", "category")
         yield from beyond_chance(pairs, scale, by | {"ties": ties}, estimator.seed, "turn")
+
+
+def _on_decided_votes(judge: Rater, people: Rater, by: By, estimator: Estimator) -> Iterator[Estimate]:
+    """Of every vote on which a person chose a side, so that a judge gains nothing by giving no winner."""
+    pairs = pairs_between(judge.vote_labels, without_ties(people.vote_labels))
+    credits = [Observation(p.item.question, None if p.first is None else vote_credit(p.first, p.second)) for p in pairs]
+    yield from (replace(estimate, chance=0.5) for estimate in estimator.means(OVERALL_AGREEMENT, by, credits))
+    decided = [credit._replace(value=None if credit.value is None else credit.value != 0.5) for credit in credits]
+    yield from estimator.means(DECIDED_RATE, by, decided)
 
 
 def _on_grades(first: Rater, second: Rater | None, by: By, estimator: Estimator) -> Iterator[Estimate]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
-from judgebench.analysis.figures import FAILURE_RATE, TRUNCATION_RATE, WRONG_LANGUAGE_RATE
+from judgebench.analysis.figures import ESCALATED_RATE, FAILURE_RATE, TRUNCATION_RATE, WRONG_LANGUAGE_RATE
 from judgebench.analysis.votes import Vote
 from judgebench.language import in_wrong_language
 from judgebench.messages import note, some_of
 from judgebench.records import Answer, Estimate, Judgment, has_marker
+from judgebench.sureness import case_of
 
 
 def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[Estimate]:
@@ -48,6 +49,12 @@ def judging_health(
                 failures[model].append(vote.observe(vote.winner is None))
     for model, own in failures.items():
         yield from _failure_rate({"model": model, "stage": "judging"} | by, own, estimator)
+
+
+def escalated_rate(judgments: Sequence[Judgment], by: By, estimator: Estimator) -> Iterator[Estimate]:
+    """Of a cascade's answers or pairs, each once."""
+    cases = {case_of(j): j for j in judgments if j.escalations is not None and j.failed_stage != "generation"}
+    return estimator.means(ESCALATED_RATE, by, [Observation(j.question_id, bool(j.escalations)) for j in cases.values()])
 
 
 def call_failures(judgments: Sequence[Judgment], by: By, estimator: Estimator) -> Iterator[Estimate]:

@@ -122,6 +122,11 @@ def mark_labels(marks: Iterable[Judgment]) -> Labels:
     return labels
 
 
+def vote_credit(judges: float, persons: float | None) -> float:
+    """For a vote on which a person chose a side. A tie or a flipped verdict earns what a coin would."""
+    return 0.5 if judges == TIE else float(judges == persons)
+
+
 def without_ties(labels: Labels) -> Labels:
     return {item: [label for label in own if label.value != TIE] for item, own in labels.items()}
 

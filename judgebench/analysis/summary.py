@@ -7,7 +7,7 @@ from judgebench.analysis.calibration import calibrated_estimates
 from judgebench.analysis.cases import case_estimates
 from judgebench.analysis.comparisons import agreement_estimates, win_rate_gaps
 from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.health import answer_health, judging_health
+from judgebench.analysis.health import answer_health, escalated_rate, judging_health
 from judgebench.analysis.marks import mark_estimates, under_the_judges_rules
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import rating_estimates
@@ -58,4 +58,5 @@ def about_the_rater(rater: Rater, styles: Styles, estimator: Estimator) -> Itera
     yield from position_estimates(votes, rater.by, estimator)
     yield from longer_win_rate(rater.votes, styles, rater.by, estimator)
     if rater.name != HUMAN:
+        yield from escalated_rate(rater.judgments, rater.by, estimator)
         yield from judging_health(rater.grades or rater.marks, votes, rater.by, estimator)

@@ -86,7 +86,7 @@ def judge_answers(
 ) -> Results:
     """task=evaluate with no Hydra, no MLflow and no files but the cache. Raises InputError or CallsFailedError."""
     judge = judge or JudgeSettings()
-    model = judge.jury[0] if judge.jury else model_preset(judge_model)
+    model = judge.members[0] if judge.members else model_preset(judge_model)
     keys = {"language": language, "seed": seed, "cache_dir": cache_dir, "max_failure_rate": max_failure_rate}
     keys |= {"budget_usd": budget_usd, "local_only": local_only}
     with checking():

@@ -21,7 +21,7 @@ from judgebench.run.workload import named_benchmark
 
 _GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "python", "http", "released"}
 # Keys that hold model presets' names.
-_PRESET_NAMES = (("judge", "jury"), ("audit", "rewriter"), ("arena", "models"))
+_PRESET_NAMES = (("judge", "jury"), ("judge", "cascade"), ("select", "judges"), ("select", "rewrite"), ("audit", "rewriter"), ("arena", "models"))
 
 
 def job_settings(

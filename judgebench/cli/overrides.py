@@ -14,7 +14,7 @@ from judgebench.presets import MODEL_ROLES
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
 PROSE_KEYS = {"question", "system_prompt", "chat_template"}
-_LIST_KEYS = {"model_raters", "human_raters", "answers", "judgments", "votes"}
+_LIST_KEYS = {"model_raters", "human_raters", "answers", "judgments", "votes", "select.prompts", "select.rubrics"}
 _TEXT_KEYS = {
     *PROSE_KEYS,
     *_LIST_KEYS,
@@ -40,6 +40,8 @@ _TEXT_KEYS = {
         "run",
         "host",
         "rubric",
+        "rubrics",
+        "examples",
         "before",
         "after",
         "factual_pairs",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
@@ -9,6 +10,7 @@ from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request, Sampling
+from judgebench.models.prices import FREE, Price
 from judgebench.records import Answer, Call, Failure, Judgment, Message, Preference, Source, Subject, Traits, Verdict
 
 # A judge's other options, which tell it apart only when they are on.
@@ -18,7 +20,8 @@ _UNREADABLE = "the judge's reply has no readable verdict (a small judge needs ju
 
 
 class Judge:
-    def __init__(self, name: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int) -> None:
+    def __init__(self, name: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int, price: Price = FREE) -> None:
+        self.price = price
         self.name, self.model_traits, self.model, self.prompts, self.seed = name, model_traits, model, prompts, seed
         self.settings = settings = prompts.settings
         self.mode, self._writes_references = prompts.mode, settings.writes_references
@@ -31,11 +34,13 @@ class Judge:
             "temperature": str(settings.temperature),
             **{name: str(value) for name, value in remedies.items()},
         }
+        if settings.examples:
+            self.traits["examples"] = Path(settings.examples).name
         if "." in settings.mode:
             self.traits["mode"] = settings.mode
 
     def using(self, prompts: PromptSet) -> "Judge":
-        return Judge(self.name, self.model_traits, self.model, prompts, self.seed)
+        return Judge(self.name, self.model_traits, self.model, prompts, self.seed, self.price)
 
     def request(self, number: int, messages: tuple[Message, ...], repeat: int = 0, case: Case | None = None) -> Request:
         sampling = Sampling(max_new_tokens=self.settings.max_new_tokens, temperature=self.settings.temperature)
@@ -45,10 +50,11 @@ class Judge:
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A judgment for each case, repeat and criterion. A case that cannot be judged fails, and costs no call."""
         checks: list[Judgment] = []
+        references: list[Answer] = []
         both_orders = self.settings.orders == "both"
         cases = [case for case in cases if both_orders or self.mode.shows(case)]
         if self._writes_references:
-            cases = with_own_references(cases, self.model, self.settings.max_new_tokens, caller)
+            cases, references = with_own_references(cases, self.model, self.settings.max_new_tokens, caller)
         if self.settings.checks_facts_first:
             cases, checks = self._with_findings(cases, caller)
         parts = [part for case in cases for part in self.mode.split(case.with_extras())]
@@ -66,14 +72,24 @@ class Judge:
         replies = {reply.id: reply for reply in caller.ask(self.model, [*requests.values()], f"{self.name} judges")}
         scale = self.mode.scale if self.mode.kind == "grade" else None
         source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale), []
+        shared = self._cost(references)
         for number, (case, known, repeat) in enumerate(calls):
-            subjects, call = _subjects(case, both_orders), Call()
+            subjects, call = _subjects(case, both_orders), Call(cost_usd=0.0)
             verdicts: Sequence[Verdict | Failure] = known or []
             if reply := replies.get(number):
-                call = Call(requests[number].messages, reply.text if reply.error is None else None, reply.sent)
+                own = self._cost([reply])
+                cost = None if own is None or shared is None else (own + shared / len(requests)) / len(subjects)
+                call = Call(requests[number].messages, reply.text if reply.error is None else None, reply.sent, cost)
                 verdicts = self._verdicts(case, reply)
             judgments += [Judgment(source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
         return judgments + checks
+
+    def _cost(self, replies: Sequence[Reply | Answer]) -> float | None:
+        """Cached or not. Unknown where a server that charges did not count the tokens."""
+        answered = [reply for reply in replies if reply.error is None]
+        if self.price.of(1, 1) and any(reply.prompt_tokens is None for reply in answered):
+            return None
+        return self.price.of(sum(r.prompt_tokens or 0 for r in replies), sum(r.completion_tokens or 0 for r in replies))
 
     def _with_findings(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[Judgment]]:
         """Checks each answer alone, once however many pairs it is in."""

@@ -1,7 +1,7 @@
 """The judge of a run: one model, or a jury of several."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
@@ -32,33 +32,45 @@ class _NoModel:
 
 
 class Panel:
+    title = JURY
+
     def __init__(self, judges: Sequence[Judge]) -> None:
         self.judges = judges
         first = judges[0]
         self.settings, self.prompts, self.mode = first.settings, first.prompts, first.mode
         self.name, self.traits = first.name, first.traits
         if len(judges) > 1:
-            self.name = f"{JURY}{', '.join(judge.name for judge in judges)}"
+            self.name = f"{self.title}{', '.join(judge.name for judge in judges)}"
             self.traits = {key: value for key, value in first.traits.items() if key not in first.model_traits}
             self.traits["jury"] = content_hash([judge.model_traits for judge in judges])
+            if weights := self.settings.jury_weights:
+                self.traits["jury_weights"] = ",".join(f"{weight:g}" for weight in weights)
 
     @classmethod
-    def of(cls, members: Sequence[ModelSettings], models: Sequence[Model], prompts: PromptSet, seed: int) -> "Panel":
+    def of(cls, members: Sequence[ModelSettings], models: Sequence[Model], prompts: PromptSet, seed: int) -> Self:
         rename = distinct_names((member.display_name, member.traits()) for member in members)
         names = [rename(member.display_name, member.traits()) for member in members]
         if len(set(names)) < len(names):
-            raise InputError("judge.jury names a model twice. To ask one judge several times, use judge.repeats.")
+            key = "judge.cascade" if prompts.settings.cascade else "judge.jury"
+            raise InputError(f"{key} names a model twice. To ask one judge several times, use judge.repeats.")
         seated = zip(names, members, models, strict=True)
-        return cls([Judge(name, member.traits(), model, prompts, seed) for name, member, model in seated])
+        return cls([Judge(name, m.traits(), model, cls._prompts_for(m, prompts), seed, m.effective_price) for name, m, model in seated])
+
+    @staticmethod
+    def _prompts_for(member: ModelSettings, prompts: PromptSet) -> PromptSet:
+        return prompts
 
     @classmethod
     def of_checks(cls, prompts: PromptSet) -> "Panel":
         """For a mode that decides every case by itself."""
         return cls([Judge(CHECKS, {}, _NoModel(), prompts, 0)])
 
-    def with_options(self, **options: Any) -> "Panel":
-        prompts = self.prompts.with_settings(self.settings.changed(**options))
-        return Panel([judge.using(prompts) for judge in self.judges])
+    def with_options(self, **options: Any) -> Self:
+        return type(self)([j.using(j.prompts.with_settings(j.settings.changed(**options))) for j in self.judges])
+
+    def record(self) -> dict[str, Any]:
+        """What the run's summary is to keep of its work so far."""
+        return {}
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A jury's own verdicts come first, and then each member's."""
@@ -69,5 +81,6 @@ class Panel:
             members.append(judge.rate(cases, caller))
             # The next member needs the memory.
             judge.model.close()
-        jury = [pooled(rows).by(rater=self.name, traits=self.traits) for rows in zip(*members, strict=True)]
+        weights = self.settings.jury_weights
+        jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in zip(*members, strict=True)]
         return jury + [judgment for own in members for judgment in own]

@@ -11,6 +11,7 @@ from judgebench.judging.cases import Case
 from judgebench.judging.examples import worked_examples
 from judgebench.judging.fastchat_prompts import read_fastchat_prompts
 from judgebench.judging.markers import defuser
+from judgebench.judging.own_examples import read_examples
 from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import JinjaTemplate, Quote, Template
 from judgebench.judging.unseen_columns import unseen_columns
@@ -43,7 +44,9 @@ class PromptSet:
             self._given = read_fastchat_prompts(file, self._renamed) if mode.reads_fastchat else []
         elif file is not None:
             self._given = [JinjaTemplate(read_text(file), str(file), options)]
-        self.hash = content_hash([[template.source for template in (*self._given, self._builtin)], options])
+        self._own_examples = read_examples(Path(settings.examples).expanduser()) if settings.examples else []
+        sources = [template.source for template in (*self._given, self._builtin)]
+        self.hash = content_hash([sources, options, *self._own_examples])
         self.name = file.name if file and self._given else "builtin"
 
     def with_settings(self, settings: JudgeSettings) -> "PromptSet":
@@ -63,6 +66,11 @@ class PromptSet:
             )
         columns = {name for question in questions for name in question.fields}
         self.mode.check(questions)
+        shown = {example.question for example in self._own_examples}
+        if seen := [question.id for question in questions if question.turns[0] in shown]:
+            note("examples_are_judged", questions=some_of(seen))
+        if misfits := [str(n) for n, each in enumerate(self._own_examples, 1) if not any(each.worked(self.mode))]:
+            raise InputError(f"judge.examples: judge={self.mode.name} cannot give the label of example {some_of(misfits)}.")
         if self.settings.orders == "one":
             note("one_order")
         if self.settings.rubric and not self.mode.rubric:
@@ -114,7 +122,19 @@ class PromptSet:
         *system, asked = self._rendered(case)
         if self.settings.solve_first and not self._writes_references:
             asked = Message("user", f"{asked.content}\n\n{self._say('solve_first')}")
-        return (*system, *self._examples, asked)
+        own = (
+            message
+            for example in self._own_examples
+            for shown, reply in example.worked(self.mode, case)
+            for message in (self._rendered(shown)[-1], Message("assistant", reply))
+        )
+        return (*system, *self._examples, *own, asked)
+
+    @property
+    def source(self) -> str | None:
+        """Of the Jinja template in use. None for another tool's prompt."""
+        template = self._template(1, False)
+        return template.source if isinstance(template, JinjaTemplate) else None
 
     @cached_property
     def _examples(self) -> list[Message]:

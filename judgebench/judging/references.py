@@ -10,7 +10,7 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, some_of
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
-from judgebench.records import Question
+from judgebench.records import Answer, Question
 
 
 def _lacking(questions: Sequence[Question]) -> list[str]:
@@ -53,7 +53,7 @@ def select_references(
     return [question if wants_reference(question) else replace(question, references=()) for question in questions]
 
 
-def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller) -> list[Case]:
+def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller) -> tuple[list[Case], list[Answer]]:
     """Fills each missing reference with the judge's own answer to the question alone, where it gave one."""
     unsolved = {case.question.id: case.question for case in cases if case.reference is None and not case.failed_answer}
     solver = Player("the judge", {}, judge, GenerationSettings(temperature=0, max_new_tokens=max_new_tokens), seed=0)
@@ -66,4 +66,4 @@ def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int
         turns = range(1, len(question.turns) + 1)
         return replace(question, references=tuple(question.reference(n) or own.get((question.id, n)) for n in turns))
 
-    return [replace(case, question=solved(case.question)) for case in cases]
+    return [replace(case, question=solved(case.question)) for case in cases], answers

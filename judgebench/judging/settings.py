@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveInt, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from judgebench.errors import InputError
 from judgebench.judging.criterion import scale_from_text
@@ -12,6 +12,8 @@ from judgebench.plugins import plugin_class
 from judgebench.presets import model_preset
 from judgebench.records import Kind
 from judgebench.settings import Settings
+
+NamedModels = tuple[Annotated[LiveModel, BeforeValidator(model_preset)], ...]
 
 
 class JudgeSettings(Settings):
@@ -44,7 +46,13 @@ class JudgeSettings(Settings):
     solve_first: bool = False
     repeats: PositiveInt = 1
     # Several judge models, in place of judge_model.
-    jury: tuple[Annotated[LiveModel, BeforeValidator(model_preset)], ...] = ()
+    jury: NamedModels = ()
+    jury_weights: tuple[PositiveFloat, ...] = ()
+    # Likewise, from the cheapest. Each passes on the cases of which its sureness is under the threshold.
+    cascade: NamedModels = ()
+    cascade_threshold: float | None = Field(default=None, ge=0, le=1)
+    # A file of the user's own labelled cases, shown before each real one.
+    examples: str | None = None
     # Calls the first assistant B and the second A, which tells a liking for a name from one for a position.
     rename_assistants: bool = False
 
@@ -68,9 +76,23 @@ class JudgeSettings(Settings):
             raise ValueError(f"judge.few_shot has no examples for judge={mode.name}")
         if self.verdict == "logprobs" and not mode.symbols:
             raise ValueError(f"judge={mode.name} names no symbols to weigh; use judge.verdict=text")
-        if len(self.jury) == 1:
-            raise ValueError("judge.jury needs two or more models; for one, use judge_model=")
         return self
+
+    @model_validator(mode="after")
+    def _members_suit(self) -> Self:
+        if len(self.members) == 1:
+            raise ValueError(f"judge.{'jury' if self.jury else 'cascade'} needs two or more models; for one, use judge_model=")
+        if self.jury and self.cascade:
+            raise ValueError("set judge.jury or judge.cascade, not both")
+        if len(self.jury_weights) not in (0, len(self.jury)):
+            raise ValueError("judge.jury_weights needs one weight for each model of judge.jury")
+        if self.cascade_threshold is not None and not self.cascade:
+            raise ValueError("judge.cascade_threshold needs judge.cascade")
+        return self
+
+    @property
+    def members(self) -> NamedModels:
+        return self.jury or self.cascade
 
     @property
     def mode_class(self) -> type[JudgeMode]:
@@ -83,7 +105,7 @@ class JudgeSettings(Settings):
     def changed(self, **changes: Any) -> Self:
         """A mode's own options do not follow into another mode."""
         return self.model_copy(
-            update=changes | ({"options": {}, "scale": None, "orders": "both"} if "mode" in changes else {})
+            update=changes | ({"options": {}, "scale": None, "orders": "both", "examples": None} if "mode" in changes else {})
         )
 
     def for_pairs(self) -> Self:

@@ -8,8 +8,8 @@ from judgebench.records.conversation import Message, Status, Traits
 from judgebench.records.verdicts import Failure, Kind, MarkRule, Stage, Verdict, Winner
 
 HUMAN = "human"
-# How the name of a jury's pooled rater starts.
-JURY = "jury of "
+# How the name of a rater that is made of several judges starts.
+JURY, CASCADE = "jury of ", "cascade of "
 
 
 def plain_mode(kind: Kind, by_criterion: bool = False) -> str:
@@ -28,6 +28,8 @@ class Source(NamedTuple):
     random_sample: bool = False
     # Of a grade. None for another tool's, until the run that reads it has said.
     scale: tuple[float, float] | None = None
+    # A person's label on an item that was chosen for being hard, which nothing may call random.
+    picked: bool = False
 
     @classmethod
     def plain(cls, rater: str, kind: Kind, person: bool, by_criterion: bool = False, drawn: bool = False) -> "Source":
@@ -62,6 +64,10 @@ class Call(NamedTuple):
     prompt: tuple[Message, ...] = ()
     reply: str | None = None
     sent: dict[str, Any] = {}  # noqa: RUF012
+    # This verdict's share of what its calls cost when they were made, if that is known.
+    cost_usd: float | None = None
+    # In a cascade: how many judges passed it on.
+    escalations: int | None = None
 
 
 def _reads(path: str) -> Any:
@@ -83,6 +89,7 @@ class _Shortcuts:
     rater_traits: Traits = _reads("source.traits")
     random_sample: bool = _reads("source.random_sample")
     scale: tuple[float, float] | None = _reads("source.scale")
+    picked: bool = _reads("source.picked")
     question_id: str | None = _reads("subject.question_id")
     model: str = _reads("subject.model")
     opponent: str | None = _reads("subject.opponent")
@@ -101,7 +108,10 @@ class _Shortcuts:
     prompt: tuple[Message, ...] = _reads("call.prompt")
     reply: str | None = _reads("call.reply")
     sent: dict[str, Any] = _reads("call.sent")
+    cost_usd: float | None = _reads("call.cost_usd")
+    escalations: int | None = _reads("call.escalations")
     score: float | None = _of_verdict("score")
+    certainty: float | None = _of_verdict("certainty")
     winner: Winner | None = _of_verdict("winner")
     probabilities: tuple[float, float, float] | None = _of_verdict("probabilities")
     strong: bool | None = _of_verdict("strong")

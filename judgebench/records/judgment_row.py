@@ -63,6 +63,10 @@ class JudgmentRow:
     strong: bool | None = None
     sample: int = 0
     opponent_sample: int = 0
+    certainty: float | None = None
+    cost_usd: float | None = None
+    escalations: int | None = None
+    picked: bool = False
 
     @classmethod
     def of(cls, judgment: Judgment) -> "JudgmentRow":
@@ -79,8 +83,8 @@ class JudgmentRow:
         if (kind == "preference") != (self.opponent is not None):
             raise ValueError(f"the mode is {self.mode}, but there is {'an' if self.opponent else 'no'} `opponent`")
         scale = self.scale or GRADE_SCALE if kind == "grade" else None
-        source = Source(self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale)
-        call = Call(self.prompt, self.reply, self.sent)
+        source = Source(self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale, self.picked)
+        call = Call(self.prompt, self.reply, self.sent, self.cost_usd, self.escalations)
         return Judgment(source, Subject(*_subject(self)), self._verdict(kind), call, self.repeat, self.weight)
 
     def _verdict(self, kind: Kind) -> Verdict | Failure:
@@ -91,9 +95,9 @@ class JudgmentRow:
         if kind == "preference" and self.winner:
             return Preference(self.winner, self.probabilities, bool(self.strong))
         if kind == "grade" and self.score is not None:
-            return Grade(self.score)
+            return Grade(self.score, self.certainty)
         if kind == "mark" and (self.passed, self.score) != (None, None):
-            return Mark(self.passed, self.score, self.reason)
+            return Mark(self.passed, self.score, self.reason, self.certainty)
         lacking = {"preference": "winner", "grade": "score", "mark": "passed"}[kind]
         raise ValueError(f"the status is ok, but there is no `{lacking}`")
 

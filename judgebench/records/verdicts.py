@@ -20,6 +20,8 @@ def swap(winner: Winner | None) -> Winner | None:
 class Grade:
     kind: ClassVar[Kind] = "grade"
     score: float
+    # From 0 to 1, where token probabilities show it.
+    certainty: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ class Mark:
     score: float | None = None
     # The judge's reason for this criterion, or the false statements that it found.
     reason: str | None = None
+    certainty: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

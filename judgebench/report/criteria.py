@@ -9,7 +9,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.analysis.marks import grouped_criterion, under_the_judges_rules
 from judgebench.analysis.raters import Rater, raters_of
-from judgebench.records import HUMAN, JURY, Estimate, Judgment
+from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
 from judgebench.report.result import RunResult
 
 
@@ -58,7 +58,7 @@ def _raters(result: RunResult) -> list[Rater]:
     mode = result.info.get("mode")
     return sorted(
         raters_of(under_the_judges_rules(result.judgments)),
-        key=lambda r: (r.name != result.rater, not r.name.startswith(JURY), r.name == HUMAN, r.mode != mode),
+        key=lambda r: (r.name != result.rater, not r.name.startswith((JURY, CASCADE)), r.name == HUMAN, r.mode != mode),
     )
 
 

@@ -8,7 +8,10 @@ from judgebench.analysis.figures import (
     ACCURACY,
     AGREEMENT,
     CASE_PASS_RATE,
+    DECIDED_RATE,
     DIFFERENCE,
+    OVERALL_AGREEMENT,
+    Figure,
     FAILURE_RATE,
     FALSE_PASS_RATE,
     KAPPA,
@@ -27,7 +30,8 @@ from judgebench.analysis.figures import (
 )
 from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
 from judgebench.messages import Phrases, some_of
-from judgebench.records import GRADE_SCALE, HUMAN, JURY, Estimate
+from judgebench.records import CASCADE, GRADE_SCALE, HUMAN, JURY, Estimate
+from judgebench.report.cascade import cascade_findings
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
@@ -36,12 +40,16 @@ from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
 _LEAST_CONSISTENCY = 0.5
 _LEAST_AGREEMENT = 0.7
+_LEAST_OVERALL = 0.65
+_LEAST_DECIDED = 0.7
 _LEAST_KAPPA = 0.4
 _MOST_FAILURES = 0.2
 _MOST_LONGER_WINS = 0.85
 _MOST_CASE_FINDINGS = 4
 _LEAST_SPREAD = 0.5
 _FEWEST_GRADES_FOR_SPREAD = 10
+# This run's labels, and the judge's record from an earlier one.
+_MEASURED_ON: tuple[dict[str, str], ...] = ({}, {"variant": "mt_bench"})
 
 
 @dataclass(frozen=True)
@@ -70,13 +78,18 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
     for worst in {estimate.by["rater"]: estimate for estimate in failing}.values():
         if worst.value > _MOST_FAILURES:
             yield caution("caution_failures", worst, True, rate=f"{worst.value:.0%}")
-    for agreement in [
-        e
-        for variant in ({}, {"variant": "mt_bench"})
-        for e in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant)
-    ]:
-        if agreement.high is not None and agreement.high < _LEAST_AGREEMENT:
-            yield caution("caution_agreement", agreement, True, figure=figure(agreement))
+    for variant in _MEASURED_ON:
+        poor = set()
+        for agreement in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant):
+            if agreement.high is not None and agreement.high < _LEAST_AGREEMENT:
+                poor.add(agreement.by["rater"])
+                yield caution("caution_agreement", agreement, True, figure=figure(agreement))
+        for overall in result.find(OVERALL_AGREEMENT, other=HUMAN, **variant):
+            if overall.high is not None and overall.high < _LEAST_OVERALL and overall.by["rater"] not in poor:
+                yield caution("caution_overall", overall, True, figure=figure(overall))
+        for decided in result.find(DECIDED_RATE, other=HUMAN, **variant):
+            if decided.value < _LEAST_DECIDED:
+                yield caution("caution_undecided", decided, False, rate=f"{1 - decided.value:.0%}")
     for kappa in result.find(KAPPA, other=HUMAN):
         if "of" in kappa.by and kappa.high is not None and kappa.high < _LEAST_KAPPA:
             yield caution("caution_kappa", kappa, True, figure=figure(kappa))
@@ -94,7 +107,7 @@ def _span(estimate: Estimate | None) -> float:
 
 
 def _precedence(rater: object, result: RunResult) -> tuple[bool, bool]:
-    return rater != result.rater, not str(rater).startswith(JURY)
+    return rater != result.rater, not str(rater).startswith((JURY, CASCADE))
 
 
 def standings(result: RunResult) -> list[list[Estimate]]:
@@ -113,12 +126,26 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
             yield say("misses_musts", model=musts.by["model"], count=round((1 - musts.value) * musts.n), n=musts.n)
     for wrong in result.find(FALSE_PASS_RATE):
         yield say("passes_wrongly", rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
-    for key, variant in (("agrees", {}), ("agreed_earlier", {"variant": "mt_bench"})):
-        for agreement in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant):
-            rater = agreement.by["rater"]
-            if rater != HUMAN and result.rater in (None, rater) and not result.find(ACCURACY):
-                sentence = say(key, rater=say.rater_of(agreement), figure=figure(agreement), n=agreement.n)
-                yield " ".join([sentence, *_precision(agreement, say)])
+    for variant in [] if result.find(ACCURACY) else _MEASURED_ON:
+        yield from _vote_findings(result, variant, say)
+    yield from cascade_findings(result, say)
+
+
+def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> Iterator[str]:
+    def measured(name: Figure, **more: str) -> dict[tuple[object, object], Estimate]:
+        found = result.find(name, other=HUMAN, **variant, **more)
+        return {(e.by["rater"], e.by["mode"]): e for e in found if e.by["rater"] != HUMAN and result.rater in (None, e.by["rater"])}
+
+    overall, decided, papers = measured(OVERALL_AGREEMENT), measured(DECIDED_RATE), measured(AGREEMENT, ties="excluded")
+    for who in sorted(overall, key=lambda who: -overall[who].value):
+        e = overall[who]
+        sentences = [say("agreed_earlier" if variant else "agrees", rater=say.rater_of(e), figure=figure(e), n=e.n)]
+        if who in papers:
+            sentences.append(say("agrees_where_decided", decided=f"{decided[who].value:.0%}", figure=figure(papers[who])))
+        yield " ".join(sentences + _precision(e, say))
+    # A record from an earlier version has only the paper's figure.
+    for e in (e for who, e in papers.items() if who not in overall):
+        yield say("agreed_where_decided", rater=say.rater_of(e), figure=figure(e), n=e.n)
 
 
 def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:

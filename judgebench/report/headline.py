@@ -7,6 +7,7 @@ from judgebench.analysis.figures import (
     ACCURACY,
     CASE_PASS_RATE,
     DIFFERENCE,
+    HELD_OUT_AGREEMENT,
     MEASURES,
     POSITION_CONSISTENCY,
     Figure,
@@ -25,7 +26,7 @@ def main_estimate(
     mine = {"rater": info.get("judge"), "mode": info.get("mode"), "model": info.get("model")}
     if "verdict" in info:
         return next((e for e in estimates if figure_of(e) is DIFFERENCE), None)
-    for figure in (*own, CASE_PASS_RATE, *MEASURES.values(), ACCURACY, POSITION_CONSISTENCY):
+    for figure in (HELD_OUT_AGREEMENT, *own, CASE_PASS_RATE, *MEASURES.values(), ACCURACY, POSITION_CONSISTENCY):
         found = [e for e in result.find(figure) if all(e.by.get(k, name) == name for k, name in mine.items() if name)]
         if found and len({(e.by.get("rater"), e.by.get("mode")) for e in found}) == 1:
             return figure.best_first(found)[0]

@@ -80,8 +80,10 @@ def agreement_table(result: RunResult, say: Phrases) -> Table:
         }
         if rater != HUMAN and (lacking := voted - judged):
             notes.append(say("table5_partial", rater=f"{rater} ({mode})", models=", ".join(sorted(lacking))))
+    questions = {j.question_id for j in result.judgments if j.person}
+    questions &= {j.question_id for j in result.judgments if not j.person} or questions
     columns = ["", *(say(f"table5_{ties}", turn=turn) for turn, ties in _CELLS)]
-    return Table(say("table5"), columns, rows, [say("table5_method", questions=len(result.questions)), *notes])
+    return Table(say("table5"), columns, rows, [say("table5_method", questions=len(questions)), *notes])
 
 
 def arena_table(estimates: Sequence[Estimate], say: Phrases) -> Table:

@@ -1,12 +1,14 @@
 """A run as spreadsheets: its results, and a blind sheet for people to label."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 
 from judgebench.data.judgments.label_sheet_rows import ITEM, LABEL_HEADERS
 from judgebench.data.judgments.raters import RATER
 from judgebench.data.labelling.item_codes import item_codes
 from judgebench.data.labelling.items import (
     LabelItem,
+    PickedItem,
     judgments_to_label,
     label_items,
     label_steps,
@@ -17,6 +19,7 @@ from judgebench.judging.cases import as_judged
 from judgebench.messages import section
 from judgebench.records import Judgment, first_samples
 from judgebench.report.result import RunResult
+from judgebench.sureness import case_of, sureness
 
 _MOST_OFFERED = 11
 _FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "p_adjusted", "chance")
@@ -100,11 +103,16 @@ def _sheet(title: str, rows: Sequence[Mapping[str, Cell]], always: Sequence[str]
 
 
 def label_sheets(
-    result: RunResult, count: int, seed: int, descriptions: Mapping[str, str] | None = None
+    result: RunResult, count: int, seed: int, descriptions: Mapping[str, str] | None = None, unsure_below: float | None = None
 ) -> tuple[Sheet, Sheet] | None:
     """The sheet and its instructions. None unless the run has one judge, and the answers that it judged."""
     own = judgments_to_label(result.judgments, result.rater)
-    items = label_items(own, result.answers, seed)[:count]
+    if unsure_below is None:
+        items = label_items(own, result.answers, seed)[:count]
+    else:
+        sure = sureness(own)
+        unsure = label_items([j for j in own if sure[case_of(j)] < unsure_below], result.answers, seed)
+        items = [PickedItem(*astuple(item)) for item in unsure[:count]]
     if not items:
         return None
     words, first, texts = section(result.language, "sheet"), items[0], _Texts(result)
@@ -119,7 +127,7 @@ def label_sheets(
             entry = words["scale"].format(low=steps[0], high=steps[-1]) if steps else words["mark"]
             description = (descriptions or {}).get(name, name)
             lines.append(f"{name}: {entry}" + ("" if description == name else f"\n{description}"))
-    lines += [words[key] for key in ("order", "keep", "rater", "long", "return")]
+    lines += [words[key] for key in ("order" if unsure_below is None else "picked", "keep", "rater", "long", "return")]
 
     shown = [_shown(item, texts, words) for item in items]
     names = dict.fromkeys(name for row in sorted(shown, key=len, reverse=True) for name in row)

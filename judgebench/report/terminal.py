@@ -14,7 +14,9 @@ from judgebench.analysis.figures import (
     AGREEMENT,
     AVERAGE_WIN_RATE,
     CASE_PASS_RATE,
+    DECIDED_RATE,
     FALSE_PASS_RATE,
+    OVERALL_AGREEMENT,
     KAPPA,
     POSITION_UNREADABLE,
     PROBE_FAILURE,
@@ -110,7 +112,7 @@ def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
     for accuracy in result.find(ACCURACY):
         parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
         print_estimates(console, say, say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
-    names = (AGREEMENT, KAPPA, FALSE_PASS_RATE)
+    names = (OVERALL_AGREEMENT, DECIDED_RATE, AGREEMENT, KAPPA, FALSE_PASS_RATE)
     agreement = [estimate for name in names for estimate in (*result.find(name), *result.find(name, "criterion"))]
     print_estimates(
         console, say, say("agreement_title"), ((_agreement_title(estimate, say), estimate) for estimate in agreement)
@@ -151,7 +153,7 @@ def _agreement_title(estimate: Estimate, say: Phrases) -> str:
     by = estimate.by
     if "criterion" in by:
         return f"  {by['criterion']}"
-    on = say(f"ties_{by['ties']}" if "ties" in by else f"of_{by['of']}")
+    on = say(f"ties_{by['ties']}" if "ties" in by else f"of_{by.get('of', 'decided')}")
     other = f"{by['other']} ({by['other_mode']})" if "other_mode" in by else by["other"]
     return say("agreement_row", name=estimate.name, rater=by["rater"], mode=by["mode"], other=other, on=on)
 

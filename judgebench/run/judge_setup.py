@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebench.errors import CallsFailedError
+from judgebench.judging.cascade import Cascade
 from judgebench.judging.cases import as_material
 from judgebench.judging.judge import Judge
 from judgebench.judging.panel import Panel
@@ -39,7 +40,7 @@ def prompt_file(settings: JudgeSettings, workload: Workload) -> Path | None:
 
 
 def judge_models(settings: RunSettings) -> Sequence[ModelSettings]:
-    return settings.judge.jury or [settings.judge_model]
+    return settings.judge.members or [settings.judge_model]
 
 
 def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
@@ -47,7 +48,7 @@ def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
     if not prompts.mode.calls_judge(workload.questions):
         return Panel.of_checks(prompts)
     members = judge_models(run.settings)
-    panel = Panel.of(members, [run.model(member) for member in members], prompts, run.settings.seed)
+    panel = (Cascade if settings.cascade else Panel).of(members, [run.model(member) for member in members], prompts, run.settings.seed)
     for judge in panel.judges:
         judge.model.check(judge.request(0, _TRIAL))
     return panel

@@ -45,9 +45,11 @@ def load_labels(
     )
     if people := sorted({j.rater for j in recorded.judgments if j.person}):
         note("people_counted", count=len(people), names=some_of(people, _MOST_PEOPLE_SHOWN))
+    if picked := sum(j.picked for j in recorded.judgments):
+        note("picked_labels", count=picked)
     if not settings.votes_are_random:
         return recorded
-    return replace(recorded, judgments=[j.by(random_sample=True) if j.person else j for j in recorded.judgments])
+    return replace(recorded, judgments=[j.by(random_sample=True) if j.person and not j.picked else j for j in recorded.judgments])
 
 
 def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judgment]:

@@ -24,6 +24,7 @@ from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.report.sheets import label_sheets, result_sheets
 from judgebench.report.workbook.book import MARKED_FILE, marked_workbook
+from judgebench.run.label_sheets import write_label_sheets
 from judgebench.run.settings import RunSettings
 
 # What each `export` leaves in a run's folder.
@@ -67,7 +68,7 @@ def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> 
     """Returns the files that MLflow is to keep."""
     with folder.replacing() as draft:
         kept = _write_files(result, draft, settings)
-    _write_label_sheet(result, folder, settings)
+    write_label_sheets(result, folder, settings)
     return [folder.path / name for name in kept]
 
 
@@ -124,31 +125,3 @@ def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) 
     for name, content in files.items():
         folder.write_bytes(name, content)
     return list(files)
-
-
-def _write_label_sheet(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:
-    wanted = settings.label_sheet
-    if wanted.items is None:
-        return
-    path = folder.path / f"labels.{wanted.format}"
-    if path.exists():
-        note("label_sheet_kept", path=path)
-        return
-    criteria = (
-        load_rubric(settings.judge.rubric, result.language, settings.encoding).criteria if settings.judge.rubric else ()
-    )
-    sheets = label_sheets(result, wanted.items, settings.seed, {c.name: c.description or c.name for c in criteria})
-    if sheets is None:
-        note("no_label_sheet")
-        return
-    labels, instructions = sheets
-    if wanted.format == "xlsx":
-        folder.write_bytes(path.name, xlsx_bytes(sheets))
-    else:
-        # CSV has no second sheet, and other programs expect the header in the first row.
-        text = "\n".join(str(line) for (line,) in instructions.rows)
-        rows = [[*row, None if index else text] for index, row in enumerate(labels.rows)]
-        folder.write_bytes(
-            path.name, csv_bytes(replace(labels, columns=[*labels.columns, instructions.title], rows=rows))
-        )
-    inform("label_sheet_written", path=path, count=len(labels.rows))

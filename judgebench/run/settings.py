@@ -62,6 +62,8 @@ def _baseline(values: object) -> object:
 class LabelSheetSettings(Settings):
     # How many answers or pairs to draw. None writes no sheet.
     items: PositiveInt | None = None
+    # At most this many of those that the judge was unsure of, in a sheet of their own.
+    unsure: PositiveInt | None = None
     format: Literal["xlsx", "csv"] = "xlsx"
 
 

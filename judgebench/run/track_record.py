@@ -14,6 +14,7 @@ from judgebench.run.settings import RunSettings
 
 # Of the questions that the experts voted on, which that run would otherwise follow.
 _VOTES_LANGUAGE = "en"
+_KEPT = ("overall_agreement", "decided_rate", "agreement", "kappa")
 
 
 def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
@@ -21,7 +22,7 @@ def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
         return
     record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
     if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
-        record.offer([e for name in ("agreement", "kappa") for e in result.find(name, rater=judge.name, other=HUMAN)])
+        record.offer([e for name in _KEPT for e in result.find(name, rater=judge.name, other=HUMAN)])
     if settings.votes:
         return
     if judge.mode.kind == "mark":

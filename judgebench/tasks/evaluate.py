@@ -68,6 +68,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
 
     result = workload.result(answers, lineup.model)
     result.judgments, result.rater = judgments, judge.name
+    result.info |= judge.record()
     add_estimates(result, workload.benchmark, settings, against)
     if not settings.dry_run:
         add_leaderboard(result, workload, differences)

@@ -108,7 +108,9 @@ def _latest_judgments(found: Sequence[JudgmentFile], notes: Notes) -> list[Judgm
                 if item in seen or (item in latest and latest[item] != judgment):
                     notes["verdicts_replaced"].append(place)
                 seen.add(item)
-                latest[item] = judgment
+                # An item that is in both sheets stays in the random sample.
+                drawn = judgment.picked and item in latest and latest[item].random_sample
+                latest[item] = judgment.by(picked=False, random_sample=True) if drawn else judgment
     return list(latest.values())
 
 

@@ -12,9 +12,10 @@ from dataclasses import astuple
 
 from pydantic import TypeAdapter
 
-from judgebench.data.labelling.items import LabelItem
+from judgebench.data.labelling.items import LabelItem, PickedItem
 
-_VERSION = 1
+# A version that knows only the first refuses the second, and so never takes it for a random sample.
+_RANDOM, _PICKED = 1, 2
 _CODE = re.compile(r"jb(\d{1,3})-(\w+)")
 _CHECK_BYTES = 5
 _FIELDS = TypeAdapter(tuple[str, str, int, str, str | None, str | None, str | None])
@@ -25,7 +26,8 @@ def item_codes(items: Sequence[LabelItem]) -> list[str]:
     contents = [json.dumps(astuple(item), separators=(",", ":")).encode() for item in items]
     length = max(map(len, contents), default=0)
     length += -length % 5  # base 32 then needs no padding
-    return [_code(content.ljust(length)) for content in contents]
+    versions = (_PICKED if isinstance(item, PickedItem) else _RANDOM for item in items)
+    return [_code(content.ljust(length), version) for content, version in zip(contents, versions, strict=True)]
 
 
 def is_item_code(text: str) -> bool:
@@ -35,7 +37,7 @@ def is_item_code(text: str) -> bool:
 def item_of(code: str) -> LabelItem:
     """Raises ValueError with the cause."""
     match = _CODE.fullmatch(code.casefold())
-    if match and int(match[1]) > _VERSION:
+    if match and int(match[1]) > _PICKED:
         raise ValueError("was written by a newer judgebench. Upgrade it")
     try:
         packed = base64.b32decode(match[2], casefold=True) if match else b""
@@ -43,18 +45,19 @@ def item_of(code: str) -> LabelItem:
         packed = b""
     check = packed[:_CHECK_BYTES]
     content = _masked(packed[_CHECK_BYTES:], check)
-    if check != _check(content):
+    version = int(match[1]) if match else _RANDOM
+    if check != _check(content, version):
         raise ValueError("is missing or was changed. Copy it again from the sheet that the run wrote")
-    return LabelItem(*_FIELDS.validate_json(content))
+    return (PickedItem if version == _PICKED else LabelItem)(*_FIELDS.validate_json(content))
 
 
-def _code(content: bytes) -> str:
-    check = _check(content)
-    return f"jb{_VERSION}-{base64.b32encode(check + _masked(content, check)).decode().lower()}"
+def _code(content: bytes, version: int) -> str:
+    check = _check(content, version)
+    return f"jb{version}-{base64.b32encode(check + _masked(content, check)).decode().lower()}"
 
 
-def _check(content: bytes) -> bytes:
-    return hashlib.sha256(content).digest()[:_CHECK_BYTES]
+def _check(content: bytes, version: int) -> bytes:
+    return hashlib.sha256(content + b"picked" * (version == _PICKED)).digest()[:_CHECK_BYTES]
 
 
 def _masked(content: bytes, key: bytes) -> bytes:

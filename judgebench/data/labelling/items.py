@@ -53,6 +53,13 @@ class LabelItem:
         return (self.model,) if self.opponent is None else (self.model, self.opponent)
 
 
+class PickedItem(LabelItem):
+    """Chosen because the judge was unsure of it."""
+
+    def label(self, rater: str, verdict: Verdict, **more: Any) -> Judgment:
+        return LabelItem.label(self, rater, verdict, **more).by(random_sample=False, picked=True)
+
+
 def label_mode(judgment: Judgment) -> str:
     return plain_mode(judgment.kind, judgment.criterion is not None)
 

@@ -14,8 +14,9 @@ from judgebench.judging.rubric import Rubric
 from judgebench.judging.templates import Template
 from judgebench.messages import Phrases
 from judgebench.models.interface import Reply, Request
-from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Preference, Question, Verdict, without_thinking
+from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Mark, Preference, Question, Verdict, without_thinking
 from judgebench.settings import Settings
+from judgebench.sureness import certainty_of
 
 if TYPE_CHECKING:
     from judgebench.judging.settings import JudgeSettings
@@ -104,10 +105,18 @@ class JudgeMode(ABC):
         """From each symbol's probability."""
         return self.read(f"[[{likeliest(chances)}]]", case)
 
+    def write(self, verdicts: Sequence[Verdict], case: Case) -> str | None:
+        """A reply that reads as these verdicts, for a worked example. None if there is none."""
+        lead = Phrases(self.language, "prompts")(self.lead)
+        replies = (reply for symbol in self.symbols for reply in (f"{lead}{symbol}]]", symbol))
+        return next((reply for reply in replies if [self.read(reply, case)] == list(verdicts)), None)
+
     def verdicts(self, reply: Reply, case: Case) -> Sequence[Verdict | None]:
         found: Reading = None
         if reply.symbol_probabilities:
             found = self.weigh(reply.symbol_probabilities, case)
+            if isinstance(found, Grade | Mark):
+                found = replace(found, certainty=certainty_of(reply.symbol_probabilities))
         elif not reply.truncated or reply.text.rstrip().endswith(self.ending):
             found = self.read(without_thinking(reply.text), case)
         verdicts = found if isinstance(found, list | tuple) else [found] * (len(case.criteria) or 1)

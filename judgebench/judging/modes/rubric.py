@@ -1,5 +1,6 @@
 """A mark for each criterion of a rubric."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import builtin_prompt
 from judgebench.messages import Phrases, note, some_of
 from judgebench.models.interface import Request
-from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question
+from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question, Verdict
 
 
 def _column(question: Question, name: str) -> str:
@@ -127,6 +128,15 @@ class RubricMarks(JudgeMode):
 
     def read(self, reply: str, case: Case) -> list[Mark | None]:
         return read_marks(reply, case.criteria)
+
+    def write(self, verdicts: Sequence[Verdict], case: Case) -> str:
+        marks = [(mark.passed, mark.score) for mark in verdicts if isinstance(mark, Mark)]
+        if self.settings.verdict == "logprobs":
+            ((passed, score),) = marks
+            symbol = ("YES" if passed else "NO") if score is None else round(score)
+            return f"{Phrases(self.language, 'prompts')(self.lead)}{symbol}]]"
+        written = (("pass" if passed else "fail") if score is None else round(score) for passed, score in marks)
+        return json.dumps({number: {"reason": "…", "mark": mark} for number, mark in enumerate(written, 1)}, ensure_ascii=False)
 
     def weigh(self, chances: Mapping[str, float], case: Case) -> Mark:
         (criterion,) = case.criteria
