@@ -1,16 +1,19 @@
 """A judge's figures, corrected by people's labels on a random sample of what it judged."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from statistics import fmean
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from judgebench.analysis.clues import Clue, clues, item_of, item_values
+from judgebench.analysis.labels import Item
+from judgebench.analysis.prediction import Predictor
+from judgebench.analysis.style import Styles
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE, on_its_scale
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
-from judgebench.messages import Note, note
+from judgebench.messages import Note, note, some_of
 from judgebench.records import HUMAN, Estimate
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean
 
@@ -23,8 +26,10 @@ def _item(observation: Observation) -> tuple[object, ...]:
 class _Sample:
     """One model's judged items, and the labels on some of them."""
 
+    model: str
     judged: Sequence[Observation]
     labels: Sequence[Observation]
+    predicted: Mapping[Item, float] = field(default_factory=dict)
 
     @property
     def complete(self) -> bool:
@@ -36,37 +41,44 @@ class _Sample:
 
     def on(self, turns: set[tuple[str | None, int]]) -> "_Sample":
         judged, labels = ([o for o in own if (o.question, o.turn) in turns] for own in (self.judged, self.labels))
-        return _Sample(judged, labels)
+        return replace(self, judged=judged, labels=labels)
 
     def arrays(self) -> Labelled:
-        # Any stand-in for a failed verdict keeps the correction unbiased; leaving the item out would not.
-        usual = fmean([verdict.value for verdict in self.judged if verdict.value is not None] or [0.0])
         place = {question: n for n, question in enumerate(sorted({verdict.question or "" for verdict in self.judged}))}
         labels = grouped(self.labels, _item)
         rows = [
-            (place[verdict.question or ""], usual if verdict.value is None else verdict.value, label)
+            (place[verdict.question or ""], self.predicted[item_of(self.model, verdict)], label)
             for verdict in self.judged
             for label in [own.value for own in labels.get(_item(verdict), ())] or [np.nan]
         ]
-        question, judge, people = np.array(rows, dtype=float).T
-        return Labelled(question.astype(np.intp), judge, people)
+        question, predicted, people = np.array(rows, dtype=float).T
+        return Labelled(question.astype(np.intp), predicted, people)
 
 
-def calibrated_estimates(raters: Sequence[Rater], estimator: Estimator) -> Iterator[Estimate]:
+def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
     judges = [rater for rater in raters if rater.name != HUMAN]
     for group in (rater for rater in raters if rater.name == HUMAN and judges):
         people = Rater(HUMAN, group.mode, [label for label in group.judgments if label.random_sample])
         if not people.judgments:
             note("could_correct")
             continue
+        known = clues(judges, styles)
+        # Judges of the same items share one fit.
+        fits: dict[tuple[Item, ...], Mapping[Item, float]] = {}
         for judge in judges:
-            if (judge.measure, judge.scale) == (people.measure, people.scale) or (
-                people.measure is WIN_RATE and judge.grades
-            ):
-                yield from _calibrated(judge, people, estimator)
+            if not (samples := _samples(judge, people)):
+                continue
+            items = tuple(sorted({item_of(model, o) for model, own in samples.items() for o in own.judged}))
+            if items not in fits:
+                fits[items] = _predicted(items, known, people, estimator.seed)
+            samples = {model: replace(sample, predicted=fits[items]) for model, sample in samples.items()}
+            yield from _calibrated(judge, people, samples, estimator)
 
 
 def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
+    alike = (judge.measure, judge.scale) == (people.measure, people.scale)
+    if not alike and not (people.measure is WIN_RATE and judge.grades):
+        return {}
     # Nobody can label an answer that does not exist.
     answered = Rater(judge.name, judge.mode, [j for j in judge.judgments if j.failed_stage != "generation"])
     samples = {}
@@ -74,12 +86,25 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
         judged = [verdict for verdict in own if verdict.question is not None]
         items = {_item(verdict) for verdict in judged}
         if labels := [o for o in people.standings.get(model, ()) if o.value is not None and _item(o) in items]:
-            samples[model] = _Sample(judged, labels)
+            samples[model] = _Sample(model, judged, labels)
     return samples
 
 
-def _calibrated(judge: Rater, people: Rater, estimator: Estimator) -> Iterator[Estimate]:
-    samples, figure, values = _samples(judge, people), people.measure.calibrated, {}
+def _predicted(items: Sequence[Item], known: Sequence[Clue], people: Rater, seed: int) -> Mapping[Item, float]:
+    labels = item_values(people.standings)
+    found = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale, seed)
+    if len(found.raters) > 1:
+        note("corrected_by_several", names=some_of(sorted(found.raters)))
+    if found.uneven:
+        uneven = [Note("verdicts_of", {"rater": rater}) for rater in sorted(filter(None, found.uneven))]
+        note("uneven_clues", clues=uneven + [Note("answers_lengths")] * (None in found.uneven))
+    return dict(zip(items, found.values.tolist(), strict=True))
+
+
+def _calibrated(
+    judge: Rater, people: Rater, samples: Mapping[str, _Sample], estimator: Estimator
+) -> Iterator[Estimate]:
+    figure, values = people.measure.calibrated, {}
     thin = []
     for model, sample in samples.items():
         by = {"model": model} | judge.by

@@ -32,7 +32,7 @@ def summarise(
         estimates += about_the_rater(rater, styles, estimator)
     estimates += agreement_estimates(raters, styles, estimator)
     if about_models:
-        estimates += [*win_rate_gaps(estimates), *calibrated_estimates(raters, estimator)]
+        estimates += [*win_rate_gaps(estimates), *calibrated_estimates(raters, styles, estimator)]
     return [*estimates, *answer_health(answers, estimator)]
 
 

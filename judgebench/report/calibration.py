@@ -16,6 +16,8 @@ _USUAL_WIDTHS = {SCORE: 0.5, WIN_RATE: 0.1, PASS_RATE: 0.1}
 
 def calibration_tables(result: RunResult, wanted_width: float | None) -> Iterator[Table]:
     say = Phrases(result.language)
+    judges = {judgment.rater for judgment in result.judgments if not judgment.person}
+    notes = [say("corrected_note")] + [say("corrected_by_all")] * (len(judges) > 1)
     for measure, usual_width in _USUAL_WIDTHS.items():
         wanted = wanted_width or usual_width
         for own in grouped(result.find(measure.calibrated), lambda e: (e.by["rater"], e.by["mode"])).values():
@@ -26,7 +28,7 @@ def calibration_tables(result: RunResult, wanted_width: float | None) -> Iterato
                 say(f"corrected_{measure.name}", rater=say.rater_of(own[0])),
                 columns,
                 rows,
-                [say("corrected_note")],
+                notes,
                 supplement=True,
             )
 

@@ -1,4 +1,4 @@
-"""PPI++ (Angelopoulos, Duchi and Zrnic 2023): a judge's mean, corrected by people's labels on a random sample."""
+"""PPI++ (Angelopoulos, Duchi and Zrnic 2023): the mean of predictions, corrected by people's labels on a random sample."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ class Labelled:
     """A row for each label, and for each item that has none, where `people` is NaN. Questions count from 0."""
 
     question: NDArray[np.intp]
-    judge: Array
+    predicted: Array
     people: Array
 
     @property
@@ -37,16 +37,16 @@ class Labelled:
 
     @property
     def trust(self) -> float:
-        """How much weight on the judge gives the least variance: 0 for a useless judge, or with nothing unlabelled."""
+        """How much weight on the predictions gives the least variance: 0 if they are useless, or all are labelled."""
         labelled, unlabelled = self.has_label.sum(), (~self.has_label).sum()
-        if not unlabelled or np.ptp(self.judge) == 0:
+        if not unlabelled or np.ptp(self.predicted) == 0:
             return 0.0
-        covariance = np.cov(self.people[self.has_label], self.judge[self.has_label], ddof=0)[0, 1]
-        return float(np.clip(covariance / ((1 + labelled / unlabelled) * self.judge.var(ddof=1)), 0, 1))
+        covariance = np.cov(self.people[self.has_label], self.predicted[self.has_label], ddof=0)[0, 1]
+        return float(np.clip(covariance / ((1 + labelled / unlabelled) * self.predicted.var(ddof=1)), 0, 1))
 
     def totals(self, questions: int) -> Array:
-        """For each question: the sum and count of its corrections, then of its unlabelled verdicts."""
-        labelled, weighted = self.has_label, self.trust * self.judge
+        """For each question: the sum and count of its corrections, then of its unlabelled predictions."""
+        labelled, weighted = self.has_label, self.trust * self.predicted
         columns = (np.where(labelled, self.people - weighted, 0), labelled, np.where(labelled, 0, weighted), ~labelled)
         return np.column_stack([np.bincount(self.question, column, questions) for column in columns])
 
