@@ -10,6 +10,7 @@ system_prompt_file: null
 chat_template: null
 stop: []
 reasoning_tokens: 0
+batch: false
 concurrency: 8
 timeout: 600
 max_retries: 5

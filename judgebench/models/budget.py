@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from threading import RLock
 
 from judgebench.errors import CallsFailedError
+from judgebench.messages import inform
 from judgebench.models.interface import Attempts, Model, Reply, Request, Wrapper
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
@@ -29,16 +30,19 @@ class Budget:
 class _Account(Attempts):
     """One call's share of the budget."""
 
-    def __init__(self, meter: "MeteredModel", request: Request) -> None:
+    def __init__(self, meter: "MeteredModel", request: Request, ordered: bool) -> None:
         self.meter, self.budget, self.request = meter, meter.budget, request
         self.most = meter.most(request) if self.budget.limit is not None else 0.0
         self.held = 0.0
+        # An earlier run put it in a batch, so it is billed whether or not it fits.
+        self.ordered = ordered
         self.reported = self.in_flight = self.postponed = self.estimated = False
 
     def reserve(self) -> bool:
         with self.budget.lock:
             if self.most and not self.held:
-                if self.budget.spent + self.budget.reserved + self.most > (self.budget.limit or 0):
+                fits = self.budget.spent + self.budget.reserved + self.most <= (self.budget.limit or 0)
+                if not (fits or self.ordered):
                     return False
                 self.held = self.most
                 self.budget.reserved += self.held
@@ -54,8 +58,15 @@ class _Account(Attempts):
         self.postponed = not self.in_flight
         return self.in_flight
 
+    def covered(self) -> bool:
+        if self.ordered:
+            self.release()
+            self.ordered = False
+        self.postponed = not self.reserve()
+        return not self.postponed
+
     def refused(self) -> None:
-        self.in_flight = False
+        self.reported, self.in_flight = True, False
 
     def lost(self, reply: Reply | None = None) -> None:
         self.wasted += 1
@@ -75,18 +86,23 @@ class MeteredModel(Wrapper):
         self.calls = self.prompt_tokens = self.completion_tokens = 0
         # Calls whose tokens the server did not report.
         self.estimated_calls = 0
+        self._spent = 0.0
         self._estimator = TokenEstimator(settings)
 
     @property
     def cost(self) -> float | None:
-        return self.price.of(self.prompt_tokens, self.completion_tokens) if self.calls else 0.0
+        return None if self.calls and not self.price.known else self._spent
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         """In rounds: each is as many calls as would fit if all ran to their limit, and frees what it did not use."""
-        waiting = [_Account(self, request) for request in requests]
+        ordered: set[int] = getattr(self.backend, "ordered", lambda _: set())(requests)
+        waiting = [_Account(self, request, request.id in ordered) for request in requests]
+        waiting.sort(key=lambda account: not account.ordered)
         try:
             while waiting:
                 accounts = self._affordable(waiting)
+                if self.settings.batched and len(accounts) < len(waiting):
+                    inform("batch_in_rounds", count=len(accounts), total=len(waiting))
                 yield from self._round({account.request.id: account for account in accounts})
                 waiting = [account for account in accounts if account.postponed] + waiting[len(accounts) :]
         finally:
@@ -133,7 +149,8 @@ class MeteredModel(Wrapper):
             self.estimated_calls += account.estimated
 
     def most(self, request: Request) -> float:
-        return self.price.of(self._estimator.prompt(request).most, self._estimator.completion(request).most) or 0
+        prompt, completion = self._estimator.prompt(request), self._estimator.completion(request)
+        return self.settings.price_for(request).of(prompt.most, completion.most) or 0
 
     def _affordable(self, accounts: list[_Account]) -> list[_Account]:
         count = next((number for number, account in enumerate(accounts) if not account.reserve()), len(accounts))
@@ -164,5 +181,7 @@ class MeteredModel(Wrapper):
         with self.budget.lock:
             self.prompt_tokens += prompt or 0
             self.completion_tokens += completion or 0
-            self.budget.spent += self.price.of(prompt or 0, completion or 0) or 0
+            cost = self.settings.price_for(request).of(prompt or 0, completion or 0) or 0
+            self._spent += cost
+            self.budget.spent += cost
         return estimated

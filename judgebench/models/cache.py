@@ -30,6 +30,11 @@ def request_key(request: Request) -> str:
     )
 
 
+def cache_key(model: Wrapper, request: Request) -> str:
+    key = request_key(request)
+    return content_hash([key, more]) if (more := model.also_in_key(request)) else key
+
+
 def _checked(reply: Reply) -> Reply:
     """Whatever the back end, and cached or not: reasoning alone is no answer, and an error is safe to print."""
     if reply.error is not None:
@@ -97,9 +102,7 @@ class CachedModel(Wrapper):
         hits: list[Reply] = []
         misses: dict[str, list[Request]] = {}
         for request in requests:
-            key = request_key(request)
-            if more := self.also_in_key(request):
-                key = content_hash([key, more])
+            key = cache_key(self, request)
             if self._store is not None and (hit := self._store.get(model, key, request.id)):
                 hits.append(_checked(hit))
             else:

@@ -27,6 +27,10 @@ class Attempts:
         """False if the budget cannot cover one now. The call must then fail, and comes again when there is room."""
         return True
 
+    def covered(self) -> bool:
+        """In place of `begin`, for a call that outlives the run: it is charged only when its reply is read."""
+        return True
+
     def refused(self) -> None:
         """The attempt was not billed."""
 
@@ -54,9 +58,15 @@ class Request:
     fields: dict[str, str] = field(default_factory=dict, hash=False)
     # Asks for partial replies on the way. Such a request goes past the cache.
     streamed: bool = False
+    # Must not wait in a provider's batch.
+    urgent: bool = False
     attempts: Attempts | None = field(default=None, compare=False, repr=False)
     # A back end that works ahead of its reader hands each reply to this at once, so that Ctrl-C loses none.
     on_arrival: "Callable[[Reply], None] | None" = field(default=None, compare=False, repr=False)
+
+    @property
+    def can_wait(self) -> bool:
+        return not (self.urgent or self.streamed)
 
     def reply_with(self, symbol: str) -> str:
         # The closing brackets keep "1" from also taking the probability of "10".

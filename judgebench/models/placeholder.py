@@ -21,6 +21,7 @@ class PlaceholderModel(Wrapper):
         self.backend, self.settings = backend, settings
         self.calls = 0
         self.prompt = self.completion = Tokens()
+        self.typical_cost = self.most_cost = 0.0
         self.lacks_key = False
         self._estimator = TokenEstimator(settings)
 
@@ -34,8 +35,12 @@ class PlaceholderModel(Wrapper):
         model = self.fingerprint()
         for request in requests:
             self.calls += 1
-            self.prompt += self._estimator.prompt(request)
-            self.completion += self._estimator.completion(request)
+            prompt, completion = self._estimator.prompt(request), self._estimator.completion(request)
+            self.prompt += prompt
+            self.completion += completion
+            price = self.settings.price_for(request)
+            self.typical_cost += price.of(prompt.typical, completion.typical) or 0
+            self.most_cost += price.of(prompt.most, completion.most) or 0
             # Distinct, or the prompts that quote two replies would count as one call.
             text = self._text(request, content_hash([model, request_key(request)]))
             chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}

@@ -30,6 +30,11 @@ class Price(Settings):
             return None
         return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6
 
+    def halved(self) -> Self:
+        if self.input is None or self.output is None:
+            return self
+        return self.model_copy(update={"input": self.input / 2, "output": self.output / 2})
+
 
 FREE = Price(input=0, output=0)
 

@@ -84,6 +84,15 @@ class ModelSettings(Settings):
 
         return OneByOne(self)
 
+    @property
+    def batched(self) -> bool:
+        """Whether calls that can wait go through the provider's batches, at half the price."""
+        return False
+
+    def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None) -> Model:
+        """The model behind its provider's batches, of which a record is kept in `cache_dir`."""
+        return model
+
     def each(self) -> list[Self]:
         """The models that these settings name. A pattern may name several."""
         return [self]
@@ -104,7 +113,12 @@ class ModelSettings(Settings):
 
     @property
     def effective_price(self) -> Price:
-        return FREE if self.free and not self.price.known else self.price
+        if self.free and not self.price.known:
+            return FREE
+        return self.price.halved() if self.batched else self.price
+
+    def price_for(self, request: Request) -> Price:
+        return self.price if self.price.known and not request.can_wait else self.effective_price
 
     def system_text(self) -> str | None:
         if self.system_prompt_file is None:

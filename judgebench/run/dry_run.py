@@ -15,10 +15,9 @@ from judgebench.run.spending import how_to_price
 
 
 def _costs(model: PlaceholderModel) -> tuple[float | None, float | None]:
-    if not model.calls:
-        return 0.0, 0.0
-    price, prompt, completion = model.settings.effective_price, model.prompt, model.completion
-    return price.of(prompt.typical, completion.typical), price.of(prompt.most, completion.most)
+    if model.calls and not model.settings.effective_price.known:
+        return None, None
+    return model.typical_cost, model.most_cost
 
 
 def _row(model: PlaceholderModel, cached: int, language: str) -> list[object]:
@@ -52,6 +51,8 @@ def print_plan(models: Sequence[CachedModel], settings: RunSettings, console: Co
         elif price.of(1, 1):
             dated = say("dated", date=price.date) if price.date else ""
             lines.append(say("price", model=name, input=price.input, output=price.output, dated=dated))
+        if model.settings.batched:
+            lines.append(say("batched", model=name))
         if model.lacks_key:
             lines.append(say("needs_key", model=name))
     if any(model.calls for model in counted):

@@ -102,6 +102,6 @@ def _try_once(judge: Judge) -> None:
     request = judge.request(0, _TRIAL)
     wording = _TRIAL[0].content.format(request.symbols[0] if request.symbols else 1)
     backend = judge.model.backend if isinstance(judge.model, CachedModel) else judge.model
-    (reply,) = backend.complete([replace(request, messages=(Message("user", wording),))])
+    (reply,) = backend.complete([replace(request, messages=(Message("user", wording),), urgent=True)])
     if reply.error is not None and not reply.text:
         raise CallsFailedError(f"The judge {judge.name} failed a trial call: {reply.error}")

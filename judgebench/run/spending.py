@@ -30,7 +30,7 @@ class Spending:
         settings = self._settings
         if settings.budget_usd is not None and not model.effective_price.known:
             raise InputError(f"budget_usd cannot be kept: {how_to_price(model, settings)}")
-        backend = build_backend(model, settings.local_only, settings.ray)
+        backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir)
         counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
         cache_dir = settings.cache_dir if model.reusable else None
         self.models.append(CachedModel(counted, cache_dir, read_only=settings.dry_run))

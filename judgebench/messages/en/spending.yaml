@@ -23,6 +23,7 @@ budget_may_stop: ' budget_usd={budget:g} may stop it.'
 budget_stops: ' budget_usd={budget:g} is likely to stop it.'
 price: '{model} costs ${input:g} in and ${output:g} out for a million tokens{dated}.'
 dated: ', as of {date}'
+batched: '{model} goes through batches, at half its standard price. Each may take 24 hours.'
 needs_key: '{model} will need its API key, which is not set.'
 assumptions: Typical assumes replies of {reply} tokens, {reasoning} more from a model that reasons, and a token for 4 ASCII
   characters or 1 other. The most assumes that every reply and its reasoning reach their limit, and a token for every byte.

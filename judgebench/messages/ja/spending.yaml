@@ -23,6 +23,7 @@ budget_may_stop: budget_usd={budget:g} では途中で止まることがあり�
 budget_stops: budget_usd={budget:g} では途中で止まる見込みです。
 price: '{model} の料金は、100 万トークンあたり入力 ${input:g}、出力 ${output:g} です{dated}。'
 dated: （{date} 時点）
+batched: '{model} はバッチで呼び出し、料金は通常の半額です。バッチごとに最長 24 時間かかります。'
 needs_key: '{model} には API キーが必要ですが、設定されていません。'
 assumptions: 「標準」は、応答を {reply} トークン（推論するモデルはさらに {reasoning} トークン）とし、ASCII は 4 文字、それ以外は 1 文字を 1 トークンと数えます。「最大」は、すべての応答と推論が上限に達するものとし、1
   バイトを 1 トークンと数えます。応答の内容に左右される呼び出しは、回数が変わることがあります。

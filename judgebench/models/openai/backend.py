@@ -32,14 +32,14 @@ class ApiModel:
     def check(self, example: Request) -> None:
         self._check_request(example)
         # Last, because a cached run forgives this error and no other.
-        self._key()
+        api_key(self.settings)
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         if not requests:
             return
         for request in requests:
             self._check_request(request)
-        key = self._key()
+        key = api_key(self.settings)
         from judgebench.models.openai.calls import Caller
         from judgebench.models.openai.thread import stream_from_thread
 
@@ -64,16 +64,17 @@ class ApiModel:
         if request.symbols and not self.settings.logprobs:
             raise no_logprobs_error(self.settings)
 
-    def _key(self) -> str | None:
-        variable = self.settings.key_variable
-        key = os.environ.get(variable, "").strip() if variable else ""
-        if not key and (self.settings.api_key_env or self.settings.url == OPENAI_URL):
-            raise MissingKeyError(
-                f"{self.settings.display_name} needs an API key in the environment variable {variable}. "
-                "A local judge (judge_model=qwen3-32b, or the small judge_model=smollm2-1.7b) and "
-                "experiment=quickstart need none."
-            )
-        # The HTTP library would quote such a key in its own error.
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{variable} holds characters that no API key has.")
-        return key or None
+
+def api_key(settings: OpenAISettings) -> str | None:
+    variable = settings.key_variable
+    key = os.environ.get(variable, "").strip() if variable else ""
+    if not key and (settings.api_key_env or settings.url == OPENAI_URL):
+        raise MissingKeyError(
+            f"{settings.display_name} needs an API key in the environment variable {variable}. "
+            "A local judge (judge_model=qwen3-32b, or the small judge_model=smollm2-1.7b) and "
+            "experiment=quickstart need none."
+        )
+    # The HTTP library would quote such a key in its own error.
+    if not (key.isascii() and key.isprintable()):
+        raise InputError(f"{variable} holds characters that no API key has.")
+    return key or None

@@ -1,13 +1,11 @@
 """Concurrent calls with bounded retries."""
 
 import asyncio
-import logging
 import random
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import openai
@@ -17,6 +15,7 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.ollama.client import OllamaAwareClient
+from judgebench.models.openai.client_options import client_options
 from judgebench.models.openai.failures import Refusal, TransientError, redacted, retry_after
 from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.openai.streaming import read_stream
@@ -31,7 +30,6 @@ from judgebench.models.openai.wire import (
 )
 from judgebench.models.settings import with_system_prompt
 
-_CONNECT_SECONDS = 10
 _LONGEST_BACKOFF = 30
 _LONGEST_RETRY_AFTER = 300
 # A server that fails this many requests in a row, retries and all, is down.
@@ -73,24 +71,13 @@ class Caller:
 
     def _client(self) -> openai.AsyncOpenAI:
         settings = self._settings
-        # It logs a line for every request.
-        logging.getLogger("httpx2").setLevel(logging.WARNING)
-        options: dict[str, Any] = {
-            # Given no key, the SDK would send OPENAI_API_KEY to whatever server this is.
-            "api_key": self._key or "none",
-            # The SDK's own retries cannot tell an empty quota from a rate limit.
-            "max_retries": 0,
-            "timeout": openai.Timeout(settings.timeout, connect=_CONNECT_SECONDS),
-            "default_query": dict(parse_qsl(urlsplit(settings.url).query, keep_blank_values=True)),
-        }
+        options = client_options(settings, self._key)
         hooks = {"request": [self._stay_local] if self._local_only else []}
         options["http_client"] = OllamaAwareClient(settings, event_hooks=hooks)
         if settings.dated_azure:
             return openai.AsyncAzureOpenAI(
                 azure_endpoint=settings.endpoint, api_version=settings.api_version, **options
             )
-        if not settings.is_openai:
-            options["default_headers"] = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
         return openai.AsyncOpenAI(base_url=settings.endpoint, **options)
 
     async def _stay_local(self, request: Any) -> None:

@@ -166,6 +166,8 @@ def _remedy(parameter: str, settings: OpenAISettings) -> str:
         return "Change the model's .extra_body."
     if parameter in settings.neutral_sampling and parameter != "top_p":
         return "This server needs no .neutral_sampling: use the preset openai."
+    if parameter == "response_format":
+        return "Set the model's .structured_output=false."
     if parameter == "logprobs":
         return "Use judge.verdict=text, or another judge_model."
     if parameter == "top_logprobs":

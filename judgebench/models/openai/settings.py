@@ -1,6 +1,7 @@
 """The keys of `backend: openai`."""
 
 import os
+from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -19,12 +20,15 @@ _AZURE_V1 = "/openai/v1"
 
 
 class OpenAISettings(ModelSettings):
+    speed_only = ("batch",)
+
     backend: str = "openai"
     name: str
     base_url: str | None = None
     api_key_env: str | None = None
     # Set for Azure only, where `name` is the deployment and `base_url` the resource's endpoint.
     api_version: str | None = None
+    batch: bool = Field(False, exclude_if=lambda batch: not batch)
     concurrency: int = Field(8, ge=1, le=1000)
     timeout: float = Field(600, gt=0)
     max_retries: int = Field(5, ge=0)
@@ -73,6 +77,8 @@ class OpenAISettings(ModelSettings):
             raise ValueError(".serve must hold '{port}' where the server takes its port")
         if self.serve and self.base_url and not is_this_machine(host_of(self.base_url)):
             raise ValueError(".serve starts a server on this machine, so .base_url cannot name another")
+        if self.batch and (self.serve or self.api_version is not None or self.ollama_options is not None):
+            raise ValueError(".batch uses OpenAI's Batch API, and does not work with Azure, Ollama or .serve")
         return self
 
     @property
@@ -141,6 +147,17 @@ class OpenAISettings(ModelSettings):
         from judgebench.models.serving.backend import ServedModel
 
         return (ServedModel if self.serve else ApiModel)(self, local_only)
+
+    @property
+    def batched(self) -> bool:
+        return self.batch
+
+    def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None) -> Model:
+        from judgebench.models.openai.batches.backend import BatchModel
+        from judgebench.models.openai.batches.ledger import Ledger
+
+        ledger = Ledger(cache_dir)
+        return BatchModel(model, self, local_only, ledger) if self.batch or ledger.exists else model
 
     def billed_output(self, limit: int) -> tuple[int, int]:
         # extra_body has the last word on what is sent.

@@ -1,0 +1,1 @@
+"""Calls through OpenAI's Batch API."""

@@ -1,0 +1,110 @@
+"""Which requests have been sent in which batch, kept beside the cache until their replies have been read."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from judgebench.errors import InputError
+
+LEDGER_FORMAT = 1
+_LOCKED_SECONDS = 60
+# A batch goes by its input file, which has an id before the batch is created and so before anything is billed.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS batches (file TEXT PRIMARY KEY, uploaded_at INTEGER NOT NULL, id TEXT);
+CREATE TABLE IF NOT EXISTS requests (
+    model TEXT NOT NULL, request TEXT NOT NULL, file TEXT NOT NULL, result BLOB, PRIMARY KEY (model, request)
+);
+CREATE INDEX IF NOT EXISTS by_file ON requests (file);
+"""
+
+
+class Ledger:
+    def __init__(self, folder: Path | None) -> None:
+        self.path = None if folder is None else Path(folder) / "batches.sqlite"
+        self._connection: sqlite3.Connection | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self.path is not None and self.path.exists()
+
+    def submitting(self) -> AbstractContextManager[object]:
+        """Held from looking up requests until their batch is recorded, so that two processes do not both send them."""
+        return self._lock("submitting")
+
+    def files(self, model: str) -> dict[str, str]:
+        """The input file of each request."""
+        return dict(self._read("SELECT request, file FROM requests WHERE model = ?", model))
+
+    def batch(self, file: str) -> tuple[int, str | None]:
+        """When the file was uploaded, and its batch's id if that was ever learnt."""
+        rows = self._read("SELECT uploaded_at, id FROM batches WHERE file = ?", file)
+        return rows[0] if rows else (0, None)
+
+    def result(self, model: str, request: str) -> bytes | None:
+        rows = self._read("SELECT result FROM requests WHERE model = ? AND request = ?", model, request)
+        return rows[0][0] if rows else None
+
+    def add(self, model: str, requests: Iterable[str], file: str, uploaded_at: int) -> None:
+        with self._transaction(durable=True) as ledger:
+            ledger.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, NULL)", (file, uploaded_at))
+            rows = ((model, request, file) for request in requests)
+            ledger.executemany("INSERT OR REPLACE INTO requests VALUES (?, ?, ?, NULL)", rows)
+
+    def name(self, file: str, batch_id: str) -> None:
+        self._write("UPDATE batches SET id = ? WHERE file = ?", batch_id, file)
+
+    def keep(self, model: str, request: str, result: bytes) -> None:
+        """A result that was paid for, and that this run has no use for."""
+        self._write("UPDATE requests SET result = ? WHERE model = ? AND request = ?", result, model, request)
+
+    def strike(self, model: str, request: str, file: str) -> None:
+        self._write("DELETE FROM requests WHERE model = ? AND request = ? AND file = ?", model, request, file)
+
+    def settle(self, file: str) -> None:
+        """Forgets a batch, except for the results that were kept."""
+        with self._transaction() as ledger:
+            ledger.execute("DELETE FROM requests WHERE file = ? AND result IS NULL", (file,))
+            ledger.execute("DELETE FROM batches WHERE file = ?", (file,))
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _read(self, statement: str, *values: object) -> list[Any]:
+        with self._transaction() as ledger:
+            return ledger.execute(statement, values).fetchall()
+
+    def _write(self, statement: str, *values: object) -> None:
+        with self._transaction() as ledger:
+            ledger.execute(statement, values)
+
+    @contextmanager
+    def _transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            self._connection = self._connection or self._open()
+            self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            with self._connection:
+                yield self._connection
+        except (sqlite3.DatabaseError, OSError) as error:
+            raise InputError(f"Cannot use the record of batches {self.path}: {error}.") from error
+
+    def _lock(self, purpose: str) -> AbstractContextManager[object]:
+        return nullcontext() if self.path is None else FileLock(self.path.with_suffix(f".{purpose}.lock"))
+
+    def _open(self) -> sqlite3.Connection:
+        if self.path is not None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        with self._lock("opening"):
+            connection = sqlite3.connect(self.path or ":memory:", timeout=_LOCKED_SECONDS, check_same_thread=False)
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            if version not in (0, LEDGER_FORMAT):
+                connection.close()
+                raise sqlite3.DatabaseError(f"it has format {version}, and this version reads {LEDGER_FORMAT}")
+            if version == 0:
+                connection.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA} PRAGMA user_version = {LEDGER_FORMAT};")
+        return connection
