@@ -21,7 +21,7 @@ def _typed(kind, values):
 
 
 class BatchServer(LoopbackServer):
-    """`requests` holds ordinary calls, and `rows` each batch's input. `respond` may give EXPIRED, or None for no row."""
+    """`requests` holds ordinary calls, and `rows` each batch's input. `respond` may give EXPIRED, or None."""
 
     def __init__(self, respond):
         super().__init__(respond)

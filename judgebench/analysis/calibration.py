@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from judgebench.analysis.clues import Clue, clues, item_of, item_values
-from judgebench.analysis.labels import Item
-from judgebench.analysis.prediction import Predictor
-from judgebench.analysis.style import Styles
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE, on_its_scale
+from judgebench.analysis.labels import Item
+from judgebench.analysis.prediction import Predictor
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
+from judgebench.analysis.style import Styles
 from judgebench.messages import Note, note, some_of
 from judgebench.records import HUMAN, Estimate
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean

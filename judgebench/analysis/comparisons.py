@@ -7,7 +7,16 @@ from itertools import combinations
 from judgebench.analysis.agreement import agreement_rates, beyond_chance, grade_correlations, ranking_correlations
 from judgebench.analysis.bias import longer_side
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
-from judgebench.analysis.figures import ACCURACY, AGREEMENT, DECIDED_RATE, OVERALL_AGREEMENT, FALSE_FAIL_RATE, FALSE_PASS_RATE, WIN_RATE, WIN_RATE_GAP
+from judgebench.analysis.figures import (
+    ACCURACY,
+    AGREEMENT,
+    DECIDED_RATE,
+    FALSE_FAIL_RATE,
+    FALSE_PASS_RATE,
+    OVERALL_AGREEMENT,
+    WIN_RATE,
+    WIN_RATE_GAP,
+)
 from judgebench.analysis.labels import (
     MARKS,
     WITH_TIES,

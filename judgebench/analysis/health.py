@@ -54,7 +54,9 @@ def judging_health(
 def escalated_rate(judgments: Sequence[Judgment], by: By, estimator: Estimator) -> Iterator[Estimate]:
     """Of a cascade's answers or pairs, each once."""
     cases = {case_of(j): j for j in judgments if j.escalations is not None and j.failed_stage != "generation"}
-    return estimator.means(ESCALATED_RATE, by, [Observation(j.question_id, bool(j.escalations)) for j in cases.values()])
+    return estimator.means(
+        ESCALATED_RATE, by, [Observation(j.question_id, bool(j.escalations)) for j in cases.values()]
+    )
 
 
 def call_failures(judgments: Sequence[Judgment], by: By, estimator: Estimator) -> Iterator[Estimate]:

@@ -16,7 +16,7 @@ from judgebench.data.judgments.files import JudgmentFile
 from judgebench.errors import InputError
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.plugins import plugin_class
-from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Question
+from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Judgment, Question
 from judgebench.settings import Language, Settings
 
 RELEASED = "released"
@@ -97,6 +97,10 @@ class Benchmark(Settings):
     def estimates(self, judged: Judged) -> Iterable[Estimate]:
         """Its own figures, beside those that every run has."""
         return ()
+
+    def right_answers(self, folder: DataFolder) -> list[Judgment]:
+        """Known verdicts that come with the questions and not as `votes`, for task=select."""
+        return []
 
     def prompts_for(self, mode: type[JudgeMode]) -> str | None:
         """Its prompt file, if this mode reads the replies that it asks for."""

@@ -15,7 +15,7 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.judging.modes.arena_hard import ArenaHard
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.messages import note
-from judgebench.records import HUMAN, Answer, Estimate, Question, Winner
+from judgebench.records import HUMAN, Answer, Estimate, Judgment, Preference, Question, Source, Subject, Winner
 
 JUDGE_ACCURACY = Figure("judge_accuracy", label={"en": "Judge accuracy", "ja": "評価者の正解率"})
 
@@ -39,6 +39,13 @@ class JudgeBenchPairs(Benchmark):
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
         pairs = self._pairs(folder)
         return [a for model in models for q in questions for a in pairs[q.id].answers if a.model == model]
+
+    def right_answers(self, folder: DataFolder) -> list[Judgment]:
+        known = Source.plain(HUMAN, "preference", True)
+        return [
+            Judgment(known, Subject(pair_id, RESPONSES[0], RESPONSES[1]), Preference(pair.right or "tie"))
+            for pair_id, pair in self._pairs(folder).items()
+        ]
 
     def prompts_for(self, mode: type[JudgeMode]) -> str | None:
         return self.prompts if issubclass(mode, ArenaHard) else None

@@ -21,7 +21,14 @@ from judgebench.run.workload import named_benchmark
 
 _GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "python", "http", "released"}
 # Keys that hold model presets' names.
-_PRESET_NAMES = (("judge", "jury"), ("judge", "cascade"), ("select", "judges"), ("select", "rewrite"), ("audit", "rewriter"), ("arena", "models"))
+_PRESET_NAMES = (
+    ("judge", "jury"),
+    ("judge", "cascade"),
+    ("select", "judges"),
+    ("select", "rewrite"),
+    ("audit", "rewriter"),
+    ("arena", "models"),
+)
 
 
 def job_settings(
@@ -111,6 +118,9 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> RunSettings:
             values[role]["label"] = preset
         if role != "baseline" and preset == "released":
             raise InputError(f"{role}=released is not a model. To judge the released answers, use answers=released.")
+    if values.get("judgments") and isinstance(judge := values.get("judge"), dict) and judge.get("cascade"):
+        # Recorded judges go by their own names, and need no preset.
+        values["select"] = values.get("select", {}) | {"cascade": judge.pop("cascade")}
     for group, key in _PRESET_NAMES:
         if isinstance(values.get(group), dict) and (named := values[group].get(key)):
             values[group][key] = [_model(name) for name in named] if isinstance(named, list) else _model(named)

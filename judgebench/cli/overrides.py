@@ -14,7 +14,16 @@ from judgebench.presets import MODEL_ROLES
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
 PROSE_KEYS = {"question", "system_prompt", "chat_template"}
-_LIST_KEYS = {"model_raters", "human_raters", "answers", "judgments", "votes", "select.prompts", "select.rubrics"}
+_LIST_KEYS = {
+    "model_raters",
+    "human_raters",
+    "answers",
+    "judgments",
+    "votes",
+    "select.prompts",
+    "select.rubrics",
+    "select.costs",
+}
 _TEXT_KEYS = {
     *PROSE_KEYS,
     *_LIST_KEYS,
@@ -41,6 +50,7 @@ _TEXT_KEYS = {
         "host",
         "rubric",
         "rubrics",
+        "costs",
         "examples",
         "before",
         "after",

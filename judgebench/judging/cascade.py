@@ -52,7 +52,7 @@ class Cascade(Panel):
             for row in own:
                 verdicts[case_of(row)].append(replace(row, call=row.call._replace(escalations=stage)))
                 asked[case_of(row)].append(row)
-            waiting = [case for case in waiting if sure.get(_key(case), 1.0) < self.threshold]
+            waiting = [case for case in waiting if sure.get(case.key, 1.0) < self.threshold]
         last, reached = total_cost(stages[-1]), len(sure)
         cost = total_cost(row for rows in stages for row in rows)
         alone = last * len(verdicts) / reached if last is not None and reached else None
@@ -65,7 +65,9 @@ class Cascade(Panel):
 
     def _own(self, row: Judgment, rows: int, asked: Sequence[Judgment]) -> Judgment:
         cost = total_cost(asked)
-        return replace(row.by(rater=self.name, traits=self.traits), call=row.call._replace(cost_usd=cost and cost / rows))
+        return replace(
+            row.by(rater=self.name, traits=self.traits), call=row.call._replace(cost_usd=cost and cost / rows)
+        )
 
     def _say_how_it_passes_on(self) -> None:
         settings = self.settings
@@ -74,7 +76,3 @@ class Cascade(Panel):
                 note("cascade_threshold_unset", threshold=self.threshold)
         elif settings.repeats == 1 and not (settings.compares and settings.orders == "both"):
             note("cascade_never_unsure", judge=self.judges[0].name)
-
-
-def _key(case: Case) -> CaseKey:
-    return case.question.id, case.turn, frozenset((side[-1].model, side[-1].sample) for side in case.sides)

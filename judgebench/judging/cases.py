@@ -11,6 +11,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.criterion import Criterion
 from judgebench.messages import note, some_of
 from judgebench.records import CHECKLIST, LATENCY, Answer, Judgment, Question, paired_samples
+from judgebench.sureness import CaseKey
 
 # One model's answers from turn 1 up to the turn that is judged.
 Conversation = tuple[Answer, ...]
@@ -56,6 +57,10 @@ class Case:
     @property
     def turn(self) -> int:
         return len(self.sides[0])
+
+    @property
+    def key(self) -> CaseKey:
+        return self.question.id, self.turn, frozenset((side[-1].model, side[-1].sample) for side in self.sides)
 
     @property
     def is_pair(self) -> bool:

@@ -20,7 +20,9 @@ _UNREADABLE = "the judge's reply has no readable verdict (a small judge needs ju
 
 
 class Judge:
-    def __init__(self, name: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int, price: Price = FREE) -> None:
+    def __init__(
+        self, name: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int, price: Price = FREE
+    ) -> None:
         self.price = price
         self.name, self.model_traits, self.model, self.prompts, self.seed = name, model_traits, model, prompts, seed
         self.settings = settings = prompts.settings

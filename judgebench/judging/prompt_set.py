@@ -70,7 +70,9 @@ class PromptSet:
         if seen := [question.id for question in questions if question.turns[0] in shown]:
             note("examples_are_judged", questions=some_of(seen))
         if misfits := [str(n) for n, each in enumerate(self._own_examples, 1) if not any(each.worked(self.mode))]:
-            raise InputError(f"judge.examples: judge={self.mode.name} cannot give the label of example {some_of(misfits)}.")
+            raise InputError(
+                f"judge.examples: judge={self.mode.name} cannot give the label of example {some_of(misfits)}."
+            )
         if self.settings.orders == "one":
             note("one_order")
         if self.settings.rubric and not self.mode.rubric:

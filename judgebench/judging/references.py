@@ -53,7 +53,9 @@ def select_references(
     return [question if wants_reference(question) else replace(question, references=()) for question in questions]
 
 
-def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller) -> tuple[list[Case], list[Answer]]:
+def with_own_references(
+    cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller
+) -> tuple[list[Case], list[Answer]]:
     """Fills each missing reference with the judge's own answer to the question alone, where it gave one."""
     unsolved = {case.question.id: case.question for case in cases if case.reference is None and not case.failed_answer}
     solver = Player("the judge", {}, judge, GenerationSettings(temperature=0, max_new_tokens=max_new_tokens), seed=0)

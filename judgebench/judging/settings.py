@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from judgebench.errors import InputError
 from judgebench.judging.criterion import scale_from_text
@@ -81,7 +89,9 @@ class JudgeSettings(Settings):
     @model_validator(mode="after")
     def _members_suit(self) -> Self:
         if len(self.members) == 1:
-            raise ValueError(f"judge.{'jury' if self.jury else 'cascade'} needs two or more models; for one, use judge_model=")
+            raise ValueError(
+                f"judge.{'jury' if self.jury else 'cascade'} needs two or more models; for one, use judge_model="
+            )
         if self.jury and self.cascade:
             raise ValueError("set judge.jury or judge.cascade, not both")
         if len(self.jury_weights) not in (0, len(self.jury)):
@@ -105,7 +115,8 @@ class JudgeSettings(Settings):
     def changed(self, **changes: Any) -> Self:
         """A mode's own options do not follow into another mode."""
         return self.model_copy(
-            update=changes | ({"options": {}, "scale": None, "orders": "both", "examples": None} if "mode" in changes else {})
+            update=changes
+            | ({"options": {}, "scale": None, "orders": "both", "examples": None} if "mode" in changes else {})
         )
 
     def for_pairs(self) -> Self:

@@ -83,7 +83,9 @@ class JudgmentRow:
         if (kind == "preference") != (self.opponent is not None):
             raise ValueError(f"the mode is {self.mode}, but there is {'an' if self.opponent else 'no'} `opponent`")
         scale = self.scale or GRADE_SCALE if kind == "grade" else None
-        source = Source(self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale, self.picked)
+        source = Source(
+            self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale, self.picked
+        )
         call = Call(self.prompt, self.reply, self.sent, self.cost_usd, self.escalations)
         return Judgment(source, Subject(*_subject(self)), self._verdict(kind), call, self.repeat, self.weight)
 

@@ -10,13 +10,12 @@ from judgebench.analysis.figures import (
     CASE_PASS_RATE,
     DECIDED_RATE,
     DIFFERENCE,
-    OVERALL_AGREEMENT,
-    Figure,
     FAILURE_RATE,
     FALSE_PASS_RATE,
     KAPPA,
     LONGER_WIN_RATE,
     MEASURES,
+    OVERALL_AGREEMENT,
     PASS_RATE,
     POSITION_CONSISTENCY,
     POSITION_FIRST,
@@ -26,6 +25,7 @@ from judgebench.analysis.figures import (
     SCORE,
     SCORE_SPREAD,
     WIN_RATE,
+    Figure,
     figure_of,
 )
 from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
@@ -134,14 +134,20 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
 def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> Iterator[str]:
     def measured(name: Figure, **more: str) -> dict[tuple[object, object], Estimate]:
         found = result.find(name, other=HUMAN, **variant, **more)
-        return {(e.by["rater"], e.by["mode"]): e for e in found if e.by["rater"] != HUMAN and result.rater in (None, e.by["rater"])}
+        return {
+            (e.by["rater"], e.by["mode"]): e
+            for e in found
+            if e.by["rater"] != HUMAN and result.rater in (None, e.by["rater"])
+        }
 
     overall, decided, papers = measured(OVERALL_AGREEMENT), measured(DECIDED_RATE), measured(AGREEMENT, ties="excluded")
     for who in sorted(overall, key=lambda who: -overall[who].value):
         e = overall[who]
         sentences = [say("agreed_earlier" if variant else "agrees", rater=say.rater_of(e), figure=figure(e), n=e.n)]
         if who in papers:
-            sentences.append(say("agrees_where_decided", decided=f"{decided[who].value:.0%}", figure=figure(papers[who])))
+            sentences.append(
+                say("agrees_where_decided", decided=f"{decided[who].value:.0%}", figure=figure(papers[who]))
+            )
         yield " ".join(sentences + _precision(e, say))
     # A record from an earlier version has only the paper's figure.
     for e in (e for who, e in papers.items() if who not in overall):

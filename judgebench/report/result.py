@@ -59,6 +59,8 @@ class RunResult:
     own_figures: Sequence[Figure] = ()
     # Further text files for the run folder, by name.
     files: dict[str, str] = field(default_factory=dict)
+    # What to run next, where a task leads on to another.
+    next_command: str | None = None
     # The sheet that export=workbook marks.
     case_book: CaseBook | None = field(default=None, repr=False)
     _index: dict[tuple[str, frozenset[str]], list[Estimate]] = field(default_factory=dict, init=False, repr=False)

@@ -103,7 +103,11 @@ def _sheet(title: str, rows: Sequence[Mapping[str, Cell]], always: Sequence[str]
 
 
 def label_sheets(
-    result: RunResult, count: int, seed: int, descriptions: Mapping[str, str] | None = None, unsure_below: float | None = None
+    result: RunResult,
+    count: int,
+    seed: int,
+    descriptions: Mapping[str, str] | None = None,
+    unsure_below: float | None = None,
 ) -> tuple[Sheet, Sheet] | None:
     """The sheet and its instructions. None unless the run has one judge, and the answers that it judged."""
     own = judgments_to_label(result.judgments, result.rater)

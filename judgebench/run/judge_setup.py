@@ -48,10 +48,16 @@ def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
     if not prompts.mode.calls_judge(workload.questions):
         return Panel.of_checks(prompts)
     members = judge_models(run.settings)
-    panel = (Cascade if settings.cascade else Panel).of(members, [run.model(member) for member in members], prompts, run.settings.seed)
+    panel = (Cascade if settings.cascade else Panel).of(
+        members, [run.model(member) for member in members], prompts, run.settings.seed
+    )
     for judge in panel.judges:
-        judge.model.check(judge.request(0, _TRIAL))
+        check_model(judge)
     return panel
+
+
+def check_model(judge: Judge) -> None:
+    judge.model.check(judge.request(0, _TRIAL))
 
 
 def judge_identity(judge: Panel) -> dict[str, Any]:
@@ -64,15 +70,15 @@ def judge_identity(judge: Panel) -> dict[str, Any]:
 
 
 def questions_for(
-    judge: Panel, run: Run, workload: Workload, extras: Mapping[str, bool] | None = None
+    prompts: PromptSet, run: Run, workload: Workload, extras: Mapping[str, bool] | None = None
 ) -> list[Question]:
     """With the references that this judge is to see."""
     benchmark = workload.benchmark
     categories = benchmark.reference_categories if benchmark else REFERENCE_CATEGORIES
-    questions = select_references(workload.questions, judge.settings, categories)
+    questions = select_references(workload.questions, prompts.settings, categories)
     stand_ins = {name: "…" * expected for name, expected in (extras or {}).items()}
-    material = as_material([stand_ins] * (2 if judge.settings.compares else 1))
-    judge.prompts.check([replace(question, fields=material | question.fields) for question in questions])
+    material = as_material([stand_ins] * (2 if prompts.settings.compares else 1))
+    prompts.check([replace(question, fields=material | question.fields) for question in questions])
     if (
         benchmark
         and benchmark.reference_notice

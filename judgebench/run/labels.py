@@ -49,7 +49,9 @@ def load_labels(
         note("picked_labels", count=picked)
     if not settings.votes_are_random:
         return recorded
-    return replace(recorded, judgments=[j.by(random_sample=True) if j.person and not j.picked else j for j in recorded.judgments])
+    return replace(
+        recorded, judgments=[j.by(random_sample=True) if j.person and not j.picked else j for j in recorded.judgments]
+    )
 
 
 def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judgment]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from judgebench import __version__
 from judgebench.analysis.figures import FAILURE_RATE
-from judgebench.data.runs.folder import RunFolder
+from judgebench.data.runs.folder import REPORT, RunFolder
 from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, new_run_name
 from judgebench.messages import Note, Phrases, collected_notes, notes_dropped, notes_in
@@ -144,8 +144,12 @@ class Run:
             artifacts=artifacts,
             started=self._started,
         )
-        place = Phrases(result.language)("results_in", folder=self.folder.path, run=run_id)
+        say = Phrases(result.language)
+        place = say("results_in", folder=self.folder.path, run=run_id)
         self.console.print(plain(f"\n{self._spending.statement(result.language)}{place}"), soft_wrap=True)
+        self.console.print(plain(say("report_at", path=(self.folder.path / REPORT).resolve())), soft_wrap=True)
+        if command := result.next_command or self.settings.next_command:
+            self.console.print(plain(say("next_command", command=command)), soft_wrap=True)
 
     def _too_many_failures(self, result: RunResult) -> CallsFailedError | None:
         worst = max(

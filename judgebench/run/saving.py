@@ -1,7 +1,6 @@
 """Writes a run's files."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -14,15 +13,14 @@ from judgebench.data.runs.fastchat_export import fastchat_files
 from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
-from judgebench.judging.rubric import load_rubric
-from judgebench.messages import Phrases, collected_notes, inform, note, some_of
+from judgebench.messages import Phrases, collected_notes, note, some_of
 from judgebench.records import Judgment
 from judgebench.report.charts.gallery import charts_of
 from judgebench.report.exports import LATEX, MARKDOWN, paper_files
 from judgebench.report.findings import cautions, headlines
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
-from judgebench.report.sheets import label_sheets, result_sheets
+from judgebench.report.sheets import result_sheets
 from judgebench.report.workbook.book import MARKED_FILE, marked_workbook
 from judgebench.run.label_sheets import write_label_sheets
 from judgebench.run.settings import RunSettings

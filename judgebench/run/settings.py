@@ -28,6 +28,7 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.report.tracking import DEFAULT_URI
+from judgebench.selection.settings import SelectSettings
 from judgebench.settings import Language, Settings
 
 
@@ -88,7 +89,7 @@ class Invocation(Settings):
 
 
 class RunSettings(Settings):
-    task: Literal["evaluate", "generate", "analyze", "audit", "compare", "arena", "ui"] = "evaluate"
+    task: Literal["evaluate", "generate", "analyze", "audit", "select", "compare", "arena", "ui"] = "evaluate"
     model: LiveModel
     baseline: Annotated[SerializeAsAny[ModelSettings | ReleasedAnswers], BeforeValidator(_baseline)]
     judge_model: LiveModel
@@ -128,9 +129,12 @@ class RunSettings(Settings):
     data_dir: Place | None = None
     tracking_uri: str = DEFAULT_URI
     experiment_name: str = Field(default="judgebench", min_length=1)
+    # For a preset: what to suggest when its run has ended.
+    next_command: str | None = None
     compare: CompareSettings = CompareSettings()
     gate: GateSettings = GateSettings()
     audit: AuditSettings = AuditSettings()
+    select: SelectSettings = SelectSettings()
     arena: ArenaSettings = ArenaSettings()
     ui: UiSettings = UiSettings()
     ray: RaySettings = RaySettings()
@@ -152,6 +156,13 @@ class RunSettings(Settings):
         if gate.is_set and given.data.get("task") not in ("evaluate", "compare"):
             raise ValueError("only task=evaluate and task=compare apply a gate")
         return gate
+
+    @field_validator("select")
+    @classmethod
+    def _is_read(cls, select: SelectSettings, given: ValidationInfo) -> SelectSettings:
+        if select != SelectSettings() and given.data.get("task") != "select":
+            raise ValueError("only task=select reads these keys, or a cascade of recorded judges")
+        return select
 
     @model_validator(mode="before")
     @classmethod

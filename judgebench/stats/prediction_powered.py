@@ -1,4 +1,4 @@
-"""PPI++ (Angelopoulos, Duchi and Zrnic 2023): the mean of predictions, corrected by people's labels on a random sample."""
+"""PPI++ (Angelopoulos, Duchi and Zrnic 2023): predictions' mean, corrected by a random sample of labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -19,7 +19,10 @@ _ASPECTS: dict[str, tuple[Callable[[Mapping[str, Any]], object], tuple[str, ...]
     "prompts": (lambda info: info.get("judge_traits", {}).get("prompts", "").partition("~")[0], ("judge.prompts",)),
     "language": (lambda info: info.get("language"), ("language",)),
     "mode": (lambda info: info.get("mode"), ("judge", "judge.mode")),
-    "judge": (lambda info: info.get("judge_traits", {}).get("weights"), ("judge_model", "judge_model.*", "judge.jury", "judge.cascade")),
+    "judge": (
+        lambda info: info.get("judge_traits", {}).get("weights"),
+        ("judge_model", "judge_model.*", "judge.jury", "judge.cascade"),
+    ),
     "verdict": (lambda info: info.get("judge_traits", {}).get("verdict"), ("judge.verdict",)),
     "model": (lambda info: info.get("model_traits", {}).get("weights"), ("model", "model.*")),
     "generation": (lambda info: info.get("generation"), ("generation", "generation.*")),

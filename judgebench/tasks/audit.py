@@ -83,7 +83,7 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     lab = _lab(
         run,
         workload,
-        judge_setup.questions_for(panel, run, workload),
+        judge_setup.questions_for(panel.prompts, run, workload),
         workload.answers,
         votes.judgments,
     )

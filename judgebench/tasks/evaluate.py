@@ -34,7 +34,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.judge.pairs == "voted" and not settings.votes:
         raise InputError("judge.pairs=voted needs votes=.")
     votes = labels_beside(judge, settings, workload)
-    questions = judge_setup.questions_for(judge, run, workload, lineup.extras)
+    questions = judge_setup.questions_for(judge.prompts, run, workload, lineup.extras)
     check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions)
     say_what_differs(differences := live_differences(judge, workload, against), workload)
     judge_setup.try_before_loading(judge, run, lineup.loads_weights)

@@ -136,7 +136,9 @@ class RubricMarks(JudgeMode):
             symbol = ("YES" if passed else "NO") if score is None else round(score)
             return f"{Phrases(self.language, 'prompts')(self.lead)}{symbol}]]"
         written = (("pass" if passed else "fail") if score is None else round(score) for passed, score in marks)
-        return json.dumps({number: {"reason": "…", "mark": mark} for number, mark in enumerate(written, 1)}, ensure_ascii=False)
+        return json.dumps(
+            {number: {"reason": "…", "mark": mark} for number, mark in enumerate(written, 1)}, ensure_ascii=False
+        )
 
     def weigh(self, chances: Mapping[str, float], case: Case) -> Mark:
         (criterion,) = case.criteria

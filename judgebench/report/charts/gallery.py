@@ -7,6 +7,7 @@ from judgebench.report.boards import Board, boards
 from judgebench.report.charts.agreement import agreement_by_gap
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.learning_curve import learning_curve
+from judgebench.report.charts.selection import candidates, cost_and_agreement
 from judgebench.report.charts.standings import heat_map, leaderboard, radar
 from judgebench.report.charts.sweep import sweep_effects, sweep_results
 from judgebench.report.result import RunResult
@@ -22,6 +23,7 @@ def charts_of(result: RunResult) -> dict[str, Chart]:
     say = Phrases(result.language, "page")
     ranked = boards(result, say)
     found = {"sweep": sweep_results(result, say), "effects": sweep_effects(result, say)}
+    found |= {"candidates": candidates(result, say), "cost_and_agreement": cost_and_agreement(result, say)}
     found["learning_curve"] = learning_curve(result, ranked[0], say) if ranked else None
     for position, board in enumerate(ranked, start=1):
         suffix = suffix_of(position, board)

@@ -41,7 +41,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         findings=headlines(result, phrases),
         cautions=cautions(result, phrases),
         examples=grouped(result.examples, lambda example: example.group),
-        leading_charts=_inline(charts, "sweep", "effects", "learning_curve"),
+        leading_charts=_inline(charts, "sweep", "effects", "learning_curve", "candidates", "cost_and_agreement"),
         panels=[
             _panel(result, board, say, charts, suffix_of(n, board)) for n, board in enumerate(boards(result, say), 1)
         ],

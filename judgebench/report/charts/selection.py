@@ -1,0 +1,52 @@
+"""The candidates of a selection: their agreement with people, and what it costs."""
+
+from judgebench.analysis.figures import CANDIDATE_AGREEMENT, COST_PER_1000
+from judgebench.messages import Phrases
+from judgebench.records import Estimate
+from judgebench.report.charts.canvas import DASHED, QUIET, Canvas, scale
+from judgebench.report.charts.chart import Chart
+from judgebench.report.result import RunResult
+from judgebench.report.scales import around, fitted
+from judgebench.report.text import clipped
+
+_MOST_CANDIDATES = 40
+
+
+def _numbered(result: RunResult) -> dict[int, Estimate]:
+    return dict(enumerate(result.find(CANDIDATE_AGREEMENT)[:_MOST_CANDIDATES], 1))
+
+
+def candidates(result: RunResult, say: Phrases) -> Chart | None:
+    if not (field := _numbered(result)):
+        return None
+
+    def draw(canvas: Canvas) -> None:
+        chance = field[1].chance or 0
+        labels = [f"{number}. {clipped(str(e.by['rater']), 36)}" for number, e in field.items()]
+        axes = canvas.rows(labels, around([*field.values()], CANDIDATE_AGREEMENT, chance))
+        axes.axvline(chance, color=QUIET, linewidth=1, linestyle=DASHED)
+        for number, e in field.items():
+            canvas.point(axes, e, number - 1, str(e.by["rater"]), int(e.by["rater"] == result.info["chosen"]))
+
+    return Chart(say("candidates"), say("candidates_detail"), say, draw)
+
+
+def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
+    costs = {e.by["rater"]: e.value for e in result.find(COST_PER_1000)}
+    field = {number: e for number, e in _numbered(result).items() if e.by["rater"] in costs}
+    if len(set(costs.values())) < 2 or not field:
+        return None
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.axes(230, left=56, above=18, below=48)
+        floor = result.find(CANDIDATE_AGREEMENT)[0].value - result.info["tolerance"]
+        axes.axhline(floor, color=QUIET, linewidth=1, linestyle=DASHED)
+        for number, e in field.items():
+            name = str(e.by["rater"])
+            canvas.point(axes, e, costs[name], name, int(name == result.info["chosen"]), upright=True)
+            axes.annotate(str(number), (costs[name], e.value), xytext=(5, 3), textcoords="offset points")
+        scale(axes, "y", around([*field.values()], CANDIDATE_AGREEMENT, floor))
+        scale(axes, "x", fitted([0, *costs.values()], least_span=1e-6))
+        axes.set_xlabel(say("cost_axis"))
+
+    return Chart(say("cost_and_agreement"), say("cost_and_agreement_detail"), say, draw)

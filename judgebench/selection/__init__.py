@@ -1,0 +1,1 @@
+"""Chooses a judge by people's labels."""
