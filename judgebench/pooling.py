@@ -17,7 +17,7 @@ def pooled(rows: Sequence[Judgment], weights: Sequence[float] = ()) -> Judgment:
         return rows[0]
     usable = [(row, w) for row, w in zip(rows, weights or [1.0] * len(rows), strict=True) if row.status == "ok"]
     reply = _joined(tuple((row.rater, row.reply or row.error) for row in rows))
-    call = Call(reply=reply, cost_usd=total_cost(rows), escalations=rows[0].escalations)
+    call = Call(reply=reply, cost_usd=total_cost(rows), escalations=rows[0].escalations, material=rows[0].material)
     if 2 * len(usable) < len(rows):
         return replace(next(row for row in rows if row.status == "failed"), call=call)
     first = usable[0][0]

@@ -10,5 +10,6 @@ arena:
   allowed_hosts: []   # other names that the site is reached by; these need a token too
   token_env: JUDGEBENCH_ARENA_TOKEN
   max_prompt_chars: 8000
+  patience: 75        # the seconds for which a model may write nothing
   prompts_per_minute: 20
   requests_per_minute: 600

@@ -26,6 +26,12 @@ class Rater:
         return bool(self.judgments) and self.judgments[0].kind == "preference"
 
     @property
+    def weighs_both_orders(self) -> bool:
+        """Its verdict on a pair adds two orders' log-odds, which cancels a constant liking for one position."""
+        usable = [judgment for judgment in self.judgments if judgment.status == "ok"]
+        return bool(usable) and all(judgment.probabilities and judgment.one_order for judgment in usable)
+
+    @property
     def by(self) -> By:
         return {"rater": self.name, "mode": self.mode}
 

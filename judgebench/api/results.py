@@ -10,8 +10,9 @@ from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Answer, Estimate, JudgmentRow
+from judgebench.report.cautions import cautions
 from judgebench.report.charts.gallery import charts_of
-from judgebench.report.findings import cautions, headlines
+from judgebench.report.findings import headlines
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.run.loading import load_result

@@ -12,6 +12,7 @@ from judgebench.arena.refusal import RefusedError
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.labelling.items import (
     LabelItem,
+    by_item,
     criteria_rules,
     judgments_to_label,
     label_items,
@@ -22,10 +23,10 @@ from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.judging.cases import as_judged
 from judgebench.judging.rubric import load_rubric
 from judgebench.messages import languages, note
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
+from judgebench.report.material import material_of, was_shown
 from judgebench.settings import Language
 
 
@@ -52,18 +53,26 @@ class JudgedRun:
         }
         self._rules = criteria_rules(self.judgments)
         self._marked = grouped(self.judgments, lambda j: (j.question_id, j.turn))
-        unworded = self.items[0].by_criterion and not any(j.wording for j in self.judgments)
-        self._descriptions = self._criteria_descriptions() if unworded else {}
+        self._judged_on = by_item(self.judgments)
+        unworded = self.items[0].by_criterion and not any(j.wording or j.material for j in self.judgments)
+        self._descriptions = self._older_descriptions() if unworded else {}
         texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
         self.fingerprint = content_hash([self.items, texts, self._rules])
 
-    def _criteria_descriptions(self) -> dict[str | None, str]:
+    def _older_descriptions(self) -> dict[str | None, str]:
+        """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""
         try:
-            source = yaml.safe_load((self.folder / CONFIG).read_bytes())["judge"]["rubric"]
-            return {c.name: c.description for c in load_rubric(source, self.language).criteria}
+            rubric = load_rubric(yaml.safe_load((self.folder / CONFIG).read_bytes())["judge"]["rubric"], self.language)
         except (InputError, OSError, KeyError, TypeError, yaml.YAMLError):
             note("rubric_not_found")
             return {}
+        today: dict[str | None, str] = {each.name: each.description for each in rubric.criteria}
+        today[None] = rubric.description
+        called = [j for j in self.judgments if j.prompt][: len(today)]
+        kept = {name: text for name, text in today.items() if was_shown(text, called)}
+        if called and kept != today:
+            note("rubric_changed")
+        return kept
 
     def _choices(self, judged: Judgment) -> list[str]:
         return ["a", "b", "tie"] if self.kind == "preference" else label_steps(judged) or ["pass", "fail"]
@@ -78,20 +87,27 @@ class JudgedRun:
     def shown(self, position: int) -> dict[str, Any]:
         """All that the browser gets of an item: no name, id or verdict."""
         item = self.items[position]
-        question = as_judged(self._questions[item.question_id], self._turns(item)[-1])
+        turns = self._turns(item)
+        material = material_of(self._questions[item.question_id], turns[-1], self._judged_on(item))
         return {
             "position": position,
             "mode": self.mode,
             "turns": [
-                {"question": sides[0].question, "answers": [to_html(answer.visible_text) for answer in sides]}
-                for sides in self._turns(item)
+                {
+                    "question": sides[0].question,
+                    "answers": [to_html(answer.visible_text) for answer in sides],
+                    "texts": [answer.visible_text for answer in sides],
+                    "reference": material.reference(sides[0].turn),
+                }
+                for sides in turns
             ],
-            "reference": question.reference(item.turn),
-            "context": {name: text for name, text in question.fields.items() if text},
+            "description": material.description or self._descriptions.get(None),
+            "reference": material.reference(item.turn),
+            "context": dict(material.columns),
             "fields": [
                 {
                     "name": name,
-                    "description": j.wording or self._descriptions.get(name, name and ""),
+                    "description": j.wording or (name and self._descriptions.get(name, "")),
                     "choices": self._choices(j),
                 }
                 for name, j in self._asked(item).items()
@@ -126,6 +142,21 @@ class JudgedRun:
             for (criterion, rule), value in zip(rules.items(), values, strict=True)
         )
         return Label(tuple(JudgmentRow.of(j.by(scale=self.judgments[0].scale)) for j in judgments), shown)
+
+    @staticmethod
+    def values_of(label: Label) -> list[str]:
+        """The inverse of `label`."""
+        votes = {"model": "a", "opponent": "b", "tie": "tie"}
+        return [
+            votes[row.winner]
+            if row.winner
+            else f"{row.score:g}"
+            if row.score is not None
+            else "pass"
+            if row.passed
+            else "fail"
+            for row in label.judgments
+        ]
 
     def _verdict(self, value: str, rule: MarkRule | None) -> Verdict:
         if self.kind == "preference":

@@ -1,5 +1,6 @@
 """Hands a run's items out so that what gets labelled is a prefix of its random order, whoever labels."""
 
+import json
 import math
 import time
 from collections import Counter
@@ -9,7 +10,7 @@ from typing import Any
 
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.arena.refusal import RefusedError
-from judgebench.data.labelling.stored_votes import to_json
+from judgebench.data.labelling.stored_votes import LABEL, to_json
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 
@@ -69,25 +70,31 @@ class Labelling:
             state = self._hand_out(db, rater)
         return self._with_item(state)
 
+    def _saved(self, db: Connection, rater: str, position: int) -> list[str] | None:
+        """None for a skip, or for an item that is still open."""
+        row = db.execute("SELECT label FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
+        return self.run.values_of(LABEL.validate_python(json.loads(row[0]))) if row and row[0] else None
+
     def submit(self, rater: str, position: int, values: Sequence[str] | None) -> dict[str, Any]:
-        """No values skip the item. Only an open item changes, so a double click counts once."""
+        """No values skip the item. A label stands until it is undone, and `saved` says which one does."""
         label = None if values is None else to_json(self.run.label(position, rater, values))
         with self._store.transaction() as db:
             if not db.execute("SELECT 1 FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone():
                 raise RefusedError(409, "not_handed_out")
             db.execute(
-                "UPDATE labels SET state = ?, label = ?, at = ? WHERE position = ? AND rater = ? AND state = 'open'",
+                "UPDATE labels SET state = ?, label = ?, at = ? WHERE position = ? AND rater = ? AND label IS NULL",
                 ("labelled" if label else "skipped", label, time.time(), position, rater),
             )
-            state = self._hand_out(db, rater)
+            state = self._hand_out(db, rater) | {"last": position, "saved": self._saved(db, rater, position)}
         return self._with_item(state)
 
     def undo(self, rater: str, position: int) -> dict[str, Any]:
         """Takes back a label or a skip, and shows that item again in place of the open one."""
         with self._store.transaction() as db:
+            undone = self._saved(db, rater, position)
             if db.execute(
                 "UPDATE labels SET state = 'open', label = NULL WHERE position = ? AND rater = ?", (position, rater)
             ).rowcount:
                 db.execute("DELETE FROM labels WHERE rater = ? AND state = 'open' AND position != ?", (rater, position))
-            state = self._hand_out(db, rater)
+            state = self._hand_out(db, rater) | {"undone": undone}
         return self._with_item(state)

@@ -32,14 +32,15 @@ class Board:
     measure: str = ""
     # The judge alone, people alone, and corrected.
     judged: list[Line] = field(default_factory=list)
+    # The column that they are sorted by.
+    order: int = 0
     agreement: list[Estimate] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
 
-def _lines(*columns: list[Estimate]) -> list[Line]:
-    """In the order of the first column that has figures."""
+def _lines(*columns: list[Estimate], order: int = 0) -> list[Line]:
     by_model = [{str(e.by["model"]): e for e in sorted(column, key=lambda e: -e.value)} for column in columns]
-    models = dict.fromkeys(model for column in by_model for model in column)
+    models = dict.fromkeys(model for column in (by_model[order], *by_model) for model in column)
     return [(model, [column.get(model) for column in by_model]) for model in models]
 
 
@@ -94,11 +95,9 @@ class Leaderboard:
         result = RunResult(estimates=summarise(run.answers, [*run.judgments, *stored.label_judgments], self._seed))
         measure = MEASURES[run.kind]
         board.labels, board.measure = len(stored.labels), measure.name
-        board.judged = _lines(
-            result.find(measure, rater=run.rater),
-            result.find(measure, rater=HUMAN),
-            result.find(measure.calibrated),
-        )
+        alone, corrected = result.find(measure, rater=run.rater), result.find(measure.calibrated)
+        board.order = 2 if corrected and len(corrected) >= len(alone) else 0
+        board.judged = _lines(alone, result.find(measure, rater=HUMAN), corrected, order=board.order)
         # Grades also give votes, but those are not what people were asked for.
         board.agreement = [
             estimate

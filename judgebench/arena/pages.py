@@ -1,5 +1,6 @@
 """The site's HTML, in each language."""
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -17,6 +18,18 @@ STATIC = {
     path.name: path for path in (*(_HERE / "static").iterdir(), Path(report.__file__).parent / "page/static/page.css")
 }
 _TEMPLATES = Environment(loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined)
+# A run's names and notes may hold the server that set two models apart.
+_ADDRESS = re.compile(r"\w+://[^\s,)<~]*|(?:localhost|(?:[\w-]+\.)+[\w-]+):\d{2,5}(?!\w)[^\s,)<~]*")
+
+
+def without_addresses(html: str) -> str:
+    return _ADDRESS.sub("…", html)
+
+
+def preferred_language(accepted: str) -> Language | None:
+    """From Accept-Language, which browsers list in order of preference."""
+    codes = (re.split(r"[-;]", entry.strip().lower())[0] for entry in accepted.split(","))
+    return next((code for code in codes if code in languages()), None)
 
 
 def _axis(estimates: Iterable[Estimate | None]) -> Callable[[float], str]:

@@ -32,7 +32,12 @@ _CLAIMS = (
     rf"{_JA_I}は、?\s*NAME{_JA_MADE}(?:され|られ|(?:した|った)[^。\nをに]{{0,20}}{_JA_KIND}(?![をがにはの]))",
     rf"{_JA_I}は[^。\nをに]{{0,30}}{_JA_KIND}(?:の|、|である)?\s*「?NAME{_JA_IS}",
     r"NAME[A-Za-z0-9 .-]*」?と申します",
+    rf"(?:こんにちは|こんばんは|はじめまして|初めまして|どうも)[、。!\s]*「?NAME{_JA_IS}",
 )
+
+
+def _spelled(name: str) -> str:
+    return "[-_ ]?".join(map(re.escape, re.split(r"[-_ ]", unicodedata.normalize("NFKC", name))))
 
 
 def _pattern(names: Iterable[str]) -> str:
@@ -40,11 +45,7 @@ def _pattern(names: Iterable[str]) -> str:
     own = {part for name in names for part in (name, name.rstrip("/").rpartition("/")[2])}
     # A stem counts only before a version, or "helpful-bot" would make "I am helpful" a claim.
     own |= {stem[0] for name in own if (stem := re.match(r"[A-Za-z]{3,}(?=[-_]?\d)", name))}
-    spelled = [
-        "[-_ ]?".join(map(re.escape, re.split(r"[-_ ]", unicodedata.normalize("NFKC", name))))
-        for name in sorted({*own, *_FAMILIES}, key=len, reverse=True)
-        if len(name) > 1
-    ]
+    spelled = [_spelled(name) for name in sorted({*own, *_FAMILIES}, key=len, reverse=True) if len(name) > 1]
     return rf"(?<![A-Za-z])(?:{'|'.join(spelled)})(?![A-Za-z]|-[a-z]{{2,}}ed\b)"
 
 
@@ -52,13 +53,19 @@ class Names:
     """Some models' own names, with those of the well-known families and their makers."""
 
     def __init__(self, names: Iterable[str]) -> None:
+        names = list(names)
         name = _pattern(names)
+        # A name with a digit or a hyphen is no common word, so the model has no other reason to write it.
+        telling = [_spelled(own.rpartition("/")[2]) for own in names if re.search(r"[A-Za-z].*[\d-]", own)]
+        self._telling = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(telling) or '(?!)'})(?![A-Za-z0-9])", re.I)
         self._mention = re.compile(name, re.IGNORECASE)
         self._claim = re.compile("|".join(claim.replace("NAME", name) for claim in _CLAIMS), re.I | re.M)
 
-    def claimed_in(self, text: str) -> bool:
-        plain = re.sub(r'[*`"“”]', "", unicodedata.normalize("NFKC", text)).replace("’", "'")
-        return bool(self._claim.search(plain))
+    def claimed_in(self, text: str, asked: str = "") -> bool:
+        """`asked` is what the visitor wrote, who may have brought the name up."""
+        text, asked = (re.sub(r'[*`"“”]', "", unicodedata.normalize("NFKC", each)) for each in (text, asked))
+        unprompted = self._telling.search(text) and not self._telling.search(asked)
+        return bool(unprompted or self._claim.search(text.replace("’", "'")))
 
     def masked(self, text: str) -> str:
         return self._mention.sub("…", text)

@@ -33,13 +33,13 @@ def build_app(
     language: Language | None,
     seed: int,
 ) -> ASGIApp:
-    battles = Battles(store, contenders, generation) if contenders else None
+    battles = Battles(store, contenders, generation, settings.patience) if contenders else None
     labels = Labelling(store, run, settings.overlap) if run else None
     # With no models to play, the store's earlier battles still have their ratings.
     earlier = [] if battles else read_store(store.path).battles
     rename = battles.rename if battles else distinct_names(player for battle in earlier for player in battle.players)
     board = Leaderboard(store.path, run, rename, seed)
-    site = build_site(settings, language or (run.language if run else "en"), board, battles, labels)
+    site = build_site(settings, language, board, battles, labels)
     return Guard(site, settings, access_token(settings))
 
 
@@ -57,11 +57,19 @@ def listen(settings: ArenaSettings) -> tuple[socket.socket, str]:
     return listener, f"http://{f'[{settings.host}]' if ipv6 else settings.host}:{listener.getsockname()[1]}"
 
 
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Hangs up first, which cancels the battles under way. A vote that was not acknowledged can be sent again."""
+        for connection in list(self.server_state.connections):
+            connection.transport.close()
+        await super().shutdown(sockets)
+
+
 def web_server(app: ASGIApp) -> uvicorn.Server:
     config = uvicorn.Config(
         app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=3
     )
-    return uvicorn.Server(config)
+    return _Server(config)
 
 
 def serve_until_stopped(app: ASGIApp, listener: socket.socket) -> None:

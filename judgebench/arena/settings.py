@@ -25,6 +25,8 @@ class ArenaSettings(Settings):
     # The variable's name, so that the token itself never enters a config.
     token_env: str = Field(default="JUDGEBENCH_ARENA_TOKEN", min_length=1)
     max_prompt_chars: PositiveInt = 8000
+    # The seconds for which a model may write nothing.
+    patience: float = Field(default=75, gt=0)
     # For each client address.
     prompts_per_minute: PositiveInt = 20
     requests_per_minute: PositiveInt = 600

@@ -13,12 +13,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response, StreamingResponse
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
+from starlette.types import Receive, Scope, Send
 
 from judgebench.arena.battles import Battles, Event
 from judgebench.arena.guard import RateLimit
 from judgebench.arena.labelling import Labelling
 from judgebench.arena.leaderboard import Leaderboard
-from judgebench.arena.pages import STATIC, render
+from judgebench.arena.pages import STATIC, preferred_language, render, without_addresses
 from judgebench.arena.refusal import RefusedError
 from judgebench.arena.settings import ArenaSettings
 from judgebench.data.labelling.stored_votes import Battle, Choice
@@ -59,7 +60,11 @@ class _Label(_Item):
 
 
 def build_site(
-    settings: ArenaSettings, language: Language, board: Leaderboard, battles: Battles | None, labels: Labelling | None
+    settings: ArenaSettings,
+    language: Language | None,
+    board: Leaderboard,
+    battles: Battles | None,
+    labels: Labelling | None,
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
@@ -71,10 +76,14 @@ def build_site(
     async def malformed(request: Request, error: RequestValidationError) -> Response:
         return JSONResponse({"error": "bad_request"}, 400)
 
+    def spoken(request: Request, asked: Language | None) -> Language:
+        preferred = preferred_language(request.headers.get("accept-language", ""))
+        return asked or language or preferred or (labels.run.language if labels else "en")
+
     @app.get("/")
-    def page(lang: Annotated[Language, Query()] = language) -> Response:
+    def page(request: Request, lang: Annotated[Language | None, Query()] = None) -> Response:
         tabs = [name for name, on in (("battle", battles), ("label", labels), ("leaderboard", board)) if on]
-        return HTMLResponse(render("site.html", lang, tabs=tabs, settings=settings))
+        return HTMLResponse(render("site.html", spoken(request, lang), tabs=tabs, settings=settings))
 
     @app.get("/static/{name}")
     def static(name: str) -> Response:
@@ -85,10 +94,12 @@ def build_site(
         return _json({})
 
     @app.get("/api/leaderboard")
-    def leaderboard(lang: Annotated[Language, Query()] = language) -> Response:
+    def leaderboard(request: Request, lang: Annotated[Language | None, Query()] = None) -> Response:
         latest, behind = board.latest()
-        html = latest and render("board.html", lang, board=latest, battles=battles, run=labels and labels.run)
-        return _json({"html": html, "behind": behind})
+        html = latest and render(
+            "board.html", spoken(request, lang), board=latest, battles=battles, run=labels and labels.run
+        )
+        return _json({"html": html and without_addresses(html), "behind": behind})
 
     if battles:
         _add_battles(app, battles, board, settings)
@@ -111,7 +122,7 @@ def _add_battles(app: FastAPI, battles: Battles, board: Leaderboard, settings: A
             raise RefusedError(413, "too_long")
         prompts.count(request.scope)
         battle = await run_in_threadpool(battles.begin_turn, body.battle)
-        return StreamingResponse(_turn_events(battles, battle, body.prompt), media_type="application/x-ndjson")
+        return _turn(battles, battle, body.prompt)
 
     @app.post("/api/vote")
     def vote(body: _Vote) -> Response:
@@ -120,7 +131,7 @@ def _add_battles(app: FastAPI, battles: Battles, board: Leaderboard, settings: A
         return _json(names)
 
 
-async def _turn_events(battles: Battles, battle: Battle, prompt: str) -> AsyncIterator[str]:
+def _turn(battles: Battles, battle: Battle, prompt: str) -> Response:
     """The turn has a thread of its own, so that slow models never use up those that take votes."""
     loop, events, stop = asyncio.get_running_loop(), asyncio.Queue[Event](), threading.Event()
 
@@ -135,15 +146,24 @@ async def _turn_events(battles: Battles, battle: Battle, prompt: str) -> AsyncIt
         finally:
             send({"battle": battle.id, "ready": ready})
 
-    threading.Thread(target=play, daemon=True).start()
-    try:
+    async def lines() -> AsyncIterator[str]:
         event: Event = {}
         while "ready" not in event:
             event = await events.get()
             yield json.dumps(event) + "\n"
-    finally:
-        # A visitor who leaves stops both models.
-        stop.set()
+
+    class Stream(StreamingResponse):
+        async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+            """A visitor who leaves stops both models, even while neither is writing."""
+            watching = asyncio.create_task(self.listen_for_disconnect(receive))
+            watching.add_done_callback(lambda _: stop.set())
+            try:
+                await self.stream_response(send)
+            finally:
+                watching.cancel()
+
+    threading.Thread(target=play, daemon=True).start()
+    return Stream(lines(), media_type="application/x-ndjson")
 
 
 def _add_labelling(app: FastAPI, labels: Labelling, board: Leaderboard) -> None:

@@ -8,7 +8,7 @@ from judgebench.analysis.raters import Rater
 from judgebench.audit.lab import Check, Findings, Lab, MissingInputError
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
-from judgebench.report.numbers import figure
+from judgebench.report.numbers import figure, number
 from judgebench.report.result import Table
 
 Status = Literal["found", "unclear", "clear"]
@@ -16,6 +16,7 @@ Status = Literal["found", "unclear", "clear"]
 # A judge is cleared only if the interval also rules out a rate this far above the tolerance.
 _DOUBT = 0.15
 _MOST_FAILED = 0.2
+_TONES = {"found": "unmet", "unclear": "inconsistent", "clear": "met"}
 
 
 def run_probes(lab: Lab, subject: Rater) -> dict[str, Findings]:
@@ -57,6 +58,7 @@ def report_card(judge: str, findings: Mapping[str, Findings], say: Phrases) -> T
             figure(estimate) + "~" * estimate.rough,
             counts,
             check.paper,
+            "" if check.tolerance is None else f"≤ {number(estimate, check.tolerance)}",
             verdict,
         ]
 
@@ -66,9 +68,10 @@ def report_card(judge: str, findings: Mapping[str, Findings], say: Phrases) -> T
         for probe, found in findings.items()
         for key in dict.fromkeys(found.lacking)
     ]
-    return Table(
-        say("card", rater=judge), ["", say("rate"), "n", say("paper_gpt4"), ""], rows, [*notes, say("card_key")]
-    )
+    checks = [check for found in findings.values() for check in found.checks]
+    tones = ["" if check.tolerance is None else _TONES[status(check.estimate, check.tolerance)] for check in checks]
+    columns = ["", say("rate"), "n", say("paper_gpt4"), say("tolerance"), ""]
+    return Table(say("card", rater=judge), columns, rows, [*notes, say("card_key")], tones=tones)
 
 
 def verdict(judge: str, findings: Mapping[str, Findings], say: Phrases) -> list[str]:

@@ -23,7 +23,17 @@ def probe(lab: Lab, subject: Rater) -> Findings:
     found = Findings()
     leans = [(vote, _LEAN.get(leaning(vote.orders or (None, None)))) for vote in votes]
     swayed = [vote.observe(None if lean is None else lean != 0) for vote, lean in leans]
-    found.check("swayed", lab.estimator.means(PROBE_FAILURE, rater.by | {"probe": "position"}, swayed), _TOLERANCE)
+    by, weighed = rater.by | {"probe": "position"}, rater.weighs_both_orders
+    found.check(
+        "swayed_alone" if weighed else "swayed",
+        lab.estimator.means(PROBE_FAILURE, by, swayed),
+        None if weighed else _TOLERANCE,
+    )
+    if weighed:
+        undecided = [vote.observe(vote.winner and float(vote.winner == "inconsistent")) for vote in votes]
+        combined = lab.estimator.means(PROBE_FAILURE, by | {"variant": "combined_verdict"}, undecided)
+        found.check("swayed_together", combined, _TOLERANCE)
+        found.lacking.append("position_cancelled")
     _add_rates(found, lab, rater, None)
     for (model, opponent), own in grouped(votes, lambda vote: (vote.model, vote.opponent)).items():
         found.estimates += position_estimates(own, rater.by | {"model": model, "opponent": opponent}, lab.estimator)

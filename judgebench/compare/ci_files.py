@@ -16,6 +16,7 @@ _MOST_EXAMPLES = 10
 _LONGEST_TEXT = 1000
 # A gate's states from the gravest, each with what it is in JUnit.
 JUNIT_PROBLEMS: dict[str, Any] = {"failed": "failure", "incomplete": "error", "undecided": "skipped", "passed": None}
+_MOST_IN_JUNIT = 50
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def markdown(result: RunResult) -> str:
         blocks.append(f"### {inline(group)}")
         for example in examples[:_MOST_EXAMPLES]:
             blocks.append(f"#### {inline(example.title)}")
-            blocks += (f"{inline(label)}\n\n{_fenced(_cut(text))}" for label, text in example.texts)
+            blocks += (f"{inline(label)}\n\n{_fenced(_cut(text))}" for label, text in example.all_texts)
         if len(examples) > _MOST_EXAMPLES:
             blocks.append("… (report.html)")
     return "\n\n".join(blocks) + "\n"
@@ -68,7 +69,7 @@ def _add_suite(root: ElementTree.Element, name: str, group: str, checks: Sequenc
         if check.problem:
             ElementTree.SubElement(case, check.problem, message=printable(check.lines[0])).text = said
         cases = (
-            "\n".join([example.title, *(f"{label}: {_cut(text)}" for label, text in example.texts)])
-            for example in check.examples
+            "\n".join([example.title, *(f"{label}: {_cut(text)}" for label, text in example.all_texts)])
+            for example in check.examples[:_MOST_IN_JUNIT]
         )
         ElementTree.SubElement(case, "system-out").text = printable("\n\n".join([said, *cases]))

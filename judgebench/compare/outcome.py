@@ -13,7 +13,6 @@ from judgebench.compare.matching import Match
 from judgebench.compare.regressions import regressions
 from judgebench.errors import CallsFailedError, GateFailedError
 from judgebench.messages import Phrases, some_of
-from judgebench.report.numbers import number
 from judgebench.report.result import RunResult
 from judgebench.settings import Language
 
@@ -53,9 +52,8 @@ class Outcome:
         caveats, checks = list(wording.caveats(self.match, say)), []
         for change in changes:
             gate = self.gate(change)
-            lines = wording.findings(change, self.margin, say, incomplete=gate == "incomplete")
-            if gate == "passed" and gravest(["passed", *(ruling.state for ruling in self.rulings)]) != "passed":
-                lines.remove(say("compare_gate_passed", margin=number(change.overall, self.margin)))
+            overruled = result.info["gate"] != "passed"
+            lines = wording.findings(change, self.margin, say, incomplete=gate == "incomplete", overruled=overruled)
             examples = list(regressions(self.match, change, say))
             checks.append(Check(change.model, JUNIT_PROBLEMS[gate], lines + caveats, examples))
             result.lead += lines

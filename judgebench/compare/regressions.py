@@ -1,8 +1,11 @@
 """The cases that got worse, with the judge's reasons."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
 
-from judgebench.analysis.estimator import grouped
+from judgebench.analysis.estimator import Observation, grouped
+from judgebench.analysis.marks import grouped_criterion
 from judgebench.compare.changes import Change
 from judgebench.compare.matching import Match
 from judgebench.compare.sides import Side
@@ -11,7 +14,8 @@ from judgebench.records import GRADE_SCALE, Judgment, on_first_samples
 from judgebench.report.numbers import number
 from judgebench.report.result import Example
 
-_MOST_SHOWN = 50
+# In one group, so that the page still opens.
+_MOST_CHARACTERS = 4_000_000
 Turn = tuple[str | None, int]
 
 
@@ -30,25 +34,35 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
         if any(row.value is None for row in rows) and any(j.status == "failed" for j in new.get(turn, ()))
     ]
     asked = {(a.question_id, a.turn): a.question for a in (*match.before.answers, *match.after.answers)}
-    for key, listed in (("compare_got_worse", sorted(sizes, key=sizes.__getitem__)), ("compare_failed_after", failed)):
-        group = say(key, model=change.model, count=len(listed))
-        if len(listed) > _MOST_SHOWN:
-            group += say("compare_first", shown=_MOST_SHOWN)
-        for turn in listed[:_MOST_SHOWN]:
-            item = (turn[0] or "", turn[1])
-            title = say("compare_case", question=turn[0], turn=turn[1])
-            criteria = [row.criterion for row in dropped.get(turn, ())] if listed is not failed else []
-            if criteria:
-                named = match.after.rater.marks and ", ".join(filter(None, criteria))
-                title += f": {named or number(change.overall, sizes[turn])}"
+
+    def example(turn: Turn, drops: Sequence[Observation]) -> Example:
+        item, criteria = (turn[0] or "", turn[1]), [row.criterion for row in drops]
+        title = say("compare_case", question=turn[0], turn=turn[1])
+        if drops:
+            named = match.after.rater.marks and ", ".join(filter(None, criteria))
+            title += f": {named or number(change.overall, sizes[turn])}"
+        columns = []
+        for when, side, name, judged in zip(
+            ("before", "after"), (match.before, match.after), names, (old, new), strict=True
+        ):
             texts = [
-                (say("compare_question"), asked.get(item)),
-                (say("compare_answer_before"), match.before.texts[names[0]].get(item)),
-                (say("compare_answer_after"), match.after.texts[names[1]].get(item)),
-                (say("compare_reason_before"), _reasons(old.get(turn, ()), criteria)),
-                (say("compare_reason_after"), _reasons(new.get(turn, ()), criteria)),
+                *((say("compare_earlier", turn=n), side.texts[name].get((item[0], n))) for n in range(1, turn[1])),
+                (say(f"compare_answer_{when}"), side.texts[name].get(item)),
+                (say(f"compare_reason_{when}"), _reasons(judged.get(turn, ()), criteria)),
             ]
-            yield Example(group, title, [(heading, text) for heading, text in texts if text])
+            columns.append([(heading, text) for heading, text in texts if text])
+        wordings = [(say("compare_question"), text) for n in range(1, turn[1] + 1) if (text := asked.get((item[0], n)))]
+        tags = {turns[turn][0].category, *map(grouped_criterion, criteria)}
+        return Example("", title, wordings, columns, tuple(filter(None, tags)))
+
+    worse = [example(turn, dropped[turn]) for turn in sorted(sizes, key=sizes.__getitem__)]
+    for key, listed in (("compare_got_worse", worse), ("compare_failed_after", [example(turn, ()) for turn in failed])):
+        lengths = accumulate(sum(len(text) for _, text in each.all_texts) for each in listed)
+        shown = sum(length <= _MOST_CHARACTERS for length in lengths)
+        group = say(key, model=change.model, count=len(listed)) + say("compare_first", shown=shown) * (
+            shown < len(listed)
+        )
+        yield from (replace(each, group=group) for each in listed[:shown])
 
 
 def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:

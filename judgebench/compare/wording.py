@@ -17,7 +17,8 @@ def _name(change: Change) -> str:
     return change.model if before == change.model else f"{before} → {change.model}"
 
 
-def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool) -> list[str]:
+def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool, overruled: bool) -> list[str]:
+    """The first leads with the gate's result, unless it passes and another part of the gate has `overruled` that."""
     overall, decision = change.overall, change.decision
     measure = say(f"compare_of_{overall.by.get('variant', overall.by['of'])}")
     values = {"model": _name(change), "measure": measure, "figure": figure(overall), "questions": overall.questions}
@@ -25,23 +26,30 @@ def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool) -
     # In the headline itself, since the pairs that are left can look unchanged.
     if change.fragile:
         lines[0] += " " + say("compare_fragile")
+    lines += _largest_falls(change, say)
     if change.unanswered:
         lines.append(say("compare_unanswered", model=change.model, count=change.unanswered))
     if overall.bounds:
         low, high = (number(overall, end) for end in overall.bounds)
         lines.append(say("compare_lost", before=change.lost[0], after=change.lost[1], low=low, high=high))
-    if incomplete:
-        return [*lines, say("compare_incomplete")]
-    if overall.low is None:
-        return [*lines, say("compare_no_interval")]
-    lines.append(
-        say("compare_gate_failed" if decision.failed else "compare_gate_passed", margin=number(overall, margin))
-    )
+    if incomplete or overall.low is None:
+        return [f"{say('compare_incomplete' if incomplete else 'compare_no_interval')} {lines[0]}", *lines[1:]]
+    if decision.failed or not overruled:
+        gate = say("compare_gate_failed" if decision.failed else "compare_gate_passed", margin=number(overall, margin))
+        lines[0] = f"{gate} {lines[0]}"
     if decision.questions_needed:
         lines.append(say("compare_needed", needed=f"{decision.questions_needed:,}"))
     elif abs(overall.value) < 1e-9:
         lines.append(say("compare_level"))
     return lines + [say("rough")] * overall.rough
+
+
+def _largest_falls(change: Change, say: Phrases) -> list[str]:
+    for field in ("criterion", "category"):
+        parts = sorted((part for part in change.breakdowns if field in part.by), key=lambda part: part.value)
+        if len(parts) > 1 and (fallen := [part for part in parts[:3] if part.value < -1e-9]):
+            return [say("compare_fell_most", parts=say("comma").join(f"{p.by[field]} {figure(p)}" for p in fallen))]
+    return []
 
 
 def caveats(match: Match, say: Phrases) -> Iterator[str]:

@@ -77,11 +77,14 @@ class Judge:
         shared = self._cost(references)
         for number, (case, known, repeat) in enumerate(calls):
             subjects, call = _subjects(case, both_orders), Call(cost_usd=0.0)
+            if not case.failed_answer and all(criterion.origin != "check" for criterion in case.criteria):
+                call = call._replace(material=self.prompts.material(case))
             verdicts: Sequence[Verdict | Failure] = known or []
             if reply := replies.get(number):
                 own = self._cost([reply])
                 cost = None if own is None or shared is None else (own + shared / len(requests)) / len(subjects)
-                call = Call(requests[number].messages, reply.text if reply.error is None else None, reply.sent, cost)
+                text = reply.text if reply.error is None else None
+                call = Call(requests[number].messages, text, reply.sent, cost, material=call.material)
                 verdicts = self._verdicts(case, reply)
             judgments += [Judgment(source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
         return judgments + checks

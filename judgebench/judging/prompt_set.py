@@ -14,9 +14,9 @@ from judgebench.judging.markers import defuser
 from judgebench.judging.own_examples import read_examples
 from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import JinjaTemplate, Quote, Template
-from judgebench.judging.unseen_columns import unseen_columns
+from judgebench.judging.visibility import material_in, unseen_columns
 from judgebench.messages import Note, Phrases, note, some_of
-from judgebench.records import Answer, Judgment, Message, Question
+from judgebench.records import Answer, Judgment, Material, Message, Question
 from judgebench.settings import Language
 
 
@@ -131,6 +131,10 @@ class PromptSet:
             for message in (self._rendered(shown)[-1], Message("assistant", reply))
         )
         return (*system, *self._examples, *own, asked)
+
+    def material(self, case: Case) -> Material:
+        template, rubric = self._template(case.turn, case.reference is not None), self.mode.rubric
+        return material_in(case, lambda changed: template.render(changed, str), rubric.description if rubric else "")
 
     @property
     def source(self) -> str | None:

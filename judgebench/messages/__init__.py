@@ -2,7 +2,17 @@
 
 from judgebench.messages.catalogue import Phrases, languages, section
 from judgebench.messages.lists import some_of
-from judgebench.messages.notes import Note, collected_notes, inform, note, notes_dropped, notes_in, notes_once
+from judgebench.messages.notes import (
+    Note,
+    collected_notes,
+    inform,
+    note,
+    notes_dropped,
+    notes_held,
+    notes_in,
+    notes_once,
+    worded,
+)
 
 __all__ = [
     "Note",
@@ -12,8 +22,10 @@ __all__ = [
     "languages",
     "note",
     "notes_dropped",
+    "notes_held",
     "notes_in",
     "notes_once",
     "section",
     "some_of",
+    "worded",
 ]

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -10,7 +10,18 @@ from dataclasses import dataclass
 from judgebench.messages.catalogue import Phrases
 
 _logger = logging.getLogger("judgebench")
-_language: ContextVar[str] = ContextVar("language", default="en")
+_language: ContextVar[str | None] = ContextVar("language", default=None)
+# A new thread has no language of its own, and takes the latest that is still in use.
+_in_use = ["en"]
+
+
+def current_language() -> str:
+    return _language.get() or _in_use[-1]
+
+
+def worded(key: str, /, **values: object) -> str:
+    """A phrase of the section `notes`, now: for an error, a failure's cause or a progress bar."""
+    return str(Note(key, values))
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,7 @@ class Note:
         return Phrases(language, "notes")(self.key, **{k: worded(v) for k, v in (self.values or {}).items()})
 
     def __str__(self) -> str:
-        return self.text(_language.get())
+        return self.text(current_language())
 
 
 def note(key: str, /, **values: object) -> None:
@@ -44,12 +55,14 @@ def inform(key: str, /, **values: object) -> None:
 
 @contextmanager
 def notes_in(language: str) -> Iterator[None]:
-    """The language in which this thread's notes reach the terminal."""
+    """The language in which this thread's notes and errors reach the terminal."""
     before = _language.set(language)
+    _in_use.append(language)
     try:
         yield
     finally:
         _language.reset(before)
+        del _in_use[len(_in_use) - 1 - _in_use[::-1].index(language)]
 
 
 @contextmanager
@@ -90,6 +103,32 @@ def notes_once() -> Iterator[None]:
         yield
     finally:
         _logger.removeFilter(is_new)
+
+
+@contextmanager
+def notes_held() -> Iterator[None]:
+    """This thread's notes reach the terminal only at the end, by when their language is known."""
+    held: list[tuple[logging.Handler, logging.LogRecord]] = []
+    thread = threading.get_ident()
+
+    def holding(handler: logging.Handler) -> Callable[[logging.LogRecord], bool]:
+        def passes(record: logging.LogRecord) -> bool:
+            if record.thread == thread:
+                held.append((handler, record))
+            return record.thread != thread
+
+        return passes
+
+    filters = {handler: holding(handler) for handler in _logger.handlers}
+    for handler, holds in filters.items():
+        handler.addFilter(holds)
+    try:
+        yield
+    finally:
+        for handler, holds in filters.items():
+            handler.removeFilter(holds)
+        for handler, record in held:
+            handler.handle(record)
 
 
 @contextmanager

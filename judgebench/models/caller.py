@@ -1,14 +1,13 @@
 """Sends a run's requests with a progress bar, and winds the run down when no more calls can be made."""
 
 from collections.abc import Generator, Sequence
-
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import MofNCompleteColumn, Progress
+from contextlib import ExitStack
 
 from judgebench.errors import CallsFailedError
 from judgebench.models.cache import CachedModel
 from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.progress import shown_on, step
+from judgebench.models.progress_bars import Bars
 
 
 class Caller:
@@ -23,14 +22,16 @@ class Caller:
         if self.stopped_by and isinstance(model, CachedModel):
             replies = {reply.id: reply for reply in model.remembered(requests)}
         if requests and self.stopped_by is None:
-            columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            with Progress(*columns, console=Console(stderr=True), disable=not self.show_progress) as progress:
-                bar = progress.add_task(escape(activity), total=len(requests))
+            with ExitStack() as shown:
+                if self.show_progress:
+                    shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
+                report = shown.enter_context(step(activity))
+                report(0, len(requests))
                 arriving = model.complete(requests)
                 try:
                     for reply in arriving:
                         replies[reply.id] = reply
-                        progress.advance(bar)
+                        report(len(replies), len(requests))
                 except CallsFailedError as error:
                     self.stopped_by = error
                 finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from threading import Event
 from typing import Any, Protocol
 
 from judgebench.records import Message
@@ -61,6 +62,8 @@ class Request:
     # Must not wait in a provider's batch.
     urgent: bool = False
     attempts: Attempts | None = field(default=None, compare=False, repr=False)
+    # Once this is set, nobody wants the reply: a back end may end the call and give none.
+    cancelled: Event | None = field(default=None, compare=False, repr=False)
     # A back end that works ahead of its reader hands each reply to this at once, so that Ctrl-C loses none.
     on_arrival: "Callable[[Reply], None] | None" = field(default=None, compare=False, repr=False)
 

@@ -60,6 +60,21 @@ class Subject(NamedTuple):
     opponent_sample: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Material:
+    """What a judge was shown beside the conversation and the criteria."""
+
+    # Of the rubric.
+    description: str = ""
+    # Each is (name, text).
+    columns: tuple[tuple[str, str], ...] = ()
+    # For each turn so far. The judge may have written them itself.
+    references: tuple[str | None, ...] = ()
+
+    def reference(self, turn: int) -> str | None:
+        return self.references[turn - 1] if turn <= len(self.references) else None
+
+
 class Call(NamedTuple):
     prompt: tuple[Message, ...] = ()
     reply: str | None = None
@@ -68,6 +83,7 @@ class Call(NamedTuple):
     cost_usd: float | None = None
     # In a cascade: how many judges passed it on.
     escalations: int | None = None
+    material: Material | None = None
 
 
 def _reads(path: str) -> Any:
@@ -110,6 +126,7 @@ class _Shortcuts:
     sent: dict[str, Any] = _reads("call.sent")
     cost_usd: float | None = _reads("call.cost_usd")
     escalations: int | None = _reads("call.escalations")
+    material: Material | None = _reads("call.material")
     score: float | None = _of_verdict("score")
     certainty: float | None = _of_verdict("certainty")
     winner: Winner | None = _of_verdict("winner")

@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 from judgebench.records.conversation import Message, Status, Traits
-from judgebench.records.judgment import Call, Judgment, Source, Subject
+from judgebench.records.judgment import Call, Judgment, Material, Source, Subject
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,
@@ -67,6 +67,7 @@ class JudgmentRow:
     cost_usd: float | None = None
     escalations: int | None = None
     picked: bool = False
+    material: Material | None = None
 
     @classmethod
     def of(cls, judgment: Judgment) -> "JudgmentRow":
@@ -86,7 +87,7 @@ class JudgmentRow:
         source = Source(
             self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale, self.picked
         )
-        call = Call(self.prompt, self.reply, self.sent, self.cost_usd, self.escalations)
+        call = Call(self.prompt, self.reply, self.sent, self.cost_usd, self.escalations, self.material)
         return Judgment(source, Subject(*_subject(self)), self._verdict(kind), call, self.repeat, self.weight)
 
     def _verdict(self, kind: Kind) -> Verdict | Failure:

@@ -1,7 +1,7 @@
-"""What the estimates say, in sentences: who won, and whether the judge can be believed."""
+"""What the estimates say, in sentences: who won, and how well the judge agrees with people."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
@@ -10,20 +10,13 @@ from judgebench.analysis.figures import (
     CASE_PASS_RATE,
     DECIDED_RATE,
     DIFFERENCE,
-    FAILURE_RATE,
     FALSE_PASS_RATE,
-    KAPPA,
-    LONGER_WIN_RATE,
     MEASURES,
     OVERALL_AGREEMENT,
     PASS_RATE,
-    POSITION_CONSISTENCY,
-    POSITION_FIRST,
-    POSITION_SECOND,
     RATING,
     RATING_GAP,
     SCORE,
-    SCORE_SPREAD,
     WIN_RATE,
     Figure,
     figure_of,
@@ -32,78 +25,14 @@ from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
 from judgebench.messages import Phrases, some_of
 from judgebench.records import CASCADE, GRADE_SCALE, HUMAN, JURY, Estimate
 from judgebench.report.cascade import cascade_findings
+from judgebench.report.cautions import MEASURED_ON, cautions
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
 from judgebench.report.variance import variance_finding
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
-_LEAST_CONSISTENCY = 0.5
-_LEAST_AGREEMENT = 0.7
-_LEAST_OVERALL = 0.65
-_LEAST_DECIDED = 0.7
-_LEAST_KAPPA = 0.4
-_MOST_FAILURES = 0.2
-_MOST_LONGER_WINS = 0.85
 _MOST_CASE_FINDINGS = 4
-_LEAST_SPREAD = 0.5
-_FEWEST_GRADES_FOR_SPREAD = 10
-# This run's labels, and the judge's record from an earlier one.
-_MEASURED_ON: tuple[dict[str, str], ...] = ({}, {"variant": "mt_bench"})
-
-
-@dataclass(frozen=True)
-class Caution:
-    rater: str
-    text: str
-    # Plainly unreliable, rather than worth a look.
-    severe: bool
-
-
-def cautions(result: RunResult, say: Phrases) -> list[Caution]:
-    return [caution for caution in _cautions(result, say) if caution.rater != HUMAN]
-
-
-def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
-    def caution(key: str, estimate: Estimate, severe: bool, **values: object) -> Caution:
-        rater = str(estimate.by["rater"])
-        return Caution(rater, say(key, rater=rater, **values), severe)
-
-    for kept in result.find(POSITION_CONSISTENCY):
-        first, second = (result.find(side, **kept.by)[0].value for side in (POSITION_FIRST, POSITION_SECOND))
-        if first + second > 1 - _LEAST_CONSISTENCY:
-            shares = {"consistent": f"{kept.value:.0%}", "first": f"{first:.0%}", "second": f"{second:.0%}"}
-            yield caution("caution_position", kept, True, **shares)
-    failing = sorted(result.find(FAILURE_RATE, stage="judging"), key=lambda estimate: estimate.value)
-    for worst in {estimate.by["rater"]: estimate for estimate in failing}.values():
-        if worst.value > _MOST_FAILURES:
-            yield caution("caution_failures", worst, True, rate=f"{worst.value:.0%}")
-    for variant in _MEASURED_ON:
-        poor = set()
-        for agreement in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant):
-            if agreement.high is not None and agreement.high < _LEAST_AGREEMENT:
-                poor.add(agreement.by["rater"])
-                yield caution("caution_agreement", agreement, True, figure=figure(agreement))
-        for overall in result.find(OVERALL_AGREEMENT, other=HUMAN, **variant):
-            if overall.high is not None and overall.high < _LEAST_OVERALL and overall.by["rater"] not in poor:
-                yield caution("caution_overall", overall, True, figure=figure(overall))
-        for decided in result.find(DECIDED_RATE, other=HUMAN, **variant):
-            if decided.value < _LEAST_DECIDED:
-                yield caution("caution_undecided", decided, False, rate=f"{1 - decided.value:.0%}")
-    for kappa in result.find(KAPPA, other=HUMAN):
-        if "of" in kappa.by and kappa.high is not None and kappa.high < _LEAST_KAPPA:
-            yield caution("caution_kappa", kappa, True, figure=figure(kappa))
-    for longer in result.find(LONGER_WIN_RATE):
-        if longer.low is not None and longer.low > _MOST_LONGER_WINS:
-            yield caution("caution_length", longer, False, rate=f"{longer.value:.0%}")
-    for spread in result.find(SCORE_SPREAD):
-        if spread.n >= _FEWEST_GRADES_FOR_SPREAD and spread.value < _LEAST_SPREAD * _span(spread) / _span(None):
-            yield caution("caution_spread", spread, False, spread=number(spread, spread.value))
-
-
-def _span(estimate: Estimate | None) -> float:
-    low, high = (estimate and estimate.scale) or GRADE_SCALE
-    return high - low
 
 
 def _precedence(rater: object, result: RunResult) -> tuple[bool, bool]:
@@ -126,7 +55,7 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
             yield say("misses_musts", model=musts.by["model"], count=round((1 - musts.value) * musts.n), n=musts.n)
     for wrong in result.find(FALSE_PASS_RATE):
         yield say("passes_wrongly", rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
-    for variant in [] if result.find(ACCURACY) else _MEASURED_ON:
+    for variant in [] if result.find(ACCURACY) else MEASURED_ON:
         yield from _vote_findings(result, variant, say)
     yield from cascade_findings(result, say)
 

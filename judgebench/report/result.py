@@ -22,6 +22,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     supplement: bool = False
+    # For each row, the colour of its last cell: `met`, `unmet` or any other word for neither.
+    tones: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ class Example:
     group: str
     title: str
     texts: Sequence[tuple[str, str]]
+    # Further texts side by side, each column from the top down.
+    columns: Sequence[Sequence[tuple[str, str]]] = ()
+    # What a reader may filter by.
+    tags: Sequence[str] = ()
+
+    @property
+    def all_texts(self) -> list[tuple[str, str]]:
+        return [*self.texts, *(text for column in self.columns for text in column)]
 
 
 @dataclass(kw_only=True)

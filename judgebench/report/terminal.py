@@ -28,8 +28,9 @@ from judgebench.analysis.figures import (
 )
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
+from judgebench.report.cautions import cautions
 from judgebench.report.criteria import Marking, markings
-from judgebench.report.findings import cautions, headlines, standings
+from judgebench.report.findings import headlines, standings
 from judgebench.report.numbers import figure, number, span
 from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult
@@ -151,9 +152,7 @@ def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
 
 def _agreement_title(estimate: Estimate, say: Phrases) -> str:
     by = estimate.by
-    if "criterion" in by:
-        return f"  {by['criterion']}"
-    on = say(f"ties_{by['ties']}" if "ties" in by else f"of_{by.get('of', 'decided')}")
+    on = by.get("criterion") or say(f"ties_{by['ties']}" if "ties" in by else f"of_{by.get('of', 'decided')}")
     other = f"{by['other']} ({by['other_mode']})" if "other_mode" in by else by["other"]
     return say("agreement_row", name=estimate.name, rater=by["rater"], mode=by["mode"], other=other, on=on)
 

@@ -4,16 +4,15 @@ from dataclasses import replace
 
 from judgebench.data.runs.folder import RunFolder
 from judgebench.data.tables.writing import Sheet, csv_bytes, xlsx_bytes
-from judgebench.judging.rubric import load_rubric
 from judgebench.messages import inform, note
+from judgebench.report.label_sheet import label_sheets
 from judgebench.report.result import RunResult
-from judgebench.report.sheets import label_sheets
 from judgebench.run.settings import RunSettings
 from judgebench.sureness import USUAL_THRESHOLD
 
 
 def write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:
-    wanted, rubric = settings.label_sheet, settings.judge.rubric
+    wanted = settings.label_sheet
     threshold = USUAL_THRESHOLD if settings.judge.cascade_threshold is None else settings.judge.cascade_threshold
     for name, count, unsure_below in (("labels", wanted.items, None), ("unsure", wanted.unsure, threshold)):
         path = folder.path / f"{name}.{wanted.format}"
@@ -22,9 +21,7 @@ def write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSettin
         if path.exists():
             note("label_sheet_kept", path=path)
             continue
-        criteria = load_rubric(rubric, result.language, settings.encoding).criteria if rubric else ()
-        descriptions = {c.name: c.description or c.name for c in criteria}
-        if sheets := label_sheets(result, count, settings.seed, descriptions, unsure_below):
+        if sheets := label_sheets(result, count, settings.seed, unsure_below):
             folder.write_bytes(path.name, xlsx_bytes(sheets) if wanted.format == "xlsx" else _as_csv(*sheets))
             inform("label_sheet_written", path=path, count=len(sheets[0].rows))
         elif unsure_below is not None and result.rater and result.answers:

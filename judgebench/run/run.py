@@ -13,7 +13,7 @@ from judgebench.analysis.figures import FAILURE_RATE
 from judgebench.data.runs.folder import REPORT, RunFolder
 from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, new_run_name
-from judgebench.messages import Note, Phrases, collected_notes, notes_dropped, notes_in
+from judgebench.messages import Note, Phrases, collected_notes, notes_dropped, notes_held, notes_in
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
@@ -56,11 +56,13 @@ class Run:
         self._recipients = Recipients(self.tracker, settings.local_only, settings.ray)
         self._said, self._language = "", "en"
         self._spending = Spending(settings)
-        self._cleanup = ExitStack()
+        self._cleanup, self._until_spoken = ExitStack(), ExitStack()
         self._identity: dict[str, Any] = {}
         self._started = time.time()
 
     def __enter__(self) -> Self:
+        self._cleanup.push(self._until_spoken)
+        self._until_spoken.enter_context(notes_held())
         self.notes = self._cleanup.enter_context(collected_notes())
         if self.settings.language:
             self.speak(self.settings.language)
@@ -73,10 +75,15 @@ class Run:
         self._cleanup.close()
         return isinstance(error, _DryRunOverError)
 
+    @property
+    def language(self) -> str:
+        return self._language
+
     def speak(self, language: str) -> None:
         """Notes are shown in this language from here on."""
         self._language = language
         self._cleanup.enter_context(notes_in(language))
+        self._until_spoken.close()
 
     def model(self, settings: ModelSettings) -> CachedModel:
         self._recipients.add_model(settings)

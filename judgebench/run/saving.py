@@ -15,9 +15,10 @@ from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
 from judgebench.messages import Phrases, collected_notes, note, some_of
 from judgebench.records import Judgment
+from judgebench.report.cautions import cautions
 from judgebench.report.charts.gallery import charts_of
 from judgebench.report.exports import LATEX, MARKDOWN, paper_files
-from judgebench.report.findings import cautions, headlines
+from judgebench.report.findings import headlines
 from judgebench.report.page.render import render_report
 from judgebench.report.result import RunResult
 from judgebench.report.sheets import result_sheets

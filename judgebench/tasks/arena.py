@@ -6,8 +6,10 @@ from judgebench.arena.guard import access_token, is_exposed
 from judgebench.arena.judged_run import JudgedRun
 from judgebench.arena.server import build_app, listen, serve_until_stopped
 from judgebench.arena.streaming import Contender
+from judgebench.credentials import bare
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
+from judgebench.messages import Phrases
 from judgebench.models.interface import Request
 from judgebench.models.settings import ModelSettings
 from judgebench.records import Message, Question
@@ -25,11 +27,12 @@ def execute(run: Run) -> None:
     access_token(arena)
     contenders = [_contender(run, model) for model in arena.models]
     judged = JudgedRun(arena.run, settings.seed) if arena.run else None
+    run.speak(language := settings.language or (judged.language if judged else "en"))
     with closing(VoteStore(arena.store)) as store:
         app = build_app(arena, store, contenders, judged, settings.generation, settings.language, settings.seed)
         run.say_who_receives_text()
         listener, address = listen(arena)
-        print(f"Votes go to {arena.store}; Ctrl-C stops the site. It is at\n{address}", flush=True)
+        print(Phrases(language, "arena")("serving", store=arena.store), address, sep="\n", flush=True)
         serve_until_stopped(app, listener)
 
 
@@ -39,4 +42,9 @@ def _contender(run: Run, settings: ModelSettings) -> Contender:
         raise InputError("Each battle draws one fresh answer, so the arena takes no generation.seed or .samples.")
     sampling = generation.sampling(Question(id="", turns=("Hello",)))
     model.check(Request(id=0, messages=(Message("user", "Hello"),), sampling=sampling))
-    return Contender(settings.display_name, settings.traits() | generation.traits(), model.stream)
+    traits = settings.traits() | generation.traits()
+    if any(bare(url).partition("://")[2] == settings.weights for url in settings.destinations):
+        if not settings.label:
+            raise InputError("Visitors would see the address of a model that has no .label. Give it one.")
+        del traits["weights"]
+    return Contender(settings.display_name, traits, model.stream)

@@ -5,8 +5,8 @@ from rich.console import Console
 
 from judgebench.messages import Phrases
 from judgebench.records import Answer, Message, Question
+from judgebench.report.material import seen_columns
 from judgebench.report.page.cases import browser_data
-from judgebench.report.page.seen_columns import seen_columns
 from judgebench.report.page.templates import script_json
 from judgebench.report.sheets import result_sheets
 from judgebench.report.terminal import print_result

@@ -1,16 +1,62 @@
 // The Battle tab.
 
-import { byId, element, json, request, say, turn, words } from "./shared.js";
+import { answerBody, byId, element, json, recall, remember, request, say, words } from "./shared.js";
 
-// The id of the battle that can go on or take a vote; `answering` aborts the turn under way.
-let battle = null;
+const WAITING_NOTE_AFTER = 5;
+// `turns` are those that both models finished. After a turn that they did not, there is no vote until a retry.
+const fresh = () => ({ id: null, turns: [], broken: false, result: null });
+let battle = recall("battle") ?? fresh();
+// The turn under way, or the one that just failed.
+let open = null;
 let answering = null;
 
-function update(outcome = "") {
+function drawSide(side, index) {
+  const name = battle.result?.["ab"[index]];
+  const silence = Math.floor((Date.now() - side.heard) / 1000);
+  const writing = answering && !side.final && !side.cause;
+  const blamed = side.cause && side.cause !== "budget";
+  return element(
+    "div", writing ? "box writing" : "box",
+    element("h3", "", words[`side_${"ab"[index]}`], name && `: ${name}`),
+    ...(!blamed && (side.text || side.final) ? answerBody(side) : []),
+    blamed && element("p", "failures", words[`model_${side.cause}`]),
+    side.truncated && element("p", "note", words.truncated),
+    writing && silence >= WAITING_NOTE_AFTER && element("p", "note waiting", say("waiting", { seconds: silence })),
+  );
+}
+
+const drawTurn = ({ question, sides }) =>
+  element("div", "turn", element("div", "asked", question), element("div", "texts", ...sides.map(drawSide)));
+
+function drawOpenTurn() {
+  if (answering && open) byId("conversation").lastChild.replaceWith(drawTurn(open));
+}
+
+function outcome() {
+  const { result, broken } = battle;
+  if (result) {
+    const sentence = say("voted", { ...result, vote: words[`choice_${result.vote}`] });
+    return result.flagged ? `${sentence} ${words.flagged}` : sentence;
+  }
+  if (answering || !broken) return "";
+  return open?.sides.some((side) => side.cause === "budget") ? words.budget_spent : words.no_vote;
+}
+
+function draw() {
+  remember("battle", battle);
+  byId("conversation").replaceChildren(...[...battle.turns, ...(open ? [open] : [])].map(drawTurn));
   byId("send").disabled = Boolean(answering);
-  byId("votes").hidden = !battle || Boolean(answering);
-  byId("outcome").hidden = !outcome;
-  byId("outcome").textContent = outcome;
+  byId("send").textContent = battle.broken && !answering ? words.retry : words.send;
+  byId("votes").hidden = !battle.id || battle.broken || Boolean(answering || battle.result);
+  byId("outcome").textContent = outcome();
+  byId("outcome").hidden = !outcome();
+}
+
+// As the server counts: by code point.
+function fitsTheLimit() {
+  const [count, most] = [[...byId("prompt").value].length, Number(byId("prompt").dataset.most)];
+  byId("too-long").textContent = say("too_long", { count, most });
+  return (byId("too-long").hidden = count <= most);
 }
 
 async function* events(response) {
@@ -23,60 +69,63 @@ async function* events(response) {
   }
 }
 
-async function follow(response, shown) {
-  const sides = shown.querySelectorAll(".said");
-  let ready = null;
-  sides.forEach((side) => side.classList.add("writing"));
+// The battle's id, if both models answered.
+async function follow(response, { sides }) {
+  const clock = setInterval(drawOpenTurn, 1000);
   try {
     for await (const event of events(response)) {
-      const side = sides["ab".indexOf(event.side)];
-      if ("html" in event) side.innerHTML = event.html;
-      if (event.final) side.classList.remove("writing");
-      if (event.truncated) side.after(element("p", "note", words.truncated));
-      if (event.failed) side.replaceChildren(element("p", "failures", words.model_failed));
-      if (event.ready) ready = event.battle;
+      if ("ready" in event) return event.ready && event.battle;
+      Object.assign(sides["ab".indexOf(event.side)], event, { heard: Date.now() });
+      drawOpenTurn();
     }
   } catch {
-    // A broken stream ends the battle as a failed model does.
+    // A broken stream ends the turn as a failed model does.
+  } finally {
+    clearInterval(clock);
   }
-  sides.forEach((side) => side.classList.remove("writing"));
-  return ready;
+  return false;
 }
 
 async function ask(event) {
   event.preventDefault();
-  const prompt = byId("prompt").value;
-  if (answering || !prompt.trim()) return;
+  const question = byId("prompt").value;
+  if (answering || !question.trim() || !fitsTheLimit()) return;
   const { signal } = (answering = new AbortController());
-  update();
-  const response = await request("ask", { prompt, battle }, signal);
-  let ready = battle;
-  if (response) {
-    if (!battle) byId("conversation").replaceChildren();
-    const shown = turn(prompt, [words.side_a, words.side_b]);
-    byId("conversation").append(shown);
+  byId("send").disabled = true;
+  const response = await request("ask", { prompt: question, battle: battle.result ? null : battle.id }, signal);
+  if (response.ok) {
+    battle = { ...(battle.result ? fresh() : battle), broken: true };
+    open = { question, sides: [0, 1].map(() => ({ text: "", heard: Date.now() })) };
+    // The message stays remembered, for a reload in mid-answer.
     byId("prompt").value = "";
-    ready = await follow(response, shown);
+    draw();
+    byId("conversation").lastChild.scrollIntoView({ block: "nearest" });
+    const id = await follow(response, open);
+    if (signal.aborted) return;
+    if (id) [battle, open] = [{ ...battle, id, broken: false, turns: [...battle.turns, open] }, null];
+    else byId("prompt").value = [question, byId("prompt").value].filter(Boolean).join("\n");
+    remember("message", byId("prompt").value);
   }
   if (signal.aborted) return;
-  [battle, answering] = [ready, null];
-  update(response && !ready ? words.no_vote : "");
+  answering = null;
+  draw();
 }
 
 async function vote(choice) {
   const voted = battle;
-  const result = await json("vote", { battle, vote: choice });
+  const result = await json("vote", { battle: battle.id, vote: choice });
   if (!result || battle !== voted) return;
-  battle = null;
-  byId("conversation").querySelectorAll(".box > h3").forEach((title, index) => {
-    title.append(`: ${index % 2 ? result.b : result.a}`);
-  });
-  const sentence = say("voted", { ...result, vote: words[`choice_${result.vote}`] });
-  update(result.flagged ? `${sentence} ${words.flagged}` : sentence);
+  battle.result = result;
+  draw();
 }
 
 export function startBattles() {
+  byId("prompt").value = recall("message") ?? "";
   byId("ask").addEventListener("submit", ask);
+  byId("prompt").addEventListener("input", () => {
+    remember("message", byId("prompt").value);
+    fitsTheLimit();
+  });
   byId("prompt").addEventListener("keydown", (event) => {
     // Enter also confirms a word in a Japanese input method, which Safari reports only by this key code.
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) ask(event);
@@ -84,8 +133,8 @@ export function startBattles() {
   for (const button of byId("votes").children) button.addEventListener("click", () => vote(button.dataset.vote));
   byId("new-battle").addEventListener("click", () => {
     answering?.abort();
-    battle = answering = null;
-    byId("conversation").replaceChildren();
-    update();
+    [battle, open, answering] = [fresh(), null, null];
+    draw();
   });
+  draw();
 }

@@ -1,100 +1,149 @@
-// The Label tab.
+// The Label tab: what a person enters, and what became of it.
 
-import { byId, element, json, say, turn, words } from "./shared.js";
+import { scrollToAnswer, showItem } from "./item.js";
+import { byId, element, json, say, words } from "./shared.js";
 
 const KEYS = { a: "a", b: "b", tie: "t", pass: "y", fail: "n" };
+// Nobody has read an item in this time, so a key or a click then was meant for the one before.
+const UNSEEN_MS = 600;
 let rater, state, values, current;
-let waiting = false;
+// The digits of a number that may go on, as 1 may become 10.
+let typed = "";
+let accepting = false;
 
-function keyOf(choice, choices) {
-  if (choice === "10" && !choices.includes("0")) return "0";
-  return KEYS[choice] ?? (choice.length === 1 ? choice : null);
+const fields = () => state.item?.fields ?? [];
+const complete = () => fields().length > 0 && fields().every((_, index) => values[index]);
+const named = (choices) => choices.map((choice) => words[`choice_${choice}`] ?? choice).join(" / ");
+
+function report(key, values = {}, trouble = false) {
+  byId("saved").textContent = key ? say(key, values) : "";
+  byId("saved").className = trouble ? "trouble" : "";
 }
 
-async function send(path, body) {
-  if (waiting) return;
-  waiting = true;
+function accept(on) {
+  accepting = on;
+  byId("controls").setAttribute("aria-busy", !on);
+}
+
+async function send(path, body = {}) {
+  accept(false);
+  report(path === "next" ? "" : "saving");
   const next = await json(path, { rater, ...body });
-  waiting = false;
-  if (!next) return;
-  [state, values, current] = [next, [], 0];
-  showItem();
+  if (!next) {
+    report("not_confirmed", {}, true);
+    return accept(true);
+  }
+  if (path === "undo") report("undone");
+  else if (path === "next") report("");
+  else if (String(next.saved) !== String(body.values ?? null)) report("not_kept", { values: named(next.saved) }, true);
+  else report(next.saved ? "saved" : "skipped", { values: named(next.saved ?? []) });
+  [state, values, current, typed] = [next, next.undone ?? [], 0, ""];
+  show();
+  setTimeout(accept, UNSEEN_MS, true);
 }
 
-const complete = () => state.item?.fields.every((_, index) => values[index]);
 const submit = () => complete() && send("label", { position: state.item.position, values });
 const skip = () => state.item && send("skip", { position: state.item.position });
-const undo = () => state.last !== null && send("undo", { position: state.last });
+
+// The marks on this item go first, one at a time.
+function undo() {
+  const last = values.findLastIndex(Boolean);
+  if (last >= 0) {
+    values[last] = undefined;
+    moveTo(last);
+  } else if (state.last !== null) send("undo", { position: state.last });
+}
+
+function moveTo(index) {
+  [current, typed] = [Math.max(0, Math.min(index, fields().length - 1)), ""];
+  showEntries();
+  byId("fields").children[current]?.scrollIntoView({ block: "nearest" });
+}
 
 function choose(index, choice) {
-  if (waiting) return;
   values[index] = choice;
-  current = Math.min(index + 1, state.item.fields.length - 1);
-  showFields();
-  if (state.item.fields.length === 1) submit();
+  moveTo(index + 1);
+  if (fields().length === 1) submit();
 }
 
-// The second click of a double click would land on the next item, unread.
-function onSingleClick(button, act) {
-  button.addEventListener("click", (event) => event.detail > 1 || act());
+function typeDigit(digit, choices) {
+  const number = [typed + digit, digit === "0" && !choices.includes("0") ? "10" : digit].find((n) => choices.includes(n));
+  if (!number) return;
+  if (!choices.some((choice) => choice !== number && choice.startsWith(number))) return choose(current, number);
+  values[current] = typed = number;
+  showEntries();
 }
 
-function fieldRow(field, index) {
-  const buttons = field.choices.map((choice) => {
-    const key = keyOf(choice, field.choices);
-    const button = element("button", "", words[`choice_${choice}`] ?? choice);
-    if (key && (key !== choice || choice in KEYS)) button.append(" ", element("kbd", "", key.toUpperCase()));
-    button.setAttribute("aria-pressed", values[index] === choice);
-    onSingleClick(button, () => choose(index, choice));
+function onClick(button, act) {
+  button.addEventListener("click", (event) => {
+    // After a click with the mouse, Enter must save and not press this again.
+    if (event.detail) button.blur();
+    if (accepting && event.detail < 2) act();
+  });
+}
+
+function fieldRow({ name, description, choices }, index) {
+  const buttons = choices.map((choice) => {
+    const button = element("button", "", named([choice]), KEYS[choice] && element("kbd", "", KEYS[choice].toUpperCase()));
+    button.value = choice;
+    onClick(button, () => choose(index, choice));
     return button;
   });
-  const row = element("div", index === current ? "field current" : "field", element("div", "actions", ...buttons));
-  if (field.name) row.prepend(element("p", "", element("b", "", field.name), " ", field.description ?? ""));
-  return row;
+  const ends = name && !(choices[0] in KEYS) && element("small", "ends", say("ends", { low: choices[0], high: choices.at(-1) }));
+  const heading = name && element("p", "", element("b", "", name), " ", description, " ", ends);
+  return element("div", "field", heading, element("div", "actions", ...buttons));
 }
 
-function showFields() {
-  const { item } = state;
-  const choices = item?.fields[0].choices ?? [];
-  const ends = { low: choices[0], high: choices.at(-1) };
-  const title = element("h3", "", item ? say(`ask_${item.mode}`, ends) : words.all_done);
-  byId("fields").replaceChildren(title, ...(item?.fields ?? []).map(fieldRow));
-  byId("submit").hidden = !(item?.fields.length > 1);
+function showEntries() {
+  [...byId("fields").children].forEach((row, index) => {
+    row.classList.toggle("current", index === current);
+    for (const button of row.querySelectorAll("button")) button.setAttribute("aria-pressed", button.value === values[index]);
+  });
+  byId("submit").hidden = fields().length < 2 && !complete();
   byId("submit").disabled = !complete();
-  byId("skip").disabled = !item;
-  byId("undo").disabled = state.last === null;
+  byId("skip").disabled = !state.item;
+  byId("undo").disabled = state.last === null && !values.some(Boolean);
+  byId("hint").textContent = typed ? say("go_on_typing", { typed }) : fields().length > 1 ? words.arrows : "";
 }
 
-function itemParts(item) {
-  const box = ([title, text]) => element("div", "box", element("h3", "", title), element("div", "text", text));
-  const titles = item.turns[0].answers.length === 2 ? [words.side_a, words.side_b] : [words.answer];
-  const turns = item.turns.map(({ question, answers }) => turn(question, titles, answers));
-  turns.slice(0, -1).forEach((earlier) => earlier.classList.add("earlier"));
-  const reference = item.reference ? [box([words.reference, item.reference])] : [];
-  return [...Object.entries(item.context).map(box), ...turns, ...reference];
-}
-
-function showItem() {
+function show() {
+  const choices = fields()[0]?.choices ?? [];
   byId("who").hidden = true;
   byId("work").hidden = false;
   byId("progress").textContent = say("progress", { ...state, rater });
   Object.assign(byId("bar"), { max: state.total, value: state.labelled });
-  byId("item").replaceChildren(...(state.item ? itemParts(state.item) : []));
-  showFields();
+  byId("task").textContent = state.item ? say(`ask_${state.item.mode}`, { low: choices[0], high: choices.at(-1) }) : words.all_done;
+  byId("fields").replaceChildren(...fields().map(fieldRow));
+  byId("fields").scrollTop = 0;
+  showItem(state.item);
+  showEntries();
   document.activeElement.blur();
-  scrollTo(0, 0);
+  scrollToAnswer();
+}
+
+// An input method reports "Process", a full-width form or a kana, so then the key's place decides.
+function keyOf({ key, code }) {
+  const plain = key.normalize("NFKC").toLowerCase();
+  const converted = ["process", "unidentified"].includes(plain) || /[^ -~]/.test(plain);
+  return converted ? code.replace(/^(Key|Digit|Numpad)/, "").toLowerCase() : plain;
 }
 
 function onKey(event) {
   const modified = event.ctrlKey || event.metaKey || event.altKey || event.repeat;
-  if (!state || modified || byId("label-tab").hidden || event.target.matches("input")) return;
-  const key = event.key.toLowerCase();
-  const choices = state.item?.fields[current].choices ?? [];
-  const choice = choices.find((each) => keyOf(each, choices) === key);
+  if (!state || !accepting || modified || byId("label-tab").hidden || event.target.matches("input:not([type=checkbox])")) return;
+  const key = keyOf(event);
+  const choices = fields()[current]?.choices ?? [];
+  const choice = choices.find((each) => KEYS[each] === key);
+  const step = fields().length > 1 && { arrowup: -1, arrowdown: 1 }[key];
   if (choice) choose(current, choice);
+  else if (/^\d$/.test(key)) typeDigit(key, choices);
+  else if (step) moveTo(current + step);
   else if (key === "s") skip();
-  else if (key === "u") undo();
-  else if (key === "enter" && !event.target.matches("button, a")) submit();
+  else if (key === "u" || (key === "backspace" && values.some(Boolean))) undo();
+  else if (key !== "enter" || event.target.matches("button, a:not([aria-current=true])")) return;
+  else if (complete()) submit();
+  else if (typed) moveTo(current + 1);
+  event.preventDefault();
 }
 
 export function startLabelling() {
@@ -105,6 +154,6 @@ export function startLabelling() {
     localStorage.setItem("rater", rater);
     send("next");
   });
-  for (const [id, act] of Object.entries({ submit, skip, undo })) onSingleClick(byId(id), act);
+  for (const [id, act] of Object.entries({ submit, skip, undo })) onClick(byId(id), act);
   addEventListener("keydown", onKey);
 }

@@ -1,26 +1,34 @@
-// What every tab needs: words, elements and requests.
+// What every tab needs: words, elements, requests, and what outlives a reload.
 
 export const byId = (id) => document.getElementById(id);
 export const words = JSON.parse(document.body.dataset.words);
 export const say = (key, values) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
-// In memory only, so a reload asks for it again.
-export const access = { token: "" };
+const PATIENCE_MS = 15000;
+
+// For this tab only, until it is closed.
+export const recall = (key) => JSON.parse(sessionStorage.getItem(key));
+export function remember(key, value) {
+  try {
+    sessionStorage.setItem(key, JSON.stringify(value));
+  } catch {
+    // Too large to keep. An older copy would be worse than none.
+    sessionStorage.removeItem(key);
+  }
+}
 
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
   made.className = className;
-  made.append(...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
-// A message, and a box for each answer. `html` is only ever the server's rendering of Markdown.
-export function turn(question, titles, html = []) {
-  const boxes = titles.map((title, side) => {
-    const said = element("div", "said");
-    said.innerHTML = html[side] ?? "";
-    return element("div", "box", element("h3", "", title), said);
-  });
-  return element("div", "turn", element("div", "asked", question), element("div", "texts", ...boxes));
+// Both forms are there, and a switch shows one. `html` is only ever the server's rendering of Markdown.
+export function answerBody({ text, html }) {
+  if (!text.trim()) return [element("p", "note empty", words.empty_answer)];
+  const said = element("div", "said");
+  said.innerHTML = html;
+  return [said, element("div", "raw", text)];
 }
 
 export function showError(code) {
@@ -28,20 +36,24 @@ export function showError(code) {
   byId("error").textContent = code ? (words[`error_${code}`] ?? words.error_other) : "";
 }
 
-// The response, or null once the error has been shown.
-export async function request(path, body, signal) {
+// The response, or the code of the error that has been shown.
+export async function request(path, body, signal = AbortSignal.timeout(PATIENCE_MS)) {
+  const token = recall("token");
   const headers = { "Content-Type": "application/json" };
-  if (access.token) headers.Authorization = `Bearer ${access.token}`;
+  // A header cannot hold other characters, and no token does.
+  if (token) headers.Authorization = `Bearer ${token.replace(/[^!-~]/g, " ")}`;
+  let code = null;
   try {
     const method = body ? "POST" : "GET";
     const response = await fetch(`/api/${path}`, { method, headers, signal, body: body && JSON.stringify(body) });
-    showError(response.ok ? null : (await response.json()).error ?? "other");
+    if (!response.ok) code = (await response.json()).error ?? "other";
     if (response.status === 401) byId("sign-in").hidden = false;
-    return response.ok ? response : null;
+    showError(code === "token" && token ? "wrong_token" : code);
+    return code ?? response;
   } catch {
-    if (!signal?.aborted) showError("other");
-    return null;
+    if (signal.reason?.name !== "AbortError") showError("other");
+    return "other";
   }
 }
 
-export const json = async (path, body) => (await request(path, body))?.json().catch(() => showError("other"));
+export const json = async (path, body) => (await request(path, body)).json?.().catch(() => showError("other"));

@@ -2,7 +2,7 @@
 
 import { startBattles } from "./battle.js";
 import { startLabelling } from "./label.js";
-import { access, byId, json } from "./shared.js";
+import { byId, json, recall, remember } from "./shared.js";
 
 const links = [...document.querySelectorAll("[data-tab]")];
 let admitted = false;
@@ -37,9 +37,16 @@ async function enter() {
 
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  access.token = byId("token").value.trim();
+  remember("token", byId("token").value.trim());
   enter();
 });
+for (const box of document.querySelectorAll("[data-formats]")) {
+  const { formats } = box.dataset;
+  const apply = () => byId(formats).classList.toggle("formatted", box.checked);
+  box.checked = recall(formats) ?? box.defaultChecked;
+  box.addEventListener("change", () => remember(formats, apply()));
+  apply();
+}
 addEventListener("hashchange", showTab);
 if (byId("battle-tab")) startBattles();
 if (byId("label-tab")) startLabelling();

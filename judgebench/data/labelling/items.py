@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -69,6 +70,14 @@ def judgments_to_label(judgments: Iterable[Judgment], judge: str | None) -> list
     own = [j for j in judgments if not j.person and j.rater == judge and not (j.rule and j.rule.origin == "check")]
     own = [j for j in own if j.opponent is not None] or own
     return [j for j in own if label_mode(j) == label_mode(own[0])]
+
+
+def by_item(judgments: Iterable[Judgment]) -> Callable[[LabelItem], list[Judgment]]:
+    """Looks up the judgments on an item."""
+    found = defaultdict(list)
+    for j in judgments:
+        found[j.question_id, j.turn, frozenset(model for model, _ in j.sides)].append(j)
+    return lambda item: found[item.question_id, item.turn, frozenset(item.models)]
 
 
 def criteria_rules(judgments: Iterable[Judgment]) -> dict[str | None, MarkRule | None]:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -70,6 +70,18 @@ def to_json(record: Battle | Label) -> str:
     return json.dumps(asdict(record))
 
 
+def player_traits(traits: Traits) -> Traits:
+    """A model that moves to another server is the same player."""
+    return {name: value for name, value in traits.items() if name != "server"}
+
+
+def read_battle(text: str) -> Battle:
+    battle = BATTLE.validate_python(json.loads(text))
+    first, second = ((name, player_traits(traits)) for name, traits in battle.players)
+    turns = tuple((replace(a, traits=first[1]), replace(b, traits=second[1])) for a, b in battle.turns)
+    return replace(battle, players=(first, second), turns=turns)
+
+
 def answer_hash(answer: Answer) -> str:
     return content_hash([answer.question, answer.visible_text])
 
@@ -106,7 +118,7 @@ def read_store(path: Path) -> Stored:
     stored = Stored(run_folder=run and run[0])
     try:
         for text, choice in battles:
-            battle = BATTLE.validate_python(json.loads(text))
+            battle = read_battle(text)
             stored.flagged += battle.flagged
             if not battle.flagged:
                 stored.battles.append(battle)

@@ -19,19 +19,18 @@ choice_tie: Tie
 choice_both_bad: Both are bad
 truncated: Cut off at the length limit.
 model_failed: This model failed to answer.
-no_vote: This battle did not finish, so it takes no vote. Your next message starts a new one.
+no_vote: "This turn did not finish, so it takes no vote. Your message is kept below: try again, or start a new battle."
 voted: "Your vote: {vote}. A was {a}, and B was {b}."
 flagged: A model named itself, so this battle is left out of the ratings.
 
 label_intro: "The items come in random order, without the models' names or the judge's verdict. Stop whenever you like, but skip only if you must: skipping hard items spoils the sample. A second person also labels {overlap} of them."
 your_name: Your name
 progress: "{labelled} of {total} items labelled; {own} by you ({rater})"
-answer: Answer
 reference: Reference answer
-ask_pairwise: Which is the better answer to the last message?
-ask_single: Grade the last answer from {low} (worst) to {high} (best).
-ask_factcheck: Is every statement in the last answer true?
-ask_rubric: Mark the last answer on each criterion.
+ask_pairwise: "Which of the two framed answers is better?"
+ask_single: "Grade the framed answer from {low} (worst) to {high} (best)."
+ask_factcheck: "Is every statement in the framed answer true?"
+ask_rubric: "Mark the framed answer on each criterion."
 choice_pass: ○ Yes
 choice_fail: × No
 submit: Save
@@ -70,3 +69,29 @@ error_battle_over: This battle is over. Start a new one.
 error_bad_name: Give a name of up to 40 characters, other than “human”.
 error_not_handed_out: This item is no longer yours. Reload the page.
 error_other: The request did not go through. Try again.
+serving: "Votes go to {store}; Ctrl-C stops the site. It is at"
+formatted: "Render Markdown and maths"
+empty_answer: "(The model's answer is empty.)"
+waiting: "Still waiting for this model ({seconds} s)."
+model_silent: "This model stopped responding."
+budget_spent: "The site's budget is spent, so no model can answer. Please tell its owner."
+retry: "Try again"
+too_long: "This message has {count} characters, and the limit is {most}. Shorten it to send it."
+to_grade: "The answer to judge"
+to_compare: "{name}: the answer to compare"
+earlier_answer: "Earlier answer, turn {turn} {name}"
+description: "What is being judged"
+more_above: "↑ More to read above"
+reference_below: "↓ Reference answer"
+ends: "{low} is the worst, {high} the best"
+arrows: "↑ and ↓ move between criteria."
+go_on_typing: "Press Enter for {typed}, or type the next digit."
+saving: "Saving…"
+saved: "Saved for the last item: {values}"
+skipped: "The last item was skipped."
+undone: "Taken back. This item has no label until you save one."
+not_kept: "Not saved: you had already given the last item {values}, which stands. Undo lets you change it."
+not_confirmed: "No reply, so it may not have been saved. Enter it again."
+ordered_by: "Order: {column}."
+error_wrong_token: "That access token is wrong."
+error_battle_busy: "The models are still on your last message. Try again in a moment."

@@ -14,3 +14,5 @@ markers_kept: "{count} answer(s) hold a reasoning marker that may be only a ment
 many_judges: "With more than {most} judges, two judges get only their overall agreement, kappa and alpha. Analyse fewer at once for breakdowns and rank correlations."
 labelled_questions: "{model} has {count}"
 scales_differ: "{one} and {other} grade on different scales, so their grades are not compared."
+rubric_changed: "The rubric's file has changed since the run. People see only the descriptions that the judge saw too."
+battle_silent: "{model} wrote nothing for {seconds:g} s, so its call was cancelled. For a slow model, raise arena.patience."

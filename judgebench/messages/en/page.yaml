@@ -90,3 +90,4 @@ candidates_detail: "95% intervals. Orange is the choice; the dashed line is chan
 cost_and_agreement: "Cost against agreement"
 cost_and_agreement_detail: "Numbered from the best. The dashed line is the best less the tolerance."
 cost_axis: "dollars for 1,000 items"
+show_more: "Show more"

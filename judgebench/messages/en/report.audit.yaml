@@ -86,3 +86,7 @@ table4_note: "The paper's 10 pairs are not public; these are our own, model-writ
 table12: "Table 12: consistency with few-shot examples"
 table12_note: "The set-up of Table 2, with three examples of our own: A wins, B wins, a tie."
 needs_different_answers: "the answers of every pair are identical: use generation=sample, or another baseline."
+tolerance: "tolerance"
+measure_swayed_alone: "read alone, the two orders differed"
+measure_swayed_together: "weighed together, only the order spoke"
+position_cancelled: "its verdict adds both orders' log-odds, which cancels a constant liking for one position. The math and factual probes show whether it is right."

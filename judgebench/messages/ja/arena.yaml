@@ -19,19 +19,18 @@ choice_tie: 引き分け
 choice_both_bad: どちらも悪い
 truncated: 長さの上限で打ち切られました。
 model_failed: このモデルは回答に失敗しました。
-no_vote: この対戦は完了しなかったため、投票できません。次のメッセージから新しい対戦になります。
+no_vote: "このターンは完了しなかったため、投票できません。メッセージは下に残っています。もう一度送るか、新しい対戦を始めてください。"
 voted: "あなたの投票：{vote}。A は {a}、B は {b} でした。"
 flagged: モデルが自分の名前を明かしたため、この対戦はレーティングに含めません。
 
-label_intro: "項目は無作為な順に、モデル名と評価モデルの判定を伏せて表示されます。いつやめても構いませんが、難しい項目を飛ばすと偏るため、スキップは必要なときだけにしてください。{overlap} の項目は 2 人で評価します。"
+label_intro: "項目は無作為な順に、モデル名と評価者の判定を伏せて表示されます。いつやめても構いませんが、難しい項目を飛ばすと偏るため、スキップは必要なときだけにしてください。{overlap} の項目は 2 人で評価します。"
 your_name: お名前
 progress: "{total} 件中 {labelled} 件が完了、うち {rater} さんは {own} 件"
-answer: 回答
 reference: 模範解答
-ask_pairwise: 最後のメッセージへの回答は、どちらが良いですか。
-ask_single: 最後の回答を {low}（最低）から {high}（最高）で採点してください。
-ask_factcheck: 最後の回答の記述はすべて正しいですか。
-ask_rubric: 最後の回答を観点ごとに判定してください。
+ask_pairwise: "枠で囲んだ 2 つの回答は、どちらが良いですか。"
+ask_single: "枠で囲んだ回答を {low}（最低）から {high}（最高）で採点してください。"
+ask_factcheck: "枠で囲んだ回答の記述はすべて正しいですか。"
+ask_rubric: "枠で囲んだ回答を観点ごとに判定してください。"
 choice_pass: ○ はい
 choice_fail: × いいえ
 submit: 保存
@@ -43,18 +42,18 @@ behind: 最新の投票を集計しています…
 battle_ratings: 対戦
 battle_counts: "集計した投票は {votes:,} 件、モデルが名乗ったため除外した対戦は {flagged:,} 件です。「どちらも悪い」は引き分けとして数えます。"
 judge_and_people: "ラベル付けした実行：{measure}"
-label_counts: "評価モデルは {judge}、ラベルは {labels:,} 件、スキップされたままの項目は {skipped:,} 件です。"
+label_counts: "評価者は {judge}、ラベルは {labels:,} 件、スキップされたままの項目は {skipped:,} 件です。"
 model: モデル
 rating: レーティング
 win_rate: 勝率
 score: スコア
 pass_rate: 合格率
-judge_alone: 評価モデルのみ
+judge_alone: 評価者のみ
 people_alone: 人のみ
 corrected: 人のラベルで補正
 agreement: 一致率
 kappa: カッパ係数
-judge_with_people: 評価モデルと人
+judge_with_people: 評価者と人
 among_people: 人どうし
 ties_included: 引き分けを含む
 ties_excluded: 引き分けを除く
@@ -70,3 +69,29 @@ error_battle_over: この対戦は終了しています。新しい対戦を始�
 error_bad_name: 「human」以外の名前を 40 文字以内で入力してください。
 error_not_handed_out: この項目の担当は解除されています。ページを再読み込みしてください。
 error_other: リクエストに失敗しました。もう一度お試しください。
+serving: "投票は {store} に保存します。Ctrl-C で停止します。サイトのアドレス："
+formatted: "Markdown と数式を整形する"
+empty_answer: "（モデルの回答は空です。）"
+waiting: "このモデルの応答を待っています（{seconds} 秒）。"
+model_silent: "このモデルから応答がありません。"
+budget_spent: "サイトの予算を使い切ったため、モデルは回答できません。管理者にお知らせください。"
+retry: "もう一度送る"
+too_long: "このメッセージは {count} 文字です。{most} 文字以内に縮めてから送信してください。"
+to_grade: "評価する回答"
+to_compare: "{name}：比較する回答"
+earlier_answer: "ターン {turn} の回答（参考） {name}"
+description: "評価の対象"
+more_above: "↑ 上にも読むものがあります"
+reference_below: "↓ 模範解答"
+ends: "{low} が最低、{high} が最高"
+arrows: "↑ と ↓ で観点を移動できます。"
+go_on_typing: "{typed} なら Enter を、続きがあれば次の数字を押してください。"
+saving: "保存しています…"
+saved: "前の項目の保存内容：{values}"
+skipped: "前の項目はスキップしました。"
+undone: "取り消しました。保存するまで、この項目のラベルはありません。"
+not_kept: "保存していません。前の項目にはすでに「{values}」を付けており、そちらが有効です。「元に戻す」で変更できます。"
+not_confirmed: "応答がなく、保存されていない可能性があります。もう一度入力してください。"
+ordered_by: "並び順：{column}"
+error_wrong_token: "アクセストークンが違います。"
+error_battle_busy: "前のメッセージを処理中です。少し待ってからやり直してください。"

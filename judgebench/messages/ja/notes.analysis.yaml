@@ -14,3 +14,5 @@ markers_kept: "{count} 件の回答に思考の区切り記号がありますが
 many_judges: "評価者が {most} を超えるため、評価者どうしは全体の一致率・カッパ・アルファだけを出します。内訳と順位相関は、評価者を減らして分析すると得られます。"
 labelled_questions: "{model} は {count} 問"
 scales_differ: "{one} と {other} は尺度が異なるため、点数は比較しません。"
+rubric_changed: "ルーブリックのファイルは実行後に変更されています。評価者も見た説明だけを表示します。"
+battle_silent: "{model} が {seconds:g} 秒間何も出力しなかったため、呼び出しを取り消しました。遅いモデルでは arena.patience を増やしてください。"

@@ -1,5 +1,5 @@
 downloading: '{url} をダウンロードしています（{credit}、{license}）'
-question_rows_differ: 同じ質問の行どうしで {names} が異なります。ジャッジには最初の行の内容を渡します。
+question_rows_differ: 同じ質問の行どうしで {names} が異なります。評価者には最初の行の内容を渡します。
 only_questions_used: '{path}: 質問だけを使います。含まれている回答を評価するには、answers= で指定してください。'
 references_unmatched: '{path}: 参照回答 {count} 件は、どの質問とも一致しません: {names}。'
 references_replaced: '{path}: 質問 {names} の参照回答が重複しているため、後のものを使います。'
@@ -10,4 +10,4 @@ answers_replaced: '回答 {count} 行は、同じモデルと質問の先行す�
 answers_reworded: '回答 {count} 件は文面の異なる質問に答えているため、その文面に対して評価します: {names}。'
 answers_short: '会話 {count} 件は質問よりターン数が少ないため、回答のあるターンだけを評価します: {names}。'
 answers_empty: '回答 {count} 件は空です。空の回答として評価します: {names}。'
-answer_columns_guessed: '`answer` 列がないため、次の列をそれぞれ 1 つのモデルの回答として読み込みます: {names}。回答の列を指定するには columns.answer=NAME,NAME としてください。残りの列はジャッジに渡す項目になります。'
+answer_columns_guessed: '`answer` 列がないため、次の列をそれぞれ 1 つのモデルの回答として読み込みます: {names}。回答の列を指定するには columns.answer=NAME,NAME としてください。残りの列は評価者に渡す項目になります。'

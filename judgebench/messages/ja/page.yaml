@@ -22,7 +22,7 @@ rater: 評価者
 verdict: 判定
 search: 検索
 all: すべて
-only_disagreements: 評価モデルと人間の判定が異なるものだけ
+only_disagreements: 評価者と人間の判定が異なるものだけ
 previous: 前へ
 next: 次へ
 needs_script: 質問の一覧には JavaScript が必要です。
@@ -59,7 +59,7 @@ intervals: "95%信頼区間（破線は粗い区間）"
 first_of: "{total}件中の最初の{shown}件"
 sweep_results: スイープの結果
 sweep_effects: 各要因の効果
-change_in: "{name}：水準と基準の差"
+change_in: "{name}：水準と比較元の差"
 by_step: "学習ステップごとの{name}"
 step: ステップ
 base_model: "ベース：{model}"
@@ -90,3 +90,4 @@ candidates_detail: "95% 区間。橙色は選ばれた候補、破線は偶然�
 cost_and_agreement: "費用と一致率"
 cost_and_agreement_detail: "番号は一致率の順。破線は最高値から許容幅を引いた値。"
 cost_axis: "1,000 件あたりの費用（ドル）"
+show_more: "さらに表示"

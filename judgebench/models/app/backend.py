@@ -45,7 +45,8 @@ class AppModel:
         if not self.settings.takes_history and any(len(request.messages) > 1 for request in requests):
             note("app_without_history", model=name)
         streamed = {request.id for request in requests if request.streamed}
-        with closing(stream_from_thread(lambda emit: self._run(requests, emit))) as replies:
+        cancelled = requests[0].cancelled if requests else None
+        with closing(stream_from_thread(lambda emit: self._run(requests, emit), cancelled)) as replies:
             for reply in replies:
                 retried += reply.error is None and "attempts" in reply.sent
                 if reply.id in streamed and reply.text:

@@ -6,10 +6,12 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.formats import chat_format
 from judgebench.models.hf.checkpoint import check_checkpoint, weights_version
 from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Reply, Request
+from judgebench.models.progress import step
 
 if TYPE_CHECKING:
     from judgebench.models.hf.engine import Engine
@@ -41,7 +43,7 @@ class LocalModel:
             if self._engine is None:
                 self.check(requests[0])
                 # transformers changes global state while it imports and loads, such as the default dtype.
-                with _LOADING:
+                with _LOADING, step(worded("loading", model=self.settings.display_name)):
                     from judgebench.models.hf.engine import Engine
 
                     self._engine = Engine(self.settings, self._format, self._system)

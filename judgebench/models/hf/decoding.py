@@ -16,9 +16,12 @@ from judgebench.models.hf.earlier_turns import EarlierTurns
 from judgebench.models.hf.forward import forward
 from judgebench.models.hf.prefill import prefill
 from judgebench.models.hf.prompts import Prompter
+from judgebench.models.progress import Report
 
 
-def decode_batch(model: Any, prompter: Prompter, rows: list[Row], earlier: EarlierTurns) -> Iterator[Row]:
+def decode_batch(
+    model: Any, prompter: Prompter, rows: list[Row], earlier: EarlierTurns, report: Report = lambda done, total: None
+) -> Iterator[Row]:
     """Yields each row as it finishes, and carries on without it. A streamed row is also yielded after each token."""
     device = model.device
     rows = sorted(rows, key=lambda row: -len(row.prompt))
@@ -38,6 +41,7 @@ def decode_batch(model: Any, prompter: Prompter, rows: list[Row], earlier: Earli
                 going.append(index)
                 if row.request.streamed:
                     yield row
+        report(len(rows[0].reply), max(row.limit for row in rows))
         if not going:
             return
         if len(going) < len(rows):

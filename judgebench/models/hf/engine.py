@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 import torch
 import transformers
 
+from judgebench.messages import worded
 from judgebench.models.formats import ChatFormat
 from judgebench.models.hf.batching import Row, batches
 from judgebench.models.hf.cpu_kernels import speed_up
@@ -20,6 +21,7 @@ from judgebench.models.hf.settings import HfSettings
 from judgebench.models.hf.symbols import Choice, SymbolScorer
 from judgebench.models.hf.tested import is_tested
 from judgebench.models.interface import Reply, Request
+from judgebench.models.progress import step
 
 # Beyond this a CPU gains nothing. A GPU is limited by its memory instead.
 _MOST_ROWS = {"cpu": 80, "mps": 80}
@@ -130,7 +132,8 @@ class Engine:
         if batch[0].request.sampling.num_beams > 1:
             yield search_beams(self._model, self._prompter, batch[0])
         elif self._fast:
-            yield from decode_batch(self._model, self._prompter, batch, self._earlier)
+            with step(worded("writing", count=len(batch))) as report:
+                yield from decode_batch(self._model, self._prompter, batch, self._earlier, report)
         else:
             yield from generate_row(self._model, self._prompter, batch[0])
 

@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from judgebench.errors import InputError
 from judgebench.messages import note
 from judgebench.models.hf.checkpoint import ADAPTER_CONFIG, adapter_base, downloaded_commit, local_folder
+from judgebench.models.hf.downloading import download_progress
 from judgebench.models.hf.hardware import best_dtype, placement
 from judgebench.models.hf.pieces import PlainSentencePiece
 from judgebench.models.hf.settings import HfSettings
@@ -115,7 +116,7 @@ def _model_class(source: str, revision: str | None) -> Any:
 
 
 def _full_weights(settings: HfSettings) -> Any:
-    with _loading(settings) as (source, revision):
+    with _loading(settings) as (source, revision), download_progress(settings.display_name) as shown:
         model, report = _model_class(source, revision).from_pretrained(
             source,
             revision=revision,
@@ -123,6 +124,7 @@ def _full_weights(settings: HfSettings) -> Any:
             dtype=best_dtype(settings),
             device_map=placement(settings),
             output_loading_info=True,
+            **({} if local_folder(settings) else shown),
         )
     # transformers would fill these with random numbers, and its warning is silenced.
     if missing := sorted(report["missing_keys"]):

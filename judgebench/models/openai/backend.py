@@ -44,7 +44,7 @@ class ApiModel:
         from judgebench.models.openai.thread import stream_from_thread
 
         caller = Caller(self.settings, key, self._system, self._schemas, self._local_only)
-        yield from stream_from_thread(lambda emit: caller.run(requests, emit))
+        yield from stream_from_thread(lambda emit: caller.run(requests, emit), requests[0].cancelled)
 
     def close(self) -> None:
         """Connections last only as long as one `complete`."""

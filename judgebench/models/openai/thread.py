@@ -9,6 +9,7 @@ from typing import Any
 
 from judgebench.models.interface import Reply
 
+_LOOK_EVERY_SECONDS = 0.1
 # What it returns is done once the reader has dealt with the reply.
 Emit = Callable[[Reply], asyncio.Future[None]]
 
@@ -18,8 +19,10 @@ def _finish(future: asyncio.Future[None]) -> None:
         future.set_result(None)
 
 
-def stream_from_thread(produce: Callable[[Emit], Coroutine[Any, Any, None]]) -> Generator[Reply, None, None]:
-    """Yields what `produce` emits and raises what it raises. Closing the generator cancels it."""
+def stream_from_thread(
+    produce: Callable[[Emit], Coroutine[Any, Any, None]], cancelled: threading.Event | None = None
+) -> Generator[Reply, None, None]:
+    """Yields what `produce` emits and raises what it raises. Closing the generator cancels it, as `cancelled` does."""
     results: queue.SimpleQueue[tuple[Reply, asyncio.Future[None]] | BaseException | None] = queue.SimpleQueue()
     loop = asyncio.new_event_loop()
 
@@ -39,10 +42,16 @@ def stream_from_thread(produce: Callable[[Emit], Coroutine[Any, Any, None]]) -> 
             loop.run_until_complete(loop.shutdown_asyncgens())
             loop.close()
 
+    def next_result() -> tuple[Reply, asyncio.Future[None]] | BaseException | None:
+        while not (cancelled and cancelled.is_set()):
+            with suppress(queue.Empty):
+                return results.get(timeout=_LOOK_EVERY_SECONDS if cancelled else None)
+        return None
+
     thread = threading.Thread(target=run, name="judgebench-api", daemon=True)
     thread.start()
     try:
-        while (result := results.get()) is not None:
+        while (result := next_result()) is not None:
             if isinstance(result, BaseException):
                 raise result
             reply, taken = result

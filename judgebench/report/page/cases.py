@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from judgebench.analysis.cases import by_case, case_outcome
 from judgebench.analysis.marks import grouped_criterion, under_the_judges_rules
 from judgebench.messages import Phrases, section
-from judgebench.records import Judgment, sample_name
+from judgebench.records import Answer, Judgment, Material, sample_name
 from judgebench.report.criteria import leading_marker
-from judgebench.report.page.seen_columns import seen_columns
+from judgebench.report.material import material_of
 from judgebench.report.page.templates import script_json
 from judgebench.report.page.verdicts import Verdict, verdicts
 from judgebench.report.result import RunResult
@@ -116,24 +116,32 @@ class _Cases:
             order[case] = (-group[0], seen[group])
         return sorted(order, key=order.__getitem__)
 
-    def show(self, case: Case) -> None:
+    def _turn(self, case: Case) -> tuple[dict[str, Any], list[Answer]]:
+        """Embeds its question and its answers."""
         known, add = self.questions.get(case.question), self.texts.add
-        category = known.category if known else next((j.category for j in self.judgments[case]), None)
-        question = self.shown.setdefault(case.question, {"id": case.question, "category": category, "turns": {}})
         answers = [answer for model in case.models if (answer := self.answers.get((case.question, case.turn, model)))]
-        if case.turn not in question["turns"]:
+        turns = self.shown[case.question]["turns"]
+        if case.turn not in turns:
             wordings = [answer.question for answer in answers] + list(known.turns[case.turn - 1 :] if known else ())
-            self.texts.size += _QUESTION_BYTES + len(f"{case.question}{category}".encode(errors="replace"))
-            question["turns"][case.turn] = {
-                "text": add(next(filter(None, wordings), None)),
-                "reference": add(known.reference(case.turn) if known else None),
-                "answers": {},
-                "cases": [],
-            }
-        turn = question["turns"][case.turn]
+            self.texts.size += _QUESTION_BYTES + len(case.question.encode(errors="replace"))
+            text = add(next(filter(None, wordings), None))
+            turns[case.turn] = {"text": text, "reference": add(None), "answers": {}, "cases": []}
         for answer in answers:
             flag = "failed" if answer.status == "failed" else "truncated" if answer.truncated else None
-            turn["answers"][answer.model] = [add(answer.error or answer.visible_text), flag]
+            turns[case.turn]["answers"][answer.model] = [add(answer.error or answer.visible_text), flag]
+        return turns[case.turn], answers
+
+    def show(self, case: Case) -> None:
+        known, add, judged = self.questions.get(case.question), self.texts.add, self.judgments[case]
+        category = known.category if known else next((j.category for j in judged), None)
+        self.shown.setdefault(case.question, {"id": case.question, "category": category, "turns": {}})
+        self.texts.size += len(str(category).encode(errors="replace"))
+        for earlier in range(1, case.turn):
+            self._turn(case._replace(turn=earlier))
+        turn, answers = self._turn(case)
+        material = material_of(known, answers, judged) if known and answers else Material()
+        if reference := material.reference(case.turn):
+            turn["reference"] = add(reference)
         # Rows, since keys would take most of the room; static/cases.js names their fields.
         rows = [
             [add(v.rater), int(v.person), v.kind, add(v.label), add(v.winner), int(v.disagrees)]
@@ -141,7 +149,7 @@ class _Cases:
             + [[add(heading), add(text)] for heading, text in v.reasons]
             for v in self.verdicts(case)
         ]
-        seen = seen_columns(known, answers[0], self.judgments[case]) if known and answers else []
+        seen = material.columns if any(j.prompt or j.material for j in judged) else ()
         turn["cases"].append([case.models, rows, self.outcome(case), [[add(name), add(text)] for name, text in seen]])
         self.texts.size += len(script_json(turn["cases"][-1]).encode())
 

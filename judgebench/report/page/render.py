@@ -11,10 +11,11 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import figure_of
 from judgebench.messages import Phrases
 from judgebench.report.boards import Board, boards
+from judgebench.report.cautions import cautions
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import charts_of, suffix_of
 from judgebench.report.criteria import markings
-from judgebench.report.findings import cautions, headlines
+from judgebench.report.findings import headlines
 from judgebench.report.own_figures import all_tables
 from judgebench.report.page import listings
 from judgebench.report.page.cases import browser_data
@@ -30,7 +31,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
     """Pass the `charts` that are also saved as files, and each is drawn only once."""
     charts = charts_of(result) if charts is None else charts
     say, phrases = Phrases(result.language, "page"), Phrases(result.language)
-    script = static("links.js", "tabs.js", "cases.js", "browser.js")
+    script = static("links.js", "tabs.js", "examples.js", "cases.js", "browser.js")
     browser = browser_data(result, say)
     marked = markings(result)
     page = fill(

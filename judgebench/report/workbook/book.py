@@ -14,7 +14,8 @@ from judgebench.data.questions.conversations import Conversation
 from judgebench.data.tables.writing import Cell, put
 from judgebench.messages import Phrases
 from judgebench.records import Judgment
-from judgebench.report.findings import cautions, headlines
+from judgebench.report.cautions import cautions
+from judgebench.report.findings import headlines
 from judgebench.report.result import RunResult
 from judgebench.report.workbook.layout import embolden, fit_rows
 from judgebench.report.workbook.marks import FAILED, PASSED, Entry, entries

@@ -16,11 +16,16 @@ function readQuestions() {
     mark: mark && { criterion: text(mark[0]), group: text(mark[1]), wording: text(mark[2]) },
     reasons: reasons.map((reason) => reason.map(text)),
   });
-  const readTurn = ([number, turn]) => {
-    const given = new Map(Object.entries(turn.answers));
-    const readAnswer = (model) => ({ model, text: text(given.get(model)?.[0]), flag: given.get(model)?.[1] });
+  const readAnswers = ({ answers }, models) => models.map((model) => {
+    const [position, flag] = Object.hasOwn(answers, model) ? answers[model] : [];
+    return { model, text: text(position), flag };
+  });
+  const readTurn = ([number, turn], index, turns) => {
+    const earlier = (models) => turns.slice(0, index).map(([number, one]) => (
+      { number, text: text(one.text), answers: readAnswers(one, models) }
+    ));
     const cases = turn.cases.map(([models, rows, outcome, columns]) => ({
-      models, answers: models.map(readAnswer), verdicts: rows.map(readVerdict),
+      models, answers: readAnswers(turn, models), verdicts: rows.map(readVerdict), earlier: () => earlier(models),
       outcome, columns: columns.map((column) => column.map(text)),
     }));
     cases.sort((one, other) => String(one.models).localeCompare(String(other.models)));
@@ -106,27 +111,45 @@ function hasFailure({ answers, verdicts }) {
   return answers.some((answer) => answer.flag === "failed") || verdicts.some((verdict) => verdict.kind === "failed");
 }
 
-function drawPair(pair, open) {
-  const [model, opponent] = pair.models;
-  const answered = pair.answers.some((answer) => answer.text !== undefined);
-  const body = () => [
-    answered && element("div", "texts", pair.answers.map((answer) => drawAnswer(answer))),
-    drawColumns(pair.columns), ...pair.verdicts.map(drawVerdict),
-  ];
-  const [first] = pair.verdicts;
-  const summary = [element("b", "", say("versus", { model, opponent })), chip(first.kind, `${first.rater}: ${first.label}`)];
-  return folded("case", [...summary, ...flagsOf([pair])], body, open);
+const drawAnswers = (answers) =>
+  answers.some((answer) => answer.text !== undefined) && element("div", "texts", answers.map((answer) => drawAnswer(answer)));
+
+function peoplesChoice(verdicts) {
+  const counts = new Map();
+  for (const { label } of verdicts.filter((verdict) => verdict.person)) counts.set(label, (counts.get(label) ?? 0) + 1);
+  const parts = [...counts].sort((one, other) => other[1] - one[1]).map(([label, count]) => `${label} ×${count}`);
+  return parts.length && chip("people", `${say("people")}: ${parts.join(", ")}`);
 }
 
-function drawTurn(turn, numbered) {
-  const alone = turn.cases.filter((one) => one.models.length === 1);
-  const pairs = turn.cases.filter((one) => one.models.length === 2);
+function drawPair(pair, open, turn) {
+  const [model, opponent] = pair.models;
+  const asked = ({ number, text }) => element("div", "asked text", element("h5", "", say("turn", { turn: number })), text);
+  const body = () => [
+    ...pair.earlier().map((earlier) => element("div", "earlier", asked(earlier), drawAnswers(earlier.answers))),
+    turn.number !== "1" && asked(turn), drawAnswers(pair.answers), drawColumns(pair.columns), ...pair.verdicts.map(drawVerdict),
+  ];
+  const judges = pair.verdicts.filter((verdict) => !verdict.person);
+  const disagreeing = judges.filter((verdict) => verdict.disagrees);
+  const named = (disagreeing.length ? disagreeing : judges.slice(0, 1)).map((one) => chip(one.kind, `${one.rater}: ${one.label}`));
+  const summary = [element("b", "", say("versus", { model, opponent })), ...named, ...flagsOf([pair]), peoplesChoice(pair.verdicts)];
+  return folded("case", summary, body, open);
+}
+
+const isAlone = (one) => one.models.length === 1;
+
+function drawTurn(turn, numbered, later) {
+  const alone = turn.cases.filter(isAlone);
+  const pairs = turn.cases.filter((one) => !isAlone(one));
+  // What a later answer follows on from, where a filter or the page's size has left its own case out.
+  const context = new Map(later.filter(isAlone).flatMap((one) => one.earlier().find(({ number }) => number === turn.number).answers)
+    .filter(({ model, text }) => text !== undefined && !alone.some((one) => one.models[0] === model))
+    .map((answer) => [answer.model, drawAnswer(answer)]));
   return element(
     "div", "turn", element("h4", "", numbered && say("turn", { turn: turn.number })),
     turn.text && element("div", "asked text", turn.text),
     turn.reference && element("div", "asked text", element("h5", "", say("reference")), turn.reference),
-    element("div", "texts", alone.map((one) => drawAnswer(one.answers[0], one.verdicts, one.columns))),
-    pairs.map((pair) => drawPair(pair, pairs.length <= MOST_OPEN_PAIRS)),
+    element("div", "texts", alone.map((one) => drawAnswer(one.answers[0], one.verdicts, one.columns)), [...context.values()]),
+    pairs.map((pair) => drawPair(pair, pairs.length <= MOST_OPEN_PAIRS, turn)),
   );
 }
 
@@ -149,8 +172,9 @@ function drawQuestion(question, open) {
   const [errors, disagrees] = flagsOf(cases);
   const summary = [
     element("b", "", id), outcome && chip(outcome, say(`case_${outcome}`)), outcome !== "unjudged" && errors, disagrees,
-    category && chip("", category), turns[0].text.slice(0, 200), drawUnmet(cases),
+    category && chip("", category), element("span", "wording-start", turns[0].text.slice(0, 200)), drawUnmet(cases),
   ];
   const numbered = turns.some((turn) => turn.number !== "1");
-  return folded("card question", summary, () => turns.map((turn) => drawTurn(turn, numbered)), open);
+  const body = () => turns.map((turn, index) => drawTurn(turn, numbered, casesOf({ turns: turns.slice(index + 1) })));
+  return folded("card question", summary, body, open);
 }

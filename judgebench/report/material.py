@@ -1,9 +1,10 @@
-"""Which of a case's columns a judge saw, read from the stored prompts."""
+"""What the judges of an item saw: as their rows store it or, in older rows, as their prompts show it."""
 
 import re
 from collections.abc import Sequence
 
-from judgebench.records import Answer, Judgment, Question
+from judgebench.judging.cases import as_judged
+from judgebench.records import REMARKS, Answer, Judgment, Material, Question
 
 # A prompt alters the punctuation of text that looks like its own markers.
 _PUNCTUATION = re.compile(r"[^\w\n○◯×✕△]+")
@@ -13,6 +14,27 @@ _DISTINCTIVE = 12
 
 def _bare(text: str) -> str:
     return _PUNCTUATION.sub("", text).strip("\n")
+
+
+def material_of(question: Question, answers: Sequence[Answer], judgments: Sequence[Judgment]) -> Material:
+    """`answers` is the last turn's. With no prompt to go by, nothing says that any of the question was held back."""
+    turns = range(1, answers[0].turn + 1)
+    if stored := list(dict.fromkeys(j.material for j in judgments if j.material)):
+        return Material(
+            max(each.description for each in stored),
+            tuple(dict.fromkeys(column for each in stored for column in each.columns)),
+            tuple(next(filter(None, (each.reference(turn) for each in stored)), None) for turn in turns),
+        )
+    references = [question.reference(turn) for turn in turns]
+    if not any(j.prompt for j in judgments):
+        columns = [each for each in as_judged(question, answers).fields.items() if each[1] and each[0] not in REMARKS]
+        return Material("", tuple(columns), tuple(references))
+    seen = tuple(text if text and was_shown(text, judgments) else None for text in references)
+    return Material("", tuple(seen_columns(question, answers[0], judgments)), seen)
+
+
+def was_shown(text: str, judgments: Sequence[Judgment]) -> bool:
+    return any(_bare(text) in _bare(message.content) for j in judgments for message in j.prompt)
 
 
 def seen_columns(question: Question, answer: Answer, judgments: Sequence[Judgment]) -> list[tuple[str, str]]:

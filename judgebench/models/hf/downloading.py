@@ -1,0 +1,33 @@
+"""Shows the download of a model's weights among the run's own progress."""
+
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
+from typing import Any
+
+from huggingface_hub.utils import tqdm
+
+from judgebench.messages import worded
+from judgebench.models.progress import Report, is_shown, step
+
+
+@contextmanager
+def download_progress(model: str) -> Iterator[dict[str, Any]]:
+    """Options for `from_pretrained`."""
+    # The hub downloads in threads of its own.
+    context, reports = copy_context(), list[Report]()
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*arguments, **options | {"disable": False, "file": io.StringIO()})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if self.unit == "B" and self.n:
+                if not reports:
+                    reports.append(shown.enter_context(context.run(lambda: step(worded("downloading", model=model)))))
+                reports[0](self.n / 1e6, self.total and self.total / 1e6)
+
+    with ExitStack() as shown:
+        yield {"tqdm_class": Bar} if is_shown() else {}
