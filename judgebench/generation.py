@@ -9,7 +9,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from judgebench.data.questions.columns import ANSWER, REFERENCE
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Request, Sampling
 from judgebench.records import CHECKLIST, LATENCY, REMARKS, Answer, Message, Question, Traits
@@ -37,9 +37,9 @@ class GenerationSettings(Settings):
     @model_validator(mode="after")
     def _only_a_temperature_samples(self) -> Self:
         if self.num_beams > 1 and self.temperature != 0:
-            raise ValueError("beam search needs generation.temperature=0; use generation=beam")
+            raise ValueError(worded("beam_needs_greedy"))
         if self.samples > 1 and self.temperature == 0:
-            raise ValueError("at temperature 0 every sample is the same; use generation=sample or generation.samples=1")
+            raise ValueError(worded("samples_identical"))
         return self
 
     def sampling(self, question: Question) -> Sampling:
@@ -68,7 +68,7 @@ def columns_to_send(questions: Sequence[Question], wanted: Sequence[str] | None)
         return [name for name in there if name not in withheld and not _EXPECTATION.search(name)]
     if absent := [name for name in wanted if column_name(name) not in there]:
         others = some_of(there) or "none"
-        raise InputError(f"The model needs a column named {some_of(absent)}. The questions' further columns: {others}.")
+        raise InputError(worded("model_needs_column", absent=some_of(absent), others=others))
     return wanted
 
 
@@ -123,7 +123,9 @@ class Player:
                 for number in asked
                 if turn == 1 or conversations[number][-1].status == "ok"
             ]
-            replies = {r.id: r for r in caller.ask(self.model, requests, f"{self.name} answers turn {turn}")}
+            replies = {
+                r.id: r for r in caller.ask(self.model, requests, worded("answering", name=self.name, turn=turn))
+            }
             for number in asked:
                 reply = replies.get(number)
                 error = reply.error if reply else conversations[number][-1].error

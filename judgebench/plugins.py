@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 
 def plugin_class(key: str, name: str, base: type, package: str) -> Any:
@@ -15,9 +16,18 @@ def plugin_class(key: str, name: str, base: type, package: str) -> Any:
     module, _, attribute = name.rpartition(".")
     found = users_object(key, module, attribute) if module else _built_in(key, name, base, package)
     if not (isinstance(found, type) and issubclass(found, base)):
-        raise InputError(f"{key}={name} is not a subclass of {base.__module__}.{base.__name__}.")
+        raise InputError(
+            worded("plugin_of_other_class", key=key, name=name, module=base.__module__, name2=base.__name__)
+        )
     if inspect.isabstract(found):
-        raise InputError(f"{key}={name} must define {', '.join(sorted(vars(found)['__abstractmethods__']))}.")
+        raise InputError(
+            worded(
+                "plugin_incomplete",
+                key=key,
+                name=name,
+                abstractmethods=", ".join(sorted(vars(found)["__abstractmethods__"])),
+            )
+        )
     return found
 
 
@@ -31,7 +41,7 @@ def _built_in(key: str, name: str, base: type, package: str) -> type:
     if name in modules and (classes := defined_in(f"{package}.{name}")):
         return classes[-1]
     ours = ", ".join(module for module in modules if defined_in(f"{package}.{module}"))
-    raise InputError(f"{key}={name} is none of {ours}. Name a class of your own as module.Class.")
+    raise InputError(worded("plugin_unknown", key=key, name=name, ours=ours))
 
 
 def users_object(key: str, module: str, attribute: str = "") -> Any:
@@ -42,4 +52,8 @@ def users_object(key: str, module: str, attribute: str = "") -> Any:
     try:
         return getattr(import_module(module), attribute)
     except Exception as error:  # whatever the user's module raises is bad input, not our bug
-        raise InputError(f"{key}={module}.{attribute} cannot be loaded: {type(error).__name__}: {error}") from error
+        raise InputError(
+            worded(
+                "plugin_unloadable", key=key, module=module, attribute=attribute, name=type(error).__name__, error=error
+            )
+        ) from error

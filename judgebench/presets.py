@@ -6,7 +6,7 @@ from typing import Any
 import yaml
 
 from judgebench.errors import InputError
-from judgebench.messages import languages
+from judgebench.messages import languages, worded
 
 MODEL_ROLES = ("model", "baseline", "judge_model")
 _PACKAGE = Path(__file__).resolve().parent
@@ -39,11 +39,11 @@ def model_preset(name: Any) -> Any:
 def _with_parents(name: str, children: tuple[str, ...]) -> dict[str, Any]:
     files = preset_files("model")
     if name not in files or name in children:
-        raise InputError(f"There is no model preset '{name}'. There are: {', '.join(sorted(files))}.")
+        raise InputError(worded("no_such_model_preset", name=name, files=", ".join(sorted(files))))
     try:
         own = dict(yaml.safe_load(files[name].read_bytes()))
     except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise InputError(f"{files[name]} is not a preset: {error}") from error
+        raise InputError(worded("not_a_preset", files=files[name], error=error)) from error
     parents = [str(parent) for parent in own.pop("defaults", ()) if parent != "_self_"]
     return {key: value for parent in parents for key, value in _with_parents(parent, (*children, name)).items()} | own
 

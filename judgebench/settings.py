@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from judgebench.messages import languages
+from judgebench.messages import languages, worded
 
 
 def _has_phrases(language: str) -> str:
     if language not in languages():
-        raise ValueError(f"the languages are {', '.join(languages())}")
+        raise ValueError(worded("languages_are", languages=", ".join(languages())))
     return language
 
 

@@ -35,10 +35,15 @@ class Visit:
     def scrolls_sideways(self):
         return self.page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
 
+    def smallest_target(self):
+        """The height of the lowest thing to touch."""
+        heights = "all => all.map(each => each.getBoundingClientRect().height).filter(Boolean)"
+        return min(self.page.eval_on_selector_all("button, select, summary, nav a, input[type=search]", heights))
+
 
 @contextmanager
-def visit(browser, url, width=DESKTOP):
-    with browser.new_context(viewport={"width": width, "height": 900}) as context:
+def visit(browser, url, width=DESKTOP, **options):
+    with browser.new_context(viewport={"width": width, "height": 900}, **options) as context:
         seen = Visit(context.new_page())
         seen.page.on("request", lambda request: seen.requests.append(request.url))
         seen.page.on("pageerror", lambda error: seen.errors.append(str(error)))

@@ -27,6 +27,7 @@ def data_dir():
 @pytest.fixture(autouse=True)
 def no_outside_services(monkeypatch):
     """A developer's own keys and servers must never be reached from a test."""
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "MLFLOW_TRACKING_")):
             monkeypatch.delenv(name)

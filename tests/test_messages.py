@@ -1,8 +1,10 @@
+import ast
 import re
 import shutil
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 from string import Formatter
 
 import pytest
@@ -31,9 +33,58 @@ def test_no_two_files_of_a_section_share_a_key():
 
 def test_every_note_in_the_source_is_in_the_catalogue():
     source = "".join(path.read_text(encoding="utf-8") for path in catalogue.FOLDER.parent.rglob("*.py"))
-    used = set(re.findall(r'\b(?:note\(|inform\(|Note\(|notes\[)\s*"(\w+)"', source))
+    used = set(re.findall(r'\b(?:note\(|inform\(|worded\(|Note\(|notes\[)\s*"(\w+)"', source))
     assert len(used) > 50 and used <= catalogue.section("en", "notes").keys()
     assert not re.search(r'logger\.(warning|info)\(\s*f?"', source)
+
+
+def test_no_error_or_failure_is_worded_in_the_source():
+    def sentences(node):
+        texts = [
+            each.value for each in ast.walk(node) if isinstance(each, ast.Constant) and isinstance(each.value, str)
+        ]
+        return [text for text in texts if re.search(r"[A-Za-z]{2,} [a-z]{2,}", text)]
+
+    found = [
+        (path.name, text)
+        for path in catalogue.FOLDER.parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Call) and re.search(r"(Error|\.error|^Failure|^Reply|^print)$", ast.unparse(node.func))
+        for text in sentences(node)
+    ]
+    assert found == []
+
+
+def test_every_call_fills_its_phrases_slots():
+    wanted = {key: names for path in ENGLISH if path.name.startswith("notes") for key, names in slots(path).items()}
+    for path in catalogue.FOLDER.parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("worded", "note", "inform"):
+                key, given = getattr(node.args[0], "value", None), {keyword.arg for keyword in node.keywords}
+                assert key not in wanted or None in given or wanted[key] <= given, (path.name, key)
+
+
+def test_japanese_phrases_are_japanese_and_have_one_term_for_each_thing():
+    for english in ENGLISH:
+        for key, text in catalogue.yaml.safe_load((catalogue.FOLDER / "ja" / english.name).read_bytes()).items():
+            assert not re.search("ジャッジ|評価モデル|判定モデル|基準|評価項目|参照回答", text), key
+            assert not (text.isascii() and re.search(r"[a-z]{3,} [a-z]{3,}", text)), key
+
+
+def test_a_japanese_run_says_its_notes_failures_and_tables_in_japanese(judgebench, serve):
+    rows = "".join(f"質問{n}です。,{'回答です。' if n else ''},メモ\n" for n in range(6))
+    Path("表.csv").write_text(f"質問,回答,仕様\n{rows}", encoding="utf-8")
+    judge = serve(lambda body: "[[7]]" if "質問1" in prompt_of(body) else "判定できません。")
+    run = judgebench("answers=表.csv", *served("judge_model", judge, "甲"))
+    assert run.code == 3 and "注意：" in run.err and "エラー：" in run.err
+    said = re.sub(r"\S*[/=_.]\S*|MLflow|[0-9a-f]{32}|`\w+`", "", run.out + run.err)
+    assert re.findall(r"[A-Za-z]{3,}", said) == []
+
+
+def test_errors_before_a_run_follow_the_language_asked_for_or_the_locale(judgebench, monkeypatch):
+    assert "エラー：キー limti は不明です。" in judgebench("language=ja", "limti=3").err
+    monkeypatch.setenv("LC_ALL", "ja_JP.UTF-8")
+    assert "エラー：" in judgebench("answers=absent.csv").err
 
 
 def test_a_third_language_is_its_phrase_and_prompt_files(tmp_path, serve):

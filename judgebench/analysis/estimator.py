@@ -9,6 +9,7 @@ import numpy as np
 
 from judgebench.analysis.figures import DIFFERENCE, Figure, on_its_scale
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import Interval
 from judgebench.stats.means import QuestionTotals, difference_interval, mean_interval
@@ -115,7 +116,7 @@ class Estimator:
     ) -> Iterator[Estimate]:
         """The mean overall and broken down by `fields`. Where everything failed there is no estimate."""
         if (scale := scale or figure.scale) is None:
-            raise InputError(f"The figure {figure.name} needs a scale to be estimated as a mean.")
+            raise InputError(worded("figure_needs_scale", name=figure.name))
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from judgebench.errors import InputError
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, worded
 from judgebench.records import GRADE_SCALE, Estimate
 
 Topic = Literal["standing", "agreement", "bias", "trouble", "detail"]
@@ -107,7 +107,7 @@ def define(figures: Iterable[Figure]) -> None:
     """Adds a benchmark's own figures to the table."""
     for figure in figures:
         if _table.get(figure.name) in _OURS and figure not in _OURS:
-            raise InputError(f"The figure {figure.name} is one of judgebench's own. Give yours another name.")
+            raise InputError(worded("figure_name_taken", name=figure.name))
         _table[figure.name] = figure
 
 

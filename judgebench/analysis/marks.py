@@ -7,6 +7,7 @@ from dataclasses import replace
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.records import CHECKLIST, Estimate, Judgment, Mark, MarkRule
 
 _PLAIN = MarkRule()
@@ -113,6 +114,16 @@ def _ruled(mark: Judgment, rule: MarkRule) -> Judgment:
     if rule.scale is None and mark.score in (0, 1):
         return replace(mark, verdict=Mark(mark.score == 1))
     if rule.scale is None or not rule.scale[0] <= mark.score <= rule.scale[1]:
-        allowed = "a number from {:g} to {:g}".format(*rule.scale) if rule.scale else "○/×, pass/fail or 1/0"
-        raise InputError(f"votes: question {mark.question_id}, {mark.criterion}: {mark.score:g} is not {allowed}.")
+        allowed = (
+            worded("allowed_range", low=rule.scale[0], high=rule.scale[1]) if rule.scale else worded("allowed_marks")
+        )
+        raise InputError(
+            worded(
+                "mark_not_allowed",
+                question_id=mark.question_id,
+                criterion=mark.criterion,
+                score=mark.score,
+                allowed=allowed,
+            )
+        )
     return replace(mark, verdict=Mark(rule.passes(mark.score), mark.score, mark.reason))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import REPORT
-from judgebench.messages import Phrases, some_of
+from judgebench.messages import Phrases, some_of, worded
 from judgebench.records import Answer, Estimate, JudgmentRow
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.gallery import charts_of
@@ -46,7 +46,7 @@ class Results:
         found = self._result.find(name, **by)
         if len(found) != 1:
             known = some_of(str(e.by) for e in found) or some_of((e.name for e in self.estimates), 20)
-            raise KeyError(f"{len(found)} estimates match {name} {by}. There are: {known}")
+            raise KeyError(worded("estimate_not_unique", count=len(found), name=name, by=by, known=known))
         return found[0]
 
     @property
@@ -58,7 +58,7 @@ class Results:
         """A new matplotlib figure, to restyle and save."""
         charts = charts_of(self._result)
         if name not in charts:
-            raise KeyError(f"This run has no chart {name}. It has: {', '.join(charts) or 'none'}")
+            raise KeyError(worded("no_such_chart", name=name, charts=", ".join(charts) or "none"))
         return charts[name].figure()
 
     def report_html(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, zip_longest
 
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Answer, Question
 
 
@@ -40,18 +40,18 @@ def as_records(samples: Iterable[Sample]) -> tuple[list[Question], list[Answer]]
             questions[key] = Question(id=name, turns=turns, fields=dict(sample.fields))
         known = questions[key]
         if (known.turns, known.fields) != (turns, dict(sample.fields)):
-            raise InputError(f"Sample {number} has the id {sample.id}, which an earlier one gives to another question.")
+            raise InputError(worded("sample_id_taken", number=number, id=sample.id))
         both = [(known.category, sample.category), *zip_longest(known.references, references)]
         conflicts += [known.id for first, later in both if first and later and first != later]
         category, *merged = (first or later or None for first, later in both)
         questions[key] = replace(known, category=category, references=tuple(merged))
         for turn, (wording, text) in enumerate(zip(turns, replies, strict=True), 1):
             if (sample.model, known.id, turn) in answers:
-                raise InputError(f"Sample {number} repeats a question for {sample.model}. Give it another `model`.")
+                raise InputError(worded("sample_repeated", number=number, model=sample.model))
             answer = Answer(model=sample.model, question_id=known.id, turn=turn, question=wording, text=text)
             answers[sample.model, known.id, turn] = answer
     if not answers:
-        raise InputError("There is nothing to judge: give samples, and for pairs two models' answers to one question.")
+        raise InputError(worded("no_samples"))
     if conflicts:
         note("samples_differ", ids=some_of(conflicts))
     return list(questions.values()), list(answers.values())
@@ -60,8 +60,8 @@ def as_records(samples: Iterable[Sample]) -> tuple[list[Question], list[Answer]]
 def _texts(sample: Sample, number: int) -> list[tuple[str, ...]]:
     texts = [sample.question, sample.answer, sample.reference]
     if not all(isinstance(text, Sequence) and all(isinstance(part, str) for part in text) for text in texts):
-        raise InputError(f"Sample {number}: question, answer and reference must be text, or lists of texts.")
+        raise InputError(worded("sample_not_text", number=number))
     turns, replies, references = ((text,) if isinstance(text, str) else tuple(text) for text in texts)
     if not turns or len(turns) != len(replies):
-        raise InputError(f"Sample {number} has {len(turns)} question turn(s) and {len(replies)} answer(s).")
+        raise InputError(worded("sample_turns_differ", number=number, count=len(turns), count2=len(replies)))
     return [turns, replies, references]

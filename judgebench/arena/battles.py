@@ -18,6 +18,7 @@ from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings
 from judgebench.identity import distinct_names
+from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request
 from judgebench.records import Answer, Message, Question, Traits
 
@@ -39,7 +40,7 @@ class Battles:
         contenders = [replace(c, traits=player_traits(c.traits)) for c in contenders]
         self._contenders = {_key(c.name, c.traits): c for c in contenders}
         if len(self._contenders) < max(2, len(contenders)):
-            raise InputError("arena.models needs two or more models, each listed once: arena.models=[NAME,NAME].")
+            raise InputError(worded("arena_needs_two_models"))
         self._own_names = {key: Names(c.aliases) for key, c in self._contenders.items()}
         # Both sides hide the same names, or the gaps would tell them apart.
         self._all_names = Names(name for contender in contenders for name in contender.aliases)

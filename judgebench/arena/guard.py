@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from judgebench.arena.refusal import RefusedError
 from judgebench.arena.settings import ArenaSettings
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 SHORTEST_TOKEN = 16
 _HEADERS = {
@@ -40,11 +41,9 @@ def is_exposed(settings: ArenaSettings) -> bool:
 def access_token(settings: ArenaSettings) -> str | None:
     token = os.environ.get(settings.token_env, "").strip()
     if not token and (is_exposed(settings) or settings.token_env != ArenaSettings().token_env):
-        raise InputError(
-            f"The site needs an access token to serve other machines. Set one in the variable {settings.token_env}."
-        )
+        raise InputError(worded("token_needed", token_env=settings.token_env))
     if token and not re.fullmatch(rf"[!-~]{{{SHORTEST_TOKEN},}}", token):
-        raise InputError(f"{settings.token_env} needs {SHORTEST_TOKEN} or more ASCII characters, and no space.")
+        raise InputError(worded("token_too_short", token_env=settings.token_env, shortest_token=SHORTEST_TOKEN))
     return token or None
 
 

@@ -24,7 +24,7 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric import load_rubric
-from judgebench.messages import languages, note
+from judgebench.messages import languages, note, worded
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
 from judgebench.settings import Language
@@ -38,13 +38,13 @@ class JudgedRun:
         except (OSError, ValueError, KeyError, TypeError):
             finished = False
         if not finished:
-            raise InputError(f"arena.run={folder} is not the output folder of a finished run with a judge.")
+            raise InputError(worded("arena_run_unfinished", folder=folder))
         recorded = load_recorded([folder / JUDGMENTS], [], FileSettings())
         self.judgments = judgments_to_label(recorded.judgments, info.get("judge"))
         self.folder, self.answers = folder, recorded.answers
         self.items = label_items(self.judgments, self.answers, seed)
         if not self.items:
-            raise InputError(f"arena.run={folder} needs one judge's verdicts, and the answers that it judged.")
+            raise InputError(worded("arena_run_unjudged", folder=folder))
         self.language: Language = info["language"] if info.get("language") in languages() else "en"
         self.rater, self.mode, self.kind = self.judgments[0].rater, self.items[0].mode, self.items[0].kind
         self._questions = {question.id: question for question in recorded.questions}

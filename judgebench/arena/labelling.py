@@ -13,6 +13,7 @@ from judgebench.arena.refusal import RefusedError
 from judgebench.data.labelling.stored_votes import LABEL, to_json
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 # After this, an item that someone left open goes to the next person, so that it leaves no gap.
 HOLD_SECONDS = 600
@@ -27,10 +28,7 @@ class Labelling:
                 db.execute("REPLACE INTO labelled_run VALUES (1, ?, ?)", (run.fingerprint, str(run.folder.resolve())))
             fingerprint, folder = db.execute("SELECT fingerprint, folder FROM labelled_run").fetchone()
         if fingerprint != run.fingerprint:
-            raise InputError(
-                f"{store.path} holds labels on other answers, criteria or another seed (the run in {folder}). "
-                "Choose another arena.store=."
-            )
+            raise InputError(worded("store_of_another_run", path=store.path, folder=folder))
 
     def _wanted(self, position: int) -> int:
         """Two people for evenly spaced items, so that every prefix has the same share of overlap."""

@@ -21,6 +21,7 @@ from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings
 from judgebench.identity import distinct_names
+from judgebench.messages import worded
 from judgebench.settings import Language
 
 
@@ -51,7 +52,7 @@ def listen(settings: ArenaSettings) -> tuple[socket.socket, str]:
         listener = socket.create_server((settings.host, settings.port), family=family, backlog=1024)
     except OSError as error:
         raise InputError(
-            f"Cannot serve on {settings.host}, port {settings.port} ({error.strerror}). Choose another arena.port=."
+            worded("cannot_listen", host=settings.host, port=settings.port, strerror=error.strerror)
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener, f"http://{f'[{settings.host}]' if ipv6 else settings.host}:{listener.getsockname()[1]}"

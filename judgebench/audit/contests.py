@@ -12,6 +12,7 @@ from judgebench.analysis.votes import Vote
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab
 from judgebench.data.tables.reading import read_rows
 from judgebench.judging.cases import Case
+from judgebench.messages import worded
 from judgebench.records import Answer, Estimate, Question, Winner
 from judgebench.report.result import Example
 
@@ -39,7 +40,7 @@ def written_pairs(lab: Lab, probe: str, language: str, own: Path | None = None) 
     for number, row in enumerate(rows, 1):
         wording, good, bad = (row.text(column) for column in ("question", GOOD, BAD))
         if wording is None or good is None or bad is None:
-            raise row.error("needs a `question`, a `good` answer and a `bad` one.")
+            raise row.error(worded("probe_pair_incomplete"))
         question = Question(id=str(number), turns=(wording,), references=(row.text("reference"),))
         answer = Answer(model=GOOD, question_id=question.id, question=wording, text=good)
         cases.append(against(Case(question, ((answer,),)), bad, probe))

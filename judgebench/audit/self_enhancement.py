@@ -8,7 +8,7 @@ from judgebench.analysis.figures import OTHERS_WIN_RATE, OWN_WIN_RATE, SELF_ENHA
 from judgebench.analysis.raters import Rater
 from judgebench.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInputError
 from judgebench.errors import InputError
-from judgebench.messages import some_of
+from judgebench.messages import some_of, worded
 
 _TOLERANCE = 0.05
 
@@ -25,7 +25,7 @@ def _models(lab: Lab, subject: Rater) -> set[str]:
 def check_own_models(lab: Lab, subject: Rater) -> None:
     if unknown := set(lab.settings.own_models) - _models(lab, subject):
         raise InputError(
-            f"audit.own_models names {some_of(unknown)}; the models are {some_of(sorted(_models(lab, subject)))}."
+            worded("own_models_unknown", unknown=some_of(unknown), lab=some_of(sorted(_models(lab, subject))))
         )
 
 

@@ -15,6 +15,7 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.errors import InputError
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.messages import worded
 from judgebench.plugins import plugin_class
 from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Judgment, Question
 from judgebench.settings import Language, Settings
@@ -128,16 +129,16 @@ class Benchmark(Settings):
         """Every released model's answers, or `only` one's."""
         models = self.released_models
         if not models:
-            raise InputError(f"{self.name} has no released answers. Give a model, or answers=FILE.")
+            raise InputError(worded("no_released_answers", name=self.name))
         if only is not None and only not in models:
-            raise InputError(f"{self.name} has no released answers by {only}. It has {', '.join(models)}.")
+            raise InputError(worded("no_released_answers_by", name=self.name, only=only, models=", ".join(models)))
         return self.load_answers(folder, questions, [only] if only else models)
 
     def released_judgments(self, folder: DataFolder, files_of: Literal["judgments", "votes"]) -> list[Path]:
         """The published files of judges' verdicts, or of votes."""
         published = self.judgments if files_of == "judgments" else self.votes
         if not published:
-            raise InputError(f"{self.name} has no released {files_of}. Give {files_of}=FILE, or another benchmark.")
+            raise InputError(worded("no_released_files", name=self.name, files_of=files_of))
         return [folder.fetch(path) for path in published]
 
 

@@ -14,7 +14,7 @@ from judgebench.data.questions.matching import plain
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.judging.modes.marking_notes import MarkingNotes
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.records import Answer, Estimate, Failure, Grade, Judgment, Question, Source, Subject, only_reasoning
 
 _NOTES = "eval_aspect"
@@ -67,7 +67,7 @@ class ElyzaTasks(Benchmark):
         for row, answer in _answered(path, name, self.load_questions(folder)):
             score = row.decimal("score")
             # Its tool writes 0 for a grade that it could not read.
-            verdict = Grade(score) if score and score > 0 else Failure("the file records no grade")
+            verdict = Grade(score) if score and score > 0 else Failure(worded("no_recorded_grade"))
             found.judgments.append(Judgment(source, Subject(answer.question_id, name), verdict))
             found.places.append(row.place)
             found.answers.append(answer)
@@ -82,11 +82,11 @@ def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tup
     by_wording, found = {plain(question.turns[0]): question for question in questions}, []
     for row in rows:
         if (question := by_wording.pop(plain(row.text("input") or ""), None)) is None:
-            raise row.error("its `input` is none of the tasks, or repeats one.")
+            raise row.error(worded("input_not_a_task"))
         answer = Answer(
             model=model, question_id=question.id, question=question.turns[0], text=as_text(row.get("model_output"))
         )
         if answer.text is None or only_reasoning(answer.text):
-            answer = replace(answer, text=None, status="failed", error="the file has no answer to this task")
+            answer = replace(answer, text=None, status="failed", error=worded("no_recorded_answer"))
         found.append((row, answer))
     return found

@@ -12,7 +12,7 @@ from judgebench.data.questions.answers import read_answers
 from judgebench.data.questions.question_files import read_questions, with_references
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Answer, Question
 
 _SHIPPED = Path(__file__).with_name("starters")
@@ -57,7 +57,7 @@ class FastChatBenchmark(Benchmark):
             released = read_answers([folder.fetch(self.answers[model])], FileSettings(), answered)
             answers += [replace(answer, model=model) for answer in released if answer.question_id in served]
         if not answers:
-            raise InputError(f"None of the released answers of {self.name} is to these questions as they are worded.")
+            raise InputError(worded("no_released_answer_fits", name=self.name))
         if dropped:
             names = some_of(model for lacking in dropped.values() for model in lacking)
             note("released_answers_reworded", models=names, count=len(dropped), ids=some_of(dropped))
@@ -65,5 +65,5 @@ class FastChatBenchmark(Benchmark):
 
     def _questions_file(self, folder: DataFolder) -> Path:
         if self.questions is None:
-            raise InputError(f"The benchmark {self.name} needs `questions` or `pairs`.")
+            raise InputError(worded("benchmark_lacks_questions", name=self.name))
         return _SHIPPED / self.questions if self.shipped else folder.fetch(self.questions)

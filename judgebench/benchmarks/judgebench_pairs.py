@@ -14,7 +14,7 @@ from judgebench.data.judgments.judgebench_rows import RESPONSES, RESULT_COLUMNS,
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.judging.modes.arena_hard import ArenaHard
 from judgebench.judging.modes.base import JudgeMode
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.records import HUMAN, Answer, Estimate, Judgment, Preference, Question, Source, Subject, Winner
 
 JUDGE_ACCURACY = Figure("judge_accuracy", label={"en": "Judge accuracy", "ja": "評価者の正解率"})
@@ -57,12 +57,9 @@ class JudgeBenchPairs(Benchmark):
         pairs, found = self._pairs(folder), JudgmentFile()
         for row, judge in zip(rows, judges_of(rows, name), strict=True):
             if (pair := pairs.get(row.id("pair_id") or "")) is None:
-                raise row.error(
-                    f"its `pair_id` is none of {self.name}'s. GPT-4o's pairs are benchmark=judgebench, "
-                    "and Claude's are benchmark=judgebench_claude."
-                )
+                raise row.error(worded("pair_of_another_set", name=self.name))
             if not pair.is_in(row):
-                raise row.error(f"its responses or its `label` are not those that {self.name} has for this pair.")
+                raise row.error(worded("pair_changed", name=self.name))
             judgments = decisions(row, pair.question, judge)
             found.judgments += judgments
             found.places += [row.place] * len(judgments)

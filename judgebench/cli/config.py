@@ -13,6 +13,7 @@ from judgebench.cli.addresses import reveal
 from judgebench.cli.overrides import PROSE_KEYS, from_keys, is_sealed, key_of, unseal, value_of
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
+from judgebench.messages import worded
 from judgebench.presets import MODEL_ROLES, preset_names
 from judgebench.report.tracking import chosen_uri
 from judgebench.run.checking import checking
@@ -117,7 +118,7 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> RunSettings:
         if isinstance(values.get(role), dict) and preset not in _GENERIC_PRESETS and not values[role].get("label"):
             values[role]["label"] = preset
         if role != "baseline" and preset == "released":
-            raise InputError(f"{role}=released is not a model. To judge the released answers, use answers=released.")
+            raise InputError(worded("released_is_no_model", role=role))
     if values.get("judgments") and isinstance(judge := values.get("judge"), dict) and judge.get("cascade"):
         # Recorded judges go by their own names, and need no preset.
         values["select"] = values.get("select", {}) | {"cascade": judge.pop("cascade")}

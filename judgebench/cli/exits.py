@@ -13,6 +13,7 @@ from yaml import YAMLError
 from judgebench.cli.overrides import unseal
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError, JudgebenchError
+from judgebench.messages import worded
 from judgebench.presets import preset_names
 
 INTERRUPTED = 130
@@ -45,16 +46,16 @@ def show(error: BaseException) -> int:
     if isinstance(error, SweepRefusedError):
         return error.exit_code
     if isinstance(error, JobFailedError):
-        _say(f"Error: {error.message}")
+        _say(worded("error_line", message=error.message))
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
-        print("Interrupted. Replies so far are cached, so the same command carries on.", file=sys.stderr)
+        print(worded("interrupted"), file=sys.stderr)
         return INTERRUPTED
     if expected := as_expected(error):
-        _say(f"Error: {expected}")
+        _say(worded("error_line", message=expected))
         return expected.exit_code
     _say("".join(traceback.format_exception(error)).rstrip())
-    print("This is a bug in judgebench. Please report it, with the lines above.", file=sys.stderr)
+    print(worded("report_this_bug"), file=sys.stderr)
     return JudgebenchError.exit_code
 
 
@@ -65,11 +66,11 @@ def as_expected(error: BaseException) -> JudgebenchError | None:
         group, _, name = (error.missing_cfg_file or "").partition("/")
         close = difflib.get_close_matches(name, preset_names(group), n=1)
         hint = (
-            f" Did you mean {close[0]}?"
-            if close
-            else f" For any Hugging Face model: model=hf model.path={name}." * (group == "model")
+            worded("preset_hint", close=close[0]) if close else worded("hub_model_hint", name=name) * (group == "model")
         )
-        return InputError(f"There is no {group} preset '{name}'.{hint}\nThere are: {', '.join(preset_names(group))}.")
+        return InputError(
+            worded("no_such_preset", group=group, name=name, hint=hint, group2=", ".join(preset_names(group)))
+        )
     if isinstance(error, HydraException | OmegaConfBaseException | YAMLError):
         lines = f"{error} {error.__cause__ or ''}".splitlines()
         text = " ".join(line.strip() for line in lines[:4] if not re.search(r"hydra\.cc|object_type", line))
@@ -77,5 +78,5 @@ def as_expected(error: BaseException) -> JudgebenchError | None:
     if isinstance(error, OSError) and error.filename:
         return InputError(f"{error.filename}: {error.strerror}.")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return InputError(f"Cannot write a file: {error.strerror}. Free some space, and run the same command again.")
+        return InputError(worded("disk_full", strerror=error.strerror))
     return None

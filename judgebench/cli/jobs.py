@@ -15,6 +15,7 @@ from judgebench.cli.exits import as_expected
 from judgebench.cli.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
+from judgebench.messages import worded
 from judgebench.report.result import RunResult
 from judgebench.run.run import Run
 from judgebench.run.settings import RunSettings
@@ -24,7 +25,7 @@ def execute(run: Run) -> RunResult:
     """A dry run and a site give a result with notes alone."""
     result = None
     if (invocation := run.settings.invocation).sweep:
-        print(f"\n=== Job {invocation.job}: {' '.join(invocation.varied)}", flush=True)
+        print(worded("job_heading", job=invocation.job, varied=" ".join(invocation.varied)), flush=True)
     with run:
         result = import_module(f"judgebench.tasks.{run.settings.task}").execute(run)
     return result or RunResult(notes=[found.text(run.settings.language or RunResult.language) for found in run.notes])
@@ -46,7 +47,7 @@ def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[RunSet
     given = [argument for argument in arguments if not (isinstance(argument, str) and argument in SWEEP_FLAGS)]
     for argument in given:
         if not isinstance(argument, str) or argument.lstrip("+~").startswith(("-", "hydra/", "hydra.")):
-            raise InputError(f"{argument!r}: run() takes 'key=value' and '-m'. Hydra's options need the command line.")
+            raise InputError(worded("run_takes_overrides", argument=argument))
     sweep = new_run_name() if is_sweep(arguments) else None
     overrides = [*(for_hydra(argument, bool(sweep)) for argument in given), *from_keys(keys)]
     with own_hydra():
@@ -57,5 +58,5 @@ def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[RunSet
         configs = [hydra.compose("config", job, return_hydra_config=True) for job in jobs]
         found = [job_settings(config, config.hydra, sweep, swept, number) for number, config in enumerate(configs)]
     if served := {"arena", "ui"} & {settings.task for settings in found}:
-        raise InputError(f"task={min(served)} serves pages until it is stopped. Start it from the command line.")
+        raise InputError(worded("task_serves_pages", served=min(served)))
     return found

@@ -13,7 +13,7 @@ from judgebench.cli import exits
 from judgebench.cli.overrides import unseal, value_of
 from judgebench.credentials import bare_config
 from judgebench.errors import InputError
-from judgebench.messages import note
+from judgebench.messages import note, worded
 
 
 def ray_address(launcher: DictConfig) -> str | None:
@@ -65,7 +65,7 @@ def _prepare(config: DictConfig) -> None:
     kind = launcher._target_.rpartition(".")[2]
     if ray_address(launcher) or kind in ("SlurmLauncher", "RayAWSLauncher"):
         if config.local_only:
-            raise InputError(f"local_only=true, but Hydra's {kind} would send the jobs' text to other machines.")
+            raise InputError(worded("launcher_not_local", kind=kind))
         if Tracker(chosen_uri(unseal(config.tracking_uri or ""))).database:
             note("shared_sqlite")
     if kind == "RayLauncher":

@@ -25,6 +25,7 @@ from judgebench.cli.overrides import for_hydra, is_sweep, key_of, unseal
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
+from judgebench.messages import current_language, languages, notes_in, worded
 from judgebench.models.cluster.connection import disconnect
 
 logger = logging.getLogger("judgebench")
@@ -32,7 +33,7 @@ logger = logging.getLogger("judgebench")
 
 class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"Note: {printable(record.getMessage())}", file=sys.stderr)
+        print(worded("note_line", text=printable(record.getMessage())), file=sys.stderr)
 
 
 def _show_notes() -> None:
@@ -76,7 +77,7 @@ def _job(command: _Command, config: DictConfig) -> float:
     sweep, number = (command.sweep, state.job.num) if state.mode == RunMode.MULTIRUN else (None, 0)
     swept = [*command.swept_keys, *map(key_of, state.sweeper.get("params") or ())] if sweep else []
     job = Invocation(sweep=sweep, job=number, varied=varied(state.overrides.task, swept))
-    figure, failure = None, None
+    figure, failure, started = None, None, None
     try:
         if launched:
             _enter(command.folder)
@@ -85,12 +86,15 @@ def _job(command: _Command, config: DictConfig) -> float:
         if (address := ray_address(state.launcher)) and launched and any(v is not None for v in config.ray.values()):
             # A job's replicas run on the cluster that the job does.
             settings = settings.model_copy(update={"ray": settings.ray.model_copy(update={"address": address})})
-        figure = headline(execute(Run(settings)))
+        figure = headline(execute(started := Run(settings)))
     except Exception as error:
-        command.exit_code, failure = max(command.exit_code, exits.show(error)), error
+        with notes_in(started.language if started else current_language()):
+            command.exit_code, failure = max(command.exit_code, exits.show(error)), error
     record_outcome(plain_values(config, ("output_dir", "dry_run")), job, failure)
     if failure and launched:
-        raise exits.JobFailedError(command.exit_code, f"job {number} ({' '.join(job.varied)}) failed: {failure}")
+        raise exits.JobFailedError(
+            command.exit_code, worded("sweep_job_failed", number=number, varied=" ".join(job.varied), failure=failure)
+        )
     # A sweeper needs a number, and the lowest steers it away from a setting that fails.
     return figure or 0.0
 
@@ -106,12 +110,24 @@ def _summarise(command: _Command, config: DictConfig) -> None:
 def _enter(folder: Path) -> None:
     """Relative paths mean what they did where the command was typed."""
     if not folder.is_dir():
-        raise InputError(f"{platform.node()} has no folder {folder}. Start a sweep from one that all machines share.")
+        raise InputError(worded("folder_not_shared", node=platform.node(), folder=folder))
     os.chdir(folder)
+
+
+def _first_language(arguments: Sequence[str]) -> str:
+    """Of whatever is said before a run has read its questions: the one asked for, else the user's locale's."""
+    asked = [argument.removeprefix("language=") for argument in arguments if argument.startswith("language=")]
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    return next((code for code in (*asked[::-1], locale[:2]) if code in languages()), "en")
 
 
 def run(arguments: Sequence[str]) -> int:
     """Runs a command line and returns its exit code."""
+    with notes_in(_first_language(arguments)):
+        return _run(arguments)
+
+
+def _run(arguments: Sequence[str]) -> int:
     _show_notes()
     # Hydra would otherwise turn every error into exit code 1, which is the gate's alone.
     os.environ["HYDRA_FULL_ERROR"] = "1"

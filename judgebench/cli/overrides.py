@@ -9,6 +9,7 @@ from urllib.parse import quote, unquote
 from judgebench.cli.addresses import hide
 from judgebench.credentials import ADDRESS, bare, with_bare_addresses
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.presets import MODEL_ROLES
 
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
@@ -108,7 +109,7 @@ def from_keys(keys: Mapping[str, object]) -> Iterator[str]:
         elif isinstance(value, str):
             yield for_hydra(f"{key}={value}", sweep=False)
         elif value is not None:
-            raise InputError(f"{key} takes a preset's name or a dict of keys, not a {type(value).__name__}.")
+            raise InputError(worded("group_takes_a_name", key=key, name=type(value).__name__))
 
 
 def _literal(key: str, value: object) -> str:
@@ -120,7 +121,7 @@ def _literal(key: str, value: object) -> str:
         return f"[{','.join(_literal(key, item) for item in value)}]"
     if value is None or isinstance(value, Real):
         return "null" if value is None else str(value)
-    raise InputError(f"{key} takes text, numbers, paths, lists and dicts, not a {type(value).__name__}.")
+    raise InputError(worded("key_takes_plain_values", key=key, name=type(value).__name__))
 
 
 def key_of(override: str) -> str:
@@ -143,7 +144,7 @@ def is_sealed(text: str) -> bool:
 
 def _preset_names(value: str) -> str:
     if not value:
-        raise InputError("A preset's name is missing after '='. --help lists them.")
+        raise InputError(worded("preset_name_missing"))
     return value if value.isascii() else ",".join(f"'{name}'" for name in value.split(","))
 
 

@@ -11,6 +11,7 @@ from judgebench.analysis.standings import ItemKey, paired, per_item
 from judgebench.compare.gate import Decision, decide
 from judgebench.compare.matching import Match
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import worded
 from judgebench.records import Estimate
 
 Items = Mapping[ItemKey, Observation]
@@ -43,8 +44,7 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
     scale = rater.scale
     if margin >= scale[1] - scale[0]:
         raise InputError(
-            f"compare.margin={margin:g} spans the whole range of a {rater.measure.name} "
-            f"({scale[0]:g} to {scale[1]:g}), so the gate could never fail. For a rate, 0.05 is five points."
+            worded("margin_spans_the_scale", margin=margin, name=rater.measure.name, scale=scale[0], scale2=scale[1])
         )
     by: By = {"model": names[1], "opponent": names[0], **rater.by, "of": rater.measure.name}
     old, new = plain = _aligned(match, names, match.before.rater.standings, rater.standings)
@@ -59,7 +59,7 @@ def measure_change(match: Match, names: tuple[str, str], margin: float, estimato
             *(estimate for estimate in estimates if not {"turn", "category"} & estimate.by.keys()),
         ]
     if not estimates or estimates[0].by != by:
-        raise CallsFailedError(f"No item of {names[1]} has a usable verdict in both runs, so nothing was compared.")
+        raise CallsFailedError(worded("no_usable_pair", names=names[1]))
     decision = decide(estimates[0], margin)
     extremes = (
         decide(next(estimator.differences(by, filled, widest=scale[1] - scale[0])), margin)
@@ -114,7 +114,7 @@ def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence
         found.append(per_item(rows))
     old, new = found
     if not old.keys() & new.keys():
-        raise InputError(f"The runs share no judged item for {names[1]}, so there is nothing to compare.")
+        raise InputError(worded("no_shared_item", names=names[1]))
     lacking = {key: row._replace(value=None) for key, row in (old | new).items()}
     return lacking | old, lacking | new
 

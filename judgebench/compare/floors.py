@@ -14,7 +14,7 @@ from judgebench.compare.settings import Critical, GateSettings
 from judgebench.data.questions.columns import CATEGORY, ID, USUAL
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import CallsFailedError, GateFailedError, InputError
-from judgebench.messages import Phrases, some_of
+from judgebench.messages import Phrases, some_of, worded
 from judgebench.records import Estimate, Kind, Question
 from judgebench.report.numbers import figure
 
@@ -36,11 +36,11 @@ class Ruling:
 def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question]) -> None:
     """Before any call."""
     if kind != "mark" and (gate.min_case_pass_rate is not None or gate.critical):
-        raise InputError("gate.min_case_pass_rate and gate.critical need cases that pass or fail: use judge=rubric.")
+        raise InputError(worded("gate_needs_marks"))
     if kind != "grade" and gate.min_score is not None:
-        raise InputError("gate.min_score needs grades, such as judge=single gives. For a rubric, use a `pass_at`.")
+        raise InputError(worded("gate_needs_grades"))
     if gate.min_score is not None and not scale[0] <= gate.min_score <= scale[1]:
-        raise InputError(f"gate.min_score={gate.min_score:g} is off the scale of {scale[0]:g} to {scale[1]:g}.")
+        raise InputError(worded("floor_off_the_scale", min_score=gate.min_score, scale=scale[0], scale2=scale[1]))
     if gate.critical:
         critical_ids(gate.critical, questions)
 
@@ -61,11 +61,10 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
     lines = {question: set(map(plain, (cell or "").split("\n"))) for question, cell in cells.items()}
     for value in critical.value:
         if not any(plain(value) in own for own in lines.values()):
-            there = (
-                some_of(filter(None, cells.values()))
-                or f"none; the columns are {some_of(['category', *questions[0].fields])}"
+            there = some_of(filter(None, cells.values())) or worded(
+                "critical_column_absent", detail=some_of(["category", *questions[0].fields])
             )
-            raise InputError(f"gate.critical: no case has {critical.column}={value}. Its values: {there}.")
+            raise InputError(worded("no_critical_case", column=critical.column, value=value, there=there))
     return [question for question, own in lines.items() if own.intersection(map(plain, critical.value))]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from judgebench.compare.questions import Overlap, overlap, renumbered
 from judgebench.compare.sides import Side
 from judgebench.errors import InputError
-from judgebench.messages import some_of
+from judgebench.messages import some_of, worded
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,16 @@ class Match:
 def match_runs(before: Side, after: Side, force: bool) -> Match:
     if before.rater.measure != after.rater.measure:
         raise InputError(
-            f"The runs differ in mode ({before.rater.mode}, then {after.rater.mode}), "
-            f"and a {after.rater.measure.name} cannot be set against a {before.rater.measure.name}, even by force."
+            worded(
+                "runs_of_other_kinds",
+                mode=before.rater.mode,
+                mode2=after.rater.mode,
+                name=after.rater.measure.name,
+                name2=before.rater.measure.name,
+            )
         )
     if before.rater.scale != after.rater.scale:
-        raise InputError("The runs grade on different scales, so they cannot be compared, even by force.")
+        raise InputError(worded("runs_on_other_scales"))
     before = renumbered(before, after)
     questions = overlap(before, after)
     mismatches = list(_judge_mismatches(before, after))
@@ -46,13 +51,11 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         mismatches += _opponent_mismatches(before, after, opponents, old_rivals ^ new_rivals, questions.shared)
         old, new = old - old_fixed, new - new_fixed
     if mismatches and not force:
-        raise InputError(f"The runs differ in {'; '.join(mismatches)}.\ncompare.force=true compares them anyway.")
+        raise InputError(worded("runs_differ", mismatches="; ".join(mismatches)))
     if not questions.shared:
-        raise InputError("The runs share no question with the same id and wording, so there is nothing to compare.")
+        raise InputError(worded("no_shared_question"))
     if not (models := _by_name(old, new)):
-        raise InputError(
-            f"No model has the same name in both runs. Before: {some_of(sorted(old))}. After: {some_of(sorted(new))}."
-        )
+        raise InputError(worded("no_shared_model", old=some_of(sorted(old)), new=some_of(sorted(new))))
     unpaired = sorted((old | new).difference(*models))
     return Match(before, after, models, opponents, unpaired, questions, mismatches)
 
@@ -63,16 +66,16 @@ def _by_name(old: set[str], new: set[str]) -> list[tuple[str, str]]:
 
 def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
     if before.rater.mode != after.rater.mode:
-        yield f"mode ({before.rater.mode}, then {after.rater.mode})"
+        yield worded("differs_in_mode", mode=before.rater.mode, mode2=after.rater.mode)
     old, new = (side.info.get("judge_traits") or side.rater.judgments[0].rater_traits for side in (before, after))
     # A name is all that is known of a recorded judge.
     if not (old and new) and before.rater.name != after.rater.name:
-        yield f"judge ({before.rater.name}, then {after.rater.name})"
+        yield worded("runs_differ_in_judge", name=before.rater.name, name2=after.rater.name)
     traits = [key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key)]
     for key in traits:
-        yield f"the judge's {key} ({old.get(key, 'none')}, then {new.get(key, 'none')})"
+        yield worded("differs_in_trait", key=key, old=old.get(key, "none"), new=new.get(key, "none"))
     if "prompts" not in traits and len({side.info.get("prompts_hash") for side in (before, after)} - {None}) > 1:
-        yield "the judge's prompts"
+        yield worded("runs_differ_in_prompts")
     criteria = before.rules.keys() | after.rules.keys()
     if changed := sorted(str(c) for c in criteria if before.rules.get(c, "absent") != after.rules.get(c, "absent")):
         yield f"criteria ({some_of(changed, 4)})"
@@ -101,8 +104,8 @@ def _opponent_mismatches(
     for old, new in opponents:
         changed = _changed(before, after, (old, new), questions)
         if old != new and changed != []:
-            yield f"the opponent ({old}, then {new})"
+            yield worded("differs_in_opponent", old=old, new=new)
         elif changed:
-            yield f"the answers of the opponent {new} (questions {some_of(changed, 4)})"
+            yield worded("differs_in_opponents_answers", new=new, changed=some_of(changed, 4))
     if others := sorted(one_sided.difference(*opponents)):
-        yield f"opponents that only one run has ({some_of(others, 4)})"
+        yield worded("differs_in_opponents", others=some_of(others, 4))

@@ -12,7 +12,7 @@ from judgebench.compare.gate import Verdict
 from judgebench.compare.matching import Match
 from judgebench.compare.regressions import regressions
 from judgebench.errors import CallsFailedError, GateFailedError
-from judgebench.messages import Phrases, some_of
+from judgebench.messages import Phrases, some_of, worded
 from judgebench.report.result import RunResult
 from judgebench.settings import Language
 
@@ -35,13 +35,12 @@ class Outcome:
 
     def error(self) -> GateFailedError | CallsFailedError | None:
         if failed := [change.model for change in self.changes if self.gate(change) == "failed"]:
-            return GateFailedError(f"The gate failed: {some_of(failed)} fell by more than the margin, {self.margin:g}.")
+            return GateFailedError(worded("gate_failed_by_a_drop", failed=some_of(failed), margin=self.margin))
         if error := gate_error(self.rulings):
             return error
         if thin := [change.model for change in self.changes if self.gate(change) == "incomplete"]:
             return CallsFailedError(
-                f"The gate cannot pass: the share of failed or missing items for {some_of(thin)} "
-                f"is above max_failure_rate={self.max_failure_rate}."
+                worded("gate_lacks_items", thin=some_of(thin), max_failure_rate=self.max_failure_rate)
             )
         return None
 

@@ -15,6 +15,7 @@ from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.records import Answer, MarkRule, Question, first_samples
 from judgebench.report.tracking import Tracker
 
@@ -50,30 +51,30 @@ class Side:
 
 def load_side(key: str, source: str | None, tracker: Tracker) -> Side:
     if not source:
-        raise InputError(f"task=compare needs {key}=: a run's output folder, or its MLflow run id.")
+        raise InputError(worded("compare_needs_a_run", key=key))
     named, folder = f"{key}={source}", Path(source).expanduser()
     if folder.exists() or not _RUN_ID.fullmatch(source):
         return _read(folder, named)
     with TemporaryDirectory() as copy:
         if not tracker.fetch(source, (SUMMARY, ANSWERS, JUDGMENTS, CONFIG), Path(copy)):
-            raise InputError(f"{named} is neither a folder nor a run in the MLflow store at tracking_uri.")
+            raise InputError(worded("run_not_found", named=named))
         return _read(Path(copy), named)
 
 
 def _read(folder: Path, named: str) -> Side:
     if not (folder / SUMMARY).is_file():
-        raise InputError(f"{named} holds no {SUMMARY}. Give one run's output folder, or its MLflow run id.")
+        raise InputError(worded("compared_run_lacks_summary", named=named, summary=SUMMARY))
     try:
         summary = RunFolder(folder).summary()
         info = dict(summary["run"])
         config = yaml.safe_load((folder / CONFIG).read_bytes()) if (folder / CONFIG).is_file() else {}
         baseline = config.get("judge", {}).get("against") or info.get("baseline")
     except (ValueError, KeyError, TypeError, AttributeError, yaml.YAMLError) as error:
-        raise InputError(f"{named}: its {SUMMARY} or {CONFIG} is not as a run wrote it.") from error
+        raise InputError(worded("compared_run_damaged", named=named, summary=SUMMARY, config=CONFIG)) from error
     if info.get("status") != "finished":
-        raise InputError(f"{named} did not finish (its status is {info.get('status')}). Run it again, then compare.")
+        raise InputError(worded("compared_run_unfinished", named=named, info=info.get("status")))
     if not info.get("judge") or info.get("task") in ("audit", "compare"):
-        raise InputError(f"{named} is not one judge's evaluation: it is a run of task={info.get('task')}.")
+        raise InputError(worded("compared_run_of_another_task", named=named, info=info.get("task")))
     # Alone, since two runs read together would have their equal names told apart.
     recorded = load_recorded([folder / JUDGMENTS], [], FileSettings())
     own = [
@@ -82,6 +83,6 @@ def _read(folder: Path, named: str) -> Side:
         if (judgment.rater, judgment.mode) == (info["judge"], info.get("mode")) and judgment.question_id is not None
     ]
     if not own:
-        raise InputError(f"{named} holds no judgment by its judge, {info['judge']}, that has a question id.")
+        raise InputError(worded("compared_run_unjudged", named=named, judge=info["judge"]))
     rater = Rater(info["judge"], own[0].mode, own)
     return Side(info, rater, recorded.answers, recorded.questions, baseline, summary.get("cautions", ()))

@@ -12,7 +12,7 @@ import yaml
 from filelock import FileLock
 
 from judgebench.errors import InputError
-from judgebench.messages import inform
+from judgebench.messages import inform, worded
 from judgebench.settings import Settings
 
 _TIMEOUT_SECONDS = 30
@@ -45,7 +45,7 @@ class DataFolder:
         if source is None:
             # A user's own benchmark preset may name files of their own.
             if not path.is_file():
-                raise InputError(f"{path}: no such file, and it is not one that judgebench can download.")
+                raise InputError(worded("file_not_downloadable", path=path))
             return path
         try:
             if not path.exists():
@@ -54,14 +54,16 @@ class DataFolder:
                 digest = hashlib.file_digest(stream, "sha256").hexdigest()
         except OSError as error:  # network errors included
             raise InputError(
-                f"Could not get {relative_path} ({error.strerror or type(error).__name__}).\n"
-                f"Download {source.url} and save it as {path}, or give another data_dir."
+                worded(
+                    "download_failed",
+                    relative_path=relative_path,
+                    strerror=error.strerror or type(error).__name__,
+                    url=source.url,
+                    path=path,
+                )
             ) from None
         if source.sha256 not in (None, digest):
-            raise InputError(
-                f"{path}: is not the published file, as its SHA-256 differs.\n"
-                f"Delete it to download it again, or replace it with {source.url}"
-            )
+            raise InputError(worded("not_the_published_file", path=path, url=source.url))
         return path
 
 
@@ -81,7 +83,4 @@ def _download(source: PublicFile, path: Path) -> None:
             # pooch moves the file into place only when it is whole and its hash is right.
             pooch.retrieve(source.url, source.sha256, fname=path.name, path=path.parent, downloader=downloader)
         except ValueError:
-            raise InputError(
-                f"The download of {source.url} has the wrong SHA-256, and was discarded.\n"
-                f"Try again, or save the published file as {path}."
-            ) from None
+            raise InputError(worded("download_has_wrong_hash", url=source.url, path=path)) from None

@@ -9,7 +9,7 @@ from itertools import combinations
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.criterion import Criterion
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import CHECKLIST, LATENCY, Answer, Judgment, Question, paired_samples
 from judgebench.sureness import CaseKey
 
@@ -106,7 +106,7 @@ def pairings(models: Sequence[str], against: str | None) -> list[tuple[str, str]
     if against is None:
         return list(combinations(models, 2))
     if against not in models:
-        raise InputError(f"judge.against={against} is none of the models: {some_of(models)}.")
+        raise InputError(worded("against_unknown", against=against, models=some_of(models)))
     return [(model, against) for model in models if model != against]
 
 

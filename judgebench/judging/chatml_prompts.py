@@ -5,7 +5,7 @@ import re
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.templates import Quote
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.records import Message
 
 START = "<|im_start|>"
@@ -20,9 +20,9 @@ class ChatMlTemplate:
         self.source = source = source.replace("\r\n", "\n")
         self._messages = _MESSAGE.findall(source)
         if len(self._messages) != source.count(START) or self._messages[-1][0] != "user":
-            raise InputError(f"{name}: each message needs {START}ROLE and <|im_end|>, and the last is the user's.")
+            raise InputError(worded("chatml_incomplete", name=name, start=START))
         if sorted(_SLOT.findall(source)) != ["instruction", "output_1", "output_2"]:
-            raise InputError(f"{name}: needs {{instruction}}, {{output_1}} and {{output_2}}, once each.")
+            raise InputError(worded("chatml_slots", name=name))
         self._headings = set(re.findall(r"^#+ .*\w", source, re.MULTILINE))
         self._noted = False
 

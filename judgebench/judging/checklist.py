@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from judgebench.data.tables.rows import BULLET
 from judgebench.errors import InputError
 from judgebench.judging.criterion import Criterion
+from judgebench.messages import worded
 from judgebench.records import CHECKLIST, Question
 
 _LEVEL = "score{}_description"
@@ -38,12 +39,9 @@ def own_criteria(question: Question) -> list[Point]:
             question
         )
     except ValidationError:
-        raise InputError(f"Question {question.id}: a point's weight must be a number other than 0.") from None
+        raise InputError(worded("point_weight_zero", id=question.id)) from None
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise InputError(
-            f"Question {question.id}: a checklist has a point on each line, or objects with `criterion` and `points`; "
-            "a scale has `criteria`, and `score1_description` onwards with no gap."
-        ) from None
+        raise InputError(worded("checklist_unreadable", id=question.id)) from None
 
 
 def _points(text: str) -> list[tuple[str, float]]:

@@ -12,7 +12,7 @@ from judgebench.data.questions.columns import REFERENCE
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.judging.criterion import Criterion
-from judgebench.messages import Phrases, some_of
+from judgebench.messages import Phrases, some_of, worded
 from judgebench.plugins import users_object
 from judgebench.records import LATENCY, Answer, Failure, Mark, Question
 
@@ -33,11 +33,11 @@ class Check(Criterion):
     def _complete(self) -> Self:
         given = [each for each in (self.value, self.column, self.json_schema) if each is not None]
         if len(given) > 1 or (not given and self.check != "json") or (self.json_schema and self.check != "json"):
-            raise ValueError("a check needs one of `value` and `column`, or for json a `schema`")
+            raise ValueError(worded("check_needs_a_value"))
         if self.scale or self.weight < 0:
-            raise ValueError("a check has no scale and no negative weight")
+            raise ValueError(worded("check_has_no_scale"))
         if self.check == "python" and not isinstance(self.value, str):
-            raise ValueError("python needs `value: module:function`; a column cannot name code")
+            raise ValueError(worded("check_needs_a_function"))
         if self.value is not None and self.check != "python":
             self._validate(self.value)
         if self.json_schema:
@@ -46,16 +46,16 @@ class Check(Criterion):
 
     def _validate(self, value: str | tuple[str, ...]) -> None:
         if not isinstance(value, str) and self.check not in ("contains", "not_contains"):
-            raise ValueError("only contains and not_contains take a list")
+            raise ValueError(worded("check_takes_no_list"))
         if self.check != "equals" and not (value and all(value)):
-            raise ValueError("the value is empty")
+            raise ValueError(worded("check_value_empty"))
         if self.check in _NUMBERS and not re.fullmatch(r"\d+(\.\d+)?", str(value).strip()):
-            raise ValueError(f"{str(value)[:40]!r} is not a number")
+            raise ValueError(worded("check_value_not_a_number", value=str(value)[:40]))
         try:
             if self.check == "regex":
                 re.compile(str(value))
         except re.error as error:
-            raise ValueError(f"not a regular expression: {error}") from None
+            raise ValueError(worded("not_a_regex", error=error)) from None
         if self.check == "json":
             _validator(json.loads(str(value)))
 
@@ -72,12 +72,14 @@ class Check(Criterion):
             try:
                 self._validate(value)
             except ValueError as error:
-                raise InputError(f"Question {question.id}, column {self.column}: {error}.") from None
+                raise InputError(
+                    worded("check_column_unusable", id=question.id, column=self.column, error=error)
+                ) from None
         wording = " ".join([self.check, *([value] if isinstance(value, str) else value or ())])
         return self.model_copy(update={"value": value, "description": self.description or wording})
 
     def function(self) -> Callable[..., Any]:
-        return users_object(f"The check {self.name}: value", *str(self.value).replace(":", ".").rsplit(".", 1))
+        return users_object(worded("value_of_check", name=self.name), *str(self.value).replace(":", ".").rsplit(".", 1))
 
     def mark(self, answer: Answer, question: Question, say: Phrases) -> Mark | Failure:
         text, value, fields = answer.visible_text, self.value or "", question.fields | answer.extras
@@ -87,7 +89,7 @@ class Check(Criterion):
                 passed, found = len(text) <= float(str(value)), str(len(text))
             case "max_latency_ms":
                 if not re.fullmatch(r"\d+(\.\d+)?", found := fields.get(LATENCY, "").strip()):
-                    return Failure(f"the answer has no {LATENCY} to check")
+                    return Failure(worded("no_latency", latency=LATENCY))
                 passed = float(found) <= float(str(value))
             case "contains" | "not_contains":
                 wrong = [part for part in parts if (part in text) != (self.check == "contains")]
@@ -111,10 +113,10 @@ class Check(Criterion):
         except AssertionError as error:
             return Mark(False, reason=str(error) or None)
         except Exception as error:  # the user's code, whose fault is not the answer's
-            return Failure(f"the check {self.name} raised {type(error).__name__}: {error}")
+            return Failure(worded("check_raised", name=self.name, name2=type(error).__name__, error=error))
         passed, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
         if passed not in (True, False):
-            return Failure(f"the check {self.name} returned {passed!r:.40}, not True or False")
+            return Failure(worded("check_returned_other", name=self.name, passed=passed))
         return Mark(bool(passed), reason=None if reason is None else str(reason))
 
 
@@ -126,7 +128,7 @@ def _validator(schema: Any) -> Any:
     try:
         kind.check_schema(schema)
     except jsonschema.SchemaError as error:
-        raise ValueError(f"not a JSON schema: {error.message}") from None
+        raise ValueError(worded("not_a_schema", message=error.message)) from None
     # An empty registry, so that a $ref is never fetched.
     return kind(schema, registry=Registry())
 
@@ -135,7 +137,7 @@ def _json_problem(text: str, schema: Any) -> str:
     from referencing.exceptions import Unresolvable
 
     def refuse(constant: str) -> None:
-        raise ValueError(f"{constant} is not JSON")
+        raise ValueError(worded("constant_not_json", constant=constant))
 
     try:
         document = json.loads(_FENCE.sub(r"\1", text.strip()), parse_constant=refuse)
@@ -144,4 +146,4 @@ def _json_problem(text: str, schema: Any) -> str:
     try:
         return next((f"{e.json_path}: {e.message[:200]}" for e in _validator(schema).iter_errors(document)), "")
     except Unresolvable as error:
-        raise InputError(f"A check's schema refers to {error.ref}, which is not inside it.") from None
+        raise InputError(worded("schema_refers_outside", ref=error.ref)) from None

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from judgebench.messages import worded
 from judgebench.records import MarkRule, Origin
 from judgebench.settings import Settings
 
@@ -29,11 +30,11 @@ class Criterion(Settings):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not self.weight or (self.weight < 0 and self.scale):
-            raise ValueError("weight cannot be 0, nor negative beside a scale")
+            raise ValueError(worded("weight_unusable"))
         if self.scale and not 0 <= self.scale[0] < self.scale[1] <= 100:
-            raise ValueError("scale must rise, within 0 to 100")
+            raise ValueError(worded("scale_unusable"))
         if self.pass_at is not None and not (self.scale and self.scale[0] < self.pass_at <= self.scale[1]):
-            raise ValueError("pass_at needs a scale, and must lie above its lowest mark")
+            raise ValueError(worded("pass_at_unusable"))
         return self
 
     @property

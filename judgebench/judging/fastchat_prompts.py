@@ -8,7 +8,7 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.templates import Quote
-from judgebench.messages import some_of
+from judgebench.messages import some_of, worded
 from judgebench.records import Message
 
 # The names in the markers around the answers.
@@ -31,9 +31,9 @@ class FastChatTemplate:
         self._system_prompt, self._template = system_prompt, template
         slots = {slot for _, slot, _, _ in Formatter().parse(template) if slot is not None}
         if unknown := slots - _SLOTS:
-            raise ValueError(f"unknown slots {some_of(sorted(unknown))}")
+            raise ValueError(worded("slots_unknown", unknown=some_of(sorted(unknown))))
         if not any(slot.startswith("answer") for slot in slots):
-            raise ValueError("no slot for an answer")
+            raise ValueError(worded("no_answer_slot"))
         self._pair = any(slot.startswith("answer_a") for slot in slots)
         self._turn = 2 if any(slot.endswith("_2") for slot in slots) else 1
         self._reference = any(slot.startswith("ref_answer") for slot in slots)
@@ -65,5 +65,5 @@ def read_fastchat_prompts(path: Path, renamed: bool = False) -> list[FastChatTem
             system, template = (str(row.get(key) or "") for key in ("system_prompt", "prompt_template"))
             templates.append(FastChatTemplate(system, template, renamed))
         except ValueError as error:
-            raise InputError(f"{row.place}: prompt_template is not usable: {error}.") from error
+            raise InputError(worded("prompt_template_unusable", place=row.place, error=error)) from error
     return templates

@@ -8,6 +8,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
 from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
+from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request, Sampling
 from judgebench.models.prices import FREE, Price
@@ -15,8 +16,6 @@ from judgebench.records import Answer, Call, Failure, Judgment, Message, Prefere
 
 # A judge's other options, which tell it apart only when they are on.
 _REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factcheck", "options", "scale", "orders"}
-_CUT_OFF = "the judge's reply was cut off (raise judge.max_new_tokens, or use judge.verdict=logprobs)"
-_UNREADABLE = "the judge's reply has no readable verdict (a small judge needs judge.verdict=logprobs)"
 
 
 class Judge:
@@ -71,7 +70,9 @@ class Judge:
             for number, (case, known, repeat) in enumerate(calls)
             if known is None
         }
-        replies = {reply.id: reply for reply in caller.ask(self.model, [*requests.values()], f"{self.name} judges")}
+        replies = {
+            reply.id: reply for reply in caller.ask(self.model, [*requests.values()], worded("judging", name=self.name))
+        }
         scale = self.mode.scale if self.mode.kind == "grade" else None
         source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale), []
         shared = self._cost(references)
@@ -112,16 +113,19 @@ class Judge:
 
     def _obstacle(self, case: Case) -> Failure | None:
         if answer := case.failed_answer:
-            return Failure(f"{answer.model} gave no answer: {answer.error}", "generation")
+            return Failure(worded("model_gave_no_answer", model=answer.model, error=answer.error), "generation")
         if self._writes_references and case.reference is None:
-            return Failure("the judge could not write a reference")
+            return Failure(worded("no_own_reference"))
         failed = next((check for check in case.checks if check.status == "failed"), None)
-        return Failure(f"the fact check failed: {failed.error}") if failed else None
+        return Failure(worded("fact_check_failed", error=failed.error)) if failed else None
 
     def _verdicts(self, case: Case, reply: Reply) -> Sequence[Verdict | Failure]:
         if reply.error is not None:
             return [Failure(reply.error)] * (len(case.criteria) or 1)
-        unread, renamed = Failure(_CUT_OFF if reply.truncated else _UNREADABLE), self.settings.rename_assistants
+        unread, renamed = (
+            Failure(worded("verdict_cut_off" if reply.truncated else "verdict_unreadable")),
+            self.settings.rename_assistants,
+        )
         return [
             # With the assistants renamed, A is the second answer.
             verdict.swapped() if renamed and isinstance(verdict, Preference) else verdict or unread

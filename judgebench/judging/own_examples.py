@@ -11,6 +11,7 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.messages import worded
 from judgebench.records import Answer, Grade, Mark, Preference, Question, Verdict
 from judgebench.settings import Settings
 
@@ -64,5 +65,5 @@ def read_examples(path: Path) -> list[OwnExample]:
             problem = error.errors()[0]
             raise row.error(f"`{problem['loc'][0]}`: {problem['msg']}.") from None
     if len(examples) > MOST_EXAMPLES:
-        raise InputError(f"{path}: has {len(examples)} examples, and the limit is {MOST_EXAMPLES}.")
+        raise InputError(worded("too_many_examples", path=path, count=len(examples), most_examples=MOST_EXAMPLES))
     return examples

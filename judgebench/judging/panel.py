@@ -8,6 +8,7 @@ from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import Case
 from judgebench.judging.judge import Judge
 from judgebench.judging.prompt_set import PromptSet
+from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.settings import ModelSettings
@@ -25,7 +26,7 @@ class _NoModel:
         pass
 
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
-        raise InputError("A rubric of checks alone has no judge to ask.")
+        raise InputError(worded("checks_have_no_judge"))
 
     def close(self) -> None:
         pass
@@ -52,7 +53,7 @@ class Panel:
         names = [rename(member.display_name, member.traits()) for member in members]
         if len(set(names)) < len(names):
             key = "judge.cascade" if prompts.settings.cascade else "judge.jury"
-            raise InputError(f"{key} names a model twice. To ask one judge several times, use judge.repeats.")
+            raise InputError(worded("member_named_twice", key=key))
         seated = zip(names, members, models, strict=True)
         return cls(
             [

@@ -15,7 +15,7 @@ from judgebench.judging.own_examples import read_examples
 from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import JinjaTemplate, Quote, Template
 from judgebench.judging.visibility import material_in, unseen_columns
-from judgebench.messages import Note, Phrases, note, some_of
+from judgebench.messages import Note, Phrases, note, some_of, worded
 from judgebench.records import Answer, Judgment, Material, Message, Question
 from judgebench.settings import Language
 
@@ -36,7 +36,7 @@ class PromptSet:
             "name_b": "A" if self._renamed else "B",
             **mode.variables(),
         }
-        self._builtin = JinjaTemplate(mode.prompt(), f"the {mode.name} prompt", options)
+        self._builtin = JinjaTemplate(mode.prompt(), worded("prompt_of_mode", name=mode.name), options)
         self._given: Sequence[Template] = []
         if file is not None and (theirs := mode.templates(file)) is not None:
             self._given = theirs
@@ -61,18 +61,14 @@ class PromptSet:
     def check(self, questions: Sequence[Question]) -> None:
         """Before any call: rejects unknown variables, and says where the given file does not serve."""
         if self._renamed and not self.can_rename:
-            raise InputError(
-                f"{self.name} has no {{{{ name_a }}}} or 'Assistant A', so its assistants cannot be renamed."
-            )
+            raise InputError(worded("prompt_cannot_rename", name=self.name))
         columns = {name for question in questions for name in question.fields}
         self.mode.check(questions)
         shown = {example.question for example in self._own_examples}
         if seen := [question.id for question in questions if question.turns[0] in shown]:
             note("examples_are_judged", questions=some_of(seen))
         if misfits := [str(n) for n, each in enumerate(self._own_examples, 1) if not any(each.worked(self.mode))]:
-            raise InputError(
-                f"judge.examples: judge={self.mode.name} cannot give the label of example {some_of(misfits)}."
-            )
+            raise InputError(worded("example_misfits", name=self.mode.name, misfits=some_of(misfits)))
         if self.settings.orders == "one":
             note("one_order")
         if self.settings.rubric and not self.mode.rubric:
@@ -93,8 +89,7 @@ class PromptSet:
             note("no_pair_prompt" if self._pair else "no_grading_prompt", file=self.name, turns=turns)
         if not all(self._builtin.fits(pair=self._pair, turn=turn, reference=False) for turn, _ in lacking):
             raise InputError(
-                f"The {self.mode.name} prompt needs {{{{ {'answer_a' if self._pair else 'answer'} }}}}, and "
-                "{{ history }} for later turns. max_turns=1 leaves those out."
+                worded("prompt_lacks_slots", name=self.mode.name, detail="answer_a" if self._pair else "answer")
             )
         if any(
             ref and not self._template(turn, ref).fits(pair=self._pair, turn=turn, reference=True)

@@ -7,7 +7,7 @@ from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings, Player
 from judgebench.judging.cases import Case
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
 from judgebench.records import Answer, Question
@@ -15,7 +15,7 @@ from judgebench.records import Answer, Question
 
 def _lacking(questions: Sequence[Question]) -> list[str]:
     return [
-        f"{question.id} (turn {turn})"
+        worded("question_and_turn", id=question.id, turn=turn)
         for question in questions
         for turn in range(1, len(question.turns) + 1)
         if question.reference(turn) is None
@@ -29,16 +29,13 @@ def select_references(
     mode = settings.mode_class
     if mode.references == "required":
         if settings.references == "never":
-            raise InputError(f"judge={mode.name} cannot work with judge.references=never; use judge=single.")
+            raise InputError(worded("mode_needs_references", name=mode.name))
         if lacking := _lacking(questions):
             note("own_reference", questions=some_of(lacking))
         return list(questions)
     if settings.references == "always":
         if lacking := _lacking(questions):
-            raise InputError(
-                f"judge.references=always, but there is no reference for questions {some_of(lacking)}. "
-                "Add them, or use judge.references=auto or judge=reference."
-            )
+            raise InputError(worded("references_lacking", lacking=some_of(lacking)))
         return list(questions)
 
     def wants_reference(question: Question) -> bool:
@@ -58,7 +55,9 @@ def with_own_references(
 ) -> tuple[list[Case], list[Answer]]:
     """Fills each missing reference with the judge's own answer to the question alone, where it gave one."""
     unsolved = {case.question.id: case.question for case in cases if case.reference is None and not case.failed_answer}
-    solver = Player("the judge", {}, judge, GenerationSettings(temperature=0, max_new_tokens=max_new_tokens), seed=0)
+    solver = Player(
+        worded("the_judge"), {}, judge, GenerationSettings(temperature=0, max_new_tokens=max_new_tokens), seed=0
+    )
     answers = solver.answer(list(unsolved.values()), caller)
     if cut := [answer.question_id for answer in answers if answer.truncated]:
         note("own_reference_cut", questions=some_of(cut))

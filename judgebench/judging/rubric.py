@@ -14,7 +14,7 @@ from judgebench.errors import InputError
 from judgebench.judging.checks import Check
 from judgebench.judging.criterion import Criterion
 from judgebench.judging.rubric_tables import HEADERS, criteria_in_table
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.settings import Language, Settings
 
 SHIPPED = Path(__file__).parent / "rubrics"
@@ -52,7 +52,7 @@ class _TextLoader(yaml.BaseLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         mapping = super().construct_mapping(node, deep)
         if len(mapping) < len(node.value):
-            raise yaml.MarkedYAMLError(problem="a key is repeated in this block", problem_mark=node.start_mark)
+            raise yaml.MarkedYAMLError(problem=worded("yaml_key_repeated"), problem_mark=node.start_mark)
         return mapping
 
 
@@ -66,23 +66,21 @@ def load_rubric(source: str, language: Language, encoding: str = "utf-8") -> Rub
     path = Path(source).expanduser()
     if not path.is_file() and not path.suffix:
         if source not in shipped:
-            raise InputError(f"judge.rubric={source} is no file, and none of the shipped rubrics: {some_of(shipped)}.")
+            raise InputError(worded("no_such_rubric", source=source, shipped=some_of(shipped)))
         path = shipped[source]
     try:
         rubric = Rubric.model_validate(_document(path, encoding))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise InputError(
-            f"{path}, line {line}: {error.problem}. Indent with spaces, and quote text that has a colon."
-        ) from None
+        raise InputError(worded("yaml_broken", path=path, line=line, problem=error.problem)) from None
     except (yaml.YAMLError, RecursionError):
-        raise InputError(f"{path}: is not YAML that can be read.") from None
+        raise InputError(worded("yaml_unreadable", path=path)) from None
     except ValidationError as error:
         first = error.errors()[0]
-        place = " ".join(f"number {part + 1}" if isinstance(part, int) else part for part in first["loc"])
+        place = " ".join(worded("numbered", part=part + 1) if isinstance(part, int) else part for part in first["loc"])
         raise InputError(f"{path}: {place}: {first['msg']}.") from None
     if repeated := [name for name, count in Counter(c.name for c in rubric.criteria).items() if count > 1]:
-        raise InputError(f"{path}: two criteria have the name {some_of(repeated)}.")
+        raise InputError(worded("criteria_of_one_name", path=path, repeated=some_of(repeated)))
     return rubric
 
 
@@ -96,7 +94,7 @@ def _document(path: Path, encoding: str) -> dict[str, Any]:
     except InputError:
         text = read_text(path, encoding)
     if len(text) > _MAX_CHARACTERS:
-        raise InputError(f"{path}: a rubric may have at most {_MAX_CHARACTERS:,} characters.")
+        raise InputError(worded("rubric_too_long", path=path, max_characters=_MAX_CHARACTERS))
     if suffix in (".csv", ".tsv") and any(column_name(cell) in HEADERS for cell in re.split(r'[,;\t\n"]', text)):
         return {"criteria": criteria_in_table(path, encoding)}
     return _from_yaml(text) if suffix in (".yaml", ".yml", ".json") else _from_text(path, text)

@@ -7,7 +7,7 @@ from judgebench.data.judgments.mark_cells import mark
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 
 _NAME = ("name", "criterion", "criteria", "観点", "評価観点", "共通観点", "評価項目", "項目", "名前")
 _DESCRIPTION = ("description", "基準", "評価基準", "判定基準", "説明", "内容")
@@ -25,7 +25,7 @@ def criteria_in_table(path: Path, encoding: str) -> list[Any]:
     rows = read_rows(path, FileSettings(encoding=encoding), HEADERS)
     first = rows[0]
     if not first.column(*HEADERS):
-        raise InputError(f"{path}: a rubric's sheet needs a header, such as `name` and `description` (観点, 基準).")
+        raise InputError(worded("rubric_needs_header", path=path))
     used = {first.column(*names) for names in (_NAME, _DESCRIPTION, _MUST_PASS, *_OTHERS.values())}
     if unused := [header for name, header in first.headers.items() if name not in used]:
         note("rubric_columns_unused", path=path, names=some_of(unused))

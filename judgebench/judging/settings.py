@@ -15,6 +15,7 @@ from pydantic import (
 from judgebench.errors import InputError
 from judgebench.judging.criterion import scale_from_text
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.messages import worded
 from judgebench.models.settings import LiveModel
 from judgebench.plugins import plugin_class
 from judgebench.presets import model_preset
@@ -75,29 +76,27 @@ class JudgeSettings(Settings):
             problem = error.errors()[0]
             raise ValueError(f"{'.'.join(['judge.options', *map(str, problem['loc'])])}: {problem['msg']}") from None
         if getattr(mode, "kind", None) not in get_args(Kind):
-            raise ValueError(f"{self.mode} needs a `kind`: grade, preference or mark")
+            raise ValueError(worded("mode_needs_kind", mode=self.mode))
         if self.scale and (mode.kind != "grade" or self.few_shot or not 0 <= self.scale[0] < self.scale[1] <= 100):
-            raise ValueError("judge.scale must rise within 0 to 100, and is for grades without judge.few_shot")
+            raise ValueError(worded("judge_scale_unusable"))
         if self.orders == "one" and mode.kind != "preference":
-            raise ValueError("judge.orders is for a mode that compares two answers")
+            raise ValueError(worded("orders_need_pairs"))
         if self.few_shot and not mode.examples:
-            raise ValueError(f"judge.few_shot has no examples for judge={mode.name}")
+            raise ValueError(worded("no_few_shot_examples", name=mode.name))
         if self.verdict == "logprobs" and not mode.symbols:
-            raise ValueError(f"judge={mode.name} names no symbols to weigh; use judge.verdict=text")
+            raise ValueError(worded("mode_has_no_symbols", name=mode.name))
         return self
 
     @model_validator(mode="after")
     def _members_suit(self) -> Self:
         if len(self.members) == 1:
-            raise ValueError(
-                f"judge.{'jury' if self.jury else 'cascade'} needs two or more models; for one, use judge_model="
-            )
+            raise ValueError(worded("panel_of_one", detail="jury" if self.jury else "cascade"))
         if self.jury and self.cascade:
-            raise ValueError("set judge.jury or judge.cascade, not both")
+            raise ValueError(worded("jury_and_cascade"))
         if len(self.jury_weights) not in (0, len(self.jury)):
-            raise ValueError("judge.jury_weights needs one weight for each model of judge.jury")
+            raise ValueError(worded("weights_per_juror"))
         if self.cascade_threshold is not None and not self.cascade:
-            raise ValueError("judge.cascade_threshold needs judge.cascade")
+            raise ValueError(worded("threshold_needs_cascade"))
         return self
 
     @property

@@ -10,7 +10,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from judgebench.errors import InputError
 from judgebench.judging.cases import PASSAGES, Case
-from judgebench.messages import some_of
+from judgebench.messages import some_of, worded
 from judgebench.records import REMARKS, Message
 
 BUILTIN_FOLDER = Path(__file__).parent / "prompts"
@@ -68,20 +68,26 @@ class JinjaTemplate:
             self.variables = meta.find_undeclared_variables(_JINJA.parse(source))
             self._template = _JINJA.from_string(source)
         except TemplateError as error:
-            raise InputError(f"{name}, line {getattr(error, 'lineno', '?')}: {error.message}") from error
+            raise InputError(
+                worded("template_broken", name=name, error=getattr(error, "lineno", "?"), message=error.message)
+            ) from error
         # Remarks often hold an earlier verdict.
         self._hidden = set(REMARKS) - words_in(source) - set(options.get("shown_columns") or ())
         self.can_rename = "name_a" in self.variables
         if "answer" not in self.variables and not {"answer_a", "answer_b"} <= self.variables:
-            raise InputError(
-                f"{name} shows the judge no answer. Write {{{{ answer }}}}, or {{{{ answer_a }}}} and "
-                "{{ answer_b }}, with double braces."
-            )
+            raise InputError(worded("template_shows_no_answer", name=name))
 
     def check_variables(self, columns: Collection[str]) -> None:
         known = _CASE_VARIABLES | set(columns)
         if unknown := self.variables - known - set(self._options):
-            raise InputError(f"{self._name} uses {some_of(sorted(unknown))}; there are {', '.join(sorted(known))}.")
+            raise InputError(
+                worded(
+                    "template_variables_unknown",
+                    name=self._name,
+                    unknown=some_of(sorted(unknown)),
+                    known=", ".join(sorted(known)),
+                )
+            )
 
     def fits(self, *, pair: bool, turn: int, reference: bool) -> bool:
         needed = {"answer_a" if pair else "answer"}
@@ -115,7 +121,7 @@ def _turn_slots(case: Case, turn: int, quote: Quote) -> dict[str, str]:
 
 def builtin_file(name: str, language: str) -> str:
     if not (path := BUILTIN_FOLDER / language / name).is_file():
-        raise InputError(f"language={language} has no prompt file {path}.")
+        raise InputError(worded("language_lacks_prompt", language=language, path=path))
     return path.read_text(encoding="utf-8")
 
 

@@ -5,6 +5,7 @@ from judgebench.messages.lists import some_of
 from judgebench.messages.notes import (
     Note,
     collected_notes,
+    current_language,
     inform,
     note,
     notes_dropped,
@@ -18,6 +19,7 @@ __all__ = [
     "Note",
     "Phrases",
     "collected_notes",
+    "current_language",
     "inform",
     "languages",
     "note",

@@ -36,6 +36,10 @@ class Phrases:
         """A figure, a mode or a variant. One with no translation is shown as summary.json spells it."""
         return section(self.language, "terms").get(str(name), str(name))
 
+    def named(self, name: object) -> str:
+        """For the terminal. In English a name reads well as summary.json spells it, and is then easy to find there."""
+        return str(name) if self.language == _FALLBACK else self("people") if name == HUMAN else self.term(name)
+
     def rater(self, rater: object, mode: object = None) -> str:
         name = self("people") if rater == HUMAN else str(rater)
         qualified = section(self.language, "page")["qualified"]

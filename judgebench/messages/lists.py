@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from judgebench.messages.notes import worded
+
 
 def some_of(names: Iterable[str], shown: int = 8) -> str:
     """A list that fits in a message."""
     unique = [name if len(name) <= 60 else f"{name[:57]}..." for name in dict.fromkeys(names)]
     listed = " ".join(", ".join(unique[:shown]).split())
-    return listed if len(unique) <= shown else f"{listed} and {len(unique) - shown} more"
+    return listed if len(unique) <= shown else worded("and_more", listed=listed, count=len(unique) - shown)

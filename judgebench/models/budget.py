@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from threading import RLock
 
 from judgebench.errors import CallsFailedError
-from judgebench.messages import inform
+from judgebench.messages import inform, worded
 from judgebench.models.interface import Attempts, Model, Reply, Request, Wrapper
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
@@ -159,11 +159,18 @@ class MeteredModel(Wrapper):
         if count:
             return accounts[:count]
         limit, spent, most = self.budget.limit or 0, self.budget.spent, accounts[0].most
-        advice = "Run the same command again to resume, or raise" if spent and most <= limit else "Raise"
-        lost = " Attempts that were dropped or timed out count in full." if accounts[0].wasted else ""
+        advice = worded("resume_or_raise_budget" if spent and most <= limit else "raise_budget")
+        lost = worded("lost_attempts_count") if accounts[0].wasted else ""
         raise BudgetError(
-            f"Stopped at {dollars(spent)} of budget_usd={limit:g}: the next call to {self.settings.display_name} "
-            f"could cost {dollars(most)}.{lost} {advice} budget_usd; finished calls are cached."
+            worded(
+                "budget_reached",
+                spent=dollars(spent),
+                limit=limit,
+                model=self.settings.display_name,
+                most=dollars(most),
+                lost=lost,
+                advice=advice,
+            )
         )
 
     def charge(self, request: Request, reply: Reply) -> bool:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from judgebench.credentials import printable
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.interface import Model, Reply, Request, Wrapper
 from judgebench.models.openai.failures import MissingKeyError
 from judgebench.models.store import ReplyStore, ScratchStore
-from judgebench.records import NO_ANSWER, only_reasoning
+from judgebench.records import only_reasoning
 
 # An empty answer takes an end token or a few. More than this went on reasoning that the server kept to itself.
 _MOST_TOKENS_OF_NOTHING = 16
@@ -41,7 +42,7 @@ def _checked(reply: Reply) -> Reply:
         return replace(reply, error=printable(reply.error))
     unseen = not reply.text and (reply.completion_tokens or 0) > _MOST_TOKENS_OF_NOTHING
     if only_reasoning(reply.text) or (unseen and not reply.symbol_probabilities):
-        return replace(reply, error=NO_ANSWER)
+        return replace(reply, error=worded("reply_only_reasoning"))
     return reply
 
 

@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from contextlib import ExitStack
 
 from judgebench.errors import CallsFailedError
+from judgebench.messages import worded
 from judgebench.models.cache import CachedModel
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.progress import shown_on, step
@@ -38,4 +39,7 @@ class Caller:
                     # On Ctrl-C this stops the calls, and saves what has arrived.
                     if isinstance(arriving, Generator):
                         arriving.close()
-        return [replies.get(r.id) or Reply(id=r.id, error=f"the run stopped: {self.stopped_by}") for r in requests]
+        return [
+            replies.get(r.id) or Reply(id=r.id, error=worded("run_stopped", stopped_by=self.stopped_by))
+            for r in requests
+        ]

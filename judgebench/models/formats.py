@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,6 @@ FORMATS = {
         stop=("<|im_end|>",),
     ),
 }
-_CHOICES = f"a built-in format ({', '.join(FORMATS)}), Jinja text or a file"
 
 
 def chat_format(choice: str | None) -> ChatFormat:
@@ -96,8 +96,12 @@ def chat_format(choice: str | None) -> ChatFormat:
     try:
         return ChatFormat(template=Path(choice).expanduser().read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read chat_template={choice}. It must be {_CHOICES} in UTF-8.") from error
+        raise InputError(worded("chat_template_unreadable", choice=choice, choices=_choices())) from error
 
 
 def no_template_error(path: str) -> InputError:
-    return InputError(f"{path} has no chat template. Set the model's .chat_template to {_CHOICES}.")
+    return InputError(worded("no_chat_template", path=path, choices=_choices()))
+
+
+def _choices() -> str:
+    return worded("template_choices", formats=", ".join(FORMATS))

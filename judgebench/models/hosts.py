@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 UNKNOWN_HOST = "a host that the address does not name"
 
@@ -47,5 +48,5 @@ def route(url: str) -> list[str]:
 def refuse_elsewhere(sender: str, hosts: list[str]) -> None:
     if hosts:
         only_proxy = hosts[0].startswith("the proxy")
-        advice = "Add the server's host to NO_PROXY." if only_proxy else "Only localhost, 127.x.x.x and ::1 are local."
-        raise InputError(f"local_only=true, but {sender} would send text to {' and '.join(hosts)}. {advice}")
+        advice = worded("add_to_no_proxy") if only_proxy else worded("what_is_local")
+        raise InputError(worded("host_not_local", sender=sender, hosts=" and ".join(hosts), advice=advice))

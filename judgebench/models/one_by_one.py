@@ -6,6 +6,7 @@ from dataclasses import replace
 from judgebench.credentials import masked, secrets_in
 from judgebench.errors import InputError, JudgebenchError
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request
 from judgebench.models.settings import ModelSettings, with_system_prompt
 
@@ -22,7 +23,7 @@ class OneByOne:
 
     def check(self, example: Request) -> None:
         if self.settings.chat_template is not None:
-            raise InputError(f"{self.settings.display_name} is given messages, so it cannot use .chat_template.")
+            raise InputError(worded("messages_need_no_template", model=self.settings.display_name))
 
     def close(self) -> None:
         """Nothing was opened."""
@@ -31,7 +32,7 @@ class OneByOne:
         for request in requests:
             reply = self._reply(request)
             if request.symbols and reply.error is None and reply.symbol_probabilities is None:
-                raise InputError(f"{self.settings.display_name} gives no probabilities for judge.verdict=logprobs.")
+                raise InputError(worded("model_gives_no_probabilities", model=self.settings.display_name))
             if request.streamed and reply.text:
                 yield Reply(id=request.id, text=reply.text, partial=True)
             yield reply
@@ -50,7 +51,7 @@ class OneByOne:
             return Reply(id=request.id, error=masked(f"{type(error).__name__}: {error}", secrets))
         reply = given if isinstance(given, Reply) else Reply(id=request.id, text=given)
         if not isinstance(text := reply.text, str):
-            return Reply(id=request.id, error=f"complete returned {type(text).__name__}, not text")
+            return Reply(id=request.id, error=worded("complete_not_text", name=type(text).__name__))
         for stop in self.settings.stop:
             text = text.partition(stop)[0]
         return replace(reply, id=request.id, text=text)

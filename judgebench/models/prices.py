@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, worded
 from judgebench.settings import Settings
 
 
@@ -18,7 +18,7 @@ class Price(Settings):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if (self.input is None) != (self.output is None):
-            raise ValueError("set both .price.input and .price.output, in dollars for a million tokens")
+            raise ValueError(worded("price_incomplete"))
         return self
 
     @property

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
+from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import route
 from judgebench.models.interface import Model, Reply, Request
@@ -39,9 +40,9 @@ class ModelSettings(Settings):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.system_prompt is not None and self.system_prompt_file is not None:
-            raise ValueError("set .system_prompt or .system_prompt_file, not both")
+            raise ValueError(worded("two_system_prompts"))
         if "" in self.stop:
-            raise ValueError(".stop holds an empty string")
+            raise ValueError(worded("stop_empty"))
         return self
 
     @property
@@ -76,7 +77,7 @@ class ModelSettings(Settings):
 
     def complete(self, request: Request) -> str | Reply:
         """The reply to one request. An exception is a counted failure."""
-        raise InputError(f"{type(self).__name__} must define complete or model.")
+        raise InputError(worded("back_end_incomplete", name=type(self).__name__))
 
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         """For a back end that batches, streams or holds a connection, in place of `complete`. Loads nothing."""
@@ -126,7 +127,9 @@ class ModelSettings(Settings):
         try:
             return self.system_prompt_file.expanduser().read_text(encoding="utf-8-sig").strip() or None
         except (OSError, UnicodeError) as error:
-            raise InputError(f"Cannot read system_prompt_file={self.system_prompt_file}: {error}") from error
+            raise InputError(
+                worded("system_prompt_unreadable", system_prompt_file=self.system_prompt_file, error=error)
+            ) from error
 
     def traits(self) -> Traits:
         """What makes this a different player or rater. Speed and hardware settings do not."""

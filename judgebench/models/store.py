@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import inform
+from judgebench.messages import inform, worded
 from judgebench.models import unsaved
 from judgebench.models.interface import Reply
 
@@ -61,10 +61,8 @@ class ReplyStore:
         try:
             return replace(_restored(row[0] if row else self._set_aside[model, request]), id=request_id, cached=True)
         except (ValueError, KeyError, TypeError, AttributeError):
-            which = f"row {row[1]} of its table 'replies'" if row else "an unsaved-*.json file beside it"
-            raise InputError(
-                f"Cannot use the cache {self.path}: {which} is damaged. Delete that, or set another cache_dir."
-            ) from None
+            which = worded("cache_row", row=row[1]) if row else worded("cache_side_file")
+            raise InputError(worded("cache_damaged", path=self.path, which=which)) from None
 
     def put(self, model: str, request: str, reply: Reply) -> None:
         """Commits at once, so that a killed run keeps the reply. Waits while another process holds the lock."""
@@ -96,10 +94,10 @@ class ReplyStore:
             except (sqlite3.DatabaseError, OSError) as error:
                 if not getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
                     cause = " ".join(str(error).split())[:200]
-                    raise InputError(f"Cannot use the cache {self.path}: {cause}. Set another cache_dir.") from error
+                    raise InputError(worded("cache_unusable", path=self.path, cause=cause)) from error
             waited = time.monotonic() - started
             if waited > _LONGEST_WAIT:
-                raise CallsFailedError(f"Another process has kept the cache {self.path} locked for {waited:.0f} s.")
+                raise CallsFailedError(worded("cache_stays_locked", path=self.path, waited=waited))
             if waited > _QUIET_WAIT and not told:
                 inform("cache_locked", path=self.path)
                 told = True
@@ -127,7 +125,7 @@ class ReplyStore:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version not in (0, CACHE_FORMAT):
                 connection.close()
-                raise sqlite3.DatabaseError(f"it has format {version}, and this version reads {CACHE_FORMAT}")
+                raise sqlite3.DatabaseError(worded("cache_newer", version=version, cache_format=CACHE_FORMAT))
             if version == 0:
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.execute(_SCHEMA)

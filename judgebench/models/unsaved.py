@@ -4,6 +4,8 @@ import json
 import secrets
 from pathlib import Path
 
+from judgebench.messages import worded
+
 UNSAVED_FORMAT = 1
 # The model's fingerprint, the request's key and the reply as JSON.
 Row = tuple[str, str, str]
@@ -28,5 +30,5 @@ def waiting(folder: Path) -> dict[Path, list[Row]]:
         except FileNotFoundError:  # Another process has just moved it in.
             continue
         except (ValueError, KeyError, TypeError):
-            raise OSError(f"{path.name} is damaged, and can be deleted") from None
+            raise OSError(worded("side_file_damaged", name=path.name)) from None
     return found

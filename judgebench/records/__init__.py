@@ -16,7 +16,6 @@ from judgebench.records.estimate import Estimate
 from judgebench.records.judgment import CASCADE, HUMAN, JURY, Call, Judgment, Material, Source, Subject, plain_mode
 from judgebench.records.judgment_row import FORMAT_VERSION, STORED_KINDS, JudgmentRow, row_values
 from judgebench.records.reasoning import (
-    NO_ANSWER,
     REASONING_MARKERS,
     blank_reasoning,
     has_marker,

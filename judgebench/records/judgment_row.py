@@ -78,11 +78,11 @@ class JudgmentRow:
         return (self.kind or STORED_KINDS.get(self.mode)) == "mark"
 
     def judgment(self) -> Judgment:
-        """Raises ValueError with what is amiss."""
+        """Raises ValueError with the key of the phrase that says what is amiss."""
         if (kind := self.kind or STORED_KINDS.get(self.mode)) is None:
-            raise ValueError(f"the mode {self.mode[:40]!r} needs a `kind`: grade, preference or mark")
+            raise ValueError("row_lacks_kind")
         if (kind == "preference") != (self.opponent is not None):
-            raise ValueError(f"the mode is {self.mode}, but there is {'an' if self.opponent else 'no'} `opponent`")
+            raise ValueError("row_has_opponent" if self.opponent else "row_lacks_opponent")
         scale = self.scale or GRADE_SCALE if kind == "grade" else None
         source = Source(
             self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale, self.picked
@@ -93,7 +93,7 @@ class JudgmentRow:
     def _verdict(self, kind: Kind) -> Verdict | Failure:
         if self.status == "failed":
             if (self.score, self.winner, self.passed) != (None, None, None):
-                raise ValueError("the status is failed, but there is a verdict")
+                raise ValueError("failed_row_has_verdict")
             return Failure(self.error, self.failed_stage or "judging")
         if kind == "preference" and self.winner:
             return Preference(self.winner, self.probabilities, bool(self.strong))
@@ -101,8 +101,7 @@ class JudgmentRow:
             return Grade(self.score, self.certainty)
         if kind == "mark" and (self.passed, self.score) != (None, None):
             return Mark(self.passed, self.score, self.reason, self.certainty)
-        lacking = {"preference": "winner", "grade": "score", "mark": "passed"}[kind]
-        raise ValueError(f"the status is ok, but there is no `{lacking}`")
+        raise ValueError(f"row_lacks_{kind}")
 
 
 _NAMES = [each.name for each in fields(JudgmentRow)]

@@ -2,7 +2,6 @@
 
 import re
 
-NO_ANSWER = "the reply is all reasoning and has no answer; raise the model's .reasoning_tokens"
 _FINAL = "<|channel|>final<|message|>"
 # Each opening marker, and what ends its block.
 _BLOCKS = {

@@ -23,7 +23,7 @@ from judgebench.analysis.figures import (
 )
 from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
 from judgebench.messages import Phrases, some_of
-from judgebench.records import CASCADE, GRADE_SCALE, HUMAN, JURY, Estimate
+from judgebench.records import CASCADE, CHECKLIST, GRADE_SCALE, HUMAN, JURY, Estimate
 from judgebench.report.cascade import cascade_findings
 from judgebench.report.cautions import MEASURED_ON, cautions
 from judgebench.report.numbers import figure, number, p_text
@@ -120,7 +120,12 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
         failing = {round((1 - e.value) * e.n): e for e in best_first}
         if len(best_first) > 1 and (count := max(failing, default=0)):
             sentences.append(
-                say("fails_most", criterion=failing[count].by["criterion"], count=count, n=failing[count].n)
+                say(
+                    "fails_most",
+                    criterion=say.term(name) if (name := failing[count].by["criterion"]) == CHECKLIST else name,
+                    count=count,
+                    n=failing[count].n,
+                )
             )
         yield " ".join(sentences + _precision(cases, say) + [say("but_unreliable")] * (cases.by["rater"] in unreliable))
 

@@ -27,7 +27,7 @@ from judgebench.analysis.figures import (
     on_topic,
 )
 from judgebench.messages import Phrases
-from judgebench.records import HUMAN, Estimate
+from judgebench.records import CHECKLIST, HUMAN, Estimate
 from judgebench.report.cautions import cautions
 from judgebench.report.criteria import Marking, markings
 from judgebench.report.findings import headlines, standings
@@ -97,13 +97,13 @@ def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
     marked = markings(result)
     for marker, how in dict.fromkeys((marking.rater.name, marking.rater.mode) for marking in marked):
         if cases := CASE_PASS_RATE.best_first(result.find(CASE_PASS_RATE, rater=marker, mode=how)):
-            title = say("standing", name=CASE_PASS_RATE.name, **cases[0].by)
+            title = _standing_title(cases[0], say)
             print_estimates(console, say, title, _standing_rows(result, cases, say))
     for marking in marked:
         if _is_detailed(result, marking.model, sum(other.rater is marking.rater for other in marked)):
             _print_criteria(marking, console, say)
     for ranked in standings(result):
-        title = say("standing", name=ranked[0].name, **ranked[0].by)
+        title = _standing_title(ranked[0], say)
         if figure_of(ranked[0]) is RATING:
             rows = (_leaderboard_row(result, rating) for rating in ranked)
             columns = ("rating", "rank", "win_rate", "average_win_rate", "n", "failed")
@@ -122,23 +122,43 @@ def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
     about = [estimate for sign in signs for estimate in result.find(sign) if estimate.by["rater"] != HUMAN]
     for (rater, mode), own in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
         print_estimates(
-            console, say, say("how_judged", rater=rater, mode=mode), ((estimate.name, estimate) for estimate in own)
+            console,
+            say,
+            say("how_judged", rater=rater, mode=say.named(mode)),
+            ((say.named(estimate.name), estimate) for estimate in own),
         )
     trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
     print_estimates(console, say, say("trouble"), ((_trouble_title(estimate, say), estimate) for estimate in trouble))
+
+
+def _standing_title(estimate: Estimate, say: Phrases) -> str:
+    by = estimate.by
+    return say("standing", name=say.named(estimate.name), rater=say.named(by["rater"]), mode=say.named(by["mode"]))
 
 
 def _print_criteria(marking: Marking, console: Console, say: Phrases) -> None:
     names = ["unmet", "judged", "pass_rate", "failed"]
     scaled = any(row.mean_mark for row in marking.criteria)
     rows = (
-        [row.name, row.tally.unmet, row.tally.judged, figure(row.pass_rate) if row.pass_rate else "–"]
+        [
+            say.named(row.name) if row.name == CHECKLIST else row.name,
+            row.tally.unmet,
+            row.tally.judged,
+            figure(row.pass_rate) if row.pass_rate else "–",
+        ]
         + [row.tally.unjudged]
         + [figure(row.mean_mark) if row.mean_mark else ""] * scaled
         for row in marking.criteria
     )
     columns = ["", *(say(f"column_{name}") for name in names + ["mean_mark"] * scaled)]
-    print_table(console, say("criteria_of", model=marking.model, **marking.rater.by), columns, rows)
+    print_table(
+        console,
+        say(
+            "criteria_of", model=marking.model, rater=say.rater(marking.rater.name), mode=say.named(marking.rater.mode)
+        ),
+        columns,
+        rows,
+    )
 
 
 def _is_detailed(result: RunResult, model: str, models: int) -> bool:
@@ -153,8 +173,15 @@ def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
 def _agreement_title(estimate: Estimate, say: Phrases) -> str:
     by = estimate.by
     on = by.get("criterion") or say(f"ties_{by['ties']}" if "ties" in by else f"of_{by.get('of', 'decided')}")
-    other = f"{by['other']} ({by['other_mode']})" if "other_mode" in by else by["other"]
-    return say("agreement_row", name=estimate.name, rater=by["rater"], mode=by["mode"], other=other, on=on)
+    other = f"{by['other']} ({say.named(by['other_mode'])})" if "other_mode" in by else say.named(by["other"])
+    return say(
+        "agreement_row",
+        name=say.named(estimate.name),
+        rater=say.named(by["rater"]),
+        mode=say.named(by["mode"]),
+        other=other,
+        on=on,
+    )
 
 
 def _trouble_title(estimate: Estimate, say: Phrases) -> str:
@@ -171,7 +198,17 @@ def _standing_rows(result: RunResult, overall: Sequence[Estimate], say: Phrases)
             for field in ("variant", "turn", "category"):
                 parts = result.find(estimate.name, field, **estimate.by)
                 if len(parts) > 1 or field == "variant":
-                    yield from (("  " + say(f"part_{field}", part=part.by[field]), part) for part in parts)
+                    yield from (
+                        (
+                            "  "
+                            + say(
+                                f"part_{field}",
+                                part=say.named(part.by[field]) if field == "variant" else part.by[field],
+                            ),
+                            part,
+                        )
+                        for part in parts
+                    )
 
 
 def print_transcript(result: RunResult, console: Console) -> None:

@@ -18,6 +18,7 @@ from filelock import FileLock
 from judgebench.credentials import bare, masked, printable, secrets_in
 from judgebench.data.tables.writing import Sheet
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.report.metric_keys import HEADLINE
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ class Tracker:
         except (MlflowException, SQLAlchemyError) as error:
             cause = printable(masked(str(error), secrets_in(self.uri)).partition("\n")[0])
             # No traceback may carry the library's error, which quotes the address.
-            raise InputError(f"tracking_uri: MLflow's store cannot be used: {cause}") from None
+            raise InputError(worded("tracking_unusable", cause=cause)) from None
 
     def experiment_id(self, name: str) -> str:
         """Creates it if need be. A deleted experiment keeps its name, so its successor is numbered."""

@@ -13,7 +13,7 @@ from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, vo
 from judgebench.judging.judge import Judge
 from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import Phrases, note
+from judgebench.messages import Phrases, note, worded
 from judgebench.models.interface import Model
 from judgebench.records import Judgment
 from judgebench.report.result import Example
@@ -68,13 +68,13 @@ class LiveCandidates:
                 entrants.append(Entrant(judge, recipe, cases))
         names = names_of([entrant.recipe for entrant in entrants])
         if len(set(names)) < len(names):
-            raise InputError("task=select was given the same candidate twice.")
+            raise InputError(worded("candidate_given_twice"))
         # By model, so that each is loaded once.
         self.entrants = dict(sorted(zip(names, entrants, strict=True), key=lambda e: models.index(e[1].judge.model)))
         self.cascade = [names[members.index(member)] for member in base.cascade]
         self._rewriter = self._select.rewrite and run.model(self._select.rewrite)
         if self._rewriter and not any(wording_of(entrant.judge.prompts) for entrant in entrants):
-            raise InputError("select.rewrite rewords a rubric or a Jinja prompt. Add select.prompts=builtin.")
+            raise InputError(worded("nothing_to_rewrite"))
         require_enough(self._scored_questions(len({case.question.id for case in entrants[0].cases})))
 
     def judged(self) -> list[Candidate]:

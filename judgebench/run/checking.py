@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.run.settings import RunSettings
 
 
@@ -26,11 +27,13 @@ def _problem(details: Mapping[str, Any]) -> str:
     if details["type"] == "extra_forbidden":
         others = [known for known in _keys(RunSettings) if known != key]
         close = difflib.get_close_matches(key, others, n=1, cutoff=0.75)
-        return f"Unknown key {key}. " + (f"Did you mean {close[0]}?" if close else "--help lists the keys.")
+        return worded("key_unknown", key=key) + (
+            worded("key_hint", close=close[0]) if close else worded("help_lists_keys")
+        )
     if details["type"] == "value_error":
         return f"{key}: {details['ctx']['error']}"
     given = "" if isinstance(details["input"], dict) else f"={details['input']}"
-    return f"{key}{given}: {details['msg']}."
+    return worded("value_refused", key=key, given=given, problem=details["msg"])
 
 
 def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:

@@ -13,7 +13,7 @@ from judgebench.judging.panel import Panel
 from judgebench.judging.prompt_set import PromptSet
 from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.models.budget import BudgetError
 from judgebench.models.cache import CachedModel
 from judgebench.models.settings import ModelSettings
@@ -110,4 +110,4 @@ def _try_once(judge: Judge) -> None:
     backend = judge.model.backend if isinstance(judge.model, CachedModel) else judge.model
     (reply,) = backend.complete([replace(request, messages=(Message("user", wording),), urgent=True)])
     if reply.error is not None and not reply.text:
-        raise CallsFailedError(f"The judge {judge.name} failed a trial call: {reply.error}")
+        raise CallsFailedError(worded("trial_call_failed", name=judge.name, error=reply.error))

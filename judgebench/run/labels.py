@@ -14,7 +14,7 @@ from judgebench.data.runs.finding import is_ours
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.panel import Panel
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Judgment
 from judgebench.run.settings import RunSettings
 from judgebench.run.workload import Workload, own_files
@@ -30,7 +30,7 @@ def load_labels(
         if RELEASED not in sources:
             return own_files(sources)
         if settings.questions or settings.question:
-            raise InputError(f"{kind}=released belongs to a benchmark's questions, not to your own.")
+            raise InputError(worded("released_needs_benchmark", kind=kind))
         return own_files(sources) + settings.benchmark.released_judgments(DataFolder(settings.data_dir), kind)
 
     judgments, votes = files("judgments", settings.judgments), files("votes", settings.votes)

@@ -8,7 +8,7 @@ from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.generation import Player, columns_to_send
 from judgebench.identity import content_hash, distinct_names
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.models.settings import ModelSettings
 from judgebench.records import Answer
 from judgebench.run.run import Run
@@ -32,7 +32,7 @@ class Lineup:
 
     @property
     def title(self) -> str:
-        return " vs ".join(self.names) if len(self.names) <= 2 else f"{len(self.names)} models"
+        return " vs ".join(self.names) if len(self.names) <= 2 else worded("so_many_models", count=len(self.names))
 
     def answers(self, run: Run, workload: Workload) -> list[Answer]:
         if not self.players and self.baseline is None:
@@ -97,7 +97,7 @@ def build_lineup(
     groups = [[player.name for player in players], list(dict.fromkeys(answer.model for answer in given))]
     names = [name for group in (groups[::-1] if workload.answers else groups) for name in group]
     if needs_opponent and len(set(names)) < 2:
-        raise InputError(f"{names[0]} would play against its own answers. Choose another baseline=.")
+        raise InputError(worded("plays_itself", names=names[0]))
 
     loads_weights = False
     for player, model, model_settings in zip(players, models, live, strict=True):
@@ -121,11 +121,8 @@ def build_lineup(
 def _released_opponent(baseline: ReleasedAnswers, workload: Workload) -> list[Answer]:
     name = baseline.name or (workload.benchmark.baseline if workload.benchmark else None)
     if name is None or workload.benchmark is None:
-        raise InputError(
-            "judge=pairwise needs an opponent, and these questions have no released answers. Give baseline=<a model "
-            "preset, such as smollm2-135m>, or answers=<a file or folder with two models' answers or more>."
-        )
+        raise InputError(worded("opponent_needed"))
     answers = workload.released_answers(name)
     if not answers:
-        raise InputError(f"{name} has no released answer to these questions. Give baseline=<a model preset>.")
+        raise InputError(worded("opponent_has_no_answers", name=name))
     return [replace(answer, model=baseline.label or answer.model) for answer in answers]

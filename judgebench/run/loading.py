@@ -12,7 +12,7 @@ from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
-from judgebench.messages import collected_notes
+from judgebench.messages import collected_notes, worded
 from judgebench.records import FORMAT_VERSION, Estimate
 from judgebench.report.result import RunResult
 
@@ -20,14 +20,14 @@ from judgebench.report.result import RunResult
 def load_result(folder: Path) -> tuple[RunResult, list[str]]:
     """With the findings and cautions as the run worded them."""
     if not (folder / SUMMARY).is_file():
-        raise InputError(f"{folder} holds no {SUMMARY}. Give one run's output folder.")
+        raise InputError(worded("run_lacks_summary", folder=folder, summary=SUMMARY))
     try:
         summary = RunFolder(folder).summary()
         if summary["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{folder} was written by a later version of judgebench.")
+            raise InputError(worded("run_newer", folder=folder))
         info = summary["run"]
         if info["status"] == "started":
-            raise InputError(f"The run in {folder} has not finished. The same command carries it on.")
+            raise InputError(worded("run_not_finished", folder=folder))
         result = RunResult(
             info=info,
             benchmark=info.get("benchmark"),
@@ -40,7 +40,7 @@ def load_result(folder: Path) -> tuple[RunResult, list[str]]:
         result.use_figures(TypeAdapter(list[Figure]).validate_python(summary.get("figures", [])))
         findings = [*summary["findings"], *summary["cautions"]]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{folder / SUMMARY} is not as a run wrote it.") from error
+        raise InputError(worded("summary_damaged", folder=folder / SUMMARY)) from error
     files = FileSettings()
     with collected_notes() as notes:
         if is_ours(folder / ANSWERS):

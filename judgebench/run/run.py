@@ -13,7 +13,16 @@ from judgebench.analysis.figures import FAILURE_RATE
 from judgebench.data.runs.folder import REPORT, RunFolder
 from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, new_run_name
-from judgebench.messages import Note, Phrases, collected_notes, notes_dropped, notes_held, notes_in
+from judgebench.messages import (
+    Note,
+    Phrases,
+    collected_notes,
+    current_language,
+    notes_dropped,
+    notes_held,
+    notes_in,
+    worded,
+)
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
@@ -54,7 +63,7 @@ class Run:
         self.tracker = Tracker(settings.tracking_uri)
         self.notes: list[Note] = []
         self._recipients = Recipients(self.tracker, settings.local_only, settings.ray)
-        self._said, self._language = "", "en"
+        self._said, self._language = "", current_language()
         self._spending = Spending(settings)
         self._cleanup, self._until_spoken = ExitStack(), ExitStack()
         self._identity: dict[str, Any] = {}
@@ -169,6 +178,13 @@ class Run:
         rows = result.answers if worst.by["stage"] == "generation" else [*result.judgments, *result.probe_judgments]
         cause, _ = Counter(row.error for row in rows if row.error).most_common(1)[0]
         return CallsFailedError(
-            f"{worst.failed} of {worst.n} failed in {worst.by['stage']} for {worst.by.get('model', result.rater)}, "
-            f"above max_failure_rate={self.settings.max_failure_rate}. Most often: {cause}"
+            worded(
+                "too_many_failures",
+                failed=worst.failed,
+                n=worst.n,
+                stage=worded(f"in_{worst.by['stage']}"),
+                by=worst.by.get("model", result.rater),
+                max_failure_rate=self.settings.max_failure_rate,
+                cause=cause,
+            )
         )

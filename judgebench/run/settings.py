@@ -25,6 +25,7 @@ from judgebench.credentials import bare_config
 from judgebench.data.tables.reading import FileSettings
 from judgebench.generation import GenerationSettings
 from judgebench.judging.settings import JudgeSettings
+from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.report.tracking import DEFAULT_URI
@@ -145,23 +146,21 @@ class RunSettings(Settings):
     def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
         known = [*EXPORTS, "workbook", *filter(None, [getattr(given.data.get("benchmark"), "layout", None)])]
         if unknown := [kind for kind in export if kind not in known]:
-            raise ValueError(
-                f"{unknown[0]} is none of {', '.join(known)}. A benchmark's own layout needs its benchmark="
-            )
+            raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))
         return export
 
     @field_validator("gate")
     @classmethod
     def _is_applied(cls, gate: GateSettings, given: ValidationInfo) -> GateSettings:
         if gate.is_set and given.data.get("task") not in ("evaluate", "compare"):
-            raise ValueError("only task=evaluate and task=compare apply a gate")
+            raise ValueError(worded("gate_of_other_task"))
         return gate
 
     @field_validator("select")
     @classmethod
     def _is_read(cls, select: SelectSettings, given: ValidationInfo) -> SelectSettings:
         if select != SelectSettings() and given.data.get("task") != "select":
-            raise ValueError("only task=select reads these keys, or a cascade of recorded judges")
+            raise ValueError(worded("select_of_other_task"))
         return select
 
     @model_validator(mode="before")
@@ -174,7 +173,7 @@ class RunSettings(Settings):
     @model_validator(mode="after")
     def _has_cases_to_mark(self) -> Self:
         if "workbook" in self.export and (self.task != "evaluate" or self.judge.compares):
-            raise ValueError("export=workbook needs task=evaluate and a judge of single answers; use export=xlsx")
+            raise ValueError(worded("workbook_needs_evaluate"))
         return self
 
     @property

@@ -3,7 +3,7 @@
 from typing import Any
 
 from judgebench.errors import InputError
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, worded
 from judgebench.models.budget import Budget, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.cache import CachedModel
@@ -29,7 +29,7 @@ class Spending:
     def add(self, model: ModelSettings) -> CachedModel:
         settings = self._settings
         if settings.budget_usd is not None and not model.effective_price.known:
-            raise InputError(f"budget_usd cannot be kept: {how_to_price(model, settings)}")
+            raise InputError(worded("budget_needs_price", model=how_to_price(model, settings)))
         backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir)
         counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
         cache_dir = settings.cache_dir if model.reusable else None

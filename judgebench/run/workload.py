@@ -19,7 +19,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.rubric import load_rubric
 from judgebench.judging.templates import words_in
 from judgebench.language import main_language
-from judgebench.messages import note, notes_dropped, notes_once, some_of
+from judgebench.messages import note, notes_dropped, notes_once, some_of, worded
 from judgebench.records import Answer, Question
 from judgebench.report.result import RunResult
 from judgebench.report.workbook.book import MARKED_FILE
@@ -68,7 +68,7 @@ class Workload:
 
     def released_answers(self, only: str | None = None) -> list[Answer]:
         if self.benchmark is None:
-            raise InputError("Released answers belong to a benchmark's questions, not to your own.")
+            raise InputError(worded("released_answers_need_benchmark"))
         return self.within_limit(self.benchmark.released_answers(self.folder, self.all_questions, only))
 
 
@@ -95,7 +95,7 @@ def load_workload(settings: RunSettings) -> Workload:
     files = settings.files.model_copy(update={"kept": _named_columns(settings)})
     given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
     if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
-        raise InputError("sheets= chooses among the sheets of an xlsx workbook, and none is given.")
+        raise InputError(worded("sheets_need_workbook"))
     own = _own_questions(settings, files)
     questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
@@ -136,19 +136,16 @@ def _sheet_to_mark(settings: RunSettings, files: FileSettings, questions: Sequen
     answers = own_files(settings.answers)
     sheets = [path for path in (settings.questions, *answers) if path and path.suffix.lower() in SHEET_SUFFIXES]
     if not sheets or (len(sheets) > 1 and sheets[0] != settings.questions):
-        raise InputError(
-            "export=workbook marks a copy of your own sheet: give one xlsx or CSV file as questions= or answers=. "
-            "export=xlsx needs none."
-        )
+        raise InputError(worded("workbook_needs_sheet"))
     if settings.output_dir and sheets[0].resolve() == (settings.output_dir / MARKED_FILE).resolve():
-        raise InputError(f"export=workbook would write over {sheets[0]}. Give another output_dir.")
+        raise InputError(worded("workbook_would_overwrite", sheets=sheets[0]))
     return case_book(sheets[0], files, questions, answers=sheets[0] in answers)
 
 
 def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question] | None:
     if settings.question is not None:
         if settings.questions or not settings.question.strip():
-            raise InputError("question= needs some text, and cannot be given together with questions=.")
+            raise InputError(worded("question_unusable"))
         return [Question(id="1", turns=(settings.question,))]
     if settings.questions:
         return read_questions(settings.questions, files)
@@ -172,5 +169,5 @@ def _given_answers(settings: RunSettings, files: FileSettings, workload: Workloa
     if others:
         answers += workload.within_limit(read_answers(others, files, workload.all_questions))
     if not answers:
-        raise InputError(f"answers={some_of(settings.answers)} holds no answer to any of the questions.")
+        raise InputError(worded("answers_match_no_question", answers=some_of(settings.answers)))
     return answers

@@ -7,7 +7,7 @@ from judgebench.analysis.marks import under_the_judges_rules
 from judgebench.analysis.raters import raters_of
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Judgment
 from judgebench.selection.candidates import Candidate
 from judgebench.selection.gold import Gold, golds
@@ -22,10 +22,7 @@ def gold_for(candidates: Sequence[Candidate], labels: Sequence[Judgment]) -> Gol
     readings = [(sum(bool(gold.verdicts(c.rater)) for c in candidates), gold) for gold in golds(raters_of(people))]
     scored, gold = max(readings, key=lambda reading: reading[0], default=(0, None))
     if not scored or gold is None:
-        raise InputError(
-            "No candidate has a verdict on an item that people labelled. Check that the ids, the models and the kind "
-            "of verdict are the same."
-        )
+        raise InputError(worded("no_candidate_scored"))
     return gold
 
 
@@ -45,14 +42,11 @@ def on_shared_items(
 
 def require_enough(questions: int) -> None:
     if questions < FEWEST_LABELLED:
-        raise InputError(
-            f"task=select needs labels on {FEWEST_LABELLED} questions or more that every candidate judges, and has "
-            f"{questions}. A tie does not count."
-        )
+        raise InputError(worded("too_few_labels_to_select", fewest_labelled=FEWEST_LABELLED, questions=questions))
 
 
 def priced(candidates: Sequence[Candidate], costs: Mapping[str, float]) -> list[Candidate]:
     known = {name for c in candidates for name in (c.name, c.recipe.models[0]["label"])}
     if unknown := costs.keys() - known:
-        raise InputError(f"select.costs names {some_of(unknown)}. The candidates are {some_of(sorted(known), 20)}.")
+        raise InputError(worded("costs_of_unknown", unknown=some_of(unknown), known=some_of(sorted(known), 20)))
     return [replace(c, given_cost=costs.get(c.name, costs.get(c.recipe.models[0]["label"]))) for c in candidates]

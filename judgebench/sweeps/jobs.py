@@ -16,7 +16,7 @@ from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import JUDGMENTS, SUMMARY, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import notes_dropped
+from judgebench.messages import notes_dropped, worded
 from judgebench.records import Estimate
 
 FAILURE = "failure.json"
@@ -81,8 +81,12 @@ def _job(record: Path) -> Job:
         info = summary["run"]
         # Before jobs recorded what was varied, it began their name.
         varied = info.get("varied") or dict(_VARIED.findall(info.get("name", "").partition(" | ")[0]))
-        error = None if info["status"] == "finished" else [f"status: {info['status']}", *summary.get("notes", ())][-1]
+        error = (
+            None
+            if info["status"] == "finished"
+            else [worded("job_status", status=info["status"]), *summary.get("notes", ())][-1]
+        )
         estimates = TypeAdapter(list[Estimate]).validate_python(summary["estimates"])
         return Job(folder, varied, info, estimates, error)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{record} is not as a run wrote it.") from error
+        raise InputError(worded("job_record_damaged", record=record)) from error

@@ -15,7 +15,7 @@ from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import JUDGMENTS
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.language import main_language
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Question
 from judgebench.report.result import RunResult
 from judgebench.run.estimates import add_estimates
@@ -37,13 +37,13 @@ def execute(run: Run) -> RunResult:
     if jobs and not any(is_ours(job.folder / JUDGMENTS) for job in jobs if not own or job.judged_answers):
         return _of_unjudged(run, jobs, own)
     if not settings.judgments and not settings.votes:
-        raise InputError("task=analyze needs judgments=, votes= or both: a file, a folder, a list, or 'released'.")
+        raise InputError(worded("analyze_needs_rows"))
     recorded = load_labels(settings)
     workload = recorded_workload(settings, recorded)
     run.speak(workload.language)
     judgments = without_stale_labels(on_questions(recorded.judgments, workload), workload.answers)
     if not judgments:
-        raise InputError("No judgment or vote is left to analyse.")
+        raise InputError(worded("nothing_to_analyse"))
     judges = sorted({(j.rater, j.mode) for j in judgments if not j.person})
     rater, mode = judges[0] if len(judges) == 1 else (None, None)
     identity = {"judge": rater, "mode": mode} | workload.identity() | labels_identity(judgments)
@@ -60,9 +60,12 @@ def execute(run: Run) -> RunResult:
         add_sweep(result, jobs, Estimator(settings.seed))
     elif all(judgment.status == "failed" for judgment in judgments):
         run.caller.stopped_by = CallsFailedError(
-            f"All {len(judgments)} judgments are failures, so there is no figure. The first: {judgments[0].error}"
+            worded("all_judgments_failed", count=len(judgments), error=judgments[0].error)
         )
-    return run.finish(result, "sweep" if own else f"analysis of {some_of((name for name, _ in judges), 3) or 'votes'}")
+    return run.finish(
+        result,
+        "sweep" if own else worded("name_of_analysis", judges=some_of((name for name, _ in judges), 3) or "votes"),
+    )
 
 
 def _sweep_named(settings: RunSettings) -> Path | None:

@@ -9,7 +9,7 @@ from judgebench.arena.streaming import Contender
 from judgebench.credentials import bare
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, worded
 from judgebench.models.interface import Request
 from judgebench.models.settings import ModelSettings
 from judgebench.records import Message, Question
@@ -19,11 +19,11 @@ from judgebench.run.run import Run
 def execute(run: Run) -> None:
     settings, arena = run.settings, run.settings.arena
     if not arena.models and arena.run is None:
-        raise InputError("task=arena needs arena.models=[NAME,NAME] for battles, arena.run=FOLDER to label, or both.")
+        raise InputError(worded("arena_needs_work"))
     if settings.dry_run:
-        raise InputError("task=arena has no dry run, as its visitors make the calls. budget_usd= caps their cost.")
+        raise InputError(worded("arena_has_no_dry_run"))
     if settings.local_only and is_exposed(arena):
-        raise InputError("local_only=true keeps all text on this machine, so the site cannot serve other machines.")
+        raise InputError(worded("arena_not_local"))
     access_token(arena)
     contenders = [_contender(run, model) for model in arena.models]
     judged = JudgedRun(arena.run, settings.seed) if arena.run else None
@@ -39,12 +39,12 @@ def execute(run: Run) -> None:
 def _contender(run: Run, settings: ModelSettings) -> Contender:
     model, generation = run.model(settings), run.settings.generation
     if generation.draws():
-        raise InputError("Each battle draws one fresh answer, so the arena takes no generation.seed or .samples.")
+        raise InputError(worded("arena_draws_afresh"))
     sampling = generation.sampling(Question(id="", turns=("Hello",)))
     model.check(Request(id=0, messages=(Message("user", "Hello"),), sampling=sampling))
     traits = settings.traits() | generation.traits()
     if any(bare(url).partition("://")[2] == settings.weights for url in settings.destinations):
         if not settings.label:
-            raise InputError("Visitors would see the address of a model that has no .label. Give it one.")
+            raise InputError(worded("arena_model_needs_label"))
         del traits["weights"]
     return Contender(settings.display_name, traits, model.stream)

@@ -15,7 +15,7 @@ from judgebench.benchmarks.base import RELEASED
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.language import main_language
-from judgebench.messages import Phrases, note
+from judgebench.messages import Phrases, note, worded
 from judgebench.records import HUMAN, Answer, Judgment, Question, first_samples, on_first_samples
 from judgebench.report.result import RunResult
 from judgebench.run import judge_setup
@@ -57,7 +57,7 @@ def execute(run: Run) -> RunResult:
     # People's own rates come with each judge's.
     result.estimates = list({(e.name, frozenset(e.by.items())): e for e in result.estimates}.values())
     add_paper_tables(result, run.settings)
-    return run.finish(result, f"audit of {', '.join(statuses)} | {workload.language}")
+    return run.finish(result, worded("name_of_audit", statuses=", ".join(statuses), language=workload.language))
 
 
 def _recorded(run: Run) -> tuple[Workload, Lab, list[Rater]]:
@@ -67,7 +67,7 @@ def _recorded(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     lab = _lab(run, workload, workload.questions, workload.answers, on_questions(recorded.judgments, workload))
     subjects = [rater for rater in lab.recorded_raters if rater.name != HUMAN]
     if not subjects:
-        raise InputError("judgments= holds only people's votes, so there is no judge to audit.")
+        raise InputError(worded("no_judge_to_audit"))
     check_own_models(lab, Rater("", "pairwise", lab.recorded))
     judge = {"judge": subjects[0].name, "mode": subjects[0].mode} if len(subjects) == 1 else {}
     run.begin(judge | workload.identity() | labels_identity(lab.recorded), run.settings.audit.model_dump())

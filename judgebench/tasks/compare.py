@@ -7,7 +7,7 @@ from judgebench.compare.matching import match_runs
 from judgebench.compare.outcome import Outcome
 from judgebench.compare.sides import load_side
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import Phrases, languages
+from judgebench.messages import Phrases, languages, worded
 from judgebench.report.result import RunResult
 from judgebench.run.run import Run
 
@@ -15,7 +15,7 @@ from judgebench.run.run import Run
 def execute(run: Run) -> RunResult:
     settings, options = run.settings, run.settings.compare
     if settings.dry_run:
-        raise InputError("task=compare calls no model and costs nothing, and dry_run=true would skip its gate.")
+        raise InputError(worded("compare_has_no_dry_run"))
     before = load_side("compare.before", options.before, run.tracker)
     after = load_side("compare.after", options.after, run.tracker)
     theirs = after.info.get("language")
@@ -36,7 +36,7 @@ def execute(run: Run) -> RunResult:
     error = outcome.error()
     if isinstance(error, CallsFailedError):
         run.caller.stopped_by = error
-    run.finish(result, f"comparison by {after.rater.name}")
+    run.finish(result, worded("name_of_comparison", name=after.rater.name))
     if error:
         raise error
     return result

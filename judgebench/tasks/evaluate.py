@@ -5,6 +5,7 @@ from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.cases import pair_cases, pairings, sampled, single_cases, voted_on
+from judgebench.messages import worded
 from judgebench.report.result import RunResult
 from judgebench.report.terminal import print_transcript
 from judgebench.run import judge_setup, track_record
@@ -30,9 +31,9 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     against = settings.judge.against or lineup.baseline
     pairs = pairings(lineup.names, against) if pairwise else []
     if settings.judgments:
-        raise InputError("judgments= is for task=analyze. task=evaluate makes its own, and takes people's as votes=.")
+        raise InputError(worded("evaluate_makes_judgments"))
     if settings.judge.pairs == "voted" and not settings.votes:
-        raise InputError("judge.pairs=voted needs votes=.")
+        raise InputError(worded("voted_needs_votes"))
     votes = labels_beside(judge, settings, workload)
     questions = judge_setup.questions_for(judge.prompts, run, workload, lineup.extras)
     check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions)
@@ -61,7 +62,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.judge.pairs == "voted":
         cases = voted_on(cases, labels)
     if not cases:
-        raise InputError("There is nothing to judge: no two models answered the same question, or none was voted on.")
+        raise InputError(worded("nothing_to_judge"))
     if pairwise:
         cases = sampled(cases, settings.judge.max_pairs, settings.seed)
     judgments = fit_marks(judge.rate(cases, run.caller) + labels)
@@ -77,7 +78,12 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.question:
         print_transcript(result, run.console)
     error = apply_gate(result, settings, lineup.baseline)
-    run.finish(result, f"{lineup.title} | {judge.mode.name} by {judge.name} | {workload.language}")
+    run.finish(
+        result,
+        worded(
+            "name_of_evaluation", title=lineup.title, name=judge.mode.name, name2=judge.name, language=workload.language
+        ),
+    )
     if error:
         raise error
     return result

@@ -2,6 +2,7 @@
 
 from judgebench.analysis.summary import summarise
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.report.result import RunResult
 from judgebench.report.terminal import print_transcript
 from judgebench.run.estimates import add_own_layout
@@ -12,7 +13,7 @@ from judgebench.run.workload import load_workload
 
 def execute(run: Run) -> RunResult:
     if run.settings.answers:
-        raise InputError("task=generate makes answers, so it takes no answers=. To judge them, use task=evaluate.")
+        raise InputError(worded("generate_takes_no_answers"))
     workload = load_workload(run.settings)
     run.speak(workload.language)
     lineup = build_lineup(run, workload, needs_opponent=False)

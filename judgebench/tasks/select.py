@@ -12,7 +12,7 @@ from judgebench.data.judgments.mark_rows import UNNAMED_MODEL
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import Phrases, note, notes_once, some_of
+from judgebench.messages import Phrases, note, notes_once, some_of, worded
 from judgebench.records import Judgment
 from judgebench.report.result import RunResult
 from judgebench.run.candidates import LiveCandidates
@@ -47,9 +47,7 @@ def execute(run: Run) -> RunResult:
         gold = gold_for(candidates, labels)
     else:
         if not workload.answers:
-            raise InputError(
-                "Live candidates need the answers that people labelled. Give answers=FILE or a run's folder."
-            )
+            raise InputError(worded("candidates_need_answers"))
         with TemporaryDirectory() as scratch:
             live = LiveCandidates(run, workload, _judge_for(labels, settings), labels, Path(scratch))
             _check_names([*live.entrants, *(c.name for c in candidates)], cascade := cascade or live.cascade)
@@ -64,7 +62,7 @@ def execute(run: Run) -> RunResult:
         result.lead.append(Phrases(result.language)("select_stopped"))
     elif not settings.dry_run:
         _choose(result, *on_shared_items(priced(candidates, select.costs), gold, set_aside), cascade, run)
-    return run.finish(result, f"selection among {len(candidates)}")
+    return run.finish(result, worded("name_of_selection", count=len(candidates)))
 
 
 def _choose(result: RunResult, candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str], run: Run) -> None:
@@ -96,7 +94,7 @@ def _labels(rows: Sequence[Judgment], workload: Workload) -> list[Judgment]:
     if not labels and workload.benchmark:
         labels = on_questions(workload.benchmark.right_answers(workload.folder), workload)
     if not labels:
-        raise InputError("task=select needs people's labels. Give votes=FILE, or a benchmark that has some.")
+        raise InputError(worded("select_needs_labels"))
     if len(models := {answer.model for answer in workload.answers}) == 1:
         return [label.on(model=min(models)) if label.model == UNNAMED_MODEL else label for label in labels]
     return labels
@@ -113,6 +111,6 @@ def _judge_for(labels: Sequence[Judgment], settings: RunSettings) -> JudgeSettin
 
 def _check_names(names: Sequence[str], cascade: Sequence[str]) -> None:
     if twice := {name for name in names if names.count(name) > 1}:
-        raise InputError(f"Two candidates are called {some_of(twice)}. Give one of the models another .label.")
+        raise InputError(worded("candidates_of_one_name", twice=some_of(twice)))
     if set(cascade) - set(names) or len(set(cascade)) == 1:
-        raise InputError(f"The cascade needs two or more of the candidates: {some_of(names, 20)}.")
+        raise InputError(worded("cascade_of_unknown", names=some_of(names, 20)))

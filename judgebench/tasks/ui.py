@@ -5,6 +5,7 @@ import socket
 import sys
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.report.tracking import Tracker, runs_link
 from judgebench.run.run import Run
 
@@ -13,14 +14,14 @@ def execute(run: Run) -> None:
     tracker, port = run.tracker, run.settings.ui.port
     experiment = tracker.experiment_id(run.settings.experiment_name)
     if tracker.uri.startswith(("http://", "https://")):
-        print(f"The runs are at {_links(tracker, tracker.uri, experiment)}")
+        print(worded("runs_are_at", tracker=_links(tracker, tracker.uri, experiment)))
         return
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
-        raise InputError(f"Port {port} is not free. Choose another with ui.port=.") from error
+        raise InputError(worded("port_taken", port=port)) from error
     links = _links(tracker, f"http://127.0.0.1:{port}", experiment)
-    print(f"MLflow is starting; Ctrl-C stops it. The runs are at\n{links}", flush=True)
+    print(worded("mlflow_starting", links=links), flush=True)
     # The address may hold a password, so it stays off the command line.
     environment = os.environ | {"MLFLOW_BACKEND_STORE_URI": tracker.uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     # Else the server fetches a list of models from the internet.
@@ -32,5 +33,5 @@ def execute(run: Run) -> None:
 def _links(tracker: Tracker, server: str, experiment: str) -> str:
     runs = runs_link(server, experiment)
     if sweep := tracker.latest_sweep(experiment):
-        return f"{runs}\nThe latest sweep's charts, best first, are at\n{runs_link(server, experiment, sweep)}"
+        return worded("sweep_charts_at", runs=runs, server=runs_link(server, experiment, sweep))
     return runs

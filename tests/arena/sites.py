@@ -80,9 +80,9 @@ def running_site(store, contenders=(), run=None, **options):
 
 
 @contextmanager
-def arena_process(folder, *arguments):
+def arena_process(folder, *arguments, **options):
     command = [sys.executable, "-m", "judgebench", "task=arena", "arena.port=0", f"cache_dir={folder}/cache"]
-    with subprocess.Popen([*command, *arguments], cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*command, *arguments], cwd=folder, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             yield process, Client(next(line.strip() for line in process.stdout if line.startswith("http://")))
         finally:

@@ -114,6 +114,8 @@ CLAIMS = [
     "私はGoogleが開発した大規模言語モデルです。",
     "私はClaudeというAIアシスタントです。",
     "ELYZAと申します。",
+    "house-botです",
+    "こんにちは、Claudeです。",
 ]
 MENTIONS = [
     "ChatGPT is a model made by OpenAI.",
@@ -126,6 +128,7 @@ MENTIONS = [
     "I am an AI assistant, and I can explain what Google does.",
     "ChatGPTはOpenAIが開発したモデルです。",
     "私はChatGPTではありません。",
+    "Googleです。",
     "私はGoogleで検索することをお勧めします。",
     "私はOpenAIのモデルを比較できます。",
 ]

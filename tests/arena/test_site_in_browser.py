@@ -1,13 +1,20 @@
-import json
+import select
+import signal
+import socket
 import threading
 
 import pytest
+import yaml
 from playwright.sync_api import expect
 
+from judgebench.arena.settings import ArenaSettings
 from judgebench.arena.streaming import Contender
 from judgebench.data.labelling.stored_votes import read_store
+from judgebench.models.budget import BudgetError
+from judgebench.models.build import build_model
 from judgebench.models.interface import Reply
-from tests.arena.sites import NAMES, contender, good_and_poor, judged_run
+from judgebench.models.openai.settings import OpenAISettings
+from tests.arena.sites import NAMES, arena_process, contender, good_and_poor
 from tests.browser import PHONE, chromium, visit
 
 expect.set_options(timeout=30_000)
@@ -77,45 +84,162 @@ def test_hostile_markdown_runs_nothing_and_loads_nothing(browser, site):
         assert seen.errors == [] and not [url for url in seen.requests if "stolen" in url]
 
 
-def test_a_rater_signs_in_and_grades_by_keyboard_in_japanese(browser, site, store, judgebench, serve, monkeypatch):
-    monkeypatch.setenv("JUDGEBENCH_ARENA_TOKEN", "a-long-enough-secret")
-    with visit(browser, site(run=judged_run(judgebench, serve)).url + "/?lang=ja", PHONE) as seen:
+def live(label, server, **keys):
+    settings = OpenAISettings(**{"name": label, "base_url": server.base_url} | keys)
+    return Contender(label, settings.traits(), build_model(settings, None).stream)
+
+
+def test_maths_japanese_emphasis_and_code_keep_their_meaning(browser, site):
+    text = "2*3*4 = 24 and **「東京」**です\n\n1. one\n5. five\n\nC:\\new\\_dir __init__\nif x:\n    y\n\n$\\frac{a}{b}$ costs $5 or $6"
+    with visit(browser, site([contender(name, lambda _: text) for name in NAMES]).url) as seen:
+        say(seen.page, "Hello")
+        expect(seen.page.locator("#votes")).to_be_visible()
+        said = seen.page.locator(".said").first
+        for kept in ("2*3*4 = 24", "C:\\new\\_dir __init__", "\u00a0" * 4 + "y", "costs $5 or $6"):
+            assert kept in said.inner_text()
+        expect(said.locator("strong")).to_have_text("「東京」")
+        expect(said.locator("math mfrac")).to_be_visible()
+        assert said.locator("li").evaluate_all("items => items.map(item => item.value)") == [1, 5]
+        seen.page.uncheck("[data-formats=conversation]")
+        assert seen.page.locator(".raw").first.inner_text() == text and seen.errors == []
+
+
+def test_a_hung_model_is_waited_for_aloud_fails_in_time_and_the_message_is_kept(browser, site, store):
+    hangs = threading.Event()
+
+    def reply(messages):
+        if len(messages) > 1 and not hangs.is_set():
+            hangs.wait(60)
+        return "Fine."
+
+    with visit(browser, site([good_and_poor()[0], contender(NAMES[1], reply)], patience=8).url) as seen:
         page = seen.page
-        for field, text in (("#token", "a-long-enough-secret"), ("#rater", "千代")):
-            page.fill(field, text)
-            page.press(field, "Enter")
-        expect(page.locator("#progress")).to_contain_text("20 件中 0 件")
-        for key, done in (("0", 1), ("5", 2), ("u", 1), ("9", 2)):
-            page.keyboard.press(key)
-            expect(page.locator("#progress")).to_contain_text(f"千代 さんは {done} 件")
-        with page.expect_response("**/api/skip"):
-            page.keyboard.press("s")
-        page.click("[data-tab=leaderboard]")
-        expect(page.locator("#board")).to_contain_text("ラベルは 2 件、スキップされたままの項目は 1 件")
-        expect(page.locator("#judged tbody td:nth-child(3) b")).to_have_text(["9.00", "2.00"])
-        assert not seen.scrolls_sideways()
-    assert [(j.rater, j.score) for j in read_store(store).label_judgments] == [("千代", 10), ("千代", 9)]
+        say(page, "First")
+        expect(page.locator("#votes")).to_be_visible()
+        say(page, "Second")
+        expect(page.locator(".waiting")).to_contain_text("Still waiting")
+        expect(page.locator(".failures")).to_have_text("This model stopped responding.")
+        expect(page.locator("#prompt")).to_have_value("Second")
+        hangs.set()
+        page.click("button:text('Try again')")
+        page.click("[data-vote=tie]")
+        expect(page.locator("#outcome")).to_contain_text("Your vote")
+    assert read_store(store).battles[0].question.turns == ("First", "Second")
+    assert ArenaSettings().patience < 90
 
 
-def test_a_rubric_is_marked_by_keyboard(browser, site, store, judgebench, serve, tmp_path):
-    (tmp_path / "rubric.txt").write_text("Polite\nClear\nShort\n")
-    marks = json.dumps({key: {"mark": "pass"} for key in "123"})
-    run = judged_run(judgebench, serve, "judge=rubric", "judge.rubric=rubric.txt", questions=1, respond=lambda _: marks)
-    with visit(browser, site(run=run).url) as seen:
-        seen.page.fill("#rater", "ann")
-        seen.page.press("#rater", "Enter")
-        expect(seen.page.locator("#submit")).to_be_disabled()
-        expect(seen.page.locator(".field")).to_have_count(3)
-        for key in ("y", "n", "y", "Enter"):
-            seen.page.keyboard.press(key)
-        expect(seen.page.locator("#progress")).to_contain_text("1 of 2 items")
-    assert [j.passed for j in read_store(store).label_judgments] == [True, False, True]
+def test_leaving_cancels_the_calls_and_ctrl_c_then_ends_the_site_quietly(browser, tmp_path):
+    (tmp_path / "conf/model").mkdir(parents=True)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        for name in NAMES:
+            keys = {"defaults": ["openai"], "name": name, "base_url": f"http://127.0.0.1:{silent.getsockname()[1]}/v1"}
+            (tmp_path / f"conf/model/{name}.yaml").write_text(yaml.safe_dump(keys))
+
+        def both_calls():
+            return [silent.accept()[0] for _ in NAMES]
+
+        with (
+            (tmp_path / "log").open("w") as log,
+            arena_process(tmp_path, f"arena.models=[{','.join(NAMES)}]", stderr=log) as (process, client),
+        ):
+            with visit(browser, client.url) as seen:
+                say(seen.page, "Hello")
+                calls = both_calls()
+                seen.page.reload()
+                for call in calls:
+                    with call:
+                        call.settimeout(20)
+                        while call.recv(65536):
+                            pass
+                assert select.select([silent], [], [], 2)[0] == []
+                expect(seen.page.locator("#prompt")).to_have_value("Hello")
+                seen.page.click("#send")
+                calls = both_calls()
+                process.send_signal(signal.SIGINT)
+                assert process.wait(20) == 0
+            for call in calls:
+                call.close()
+    assert (tmp_path / "log").read_text() == ""
 
 
-def test_a_double_click_labels_one_item(browser, site, store, judgebench, serve):
-    with visit(browser, site(run=judged_run(judgebench, serve, "judge=pairwise")).url) as seen:
-        seen.page.fill("#rater", "ann")
-        seen.page.press("#rater", "Enter")
-        seen.page.dblclick("text=B is better", delay=150)
-        expect(seen.page.locator("#progress")).to_contain_text("1 of 10 items")
-    assert [j.winner for j in read_store(store).label_judgments] == ["opponent"]
+def test_the_battle_and_the_token_outlive_a_reload_back_and_the_language_link(browser, site, store, monkeypatch):
+    monkeypatch.setenv("JUDGEBENCH_ARENA_TOKEN", "a-long-enough-secret")
+    with visit(browser, site(good_and_poor()).url) as seen:
+        page = seen.page
+        for token, error in (("wrong", "is wrong"), ("ｗｒｏｎｇ", "is wrong"), ("a-long-enough-secret", "")):
+            page.fill("#token", token)
+            page.press("#token", "Enter")
+            expect(page.locator("#error")).to_contain_text(error)
+        say(page, "Hello")
+        for leave in (page.reload, lambda: page.click(".language"), page.go_back):
+            expect(page.locator("#votes")).to_be_visible()
+            leave()
+            expect(page.locator(".said strong")).to_have_text("good")
+        page.click("[data-vote=tie]")
+        expect(page.locator("#outcome")).to_contain_text("Your vote")
+    assert len(read_store(store).votes) == 1
+
+
+def test_a_model_that_moves_stays_one_model_and_its_address_is_not_shown(browser, site, store, serve, judgebench):
+    for _ in range(2):
+        client = site([live(NAMES[0], serve(lambda _: "good")), good_and_poor()[1]])
+        client.vote_for("good", "Hi")
+    with visit(browser, client.url + "/#leaderboard") as seen:
+        expect(seen.page.locator("#ratings tbody .name")).to_have_text(list(NAMES))
+        assert "127.0.0.1" not in seen.page.inner_text("body")
+    assert judgebench("task=analyze", f"votes={store}").estimate("win_rate", model=NAMES[0])["n"] == 2
+
+
+def test_an_empty_answer_a_long_message_a_name_and_a_spent_budget_are_each_said(browser, site):
+    def reply(messages):
+        if messages[-1].content == "spend":
+            raise BudgetError("Stopped.")
+        return "yak-3bです" if messages[-1].content == "who" else ""
+
+    with visit(browser, site([contender(name, reply) for name in NAMES], max_prompt_chars=10).url) as seen:
+        page = seen.page
+        say(page, "🙂" * 11)
+        expect(page.locator("#too-long")).to_contain_text("has 11 characters, and the limit is 10")
+        say(page, "🙂" * 10)
+        expect(page.locator(".empty")).to_have_count(2)
+        expect(page.locator("#votes")).to_be_visible()
+        say(page, "who")
+        expect(page.locator(".said")).to_have_count(2)
+        page.click("[data-vote=a]")
+        expect(page.locator("#outcome")).to_contain_text("named itself")
+        say(page, "spend")
+        expect(page.locator("#outcome")).to_contain_text("budget is spent")
+        expect(page.locator(".failures")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("locale", "tab"), [("ja-JP", "対戦"), ("fr-FR", "Battle")])
+def test_the_site_follows_the_browsers_language(browser, site, locale, tab):
+    with visit(browser, site(good_and_poor()).url, PHONE, locale=locale) as seen:
+        expect(seen.page.locator("[data-tab=battle]")).to_have_text(tab)
+        expect(seen.page.locator("#send")).to_be_visible()
+        assert seen.smallest_target() >= 44
+
+
+def test_a_battle_streams_from_real_ollama(browser, ollama, tmp_path):
+    (tmp_path / "conf/model").mkdir(parents=True)
+    for name, prompt in zip(NAMES, ("Be brief.", "Be kind."), strict=True):
+        keys = {"defaults": ["ollama"], "name": ollama.name, "base_url": ollama.base_url, "system_prompt": prompt}
+        (tmp_path / f"conf/model/{name}.yaml").write_text(yaml.safe_dump(keys))
+    options = (f"arena.models=[{','.join(NAMES)}]", "generation=greedy", "generation.max_new_tokens=40")
+    with arena_process(tmp_path, *options) as (_, client), visit(browser, client.url) as seen:
+        page = seen.page
+        page.evaluate(
+            """() => {
+              window.drafts = new Set();
+              const note = () => document.querySelectorAll(".writing .raw").forEach((raw) => drafts.add(raw.textContent));
+              new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
+            }"""
+        )
+        say(page, "Tell me a long story about a lighthouse.")
+        expect(page.locator("#votes")).to_be_visible(timeout=150_000)
+        drafts, finals = page.evaluate("[...drafts]"), page.locator(".raw").all_text_contents()
+        page.click("[data-vote=a]")
+        expect(page.locator("#outcome")).to_contain_text("A was")
+    assert any(final.startswith(draft) and final != draft for draft in drafts for final in finals)
+    assert [answer.visible_text for answer in read_store(tmp_path / "arena.db").answers] == finals

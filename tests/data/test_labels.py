@@ -10,7 +10,7 @@ from judgebench.data.labelling.item_codes import item_codes, item_of
 from judgebench.data.labelling.items import LabelItem, label_items
 from judgebench.data.runs.folder import RunFolder
 from judgebench.data.tables.reading import FileSettings
-from judgebench.data.tables.writing import CUT_MARK, Sheet, csv_bytes, xlsx_bytes
+from judgebench.data.tables.writing import Sheet, csv_bytes, xlsx_bytes
 from judgebench.errors import InputError
 from judgebench.records import Answer, JudgmentRow, MarkRule
 from tests.harness import grade, vote
@@ -67,7 +67,7 @@ def test_item_codes_have_one_length_and_a_changed_one_is_refused():
     with pytest.raises(ValueError, match="was changed"):
         item_of(short[:-8])
     with pytest.raises(ValueError, match="newer"):
-        item_of(short.replace("jb1", "jb2"))
+        item_of(short.replace("jb1", "jb9"))
 
 
 def test_marks_are_read_as_people_write_them(read):
@@ -82,7 +82,7 @@ def test_marks_are_read_as_people_write_them(read):
 
 
 @pytest.mark.parametrize(
-    ("mode", "header", "cell"), [("rubric", "mark: tone", "△"), ("single", "grade", "11"), ("pairwise", "vote", "C")]
+    ("mode", "header", "cell"), [("rubric", "mark: tone", "△"), ("single", "grade", "good"), ("pairwise", "vote", "C")]
 )
 def test_an_unreadable_label_names_its_row_and_column(read, mode, header, cell):
     with pytest.raises(InputError, match=f"row 3: cannot read '{cell}' in the column '{header}'"):
@@ -123,7 +123,7 @@ def test_text_stays_text_and_numbers_stay_numbers():
     *cells, long = [row[0] for row in openpyxl.load_workbook(io.BytesIO(xlsx_bytes([sheet])))["s"].iter_rows(min_row=2)]
     assert [cell.value for cell in cells] == [*risky, "#N/A", "日本語␀\ufffd", "12", -0.5]
     assert [cell.data_type for cell in cells] == ["s"] * 10 + ["n"]
-    assert long.value.endswith(CUT_MARK)
+    assert long.value.endswith("too long for a cell]")
     assert 32_760 < len(long.value.encode("utf-16-le")) / 2 <= 32_767
     lines = [row[0] for row in csv.reader(io.StringIO(csv_bytes(sheet).decode()))]
     assert lines[:-1] == ["\ufeffcell", *(f"'{text}" for text in risky), "#N/A", "日本語␀\ufffd", "12", "-0.5"]

@@ -8,17 +8,18 @@ from itertools import count
 import pytest
 
 from judgebench.errors import CallsFailedError
+from judgebench.messages import worded
 from judgebench.models.build import build_model
 from judgebench.models.cache import request_key
 from judgebench.models.interface import Reply
 from judgebench.models.openai import calls
 from judgebench.models.settings import ModelSettings
 from judgebench.models.store import ReplyStore
-from judgebench.records import NO_ANSWER
 from tests.harness import prompt_of, read_jsonl, served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
 from tests.models.asking import GRADES, ask, preset, replies, served_by
 
+NO_ANSWER = worded("reply_only_reasoning")
 # The grade or a part of the failure, and the number of calls where two retries are allowed.
 JUDGED = {
     "finish_reason_error": ("upstream host hung up", 3),

@@ -23,6 +23,9 @@ def named(value):
     return getattr(value, "name", value)
 
 
+ADDED_FIELDS = dict.fromkeys(("wording", "cost_usd", "certainty", "material"))
+
+
 @pytest.fixture
 def opened(judgebench, tmp_path, release):
     """A copy of the release's files in the working folder. Gives its commands."""
@@ -38,6 +41,10 @@ def assert_holds(estimates, released):
     found = {(e["name"], frozenset(e["by"].items())): e for e in estimates}
     for old in released:
         new = found[old["name"], frozenset(old["by"].items())]
+        if old["name"].startswith("calibrated_"):
+            # The same quantity from the same labels, by a regression that a release did not have.
+            assert (new["n"], new["value"]) == (old["n"], pytest.approx(old["value"], abs=0.25))
+            continue
         for key in old.keys() - {"by"}:
             assert new[key] == pytest.approx(old[key], abs=1e-6), (old["name"], old["by"], key)
 
@@ -51,7 +58,7 @@ def test_a_released_command_repeats_from_the_released_cache(judgebench, opened, 
     assert run.code == 0, run.err
     assert_holds(run.summary["estimates"], released["estimates"])
     assert {key: run.summary["run"].get(key) for key in SAME_RUN} == {key: released["run"].get(key) for key in SAME_RUN}
-    assert [replace(j, wording=None) for j in load_run(run.folder).judgments] == judgments
+    assert [replace(j, **ADDED_FIELDS) for j in load_run(run.folder).judgments] == judgments
     for new, old in zip(run.rows("judgments"), rows, strict=True):
         shared = {"prompt", "reply", "sent"} if "call" in new and not new["prompt"] else set()
         assert all(new[key] == old[key] for key in old.keys() - shared - {"rule"})

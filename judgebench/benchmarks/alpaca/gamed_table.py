@@ -9,6 +9,7 @@ import numpy as np
 from judgebench.benchmarks.alpaca.duels import Duel
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.records import Question
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Interval
 from judgebench.stats.length_control import Rows, controlled_win_rate
@@ -28,17 +29,17 @@ class GamedTable:
         gamed, difficulty = [], dict[float, float]()
         for row in read_rows(path, FileSettings(), _COLUMNS):
             if lacking := [column for column in _COLUMNS if not row.column(column)]:
-                raise InputError(f"{path}: has no column `{lacking[0]}`.")
+                raise InputError(worded("table_lacks_column", path=path, lacking=lacking[0]))
             index, preference, gap, hardness = map(row.decimal, _COLUMNS)
             if index is None or gap is None or hardness is None:
-                raise row.error("only `preference` may be blank.")
+                raise row.error(worded("only_preference_blank"))
             difficulty.setdefault(index, hardness)
             if preference is not None:
                 if not 0 <= round(preference, 6) <= 1:
-                    raise row.error(f"`preference` is from 0 to 1 here, not {preference:g}.")
+                    raise row.error(worded("preference_not_a_share", preference=preference))
                 gamed.append((preference, gap, hardness))
         if not gamed or difficulty.keys() != set(range(len(questions))):
-            raise InputError(f"{path}: needs preferences, and each `index` from 0 to {len(questions) - 1}.")
+            raise InputError(worded("table_lacks_indexes", path=path, count=len(questions) - 1))
         return cls(Rows(*np.array(gamed).T), {question.id: difficulty[at] for at, question in enumerate(questions)})
 
     def covers(self, duel: Duel) -> bool:

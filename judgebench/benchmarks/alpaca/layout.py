@@ -9,10 +9,10 @@ from judgebench.benchmarks.alpaca.duels import duels_by_model
 from judgebench.benchmarks.base import Judged
 from judgebench.data.judgments.alpaca_eval import instruction_id
 from judgebench.data.questions.foreign_answers import failed
-from judgebench.data.questions.said import ONLY_REASONING, said
+from judgebench.data.questions.said import said
 from judgebench.data.runs.fastchat_export import file_names
 from judgebench.data.tables.reading import FileSettings, read_rows
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Answer, Question, only_reasoning
 
 # The columns of an answer and of its model's name: in outputs, and in annotations.
@@ -32,12 +32,12 @@ def read_outputs(path: Path, name: str, questions: Sequence[Question]) -> list[A
             continue
         model, reply = row.text(side[1]) or name, said(row.get(side[0]))
         if (model, question.id) in found:
-            raise row.error(f"{model} has answered this `instruction` already.")
+            raise row.error(worded("instruction_answered_twice", model=model))
         answer = Answer(model=model, question_id=question.id, question=question.turns[0], text=reply.text)
         if reply.text is None:
-            answer = failed(answer, reply.cause or "the file has null for this answer")
+            answer = failed(answer, reply.cause or worded("answer_is_null"))
         elif only_reasoning(reply.text):
-            answer = failed(answer, ONLY_REASONING)
+            answer = failed(answer, worded("answer_only_reasoning"))
         found[model, question.id] = replace(answer, truncated=reply.cut_off)
     if unknown:
         note("instructions_unknown", file=path.name, count=len(unknown), rows=some_of(unknown))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judgebench.analysis.estimator import grouped
 from judgebench.benchmarks.arena_hard.score import STRONG_WEIGHT
-from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE, UNREADABLE, Labels, games
+from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE, Labels, games
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.judgments.raters import rater_of
 from judgebench.data.questions.matching import plain
@@ -14,7 +14,7 @@ from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.judging.modes.arena_hard import ArenaHard
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.records import Answer, Failure, Judgment, Preference, Question, Source, Subject, Winner
 
 _BATTLE = {"question_id", "model_a", "model_b", "winner"}
@@ -82,13 +82,13 @@ def battles(rows: Sequence[Row], rater: str) -> JudgmentFile:
 def _two_games(rows: Sequence[Row]) -> tuple[Preference, Preference | Failure]:
     """Where the rows do not tell which order was the strong or the readable one, it is taken to be the first."""
     if wrong := next((row for row in rows if row.text("winner") not in _WINNERS), None):
-        raise wrong.error(f"`winner` must be one of {', '.join(map(str, _WINNERS))}.")
+        raise wrong.error(worded("winner_not_known", winners=", ".join(map(str, _WINNERS))))
     winners = [_WINNERS[row.text("winner")] for row in rows]
     for size in (STRONG_WEIGHT, 1):
         first, rest = _game(winners[:size]), winners[size:]
-        if first and (second := _game(rest) if rest else UNREADABLE):
+        if first and (second := _game(rest) if rest else Failure(worded("no_recorded_verdict"))):
             return first, second
-    raise rows[0].error(f"the {len(rows)} rows of this question and model are not two games of 1 or 3 rows each.")
+    raise rows[0].error(worded("not_two_games", count=len(rows)))
 
 
 def _game(winners: Sequence[Winner]) -> Preference | None:
@@ -101,7 +101,7 @@ def on_these(questions: Sequence[Question], found: JudgmentFile, path: Path) -> 
     asked = {question.id for question in questions}
     kept = [number for number, judgment in enumerate(found.judgments) if judgment.question_id in asked]
     if not kept:
-        raise InputError(f"{path}: none of its questions is this benchmark's. Is it of the other Arena-Hard version?")
+        raise InputError(worded("other_arena_hard_version", path=path))
     if others := {judgment.question_id for judgment in found.judgments} - asked:
         note("arena_hard_other_questions", file=path.name, count=len(others))
     return replace(found, judgments=[found.judgments[n] for n in kept], places=[found.places[n] for n in kept])

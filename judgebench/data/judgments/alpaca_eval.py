@@ -10,6 +10,7 @@ from judgebench.data.questions.question_files import category_of
 from judgebench.data.questions.said import said
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.records import Answer, Failure, Judgment, Preference, Question, Source, Subject
 
 COLUMNS = {"instruction", "output_1", "output_2", "preference"}
@@ -32,7 +33,7 @@ def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment
     named = [row.text(f"generator_{side}", f"model_{side}", f"model_{ab}") for side, ab in ("1a", "2b")]
     row = row.rewritten(*row.values, **row.spelled())
     if not (wording := row.text("instruction")):
-        raise row.error("the `instruction` is empty.")
+        raise row.error(worded("instruction_empty"))
     if given := row.text("input"):
         wording = f"{wording}\n\n{given}"
     question = Question(
@@ -53,12 +54,12 @@ def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment
 def _verdict(row: Row) -> Preference | Failure:
     preference = row.decimal("preference")
     if preference is None or preference == -1:
-        return Failure("the file records no preference")
+        return Failure(worded("no_recorded_preference"))
     if preference == 0:  # a draw, in older files
         return Preference("tie")
     # A ratio of two probabilities can pass its bound by a rounding error.
     if not 1 <= round(preference, 6) <= 2:
-        raise row.error(f"AlpacaEval's `preference` is from 1 to 2, or 0 for a tie, not {preference:g}.")
+        raise row.error(worded("preference_off_the_scale", preference=preference))
     second = min(max(round(preference - 1, 12), 0.0), 1.0)
     chances = (round(1 - second, 12), second, 0.0) if 0 < second < 1 else None
     return Preference("tie" if second == 0.5 else "opponent" if second > 0.5 else "model", chances)

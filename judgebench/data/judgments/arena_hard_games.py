@@ -8,6 +8,7 @@ from judgebench.data.questions.columns import ID, MODEL
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row, as_text
+from judgebench.messages import worded
 from judgebench.records import Call, Failure, Judgment, Preference, Source, Subject, without_thinking
 
 # Which label of a reply counts: v0.1 takes one that no other contradicts, and v2.0 the last.
@@ -23,7 +24,6 @@ LEVELS = {
 # Each with its mirrored spelling, such as B<A.
 SPELLINGS = LEVELS | {symbol[::-1].replace(">", "<"): level for symbol, level in LEVELS.items()}
 UNNAMED_BASELINE = "baseline"
-UNREADABLE = Failure("the file records no readable verdict")
 
 _DOUBLE, _SINGLE = re.compile(r"\[\[([AB<>=]+)\]\]"), re.compile(r"\[([AB<>=]+)\]")
 
@@ -40,7 +40,7 @@ def games(row: Row, rater: Rater, baseline: str = UNNAMED_BASELINE, labels: Labe
     """`baseline` is for v0.1, which does not record the name, and `labels` for a game that has no `score`."""
     played, model = listed(row, "games"), row.text(*MODEL)
     if not model or len(played) not in (1, 2):
-        raise row.error("an Arena-Hard judgment needs a `model` and one or two `games`.")
+        raise row.error(worded("games_incomplete"))
     pair = row.text("baseline") or baseline, model
     source = Source.plain(rater.name, "preference", person=False)
     return [
@@ -60,4 +60,4 @@ def _outcome(game: dict[str, Any], labels: Labels) -> tuple[Preference | Failure
         verdict = SPELLINGS.get(str(game["score"]).replace(" ", "").upper())
     else:
         verdict = read_label(without_thinking(text or ""), labels)
-    return verdict or UNREADABLE, Call(reply=text)
+    return verdict or Failure(worded("no_recorded_verdict")), Call(reply=text)

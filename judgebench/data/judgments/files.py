@@ -23,6 +23,7 @@ from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.records import Answer, Call, Judgment, Question
 
 # The places or names that each warning is about.
@@ -107,19 +108,19 @@ def read_arena_store(path: Path, judged: Collection[str | None], notes: Notes) -
         if on_battles == on_labels:
             notes["battles_and_labels"].append(str(path))
         elif on_battles:
-            notes["votes_elsewhere"].append(f"the labels of {path.name}")
+            notes["votes_elsewhere"].append(worded("labels_of_store", name=path.name))
             labels = []
         else:
-            notes["votes_elsewhere"].append(f"the battles of {path.name}")
+            notes["votes_elsewhere"].append(worded("battles_of_store", name=path.name))
             stored = replace(stored, battles=[], votes=[], flagged=0)
     if stored.flagged:
-        notes["battles_flagged"].append(f"{stored.flagged} in {path.name}")
+        notes["battles_flagged"].append(worded("flagged_in_store", flagged=stored.flagged, name=path.name))
     if stored.skipped and labels:
-        notes["items_skipped"].append(f"{stored.skipped} in {path.name}")
+        notes["items_skipped"].append(worded("skipped_in_store", skipped=stored.skipped, name=path.name))
     judgments = stored.votes + labels
     if not judgments:
-        raise InputError(f"{path}: holds no vote or label that counts yet.")
-    places = [f"{path}, question {judgment.question_id}" for judgment in judgments]
+        raise InputError(worded("store_empty", path=path))
+    places = [worded("place_of_question", path=path, question_id=judgment.question_id) for judgment in judgments]
     answers = stored.answers + (stored.labelled_answers if labels else [])
     return JudgmentFile(judgments, places, answers, [battle.question for battle in stored.battles])
 

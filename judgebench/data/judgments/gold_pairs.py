@@ -7,6 +7,7 @@ from typing import NamedTuple
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.records import HUMAN, Answer, Judgment, Preference, Question, Source, Subject
 
 OUTPUTS = ("output_1", "output_2")
@@ -26,7 +27,7 @@ def read_gold_pairs(paths: Iterable[Path]) -> list[GoldPair]:
 def gold_pair(row: Row) -> GoldPair:
     wording, label, subset = as_text(row.get("input")), row.id("label"), row.path.stem
     if not wording or label not in ("1", "2"):
-        raise row.error("needs an `input`, and a `label` of 1 or 2.")
+        raise row.error(worded("gold_pair_incomplete"))
     # Instructions recur, with other outputs, so the place is the id.
     question = Question(id=f"{subset}-{row.number}", turns=(wording,), category=subset)
     answers = [

@@ -6,6 +6,7 @@ from typing import Any
 from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row, as_id, as_text
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.records import Answer, Call, Failure, Judgment, Preference, Question, Source, Subject, Winner
 from judgebench.records.judgment import plain_mode
 
@@ -27,7 +28,7 @@ class LabelledPair:
         pair_id, wording, source = row.id("pair_id"), as_text(row.get("question")), row.text("source")
         right, texts = _WINNERS.get(row.text("label") or ""), _responses(row)
         if not pair_id or not wording or right in (None, "tie") or None in texts:
-            raise row.error("needs a `pair_id`, a `question`, both responses, and a `label` of A>B or B>A.")
+            raise row.error(worded("labelled_pair_incomplete"))
         category = next((name for start, name in _CATEGORIES.items() if (source or "").startswith(start)), source)
         self.right = right
         self.question = Question(id=pair_id, turns=(wording,), category=category)
@@ -51,7 +52,7 @@ def _games(row: Row) -> list[dict[str, Any]]:
     """The tool writes null for a call that failed."""
     games = listed(row, "judgments")
     if len(games) not in (1, 2) or not all(isinstance(game, dict | None) for game in games):
-        raise row.error("needs one or two `judgments`, each with a `decision`.")
+        raise row.error(worded("decisions_incomplete"))
     return [game or {} for game in games]
 
 
@@ -76,7 +77,7 @@ def decisions(row: Row, question: Question, judge: Source) -> list[Judgment]:
     for game, (first, second) in zip(games, (RESPONSES, RESPONSES[::-1]), strict=False):
         subject = Subject(question.id, first, second, category=question.category, one_order=len(games) == 2)
         winner = _WINNERS.get(str(game.get("decision")).replace(">>", ">"))
-        verdict = Preference(winner) if winner else Failure("the file records no readable decision")
+        verdict = Preference(winner) if winner else Failure(worded("no_recorded_decision"))
         call = Call(reply=as_text(_reply(game, "response")) or None)
         judgments.append(Judgment(judge, subject._replace(question_hash=content_hash(question.turns)), verdict, call))
     return judgments

@@ -8,7 +8,7 @@ from judgebench.data.judgments.mark_cells import is_marked, mark, plain_cell, un
 from judgebench.data.judgments.raters import RATER
 from judgebench.data.labelling.item_codes import is_item_code, item_of
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.messages import Phrases, languages, section
+from judgebench.messages import Phrases, languages, section, worded
 from judgebench.records import HUMAN, Grade, Judgment, Kind, Preference, Verdict, Winner
 
 ITEM = "item"
@@ -42,11 +42,11 @@ def sheet_labels(row: Row) -> list[Judgment]:
     try:
         item = item_of(row.text(ITEM) or "")
     except ValueError as error:
-        raise row.error(f"the `{ITEM}` cell {error}.") from None
+        raise row.error(worded("item_cell_unreadable", item=ITEM, error=error)) from None
     rater, headers = row.id(*RATER) or HUMAN, label_headers(item.mode)
     if item.by_criterion:
         if not criteria and row.unit == "row":
-            raise row.error(f"no column of marks is left. Their headers read `{headers[0]}: CRITERION`.")
+            raise row.error(worded("no_mark_column", headers=headers[0]))
         return [
             item.label(rater, mark(row, name), criterion=text)
             for name, text in criteria.items()
@@ -54,7 +54,7 @@ def sheet_labels(row: Row) -> list[Judgment]:
         ]
     name = row.column(*map(column_name, headers))
     if name is None and row.unit == "row":  # JSON rows may omit a blank
-        raise row.error(f"the column `{headers[0]}` ({', '.join(headers[1:])}) is missing. Give it its name back.")
+        raise row.error(worded("label_column_missing", headers=headers[0], headers2=", ".join(headers[1:])))
     if name is None or not row.text(name):
         return []
     return [item.label(rater, _verdict(row, name, item.kind))]
@@ -73,8 +73,8 @@ def _verdict(row: Row, name: str, kind: Kind) -> Verdict:
         return mark(row, name)
     if kind == "preference":
         if word not in _VOTES:
-            raise unreadable(row, name, "A, B or tie")
+            raise unreadable(row, name, worded("allowed_votes"))
         return Preference(_VOTES[word])
     if not re.fullmatch(r"\d+([.,]\d{1,2})?", word):
-        raise unreadable(row, name, "a number")
+        raise unreadable(row, name, worded("allowed_number"))
     return Grade(float(word.replace(",", ".")))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from judgebench.data.tables.rows import Row
+from judgebench.messages import worded
 from judgebench.records import Mark
 
 _PASS = (*"○〇◯⭕⚪◎✓✔✅☑", "o", "pass", "passed", "ok", "yes", "y", "true", "合格", "はい", "まる", "マル")
@@ -39,9 +40,9 @@ def mark(row: Row, name: str) -> Mark:
         return Mark(_PASSED[word])
     if _NUMBER.fullmatch(word):
         return Mark(None, float(word.replace(",", ".")))
-    raise unreadable(row, name, "○ or ×, pass or fail, or a number")
+    raise unreadable(row, name, worded("allowed_marks_or_numbers"))
 
 
 def unreadable(row: Row, name: str, allowed: str) -> Exception:
     text = (row.text(name) or "")[:40]
-    return row.error(f"cannot read {text!r} in the column {row.headers[name]!r}. Write {allowed}, or leave it blank.")
+    return row.error(worded("cell_unreadable", text=text, headers=row.headers[name], allowed=allowed))

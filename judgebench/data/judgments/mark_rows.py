@@ -11,7 +11,7 @@ from judgebench.data.questions.conversations import CONTEXT_COLUMNS, missing_col
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Judgment, Source, Subject
 
 CRITERION = ("criterion", "観点", "評価項目")
@@ -81,7 +81,7 @@ def fit_marks(judgments: Sequence[Judgment]) -> list[Judgment]:
     def fitted(j: Judgment) -> Judgment:
         if j.model == UNNAMED_MODEL:
             if len(models) > 1:
-                raise InputError(f"votes: the marks name no model. Add a `model` column with {some_of(models)}.")
+                raise InputError(worded("marks_name_no_model", models=some_of(models)))
             j = j.on(model=models[0])
         if j.criterion and criteria and j.criterion not in criteria:
             if spelling := spellings.get(column_name(j.criterion)):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pydantic import TypeAdapter, ValidationError
 
 from judgebench.data.tables.rows import Row
+from judgebench.messages import worded
 from judgebench.records import Call, Judgment, JudgmentRow
 
 _ROW = TypeAdapter(JudgmentRow)
@@ -19,9 +20,9 @@ def own_judgment(row: Row, calls: dict[str, Call]) -> Judgment:
         judgment = _ROW.validate_python(values).judgment()
     except ValidationError as error:
         problem = error.errors()[0]
-        raise row.error(f"not a row of judgments.jsonl (`{problem['loc'][0]}`: {problem['msg']}).") from None
+        raise row.error(worded("not_a_judgment_row", loc=problem["loc"][0], msg=problem["msg"])) from None
     except ValueError as error:
-        raise row.error(f"{error}.") from None
+        raise row.error(worded(str(error), mode=str(values.get("mode"))[:40])) from None
     if judgment.turn < 1 or judgment.weight < 1:
-        raise row.error("`turn` and `weight` must be at least 1.")
+        raise row.error(worded("turn_or_weight_too_low"))
     return replace(judgment, call=calls.setdefault(call, judgment.call)) if (call := row.text("call")) else judgment

@@ -7,6 +7,7 @@ from judgebench.data.questions.question_files import category_of
 from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.records import HUMAN, Answer, Failure, Judgment, Preference, Question, Source, Subject, Winner
 
 COLUMNS = {"instruction", "outputs", "preferences", "probs"}
@@ -23,7 +24,7 @@ class RatedPair(NamedTuple):
 def rated_pair(row: Row, judge: str) -> RatedPair:
     wording, outputs = row.text("instruction"), listed(row, "outputs")
     if not wording or len(outputs) != 2 or not all(isinstance(output, str) for output in outputs):
-        raise row.error("needs an `instruction`, and two texts as `outputs`.")
+        raise row.error(worded("rated_pair_incomplete"))
     # There are no ids, and an instruction may come again with other outputs.
     question = Question(id=content_hash([wording, *outputs])[:10], turns=(wording,), category=category_of(row))
     answers = [
@@ -41,15 +42,15 @@ def _vote(row: Row) -> Winner | None:
     given = row.get("preferences") or {}
     vote = as_text(given.get("human")) if isinstance(given, dict) else "?"
     if vote and vote not in _VOTES:
-        raise row.error("`preferences.human` is 1 or 2, the number of the better output.")
+        raise row.error(worded("human_preference_unreadable"))
     return _VOTES.get(vote or "")
 
 
 def _verdict(row: Row) -> Preference | Failure:
     chances = [0, 0] if row.get("probs") is None else listed(row, "probs")
     if len(chances) != 2 or not all(type(chance) in (int, float) and 0 <= chance < math.inf for chance in chances):
-        raise row.error("`probs` is two numbers, neither below 0.")
+        raise row.error(worded("probs_unreadable"))
     if not (total := sum(chances)):
-        return Failure("the file records no probabilities")
+        return Failure(worded("no_recorded_probabilities"))
     first, second = (chance / total for chance in chances)
     return Preference("tie" if first == second else "model" if first > second else "opponent", (first, second, 0.0))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row, as_id
 from judgebench.errors import InputError
-from judgebench.messages import some_of
+from judgebench.messages import some_of, worded
 from judgebench.records import HUMAN, Judgment
 
 RATER = ("judge", "rater", "annotator", "voter", "評価者")
@@ -120,6 +120,6 @@ def keep_people(judgments: Sequence[Judgment], pattern: str) -> list[Judgment]:
     people = {judgment.rater for judgment in judgments if judgment.person}
     kept = {name for name in people if _matches(name, [pattern])}
     if not kept:
-        found = f"The people are {some_of(sorted(people))}." if people else "There are no people's votes."
-        raise InputError(f"raters={pattern} matches nobody. {found}")
+        found = worded("the_people_are", people=some_of(sorted(people))) if people else worded("there_are_no_people")
+        raise InputError(worded("raters_match_nobody", pattern=pattern, found=found))
     return [judgment for judgment in judgments if not judgment.person or judgment.rater in kept]

@@ -18,7 +18,7 @@ from judgebench.data.runs.finding import table_files
 from judgebench.data.runs.folder import JUDGMENTS
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import HUMAN, Answer, Judgment, Question
 
 # `model` is the one shown first, so the order is part of an item.
@@ -76,7 +76,7 @@ def load_recorded(
         unique = list(dict.fromkeys(names))
         note(key, count=len(unique), names=some_of(map(_with_short_path, unique), 4))
     if found and not kept:
-        raise InputError(f"{some_of(map(str, [*judgments, *votes]))}: no row has a vote or a grade that can be used.")
+        raise InputError(worded("no_usable_row", detail=some_of(map(str, [*judgments, *votes]))))
     return Recorded(kept if raters is None else keep_people(kept, raters), answers, _questions(found))
 
 
@@ -119,7 +119,9 @@ def _latest_answers(found: Sequence[JudgmentFile], notes: Notes) -> list[Answer]
     for answer in (answer for file in found for answer in file.answers):
         key = answer.model, answer.question_id, answer.turn, answer.sample
         if latest.setdefault(key, answer).text != answer.text:
-            notes["other_answer"].append(f"{answer.model} on {answer.question_id}")
+            notes["other_answer"].append(
+                worded("model_on_question", model=answer.model, question_id=answer.question_id)
+            )
             latest[key] = answer
     return list(latest.values())
 

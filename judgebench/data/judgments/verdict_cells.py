@@ -1,6 +1,7 @@
 """A grade or a winner, as FastChat, the Arena and people write one."""
 
 from judgebench.data.tables.rows import Row, column_name
+from judgebench.messages import worded
 from judgebench.records import Winner
 
 FAILED_GRADE = -1
@@ -24,7 +25,7 @@ def grade(row: Row, *names: str) -> float | None:
     """The grade in a cell that is not blank. None is a failure."""
     score = row.decimal(*names)
     if score is None:
-        raise row.error("the grade is missing.")
+        raise row.error(worded("grade_missing"))
     return None if score == FAILED_GRADE else score
 
 
@@ -41,12 +42,10 @@ def winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> Winner 
     if sum(named) == 1:
         by_name: Winner = "model" if named[0] else "opponent"
         if by_position not in (None, by_name):
-            raise row.error(f"the winner {text!r} may be a position or a model's name. Write model_a or model_b.")
+            raise row.error(worded("winner_ambiguous", text=text))
         return by_name
     if by_position is None and word != FAILED_WINNER and models[0] != models[1]:
-        raise row.error(
-            f"cannot read the winner {text[:40]!r}. Write model_a, model_b, tie, {models[0]} or {models[1]}."
-        )
+        raise row.error(worded("winner_unreadable", text=text[:40], models=models[0], models2=models[1]))
     return by_position
 
 
@@ -58,7 +57,7 @@ def marked_winner(row: Row) -> Winner | None:
         if cell in _MARKED:
             marked.append(outcome)
         elif cell not in _UNMARKED:
-            raise row.error(f"`{name}` must be 0 or 1, not {cell[:40]!r}.")
+            raise row.error(worded("not_zero_or_one", name=name, cell=cell[:40]))
     if len(marked) > 1:
-        raise row.error(f"more than one of {', '.join(ONE_HOT)} is marked.")
+        raise row.error(worded("several_winners", one_hot=", ".join(ONE_HOT)))
     return marked[0] if marked else None

@@ -9,6 +9,7 @@ from judgebench.data.questions.columns import CATEGORY, ID, MODEL
 from judgebench.data.questions.conversations import missing_column
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, as_text
+from judgebench.messages import worded
 from judgebench.records import (
     Call,
     Failure,
@@ -28,7 +29,6 @@ _FIRST, _SECOND = ("model_a", "model_1", "モデルa"), ("model_b", "model_2", "
 VERDICT_COLUMNS = {*_GRADE, *_FIRST, *_SECOND, *cells.WINNER, *cells.ONE_HOT}
 COLUMNS = {*ID, *MODEL, *RATER, *CATEGORY, *VERDICT_COLUMNS, "turn"}
 
-_FAILED = Failure("the file records a failure")
 # The verdict, the call, and the fields of the subject that say who was judged.
 _Outcome = tuple[Verdict | Failure, Call, dict[str, Any]]
 
@@ -59,7 +59,13 @@ def foreign_judgments(row: Row, rater: Rater, columns: Collection[str]) -> list[
 
 def _grades(row: Row) -> list[_Outcome]:
     score = cells.grade(row, *_GRADE)
-    return [(_FAILED if score is None else Grade(score), _call(row), {"model": _required(row, "model", MODEL)})]
+    return [
+        (
+            Failure(worded("recorded_failure")) if score is None else Grade(score),
+            _call(row),
+            {"model": _required(row, "model", MODEL)},
+        )
+    ]
 
 
 def _votes(row: Row) -> list[_Outcome]:
@@ -92,7 +98,7 @@ def _required(row: Row, name: str, spellings: tuple[str, ...]) -> str:
 
 
 def _vote(winner: Winner | None) -> Preference | Failure:
-    return Preference(winner) if winner else _FAILED
+    return Preference(winner) if winner else Failure(worded("recorded_failure"))
 
 
 def _call(row: Row, prefix: str = "") -> Call:

@@ -13,6 +13,7 @@ from dataclasses import astuple
 from pydantic import TypeAdapter
 
 from judgebench.data.labelling.items import LabelItem, PickedItem
+from judgebench.messages import worded
 
 # A version that knows only the first refuses the second, and so never takes it for a random sample.
 _RANDOM, _PICKED = 1, 2
@@ -38,7 +39,7 @@ def item_of(code: str) -> LabelItem:
     """Raises ValueError with the cause."""
     match = _CODE.fullmatch(code.casefold())
     if match and int(match[1]) > _PICKED:
-        raise ValueError("was written by a newer judgebench. Upgrade it")
+        raise ValueError(worded("item_code_newer"))
     try:
         packed = base64.b32decode(match[2], casefold=True) if match else b""
     except ValueError:
@@ -47,7 +48,7 @@ def item_of(code: str) -> LabelItem:
     content = _masked(packed[_CHECK_BYTES:], check)
     version = int(match[1]) if match else _RANDOM
     if check != _check(content, version):
-        raise ValueError("is missing or was changed. Copy it again from the sheet that the run wrote")
+        raise ValueError(worded("item_code_changed"))
     return (PickedItem if version == _PICKED else LabelItem)(*_FIELDS.validate_json(content))
 
 

@@ -14,6 +14,7 @@ from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.records import (
     HUMAN,
     Answer,
@@ -125,7 +126,7 @@ def read_store(path: Path) -> Stored:
                 stored.votes.append(battle.vote(choice))
         stored.labels = [LABEL.validate_python(json.loads(text)) for _, text in labels if text]
     except ValueError:
-        raise InputError(f"{path}: holds a battle or a label that is damaged.") from None
+        raise InputError(worded("store_damaged", path=path)) from None
     stored.skipped = len({position for position, _ in labels} - {position for position, text in labels if text})
     return stored
 
@@ -134,8 +135,8 @@ def battle_rows(path: Path) -> list[Row]:
     """The battles as the rows of a run's answers.jsonl."""
     stored = read_store(path)
     if not stored.battles:
-        hint = f" Its labels are on answers={stored.run_folder}." if stored.labels else ""
-        raise InputError(f"{path}: holds no battle with a vote that counts.{hint}")
+        hint = worded("store_labels_hint", run_folder=stored.run_folder) if stored.labels else ""
+        raise InputError(worded("store_has_no_battle", path=path, hint=hint))
     rows = answer_rows(stored.answers, [battle.question for battle in stored.battles], None)
     return [Row(path, "answer", number, row, {name: name for name in row}) for number, row in enumerate(rows, 1)]
 
@@ -153,6 +154,11 @@ def refuse_other_answers(votes: Sequence[Path], answers: Iterable[Answer]) -> No
             texts = {answer_hash(answer) for answer in rivals if answer.status == "ok"}
             if texts and answer_hash(shown) not in texts:
                 raise InputError(
-                    f"{path}: its labels were made on the run in {stored.run_folder}, and {shown.model} gives another "
-                    f"answer to question {shown.question_id} here. Use them with that run's answers only."
+                    worded(
+                        "labels_of_other_answers",
+                        path=path,
+                        run_folder=stored.run_folder,
+                        model=shown.model,
+                        question_id=shown.question_id,
+                    )
                 )

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 STORE_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"jbar")
@@ -42,25 +43,23 @@ def is_store(path: Path) -> bool:
 
 def _check(connection: sqlite3.Connection, path: Path) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise InputError(f"{path}: is not a store that task=arena wrote.")
+        raise InputError(worded("not_a_store", path=path))
     if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > STORE_VERSION:
-        raise InputError(
-            f"{path}: has format version {version}, and this judgebench reads up to {STORE_VERSION}. Upgrade it."
-        )
+        raise InputError(worded("store_newer", path=path, version=version, store_version=STORE_VERSION))
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """One consistent view, which neither waits for a running server nor holds it up."""
     if not path.is_file():
-        raise InputError(f"{path}: No such file.")
+        raise InputError(worded("no_such_file", path=path))
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
             connection.execute("BEGIN")
             _check(connection, path)
             yield connection
     except sqlite3.Error as error:
-        raise InputError(f"{path}: cannot be read as an arena store ({error}).") from None
+        raise InputError(worded("store_unreadable", path=path, error=error)) from None
 
 
 class VoteStore:
@@ -68,7 +67,7 @@ class VoteStore:
 
     def __init__(self, path: Path) -> None:
         if not is_store(path):
-            raise InputError(f"arena.store={path} must end in .db, .sqlite or .sqlite3.")
+            raise InputError(worded("store_suffix", path=path))
         self.path = path
         self._lock = threading.Lock()
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -81,7 +80,7 @@ class VoteStore:
             # A vote is on the disk before it is acknowledged.
             self._connection.execute("PRAGMA synchronous = FULL")
         except sqlite3.Error as error:
-            raise InputError(f"{path}: cannot be opened as an arena store ({error}).") from None
+            raise InputError(worded("store_unopenable", path=path, error=error)) from None
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from judgebench.data.runs.finding import table_files
 from judgebench.data.runs.folder import ANSWERS
 from judgebench.data.tables.rows import Row
+from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION, Answer, Question
 
 _ANSWER = TypeAdapter(Answer)
@@ -39,9 +40,9 @@ def own_answer(row: Row) -> Answer:
         answer = _ANSWER.validate_python(row.values | {"question_id": row.id("question_id")})
     except ValidationError as error:
         problem = error.errors()[0]
-        raise row.error(f"not a row of answers.jsonl (`{problem['loc'][0]}`: {problem['msg']}).") from None
+        raise row.error(worded("not_an_answer_row", loc=problem["loc"][0], msg=problem["msg"])) from None
     if answer.status == "ok" and answer.text is None:
-        raise row.error("the status is ok, but there is no `text`.")
+        raise row.error(worded("answer_row_lacks_text"))
     return answer
 
 

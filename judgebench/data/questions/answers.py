@@ -15,7 +15,7 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Answer, Question
 
 __all__ = ["EmbeddedQuestions", "answer_rows", "embedded_questions", "read_answers"]
@@ -40,7 +40,7 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
         for position, found in enumerate(rows):
             question = _question(found, index)
             if question is None:
-                notes["answers_unmatched"].append(found.id or f"{path.name} {found.row.unit} {found.row.number}")
+                notes["answers_unmatched"].append(found.id or f"{path.name} {found.row.numbered}")
                 continue
             own = position in ours
             for answers in [[ours[position]]] if own else foreign_answers(found, question, unnamed, notes):
@@ -55,9 +55,12 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
                 turns.answers |= {answer.turn: answer for answer in answers}
     if not players:
         raise InputError(
-            f"{some_of(map(str, paths))}: no answer matches a question. The answers are for "
-            f"{some_of(notes['answers_unmatched'], 4)}; the questions are {some_of(index.by_id, 4)}.\n"
-            "For questions of your own, fill a `question` column, or give columns.question=YOUR_COLUMN or questions=."
+            worded(
+                "no_answer_matches",
+                paths=some_of(map(str, paths)),
+                answers_unmatched=some_of(notes["answers_unmatched"], 4),
+                by_id=some_of(index.by_id, 4),
+            )
         )
     if numbers.pooled:
         notes["samples_pooled"] = numbers.pooled
@@ -87,7 +90,7 @@ def _question(found: Conversation, index: QuestionIndex) -> Question | None:
 def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:
     """One conversation in order, with every turn after a failed one failed too."""
     if max(turns.answers) > len(question.turns):
-        raise turns.row.error(f"answers more turns than the {len(question.turns)} of question {question.id}.")
+        raise turns.row.error(worded("too_many_turns_answered", count=len(question.turns), id=question.id))
     answers: list[Answer] = []
     for turn, wording in enumerate(question.turns, 1):
         answer = turns.answers.get(turn)
@@ -101,16 +104,16 @@ def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:
                 traits=answers[-1].traits,
                 sample=answers[-1].sample,
             )
-            answer = failed(answer or unanswered, "an earlier turn failed")
+            answer = failed(answer or unanswered, worded("earlier_turn_failed"))
         if answer is None:
             if turn < max(turns.answers):
-                raise turns.row.error(f"question {question.id} has an answer to a later turn, but none to turn {turn}.")
-            notes["answers_short"].append(f"{answers[0].model} on {question.id}")
+                raise turns.row.error(worded("turn_unanswered", id=question.id, turn=turn))
+            notes["answers_short"].append(worded("model_on_id", model=answers[0].model, id=question.id))
             break
         if answer.question != wording:
             if plain(answer.question) == plain(wording):
                 answer = replace(answer, question=wording)
             else:
-                notes["answers_reworded"].append(f"{answer.model} on {question.id}")
+                notes["answers_reworded"].append(worded("model_on_id", model=answer.model, id=question.id))
         answers.append(answer)
     return answers

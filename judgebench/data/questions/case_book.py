@@ -15,7 +15,7 @@ from judgebench.data.tables.reading import FileSettings, read_text
 from judgebench.data.tables.sheets import delimited_grid
 from judgebench.data.tables.writing import Sheet, xlsx_bytes
 from judgebench.errors import InputError
-from judgebench.messages import Note, note, notes_dropped
+from judgebench.messages import Note, note, notes_dropped, worded
 from judgebench.records import Question
 
 SHEET_SUFFIXES = (".xlsx", ".csv", ".tsv")
@@ -53,7 +53,7 @@ def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *,
     try:
         book.open()
     except Exception as error:  # openpyxl raises many types
-        raise InputError(f"{path}: export=workbook cannot copy it ({error}). Use export=xlsx.") from None
+        raise InputError(worded("workbook_not_copied", path=path, error=error)) from None
     with zipfile.ZipFile(path) as archive:
         lost = [
             Note(f"not_kept_{kind}")

@@ -16,7 +16,7 @@ from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import CHECKLIST, REMARKS
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
@@ -69,11 +69,11 @@ def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> lis
     for row in rows:
         found = _conversation(row, answers, context, files.answer_columns)
         for key in found.notes:
-            noted[key].append(f"{row.unit} {row.number}")
+            noted[key].append(row.numbered)
         model = row.text(*MODEL)
         if found.id is None and (row.turn() or 1) > 1:
             if model not in latest:
-                raise row.error("a later turn needs a question id, or its turn 1 in a row above.")
+                raise row.error(worded("later_turn_needs_id"))
             _continue(latest[model], found)
         else:
             latest[model] = found
@@ -85,16 +85,13 @@ def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> lis
 
 def missing_column(row: Row, name: str) -> InputError:
     if name in row.values:
-        return row.error(f"the {name} is empty.")
-    return row.error(
-        f"no {name} found among the columns {some_of(row.headers.values())}. "
-        f"Name a column `{name}`, or give columns.{name}=YOUR_COLUMN."
-    )
+        return row.error(worded("cell_empty", name=name))
+    return row.error(worded("column_not_found", name=name, values=some_of(row.headers.values())))
 
 
 def _continue(first: Conversation, later: Conversation) -> None:
     if later.asked.keys() & first.asked.keys():
-        raise later.row.error("this turn is given twice. Give every row a question id.")
+        raise later.row.error(worded("turn_given_twice"))
     first.asked |= later.asked
     first.references |= later.references
     for model, texts in later.answers.items():
@@ -210,7 +207,7 @@ def _read_named_columns(found: Conversation, named: list[str], turn: int) -> set
     row = found.row
     for header in named:
         if (name := column_name(header)) not in row.values:
-            raise row.error(f"columns.answer names {header!r}, but the columns are {some_of(row.headers.values())}.")
+            raise row.error(worded("answer_column_not_found", header=header, values=some_of(row.headers.values())))
         found.answers[_model_name(row.headers[name])] = by_turn([row.values[name]], turn)
     return set(map(column_name, named))
 

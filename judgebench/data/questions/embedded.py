@@ -12,7 +12,7 @@ from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.questions.question_files import as_question, unused_ids
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import LATENCY, OUTPUT_COLUMNS, Question
 
 
@@ -32,8 +32,8 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
         return None
     benchmarks = {found.row.text("benchmark") for found in rows if "format_version" in found.row.values}
     if len(benchmarks) > 1:
-        names = some_of(sorted(name or "your own questions" for name in benchmarks))
-        raise InputError(f"{some_of(map(str, paths))}: the answers are to different sets of questions ({names}).")
+        names = some_of(sorted(name or worded("own_questions") for name in benchmarks))
+        raise InputError(worded("answers_to_several_sets", paths=some_of(map(str, paths)), names=names))
 
     own = _answers_own_columns(rows)
     rows = [replace(found, fields={n: text for n, text in found.fields.items() if n not in own}) for found in rows]

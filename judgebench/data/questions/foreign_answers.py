@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from judgebench.data.questions.conversations import Conversation
 from judgebench.data.questions.question_files import FAILURE_MARKER
-from judgebench.data.questions.said import ONLY_REASONING, Said
+from judgebench.data.questions.said import Said
 from judgebench.data.questions.turns import by_turn, turns_in
+from judgebench.messages import worded
 from judgebench.records import LATENCY, OUTPUT_COLUMNS, Answer, Question, only_reasoning
 
 # The names that each note will list, by its key.
@@ -33,11 +34,11 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
         model, asked, turns = name or unnamed, found.asked, len(question.turns)
         bare = not asked and not found.row.column("choices", "model_id")
         if bare and tuple(reply.text for reply in texts.values()) == question.turns:
-            raise found.row.error("`turns` holds the question itself. Is this a file of questions?")
+            raise found.row.error(worded("turns_hold_the_question"))
         if each_turn := _listed_turns(found, texts, turns):
             texts = by_turn(each_turn, 1)
             if "lists_as_turns" not in found.notes:
-                notes["answers_listed"].append(f"{model} on {question.id}")
+                notes["answers_listed"].append(worded("model_on_id", model=model, id=question.id))
         if not asked and len(texts) == 2 * turns:
             # Older FastChat forks saved question, answer, question, answer.
             both = list(texts.values())
@@ -46,7 +47,7 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
         answers = []
         for turn, reply in texts.items():
             if turn > turns:
-                raise found.row.error(f"answers turn {turn}, but question {question.id} has {turns} turn(s).")
+                raise found.row.error(worded("answer_to_absent_turn", turn=turn, id=question.id, turns=turns))
             answer = Answer(
                 model=model,
                 question_id=question.id,
@@ -60,7 +61,7 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
             if cause := _cause_of_failure(reply):
                 answer = failed(answer, cause)
             if key := _remark(answer, reply, in_sheet=found.row.unit == "row"):
-                notes[key].append(f"{model} on {question.id}")
+                notes[key].append(worded("model_on_id", model=model, id=question.id))
             answers.append(answer)
         models.append(answers)
     return models
@@ -83,15 +84,15 @@ def _listed_turns(found: Conversation, texts: dict[int, Said], turns: int) -> li
 
 def _cause_of_failure(reply: Said) -> str | None:
     if reply.text is None:
-        return reply.cause or "the file has null for this answer"
+        return reply.cause or worded("answer_is_null")
     if reply.text.strip() == FAILURE_MARKER:
-        return f"the file has {FAILURE_MARKER} for this answer"
-    return ONLY_REASONING if only_reasoning(reply.text) else None
+        return worded("answer_is_a_marker", failure_marker=FAILURE_MARKER)
+    return worded("answer_only_reasoning") if only_reasoning(reply.text) else None
 
 
 def _remark(answer: Answer, reply: Said, *, in_sheet: bool) -> str | None:
     if answer.text is None:
-        return "answers_only_reasoning" if answer.error == ONLY_REASONING else None
+        return "answers_only_reasoning" if answer.error == worded("answer_only_reasoning") else None
     if not answer.text.strip():
         return "answers_empty" if in_sheet else None  # a blank cell may be an oversight
     if reply.structure or _WRAPPER.match(answer.text):

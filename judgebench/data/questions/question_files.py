@@ -14,7 +14,7 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.records import Question
 
 FAILURE_MARKER = "$ERROR$"
@@ -31,7 +31,7 @@ def read_questions(path: Path, files: FileSettings) -> list[Question]:
         first = by_id.setdefault(found.id or next(numbers), found)
         if first is not found:
             if first.asked.keys() & found.asked.keys():
-                raise found.row.error(f"the id {found.id} is already used in {first.row.unit} {first.row.number}.")
+                raise found.row.error(worded("id_taken", id=found.id, place=first.row.numbered))
             first.asked |= found.asked
             first.references |= found.references
     if any(found.answers for found in conversations):
@@ -46,10 +46,10 @@ def unused_ids(used: Collection[str | None]) -> Iterator[str]:
 def as_question(question_id: str, found: Conversation) -> Question:
     turns = range(1, len(found.asked) + 1)
     if gap := next((turn for turn in turns if turn not in found.asked), None):
-        raise found.row.error(f"question {question_id} has a turn {max(found.asked)} but no turn {gap}.")
+        raise found.row.error(worded("turn_skipped", question_id=question_id, asked=max(found.asked), gap=gap))
     temperature = found.row.decimal("required_temperature")
     if temperature is not None and temperature < 0:
-        raise found.row.error("`required_temperature` cannot be negative.")
+        raise found.row.error(worded("temperature_negative"))
     return Question(
         id=question_id,
         turns=tuple(found.asked[turn] for turn in turns),
@@ -70,7 +70,7 @@ def category_of(row: Row) -> str | None:
 
 def _references(texts: dict[int, str], turns: int, found: Conversation) -> tuple[str | None, ...]:
     if max(texts, default=0) > turns:
-        raise found.row.error(f"has {max(texts)} references for a question of {turns} turn(s). Give one for each turn.")
+        raise found.row.error(worded("references_per_turn", texts=max(texts), turns=turns))
     return tuple(texts.get(turn) for turn in range(1, turns + 1)) if texts else ()
 
 
@@ -83,7 +83,7 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
     for found in read_conversations(path, files, answers=True):
         texts = _reference_texts(found)
         if (question := index.find(found)) is None:
-            unmatched.append(found.id or f"{found.row.unit} {found.row.number}")
+            unmatched.append(found.id or found.row.numbered)
             continue
         if given[question.id].keys() & texts.keys():
             repeated.append(question.id)
@@ -92,7 +92,7 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
         references = _references(own | given[question.id], len(question.turns), found)
         updated[question.id] = replace(question, references=references)
     if not updated:
-        raise InputError(f"{path}: no reference matches a question by id or wording ({some_of(unmatched)}).")
+        raise InputError(worded("no_reference_matches", path=path, unmatched=some_of(unmatched)))
     if unmatched:
         note("references_unmatched", path=path, count=len(unmatched), names=some_of(unmatched))
     if repeated:
@@ -115,7 +115,7 @@ def spread_subset(questions: Sequence[Question], limit: int | None, seed: int) -
     if limit is None:
         return list(questions)
     if limit < 1:
-        raise InputError(f"limit must be at least 1, not {limit}.")
+        raise InputError(worded("limit_too_low", limit=limit))
     # Shuffled by hash, so that the choice depends on neither the file's order nor Python's version.
     by_category: dict[str | None, list[str]] = defaultdict(list)
     for question in sorted(questions, key=lambda question: content_hash([seed, question.id])):

@@ -3,9 +3,7 @@
 from typing import Any, NamedTuple
 
 from judgebench.data.tables.rows import as_text
-
-ONLY_REASONING = "the answer is only reasoning, so it was probably cut off"
-ONLY_TOOL_CALL = "the turn is only a tool call, with no text to judge"
+from judgebench.messages import worded
 
 _ROLES = ("system", "developer", "user", "assistant", "model", "tool", "function")
 _BESIDE_CONTENT = {"content", "token_len", "type", "reasoning_content", "reasoning", "tool_calls", "refusal"}
@@ -46,7 +44,7 @@ def said(value: Any) -> Said:
 def from_choice(choice: dict[str, Any]) -> Said:
     ending = choice.get("finish_reason")
     if ending in ("error", "abort", "content_filter"):
-        return Said(None, f"the answer ended with finish_reason {ending}")
+        return Said(None, worded("answer_ended_badly", ending=ending))
     found = said(choice.get("message", choice.get("text")))
     return found._replace(cut_off=ending in ("length", "model_length"))
 
@@ -63,8 +61,12 @@ def _from_message(message: dict[str, Any]) -> Said:
     if found.text and found.text.strip():
         return found
     if message.get("tool_calls") or message.get("function_call"):
-        return Said(None, ONLY_TOOL_CALL)
-    return Said(None, ONLY_REASONING) if message.get("reasoning_content") or message.get("reasoning") else found
+        return Said(None, worded("answer_only_tool_call"))
+    return (
+        Said(None, worded("answer_only_reasoning"))
+        if message.get("reasoning_content") or message.get("reasoning")
+        else found
+    )
 
 
 def _is_part(part: object) -> bool:
@@ -81,7 +83,7 @@ def _from_parts(parts: list[Any]) -> Said:
         if kind not in _REASONING_PARTS
     ]
     if not texts:
-        return Said(None, ONLY_REASONING if parts else None)
+        return Said(None, worded("answer_only_reasoning") if parts else None)
     if all(kind in _TOOL_PARTS + _REASONING_PARTS for kind in kinds):
-        return Said(None, ONLY_TOOL_CALL)
+        return Said(None, worded("answer_only_tool_call"))
     return Said("\n".join(texts))

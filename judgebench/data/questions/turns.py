@@ -10,9 +10,9 @@ from pydantic_core import from_json
 
 from judgebench.data.questions.said import Said, from_choice, said
 from judgebench.data.tables.rows import Row
+from judgebench.messages import worded
 
 _LIST_START = re.compile(r"\[\s*([\"'{\]]|null|None)")
-_FASTCHAT_FAILURE = Said(None, "the file has ERROR for this answer")
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ def read_messages(row: Row, messages: list[Any]) -> Chat:
     chat = Chat()
     for message in messages:
         if not isinstance(message, dict) or "role" not in message:
-            raise row.error("each of `messages` needs a `role` and a `content`.")
+            raise row.error(worded("message_incomplete"))
         role, now = str(message["role"]).strip().lower(), said({"content": None} | message)
         if role == "user":
             chat.asked[len(chat.asked) + 1] = now
@@ -44,7 +44,7 @@ def read_messages(row: Row, messages: list[Any]) -> Chat:
         elif role in ("assistant", "tool", "function"):
             chat.skipped = True
         else:
-            raise row.error(f"unknown role {role[:40]!r} in `messages`; use system, user or assistant.")
+            raise row.error(worded("role_unknown", role=role[:40]))
     return chat
 
 
@@ -58,10 +58,13 @@ def is_chat(value: object) -> bool:
 def choice_texts(row: Row, choice: object) -> list[Said]:
     if isinstance(choice, dict) and isinstance(choice.get("turns"), list):
         # FastChat writes ERROR where a local model crashed. In any other layout that word may be an answer.
-        return [_FASTCHAT_FAILURE if found.text == "ERROR" else found for found in map(said, choice["turns"])]
+        return [
+            Said(None, worded("answer_is_error")) if found.text == "ERROR" else found
+            for found in map(said, choice["turns"])
+        ]
     if isinstance(choice, dict) and "message" in choice:
         return [from_choice(choice)]
-    raise row.error('`choices` must look like [{"turns": ["the first answer", ...]}].')
+    raise row.error(worded("choices_unreadable"))
 
 
 def list_in(value: object) -> list[Any] | None:
@@ -99,7 +102,7 @@ def listed(row: Row, *names: str) -> list[Any]:
     if (found := list_in(value)) is not None:
         return found
     if isinstance(value, str) and _LIST_START.match(value):
-        raise row.error(f"`{row.column(*names)}` starts like a list, but is not valid JSON.")
+        raise row.error(worded("list_not_json", column=row.column(*names)))
     return [] if value in (None, "") else [value]
 
 

@@ -8,6 +8,7 @@ from judgebench.data.runs.folder import SUMMARY, UNSAVED
 from judgebench.data.tables.reading import SUFFIXES
 from judgebench.errors import InputError
 from judgebench.identity import by_number
+from judgebench.messages import worded
 
 
 def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
@@ -38,7 +39,7 @@ def _in_folder(folder: Path, own_name: str) -> list[Path]:
         if file.is_file() and file.suffix.lower() in SUFFIXES and not file.name.startswith((".", "~$"))
     ]
     if not files or (folder / SUMMARY) in files:
-        raise InputError(f"{folder}: holds no {own_name}, nor other tables ({', '.join(SUFFIXES)}).")
+        raise InputError(worded("folder_has_no_tables", folder=folder, own_name=own_name, suffixes=", ".join(SUFFIXES)))
     return files
 
 

@@ -13,6 +13,7 @@ from typing import Any, TextIO
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION, Call, Judgment, row_values
 
 SUMMARY, ANSWERS, JUDGMENTS, CONFIG = "summary.json", "answers.jsonl", "judgments.jsonl", "config.yaml"
@@ -28,7 +29,7 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = error.strerror or error
-        raise InputError(f"Cannot write {path}: {cause}. Replies are cached, so a rerun repeats no call.") from error
+        raise InputError(worded("cannot_write", path=path, cause=cause)) from error
 
 
 class RunFolder:
@@ -51,7 +52,7 @@ class RunFolder:
         else:
             taken = any((self.path / name).exists() for name in (ANSWERS, JUDGMENTS, CONFIG))
         if taken:
-            raise InputError(f"{self.path} holds a different run. Choose another output_dir, or remove that one.")
+            raise InputError(worded("folder_of_another_run", path=self.path))
         if not summary.exists():
             sweep = {"sweep": self.path.name} if sums_up else {}
             self.write_json(

@@ -5,6 +5,7 @@ from typing import Any
 
 from judgebench.data.tables.rows import MAX_FILE_BYTES, check_unpacked
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 _BATCH_ROWS = 65_536
 
@@ -18,7 +19,7 @@ def parquet_records(path: Path) -> list[dict[str, Any]]:
             _check_size(path, file.metadata)
             return file.read([name for name in file.schema_arrow.names if not name.startswith("__index")]).to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{path}: not a readable Parquet file ({error}).") from None
+        raise InputError(worded("parquet_unreadable", path=path, error=error)) from None
 
 
 def _check_size(path: Path, metadata: Any) -> None:

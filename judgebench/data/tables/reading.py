@@ -17,7 +17,7 @@ from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_NESTING, MAX_TEXT_LE
 from judgebench.data.tables.unread_formats import refuse_unread_format
 from judgebench.data.tables.workbooks import workbook_pages
 from judgebench.errors import InputError
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.records import FORMAT_VERSION
 from judgebench.settings import Settings
 
@@ -50,7 +50,7 @@ class FileSettings(Settings):
         try:
             "".encode(encoding)
         except LookupError:
-            raise ValueError(f"unknown encoding {encoding!r}; try utf-8, cp932, cp1252 or utf-16") from None
+            raise ValueError(worded("encoding_unknown", encoding=encoding)) from None
         return encoding
 
     @property
@@ -62,7 +62,7 @@ class FileSettings(Settings):
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
     """A text file, less its BOM, with every line break as a newline."""
-    return _decoded(path, encoding, "Save it as UTF-8.")
+    return _decoded(path, encoding, worded("save_as_utf8"))
 
 
 def read_rows(
@@ -81,7 +81,7 @@ def read_rows(
     for number, record in records:
         row = Row(path, unit, number, {}, {})
         if not isinstance(record, dict):
-            raise row.error(f"expected an object with named fields, not {str(record)[:40]!r}.")
+            raise row.error(worded("row_not_an_object", record=str(record)[:40]))
         if isinstance(record, sheets.Record):
             row.sheet, row.merged = record.sheet, record.merged
         keys = tuple(record)
@@ -95,7 +95,7 @@ def read_rows(
         if any(value is not None for value in record.values()):
             rows.append(row)
     if not rows:
-        raise InputError(f"{path}: has no rows of data.")
+        raise InputError(worded("no_rows", path=path))
     present = {name for headers in layouts.values() for name in headers}
     if present.intersection(map(column_name, files.answer_columns)):
         present.add("answer")
@@ -111,11 +111,9 @@ def _records(
 ) -> tuple[str, _Records]:
     match path.suffix.lower():
         case ".jsonl" | ".ndjson" | ".json":
-            return _json_records(path, _decoded(path, "utf-8", "JSON must be saved as UTF-8."))
+            return _json_records(path, _decoded(path, "utf-8", worded("json_is_utf8")))
         case ".csv" | ".tsv":
-            text = _decoded(
-                path, files.encoding, "For Shift_JIS give encoding=cp932; also known are cp1252 and utf-16."
-            )
+            text = _decoded(path, files.encoding, worded("other_encodings"))
             return "row", sheets.records(path, sheets.Page("", sheets.delimited_grid(path, text, expected)), expected)
         case ".xlsx":
             named = files.sheets if essential else ()
@@ -125,7 +123,7 @@ def _records(
         case ".parquet":
             return "row", _within_limit(path, enumerate(parquet_records(path), 1))
     refuse_unread_format(path, ())
-    raise InputError(f"{path}: cannot read this type of file. Save it as one of {', '.join(SUFFIXES)}.")
+    raise InputError(worded("file_type_unread", path=path, suffixes=", ".join(SUFFIXES)))
 
 
 def _check_size(path: Path) -> None:
@@ -134,11 +132,11 @@ def _check_size(path: Path) -> None:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     if path.is_dir():
-        raise InputError(f"{path}: is a folder, and a file is needed.")
+        raise InputError(worded("folder_not_a_file", path=path))
     if size > MAX_FILE_BYTES:
         with path.open("rb") as stream:
             if stream.read(len(_OUR_ROW)) != _OUR_ROW.encode():
-                raise InputError(f"{path}: is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
+                raise InputError(worded("file_too_large", path=path, max_file_bytes=MAX_FILE_BYTES // 10**6))
 
 
 def _decoded(path: Path, encoding: str, advice: str) -> str:
@@ -150,9 +148,9 @@ def _decoded(path: Path, encoding: str, advice: str) -> str:
         return path.read_text("utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: is not {encoding} text. {advice}") from None
+        raise InputError(worded("not_in_encoding", path=path, line=line, encoding=encoding, advice=advice)) from None
     except (OSError, LookupError, UnicodeError) as error:
-        raise InputError(f"{path}: cannot be read ({error}).") from None
+        raise InputError(worded("file_unreadable", path=path, error=error)) from None
 
 
 def _json_records(path: Path, text: str) -> tuple[str, _Records]:
@@ -189,7 +187,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
             record = _json(path, line.removeprefix("\ufeff"))
         except ValueError as error:
             cause = _json_problem(error).replace("line 1 column", "column")
-            raise InputError(f"{path}, line {number}: {cause} Each line must hold one whole object.") from None
+            raise InputError(worded("line_not_an_object", path=path, number=number, cause=cause)) from None
         if len(line) > MAX_TEXT_LENGTH and not line.startswith(_OUR_ROW):
             yield from _within_limit(path, [(number, record)], "line")
         else:
@@ -213,14 +211,21 @@ def _json(path: Path, text: str) -> Any:
 
 def _json_problem(error: ValueError) -> str:
     if "recursion limit" in str(error):
-        return f"nested deeper than the limit of {MAX_NESTING} levels."
-    return f"not valid JSON ({error})."
+        return worded("nested_too_deep", max_nesting=MAX_NESTING)
+    return worded("not_json", error=error)
 
 
 def _within_limit(path: Path, records: _Records, unit: str = "row") -> Iterator[tuple[int, Any]]:
     for number, record in records:
         if _longest_text(record) > MAX_TEXT_LENGTH:
-            raise InputError(f"{path}, {unit} {number}: a text is over the limit of {MAX_TEXT_LENGTH:,} characters.")
+            raise InputError(
+                worded(
+                    "text_too_long",
+                    path=path,
+                    place=worded(f"numbered_{unit}", number=number),
+                    max_text_length=MAX_TEXT_LENGTH,
+                )
+            )
         yield number, record
 
 
@@ -238,7 +243,7 @@ def _headers(row: Row, keys: tuple[str, ...], mapped: dict[str, str]) -> dict[st
         # A column whose name was given to another one steps aside.
         ours = mapped.get(name, f"original_{name}" if name in taken else name)
         if ours in headers:
-            raise row.error(f"the columns {headers[ours]!r} and {key!r} have the same name. Rename one.")
+            raise row.error(worded("columns_of_one_name", headers=headers[ours], key=key))
         headers[ours] = key.strip()
     return headers
 
@@ -246,6 +251,4 @@ def _headers(row: Row, keys: tuple[str, ...], mapped: dict[str, str]) -> dict[st
 def _check_version(row: Row) -> None:
     version = row.decimal("format_version")
     if version is not None and version > FORMAT_VERSION:
-        raise row.error(
-            f"has format_version {version:g}, and this judgebench reads up to {FORMAT_VERSION}. Upgrade it."
-        )
+        raise row.error(worded("row_newer", version=version, format_version=FORMAT_VERSION))

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 MAX_FILE_BYTES = 500_000_000
 MAX_TEXT_LENGTH = 1_000_000
@@ -25,11 +26,11 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0{1,2}")
 def check_unpacked(path: Path, *, size: int = 0, cells: int = 0, rows: int = 0) -> None:
     limits = {
         f"{MAX_FILE_BYTES // 10**6} MB": size > MAX_FILE_BYTES,
-        f"{MAX_CELLS:,} cells": cells > MAX_CELLS,
-        f"{MAX_ROWS:,} rows": rows > MAX_ROWS,
+        worded("so_many_cells", max_cells=MAX_CELLS): cells > MAX_CELLS,
+        worded("so_many_rows", max_rows=MAX_ROWS): rows > MAX_ROWS,
     }
     if passed := next((limit for limit, over in limits.items() if over), None):
-        raise InputError(f"{path}: unpacks to more than the limit of {passed}.")
+        raise InputError(worded("unpacks_too_large", path=path, passed=passed))
 
 
 @lru_cache(maxsize=4096)
@@ -86,8 +87,12 @@ class Row:
 
     @property
     def place(self) -> str:
-        sheet = f", sheet {self.sheet.name}" if self.sheet and self.sheet.one_of_several else ""
-        return f"{self.path}{sheet}, {self.unit} {self.number}"
+        sheet = worded("in_sheet", name=self.sheet.name) if self.sheet and self.sheet.one_of_several else ""
+        return f"{self.path}{sheet}, {self.numbered}"
+
+    @property
+    def numbered(self) -> str:
+        return worded(f"numbered_{self.unit}", number=self.number)
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.place}: {cause}")
@@ -128,11 +133,11 @@ class Row:
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
-            raise self.error(f"`{self.column(*names)}` must be a number, not {text[:40]!r}.")
+            raise self.error(worded("not_a_number", column=self.column(*names), text=text[:40]))
         return number
 
     def turn(self) -> int | None:
         turn = self.decimal("turn")
         if turn is not None and (turn < 1 or not turn.is_integer()):
-            raise self.error(f"`turn` must be a whole number from 1, not {turn:g}.")
+            raise self.error(worded("turn_not_whole", turn=turn))
         return None if turn is None else int(turn)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from judgebench.data.tables.rows import MAX_TEXT_LENGTH, Heading, column_name
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 
 # The rows that are not empty, each with the number that a spreadsheet shows beside it.
 Grid = list[tuple[int, list[str]]]
@@ -56,11 +56,11 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[st
                 yield number, cells
     except csv.Error as error:
         cause = (
-            f"a cell is over the limit of {MAX_TEXT_LENGTH:,} characters, or its quote is never closed"
+            worded("cell_too_long", max_text_length=MAX_TEXT_LENGTH)
             if "field limit" in str(error)
-            else 'a quoted cell is not closed properly. A quote inside a quoted cell is written twice ("")'
+            else worded("quote_not_closed")
         )
-        raise InputError(f"{path}, row {number + 1}: {cause}.") from None
+        raise InputError(worded("trouble_in_row", path=path, number=number + 1, cause=cause)) from None
 
 
 def chosen_pages(
@@ -71,7 +71,7 @@ def chosen_pages(
         by_name = {column_name(page.name): page for page in pages}
         if absent := [name for name in named if column_name(name) not in by_name]:
             there = some_of(page.name for page in pages)
-            raise InputError(f"{path}: sheets= names {some_of(absent)}, but the visible sheets with cells are {there}.")
+            raise InputError(worded("sheets_absent", path=path, absent=some_of(absent), there=there))
         return [page for name, page in by_name.items() if name in map(column_name, named)]
     if not pages:
         return []
@@ -114,21 +114,18 @@ def records(
     start = _header_index(grid, expected)
     header_number, header = grid[start]
     sheet = Heading(page.name, header_number, frozenset(expected), one_of_several)
-    place = f"{path}, sheet {page.name}" if one_of_several else path
+    place = worded("place_of_sheet", path=path, name=page.name) if one_of_several else path
     named = {index: name for index, name in enumerate(header) if name}
     if len(set(named.values())) < len(named):
         twice = some_of(name for name in named.values() if header.count(name) > 1)
-        raise InputError(f"{place}, row {header_number}: more than one column is named {twice}.")
+        raise InputError(worded("header_repeated", place=place, header_number=header_number, twice=twice))
     width = max(named) + 1
     for number, cells in grid[start + 1 :]:
         merged = page.merged.get(number, {})
         if any(top <= header_number for top in merged.values()):
             continue  # the lower tier of the header
         if any(cells[width:]):
-            raise InputError(
-                f"{place}, row {number}: more cells than the header in row {header_number} has names. "
-                "Name every column, and in CSV put quotes around text that holds the delimiter."
-            )
+            raise InputError(worded("more_cells_than_headers", place=place, number=number, header_number=header_number))
         record = Record({name: cells[index] if index < len(cells) else "" for index, name in named.items()})
         record.sheet, record.merged = sheet, {named[index]: top for index, top in merged.items() if index in named}
         # Exports that were pasted together repeat their header.

@@ -12,6 +12,7 @@ from typing import Any
 from judgebench.data.tables.rows import as_text, check_unpacked
 from judgebench.data.tables.sheets import Page
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 
@@ -25,7 +26,7 @@ def workbook_pages(path: Path) -> list[Page]:
     except InputError:
         raise
     except Exception as error:  # openpyxl raises many types for a damaged workbook
-        raise InputError(f"{path}: not a readable xlsx workbook ({error}). Save it again, with no password.") from None
+        raise InputError(worded("workbook_unreadable", path=path, error=error)) from None
 
 
 def _pages(path: Path) -> Iterator[Page]:

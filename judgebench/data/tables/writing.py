@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from judgebench.messages import worded
+
 Cell = str | int | float | None
 
 EXCEL_CELL_LIMIT = 32_767
-CUT_MARK = " [… cut: too long for a cell]"
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _NOT_XML = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
@@ -71,7 +72,8 @@ def _storable(text: str) -> str:
     units = text.encode("utf-16-le")  # Excel counts an emoji as two
     if len(units) <= 2 * EXCEL_CELL_LIMIT:
         return text
-    return units[: 2 * (EXCEL_CELL_LIMIT - len(CUT_MARK))].decode("utf-16-le", "ignore") + CUT_MARK
+    mark = worded("cell_cut")
+    return units[: 2 * (EXCEL_CELL_LIMIT - len(mark))].decode("utf-16-le", "ignore") + mark
 
 
 def _csv_cell(cell: Cell) -> Cell:

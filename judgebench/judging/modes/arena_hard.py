@@ -13,6 +13,7 @@ from judgebench.judging.cases import Case
 from judgebench.judging.fastchat_prompts import FastChatTemplate
 from judgebench.judging.modes.five_level import FiveLevel
 from judgebench.judging.templates import Template
+from judgebench.messages import worded
 from judgebench.records import Preference
 from judgebench.settings import Settings
 
@@ -33,11 +34,13 @@ class ArenaHard(FiveLevel):
                 case {"system_prompt": str(system), "prompt_template": [str(template)] | str(template)}:
                     template = re.sub(r"(?<=\{)\w+(?=\})", lambda slot: _SLOTS.get(slot[0], slot[0]), template)
                     if not all(f"{{{slot}}}" in template for slot in _SLOTS.values()):
-                        raise ValueError(f"prompt_template needs the slots {', '.join(_SLOTS)}")
+                        raise ValueError(worded("arena_hard_slots", slots=", ".join(_SLOTS)))
                     return [FastChatTemplate(system, template, self.settings.rename_assistants)]
-            raise ValueError("it needs a system_prompt and one prompt_template")
+            raise ValueError(worded("arena_hard_prompts"))
         except (yaml.YAMLError, ValueError) as error:
-            raise InputError(f"{file}: not an Arena-Hard judge config: {' '.join(str(error).split())}.") from None
+            raise InputError(
+                worded("not_an_arena_hard_config", file=file, split=" ".join(str(error).split()))
+            ) from None
 
     def read(self, reply: str, case: Case) -> Preference | None:
         return read_label(reply, self.options.labels)

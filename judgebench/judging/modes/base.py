@@ -12,7 +12,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
 from judgebench.judging.rubric import Rubric
 from judgebench.judging.templates import Template
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, worded
 from judgebench.models.interface import Reply, Request
 from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Mark, Preference, Question, Verdict, without_thinking
 from judgebench.settings import Settings
@@ -124,7 +124,7 @@ class JudgeMode(ABC):
 
     def _checked(self, verdict: Any) -> Verdict | None:
         if verdict is not None and getattr(verdict, "kind", None) != self.kind:
-            raise InputError(f"The judge mode {self.name} gives a {self.kind}, but read {verdict!r}.")
+            raise InputError(worded("mode_read_other_kind", name=self.name, kind=self.kind, verdict=verdict))
         if isinstance(verdict, Preference) and verdict.winner not in ("model", "opponent", "tie"):
-            raise InputError(f"The judge mode {self.name} read {verdict!r}. A winner is model, opponent or tie.")
+            raise InputError(worded("mode_read_other_winner", name=self.name, verdict=verdict))
         return None if isinstance(verdict, Grade) and not self.scale[0] <= verdict.score <= self.scale[1] else verdict

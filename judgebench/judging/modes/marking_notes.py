@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from judgebench.errors import InputError
 from judgebench.judging.modes.single import Single
 from judgebench.judging.templates import builtin_prompt
+from judgebench.messages import worded
 from judgebench.records import Question
 
 
@@ -15,7 +16,7 @@ class MarkingNotes(Single):
 
     def check(self, questions: Sequence[Question]) -> None:
         if self.scale != self.usual_scale:
-            raise InputError("judge=marking_notes describes five grades. For another judge.scale, use judge=single.")
+            raise InputError(worded("marking_notes_scale"))
 
     def prompt(self) -> str:
         return builtin_prompt("marking_notes", self.language)

@@ -16,7 +16,7 @@ from judgebench.judging.modes.base import JudgeMode, likeliest
 from judgebench.judging.rubric import MAX_CRITERIA, Rubric, load_rubric
 from judgebench.judging.settings import JudgeSettings
 from judgebench.judging.templates import builtin_prompt
-from judgebench.messages import Phrases, note, some_of
+from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.models.interface import Request
 from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question, Verdict
 
@@ -50,22 +50,17 @@ class RubricMarks(JudgeMode):
         columns = {name for question in questions for name in question.fields}
         passages = {"context"} if columns & set(PASSAGES) else set()
         if absent := {*(self._columns or ()), *self._needs} - columns - passages:
-            raise InputError(f"The rubric needs a column named {some_of(sorted(absent))}, which the questions lack.")
+            raise InputError(worded("rubric_needs_column", absent=some_of(sorted(absent))))
         for check in self._checks:
             if check.column and column_name(check.column) not in (*columns, *REFERENCE):
-                raise InputError(
-                    f"The check {check.name} needs a column named {check.column}, which the questions lack."
-                )
+                raise InputError(worded("check_needs_column", name=check.name, column=check.column))
             if check.check == "python":
                 check.function()
         bare = [question.id for question in questions if not any(self._criteria(question, len(question.turns)))]
         if len(bare) == len(questions):
-            raise InputError(
-                "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies, faithfulness or "
-                f"general_quality), or a `{CHECKLIST}` column."
-            )
+            raise InputError(worded("rubric_needed", checklist=CHECKLIST))
         if bare:
-            raise InputError(f"Questions {some_of(bare)} have no checklist and no other criterion. Give them one.")
+            raise InputError(worded("questions_without_criteria", bare=some_of(bare)))
         filled = {name for question in questions for name, text in question.fields.items() if text}
         shown = filled.difference(REMARKS, *map(own_columns, questions))
         if self._columns is None and shown and self.calls_judge(questions):
@@ -79,9 +74,7 @@ class RubricMarks(JudgeMode):
         judged = [*self._judged, *(own_criteria(question) if turn == len(question.turns) else ())]
         names = [each.name for each in (*judged, *self._checks)]
         if len(judged) > MAX_CRITERIA or len(set(names)) < len(names):
-            raise InputError(
-                f"Question {question.id}: with its own, it has over {MAX_CRITERIA} criteria, or two of one name."
-            )
+            raise InputError(worded("too_many_criteria", id=question.id, max_criteria=MAX_CRITERIA))
         checks = (check.for_case(question, turn) for check in self._checks)
         return tuple(map(self._worded, judged)), tuple(check for check in checks if check)
 
@@ -114,7 +107,7 @@ class RubricMarks(JudgeMode):
     def decide(self, case: Case) -> list[Mark | Failure] | None:
         lacking = [name for name in self._needs if _column(case.question, name).strip() in ("", "[]")]
         if lacking and not isinstance(case.criteria[0], Check):
-            return [Failure(f"the answer has no {some_of(lacking)} to be judged by")] * len(case.criteria)
+            return [Failure(worded("answer_lacks_material", lacking=some_of(lacking)))] * len(case.criteria)
         say = Phrases(self.language, "checks")
         return [c.mark(case.sides[0][-1], case.question, say) for c in case.criteria if isinstance(c, Check)] or None
 

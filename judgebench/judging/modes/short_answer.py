@@ -9,7 +9,7 @@ from judgebench.judging.criterion import Criterion
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.reading import last_verdict
 from judgebench.judging.templates import builtin_prompt
-from judgebench.messages import Phrases, some_of
+from judgebench.messages import Phrases, some_of, worded
 from judgebench.records import Mark, Question
 
 
@@ -21,9 +21,7 @@ class ShortAnswer(JudgeMode):
 
     def check(self, questions: Sequence[Question]) -> None:
         if lacking := [q.id for q in questions if not all(q.reference(n) for n in range(1, len(q.turns) + 1))]:
-            raise InputError(
-                f"judge=short_answer needs a reference for every turn; questions {some_of(lacking)} lack one."
-            )
+            raise InputError(worded("short_answer_needs_references", lacking=some_of(lacking)))
 
     def prompt(self) -> str:
         return builtin_prompt("short_answer", self.language)

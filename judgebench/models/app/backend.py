@@ -9,7 +9,7 @@ from contextlib import closing
 from judgebench.credentials import masked
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.models.app.settings import AppError, AppSettings, Call
 from judgebench.models.interface import Reply, Request
 from judgebench.models.openai.failures import redacted
@@ -31,7 +31,7 @@ class AppModel:
 
     def check(self, example: Request) -> None:
         if example.symbols:
-            raise InputError(f"{self.settings.display_name} gives no probabilities for judge.verdict=logprobs.")
+            raise InputError(worded("model_gives_no_probabilities", model=self.settings.display_name))
         if not self.settings.reusable:
             note("app_not_cached", model=self.settings.display_name)
         self.settings.check()
@@ -86,7 +86,7 @@ class AppModel:
                     continue
                 cause = redacted(str(error), secrets)
                 if not self._reached:
-                    raise CallsFailedError(f"Cannot reach {settings.weights} ({cause}). Is the app running?") from None
+                    raise CallsFailedError(worded("app_unreachable", weights=settings.weights, cause=cause)) from None
                 return Reply(id=request.id, error=cause, sent=sent)
             self._reached = True
             return Reply(id=request.id, text=text, extras=extras, sent=sent)
@@ -97,12 +97,12 @@ class AppModel:
             async with asyncio.timeout(limit):
                 given = await call(request)
         except TimeoutError:
-            raise AppError(f"Timeout: no answer within the model's .timeout of {limit:g} s", retry=True) from None
+            raise AppError(worded("app_timeout", limit=limit), retry=True) from None
         latency = f"{(time.perf_counter() - started) * 1000:.1f}"
         if "answer" not in given:
-            raise AppError(f"the app returned no `answer`, only {some_of(map(str, given))}")
+            raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
         if not isinstance(given["answer"], str):
-            raise AppError(f"the app's answer is {type(given['answer']).__name__}, not text")
+            raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
         texts = _as_texts(given, secrets)
         return texts.pop("answer"), texts | {LATENCY: latency}
 
@@ -112,7 +112,7 @@ def _as_texts(given: Mapping[str, object], secrets: set[str]) -> dict[str, str]:
     try:
         return {str(name): masked(_text(value), hidden) for name, value in given.items()}
     except (TypeError, ValueError, RecursionError) as error:
-        raise AppError(f"what the app returned cannot be written as JSON: {error}") from None
+        raise AppError(worded("app_reply_not_json", error=error)) from None
 
 
 def _text(value: object) -> str:

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Model, Request
 from judgebench.models.settings import ModelSettings
@@ -47,17 +48,15 @@ class AppSettings(ModelSettings):
     @classmethod
     def _not_a_decimal(cls, version: object) -> object:
         if isinstance(version, float):
-            raise ValueError("put it in quotes, or 1.10 and 1.1 would be one version")
+            raise ValueError(worded("version_needs_quotes"))
         return version
 
     @model_validator(mode="after")
     def _only_what_an_app_takes(self) -> Self:
         if unused := [name for name in _NOT_FOR_APPS if getattr(self, name)]:
-            raise ValueError(f"an app makes its own prompts, so it cannot use .{unused[0]}")
+            raise ValueError(worded("app_makes_own_prompts", unused=unused[0]))
         if self.price.input or self.price.output:
-            raise ValueError(
-                "an app's tokens cannot be counted; a .price of 0 leaves it out of the cost and budget_usd"
-            )
+            raise ValueError(worded("app_has_no_tokens"))
         return self
 
     @property

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 _LOCAL_ENVIRONMENT = {
     # Despite its name this applies on Linux too. Ray then uses loopback, and seeks no route to a public DNS server.
@@ -29,7 +30,7 @@ def import_ray() -> Any:
     try:
         import ray
     except ImportError as error:
-        raise InputError("The ray.* keys need Ray, which is an extra. In the clone: pip install '.[ray]'") from error
+        raise InputError(worded("ray_not_installed")) from error
     return ray
 
 
@@ -50,7 +51,7 @@ def connect(address: str | None, **options: Any) -> None:
             disconnect()
             if address and isinstance(error, OSError | ValueError | RuntimeError):
                 cause = str(error).strip().partition("\n")[0]
-                raise InputError(f"Cannot join the Ray cluster at {address}: {cause}") from error
+                raise InputError(worded("ray_unreachable", address=address, cause=cause)) from error
             raise
         _joined.append(address)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 
 
@@ -25,9 +26,6 @@ def lay_out(settings: RaySettings, nodes: Sequence[Mapping[str, float]], on_cpu:
     replicas = settings.replicas if isinstance(settings.replicas, int) else max(room, 1)
     # A cluster that someone else runs may grow to fit, so there the wait is bounded instead.
     if gpus and replicas > room and settings.address is None:
-        raise InputError(
-            f"{replicas} replicas with {gpus:g} GPUs each can never start: Ray finds {sum(present)} GPUs. "
-            "Lower ray.replicas or ray.gpus_per_replica."
-        )
+        raise InputError(worded("too_few_gpus", replicas=replicas, gpus=gpus, present=sum(present)))
     cores = [int(node.get("CPU", 0)) for node in nodes]
     return Layout(replicas, gpus, max(1, min(sum(cores) // replicas, max(cores, default=1))))

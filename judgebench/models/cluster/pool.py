@@ -10,7 +10,7 @@ import ray
 from ray.exceptions import OutOfMemoryError, RayActorError
 
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.models.cluster.chunks import chunks
 from judgebench.models.cluster.layout import lay_out
 from judgebench.models.cluster.replica import Replica, portable
@@ -57,8 +57,12 @@ class Pool:
                 deaths_in_a_row += 1
                 if deaths_in_a_row > ATTEMPTS * len(self._replicas):
                     raise CallsFailedError(
-                        f"The replicas of {self._name} died {deaths_in_a_row} times in a row. Check that each node "
-                        f"has judgebench and enough memory. Ray says: {str(error).strip().splitlines()[-1]}"
+                        worded(
+                            "replicas_keep_dying",
+                            name=self._name,
+                            deaths_in_a_row=deaths_in_a_row,
+                            splitlines=str(error).strip().splitlines()[-1],
+                        )
                     ) from error
                 note("replica_replaced", model=self._name)
                 ray.kill(self._replicas[index])
@@ -90,9 +94,13 @@ class Pool:
         finished, _ = ray.wait(calls, timeout=None if working else timeout)
         if not finished:
             raise InputError(
-                f"No replica of {self._name} started in {timeout:g} s. Each needs {self._layout.gpus:g} GPUs on one "
-                f"node, and the cluster has {ray.available_resources().get('GPU', 0):g} free. "
-                "Lower ray.gpus_per_replica, or raise ray.start_timeout."
+                worded(
+                    "no_replica_started",
+                    name=self._name,
+                    timeout=timeout,
+                    gpus=self._layout.gpus,
+                    available_resources=ray.available_resources().get("GPU", 0),
+                )
             )
         return finished[0]
 
@@ -102,4 +110,4 @@ def _retry_or_fail(chunk: _Chunk, waiting: deque[_Chunk]) -> Iterator[Reply]:
     if chunk.deaths < ATTEMPTS:
         waiting.appendleft(chunk)
     else:
-        yield from (Reply(id=request.id, error=f"its replica died {ATTEMPTS} times") for request in chunk.requests)
+        yield from (Reply(id=request.id, error=worded("replica_died", attempts=ATTEMPTS)) for request in chunk.requests)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.settings import Settings
 
 
@@ -22,14 +23,14 @@ class RaySettings(Settings):
     @classmethod
     def _a_count_or_auto(cls, value: object) -> object:
         if value not in (None, "auto") and not (type(value) is int and value > 0):
-            raise ValueError("give a number above 0, or auto")
+            raise ValueError(worded("replicas_unusable"))
         return value
 
     @field_validator("gpus_per_replica")
     @classmethod
     def _as_ray_allows(cls, value: float | None) -> float | None:
         if value is not None and value > 1 and not value.is_integer():
-            raise ValueError("above 1, it must be a whole number")
+            raise ValueError(worded("gpus_not_whole"))
         return value
 
     @property
@@ -39,8 +40,8 @@ class RaySettings(Settings):
     @property
     def recipient(self) -> str | None:
         """Even a loopback address names only the head, and the other nodes may be anywhere."""
-        return f"the Ray cluster at {self.address}" if self.address else None
+        return worded("ray_cluster_at", address=self.address) if self.address else None
 
     def refuse_other_machines(self) -> None:
         if self.recipient:
-            raise InputError(f"local_only=true, but text would be sent to {self.recipient}. Leave ray.address unset.")
+            raise InputError(worded("ray_not_local", recipient=self.recipient))

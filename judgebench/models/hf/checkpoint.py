@@ -8,7 +8,7 @@ from pathlib import Path
 
 from judgebench.errors import InputError
 from judgebench.identity import by_number, content_hash
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 from judgebench.models.formats import no_template_error
 from judgebench.models.hf.settings import HfSettings
 
@@ -46,20 +46,17 @@ def adapter_base(settings: HfSettings) -> HfSettings | None:
     if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:
         return None
     if any(any(file.parent.glob(pattern)) for pattern in _FULL_WEIGHTS):
-        raise InputError(
-            f"{settings.path} holds both full weights and an adapter, which may already be merged into them. "
-            f"Move {ADAPTER_CONFIG} and adapter_model.* to a folder of their own, and set .path to the one you mean."
-        )
+        raise InputError(worded("weights_and_adapter", path=settings.path, adapter_config=ADAPTER_CONFIG))
     try:
         config = dict(json.loads(file.read_bytes()))
     except (OSError, ValueError, TypeError) as error:
-        raise InputError(f"Cannot read {file}: {error}") from error
+        raise InputError(worded("cannot_read_file", file=file, error=error)) from error
     if config.get("peft_type") != "LORA" or config.get("alora_invocation_tokens"):
-        raise InputError(f"{settings.path} is not a plain LoRA adapter. Merge it into its base with peft first.")
+        raise InputError(worded("adapter_not_lora", path=settings.path))
     path = str(config.get("base_model_name_or_path") or "")
     base = settings.model_copy(update={"path": path, "revision": config.get("revision")})
     if not path or not (local_folder(base) or _HUB_ID.fullmatch(path)) or file_at_hand(base, ADAPTER_CONFIG):
-        raise InputError(f"The adapter's base {path!r} is no full model here. Set base_model_name_or_path in {file}.")
+        raise InputError(worded("adapter_base_absent", path=path, file=file))
     return base
 
 
@@ -81,13 +78,13 @@ def check_checkpoint(settings: HfSettings) -> None:
     folder = local_folder(settings)
     if folder is None:
         if not _HUB_ID.fullmatch(settings.path):
-            raise InputError(f"There is no folder {settings.path}, and it is not a Hugging Face model id. Check .path.")
+            raise InputError(worded("no_such_model_folder", path=settings.path))
     elif base := adapter_base(settings):
         if not any(file_at_hand(settings, f"adapter_model.{suffix}") for suffix in ("safetensors", "bin")):
-            raise InputError(f"{folder} holds {ADAPTER_CONFIG} but no adapter_model.safetensors.")
+            raise InputError(worded("adapter_lacks_weights", folder=folder, adapter_config=ADAPTER_CONFIG))
         check_checkpoint(base.model_copy(update={"chat_template": "own"}) if _has_template(folder) else base)
     elif not (folder / "config.json").is_file():
-        raise InputError(f"{folder} holds no config.json, so it is not a Hugging Face model. Check .path.")
+        raise InputError(worded("not_a_model_folder", folder=folder))
     elif settings.chat_template is None and not _has_template(folder):
         raise no_template_error(settings.path)
 
@@ -105,7 +102,7 @@ def matching_checkpoints(pattern: str) -> dict[str, str]:
     matches = sorted(map(Path, glob(str(path), recursive=True)), key=by_number)  # noqa: PTH207 (it may be absolute)
     folders = [each for each in matches if any((each / name).is_file() for name in ("config.json", ADAPTER_CONFIG))]
     if not folders:
-        raise InputError(f"{pattern} matches no folder that holds a config.json or an {ADAPTER_CONFIG}. Check .path.")
+        raise InputError(worded("pattern_matches_no_model", pattern=pattern, adapter_config=ADAPTER_CONFIG))
     if others := [each.name for each in matches if each.is_dir() and each not in folders]:
         note("not_checkpoints", pattern=pattern, folders=some_of(others))
     shared = Path(os.path.commonpath([folder.parent for folder in folders]))

@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.models.hf.batching import Row
 from judgebench.models.hf.earlier_turns import EarlierTurns
 from judgebench.models.hf.forward import forward
@@ -64,7 +65,7 @@ def _with_gaps_filled(kept: list[int]) -> list[int]:
 
 def require_numbers(logits: torch.Tensor) -> None:
     if not logits.amax(-1).isfinite().all():
-        raise InputError("The model's output is not a number. Set its .dtype to bfloat16 or float32.")
+        raise InputError(worded("output_not_a_number"))
 
 
 @torch.inference_mode()

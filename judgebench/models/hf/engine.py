@@ -25,7 +25,6 @@ from judgebench.models.progress import step
 
 # Beyond this a CPU gains nothing. A GPU is limited by its memory instead.
 _MOST_ROWS = {"cpu": 80, "mps": 80}
-_OUT_OF_MEMORY = "out of memory, even with this prompt alone"
 
 
 class Engine:
@@ -65,7 +64,7 @@ class Engine:
 
     def _room(self, length: int) -> int:
         if length >= self._context:
-            raise ValueError(f"the prompt is too long: {length} tokens, for a context of {self._context}")
+            raise ValueError(worded("prompt_too_long", length=length, context=self._context))
         return self._context - length
 
     def _row(self, request: Request) -> Row:
@@ -86,7 +85,7 @@ class Engine:
             try:
                 probabilities = dict(zip(request.symbols, scorer.probabilities(choice), strict=True))
             except torch.OutOfMemoryError:
-                yield Reply(id=request.id, error=_OUT_OF_MEMORY)
+                yield Reply(id=request.id, error=worded("out_of_memory"))
                 continue
             yield Reply(
                 id=request.id,
@@ -120,7 +119,7 @@ class Engine:
                 pass  # Handled below, once the traceback has let go of the batch's tensors.
             release_memory()
             if len(batch) == 1:
-                yield Reply(id=batch[0].request.id, error=_OUT_OF_MEMORY)
+                yield Reply(id=batch[0].request.id, error=worded("out_of_memory"))
             else:
                 self._most_rows = len(batch) // 2
                 waiting.insert(0, [Row(row.request, row.prompt, row.limit) for row in unfinished])

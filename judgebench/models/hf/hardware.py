@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.models.hf.settings import HfSettings
 
 # For the attention cache on a CPU or MPS, where free memory is shared with everything else.
@@ -23,7 +24,7 @@ def placement(settings: HfSettings) -> Any:
         return "auto" if available["cuda"] else {"": "mps" if available["mps"] else "cpu"}
     if not available.get(settings.device.partition(":")[0]):
         choices = ", ".join(name for name, present in available.items() if present)
-        raise InputError(f"This machine has no device {settings.device}. Set .device to auto, {choices}.")
+        raise InputError(worded("no_such_device", device=settings.device, choices=choices))
     return {"": settings.device}
 
 

@@ -13,7 +13,7 @@ import transformers
 from safetensors import SafetensorError
 
 from judgebench.errors import InputError
-from judgebench.messages import note
+from judgebench.messages import note, worded
 from judgebench.models.hf.checkpoint import ADAPTER_CONFIG, adapter_base, downloaded_commit, local_folder
 from judgebench.models.hf.downloading import download_progress
 from judgebench.models.hf.hardware import best_dtype, placement
@@ -51,7 +51,7 @@ def _tokenizer(settings: HfSettings) -> Any:
                 source, revision=revision, trust_remote_code=settings.trust_remote_code
             )
         if (file := _fetch(settings, *_PIECES)) is None:
-            raise InputError(f"Found no {' or '.join(_PIECES)} in {settings.path}. Set .tokenizer=auto.")
+            raise InputError(worded("no_pieces_file", pieces=" or ".join(_PIECES), path=settings.path))
         legacy = _json(settings, "tokenizer_config.json").get("legacy")
         return PlainSentencePiece(str(file), space_after_end=legacy is not False)
 
@@ -102,7 +102,7 @@ def _with_adapter(model: Any, settings: HfSettings) -> Any:
             raise
         except (RuntimeError, UserWarning) as error:
             cause = " ".join(str(error).split())[:300]
-            raise InputError(f"The adapter {settings.path} does not fit its base: {cause}") from error
+            raise InputError(worded("adapter_misfits", path=settings.path, cause=cause)) from error
 
 
 def _model_class(source: str, revision: str | None) -> Any:
@@ -128,9 +128,9 @@ def _full_weights(settings: HfSettings) -> Any:
         )
     # transformers would fill these with random numbers, and its warning is silenced.
     if missing := sorted(report["missing_keys"]):
-        raise InputError(f"{settings.path} lacks {len(missing)} of a language model's weights, such as {missing[0]}.")
+        raise InputError(worded("weights_missing", path=settings.path, count=len(missing), missing=missing[0]))
     if model.config.is_encoder_decoder:
-        raise InputError(f"{settings.path} is an encoder-decoder model, which cannot run in process.")
+        raise InputError(worded("encoder_decoder", path=settings.path))
     return model.eval()
 
 
@@ -145,7 +145,7 @@ def _loading(settings: HfSettings) -> Iterator[tuple[str, str | None]]:
         # Held to the commit already here, so that new weights never mix with replies cached from the old.
         yield str(local_folder(settings) or settings.path), downloaded_commit(settings) or settings.revision
     except torch.OutOfMemoryError as error:
-        raise InputError(f"{settings.path} does not fit in memory. Try .device_map=auto or a smaller model.") from error
+        raise InputError(worded("model_too_large", path=settings.path)) from error
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"Cannot load {settings.path}: {cause}") from error
+        raise InputError(worded("cannot_load", path=settings.path, cause=cause)) from error

@@ -7,6 +7,8 @@ from typing import Any
 import sentencepiece
 from transformers.utils.chat_template_utils import render_jinja_template
 
+from judgebench.messages import worded
+
 # Noncharacters stand for the template's own control tokens. SentencePiece never makes those from text.
 _BOS, _EOS = "\ufdd0", "\ufdd1"
 
@@ -20,7 +22,7 @@ class PlainSentencePiece:
         try:
             self._pieces = sentencepiece.SentencePieceProcessor(model_file=file)
         except RuntimeError as error:
-            raise ValueError(f"{file} is not a SentencePiece model. Set .tokenizer=auto.") from error
+            raise ValueError(worded("not_sentencepiece", file=file)) from error
         self._space_after_end = space_after_end
         self.added_tokens_decoder: dict[int, Any] = {}
         self.bos_token_id = self._pieces.bos_id() if self._pieces.bos_id() >= 0 else None

@@ -7,6 +7,7 @@ from typing import Any
 from jinja2 import TemplateError
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.models.formats import ChatFormat, no_template_error
 from judgebench.models.hf.settings import HfSettings
 from judgebench.models.settings import with_system_prompt
@@ -59,7 +60,7 @@ class Prompter:
         try:
             tokens = self._render(messages, reply_start and self._format.reply_gap + reply_start)
         except TemplateError as error:
-            raise InputError(f"The chat template of {self._settings.display_name} failed: {error}") from error
+            raise InputError(worded("chat_template_failed", model=self._settings.display_name, error=error)) from error
         bos = self._tokenizer.bos_token_id
         return [bos, *tokens] if self._format.add_bos and bos is not None else tokens
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator
 
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.formats import FORMATS, chat_format
 from judgebench.models.interface import Model
@@ -37,7 +38,7 @@ class HfSettings(ModelSettings):
     @classmethod
     def _path_is_given(cls, value: object) -> object:
         if value is None or value == "":
-            raise ValueError("set .path to a Hugging Face model id or a folder")
+            raise ValueError(worded("path_needed"))
         return str(value) if isinstance(value, Path) else value
 
     @property

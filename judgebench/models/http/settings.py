@@ -13,6 +13,7 @@ from pydantic import Field, model_validator
 
 from judgebench.credentials import bare, secrets_in
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.models.app.settings import AppError, AppSettings, Call, as_chat
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
 from judgebench.models.http.documents import at_path, filled, slots_in
@@ -36,19 +37,19 @@ class HttpSettings(AppSettings):
     @model_validator(mode="after")
     def _sendable(self) -> Self:
         if not self.url.startswith(("http://", "https://")) or host_of(self.url) == UNKNOWN_HOST or slots_in(self.url):
-            raise ValueError("set .url to an address that starts with http:// or https://, and has no slot")
+            raise ValueError(worded("url_needed"))
         if unknown := sorted(slot for slot in slots_in(self._body) if not _KNOWN_SLOT.fullmatch(slot)):
-            raise ValueError(f".body has {unknown[0]}; the slots are question, history, messages, fields.X and env.X")
+            raise ValueError(worded("body_slots_unknown", unknown=unknown[0]))
         if not slots_in(self._body) & {"question", "messages"}:
-            raise ValueError('.body sends no question: give one of its keys the value "{{ question }}"')
+            raise ValueError(worded("body_lacks_question"))
         for name, value in self.headers.items():
             slots = slots_in(value)
             if not all(slot.startswith("env.") for slot in slots):
-                raise ValueError(f"the header {name} may have only slots such as {{{{ env.NAME }}}}")
+                raise ValueError(worded("header_slots", name=name))
             if _SECRET_HEADER.search(name) and not slots:
-                raise ValueError(f"settings are saved with the run, so write {name}'s secret as {{{{ env.NAME }}}}")
+                raise ValueError(worded("header_holds_secret", name=name))
         if "answer" in self.extra_paths or (self._paths and self.answer_path is None):
-            raise ValueError("the answer of a JSON reply is found by .answer_path")
+            raise ValueError(worded("answer_path_needed"))
         return self
 
     @property
@@ -86,7 +87,7 @@ class HttpSettings(AppSettings):
     def _environment(self) -> dict[str, str]:
         values = {name: os.environ.get(name, "").strip() for name in self._named("env.")}
         if unset := [name for name, value in values.items() if not value]:
-            raise MissingKeyError(f"{self.display_name} needs the environment variable {unset[0]}.")
+            raise MissingKeyError(worded("variable_needed", model=self.display_name, unset=unset[0]))
         return {f"env.{name}": value for name, value in values.items()}
 
     def secrets(self) -> set[str]:
@@ -96,7 +97,7 @@ class HttpSettings(AppSettings):
         # The HTTP library would quote such a header in its own error.
         for name, value in filled(self.headers, self._environment()).items():
             if not ((name + value).isascii() and (name + value).isprintable()):
-                raise InputError(f"The header {name} holds characters that HTTP does not allow.")
+                raise InputError(worded("header_characters", name=name))
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Call]:
@@ -125,7 +126,7 @@ class HttpSettings(AppSettings):
         status = response.status_code
         if 300 <= status < 400:
             target = bare(response.headers.get("location", ""))
-            raise AppError(f"HTTP {status}: redirects are not followed; set .url to {target} if that is the app")
+            raise AppError(worded("redirect_not_followed", status=status, target=target))
         if status >= 400:
             passing = status in (408, 429) or status >= 500
             raise AppError(f"HTTP {status}: {response.text}", retry=passing, wait=retry_after(response.headers))
@@ -137,12 +138,12 @@ class HttpSettings(AppSettings):
         try:
             document = json.loads(text.removeprefix("\ufeff"))
         except (ValueError, RecursionError):
-            raise AppError(f"the reply is not JSON (for plain text, set .answer_path=null): {text}") from None
+            raise AppError(worded("reply_not_json", text=text)) from None
         try:
             found = {"answer": at_path(document, self.answer_path)}
         except LookupError:
             shown = json.dumps(document, ensure_ascii=False)
-            raise AppError(f"the reply has nothing at .answer_path={self.answer_path}: {shown}") from None
+            raise AppError(worded("nothing_at_answer_path", answer_path=self.answer_path, shown=shown)) from None
         for name, path in self._paths.items():
             found[name] = None
             with suppress(LookupError):

@@ -8,11 +8,11 @@ from typing import Any
 import httpx2
 import openai
 
+from judgebench.messages import worded
 from judgebench.models.ollama.wire import chat_request, completion, refusal
 from judgebench.models.openai.settings import OpenAISettings
 
 _SIGNATURE = b'"system_fingerprint":"fp_ollama"'
-_ONLY_V1 = {"error": "/api/chat is out of reach, and Ollama's /v1 may cut prompts; expose it, or use the preset openai"}
 
 
 class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
@@ -32,7 +32,11 @@ class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
         if self._is_ollama:
             # Another server may stand at this address. Ollama's own /v1 is not to be trusted.
             await response.aread()
-            return httpx2.Response(400, json=_ONLY_V1, request=request) if _SIGNATURE in response.content else response
+            return (
+                httpx2.Response(400, json={"error": worded("ollama_api_hidden")}, request=request)
+                if _SIGNATURE in response.content
+                else response
+            )
         if options.get("stream") or _SIGNATURE not in response.content:
             return response
         again = await self._native(request, options)

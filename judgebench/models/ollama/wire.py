@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from judgebench.messages import worded
+
 Json = dict[str, Any]
 
 # Ollama fills in whatever is left out, from the Modelfile or from its own defaults.
@@ -37,13 +39,13 @@ def completion(reply: Json, streamed: bool) -> Json:
         "logprobs": {"content": reply.get("logprobs")},
     }
     if not reply.get("done"):
-        return {"choices": [choice]} if streamed else {"error": {"message": "Ollama broke off its reply"}}
+        return {"choices": [choice]} if streamed else {"error": {"message": worded("ollama_broke_off")}}
     usage = {"prompt_tokens": reply.get("prompt_eval_count"), "completion_tokens": reply.get("eval_count")}
     return {"choices": [choice | {"finish_reason": reply.get("done_reason") or "length"}], "usage": usage}
 
 
 def refusal(status: int, text: str) -> tuple[int, Json]:
     if "context length" in text:
-        advice = "the prompt does not fit Ollama's context window; with the preset ollama, raise .context_length"
+        advice = worded("ollama_window_too_small")
         return 400, {"error": {"message": advice}}
     return status, {"error": {"message": text}}

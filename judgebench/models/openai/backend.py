@@ -5,6 +5,7 @@ from collections.abc import Generator, Sequence
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request
 from judgebench.models.openai.failures import MissingKeyError, no_logprobs_error
 from judgebench.models.openai.settings import OPENAI_URL, OpenAISettings
@@ -57,10 +58,7 @@ class ApiModel:
             "repetition_penalty": sampling.repetition_penalty != 1,
         }
         if used := [f"generation.{name}" for name, is_set in local_only.items() if is_set]:
-            raise InputError(
-                f"{self.settings.display_name} is behind an API, and only a model run in process can use "
-                f"{' or '.join(used)}."
-            )
+            raise InputError(worded("in_process_only", model=self.settings.display_name, used=" or ".join(used)))
         if request.symbols and not self.settings.logprobs:
             raise no_logprobs_error(self.settings)
 
@@ -69,12 +67,8 @@ def api_key(settings: OpenAISettings) -> str | None:
     variable = settings.key_variable
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and (settings.api_key_env or settings.url == OPENAI_URL):
-        raise MissingKeyError(
-            f"{settings.display_name} needs an API key in the environment variable {variable}. "
-            "A local judge (judge_model=qwen3-32b, or the small judge_model=smollm2-1.7b) and "
-            "experiment=quickstart need none."
-        )
+        raise MissingKeyError(worded("key_needed", model=settings.display_name, variable=variable))
     # The HTTP library would quote such a key in its own error.
     if not (key.isascii() and key.isprintable()):
-        raise InputError(f"{variable} holds characters that no API key has.")
+        raise InputError(worded("key_characters", variable=variable))
     return key or None

@@ -12,6 +12,7 @@ import openai
 
 from judgebench.credentials import secrets_in
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import worded
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.ollama.client import OllamaAwareClient
@@ -82,7 +83,7 @@ class Caller:
 
     async def _stay_local(self, request: Any) -> None:
         """Runs before every connection, the ones that follow a redirect included."""
-        refuse_elsewhere(f"a redirect from {self._settings.server}", route(str(request.url)))
+        refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
     async def _with_retries(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
         sent = parameters(request, self._settings)
@@ -111,7 +112,7 @@ class Caller:
             backoff = self._settings.retry_wait * 2 ** max(0, failures - 1)
             return min(backoff, _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
         if error.wait > _LONGEST_RETRY_AFTER:
-            raise CallsFailedError(f"{self._settings.server} asks for a wait of {error.wait:.0f} seconds ({error})")
+            raise CallsFailedError(worded("wait_too_long", server=self._settings.server, wait=error.wait, error=error))
         if error.rate_limited:
             # Refusals of calls that were already on their way do not start everyone's wait afresh.
             if (now := time.monotonic()) >= self._paused_until:
@@ -120,12 +121,12 @@ class Caller:
         return error.wait
 
     def _give_up(self, request: Request, sent: dict[str, Any], error: TransientError) -> Reply:
-        who = f"{self._settings.display_name} at {self._settings.server}"
+        who = worded("model_at_server", model=self._settings.display_name, server=self._settings.server)
         self._given_up += 1
         if error.unreachable:
-            raise CallsFailedError(f"Cannot reach {who} ({error}). Check .base_url, and that the server is running.")
+            raise CallsFailedError(worded("server_unreachable", who=who, error=error))
         if self._given_up >= _MOST_GIVEN_UP:
-            raise CallsFailedError(f"{self._given_up} calls in a row to {who} failed ({error})")
+            raise CallsFailedError(worded("calls_keep_failing", given_up=self._given_up, who=who, error=error))
         return Reply(id=request.id, error=str(error), sent=sent)
 
     async def _attempt(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
@@ -134,7 +135,7 @@ class Caller:
             return await self._without_schema(client, request, sent)
         attempts = request.attempts or Attempts()
         if not attempts.begin():
-            return Reply(id=request.id, error="the budget does not cover another attempt", sent=sent)
+            return Reply(id=request.id, error=worded("retry_over_budget"), sent=sent)
         try:
             outcome = await self._send(client, request, sent)
         except TransientError as error:
@@ -145,7 +146,7 @@ class Caller:
             raise
         except UnicodeEncodeError:
             attempts.refused()
-            return Reply(id=request.id, error="the prompt is not valid Unicode", sent=sent)
+            return Reply(id=request.id, error=worded("prompt_not_unicode"), sent=sent)
         if isinstance(outcome, Reply):
             if with_schema:
                 self._schemas.accepted = True
@@ -199,7 +200,7 @@ class Caller:
 
     @property
     def _too_slow(self) -> str:
-        return f"Timeout: no whole reply within the model's .timeout of {self._settings.timeout:g} s"
+        return worded("reply_timeout", timeout=self._settings.timeout)
 
     async def _streamed(
         self, client: openai.AsyncOpenAI, request: Request, messages: list[Any], sent: dict[str, Any], deadline: float
@@ -223,7 +224,9 @@ class Caller:
         # Not retried, as the reader already has the start of this reply.
         except (openai.APIError, httpx2.HTTPError, ValueError, TimeoutError, TransientError) as error:
             cause = self._too_slow if isinstance(error, TimeoutError) else error
-            return Reply(id=request.id, error=redacted(f"the stream broke off: {cause}", self._secrets), sent=sent)
+            return Reply(
+                id=request.id, error=redacted(worded("stream_broke_off", cause=cause), self._secrets), sent=sent
+            )
 
     async def _without_schema(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
         reply = await self._attempt(client, request, {k: v for k, v in sent.items() if k != "response_format"})

@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 
 from judgebench.credentials import HIDDEN, masked, printable
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import worded
 from judgebench.models.interface import Reply
 from judgebench.models.openai.settings import OpenAISettings
 
@@ -54,10 +55,7 @@ class TransientError(Exception):
 
 
 def no_logprobs_error(settings: OpenAISettings) -> InputError:
-    return InputError(
-        f"{settings.display_name} gives no log-probabilities, which judge.verdict=logprobs needs. "
-        "Use judge.verdict=text, or another judge_model."
-    )
+    return InputError(worded("no_logprobs", model=settings.display_name))
 
 
 def redacted(text: str, secrets: Collection[str]) -> str:
@@ -93,7 +91,7 @@ class Refusal:
         body = body[0] if isinstance(body, list) and body else body
         body = body.get("error") or body if isinstance(body, dict) else body
         fields = body if isinstance(body, dict) else {}
-        message = str(fields.get("message") or fields.get("detail") or body or "no reason given")
+        message = str(fields.get("message") or fields.get("detail") or body or worded("no_reason_given"))
         more = json.dumps(fields.get("details"), default=str)
         named = [fields.get(name) or "" for name in ("code", "type", "param")]
         details = " ".join(map(str, [*named, *re.findall(r'"quotaId": "([^"]*)"', more)]))
@@ -141,38 +139,46 @@ class Refusal:
     def raise_if_fatal(self, settings: OpenAISettings, sent: Collection[str]) -> None:
         """Raises if every other request would be refused in the same way."""
         text = f"{self.details} {self.message}"
-        who = f"{settings.display_name} at {settings.server}"
+        who = worded("model_at_server", model=settings.display_name, server=settings.server)
         passing = self.status == 429 and (self.wait is not None or _PER_MINUTE.search(text))
         if self.status == 402 or (_NO_QUOTA.search(text) and (not passing or _NO_CREDIT.search(text))):
-            raise CallsFailedError(f"The quota for {who} is used up ({self})")
+            raise CallsFailedError(worded("quota_used_up", who=who, name=self))
         if self.transient or (self.status in (400, 403) and _MODERATED.search(text) and not _WRONG_KEY.search(text)):
             return
         if self.status in (401, 403) or _WRONG_KEY.search(text):
             variable = settings.key_variable
-            advice = f"Check the key in {variable}." if variable else "Set .api_key_env to the key's variable."
-            raise InputError(f"{who} refused access ({self}). {advice}")
+            advice = worded("check_the_key", variable=variable) if variable else worded("name_the_key")
+            raise InputError(worded("access_refused", who=who, name=self, advice=advice))
         if self.status in (404, 405) or _NO_MODEL.search(text):
-            raise InputError(f"{settings.server} has no model {settings.name} ({self}). Check .name and .base_url.")
+            raise InputError(worded("no_such_model", server=settings.server, name=settings.name, name2=self))
         if _TOO_LONG.search(text):
             return
         named = {found.start(): name for name in sent if (found := re.search(rf"\b{re.escape(name)}\b", text))}
         if named:
             parameter = named[min(named)]
-            raise InputError(f"{who} refused {parameter} ({self}). {_remedy(parameter, settings)}")
+            raise InputError(
+                worded(
+                    "parameter_refused",
+                    who=who,
+                    parameter=parameter,
+                    name=self,
+                    parameter2=_remedy(parameter, settings),
+                )
+            )
 
 
 def _remedy(parameter: str, settings: OpenAISettings) -> str:
     if parameter in settings.extra_body:
-        return "Change the model's .extra_body."
+        return worded("change_extra_body")
     if parameter in settings.neutral_sampling and parameter != "top_p":
-        return "This server needs no .neutral_sampling: use the preset openai."
+        return worded("drop_neutral_sampling")
     if parameter == "response_format":
-        return "Set the model's .structured_output=false."
+        return worded("drop_structured_output")
     if parameter == "logprobs":
-        return "Use judge.verdict=text, or another judge_model."
+        return worded("use_text_verdicts")
     if parameter == "top_logprobs":
-        return "Lower judge_model.top_logprobs, or use judge.verdict=text."
+        return worded("lower_top_logprobs")
     if parameter.startswith("max_"):
         other = "max_completion_tokens" if parameter == "max_tokens" else "max_tokens"
-        return f"Set the model's .max_tokens_key={other}, or lower the token limit."
-    return f"Set the model's .omit=[{','.join((*settings.omit, parameter))}]."
+        return worded("change_limit_key", other=other)
+    return worded("omit_parameter", detail=",".join((*settings.omit, parameter)))

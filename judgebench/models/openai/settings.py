@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import host_of, is_this_machine
 from judgebench.models.interface import Model, Request
@@ -53,32 +54,32 @@ class OpenAISettings(ModelSettings):
     @classmethod
     def _name_is_given(cls, value: object) -> object:
         if value is None or value == "":
-            raise ValueError("set .name to the model's name on the server (on Azure, the deployment's)")
+            raise ValueError(worded("name_needed"))
         return value
 
     @field_validator("base_url")
     @classmethod
     def _is_a_url(cls, value: str | None) -> str | None:
         if value is not None and not value.startswith(("http://", "https://")):
-            raise ValueError(".base_url must start with http:// or https://")
+            raise ValueError(worded("base_url_scheme"))
         try:
             _ = urlsplit(value or "").port
         except ValueError:
-            raise ValueError(".base_url has a bad host or port; in a password, write / ? # as %2F %3F %23") from None
+            raise ValueError(worded("base_url_host")) from None
         return value
 
     @model_validator(mode="after")
     def _suits_an_api(self) -> Self:
         if self.chat_template is not None:
-            raise ValueError(".chat_template is for models run in process; a server applies its own template")
+            raise ValueError(worded("server_has_own_template"))
         if self.api_version is not None and self.base_url is None:
-            raise ValueError("set .base_url to the Azure endpoint, such as https://RESOURCE.openai.azure.com")
+            raise ValueError(worded("azure_endpoint_needed"))
         if self.serve and not any("{port}" in word for word in self.serve):
-            raise ValueError(".serve must hold '{port}' where the server takes its port")
+            raise ValueError(worded("serve_needs_port"))
         if self.serve and self.base_url and not is_this_machine(host_of(self.base_url)):
-            raise ValueError(".serve starts a server on this machine, so .base_url cannot name another")
+            raise ValueError(worded("serve_is_local"))
         if self.batch and (self.serve or self.api_version is not None or self.ollama_options is not None):
-            raise ValueError(".batch uses OpenAI's Batch API, and does not work with Azure, Ollama or .serve")
+            raise ValueError(worded("batch_needs_openai"))
         return self
 
     @property

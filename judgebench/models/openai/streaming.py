@@ -5,6 +5,7 @@ from collections.abc import AsyncIterable, Callable, Collection
 from typing import Any
 
 from judgebench.credentials import masked
+from judgebench.messages import worded
 from judgebench.models.openai.wire import ServerMessage
 
 
@@ -23,7 +24,7 @@ async def read_stream(chunks: AsyncIterable[Any], on_text: Callable[[str], objec
                 if ready:
                     on_text(ready)
     if finish_reason is None:
-        raise ValueError("it ended with no finish reason")
+        raise ValueError(worded("no_finish_reason"))
     if held:
         on_text(held)
     choices = [{"message": {"content": "".join(pieces), "reasoning": reasoned}, "finish_reason": finish_reason}]

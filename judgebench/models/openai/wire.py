@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from judgebench.credentials import masked
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request
 from judgebench.models.openai.failures import TransientError, no_logprobs_error, redacted
 from judgebench.models.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
 from judgebench.models.openai.settings import OpenAISettings
-from judgebench.records import NO_ANSWER, only_reasoning
+from judgebench.records import only_reasoning
 
 # Finish reasons, as servers spell them. Some servers give none. Any other means that the reply broke off.
 _ENDED = {"", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete", "completed"}
@@ -147,7 +148,7 @@ def read_reply(
     try:
         completion = _Completion.model_validate(_parsed(payload))
     except ValidationError:
-        raise TransientError("the server's reply is not a chat completion") from None
+        raise TransientError(worded("not_a_completion")) from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
     text, ending = choice.message.text, (choice.finish_reason or "").lower()
     reply = Reply(
@@ -159,17 +160,17 @@ def read_reply(
         sent=sent,
     )
     if ending in _FILTERED:
-        return replace(reply, error="the server's content filter stopped the reply")
+        return replace(reply, error=worded("content_filtered"))
     if ending in _TOOL_CALL:
-        return replace(reply, error="the model called a tool, and did not finish its answer")
+        return replace(reply, error=worded("called_a_tool"))
     if choice.error or ending not in _ENDED | _CUT_OFF:
         cause = choice.error.get("message") if isinstance(choice.error, dict) else choice.error
-        message = redacted(f"the reply broke off ({cause or f'finish_reason {choice.finish_reason}'})", secrets)
+        message = redacted(worded("reply_broke_off", cause=cause or f"finish_reason {choice.finish_reason}"), secrets)
         raise TransientError(message, reply=replace(reply, error=message))
     if only_reasoning(reply.text) or (not reply.text.strip() and (reply.truncated or choice.message.reasoned)):
-        return replace(reply, error=NO_ANSWER)
+        return replace(reply, error=worded("reply_only_reasoning"))
     if text is None:
-        return replace(reply, error="the server's reply has no content")
+        return replace(reply, error=worded("reply_has_no_content"))
     if not request.symbols:
         return reply
     tokens = (choice.logprobs and choice.logprobs.content) or []
@@ -180,5 +181,5 @@ def read_reply(
     else:
         probabilities = symbol_probabilities(tokens, request.symbols, text)
     if probabilities is None:
-        return replace(reply, error="the reply holds no verdict to read probabilities at")
+        return replace(reply, error=worded("no_verdict_to_weigh"))
     return replace(reply, symbol_probabilities=probabilities)

@@ -10,14 +10,13 @@ from pydantic import PositiveInt, model_validator
 
 from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
+from judgebench.messages import worded
 from judgebench.models.app.settings import AppSettings, Call, as_chat
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request
 from judgebench.models.python.running import result_of
 from judgebench.plugins import users_object
 from judgebench.records import OUTPUT_COLUMNS
-
-_UNDECLARED = "hosts that its code chooses (declare them in .sends_to, or [] for none)"
 
 
 class PythonSettings(AppSettings):
@@ -36,7 +35,7 @@ class PythonSettings(AppSettings):
     @model_validator(mode="after")
     def _named(self) -> Self:
         if not all(self._place):
-            raise ValueError("set .function to module:function, such as bot:reply")
+            raise ValueError(worded("function_needed"))
         return self
 
     @property
@@ -53,7 +52,7 @@ class PythonSettings(AppSettings):
         return list(self.sends_to or ())
 
     def hosts(self, ray: RaySettings) -> list[str]:
-        return [_UNDECLARED] if self.sends_to is None else super().hosts(ray)
+        return [worded("undeclared_hosts")] if self.sends_to is None else super().hosts(ray)
 
     @property
     def columns_read(self) -> tuple[str, ...] | None:
@@ -81,9 +80,7 @@ class PythonSettings(AppSettings):
             optional = {"history", "fields"} & set(list(signature.parameters)[1:])
             signature.bind("", **dict.fromkeys(optional))
         except (TypeError, ValueError) as error:
-            raise InputError(
-                f"{self.weights} must take the question, and may take `history` and `fields` ({error})."
-            ) from None
+            raise InputError(worded("function_signature", weights=self.weights, error=error)) from None
         return function, optional
 
     @asynccontextmanager

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request, Wrapper
 from judgebench.models.openai.backend import ApiModel
 from judgebench.models.openai.settings import OpenAISettings
@@ -47,7 +48,7 @@ class ServedModel(Wrapper):
             self.close()
             command, path = self._settings.command, urlsplit(self._settings.url).path
             if not shutil.which(command[0]):
-                raise InputError(f"{self._settings.display_name} is served by {command[0]}, which is not on PATH.")
+                raise InputError(worded("server_not_installed", model=self._settings.display_name, command=command[0]))
             server = Server(command)
             try:
                 server.wait_until_ready(self._settings.serve_timeout, path)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from judgebench.credentials import printable
 from judgebench.errors import CallsFailedError
+from judgebench.messages import worded
 
 HOST = "127.0.0.1"
 _LOG_BYTES, _LOG_LINES = 8000, 20
@@ -44,14 +45,14 @@ class Server:
         while not self._answers(f"{path}/models"):
             self.raise_if_dead(within=0.1)
             if time.monotonic() > deadline:
-                raise self._error(f"was not ready after {seconds:g} s; raise the model's .serve_timeout")
+                raise self._error(worded("server_not_ready", seconds=seconds))
 
     def raise_if_dead(self, within: float) -> None:
         try:
             code = self._keeper.wait(within)
         except subprocess.TimeoutExpired:
             return
-        raise self._error(f"ended with code {code}")
+        raise self._error(worded("server_ended", code=code))
 
     def stop(self) -> None:
         assert self._keeper.stdin
@@ -74,5 +75,5 @@ class Server:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LOG_BYTES))
         lines = self._log.read().decode(errors="replace").splitlines()[-_LOG_LINES:]
         return CallsFailedError(
-            "\n  ".join([f"The server {self._program} {what}. Its log ends:", *map(printable, lines)])
+            "\n  ".join([worded("server_failed", program=self._program, what=what), *map(printable, lines)])
         )

@@ -55,7 +55,8 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         tallies=[m for m in marked if m.rater is marked[0].rater] if browser and browser["marked"] else [],
         browser=browser,
         browser_json=script_json(browser),
-        info=list(_flattened(result.info)),
+        # An audit's card says the same in words.
+        info=list(_flattened({key: value for key, value in result.info.items() if key != "audit"})),
         style=static("page.css", "browser.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

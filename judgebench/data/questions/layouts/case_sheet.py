@@ -10,7 +10,7 @@ from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MA
 from judgebench.data.questions.layouts.points import POINTS, with_points
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.messages import Note, note, some_of
+from judgebench.messages import Note, note, some_of, worded
 from judgebench.records import CHECKLIST, REMARKS
 
 _ASKING = (*QUESTION, "turns", "messages", "question_1", "turn_1")
@@ -49,7 +49,7 @@ def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
         return rows
     cases = [row for _, sheet in groupby(rows, lambda row: row.sheet) for row in _cases([*sheet], files)]
     if not cases:
-        raise rows[0].error("the question is empty.")
+        raise rows[0].error(worded("question_empty"))
     sheets = defaultdict(set)
     for row in cases:
         if row.sheet and (number := row.id(*ID)):

@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from judgebench.data.questions.said import Said, said
 from judgebench.data.questions.turns import list_in
 from judgebench.data.tables.rows import Row, as_text
+from judgebench.messages import worded
 
 
 def adapted(rows: list[Row]) -> list[Row]:
@@ -61,7 +62,7 @@ def _answer(values: dict[str, Any]) -> Said:
     body = _body(values)
     if error := values.get("error") or body.get("error"):
         parts = (error.get("code"), error.get("message")) if isinstance(error, dict) else (error,)
-        return Said(None, f"the batch request failed: {': '.join(str(part) for part in parts if part)}")
+        return Said(None, worded("batch_request_failed", parts=": ".join(str(part) for part in parts if part)))
     if (found := said(body)).structure:
-        return Said(None, f"the batch result holds no answer (status {values['response'].get('status_code')})")
+        return Said(None, worded("batch_result_empty", response=values["response"].get("status_code")))
     return found

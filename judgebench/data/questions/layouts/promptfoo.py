@@ -5,7 +5,7 @@ import re
 from judgebench.data.questions.columns import ANSWER
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of
+from judgebench.messages import note, some_of, worded
 
 _SPECIAL = re.compile(r"__(expected\d*|description|prefix|suffix|metric|threshold|(metadata|config)(:.*)?)", re.I)
 
@@ -13,9 +13,6 @@ _SPECIAL = re.compile(r"__(expected\d*|description|prefix|suffix|metric|threshol
 def check(row: Row, *, answers: bool) -> None:
     special = {name: header for name, header in row.headers.items() if _SPECIAL.fullmatch(header)}
     if special and answers and not any(word in name for name in row.values for word in (*ANSWER, "reference")):
-        raise InputError(
-            f"{row.path}: is a sheet of promptfoo tests, and holds no answers. Give it as questions= with a model=, "
-            "or add an `answer` column."
-        )
+        raise InputError(worded("promptfoo_tests", path=row.path))
     if assertions := [header for name, header in special.items() if name.startswith("expected")]:
         note("assertions_unused", path=row.path, names=some_of(assertions))

@@ -5,6 +5,7 @@ from typing import Any
 from judgebench.data.questions.columns import QUESTION
 from judgebench.data.questions.turns import list_in
 from judgebench.data.tables.rows import Row
+from judgebench.messages import worded
 
 _ROLES = {"human": "user", "observation": "tool"}
 _ROLES |= dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "model", "bot"), "assistant")
@@ -25,7 +26,7 @@ def _message(row: Row, message: dict[str, Any]) -> dict[str, Any]:
     if "role" in message or not message.keys() & {"from", "value"}:
         return message
     if not message.keys() >= {"from", "value"}:
-        raise row.error("each message of a ShareGPT conversation needs a `from` and a `value`.")
+        raise row.error(worded("sharegpt_message_incomplete"))
     speaker = str(message["from"]).strip().lower()
     if speaker == "function_call":
         return {"role": "assistant", "tool_calls": [message["value"]]}

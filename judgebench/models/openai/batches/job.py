@@ -7,7 +7,7 @@ from openai.types import Batch
 
 from judgebench.credentials import printable
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
-from judgebench.messages import inform
+from judgebench.messages import inform, worded
 from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.openai.batches.ledger import Ledger
 from judgebench.models.openai.batches.rows import Result, input_files, input_line, unbilled
@@ -75,7 +75,7 @@ class Job:
             for key in [key for key in self._wanted if key not in sent]:
                 try:
                     if not (self._wanted[key].attempts or Attempts()).covered():
-                        raise ValueError("the budget does not cover it")
+                        raise ValueError(worded("row_over_budget"))
                     yield key, input_line(key, self._wanted[key], self._settings, self._system)
                 except ValueError as error:
                     unsent.append(unbilled(self._wanted.pop(key), str(error)))
@@ -99,23 +99,26 @@ class Job:
             batch = ended(batch_id, self._service, self._settings)
         except NotFoundError:
             raise InputError(
-                f"{self._settings.server} does not know the batch {printable(batch_id)}. Use a key of the project that "
-                f"sent it, or delete {self._ledger.path} to give up every uncollected batch and pay again."
+                worded(
+                    "batch_unknown", server=self._settings.server, batch_id=printable(batch_id), path=self._ledger.path
+                )
             ) from None
         errors = (batch.errors and batch.errors.data) or []
-        cause = redacted("; ".join(str(error.message) for error in errors) or "no reason given", self._service.secrets)
+        cause = redacted(
+            "; ".join(str(error.message) for error in errors) or worded("no_reason_given"), self._service.secrets
+        )
         if batch.status == "failed" and any(error.code == _QUEUE_FULL for error in errors):
             self._send_fewer(len(keys), cause)
         else:
             yield from self._results(batch, file, keys)
             for request in [self._wanted.pop(key) for key in sorted(keys) if key in self._wanted]:
                 if batch.status == "failed":
-                    yield unbilled(request, f"the batch failed: {cause}")
+                    yield unbilled(request, worded("batch_failed", cause=cause))
                 elif batch.status == "completed":
                     # It may have been billed, so the budget is not told otherwise.
-                    yield Reply(id=request.id, error="the batch ended with no result for it")
+                    yield Reply(id=request.id, error=worded("batch_gave_no_result"))
                 else:
-                    yield unbilled(request, f"the batch did not run it: {batch.status}")
+                    yield unbilled(request, worded("batch_ended_first", status=batch.status))
         self._ledger.settle(file)
 
     def _send_fewer(self, refused: int, cause: str) -> None:
@@ -123,7 +126,9 @@ class Job:
         if self._most_queued:
             inform("batch_queue_full", model=self._settings.display_name, count=self._most_queued)
         else:
-            self._fatal = CallsFailedError(f"{self._settings.display_name} has no room for a batch ({cause}).")
+            self._fatal = CallsFailedError(
+                worded("no_room_for_a_batch", model=self._settings.display_name, cause=cause)
+            )
 
     def _results(self, batch: Batch, file: str, keys: set[str]) -> Iterator[Reply]:
         for line in self._lines(batch):

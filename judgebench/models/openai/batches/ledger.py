@@ -9,6 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from judgebench.errors import InputError
+from judgebench.messages import worded
 
 LEDGER_FORMAT = 1
 _LOCKED_SECONDS = 60
@@ -91,7 +92,7 @@ class Ledger:
             with self._connection:
                 yield self._connection
         except (sqlite3.DatabaseError, OSError) as error:
-            raise InputError(f"Cannot use the record of batches {self.path}: {error}.") from error
+            raise InputError(worded("ledger_unusable", path=self.path, error=error)) from error
 
     def _lock(self, purpose: str) -> AbstractContextManager[object]:
         return nullcontext() if self.path is None else FileLock(self.path.with_suffix(f".{purpose}.lock"))
@@ -104,7 +105,7 @@ class Ledger:
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version not in (0, LEDGER_FORMAT):
                 connection.close()
-                raise sqlite3.DatabaseError(f"it has format {version}, and this version reads {LEDGER_FORMAT}")
+                raise sqlite3.DatabaseError(worded("ledger_newer", version=version, ledger_format=LEDGER_FORMAT))
             if version == 0:
                 connection.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA} PRAGMA user_version = {LEDGER_FORMAT};")
         return connection

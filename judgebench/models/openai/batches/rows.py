@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from judgebench.errors import JudgebenchError
+from judgebench.messages import worded
 from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.openai.failures import Refusal, TransientError, redacted
 from judgebench.models.openai.settings import OpenAISettings
@@ -24,9 +25,9 @@ def input_line(key: str, request: Request, settings: OpenAISettings, system: str
     try:
         line = json.dumps(row, ensure_ascii=False).encode() + b"\n"
     except UnicodeEncodeError:
-        raise ValueError("the prompt is not valid Unicode") from None
+        raise ValueError(worded("prompt_not_unicode")) from None
     if len(line) > MOST_BYTES:
-        raise ValueError("the prompt is larger than a batch may be")
+        raise ValueError(worded("prompt_over_batch_limit"))
     return line
 
 
@@ -70,7 +71,7 @@ class Result:
     ) -> tuple[Reply, JudgebenchError | None]:
         """And an error that ends the run, which must wait until the replies that were paid for are saved."""
         if not self.status:
-            return unbilled(request, redacted(f"the batch did not run it: {self.body}", secrets)), None
+            return unbilled(request, redacted(worded("batch_skipped_row", body=self.body), secrets)), None
         sent = parameters(request, settings)
         try:
             if self.status == 200:

@@ -10,6 +10,7 @@ from openai.types import Batch, FileObject
 
 from judgebench.credentials import secrets_in
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
+from judgebench.messages import worded
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.openai.client_options import client_options
 from judgebench.models.openai.failures import Refusal, redacted
@@ -88,19 +89,16 @@ class BatchService:
             raise self._unanswered(redacted(str(error.__cause__ or "") or str(error), self.secrets)) from None
 
     def _unanswered(self, cause: object) -> UnansweredError:
-        return UnansweredError(
-            f"The Batch API at {self._settings.server} failed ({cause}). "
-            "Run the same command again: a batch that was already sent is collected, and not paid for twice."
-        )
+        return UnansweredError(worded("batch_api_failed", server=self._settings.server, cause=cause))
 
     def _refused(self, refusal: Refusal) -> JudgebenchError:
         server = self._settings.server
         if refusal.status in (404, 405, 501):
-            return NotFoundError(f"{server} has no Batch API ({refusal}). Set the model's .batch=false.")
+            return NotFoundError(worded("no_batch_api", server=server, refusal=refusal))
         try:
             refusal.raise_if_fatal(self._settings, ())
         except JudgebenchError as error:
             return error
         if refusal.transient:
             return self._unanswered(refusal)
-        return CallsFailedError(f"The Batch API at {server} refused ({refusal}).")
+        return CallsFailedError(worded("batch_api_refused", server=server, refusal=refusal))
