@@ -90,7 +90,10 @@ def live(label, server, **keys):
 
 
 def test_maths_japanese_emphasis_and_code_keep_their_meaning(browser, site):
-    text = "2*3*4 = 24 and **「東京」**です\n\n1. one\n5. five\n\nC:\\new\\_dir __init__\nif x:\n    y\n\n$\\frac{a}{b}$ costs $5 or $6"
+    text = (
+        "2*3*4 = 24 and **「東京」**です\n\n1. one\n5. five\n\n"
+        "C:\\new\\_dir __init__\nif x:\n    y\n\n$\\frac{a}{b}$ costs $5 or $6"
+    )
     with visit(browser, site([contender(name, lambda _: text) for name in NAMES]).url) as seen:
         say(seen.page, "Hello")
         expect(seen.page.locator("#votes")).to_be_visible()
@@ -232,7 +235,8 @@ def test_a_battle_streams_from_real_ollama(browser, ollama, tmp_path):
         page.evaluate(
             """() => {
               window.drafts = new Set();
-              const note = () => document.querySelectorAll(".writing .raw").forEach((raw) => drafts.add(raw.textContent));
+              const note = () =>
+                document.querySelectorAll(".writing .raw").forEach((raw) => drafts.add(raw.textContent));
               new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
             }"""
         )

@@ -87,7 +87,7 @@ def _python_literal(text: str) -> Any:
     if isinstance(found, list) and len(found) == 1 and isinstance(found[0], str):
         alone = text[1:-1].strip().removesuffix(",")
         if re.search(r"(?<!\\)['\"]\s+['\"]", alone) and alone != repr(found[0]):
-            raise ValueError("strings with no comma between them")
+            raise ValueError(text)
     return found
 
 

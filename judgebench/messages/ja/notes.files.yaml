@@ -3,7 +3,7 @@ answer_columns_unused: '回答ファイルの次の列は、どのプロンプ�
 assertions_unused: '{path}: promptfoo のアサーション（{names}）は検査には使われません。採点するには、ルーブリックとして書き直してください。'
 half_characters: '{path}: 途中で切れた文字（対になっていないサロゲート）を U+FFFD として読み込みます。'
 lists_as_turns: '{path}: {count} 行で、セル内のリストを会話の各ターンとして読み込みます: {names}。'
-structures_as_text: '{path}: {count} 行で、質問または参照回答がリストかオブジェクトのため、JSON の文字列のまま渡します: {names}。'
+structures_as_text: '{path}: {count} 行で、質問または模範解答がリストかオブジェクトのため、JSON の文字列のまま渡します: {names}。'
 messages_skipped: '{path}: {count} 行で、ツール呼び出しとその結果、または最初の質問より前の発言は評価者に渡しません: {names}。'
 answers_structured: '回答 {count} 件はリストかオブジェクトのため、括弧も含めた文字列のまま評価します: {names}。本文を包んでいるだけであれば、本文だけを列に入れてください。'
 answers_listed: '回答 {count} 件はリストのため、各ターンへの回答として読み込みます: {names}。'

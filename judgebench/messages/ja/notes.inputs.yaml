@@ -1,8 +1,8 @@
 downloading: '{url} をダウンロードしています（{credit}、{license}）'
 question_rows_differ: 同じ質問の行どうしで {names} が異なります。評価者には最初の行の内容を渡します。
 only_questions_used: '{path}: 質問だけを使います。含まれている回答を評価するには、answers= で指定してください。'
-references_unmatched: '{path}: 参照回答 {count} 件は、どの質問とも一致しません: {names}。'
-references_replaced: '{path}: 質問 {names} の参照回答が重複しているため、後のものを使います。'
+references_unmatched: '{path}: 模範解答 {count} 件は、どの質問とも一致しません: {names}。'
+references_replaced: '{path}: 質問 {names} の模範解答が重複しているため、後のものを使います。'
 named_column_absent: '`columns` で指定された列 {names} が {path} にありません。'
 one_sheet_read: '{path}: シート {sheet} だけを読み込みます。{names} は読み込みません。'
 answers_unmatched: '回答 {count} 行は、どの質問とも一致しないため除外しました: {names}。'

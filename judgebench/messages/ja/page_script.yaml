@@ -1,7 +1,7 @@
 people: 人間
 versus: "{model} 対 {opponent}"
 turn: "ターン{turn}"
-reference: 参照回答
+reference: 模範解答
 showing: "{total}問中 {first}〜{last}問目"
 no_match: 該当する質問はありません。
 disagrees: 人間と不一致

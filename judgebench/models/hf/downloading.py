@@ -26,7 +26,8 @@ def download_progress(model: str) -> Iterator[dict[str, Any]]:
         def display(self, *_: Any, **__: Any) -> None:
             if self.unit == "B" and self.n:
                 if not reports:
-                    reports.append(shown.enter_context(context.run(lambda: step(worded("downloading", model=model)))))
+                    line = context.run(lambda: step(worded("downloading_weights", model=model)))
+                    reports.append(shown.enter_context(line))
                 reports[0](self.n / 1e6, self.total and self.total / 1e6)
 
     with ExitStack() as shown:
