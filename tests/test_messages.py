@@ -107,3 +107,9 @@ def test_a_third_language_is_its_phrase_and_prompt_files(tmp_path, serve):
     assert prompt_of(judge.requests[0]) == "Notez de 1 à 10 : Deux et deux ? Quatre."
     report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert "a obtient 7.00." in report and "Sans référence : 1" in report
+
+
+def test_a_baseline_that_does_not_play_is_named(judgebench, serve):
+    server = serve(lambda _: "[[7]]")
+    roles = [setting for role in ("model", "baseline", "judge_model") for setting in served(role, server)]
+    assert "baseline= is not used" in judgebench("question=Why?", *roles).err

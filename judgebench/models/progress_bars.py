@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, SpinnerColumn, Task, TextColumn
+from rich.table import Column
 from rich.text import Text
 
 from judgebench.credentials import printable
@@ -33,7 +34,9 @@ class _State(ProgressColumn):
 
 class Bars(Progress):
     def __init__(self) -> None:
-        columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(20), _State())
+        # In a narrow terminal the bar gives way, and the time left stays whole.
+        state = _State(Column(no_wrap=True))
+        columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(20), state)
         super().__init__(*columns, console=Console(stderr=True), speed_estimate_period=_SPEED_OVER_SECONDS)
         self._logged_at = time.monotonic()
 

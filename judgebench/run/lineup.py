@@ -82,6 +82,8 @@ def build_lineup(
         given = [answer for answer in given if (answer.model, answer.traits) != same] + opponent
     elif with_baseline and not isinstance(baseline, ReleasedAnswers):
         live.append(baseline)
+    elif "model@baseline" in settings.invocation.overrides:
+        note("baseline_not_used")
 
     entrants = [(model.display_name, model.traits() | settings.generation.traits()) for model in live]
     rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])

@@ -1,6 +1,7 @@
 released_answers_reworded: "The released answers of {models} are left out for {count} question(s) whose wording has changed: {ids}."
 benchmark_has_no_preset: "The answers name the benchmark {name}, but no preset has that name, so its prompts and released files are not used. To use them, give benchmark=."
 verdicts_on_unknown_ids: "{count} recorded verdicts are on ids that no question has: {ids}."
+baseline_not_used: "baseline= is not used, as it is the opponent of a single model in a mode that compares, such as judge=pairwise."
 model_not_used: "model= is not used, as this run judges the answers that it was given."
 not_comparable: "These scores cannot be compared with the published {by} ones: {reasons}."
 differs_in_judge: "the judge is {judge}"

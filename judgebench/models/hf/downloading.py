@@ -1,6 +1,5 @@
 """Shows the download of a model's weights among the run's own progress."""
 
-import io
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
@@ -19,12 +18,15 @@ def download_progress(model: str) -> Iterator[dict[str, Any]]:
     context, reports = copy_context(), list[Report]()
 
     class Bar(tqdm):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            options.pop("name", None)
-            super().__init__(*arguments, **options | {"disable": False, "file": io.StringIO()})
+        """The hub's own bars are switched off, and then count nothing."""
 
-        def display(self, *_: Any, **__: Any) -> None:
-            if self.unit == "B" and self.n:
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+            self._counts_bytes = options.get("unit") == "B"
+
+        def update(self, n: float | None = 1) -> None:
+            if self._counts_bytes and n:
+                self.n += n
                 if not reports:
                     line = context.run(lambda: step(worded("downloading_weights", model=model)))
                     reports.append(shown.enter_context(line))
