@@ -46,6 +46,6 @@ def test_jemhopqa_marks_against_the_reference(judgebench, serve, data_dir, stale
     ]
     rate = run.estimate("pass_rate", mode="short_answer")
     assert (rate["n"], rate["value"]) == (questions, pytest.approx(sum(r["answer"] == "YES" for r in rows) / questions))
-    assert ("7 question(s)" in run.err) == (stale == "false")
+    assert ("7 問は除きました" in run.err) == (stale == "false")
     again = judgebench("task=analyze", f"judgments={run.folder}")
     assert again.estimate("pass_rate", mode="short_answer") == rate and "left out" not in again.err
