@@ -111,8 +111,8 @@ def test_a_batch_that_runs_out_of_memory_is_halved_with_the_same_results(tiny, m
     expected = replies(model, requests)
     real = engine.decode_batch
 
-    def cramped(weights, prompter, rows, earlier):
-        for row in real(weights, prompter, rows, earlier):
+    def cramped(weights, prompter, rows, earlier, report):
+        for row in real(weights, prompter, rows, earlier, report):
             yield row
             if len(rows) > 2:
                 raise torch.OutOfMemoryError

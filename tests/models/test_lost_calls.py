@@ -4,6 +4,7 @@ import signal
 import sqlite3
 import threading
 from collections import Counter
+from contextlib import nullcontext
 
 import pytest
 
@@ -13,6 +14,7 @@ from judgebench.models.budget import Budget, BudgetError, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.caller import Caller
 from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.progress import shown_on
 from tests.loopback_server import Response, completion, refusal
 from tests.models.asking import ask, echo, numbered, replies, served_by
 
@@ -89,14 +91,14 @@ def test_what_arrived_is_kept_though_the_lock_outlasts_the_run(locked, monkeypat
     assert not list(tmp_path.glob("unsaved*"))
 
 
-def test_ctrl_c_saves_the_replies_that_were_not_read_yet(serve, tmp_path, monkeypatch):
-    def interrupt(*_):
-        threading.Event().wait(0.5)
-        raise KeyboardInterrupt
+def test_ctrl_c_saves_the_replies_that_were_not_read_yet(serve, tmp_path):
+    def interrupt(done, _):
+        if done:
+            threading.Event().wait(0.5)
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr("rich.progress.Progress.advance", interrupt)
     model = served_by(serve(echo), tmp_path, concurrency=4)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(KeyboardInterrupt), shown_on(lambda _: nullcontext(interrupt)):
         Caller(show_progress=False).ask(model, numbered(40), "asking")
     assert len(model.missing(numbered(40))) == 36
 

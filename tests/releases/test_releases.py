@@ -58,10 +58,14 @@ def test_a_released_command_repeats_from_the_released_cache(judgebench, opened, 
     assert run.code == 0, run.err
     assert_holds(run.summary["estimates"], released["estimates"])
     assert {key: run.summary["run"].get(key) for key in SAME_RUN} == {key: released["run"].get(key) for key in SAME_RUN}
-    assert [replace(j, **ADDED_FIELDS) for j in load_run(run.folder).judgments] == judgments
+    # A release worded a Japanese run's errors in English.
+    reworded = {"error": None} if "language=ja" in opened[name] else {}
+    repeated = [replace(j, **ADDED_FIELDS, **reworded) for j in load_run(run.folder).judgments]
+    assert repeated == [replace(j, **reworded) for j in judgments]
     for new, old in zip(run.rows("judgments"), rows, strict=True):
         shared = {"prompt", "reply", "sent"} if "call" in new and not new["prompt"] else set()
-        assert all(new[key] == old[key] for key in old.keys() - shared - {"rule"})
+        assert all(new[key] == old[key] for key in old.keys() - shared - {"rule", *reworded})
+        assert bool(new["error"]) == bool(old["error"])
         assert (old["rule"] or {}).items() <= (new["rule"] or {}).items()
 
 
