@@ -138,6 +138,11 @@ def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts:
 
     def fit(items: Mask) -> Scored:
         last = max((chain[-1] for chain in chains), key=lambda judge: _mean(judge.credit, counts, items))
-        return min((tuned(chain, items) for chain in chains if chain[-1] is last), key=lambda scored: scored.cost or 0)
+
+        def loss_then_cost(scored: Scored) -> tuple[float, float]:
+            # A judge that is wrong and wholly sure passes nothing on, so no threshold saves its chain.
+            return max(round(_mean(last.credit - scored.credit, counts, items), 9), 0), scored.cost or 0
+
+        return min((tuned(chain, items) for chain in chains if chain[-1] is last), key=loss_then_cost)
 
     return fit

@@ -96,7 +96,7 @@ def test_an_audits_card_reads_on_a_phone_in_japanese(browser, judgebench, serve)
         verdict = row.locator(".chip.unmet").bounding_box()
         assert verdict["height"] < 25 and verdict["x"] + verdict["width"] <= PHONE
         expect(row).to_contain_text("≤ 25.0%")
-        assert "audit.position" not in seen.page.inner_text("body")
+        assert not re.search(r"audit\.position|（position", seen.page.inner_text("body"))
 
 
 def test_a_constant_lean_of_log_probabilities_is_explained_and_brands_nobody(judgebench, serve):

@@ -131,6 +131,14 @@ def test_select_sets_the_threshold_of_a_cascade_that_then_does_as_promised(judge
     assert again.estimate("overall_agreement", rater="cascade of cheap, strong")["value"] == 1
 
 
+def test_a_cascade_that_loses_nothing_comes_before_a_cheaper_one_that_is_sure_and_wrong(judgebench, serve):
+    preset("rash", serve(lambda body: verdict(body, number(body) % 3 > 0)))
+    preset("unsure", serve(flips_on_a_fifth), price=2), preset("strong", serve(verdict), price=1000)
+    run = judgebench("task=select", "select.judges=[rash,unsure,strong]", "select.examples=0", *pairs())
+    assert run.estimate("candidate_agreement", rater="cascade of unsure, strong")["value"] == 1
+    assert "which then agrees on 100.0%" in run.out
+
+
 def test_a_weighted_jury_is_chosen_where_its_members_err_apart(judgebench, serve):
     for n in range(3):
         preset(f"j{n}", serve(lambda body, n=n: verdict(body, number(body) % 4 != n)))

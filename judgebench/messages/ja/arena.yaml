@@ -2,7 +2,7 @@ arena: アリーナ
 language_name: 日本語
 battle: 対戦
 label: ラベル付け
-leaderboard: ランキング
+leaderboard: リーダーボード
 token: アクセストークン
 start: 開始
 

@@ -1,5 +1,6 @@
 """The candidates of a selection: their agreement with people, and what it costs."""
 
+from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import CANDIDATE_AGREEMENT, COST_PER_1000
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
@@ -37,6 +38,11 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
     if len(set(costs.values())) < 2 or not field:
         return None
 
+    def spot(number: int) -> tuple[float, float]:
+        """Points this close share a label, as theirs would overprint."""
+        e = field[number]
+        return round(costs[e.by["rater"]] / max(costs.values()), 2), round(e.value, 2)
+
     def draw(canvas: Canvas) -> None:
         axes = canvas.axes(230, left=56, above=18, below=48)
         floor = result.find(CANDIDATE_AGREEMENT)[0].value - result.info["tolerance"]
@@ -44,7 +50,10 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
         for number, e in field.items():
             name = str(e.by["rater"])
             canvas.point(axes, e, costs[name], name, int(name == result.info["chosen"]), upright=True)
-            axes.annotate(str(number), (costs[name], e.value), xytext=(5, 3), textcoords="offset points")
+        for together in grouped(field, spot).values():
+            first = field[together[0]]
+            place = costs[first.by["rater"]], first.value
+            axes.annotate(", ".join(map(str, together)), place, xytext=(5, 3), textcoords="offset points")
         scale(axes, "y", around([*field.values()], CANDIDATE_AGREEMENT, floor))
         scale(axes, "x", fitted([0, *costs.values()], least_span=1e-6))
         axes.set_xlabel(say("cost_axis"))

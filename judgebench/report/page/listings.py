@@ -38,7 +38,8 @@ def _label(estimate: Estimate, say: Phrases) -> str:
     details = [say.term(f"{key}_{by[key]}") for key in ("ties", "of", "stage") if key in by]
     details += [say.term(by["variant"])] if "variant" in by else []
     details += [say("turn", turn=by["turn"])] if "turn" in by else []
-    details += [str(by[key]) for key in ("category", "criterion", "probe") if key in by]
+    details += [str(by[key]) for key in ("category", "criterion") if key in by]
+    details += [Phrases(say.language)(f"probe_{by['probe']}")] if "probe" in by else []
     name = say.term(estimate.name)
     return say("qualified", name=name, detail=say("comma").join(details)) if details else name
 
