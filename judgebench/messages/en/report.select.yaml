@@ -16,6 +16,6 @@ select_no_better: "These labels do not show that the choice beats the {chance} o
 select_not_shown_better: "{name} scores highest, but is not shown to be better, so the simpler judge stays."
 select_cheapest: "{name} is the cheapest that is shown to be within {points} points of the best, at {cost} for 1,000 items."
 select_cannot_tell: "The labels cannot tell whether {name} is within {points} points of the best. About {more} more would, if the gap stays as it is."
-select_cascade: "The labels set judge.cascade_threshold={threshold} for the {name}, which then agrees on {agreement}. Its preset is experiment=cascade."
+select_cascade: "The labels set judge.cascade_threshold={threshold} for the {name}, which then agrees on {agreement} of them. Its preset is experiment=cascade."
 select_stopped: "The run stopped before every candidate had judged, so none is chosen."
 select_diff: "The proposed wording"

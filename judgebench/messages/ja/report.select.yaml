@@ -16,6 +16,6 @@ select_no_better: "このラベルでは、選んだ候補が回答を読まな�
 select_not_shown_better: "{name} が最も高い値ですが、優れているとは言えないため、単純な評価者のままにします。"
 select_cheapest: "最高との差が {points} ポイント以内と言える候補のうち、最も安いのは {name} です（1,000 件で {cost}）。"
 select_cannot_tell: "{name} と最高との差が {points} ポイント以内かは、このラベルでは判断できません。差が変わらなければ、あと約 {more} 件で判断できます。"
-select_cascade: "{name} のしきい値は、ラベルから judge.cascade_threshold={threshold} としました（一致率 {agreement}）。プリセットは experiment=cascade です。"
+select_cascade: "{name} のしきい値は、ラベルから judge.cascade_threshold={threshold} としました（同じラベルでの一致率 {agreement}）。プリセットは experiment=cascade です。"
 select_stopped: "すべての候補が判定を終える前に止まったため、候補を選んでいません。"
 select_diff: "提案された文面"

@@ -47,7 +47,7 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
         axes = canvas.axes(230, left=56, above=18, below=48)
         floor = result.find(CANDIDATE_AGREEMENT)[0].value - result.info["tolerance"]
         axes.axhline(floor, color=QUIET, linewidth=1, linestyle=DASHED)
-        for number, e in field.items():
+        for e in field.values():
             name = str(e.by["rater"])
             canvas.point(axes, e, costs[name], name, int(name == result.info["chosen"]), upright=True)
         for together in grouped(field, spot).values():
