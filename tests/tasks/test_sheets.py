@@ -34,7 +34,9 @@ def test_a_blind_sheet_of_pairs_comes_back_as_votes_and_survives_a_rerun(judgebe
     run = judgebench(*command, out="same")
     sheet = run.folder / "labels.xlsx"
     rows = table(sheet, "labels")
-    assert list(rows[0]) == ["question", "spec", "original_item", "answer A", "answer B", "vote", "rater", "item"]
+    # People are not shown the columns that the judge was not.
+    assert "rule 0" not in str(judge.requests) and "team 0" not in str(judge.requests)
+    assert list(rows[0]) == ["question", "answer A", "answer B", "vote", "rater", "item"]
     assert {row["answer A"].split()[0] for row in rows} == {"good", "bad"}
     assert "tuned" not in str(rows)
 
