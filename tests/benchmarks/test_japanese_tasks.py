@@ -49,3 +49,4 @@ def test_jemhopqa_marks_against_the_reference(judgebench, serve, data_dir, stale
     assert ("7 問は除きました" in run.err) == (stale == "false")
     again = judgebench("task=analyze", f"judgments={run.folder}")
     assert again.estimate("pass_rate", mode="short_answer") == rate and "left out" not in again.err
+    assert "除きました" not in again.err
