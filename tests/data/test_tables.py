@@ -38,6 +38,27 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(write, name, content):
     assert values(write(name, content)) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("content", "row"),
+    [
+        ("```csv\nquestion\nWhy?\n```\n", 4),
+        ("Here it is:\n~~~\nquestion,answer\nWhy?,So.\n~~~\nAnything else?\n", 5),
+        ("| question | answer |\n|:---|---:|\n| Why? | So. |\n", 2),
+    ],
+)
+def test_markdown_around_a_table_is_refused_and_never_becomes_a_case(write, content, row):
+    with pytest.raises(InputError, match=f"row {row}: this row is Markdown"):
+        values(write("a.csv", content))
+
+
+def test_markdown_within_a_case_is_text(write):
+    path = write("a.csv", 'question,answer\n"```\nx = 1\n```",---\nWhat opens a code block?,```\n')
+    assert values(path) == [
+        {"question": "```\nx = 1\n```", "answer": "---"},
+        {"question": "What opens a code block?", "answer": "```"},
+    ]
+
+
 def test_a_workbook_is_read_from_the_sheet_with_the_header(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from judgebench.messages import note, some_of, worded
 Grid = list[tuple[int, list[str]]]
 
 _HEADER_WITHIN = 20
+# A code fence, or the rule under a table's header. A table copied from a chat has these, and they would read as cases.
+_MARKDOWN = re.compile(r"(?:`{3,}|~{3,}) ?\w*|:?-{3,}:?")
 
 
 @dataclass
@@ -42,7 +45,11 @@ def delimited_grid(path: Path, text: str, expected: Collection[str]) -> Grid:
         return known, width if known or not top else len(top[0][1])
 
     delimiters = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
-    return list(_split(path, text, max(delimiters, key=fit)))
+    grid = list(_split(path, text, max(delimiters, key=fit)))
+    for number, cells in grid[_header_index(grid, expected) + 1 :] if grid else ():
+        if all(_MARKDOWN.fullmatch(cell) for cell in cells if cell):
+            raise InputError(worded("trouble_in_row", path=path, number=number, cause=worded("markdown_in_csv")))
+    return grid
 
 
 def _split(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -124,6 +124,7 @@ not_a_number: "`{column}` は数値ですが、{text!r} になっています。
 turn_not_whole: "`turn` は 1 以上の整数ですが、{turn:g} になっています。"
 cell_too_long: "セルが上限の {max_text_length:,} 文字を超えているか、引用符が閉じていません"
 quote_not_closed: "引用符で囲んだセルが正しく閉じていません。セルの中の引用符は 2 つ重ねて（\"\"）書きます"
+markdown_in_csv: "この行はデータではなく Markdown の記号（コードフェンスや罫線）です。見出しとデータの行だけを残してください"
 trouble_in_row: "{path}、行 {number}：{cause}。"
 sheets_absent: "{path}：sheets= の {absent} が見つかりません。ケースのある表示中のシートは {there} です。"
 place_of_sheet: "{path}、シート {name}"
