@@ -115,7 +115,7 @@ def _rising(bench: Sequence[Scored]) -> list[list[Scored]]:
 
 
 def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts: Array) -> Method:
-    """The cheapest chain that ends in the best judge, at the lowest threshold that loses nothing against it."""
+    """The chain to the best judge that loses least against it, then the cheapest, at the lowest such threshold."""
 
     def at(chain: Sequence[Scored], threshold: float) -> Scored:
         credit, reach = chain[0].credit, [np.ones(len(counts), dtype=bool)]

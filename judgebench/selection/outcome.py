@@ -50,7 +50,8 @@ def add_choice(
     result.tables.append(Table(say("select_title", labels=labels, questions=len(gold.questions)), columns, rows, notes))
     for cascade in (scored for scored in ranked if scored.escalated is not None):
         threshold = result.info["cascade_threshold"] = cascade.recipe.keys["cascade_threshold"]
-        agreement = CANDIDATE_AGREEMENT.written(gold.mean(cascade.credit))
+        (estimate,) = result.find(CANDIDATE_AGREEMENT, rater=cascade.name)
+        agreement = CANDIDATE_AGREEMENT.written(estimate.value)
         result.lead.append(say("select_cascade", name=cascade.name, threshold=threshold, agreement=agreement))
         result.files |= preset_files("cascade", cascade.recipe)
     result.files |= preset_files("chosen", choice.chosen.recipe)
