@@ -23,8 +23,8 @@ def _typed(kind, values):
 class BatchServer(LoopbackServer):
     """`requests` holds ordinary calls, and `rows` each batch's input. `respond` may give EXPIRED, or None."""
 
-    def __init__(self, respond):
-        super().__init__(respond)
+    def __init__(self, respond, port=0):
+        super().__init__(respond, port)
         self.files, self.batches, self.rows = {}, [], []
         # While set, no batch ends.
         self.held = False
