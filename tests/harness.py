@@ -7,6 +7,9 @@ from pathlib import Path
 
 from judgebench.records import JudgmentRow
 
+# Made-up inputs, in the shapes that users and other tools give them.
+CASES = Path(__file__).parent / "cases"
+
 
 def write_jsonl(path, rows):
     Path(path).write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), encoding="utf-8")

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from judgebench.api import assert_gate
-from tests.harness import prompt_of, served, write_jsonl
+from tests.harness import CASES, prompt_of, served, write_jsonl
 from tests.loopback_server import refusal
 
 
@@ -26,8 +26,8 @@ def judge(serve):
 
 
 @pytest.fixture
-def testers(judgebench, judge, data_dir):
-    folder = data_dir.parent / "cases/testers"
+def testers(judgebench, judge):
+    folder = CASES / "testers"
 
     def compare(before, after, *options, rubric="rubric_two.txt"):
         marked = ["judge=rubric", f"judge.rubric={folder / rubric}", "language=en", *judge]

@@ -10,11 +10,12 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.judging.checklist import own_criteria
 from judgebench.judging.rubric import load_rubric
+from tests.harness import CASES
 
 
 @pytest.fixture
-def testers(data_dir):
-    return data_dir.parent / "cases" / "testers"
+def testers():
+    return CASES / "testers"
 
 
 def cases(path, **files):

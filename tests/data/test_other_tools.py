@@ -2,15 +2,12 @@
 
 import pytest
 
-from tests.harness import prompt_of, served
+from tests.harness import CASES, prompt_of, served
 
 
 @pytest.fixture
-def cases(data_dir):
-    folder = data_dir.parent / "cases" / "replies_and_files" / "files"
-    if not folder.is_dir():
-        pytest.skip("needs the sample files beside the public data")
-    return folder
+def cases():
+    return CASES / "replies_and_files" / "files"
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from judgebench.judging.criterion import Criterion
 from judgebench.judging.marks_json import read_marks
 from judgebench.judging.reading import read_choice, read_grade
 from judgebench.records import blank_reasoning, only_reasoning, without_thinking
-from tests.harness import read_jsonl
+from tests.harness import CASES, read_jsonl
 
 THOUGHTS = [
     "<think>{}</think>",
@@ -47,8 +47,8 @@ def test_an_answer_that_mentions_a_marker_stays_whole(text):
     assert without_thinking(text) == text and not only_reasoning(text)
 
 
-def test_the_shared_verdicts(data_dir):
-    rows = read_jsonl(data_dir.parent / "cases/replies_and_files/verdicts_more.jsonl")
+def test_the_made_up_verdicts():
+    rows = read_jsonl(CASES / "replies_and_files/verdicts_more.jsonl")
     read = {"single": read_grade, "pairwise": read_choice}
     assert [read[row["mode"]](row["reply"]) for row in rows] == [row["expected"] for row in rows]
 
@@ -70,8 +70,8 @@ def test_the_last_verdict_counts_and_prose_does_not(reply, grade):
     assert read_grade(reply) == grade
 
 
-def test_the_shared_rubric_replies(data_dir):
-    for row in read_jsonl(data_dir.parent / "cases/replies_and_files/files/rubric_replies.jsonl"):
+def test_the_made_up_rubric_replies():
+    for row in read_jsonl(CASES / "replies_and_files/files/rubric_replies.jsonl"):
         marks = read_marks(row["reply"], CRITERIA)
         assert [mark.passed for mark in marks] == row["expected"]
         assert all(f'"{mark.reason}"' in row["reply"] for mark in marks)

@@ -1,14 +1,11 @@
 import pytest
 
 from judgebench.judging.reading import read_choice, read_grade
-from tests.harness import read_jsonl
+from tests.harness import CASES, read_jsonl
 
 
-def test_the_known_hard_replies_are_read_right(data_dir):
-    cases = data_dir.parent / "cases" / "verdicts.jsonl"
-    if not cases.exists():
-        pytest.skip("needs cases/verdicts.jsonl beside the public data")
-    rows = read_jsonl(cases)
+def test_the_known_hard_replies_are_read_right():
+    rows = read_jsonl(CASES / "verdicts.jsonl")
     assert len(rows) >= 28
     for row in rows:
         assert (read_grade if row["mode"] == "single" else read_choice)(row["reply"]) == row["expected"], row

@@ -15,7 +15,7 @@ from judgebench.models.interface import Reply
 from judgebench.models.openai import calls
 from judgebench.models.settings import ModelSettings
 from judgebench.models.store import ReplyStore
-from tests.harness import prompt_of, read_jsonl, served, write_jsonl
+from tests.harness import CASES, prompt_of, read_jsonl, served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
 from tests.models.asking import GRADES, ask, preset, replies, served_by
 
@@ -37,8 +37,8 @@ JUDGED = {
 
 
 @pytest.fixture
-def case(data_dir):
-    rows = read_jsonl(data_dir.parent / "cases/replies_and_files/server_replies.jsonl")
+def case():
+    rows = read_jsonl(CASES / "replies_and_files/server_replies.jsonl")
     return {row["name"]: Response(row["http_status"], row["body"], row["headers"]) for row in rows}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.app_server import running_app
-from tests.harness import prompt_of, served, write_jsonl
+from tests.harness import CASES, prompt_of, served, write_jsonl
 
 SECRET = "s3cr3t-0123456789-abcdefghij"
 GENERATE = ("task=generate", "questions=q.jsonl", "model.retry_wait=0", "max_failure_rate=1")
@@ -172,8 +172,8 @@ def test_faithfulness_is_refused_where_nothing_can_have_passages(judgebench, jud
     assert "column named context" in judgebench("answers=a.jsonl", *FAITHFUL, *served("judge_model", judge)).err
 
 
-def test_a_fact_check_sees_a_files_passages(judgebench, judge, data_dir):
-    file = data_dir.parent / "cases/testers/rag.jsonl"
+def test_a_fact_check_sees_a_files_passages(judgebench, judge):
+    file = CASES / "testers/rag.jsonl"
     run = judgebench(f"answers={file}", "judge=factcheck", *served("judge_model", judge))
     assert ["返品は30日以内に限る。" in prompt for prompt in prompts(judge)] == [True] * 10
     assert run.rows("answers")[0]["fields"]["latency_ms"] == "100"

@@ -5,12 +5,12 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.harness import prompt_of, served
+from tests.harness import CASES, prompt_of, served
 
 
 @pytest.fixture
-def testers(data_dir):
-    return data_dir.parent / "cases" / "testers"
+def testers():
+    return CASES / "testers"
 
 
 @pytest.fixture

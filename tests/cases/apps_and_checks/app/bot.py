@@ -1,0 +1,5 @@
+from wording import polite
+
+
+def reply(question):
+    return polite("Please ask the shop.")
