@@ -9,7 +9,7 @@ from string import Formatter
 
 import pytest
 
-from judgebench import presets
+from judgebench.config import presets
 from judgebench.messages import catalogue
 from tests.harness import prompt_of, served
 

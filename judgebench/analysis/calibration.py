@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from judgebench.analysis.clues import Clue, clues, item_of, item_values
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
+from judgebench.analysis.features import Feature, clues, item_of, item_values
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE, on_its_scale
 from judgebench.analysis.labels import Item
 from judgebench.analysis.prediction import Predictor
@@ -90,7 +90,7 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
     return samples
 
 
-def _predicted(items: Sequence[Item], known: Sequence[Clue], people: Rater, seed: int) -> Mapping[Item, float]:
+def _predicted(items: Sequence[Item], known: Sequence[Feature], people: Rater, seed: int) -> Mapping[Item, float]:
     labels = item_values(people.standings)
     found = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale, seed)
     if len(found.raters) > 1:

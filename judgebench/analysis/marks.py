@@ -95,7 +95,7 @@ def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -
                 yield from estimator.means(SCORE, by | {"criterion": criterion}, scores, "category", scale=scale)
 
 
-def under_the_judges_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
+def apply_rubric_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
     """People's marks with the weights of the judge's rubric, and their numbers read as that rubric reads them."""
     rules = {j.criterion: j.rule for j in judgments if j.rule}
     own = {(j.question_id, j.criterion): j.rule for j in judgments if j.rule and j.rule.origin == "case"}

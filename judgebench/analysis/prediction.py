@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
-from judgebench.analysis.clues import Clue
+from judgebench.analysis.features import Feature
 from judgebench.analysis.labels import Item
 from judgebench.stats.bootstrap import Array
 from judgebench.stats.cross_fitting import cross_fitted, standardised
@@ -26,7 +26,7 @@ class Prediction(NamedTuple):
 class Predictor:
     """One regression serves all models. It only predicts: each model is still corrected by its own labels alone."""
 
-    def __init__(self, items: Sequence[Item], clues: Sequence[Clue]) -> None:
+    def __init__(self, items: Sequence[Item], clues: Sequence[Feature]) -> None:
         columns = np.array([[clue.of(item) for item in items] for clue in clues], dtype=float)
         some = ~np.isnan(columns).all(axis=1)
         self._clues = [clue for clue, known in zip(clues, some, strict=True) if known]

@@ -10,8 +10,8 @@ from judgebench.analysis.labels import Labels, grade_labels, mark_labels, vote_l
 from judgebench.analysis.marks import marks_by_model
 from judgebench.analysis.standings import ByModel, grades_by_model, points_by_model
 from judgebench.analysis.votes import Vote, to_votes, votes_from_grades
-from judgebench.pooling import pooled
 from judgebench.records import HUMAN, Judgment
+from judgebench.records.pooling import pooled
 from judgebench.stats.means import RATE_SCALE
 
 

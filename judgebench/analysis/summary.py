@@ -8,7 +8,7 @@ from judgebench.analysis.cases import case_estimates
 from judgebench.analysis.comparisons import agreement_estimates, win_rate_gaps
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.health import answer_health, escalated_rate, judging_health
-from judgebench.analysis.marks import mark_estimates, under_the_judges_rules
+from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import rating_estimates
 from judgebench.analysis.standings import model_differences, score_estimates, tie_estimates, win_rate_estimates
@@ -24,7 +24,7 @@ def summarise(
     """Without `about_models`, only the raters are measured."""
     estimator = Estimator(seed)
     styles = answer_styles(answers)
-    raters = raters_of(under_the_judges_rules(judgments))
+    raters = raters_of(apply_rubric_rules(judgments))
     estimates: list[Estimate] = []
     for rater in raters:
         if about_models:

@@ -5,8 +5,8 @@ from judgebench.api.results import Results, load_run
 from judgebench.api.running import judge_answers, run
 from judgebench.api.samples import Sample
 from judgebench.judging.settings import JudgeSettings
-from judgebench.models.hf.settings import HfSettings
-from judgebench.models.openai.settings import OpenAISettings
+from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.settings import ModelSettings
 from judgebench.records import Answer, Estimate
 from judgebench.records import JudgmentRow as Judgment

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of, worded
+from judgebench.pipeline.loading import load_result
 from judgebench.records import Answer, Estimate, JudgmentRow
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.gallery import charts_of
 from judgebench.report.findings import headlines
-from judgebench.report.page.render import render_report
+from judgebench.report.html.render import render_report
 from judgebench.report.result import RunResult
-from judgebench.run.loading import load_result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

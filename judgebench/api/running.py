@@ -7,17 +7,17 @@ from typing import Any
 from judgebench.api.results import Results
 from judgebench.api.samples import Sample, as_records
 from judgebench.benchmarks.base import RELEASED
+from judgebench.config.checking import checking
+from judgebench.config.presets import model_preset
 from judgebench.data.downloads import DataFolder
 from judgebench.errors import JudgebenchError
 from judgebench.judging.settings import JudgeSettings
 from judgebench.language import main_language
 from judgebench.models.cluster.connection import disconnect
 from judgebench.models.settings import ModelSettings
-from judgebench.presets import model_preset
-from judgebench.run.checking import checking
-from judgebench.run.run import Run
-from judgebench.run.settings import RunSettings
-from judgebench.run.workload import Workload
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.workload import Workload
 from judgebench.settings import Language
 from judgebench.tasks.evaluate import evaluate
 

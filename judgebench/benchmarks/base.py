@@ -11,12 +11,12 @@ from pydantic import BeforeValidator, Field, SerializeAsAny
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
+from judgebench.config.plugins import plugin_class
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.errors import InputError
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.messages import worded
-from judgebench.plugins import plugin_class
 from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Judgment, Question
 from judgebench.settings import Language, Settings
 

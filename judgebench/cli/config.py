@@ -9,16 +9,16 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from judgebench.benchmarks.base import as_benchmark
-from judgebench.cli.addresses import reveal
-from judgebench.cli.overrides import PROSE_KEYS, from_keys, is_sealed, key_of, unseal, value_of
+from judgebench.config.addresses import reveal
+from judgebench.config.checking import checking
+from judgebench.config.overrides import PROSE_KEYS, from_keys, is_sealed, key_of, unseal, value_of
+from judgebench.config.presets import MODEL_ROLES, preset_names
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
 from judgebench.messages import worded
-from judgebench.presets import MODEL_ROLES, preset_names
-from judgebench.report.tracking import chosen_uri
-from judgebench.run.checking import checking
-from judgebench.run.settings import Invocation, RunSettings
-from judgebench.run.workload import named_benchmark
+from judgebench.pipeline.settings import Invocation, RunSettings
+from judgebench.pipeline.workload import named_benchmark
+from judgebench.report.mlflow.store import chosen_uri
 
 _GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "python", "http", "released"}
 # Keys that hold model presets' names.

@@ -10,11 +10,11 @@ from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from judgebench.cli.overrides import unseal
+from judgebench.config.overrides import unseal
+from judgebench.config.presets import preset_names
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError, JudgebenchError
 from judgebench.messages import worded
-from judgebench.presets import preset_names
 
 INTERRUPTED = 130
 

@@ -9,16 +9,16 @@ from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from judgebench.cli.composing import own_hydra, swept_keys
 from judgebench.cli.config import job_settings
 from judgebench.cli.exits import as_expected
-from judgebench.cli.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep
+from judgebench.config.composing import own_hydra, swept_keys
+from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
 from judgebench.messages import worded
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import RunSettings
 from judgebench.report.result import RunResult
-from judgebench.run.run import Run
-from judgebench.run.settings import RunSettings
 
 
 def execute(run: Run) -> RunResult:
@@ -27,7 +27,10 @@ def execute(run: Run) -> RunResult:
     if (invocation := run.settings.invocation).sweep:
         print(worded("job_heading", job=invocation.job, varied=" ".join(invocation.varied)), flush=True)
     with run:
-        result = import_module(f"judgebench.tasks.{run.settings.task}").execute(run)
+        result = import_module(
+            f"judgebench.tasks.{run.settings.task}"
+            + ".task" * (run.settings.task in ("arena", "audit", "compare", "select"))
+        ).execute(run)
     return result or RunResult(notes=[found.text(run.settings.language or RunResult.language) for found in run.notes])
 
 

@@ -10,7 +10,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from judgebench.cli import exits
-from judgebench.cli.overrides import unseal, value_of
+from judgebench.config.overrides import unseal, value_of
 from judgebench.credentials import bare_config
 from judgebench.errors import InputError
 from judgebench.messages import note, worded
@@ -59,7 +59,7 @@ def _drop_credentials(config: DictConfig) -> None:
 
 def _prepare(config: DictConfig) -> None:
     from judgebench.models.cluster.connection import connect
-    from judgebench.report.tracking import Tracker, chosen_uri
+    from judgebench.report.mlflow.store import Tracker, chosen_uri
 
     launcher = config.hydra.launcher
     kind = launcher._target_.rpartition(".")[2]

@@ -17,11 +17,11 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from judgebench import presets
-from judgebench.cli import addresses, exits
-from judgebench.cli.composing import language_presets, swept_keys, user_presets
+from judgebench.cli import exits
 from judgebench.cli.launchers import ray_address, started_sweeps, unseal_sweeper_results
-from judgebench.cli.overrides import for_hydra, is_sweep, key_of, unseal
+from judgebench.config import addresses, presets
+from judgebench.config.composing import language_presets, swept_keys, user_presets
+from judgebench.config.overrides import for_hydra, is_sweep, key_of, unseal
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
@@ -66,9 +66,9 @@ def _job(command: _Command, config: DictConfig) -> float:
     from judgebench.cli.config import job_settings, plain_values, varied
     from judgebench.cli.jobs import execute
     from judgebench.cli.sweeps import record_outcome
+    from judgebench.pipeline.run import Run
+    from judgebench.pipeline.settings import Invocation
     from judgebench.report.headline import headline
-    from judgebench.run.run import Run
-    from judgebench.run.settings import Invocation
 
     # A launcher may run this in another process.
     _show_notes()

@@ -9,10 +9,10 @@ from judgebench.cli import exits
 from judgebench.cli.jobs import execute, jobs_of
 from judgebench.errors import GateFailedError, InputError
 from judgebench.messages import note
+from judgebench.pipeline.run import Run, output_folder, sweep_folder
+from judgebench.pipeline.settings import EXPORTS, Invocation
 from judgebench.report.result import RunResult
-from judgebench.run.run import Run, output_folder, sweep_folder
-from judgebench.run.settings import EXPORTS, Invocation
-from judgebench.sweeps.jobs import read_jobs, record_failure
+from judgebench.tasks.sweep.jobs import read_jobs, record_failure
 
 # The keys that the summary takes over from the sweep's command.
 SHARED_KEYS = (

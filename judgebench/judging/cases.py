@@ -8,10 +8,10 @@ from itertools import combinations
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.judging.criterion import Criterion
+from judgebench.judging.rubric.criterion import Criterion
 from judgebench.messages import note, some_of, worded
 from judgebench.records import CHECKLIST, LATENCY, Answer, Judgment, Question, paired_samples
-from judgebench.sureness import CaseKey
+from judgebench.records.confidence import CaseKey
 
 # One model's answers from turn 1 up to the turn that is judged.
 Conversation = tuple[Answer, ...]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
-from judgebench.judging.prompt_set import PromptSet
+from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
 from judgebench.messages import worded
 from judgebench.models.caller import Caller

@@ -12,13 +12,13 @@ from pydantic import (
     model_validator,
 )
 
+from judgebench.config.plugins import plugin_class
+from judgebench.config.presets import model_preset
 from judgebench.errors import InputError
-from judgebench.judging.criterion import scale_from_text
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.judging.rubric.criterion import scale_from_text
 from judgebench.messages import worded
 from judgebench.models.settings import LiveModel
-from judgebench.plugins import plugin_class
-from judgebench.presets import model_preset
 from judgebench.records import Kind
 from judgebench.settings import Settings
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
+from judgebench.config.plugins import plugin_class
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
 from judgebench.messages import worded
@@ -15,7 +16,6 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import route
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.prices import FREE, Price
-from judgebench.plugins import plugin_class
 from judgebench.records import Message, Traits
 from judgebench.settings import Settings
 
@@ -166,7 +166,7 @@ def live_model(values: object) -> object:
     if not isinstance(values, dict):
         return values
     try:
-        kind = plugin_class("backend", str(values.get("backend")), ModelSettings, "judgebench.models")
+        kind = plugin_class("backend", str(values.get("backend")), ModelSettings, "judgebench.models.backends")
     except InputError as error:
         # pydantic then says which model is at fault.
         raise ValueError(str(error)) from error

@@ -14,8 +14,8 @@ from judgebench.analysis.figures import (
 )
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
+from judgebench.report.charts.scales import Axis, axis_for
 from judgebench.report.result import RunResult
-from judgebench.report.scales import Axis, axis_for
 
 # The leaderboard's columns, as (figure, variant). The first that a rater has is the one that ranks and is drawn.
 STANDINGS: tuple[tuple[Figure, str | None], ...] = (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from judgebench.analysis.cases import case_observations
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
-from judgebench.analysis.marks import grouped_criterion, under_the_judges_rules
+from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
 from judgebench.report.result import RunResult
@@ -57,7 +57,7 @@ def _raters(result: RunResult) -> list[Rater]:
         return []
     mode = result.info.get("mode")
     return sorted(
-        raters_of(under_the_judges_rules(result.judgments)),
+        raters_of(apply_rubric_rules(result.judgments)),
         key=lambda r: (r.name != result.rater, not r.name.startswith((JURY, CASCADE)), r.name == HUMAN, r.mode != mode),
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.marks import under_the_judges_rules
+from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.raters import raters_of
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Judgment, sample_name
@@ -37,7 +37,7 @@ def mark_examples(result: RunResult) -> Iterator[Example]:
             )
             yield Example(group, title, [(say("reason"), mark.reason or mark.reply or ""), *texts])
 
-    raters = raters_of(under_the_judges_rules(result.judgments))
+    raters = raters_of(apply_rubric_rules(result.judgments))
     people = grouped((mark for rater in raters if rater.name == HUMAN for mark in rater.marks), _item)
     for judge in (rater for rater in raters if rater.name != HUMAN):
         for key, passed in (("false_passes", True), ("false_fails", False)):

@@ -16,16 +16,16 @@ from judgebench.data.runs.folder import JUDGMENTS
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.language import main_language
 from judgebench.messages import note, some_of, worded
+from judgebench.pipeline.estimates import add_estimates
+from judgebench.pipeline.labels import labels_identity, load_labels, on_questions
+from judgebench.pipeline.published import add_leaderboard, recorded_differences, say_what_differs
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.workload import Workload, load_workload, own_files
 from judgebench.records import Question
 from judgebench.report.result import RunResult
-from judgebench.run.estimates import add_estimates
-from judgebench.run.labels import labels_identity, load_labels, on_questions
-from judgebench.run.published import add_leaderboard, recorded_differences, say_what_differs
-from judgebench.run.run import Run
-from judgebench.run.settings import RunSettings
-from judgebench.run.workload import Workload, load_workload, own_files
-from judgebench.sweeps.jobs import Job, read_jobs
-from judgebench.sweeps.summary import add_sweep
+from judgebench.tasks.sweep.jobs import Job, read_jobs
+from judgebench.tasks.sweep.summary import add_sweep
 
 
 def execute(run: Run) -> RunResult:

@@ -1,21 +1,21 @@
 """task=evaluate: answer, judge, estimate."""
 
-from judgebench.compare.floors import check_gate
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.cases import pair_cases, pairings, sampled, single_cases, voted_on
 from judgebench.messages import worded
+from judgebench.pipeline import judge_setup, track_record
+from judgebench.pipeline.estimates import add_estimates
+from judgebench.pipeline.gating import apply_gate
+from judgebench.pipeline.labels import labels_beside, labels_identity
+from judgebench.pipeline.lineup import build_lineup
+from judgebench.pipeline.published import add_leaderboard, live_differences, say_what_differs
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.workload import Workload, load_workload
 from judgebench.report.result import RunResult
-from judgebench.report.terminal import print_transcript
-from judgebench.run import judge_setup, track_record
-from judgebench.run.estimates import add_estimates
-from judgebench.run.gating import apply_gate
-from judgebench.run.labels import labels_beside, labels_identity
-from judgebench.run.lineup import build_lineup
-from judgebench.run.published import add_leaderboard, live_differences, say_what_differs
-from judgebench.run.run import Run
-from judgebench.run.workload import Workload, load_workload
+from judgebench.report.text.terminal import print_transcript
+from judgebench.tasks.compare.floors import check_gate
 
 
 def execute(run: Run) -> RunResult:

@@ -3,12 +3,12 @@
 from judgebench.analysis.summary import summarise
 from judgebench.errors import InputError
 from judgebench.messages import worded
+from judgebench.pipeline.estimates import add_own_layout
+from judgebench.pipeline.lineup import build_lineup
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.workload import load_workload
 from judgebench.report.result import RunResult
-from judgebench.report.terminal import print_transcript
-from judgebench.run.estimates import add_own_layout
-from judgebench.run.lineup import build_lineup
-from judgebench.run.run import Run
-from judgebench.run.workload import load_workload
+from judgebench.report.text.terminal import print_transcript
 
 
 def execute(run: Run) -> RunResult:

@@ -6,8 +6,8 @@ import sys
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.report.tracking import Tracker, runs_link
-from judgebench.run.run import Run
+from judgebench.pipeline.run import Run
+from judgebench.report.mlflow.store import Tracker, runs_link
 
 
 def execute(run: Run) -> None:

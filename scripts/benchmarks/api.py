@@ -13,9 +13,9 @@ from fastapi import FastAPI
 from fastapi.responses import JSONResponse
 from timing import print_machine, timed
 
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.build import build_model
 from judgebench.models.interface import Request
-from judgebench.models.openai.settings import OpenAISettings
 from judgebench.records import Message
 
 CONCURRENCY = 64

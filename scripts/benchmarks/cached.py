@@ -16,8 +16,8 @@ from pathlib import Path
 from timing import print_machine
 
 from judgebench.cli.main import run
+from judgebench.models.backends.openai.backend import ApiModel
 from judgebench.models.interface import Reply, Request
-from judgebench.models.openai.backend import ApiModel
 
 # Nothing listens there, so a call that missed the cache would fail the run.
 MODELS = [

@@ -9,13 +9,13 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
 from judgebench.judging.cases import pair_cases, pairings
 from judgebench.judging.judge import Judge
-from judgebench.judging.prompt_set import PromptSet
+from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
+from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
+from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
-from judgebench.models.hf.loading import load_tokenizer, load_weights
-from judgebench.models.hf.settings import HfSettings
 
 MODELS = ["gpt-3.5-turbo", "vicuna-13b-v1.2", "alpaca-13b"]
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 import yaml
 
 from judgebench.benchmarks.base import as_benchmark
-from judgebench.presets import preset_files
+from judgebench.config.presets import preset_files
 
 Result = TypeVar("Result")
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from judgebench.analysis.calibration import calibrated_estimates
-from judgebench.analysis.clues import clues, item_of, item_values
 from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.features import clues, item_of, item_values
 from judgebench.analysis.prediction import Predictor
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.style import answer_styles

@@ -7,13 +7,13 @@ import threading
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
-from judgebench.arena.judged_run import JudgedRun
-from judgebench.arena.server import build_app, listen, web_server
-from judgebench.arena.settings import ArenaSettings
-from judgebench.arena.streaming import Contender
 from judgebench.data.labelling.vote_store import VoteStore
-from judgebench.generation import GenerationSettings
 from judgebench.models.interface import Reply
+from judgebench.pipeline.players import GenerationSettings
+from judgebench.tasks.arena.judged_run import JudgedRun
+from judgebench.tasks.arena.server import build_app, listen, web_server
+from judgebench.tasks.arena.settings import ArenaSettings
+from judgebench.tasks.arena.streaming import Contender
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
 
 NAMES = ("zebra-7b", "yak-3b")

@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from judgebench.arena.self_naming import Names
-from judgebench.arena.streaming import draft
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.errors import CallsFailedError
+from judgebench.tasks.arena.self_naming import Names
+from judgebench.tasks.arena.streaming import draft
 from tests.arena.sites import NAMES, contender, good_and_poor, prefers_good, running_site
 from tests.harness import served
 

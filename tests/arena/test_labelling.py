@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from judgebench.arena import labelling
-from judgebench.arena.judged_run import JudgedRun
-from judgebench.arena.leaderboard import Leaderboard
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.errors import InputError
+from judgebench.tasks.arena import labelling
+from judgebench.tasks.arena.judged_run import JudgedRun
+from judgebench.tasks.arena.leaderboard import Leaderboard
 from tests.arena.sites import NAMES, good_and_poor, judged_run, prefers_good
 from tests.harness import pick, served
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from judgebench.arena.markup import to_html
+from judgebench.tasks.arena.markup import to_html
 from tests.harness import read_jsonl
 
 

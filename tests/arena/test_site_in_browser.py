@@ -7,13 +7,13 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from judgebench.arena.settings import ArenaSettings
-from judgebench.arena.streaming import Contender
 from judgebench.data.labelling.stored_votes import read_store
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import BudgetError
 from judgebench.models.build import build_model
 from judgebench.models.interface import Reply
-from judgebench.models.openai.settings import OpenAISettings
+from judgebench.tasks.arena.settings import ArenaSettings
+from judgebench.tasks.arena.streaming import Contender
 from tests.arena.sites import NAMES, arena_process, contender, good_and_poor
 from tests.browser import PHONE, chromium, visit
 

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import pytest
 
-import judgebench.audit
-from judgebench.audit.lists import find_list
+import judgebench.tasks.audit
+from judgebench.tasks.audit.lists import find_list
 from tests.harness import prompt_of, read_jsonl, served, shown_pair, write_jsonl
 
-PAIRS = [row for path in (Path(judgebench.audit.__file__).parent / "pairs").glob("*.jsonl") for row in read_jsonl(path)]
+PAIRS = [
+    row for path in (Path(judgebench.tasks.audit.__file__).parent / "pairs").glob("*.jsonl") for row in read_jsonl(path)
+]
 GOOD, BAD = {row["good"] for row in PAIRS}, {row["bad"] for row in PAIRS}
 # Every fourth shipped pair of each file.
 TRAPS = {row["question"] for number, row in enumerate(PAIRS) if number % 4 == 0}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-PAIRS = Path(__file__).resolve().parents[2] / "judgebench" / "audit" / "pairs"
+PAIRS = Path(__file__).resolve().parents[2] / "judgebench" / "tasks" / "audit" / "pairs"
 COUNTS = {"factual_en": 20, "factual_ja": 20, "math_en": 16, "math_ja": 16, "language_ja": 20}
 JAPANESE = re.compile("[ぁ-んァ-ヶ一-龥]")
 DICE = list(product(range(1, 7), repeat=2))

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from mlflow import MlflowClient
 
-from judgebench.cli.overrides import GROUPS
-from judgebench.presets import preset_names
+from judgebench.config.overrides import GROUPS
+from judgebench.config.presets import preset_names
 from tests.harness import prompt_of, served, write_jsonl
 
 

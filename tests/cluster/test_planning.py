@@ -2,14 +2,14 @@
 
 import pytest
 
+from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.cluster.chunks import chunks
 from judgebench.models.cluster.layout import Layout, lay_out
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Request
+from judgebench.pipeline.privacy import Recipients
 from judgebench.records import Message
-from judgebench.report.tracking import Tracker
-from judgebench.run.privacy import Recipients
+from judgebench.report.mlflow.store import Tracker
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.build import build_backend
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from judgebench.analysis.estimator import Estimator, Observation
-from judgebench.compare.changes import Change, jointly
-from judgebench.compare.gate import decide
 from judgebench.records import Estimate
+from judgebench.tasks.compare.changes import Change, jointly
+from judgebench.tasks.compare.gate import decide
 
 
 @pytest.mark.parametrize(("change", "least", "most"), [(0, 0, 0.05), (-1, 0.9, 1)])

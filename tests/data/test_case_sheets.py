@@ -8,8 +8,8 @@ from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.judging.checklist import own_criteria
-from judgebench.judging.rubric import load_rubric
+from judgebench.judging.rubric.checklist import own_criteria
+from judgebench.judging.rubric.files import load_rubric
 from tests.harness import CASES
 
 

@@ -9,7 +9,7 @@ from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.judging.prompt_set import PromptSet
+from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.settings import JudgeSettings
 from judgebench.records import Question
 

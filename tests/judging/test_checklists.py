@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from judgebench.judging.checklist import own_criteria
+from judgebench.judging.rubric.checklist import own_criteria
 from judgebench.records import Question
 from tests.arena.sites import running_site
 from tests.harness import prompt_of, served, write_jsonl

@@ -5,7 +5,7 @@ import pytest
 
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
-from judgebench.judging.prompt_set import PromptSet
+from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.settings import JudgeSettings
 from judgebench.records import Answer, Question
 

@@ -1,8 +1,8 @@
 import pytest
 
-from judgebench.judging.criterion import Criterion
-from judgebench.judging.marks_json import read_marks
 from judgebench.judging.reading import read_choice, read_grade
+from judgebench.judging.rubric.criterion import Criterion
+from judgebench.judging.rubric.marks_json import read_marks
 from judgebench.records import blank_reasoning, only_reasoning, without_thinking
 from tests.harness import CASES, read_jsonl
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from judgebench.errors import InputError
-from judgebench.judging.marks_json import read_marks
-from judgebench.judging.rubric import Criterion, load_rubric
+from judgebench.judging.rubric.files import Criterion, load_rubric
+from judgebench.judging.rubric.marks_json import read_marks
 
 
 def load(tmp_path, name, text):

@@ -5,9 +5,9 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter
 
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.build import build_model
 from judgebench.models.interface import Request, Sampling
-from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.settings import LiveModel
 from judgebench.records import Message
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from judgebench.models.hf import cpu_kernels, engine, tested
-from judgebench.models.hf.hardware import token_budget
+from judgebench.models.backends.hf import cpu_kernels, engine, tested
+from judgebench.models.backends.hf.hardware import token_budget
 from tests.models.architectures import ARCHITECTURES, FAST, save
 from tests.models.asking import ask, replies
 from tests.models.test_local import generated, local, text_of

@@ -11,11 +11,11 @@ from dataclasses import replace
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.models.backends.openai.batches import rows
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import Budget, BudgetError, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.cache import CachedModel
-from judgebench.models.openai.batches import rows
-from judgebench.models.openai.settings import OpenAISettings
 from tests.batch_server import EXPIRED, BatchServer
 from tests.harness import served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
@@ -186,7 +186,7 @@ def test_a_run_stopped_while_reading_results_reads_the_rest_later(server, model)
 
 
 def test_two_runs_at_once_share_a_batch(server, model, monkeypatch):
-    from judgebench.models.openai.batches import job
+    from judgebench.models.backends.openai.batches import job
 
     both, ended = threading.Barrier(2, timeout=20), job.ended
     monkeypatch.setattr(job, "ended", lambda *arguments: (both.wait(), ended(*arguments))[1])

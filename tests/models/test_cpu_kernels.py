@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from judgebench.models.hf import cpu_kernels, prefill
-from judgebench.models.hf.forward import forward
+from judgebench.models.backends.hf import cpu_kernels, prefill
+from judgebench.models.backends.hf.forward import forward
 
 PROMPTS = [[5, 6, 7, *range(10, 10 + size)] for size in (30, 17, 2)]
 CONTINUATION = list(range(60, 70))

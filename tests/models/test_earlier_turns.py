@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from judgebench.models.hf import engine, prefill
+from judgebench.models.backends.hf import engine, prefill
 from judgebench.records import Message
 from tests.models.asking import ask, replies
 from tests.models.test_local import ARCHITECTURES, generated, local, text_of

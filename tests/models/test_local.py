@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from judgebench.errors import InputError
+from judgebench.models.backends.hf import engine, prefill
+from judgebench.models.backends.hf.batching import Row, batches
+from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.build import build_model
-from judgebench.models.hf import engine, prefill
-from judgebench.models.hf.batching import Row, batches
-from judgebench.models.hf.settings import HfSettings
 from tests.models.asking import GRADES, ask, preset, replies
 
 TEMPLATE = "{% for m in messages %}{{ m.content }}{% endfor %}>"

@@ -1,6 +1,6 @@
 import pytest
 
-from judgebench.models.openai.logprobs import Token, symbol_probabilities
+from judgebench.models.backends.openai.logprobs import Token, symbol_probabilities
 from tests.loopback_server import token_entry
 from tests.models.asking import GRADES
 

@@ -10,10 +10,10 @@ import pytest
 
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models import store
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import Budget, BudgetError, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.caller import Caller
-from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.progress import shown_on
 from tests.loopback_server import Response, completion, refusal
 from tests.models.asking import ask, echo, numbered, replies, served_by

@@ -4,9 +4,9 @@ import io
 import pytest
 
 from judgebench.errors import InputError
+from judgebench.models.backends.hf.loading import load_tokenizer
+from judgebench.models.backends.hf.prompts import Prompter
 from judgebench.models.formats import chat_format
-from judgebench.models.hf.loading import load_tokenizer
-from judgebench.models.hf.prompts import Prompter
 from judgebench.records import Message, only_reasoning, without_thinking
 from tests.models.asking import preset
 

@@ -9,10 +9,10 @@ import pytest
 
 from judgebench.errors import CallsFailedError
 from judgebench.messages import worded
+from judgebench.models.backends.openai import calls
 from judgebench.models.build import build_model
 from judgebench.models.cache import request_key
 from judgebench.models.interface import Reply
-from judgebench.models.openai import calls
 from judgebench.models.settings import ModelSettings
 from judgebench.models.store import ReplyStore
 from tests.harness import CASES, prompt_of, read_jsonl, served, write_jsonl

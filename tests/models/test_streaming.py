@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import Budget, BudgetError, MeteredModel
 from judgebench.models.build import build_backend, build_model
 from judgebench.models.cache import CachedModel
-from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Request, Sampling
-from judgebench.models.openai.settings import OpenAISettings
 from judgebench.records import Message
 from tests.loopback_server import Response
 

@@ -10,7 +10,7 @@ import pytest
 from judgebench.api import Results
 from judgebench.messages import collected_notes
 from judgebench.report.charts.gallery import charts_of
-from judgebench.report.page.render import render_report
+from judgebench.report.html.render import render_report
 from judgebench.report.result import RunResult
 from tests.report.runs import contest, estimate, graded, hostile, swept, trained
 

@@ -7,7 +7,7 @@ import pytest
 from judgebench import api
 from judgebench.messages import collected_notes
 from judgebench.report.charts.gallery import charts_of
-from judgebench.report.exports import paper_files
+from judgebench.report.exports.paper import paper_files
 from judgebench.report.result import RunResult, Table
 from tests.harness import prompt_of, served, write_jsonl
 from tests.report.runs import HOSTILE, contest, graded

@@ -5,11 +5,11 @@ from rich.console import Console
 
 from judgebench.messages import Phrases
 from judgebench.records import Answer, Message, Question
+from judgebench.report.exports.sheets import result_sheets
+from judgebench.report.html.cases import browser_data
+from judgebench.report.html.templates import script_json
 from judgebench.report.material import seen_columns
-from judgebench.report.page.cases import browser_data
-from judgebench.report.page.templates import script_json
-from judgebench.report.sheets import result_sheets
-from judgebench.report.terminal import print_result
+from judgebench.report.text.terminal import print_result
 from tests.harness import grade
 from tests.report.runs import marked
 

@@ -5,9 +5,9 @@ import pytest
 
 from judgebench.messages import Phrases
 from judgebench.report.boards import boards
-from judgebench.report.page.cases import browser_data
-from judgebench.report.page.render import render_report
-from judgebench.report.page.verdicts import verdicts
+from judgebench.report.html.cases import browser_data
+from judgebench.report.html.render import render_report
+from judgebench.report.html.verdicts import verdicts
 from judgebench.report.result import RunResult
 from tests.harness import grade, vote
 from tests.report.runs import asked, contest, finished, graded

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from judgebench.report.page.render import render_report
+from judgebench.report.html.render import render_report
 from tests.browser import DESKTOP, PHONE, chromium, visit
 from tests.harness import vote
 from tests.report.runs import HOSTILE, contest, finished, graded, hostile, marked

@@ -1,4 +1,4 @@
-from judgebench.report.page.render import render_report
+from judgebench.report.html.render import render_report
 from tests.browser import chromium, visit
 from tests.report.runs import contest
 

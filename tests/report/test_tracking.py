@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from mlflow import MlflowClient
 
-from judgebench.report import case_table
-from judgebench.report.run_names import job_name
-from judgebench.report.tracking import Tracker
+from judgebench.report.mlflow import case_table
+from judgebench.report.mlflow.run_names import job_name
+from judgebench.report.mlflow.store import Tracker
 from tests.harness import prompt_of, served, write_jsonl
 
 HEADLINE = "0_headline/value"

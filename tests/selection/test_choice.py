@@ -5,11 +5,11 @@ import pytest
 
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.tables.reading import FileSettings
-from judgebench.selection.candidates import Candidate, Recipe
-from judgebench.selection.choice import choose
-from judgebench.selection.combinations import Scored, methods
-from judgebench.selection.recorded import recorded_candidates
-from judgebench.selection.scoring import gold_for
+from judgebench.tasks.select.candidates import Candidate, Recipe
+from judgebench.tasks.select.choice import choose
+from judgebench.tasks.select.combinations import Scored, methods
+from judgebench.tasks.select.recorded import recorded_candidates
+from judgebench.tasks.select.scoring import gold_for
 from tests.harness import vote
 
 RECIPE = Recipe(({"label": "judge"},), {"mode": "pairwise"})

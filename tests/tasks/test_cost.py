@@ -5,7 +5,7 @@ import pytest
 
 from judgebench.identity import content_hash
 from judgebench.models.tokens import Tokens, text_tokens
-from judgebench.report.tracking import Tracker
+from judgebench.report.mlflow.store import Tracker
 from tests.harness import served, write_jsonl
 from tests.loopback_server import Response, completion
 

@@ -11,7 +11,7 @@ from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, USUAL
 from judgebench.data.questions.layouts import case_sheet, in_our_columns
 from judgebench.data.questions.layouts.ragas import PASSAGES
-from judgebench.data.questions.said import Said, said
+from judgebench.data.questions.said import ExtractedText, said
 from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
@@ -42,13 +42,13 @@ class Conversation:
     asked: dict[int, str] = field(default_factory=dict)
     references: dict[int, str] = field(default_factory=dict)
     # By model, None where the file names none.
-    answers: dict[str | None, dict[int, Said]] = field(default_factory=dict)
+    answers: dict[str | None, dict[int, ExtractedText]] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
     one_turn: bool = False
     # The columns that were taken for models only because nothing else explains them.
     guessed_models: tuple[str, ...] = ()
     # FastChat's `choices`, by sample. The first is also in `answers`.
-    samples: dict[int, dict[int, Said]] = field(default_factory=dict)
+    samples: dict[int, dict[int, ExtractedText]] = field(default_factory=dict)
     # The keys of the notes that this row calls for.
     notes: list[str] = field(default_factory=list)
 
@@ -113,7 +113,7 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
     used = {row.column(*names) for names in (ID, QUESTION, REFERENCE, CATEGORY)} | set(numbered)
     used |= {"turn", "turns", "messages", "required_temperature"}
 
-    replies: dict[int, Said] = {}
+    replies: dict[int, ExtractedText] = {}
     question, answer = _question(found), row.get(*ANSWER)
     asked = by_turn(question if isinstance(question, list) else [question], start)
     reference = listed(row, *REFERENCE) if "turns" in row.values else [row.get(*REFERENCE)]
@@ -187,10 +187,10 @@ def _question(found: Conversation) -> Any:
         found.notes.append("lists_as_turns")
         return turns
     # Also a list that is too damaged to be read.
-    return Said(value, structure=_LIST_OF_TEXTS.match(value) is not None)
+    return ExtractedText(value, structure=_LIST_OF_TEXTS.match(value) is not None)
 
 
-def _filled(texts: dict[int, Said]) -> dict[int, str]:
+def _filled(texts: dict[int, ExtractedText]) -> dict[int, str]:
     return {turn: found.text for turn, found in texts.items() if found.text and found.text.strip()}
 
 
@@ -198,7 +198,7 @@ def _own_conversation(found: Conversation, turn: int) -> Conversation:
     values = found.row.values
     found.asked = {turn: text} if (text := as_text(values.get("question"))) else {}
     found.references = {turn: text} if (text := as_text(values.get("reference"))) else {}
-    found.answers = {found.row.text("model"): {turn: Said(as_text(values.get("text")))}}
+    found.answers = {found.row.text("model"): {turn: ExtractedText(as_text(values.get("text")))}}
     found.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from judgebench.data.questions.conversations import Conversation
 from judgebench.data.questions.question_files import FAILURE_MARKER
-from judgebench.data.questions.said import Said
+from judgebench.data.questions.said import ExtractedText
 from judgebench.data.questions.turns import by_turn, turns_in
 from judgebench.messages import worded
 from judgebench.records import LATENCY, OUTPUT_COLUMNS, Answer, Question, only_reasoning
@@ -71,7 +71,7 @@ def failed(answer: Answer, cause: str) -> Answer:
     return replace(answer, text=None, status="failed", error=cause)
 
 
-def _listed_turns(found: Conversation, texts: dict[int, Said], turns: int) -> list[str | None] | None:
+def _listed_turns(found: Conversation, texts: dict[int, ExtractedText], turns: int) -> list[str | None] | None:
     """The list in a cell that answers a whole conversation. One that answers a plain question stays text."""
     if len(texts) != 1 or found.one_turn or found.row.column("messages", "choices", "turns", "question_1", "turn_1"):
         return None
@@ -82,7 +82,7 @@ def _listed_turns(found: Conversation, texts: dict[int, Said], turns: int) -> li
     return items if items and len(items) == turns > 1 and len(found.asked) != 1 else None
 
 
-def _cause_of_failure(reply: Said) -> str | None:
+def _cause_of_failure(reply: ExtractedText) -> str | None:
     if reply.text is None:
         return reply.cause or worded("answer_is_null")
     if reply.text.strip() == FAILURE_MARKER:
@@ -90,7 +90,7 @@ def _cause_of_failure(reply: Said) -> str | None:
     return worded("answer_only_reasoning") if only_reasoning(reply.text) else None
 
 
-def _remark(answer: Answer, reply: Said, *, in_sheet: bool) -> str | None:
+def _remark(answer: Answer, reply: ExtractedText, *, in_sheet: bool) -> str | None:
     if answer.text is None:
         return "answers_only_reasoning" if answer.error == worded("answer_only_reasoning") else None
     if not answer.text.strip():

@@ -14,7 +14,7 @@ _MEDIA_PARTS = ("image", "image_url", "input_image", "audio", "input_audio", "vi
 _PARTS = (*_TEXT_PARTS, *_REASONING_PARTS, *_TOOL_PARTS, *_MEDIA_PARTS, "tool_result")
 
 
-class Said(NamedTuple):
+class ExtractedText(NamedTuple):
     text: str | None
     # Why there is no text, where the file tells.
     cause: str | None = None
@@ -23,8 +23,8 @@ class Said(NamedTuple):
     structure: bool = False
 
 
-def said(value: Any) -> Said:
-    if isinstance(value, Said):
+def said(value: Any) -> ExtractedText:
+    if isinstance(value, ExtractedText):
         return value
     if isinstance(value, dict):
         if (choice := _first_choice(value)) is not None:
@@ -38,13 +38,13 @@ def said(value: Any) -> Said:
             return _from_message(value)
     if isinstance(value, list) and value and all(map(_is_part, value)):
         return _from_parts(value)
-    return Said(as_text(value), structure=isinstance(value, list | dict))
+    return ExtractedText(as_text(value), structure=isinstance(value, list | dict))
 
 
-def from_choice(choice: dict[str, Any]) -> Said:
+def from_choice(choice: dict[str, Any]) -> ExtractedText:
     ending = choice.get("finish_reason")
     if ending in ("error", "abort", "content_filter"):
-        return Said(None, worded("answer_ended_badly", ending=ending))
+        return ExtractedText(None, worded("answer_ended_badly", ending=ending))
     found = said(choice.get("message", choice.get("text")))
     return found._replace(cut_off=ending in ("length", "model_length"))
 
@@ -56,14 +56,14 @@ def _first_choice(value: dict[str, Any]) -> dict[str, Any] | None:
     return None
 
 
-def _from_message(message: dict[str, Any]) -> Said:
+def _from_message(message: dict[str, Any]) -> ExtractedText:
     found = said(message.get("content") or message.get("refusal") or message.get("content"))
     if found.text and found.text.strip():
         return found
     if message.get("tool_calls") or message.get("function_call"):
-        return Said(None, worded("answer_only_tool_call"))
+        return ExtractedText(None, worded("answer_only_tool_call"))
     return (
-        Said(None, worded("answer_only_reasoning"))
+        ExtractedText(None, worded("answer_only_reasoning"))
         if message.get("reasoning_content") or message.get("reasoning")
         else found
     )
@@ -73,7 +73,7 @@ def _is_part(part: object) -> bool:
     return isinstance(part, dict) and part.get("type") in _PARTS
 
 
-def _from_parts(parts: list[Any]) -> Said:
+def _from_parts(parts: list[Any]) -> ExtractedText:
     kinds = [part.get("type") if isinstance(part, dict) else None for part in parts]
     texts = [
         said(part.get("text") or part.get("refusal") or part.get("content")).text or ""
@@ -83,7 +83,7 @@ def _from_parts(parts: list[Any]) -> Said:
         if kind not in _REASONING_PARTS
     ]
     if not texts:
-        return Said(None, worded("answer_only_reasoning") if parts else None)
+        return ExtractedText(None, worded("answer_only_reasoning") if parts else None)
     if all(kind in _TOOL_PARTS + _REASONING_PARTS for kind in kinds):
-        return Said(None, worded("answer_only_tool_call"))
-    return Said("\n".join(texts))
+        return ExtractedText(None, worded("answer_only_tool_call"))
+    return ExtractedText("\n".join(texts))

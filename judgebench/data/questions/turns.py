@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from judgebench.data.questions.said import Said, from_choice, said
+from judgebench.data.questions.said import ExtractedText, from_choice, said
 from judgebench.data.tables.rows import Row
 from judgebench.messages import worded
 
@@ -17,8 +17,8 @@ _LIST_START = re.compile(r"\[\s*([\"'{\]]|null|None)")
 
 @dataclass(slots=True)
 class Chat:
-    asked: dict[int, Said] = field(default_factory=dict)
-    replies: dict[int, Said] = field(default_factory=dict)
+    asked: dict[int, ExtractedText] = field(default_factory=dict)
+    replies: dict[int, ExtractedText] = field(default_factory=dict)
     system: str | None = None
     # Tool calls, their results, or an assistant's words before the first question.
     skipped: bool = False
@@ -55,11 +55,11 @@ def is_chat(value: object) -> bool:
     )
 
 
-def choice_texts(row: Row, choice: object) -> list[Said]:
+def choice_texts(row: Row, choice: object) -> list[ExtractedText]:
     if isinstance(choice, dict) and isinstance(choice.get("turns"), list):
         # FastChat writes ERROR where a local model crashed. In any other layout that word may be an answer.
         return [
-            Said(None, worded("answer_is_error")) if found.text == "ERROR" else found
+            ExtractedText(None, worded("answer_is_error")) if found.text == "ERROR" else found
             for found in map(said, choice["turns"])
         ]
     if isinstance(choice, dict) and "message" in choice:
@@ -106,5 +106,5 @@ def listed(row: Row, *names: str) -> list[Any]:
     return [] if value in (None, "") else [value]
 
 
-def by_turn(values: list[Any], start: int) -> dict[int, Said]:
+def by_turn(values: list[Any], start: int) -> dict[int, ExtractedText]:
     return {turn: said(value) for turn, value in enumerate(values, start)}

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
-from judgebench.judging.rubric import Rubric
-from judgebench.judging.templates import Template
+from judgebench.judging.prompts.templates import Template
+from judgebench.judging.rubric.files import Rubric
 from judgebench.messages import Phrases, worded
 from judgebench.models.interface import Reply, Request
 from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Mark, Preference, Question, Verdict, without_thinking
+from judgebench.records.confidence import certainty_of
 from judgebench.settings import Settings
-from judgebench.sureness import certainty_of
 
 if TYPE_CHECKING:
     from judgebench.judging.settings import JudgeSettings

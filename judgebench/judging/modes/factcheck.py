@@ -2,8 +2,8 @@
 
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.judging.reading import false_statements, read_yes_or_no
-from judgebench.judging.templates import builtin_prompt
 from judgebench.records import Mark
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from judgebench.data.judgments.arena_hard_games import LEVELS, SPELLINGS
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode, likeliest
+from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.judging.reading import last_verdict
-from judgebench.judging.templates import builtin_prompt
 from judgebench.records import Preference, Winner
 
 

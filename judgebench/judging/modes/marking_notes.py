@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from judgebench.errors import InputError
 from judgebench.judging.modes.single import Single
-from judgebench.judging.templates import builtin_prompt
+from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.messages import worded
 from judgebench.records import Question
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode, likeliest
+from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.judging.reading import CHOICES, Choice, read_choice
-from judgebench.judging.templates import builtin_prompt
 from judgebench.records import Preference, Winner
 
 _WINNERS: dict[Choice, Winner] = {"A": "model", "B": "opponent", "tie": "tie"}

@@ -8,14 +8,14 @@ from judgebench.data.questions.columns import REFERENCE
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.judging.cases import PASSAGES, Case
-from judgebench.judging.checklist import own_columns, own_criteria
-from judgebench.judging.checks import Check
-from judgebench.judging.criterion import Criterion
-from judgebench.judging.marks_json import marks_schema, read_marks
 from judgebench.judging.modes.base import JudgeMode, likeliest
-from judgebench.judging.rubric import MAX_CRITERIA, Rubric, load_rubric
+from judgebench.judging.prompts.templates import builtin_prompt
+from judgebench.judging.rubric.checklist import own_columns, own_criteria
+from judgebench.judging.rubric.checks import Check
+from judgebench.judging.rubric.criterion import Criterion
+from judgebench.judging.rubric.files import MAX_CRITERIA, Rubric, load_rubric
+from judgebench.judging.rubric.marks_json import marks_schema, read_marks
 from judgebench.judging.settings import JudgeSettings
-from judgebench.judging.templates import builtin_prompt
 from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.models.interface import Request
 from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question, Verdict

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
-from judgebench.judging.criterion import Criterion
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.judging.reading import last_verdict
-from judgebench.judging.templates import builtin_prompt
+from judgebench.judging.rubric.criterion import Criterion
 from judgebench.messages import Phrases, some_of, worded
 from judgebench.records import Mark, Question
 

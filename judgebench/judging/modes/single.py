@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.judging.reading import read_grade
 from judgebench.judging.settings import JudgeSettings
-from judgebench.judging.templates import builtin_prompt
 from judgebench.records import Grade
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from judgebench.models.backends.hf.backend import LocalModel
+from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.cluster.connection import connect
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.hf.backend import LocalModel
-from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Reply, Request, Wrapper
 
 if TYPE_CHECKING:

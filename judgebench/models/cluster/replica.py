@@ -3,10 +3,10 @@
 import os
 
 from judgebench.errors import JudgebenchError
+from judgebench.models.backends.hf.backend import LocalModel
+from judgebench.models.backends.hf.checkpoint import downloaded_commit, local_folder
+from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.formats import FORMATS, chat_format
-from judgebench.models.hf.backend import LocalModel
-from judgebench.models.hf.checkpoint import downloaded_commit, local_folder
-from judgebench.models.hf.settings import HfSettings
 from judgebench.models.interface import Reply, Request
 
 

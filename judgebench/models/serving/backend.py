@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
+from judgebench.models.backends.openai.backend import ApiModel
+from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.interface import Reply, Request, Wrapper
-from judgebench.models.openai.backend import ApiModel
-from judgebench.models.openai.settings import OpenAISettings
 from judgebench.models.serving.process import HOST, Server
 
 

@@ -8,8 +8,8 @@ from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.charts.canvas import COLOURS, Canvas, scale, series_style
 from judgebench.report.charts.chart import Chart
+from judgebench.report.charts.scales import RATE_AXIS, fitted
 from judgebench.report.result import RunResult
-from judgebench.report.scales import RATE_AXIS, fitted
 
 _FEWEST_POINTS = 3
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
+from judgebench.report.charts.scales import Axis
 from judgebench.report.numbers import number, span
-from judgebench.report.scales import Axis
-from judgebench.report.text import clipped, one_line, width_of
+from judgebench.report.text.characters import clipped, one_line, width_of
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

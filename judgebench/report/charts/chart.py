@@ -13,7 +13,7 @@ from judgebench.messages import Phrases, note, some_of
 from judgebench.report.charts.canvas import GRID, INK, QUIET, WIDTH, Canvas
 from judgebench.report.charts.fonts import families, without_glyph
 from judgebench.report.charts.svg import for_browsers
-from judgebench.report.text import clipped
+from judgebench.report.text.characters import clipped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

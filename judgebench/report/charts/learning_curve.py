@@ -8,9 +8,9 @@ from judgebench.messages import Phrases
 from judgebench.report.boards import Board
 from judgebench.report.charts.canvas import DASHED, QUIET, Canvas, scale, series_style
 from judgebench.report.charts.chart import Chart
+from judgebench.report.charts.scales import around, fitted
 from judgebench.report.result import RunResult
-from judgebench.report.scales import around, fitted
-from judgebench.report.text import clipped
+from judgebench.report.text.characters import clipped
 
 
 def _training(model: str, step: int) -> str:

@@ -6,9 +6,9 @@ from judgebench.messages import Phrases
 from judgebench.records import Estimate
 from judgebench.report.charts.canvas import DASHED, QUIET, Canvas, scale
 from judgebench.report.charts.chart import Chart
+from judgebench.report.charts.scales import around, fitted
 from judgebench.report.result import RunResult
-from judgebench.report.scales import around, fitted
-from judgebench.report.text import clipped
+from judgebench.report.text.characters import clipped
 
 _MOST_CANDIDATES = 40
 

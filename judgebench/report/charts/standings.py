@@ -7,9 +7,9 @@ from judgebench.messages import Phrases
 from judgebench.report.boards import Board
 from judgebench.report.charts.canvas import GRID, QUIET, WIDTH, Canvas, room_for, series_style
 from judgebench.report.charts.chart import Chart
+from judgebench.report.charts.scales import axis_for
 from judgebench.report.result import RunResult
-from judgebench.report.scales import axis_for
-from judgebench.report.text import clipped
+from judgebench.report.text.characters import clipped
 
 _RADAR_SPOKES = range(3, 17)
 _MOST_IN_RADAR, _MOST_IN_HEAT_MAP, _MOST_IN_LEADERBOARD = 6, 16, 40

@@ -10,9 +10,9 @@ from judgebench.messages import Phrases
 from judgebench.records import Estimate
 from judgebench.report.charts.canvas import INK, QUIET, Canvas, series_style
 from judgebench.report.charts.chart import Chart
+from judgebench.report.charts.scales import around, axis_for
 from judgebench.report.result import RunResult
-from judgebench.report.scales import around, axis_for
-from judgebench.report.text import clipped
+from judgebench.report.text.characters import clipped
 
 _MOST_ROWS, _MOST_SERIES = 30, 12
 _SET = "set."

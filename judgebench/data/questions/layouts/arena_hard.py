@@ -3,7 +3,7 @@
 from typing import Any
 
 from judgebench.data.questions.columns import ID
-from judgebench.data.questions.said import Said, said
+from judgebench.data.questions.said import ExtractedText, said
 from judgebench.data.questions.turns import listed
 from judgebench.data.tables.rows import Row
 from judgebench.messages import worded
@@ -23,5 +23,7 @@ def _message(message: Any) -> Any:
     match message:
         case {"role": "assistant", "content": {"answer": answer} as content}:
             thought_only = content.get("thought") and not answer
-            return message | {"content": Said(None, worded("answer_only_reasoning")) if thought_only else said(answer)}
+            return message | {
+                "content": ExtractedText(None, worded("answer_only_reasoning")) if thought_only else said(answer)
+            }
     return message

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from judgebench.data.questions.said import Said, said
+from judgebench.data.questions.said import ExtractedText, said
 from judgebench.data.questions.turns import list_in
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.messages import worded
@@ -58,11 +58,11 @@ def _body(values: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _answer(values: dict[str, Any]) -> Said:
+def _answer(values: dict[str, Any]) -> ExtractedText:
     body = _body(values)
     if error := values.get("error") or body.get("error"):
         parts = (error.get("code"), error.get("message")) if isinstance(error, dict) else (error,)
-        return Said(None, worded("batch_request_failed", parts=": ".join(str(part) for part in parts if part)))
+        return ExtractedText(None, worded("batch_request_failed", parts=": ".join(str(part) for part in parts if part)))
     if (found := said(body)).structure:
-        return Said(None, worded("batch_result_empty", response=values["response"].get("status_code")))
+        return ExtractedText(None, worded("batch_result_empty", response=values["response"].get("status_code")))
     return found

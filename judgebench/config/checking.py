@@ -1,0 +1,48 @@
+"""From plain values to checked settings, with errors in the user's own keys."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from judgebench.errors import InputError
+from judgebench.messages import worded
+from judgebench.pipeline.settings import RunSettings
+
+
+@contextmanager
+def checking(*group: str) -> Iterator[None]:
+    """`group` is where in a run's settings the checked values stand."""
+    try:
+        yield
+    except ValidationError as error:
+        problems = (_problem({**details, "loc": (*group, *details["loc"])}) for details in error.errors()[:2])
+        raise InputError("\n".join(problems)) from None
+
+
+def _problem(details: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, details["loc"]))
+    if details["type"] == "extra_forbidden":
+        others = [known for known in _keys(RunSettings) if known != key]
+        close = difflib.get_close_matches(key, others, n=1, cutoff=0.75)
+        return worded("key_unknown", key=key) + (
+            worded("key_hint", close=close[0]) if close else worded("help_lists_keys")
+        )
+    if details["type"] == "value_error":
+        return f"{key}: {details['ctx']['error']}"
+    given = "" if isinstance(details["input"], dict) else f"={details['input']}"
+    return worded("value_refused", key=key, given=given, problem=details["msg"])
+
+
+def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for name, field in annotation.model_fields.items():
+            yield prefix + name
+            yield from _keys(field.annotation, f"{prefix}{name}.")
+        # A plug-in's keys are those of a subclass.
+        for subclass in annotation.__subclasses__():
+            yield from _keys(subclass, prefix)
+    for member in get_args(annotation):
+        yield from _keys(member, prefix)

@@ -1,0 +1,179 @@
+"""Rewrites what users type into what Hydra's grammar accepts, keeping their text out of OmegaConf's hands."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
+from os import PathLike, fspath
+from urllib.parse import quote, unquote
+
+from judgebench.config.addresses import hide
+from judgebench.config.presets import MODEL_ROLES
+from judgebench.credentials import ADDRESS, bare, with_bare_addresses
+from judgebench.errors import InputError
+from judgebench.messages import worded
+
+GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
+# Keys, by their last part, whose values are prose: never a list, never interpolated.
+PROSE_KEYS = {"question", "system_prompt", "chat_template"}
+_LIST_KEYS = {
+    "model_raters",
+    "human_raters",
+    "answers",
+    "judgments",
+    "votes",
+    "select.prompts",
+    "select.rubrics",
+    "select.costs",
+}
+_TEXT_KEYS = {
+    *PROSE_KEYS,
+    *_LIST_KEYS,
+    *("questions", "references", "output_dir", "cache_dir", "data_dir", "tracking_uri", "experiment_name", "raters"),
+    *(
+        "label",
+        "system_prompt_file",
+        "path",
+        "name",
+        "base_url",
+        "url",
+        "version",
+        "function",
+        "answer_path",
+        "context_path",
+        "api_version",
+        "revision",
+        "prompts",
+        "against",
+        "critical",
+        "math_pairs",
+        "store",
+        "run",
+        "host",
+        "rubric",
+        "rubrics",
+        "costs",
+        "examples",
+        "before",
+        "after",
+        "factual_pairs",
+    ),
+}
+SWEEP_FLAGS = ("-m", "--multirun", "hydra.mode=MULTIRUN")
+_SEALED = "text%"
+_OVERRIDE = re.compile(r"(\+{0,2})([^\W\d][\w.@/-]*)=(.*)", re.DOTALL)
+_ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|[^,]*)\s*(?:,|$)""", re.DOTALL)
+# Inside a list or a dict: a quoted text, or an unquoted address that is a whole value.
+_INNER_TEXT = re.compile(r"""'[^']*'|"[^"]*"|(?:^|(?<=[:,\[]))\s*\w[\w+]*://[^\s'",\]}]+(?=\s*(?:[,\]}]|$))""")
+_ADDRESS_KEYS = ("base_url", "tracking_uri")
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""", re.DOTALL)
+
+
+def is_sweep(arguments: Sequence[str]) -> bool:
+    return any(flag in arguments for flag in SWEEP_FLAGS)
+
+
+def for_hydra(argument: str, sweep: bool) -> str:
+    override = _OVERRIDE.fullmatch(argument)
+    if override is None or re.match(r"hydra[./]", override[2]):
+        return argument
+    _, key, value = override.groups()
+    if key in MODEL_ROLES[1:]:
+        return f"model@{key}={_preset_names(value)}"
+    if key in GROUPS or "@" in key:
+        return f"{key}={_preset_names(value)}"
+    for_an_app = re.search(r"\.(headers|extra_paths)\.", key) or (".body." in key and "{{" in value)
+    if key.rpartition(".")[2] in _TEXT_KEYS or key.startswith("columns.") or for_an_app:
+        if not sweep and key.rpartition(".")[2] in PROSE_KEYS:
+            value = value if value == "null" else _seal(value)
+        else:
+            value = ",".join(_sealed_value(key, item) for item in (_items(value) if sweep else [value]))
+    elif key.endswith(".serve"):
+        commands = _items(value) if sweep else [value]
+        value = ",".join(_sealed_list(command) if command.startswith("[") else command for command in commands)
+    elif key == "audit.probes":
+        value = re.sub(r"(?<!['\"])\bnull\b", "'null'", value)
+    elif not value.isascii() and not re.search(r"['\"]", value):
+        value = re.sub(r"[^,\[\]{}:]*[^\x00-\x7f][^,\[\]{}:]*", lambda word: _seal(word[0].strip()), value)
+    value = _INNER_TEXT.sub(_hidden_if_an_address, value) if "://" in value else value
+    # With "++" a preset need not list a key for it to be set. A typo is caught after composing, with a suggestion.
+    return f"++{key}={value}"
+
+
+def from_keys(keys: Mapping[str, object]) -> Iterator[str]:
+    """Python values as Hydra's overrides. Text stays text, and a dict sets the keys under its own."""
+    for key, value in keys.items():
+        if isinstance(value, Mapping):
+            yield from from_keys({f"{key}.{inner}": item for inner, item in value.items()})
+        elif key not in (*GROUPS, *MODEL_ROLES):
+            yield f"++{key}={_literal(key, value)}"
+        elif isinstance(value, str):
+            yield for_hydra(f"{key}={value}", sweep=False)
+        elif value is not None:
+            raise InputError(worded("group_takes_a_name", key=key, name=type(value).__name__))
+
+
+def _literal(key: str, value: object) -> str:
+    if isinstance(value, str | PathLike):
+        return _sealed_text(fspath(value), key)
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{name}:{_literal(key, item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return f"[{','.join(_literal(key, item) for item in value)}]"
+    if value is None or isinstance(value, Real):
+        return "null" if value is None else str(value)
+    raise InputError(worded("key_takes_plain_values", key=key, name=type(value).__name__))
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+")
+
+
+def value_of(override: str) -> str:
+    """Fit to show: an address is without its password."""
+    value, name = unseal(override.partition("=")[2].replace("'", "")), key_of(override).rpartition(".")[2]
+    return value if name in PROSE_KEYS else bare(value) if name in _ADDRESS_KEYS else with_bare_addresses(value)
+
+
+def unseal(text: str) -> str:
+    return re.sub(rf"{_SEALED}([\w%.~-]*)", lambda sealed: unquote(sealed[1], errors="surrogateescape"), text)
+
+
+def is_sealed(text: str) -> bool:
+    return text.startswith(_SEALED)
+
+
+def _preset_names(value: str) -> str:
+    if not value:
+        raise InputError(worded("preset_name_missing"))
+    return value if value.isascii() else ",".join(f"'{name}'" for name in value.split(","))
+
+
+def _items(value: str) -> list[str]:
+    return [item.strip() for item in _ITEM.findall(value) if item.strip()]
+
+
+def _sealed_value(key: str, value: str) -> str:
+    if value == "null":
+        return value
+    if key in _LIST_KEYS and value.startswith("[") and value.endswith("]"):
+        return _sealed_list(value)
+    return _seal(value, key)
+
+
+def _sealed_list(value: str) -> str:
+    return f"[{','.join(map(_seal, _items(value[1:].removesuffix(']'))))}]"
+
+
+def _hidden_if_an_address(found: re.Match[str]) -> str:
+    text = found[0].strip().strip("'\"")
+    return _sealed_text(text) if ADDRESS.fullmatch(text) and bare(text) != text and "${" not in text else found[0]
+
+
+def _seal(value: str, key: str = "") -> str:
+    quoted = _QUOTED.fullmatch(value)
+    return _sealed_text(value[1:-1] if quoted else value, key)
+
+
+def _sealed_text(text: str, key: str = "") -> str:
+    text = hide(text) if key.endswith(_ADDRESS_KEYS) or ADDRESS.fullmatch(text) else text
+    return f"'{_SEALED}{quote(text, safe='', errors='surrogateescape').replace('~', '%7E')}'"

@@ -1,0 +1,53 @@
+"""Where presets are found: the package's `conf/`, then the user's `./conf`."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from judgebench.errors import InputError
+from judgebench.messages import languages, worded
+
+MODEL_ROLES = ("model", "baseline", "judge_model")
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the folder inside the package; a clone has it at the top.
+BUILTIN = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+
+
+def user_folder() -> Path | None:
+    folder = Path("conf").resolve()
+    return folder if folder.is_dir() and folder != BUILTIN else None
+
+
+def preset_files(group: str) -> dict[str, Path]:
+    """As in Hydra, a built-in preset wins over the user's of the same name."""
+    return {path.stem: path for folder in (user_folder(), BUILTIN) if folder for path in folder.glob(f"{group}/*.yaml")}
+
+
+def preset_names(group: str) -> list[str]:
+    return sorted({*preset_files(group), *(languages() if group == "language" else ())})
+
+
+def model_preset(name: Any) -> Any:
+    """A model preset's keys, read without Hydra. What is not a name is given back as it is."""
+    if not isinstance(name, str):
+        return name
+    values = _with_parents(name, ())
+    return values | {"label": values.get("label") or name}
+
+
+def _with_parents(name: str, children: tuple[str, ...]) -> dict[str, Any]:
+    files = preset_files("model")
+    if name not in files or name in children:
+        raise InputError(worded("no_such_model_preset", name=name, files=", ".join(sorted(files))))
+    try:
+        own = dict(yaml.safe_load(files[name].read_bytes()))
+    except (yaml.YAMLError, TypeError, ValueError) as error:
+        raise InputError(worded("not_a_preset", files=files[name], error=error)) from error
+    parents = [str(parent) for parent in own.pop("defaults", ()) if parent != "_self_"]
+    return {key: value for parent in parents for key, value in _with_parents(parent, (*children, name)).items()} | own
+
+
+def hidden_presets(folder: Path) -> list[Path]:
+    twins = ((path, BUILTIN / path.relative_to(folder)) for path in folder.glob("*/*.yaml"))
+    return [path for path, builtin in twins if builtin.exists() and builtin.read_bytes() != path.read_bytes()]

@@ -1,0 +1,1 @@
+"""Several judges as one rater: juries and cascades."""

@@ -1,0 +1,78 @@
+"""Judges in a row, from the cheapest. Each passes on the cases that it is unsure of."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from judgebench.judging.cases import Case
+from judgebench.judging.judge import Judge
+from judgebench.judging.panels.panel import Panel
+from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.messages import note
+from judgebench.models.caller import Caller
+from judgebench.models.settings import ModelSettings
+from judgebench.records import CASCADE, Judgment
+from judgebench.records.confidence import USUAL_THRESHOLD, CaseKey, case_of, confidence
+from judgebench.records.pooling import total_cost
+
+
+def text_verdicts_if_no_logprobs(member: ModelSettings, prompts: PromptSet) -> PromptSet:
+    """The strongest judges often give no probabilities, which only those before them need."""
+    if prompts.settings.verdict == "text" or getattr(member, "logprobs", True):
+        return prompts
+    note("cascade_member_in_text", judge=member.display_name)
+    return prompts.with_settings(prompts.settings.changed(verdict="text"))
+
+
+class Cascade(Panel):
+    title = CASCADE
+    _prompts_for = staticmethod(text_verdicts_if_no_logprobs)
+
+    def __init__(self, judges: Sequence[Judge]) -> None:
+        super().__init__(judges)
+        settings = self.settings
+        self.threshold = USUAL_THRESHOLD if settings.cascade_threshold is None else settings.cascade_threshold
+        self.traits["cascade_threshold"] = f"{self.threshold:g}"
+        self._costs: dict[str, float | None] = {}
+
+    def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
+        """Its own verdicts, and then the first judge's. A later judge's are on no fair sample, so get no figures."""
+        self._say_how_it_passes_on()
+        verdicts: dict[CaseKey, list[Judgment]] = defaultdict(list)
+        asked: dict[CaseKey, list[Judgment]] = defaultdict(list)
+        stages, waiting = [], cases
+        for stage, judge in enumerate(self.judges):
+            stages.append(rows := judge.rate(waiting, caller))
+            # The next judge needs the memory.
+            judge.model.close()
+            own = [row for row in rows if row.mode == self.mode.name]
+            sure = confidence(own)
+            verdicts |= {case: [] for case in sure}
+            for row in own:
+                verdicts[case_of(row)].append(replace(row, call=row.call._replace(escalations=stage)))
+                asked[case_of(row)].append(row)
+            waiting = [case for case in waiting if sure.get(case.key, 1.0) < self.threshold]
+        last, reached = total_cost(stages[-1]), len(sure)
+        cost = total_cost(row for rows in stages for row in rows)
+        alone = last * len(verdicts) / reached if last is not None and reached else None
+        saved = None if cost is None or alone is None else alone - cost
+        self._costs = {"cost_usd": cost, "last_alone_usd": alone, "saved_usd": saved}
+        return [self._own(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows] + stages[0]
+
+    def record(self) -> dict[str, Any]:
+        return {"cascade": {"threshold": self.threshold, **self._costs}}
+
+    def _own(self, row: Judgment, rows: int, asked: Sequence[Judgment]) -> Judgment:
+        cost = total_cost(asked)
+        return replace(
+            row.by(rater=self.name, traits=self.traits), call=row.call._replace(cost_usd=cost and cost / rows)
+        )
+
+    def _say_how_it_passes_on(self) -> None:
+        settings = self.settings
+        if settings.verdict == "logprobs":
+            if settings.cascade_threshold is None:
+                note("cascade_threshold_unset", threshold=self.threshold)
+        elif settings.repeats == 1 and not (settings.compares and settings.orders == "both"):
+            note("cascade_never_unsure", judge=self.judges[0].name)

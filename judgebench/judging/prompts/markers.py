@@ -1,0 +1,22 @@
+"""Keeps users' and models' text inside its slot of a prompt."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+# What templates mark their slots with: [a heading], 【one】, "### One:", "=== one ===", <|a tag|> or <one>.
+_MARKER = re.compile(
+    r"^\[[^\[\]\n]+\]$|^【[^】\n]+】$|^#+ [^\n]*\w[^\n]*$|^[=*-]{3,} ?\w[^\n]*$|<\|[^|\n]+\|>|</?\w[\w -]*>",
+    re.MULTILINE,
+)
+_DELIMITERS = "[]【】<>|#=*-: "
+
+
+@lru_cache(maxsize=256)
+def marker_escaper(skeleton: str) -> Callable[[str], str]:
+    """Given a prompt with empty slots, a function that turns its markers into plain words wherever they occur."""
+    markers = sorted(set(_MARKER.findall(skeleton)), key=len, reverse=True)
+    if not markers:
+        return lambda text: text
+    pattern = re.compile("|".join(re.escape(marker).replace(r"\ ", r"[ \t]+") for marker in markers), re.IGNORECASE)
+    return lambda text: pattern.sub(lambda found: f"({found[0].strip(_DELIMITERS)})", text)

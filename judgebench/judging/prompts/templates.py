@@ -1,0 +1,129 @@
+"""Jinja prompt templates: ours, and a user's own."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any, Protocol
+
+from jinja2 import StrictUndefined, TemplateError, meta
+from jinja2.sandbox import SandboxedEnvironment
+
+from judgebench.errors import InputError
+from judgebench.judging.cases import PASSAGES, Case
+from judgebench.messages import some_of, worded
+from judgebench.records import REMARKS, Message
+
+BUILTIN_FOLDER = Path(__file__).parent
+_CASE_VARIABLES = {
+    "question",
+    "answer",
+    "answer_a",
+    "answer_b",
+    "reference",
+    "history",
+    "turn",
+    "category",
+    "fields",
+    "criteria",
+}
+_JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+# Applied to every text that goes into a slot.
+Quote = Callable[[str], str]
+
+
+def words_in(source: str) -> set[str]:
+    """Every name in a template's tags, whether as a variable or as a key of `fields`."""
+    return {word for tag in re.findall(r"\{[{%].*?[%}]\}", source, re.DOTALL) for word in re.findall(r"\w+", tag)}
+
+
+class Template(Protocol):
+    source: str
+    can_rename: bool
+
+    def fits(self, *, pair: bool, turn: int, reference: bool) -> bool: ...
+
+    def render(self, case: Case, quote: Quote) -> tuple[Message, ...]: ...
+
+
+class _Fields(dict[str, str]):
+    """Asked for a `context` that it lacks, it gives the retrieved passages. A loop over it shows them only once."""
+
+    def get(self, name: str, default: Any = None) -> Any:
+        names = PASSAGES if name == "context" else (name,)
+        return next((self[each] for each in names if super(_Fields, self).get(each)), super().get(name, default))
+
+    def __missing__(self, name: str) -> str:
+        if (text := self.get(name)) is None:
+            raise KeyError(name)
+        return text
+
+
+class JinjaTemplate:
+    """Serves the modes and turns whose variables it uses."""
+
+    def __init__(self, source: str, name: str, options: Mapping[str, Any]) -> None:
+        self.source, self._name, self._options = source, name, options
+        try:
+            self.variables = meta.find_undeclared_variables(_JINJA.parse(source))
+            self._template = _JINJA.from_string(source)
+        except TemplateError as error:
+            raise InputError(
+                worded("template_broken", name=name, error=getattr(error, "lineno", "?"), message=error.message)
+            ) from error
+        # Remarks often hold an earlier verdict.
+        self._hidden = set(REMARKS) - words_in(source) - set(options.get("shown_columns") or ())
+        self.can_rename = "name_a" in self.variables
+        if "answer" not in self.variables and not {"answer_a", "answer_b"} <= self.variables:
+            raise InputError(worded("template_shows_no_answer", name=name))
+
+    def check_variables(self, columns: Collection[str]) -> None:
+        known = _CASE_VARIABLES | set(columns)
+        if unknown := self.variables - known - set(self._options):
+            raise InputError(
+                worded(
+                    "template_variables_unknown",
+                    name=self._name,
+                    unknown=some_of(sorted(unknown)),
+                    known=", ".join(sorted(known)),
+                )
+            )
+
+    def fits(self, *, pair: bool, turn: int, reference: bool) -> bool:
+        needed = {"answer_a" if pair else "answer"}
+        needed |= {"history"} if turn > 1 else set()
+        needed |= {"reference"} if reference else set()
+        return needed <= self.variables
+
+    def render(self, case: Case, quote: Quote) -> tuple[Message, ...]:
+        *history, current = (_turn_slots(case, turn, quote) for turn in range(1, case.turn + 1))
+        fields = _Fields({name: quote(text) for name, text in case.question.fields.items() if name not in self._hidden})
+        context = (
+            dict.fromkeys(self.variables, "") | fields | dict(self._options) | current | {"criteria": case.criteria}
+        )
+        category = quote(case.question.category or "")
+        try:
+            text = self._template.render(context, history=history, turn=case.turn, category=category, fields=fields)
+        except TemplateError as error:
+            raise InputError(f"{self._name}: {error.message}") from error
+        return (Message("user", text),)
+
+
+def _turn_slots(case: Case, turn: int, quote: Quote) -> dict[str, str]:
+    names = ("answer_a", "answer_b") if case.is_pair else ("answer",)
+    slots = {name: quote(side[turn - 1].visible_text) for name, side in zip(names, case.sides, strict=True)}
+    reference = case.question.reference(turn)
+    return slots | {
+        "question": quote(case.sides[0][turn - 1].question),
+        "reference": (reference and quote(reference)) or "",
+    }
+
+
+def builtin_file(name: str, language: str) -> str:
+    if not (path := BUILTIN_FOLDER / language / name).is_file():
+        raise InputError(worded("language_lacks_prompt", language=language, path=path))
+    return path.read_text(encoding="utf-8")
+
+
+def builtin_prompt(name: str, language: str) -> str:
+    return builtin_file(f"{name}.jinja", language)

@@ -1,0 +1,1 @@
+"""Rubrics: criteria for a judge to mark, and checks that need no judge."""

@@ -1,0 +1,71 @@
+"""A case's own criteria: the points of its checklist, and its own scale."""
+
+import json
+import re
+import unicodedata
+
+from pydantic import ValidationError
+
+from judgebench.data.tables.rows import BULLET
+from judgebench.errors import InputError
+from judgebench.judging.rubric.criterion import Criterion
+from judgebench.messages import worded
+from judgebench.records import CHECKLIST, Question
+
+_LEVEL = "score{}_description"
+_OWN_SCALE = ("score_rubric", "criteria", *map(_LEVEL.format, range(1, 11)))
+_NUMBER = r"([-+−－＋]?\d+(?:[.．]\d+)?)"
+_WEIGHT = re.compile(
+    rf"^[\[［](?=[-+−－＋]){_NUMBER}[\]］]\s*|\s*[(（\[［](?:(?:weight|重み)\s*[:：=]?\s*{_NUMBER}|(?=[-+−－＋]){_NUMBER}\s*点?)[)）\]］]$",
+    re.IGNORECASE,
+)
+
+
+class Point(Criterion):
+    origin = "case"
+
+
+def own_columns(question: Question) -> list[str]:
+    """Those that become criteria, and so are not shown as material too."""
+    has_scale = "score_rubric" in question.fields or _LEVEL.format(1) in question.fields
+    return [name for name in (CHECKLIST, *_OWN_SCALE * has_scale) if name in question.fields]
+
+
+def own_criteria(question: Question) -> list[Point]:
+    """Points are named by their place, so that figures can group them."""
+    try:
+        points = enumerate(_points(question.fields.get(CHECKLIST, "").strip()), 1)
+        return [Point(name=f"{CHECKLIST} {n}", description=text, weight=w) for n, (text, w) in points] + _scale(
+            question
+        )
+    except ValidationError:
+        raise InputError(worded("point_weight_zero", id=question.id)) from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(worded("checklist_unreadable", id=question.id)) from None
+
+
+def _points(text: str) -> list[tuple[str, float]]:
+    if re.match(r'\[\s*(["{]|\]$)', text):
+        entries = json.loads(text)
+        return [
+            _point(e) if isinstance(e, str) else (e["criterion"], e.get("points", e.get("weight", 1))) for e in entries
+        ]
+    return [point for line in text.split("\n") if (point := _point(line))[0]]
+
+
+def _point(line: str) -> tuple[str, float]:
+    text = BULLET.sub("", line.strip())
+    if (weight := _WEIGHT.search(text)) is None:
+        return text, 1.0
+    written = unicodedata.normalize("NFKC", next(filter(None, weight.groups()))).replace("−", "-")
+    return _WEIGHT.sub("", text, count=1), float(written)
+
+
+def _scale(question: Question) -> list[Point]:
+    fields = json.loads(text) if (text := question.fields.get("score_rubric")) else question.fields
+    marks = [mark for mark in range(1, 11) if fields.get(_LEVEL.format(mark))]
+    if not marks and not text:
+        return []
+    levels = [f"{mark}: {fields[_LEVEL.format(mark)]}" for mark in range(1, max(2, *marks) + 1)]
+    description = "\n".join(filter(None, [fields.get("criteria"), *levels]))
+    return [Point(name="scale", description=description, scale=(1, len(levels)))]

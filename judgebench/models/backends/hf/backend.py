@@ -1,0 +1,57 @@
+"""A Hugging Face model in this process. torch and transformers are imported at the first real call."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import asdict
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from judgebench.identity import content_hash
+from judgebench.messages import worded
+from judgebench.models.backends.hf.checkpoint import check_checkpoint, weights_version
+from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.formats import chat_format
+from judgebench.models.interface import Reply, Request
+from judgebench.models.progress import step
+
+if TYPE_CHECKING:
+    from judgebench.models.backends.hf.engine import Engine
+
+_LOADING = Lock()
+_CHANGES_REPLIES = {"stop", "reasoning_tokens", "template_options", "tokenizer", "dtype", "context_length"}
+
+
+class LocalModel:
+    def __init__(self, settings: HfSettings) -> None:
+        self.settings = settings
+        self._format = chat_format(settings.chat_template)
+        self._system, self._code = settings.system_text(), settings.users_code()
+        self._engine: Engine | None = None
+        self._busy = Lock()
+
+    def fingerprint(self) -> str:
+        """For a hub model that has never been downloaded, this changes once it has been."""
+        options = self.settings.model_dump(include=_CHANGES_REPLIES)
+        return content_hash([weights_version(self.settings), asdict(self._format), self._system, options, *self._code])
+
+    def check(self, example: Request) -> None:
+        check_checkpoint(self.settings)
+
+    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        if not requests:
+            return
+        with self._busy:
+            if self._engine is None:
+                self.check(requests[0])
+                # transformers changes global state while it imports and loads, such as the default dtype.
+                with _LOADING, step(worded("loading", model=self.settings.display_name)):
+                    from judgebench.models.backends.hf.engine import Engine
+
+                    self._engine = Engine(self.settings, self._format, self._system)
+            yield from self._engine.complete(requests)
+
+    def close(self) -> None:
+        if self._engine is not None:
+            from judgebench.models.backends.hf.hardware import release_memory
+
+            self._engine = None
+            release_memory()

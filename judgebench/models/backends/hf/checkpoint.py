@@ -1,0 +1,109 @@
+"""What can be known of a checkpoint without loading it or touching the network."""
+
+import json
+import os
+import re
+from glob import glob
+from pathlib import Path
+
+from judgebench.errors import InputError
+from judgebench.identity import by_number, content_hash
+from judgebench.messages import note, some_of, worded
+from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.formats import no_template_error
+
+_HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".jinja", ".txt", ".py", ".tiktoken"}
+ADAPTER_CONFIG = "adapter_config.json"
+_FULL_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+def local_folder(settings: HfSettings) -> Path | None:
+    folder = Path(settings.path).expanduser()
+    return folder if folder.is_dir() else None
+
+
+def file_at_hand(settings: HfSettings, name: str) -> Path | None:
+    """A file of the folder, or of a hub id in this machine's hub cache."""
+    if folder := local_folder(settings):
+        return folder / name if (folder / name).is_file() else None
+    if not _HUB_ID.fullmatch(settings.path):
+        return None
+    from huggingface_hub import try_to_load_from_cache
+
+    file = try_to_load_from_cache(settings.path, name, revision=settings.revision)
+    return Path(file) if isinstance(file, str) else None
+
+
+def downloaded_commit(settings: HfSettings) -> str | None:
+    """The commit that a hub id resolves to in this machine's hub cache."""
+    config = file_at_hand(settings, "config.json") or file_at_hand(settings, ADAPTER_CONFIG)
+    return config.parent.name if config and not local_folder(settings) else None
+
+
+def adapter_base(settings: HfSettings) -> HfSettings | None:
+    """The model that an adapter is loaded over. None if this is no adapter."""
+    if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:
+        return None
+    if any(any(file.parent.glob(pattern)) for pattern in _FULL_WEIGHTS):
+        raise InputError(worded("weights_and_adapter", path=settings.path, adapter_config=ADAPTER_CONFIG))
+    try:
+        config = dict(json.loads(file.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(worded("cannot_read_file", file=file, error=error)) from error
+    if config.get("peft_type") != "LORA" or config.get("alora_invocation_tokens"):
+        raise InputError(worded("adapter_not_lora", path=settings.path))
+    path = str(config.get("base_model_name_or_path") or "")
+    base = settings.model_copy(update={"path": path, "revision": config.get("revision")})
+    if not path or not (local_folder(base) or _HUB_ID.fullmatch(path)) or file_at_hand(base, ADAPTER_CONFIG):
+        raise InputError(worded("adapter_base_absent", path=path, file=file))
+    return base
+
+
+def weights_version(settings: HfSettings) -> str:
+    base = adapter_base(settings)
+    return _own_version(settings) + (f" over {_own_version(base)}" if base else "")
+
+
+def _own_version(settings: HfSettings) -> str:
+    folder = local_folder(settings)
+    if folder is None:
+        return f"{settings.path}@{downloaded_commit(settings) or settings.revision}"
+    files = {file.name: file.stat() for file in folder.iterdir() if file.suffix in _MODEL_FILES and file.is_file()}
+    # With the path, since two checkpoints of one architecture may share every name, size and time.
+    return content_hash([folder.resolve(), {name: (stat.st_size, stat.st_mtime_ns) for name, stat in files.items()}])
+
+
+def check_checkpoint(settings: HfSettings) -> None:
+    folder = local_folder(settings)
+    if folder is None:
+        if not _HUB_ID.fullmatch(settings.path):
+            raise InputError(worded("no_such_model_folder", path=settings.path))
+    elif base := adapter_base(settings):
+        if not any(file_at_hand(settings, f"adapter_model.{suffix}") for suffix in ("safetensors", "bin")):
+            raise InputError(worded("adapter_lacks_weights", folder=folder, adapter_config=ADAPTER_CONFIG))
+        check_checkpoint(base.model_copy(update={"chat_template": "own"}) if _has_template(folder) else base)
+    elif not (folder / "config.json").is_file():
+        raise InputError(worded("not_a_model_folder", folder=folder))
+    elif settings.chat_template is None and not _has_template(folder):
+        raise no_template_error(settings.path)
+
+
+def _has_template(folder: Path) -> bool:
+    config = folder / "tokenizer_config.json"
+    return any(folder.glob("chat_template.*")) or (config.is_file() and b'"chat_template"' in config.read_bytes())
+
+
+def matching_checkpoints(pattern: str) -> dict[str, str]:
+    """The folders that a pattern names, in the order of their numbers, each with what sets it apart."""
+    path = Path(pattern).expanduser()
+    if not re.search(r"[*?[]", pattern) or path.is_dir():
+        return {}
+    matches = sorted(map(Path, glob(str(path), recursive=True)), key=by_number)  # noqa: PTH207 (it may be absolute)
+    folders = [each for each in matches if any((each / name).is_file() for name in ("config.json", ADAPTER_CONFIG))]
+    if not folders:
+        raise InputError(worded("pattern_matches_no_model", pattern=pattern, adapter_config=ADAPTER_CONFIG))
+    if others := [each.name for each in matches if each.is_dir() and each not in folders]:
+        note("not_checkpoints", pattern=pattern, folders=some_of(others))
+    shared = Path(os.path.commonpath([folder.parent for folder in folders]))
+    return {str(folder): folder.relative_to(shared).as_posix() for folder in folders}

@@ -1,0 +1,151 @@
+"""Loads a checkpoint's tokenizer and weights, quietly."""
+
+import json
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from judgebench.errors import InputError
+from judgebench.messages import note, worded
+from judgebench.models.backends.hf.checkpoint import ADAPTER_CONFIG, adapter_base, downloaded_commit, local_folder
+from judgebench.models.backends.hf.downloading import download_progress
+from judgebench.models.backends.hf.hardware import best_dtype, placement
+from judgebench.models.backends.hf.pieces import PlainSentencePiece
+from judgebench.models.backends.hf.settings import HfSettings
+
+_ROUND_TRIP = "Two  spaces, 日本語の鬱と𠮷, 🙂"
+_PIECES = ("spiece.model", "tokenizer.model")
+
+
+def load_tokenizer(settings: HfSettings) -> Any:
+    """An adapter's own tokenizer and template if it has them, else its base's."""
+    base = _base(settings)
+    files = [each for each in (settings, base) if each]
+    if settings.tokenizer == "sentencepiece" and not any(_fetch(each, *_PIECES) for each in files):
+        # Many fine-tunes of a preset's model are saved with the converted tokenizer alone.
+        note("no_sentencepiece", model=settings.path)
+        return load_tokenizer(settings.model_copy(update={"tokenizer": "auto"}))
+    names = _PIECES if settings.tokenizer == "sentencepiece" else ("tokenizer.json", "vocab.json", *_PIECES)
+    tokenizer = _tokenizer(base if base and not _fetch(settings, *names) else settings)
+    if settings.tokenizer == "auto":
+        own = _template(settings) if base else tokenizer.chat_template
+        tokenizer.chat_template = own or tokenizer.chat_template or _template(base or settings)
+    tokens = tokenizer.encode(_ROUND_TRIP, add_special_tokens=False)
+    returned = tokenizer.decode(tokens, clean_up_tokenization_spaces=False).strip()
+    if returned != _ROUND_TRIP:
+        note("tokenizer_loses_text", model=settings.path, text=_ROUND_TRIP, returned=returned)
+    return tokenizer
+
+
+def _tokenizer(settings: HfSettings) -> Any:
+    with _loading(settings) as (source, revision):
+        if settings.tokenizer == "auto":
+            return transformers.AutoTokenizer.from_pretrained(
+                source, revision=revision, trust_remote_code=settings.trust_remote_code
+            )
+        if (file := _fetch(settings, *_PIECES)) is None:
+            raise InputError(worded("no_pieces_file", pieces=" or ".join(_PIECES), path=settings.path))
+        legacy = _json(settings, "tokenizer_config.json").get("legacy")
+        return PlainSentencePiece(str(file), space_after_end=legacy is not False)
+
+
+def _template(settings: HfSettings) -> Any:
+    if file := _fetch(settings, "chat_template.jinja"):
+        return file.read_text(encoding="utf-8")
+    # A model that also reads images may keep its template in the second file.
+    found = (_json(settings, name).get("chat_template") for name in ("tokenizer_config.json", "chat_template.json"))
+    template = next(filter(None, found), None)
+    return {one["name"]: one["template"] for one in template} if isinstance(template, list) else template
+
+
+def _json(settings: HfSettings, name: str) -> dict[str, Any]:
+    with _loading(settings):
+        return json.loads(file.read_bytes()) if (file := _fetch(settings, name)) else {}
+
+
+def _fetch(settings: HfSettings, *names: str) -> Path | None:
+    """The first of these files that the checkpoint has."""
+    lenient = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
+    with _loading(settings) as (source, revision):
+        files = (transformers.utils.cached_file(source, name, revision=revision, **lenient) for name in names)
+        return next((Path(file) for file in files if file), None)
+
+
+def _base(settings: HfSettings) -> HfSettings | None:
+    # The cache key names the commit that these two come from.
+    _fetch(settings, ADAPTER_CONFIG, "config.json")
+    return adapter_base(settings)
+
+
+def load_weights(settings: HfSettings) -> Any:
+    base = _base(settings)
+    return _with_adapter(_full_weights(base), settings) if base else _full_weights(settings)
+
+
+def _with_adapter(model: Any, settings: HfSettings) -> Any:
+    """Not merged, since in bfloat16 that would round much of the adapter away."""
+    import peft
+
+    with _loading(settings) as (source, revision), warnings.catch_warnings():
+        # peft only warns, and would then answer as the base does.
+        warnings.filterwarnings("error", ".*missing adapter keys")
+        try:
+            return peft.PeftModel.from_pretrained(model, source, revision=revision).get_base_model().eval()
+        except torch.OutOfMemoryError:
+            raise
+        except (RuntimeError, UserWarning) as error:
+            cause = " ".join(str(error).split())[:300]
+            raise InputError(worded("adapter_misfits", path=settings.path, cause=cause)) from error
+
+
+def _model_class(source: str, revision: str | None) -> Any:
+    """Some models that also read images are registered only as such, though they answer text."""
+    from transformers.models.auto import modeling_auto as known
+
+    kind = transformers.PreTrainedConfig.get_config_dict(source, revision=revision)[0].get("model_type")
+    if kind in known.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES and kind not in known.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES:
+        return transformers.AutoModelForImageTextToText
+    return transformers.AutoModelForCausalLM
+
+
+def _full_weights(settings: HfSettings) -> Any:
+    with _loading(settings) as (source, revision), download_progress(settings.display_name) as shown:
+        model, report = _model_class(source, revision).from_pretrained(
+            source,
+            revision=revision,
+            trust_remote_code=settings.trust_remote_code,
+            dtype=best_dtype(settings),
+            device_map=placement(settings),
+            output_loading_info=True,
+            **({} if local_folder(settings) else shown),
+        )
+    # transformers would fill these with random numbers, and its warning is silenced.
+    if missing := sorted(report["missing_keys"]):
+        raise InputError(worded("weights_missing", path=settings.path, count=len(missing), missing=missing[0]))
+    if model.config.is_encoder_decoder:
+        raise InputError(worded("encoder_decoder", path=settings.path))
+    return model.eval()
+
+
+@contextmanager
+def _loading(settings: HfSettings) -> Iterator[tuple[str, str | None]]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    for name in ("httpx", "httpx2"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        # Held to the commit already here, so that new weights never mix with replies cached from the old.
+        yield str(local_folder(settings) or settings.path), downloaded_commit(settings) or settings.revision
+    except torch.OutOfMemoryError as error:
+        raise InputError(worded("model_too_large", path=settings.path)) from error
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(worded("cannot_load", path=settings.path, cause=cause)) from error

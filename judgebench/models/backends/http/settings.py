@@ -1,0 +1,151 @@
+"""`model=http`."""
+
+import json
+import logging
+import os
+import re
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from judgebench.credentials import bare, secrets_in
+from judgebench.errors import InputError
+from judgebench.messages import worded
+from judgebench.models.backends.app.settings import AppError, AppSettings, Call, as_chat
+from judgebench.models.backends.http.documents import at_path, filled, slots_in
+from judgebench.models.backends.openai.failures import MissingKeyError, retry_after
+from judgebench.models.hosts import UNKNOWN_HOST, host_of
+from judgebench.models.interface import Request
+
+_SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|passw", re.IGNORECASE)
+_KNOWN_SLOT = re.compile(r"question|history|messages|(fields|env)\..+")
+
+
+class HttpSettings(AppSettings):
+    url: str = ""
+    headers: dict[str, str] = Field(default_factory=dict)
+    # Empty is {"question": the question}.
+    body: dict[str, Any] = Field(default_factory=dict)
+    # None takes the whole reply as text.
+    answer_path: str | None = "answer"
+    context_path: str | None = None
+    extra_paths: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _sendable(self) -> Self:
+        if not self.url.startswith(("http://", "https://")) or host_of(self.url) == UNKNOWN_HOST or slots_in(self.url):
+            raise ValueError(worded("url_needed"))
+        if unknown := sorted(slot for slot in slots_in(self._body) if not _KNOWN_SLOT.fullmatch(slot)):
+            raise ValueError(worded("body_slots_unknown", unknown=unknown[0]))
+        if not slots_in(self._body) & {"question", "messages"}:
+            raise ValueError(worded("body_lacks_question"))
+        for name, value in self.headers.items():
+            slots = slots_in(value)
+            if not all(slot.startswith("env.") for slot in slots):
+                raise ValueError(worded("header_slots", name=name))
+            if _SECRET_HEADER.search(name) and not slots:
+                raise ValueError(worded("header_holds_secret", name=name))
+        if "answer" in self.extra_paths or (self._paths and self.answer_path is None):
+            raise ValueError(worded("answer_path_needed"))
+        return self
+
+    @property
+    def _body(self) -> dict[str, Any]:
+        return self.body or {"question": "{{ question }}"}
+
+    @property
+    def _paths(self) -> dict[str, str]:
+        return ({"context": self.context_path} if self.context_path else {}) | self.extra_paths
+
+    def _named(self, kind: str) -> list[str]:
+        slots = slots_in([self._body, self.headers])
+        return sorted(slot.removeprefix(kind) for slot in slots if slot.startswith(kind))
+
+    @property
+    def weights(self) -> str:
+        return bare(self.url).partition("://")[2]
+
+    @property
+    def destinations(self) -> list[str]:
+        return [self.url]
+
+    @property
+    def columns_read(self) -> tuple[str, ...]:
+        return tuple(self._named("fields."))
+
+    @property
+    def extras(self) -> dict[str, bool]:
+        return dict.fromkeys(self._paths, True)
+
+    @property
+    def takes_history(self) -> bool:
+        return bool(slots_in(self._body) & {"history", "messages"})
+
+    def _environment(self) -> dict[str, str]:
+        values = {name: os.environ.get(name, "").strip() for name in self._named("env.")}
+        if unset := [name for name, value in values.items() if not value]:
+            raise MissingKeyError(worded("variable_needed", model=self.display_name, unset=unset[0]))
+        return {f"env.{name}": value for name, value in values.items()}
+
+    def secrets(self) -> set[str]:
+        return secrets_in(self.url) | set(self._environment().values())
+
+    def check(self) -> None:
+        # The HTTP library would quote such a header in its own error.
+        for name, value in filled(self.headers, self._environment()).items():
+            if not ((name + value).isascii() and (name + value).isprintable()):
+                raise InputError(worded("header_characters", name=name))
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Call]:
+        import httpx2
+
+        # It logs a line for every request.
+        logging.getLogger("httpx2").setLevel(logging.WARNING)
+        headers = httpx2.Headers({"Content-Type": "application/json"})
+        headers.update(filled(self.headers, self._environment()))
+        limits = httpx2.Limits(max_connections=None)
+        # A redirect could take the text and the headers to any host.
+        async with httpx2.AsyncClient(headers=headers, timeout=None, limits=limits, follow_redirects=False) as client:
+            yield partial(self._post, client)
+
+    async def _post(self, client: Any, request: Request) -> Mapping[str, object]:
+        import httpx2
+
+        chat = as_chat(request)
+        values = {"question": chat[-1]["content"], "history": chat[:-1], "messages": chat, **self._environment()}
+        values |= {f"fields.{name}": request.fields.get(name, "") for name in self.columns_read}
+        try:
+            response = await client.post(self.url, content=json.dumps(filled(self._body, values)))
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            unreachable = isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL)
+            raise AppError(f"{type(error).__name__}: {error}", retry=True, unreachable=unreachable) from None
+        status = response.status_code
+        if 300 <= status < 400:
+            target = bare(response.headers.get("location", ""))
+            raise AppError(worded("redirect_not_followed", status=status, target=target))
+        if status >= 400:
+            passing = status in (408, 429) or status >= 500
+            raise AppError(f"HTTP {status}: {response.text}", retry=passing, wait=retry_after(response.headers))
+        return self._read(response.text)
+
+    def _read(self, text: str) -> dict[str, object]:
+        if self.answer_path is None:
+            return {"answer": text}
+        try:
+            document = json.loads(text.removeprefix("\ufeff"))
+        except (ValueError, RecursionError):
+            raise AppError(worded("reply_not_json", text=text)) from None
+        try:
+            found = {"answer": at_path(document, self.answer_path)}
+        except LookupError:
+            shown = json.dumps(document, ensure_ascii=False)
+            raise AppError(worded("nothing_at_answer_path", answer_path=self.answer_path, shown=shown)) from None
+        for name, path in self._paths.items():
+            found[name] = None
+            with suppress(LookupError):
+                found[name] = at_path(document, path)
+        return found

@@ -1,0 +1,88 @@
+"""An HTTP client that moves chat completions to Ollama's own route, so that retries and budgets stay in one place."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+import httpx2
+import openai
+
+from judgebench.messages import worded
+from judgebench.models.backends.ollama.wire import chat_request, completion, refusal
+from judgebench.models.backends.openai.settings import OpenAISettings
+
+_SIGNATURE = b'"system_fingerprint":"fp_ollama"'
+
+
+class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
+    """Where the settings do not say that the server is Ollama, its first reply does, and is asked for again."""
+
+    def __init__(self, settings: OpenAISettings, **options: Any) -> None:
+        super().__init__(**options)
+        self._settings = settings
+        self._is_ollama = settings.ollama_options is not None
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        if self._is_ollama:
+            native = await self._native(request, options)
+            if native.status_code not in (404, 405):
+                return native
+        response = await super().send(request, **options)
+        if self._is_ollama:
+            # Another server may stand at this address. Ollama's own /v1 is not to be trusted.
+            await response.aread()
+            return (
+                httpx2.Response(400, json={"error": worded("ollama_api_hidden")}, request=request)
+                if _SIGNATURE in response.content
+                else response
+            )
+        if options.get("stream") or _SIGNATURE not in response.content:
+            return response
+        again = await self._native(request, options)
+        # A gateway in front of Ollama may pass on /v1 alone.
+        self._is_ollama = again.status_code not in (401, 403, 404, 405)
+        return again if self._is_ollama else response
+
+    async def _native(self, request: httpx2.Request, options: dict[str, Any]) -> httpx2.Response:
+        body = chat_request(json.loads(request.content), self._settings.ollama_options or {}, self._settings.omit)
+        root = request.url.path.removesuffix("/chat/completions").removesuffix("/v1")
+        native = httpx2.Request(
+            "POST",
+            request.url.copy_with(path=f"{root}/api/chat"),
+            headers={name: value for name, value in request.headers.items() if name != "content-length"},
+            json=body,
+            extensions=request.extensions,
+        )
+        response = await super().send(native, **options)
+        if response.is_success and body["stream"]:
+            if "event-stream" in response.headers.get("content-type", ""):
+                return response
+            return httpx2.Response(200, stream=_Events(response), request=request)
+        await response.aread()
+        status, reply = response.status_code, {"error": response.text}
+        with suppress(ValueError, TypeError):
+            reply = dict(response.json())
+        if response.is_success and "error" not in reply:
+            reply = reply if "choices" in reply else completion(reply, streamed=False)
+        else:
+            status, reply = refusal(status, str(reply.get("error", reply)))
+        return httpx2.Response(status, content=json.dumps(reply), request=request)
+
+
+class _Events(httpx2.AsyncByteStream):
+    """Ollama's lines of JSON as server-sent events."""
+
+    def __init__(self, response: httpx2.Response) -> None:
+        self._response = response
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        held = b""
+        # Not aiter_lines, which also splits at line breaks that JSON allows inside a string.
+        async for data in self._response.aiter_bytes():
+            *lines, held = (held + data).split(b"\n")
+            for line in filter(bytes.strip, lines):
+                yield f"data: {json.dumps(completion(json.loads(line), streamed=True))}\n\n".encode()
+
+    async def aclose(self) -> None:
+        await self._response.aclose()

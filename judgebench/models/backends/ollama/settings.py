@@ -1,0 +1,36 @@
+"""The keys of `backend: ollama`."""
+
+from typing import Any
+
+from pydantic import Field
+
+from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.interface import Request
+from judgebench.records import Traits
+
+_DEFAULT_WINDOW = 4096
+_TEMPLATE_TOKENS = 64
+
+
+class OllamaSettings(OpenAISettings):
+    backend: str = "ollama"
+    base_url: str | None = "http://localhost:11434/v1"
+    # The window, in tokens, for a prompt and its reply. None leaves it to the server.
+    context_length: int | None = Field(None, ge=1, exclude_if=lambda length: length is None)
+
+    @property
+    def ollama_options(self) -> dict[str, Any]:
+        return {"num_ctx": self.context_length} if self.context_length else {}
+
+    def also_in_key(self, request: Request) -> object:
+        """Replies that came through Ollama's /v1 are reused only if greedy, and too short to have been cut."""
+        texts = [self.system_text() or "", *(message.content for message in request.messages)]
+        # A token holds at least one byte.
+        most = sum(len(text.encode(errors="replace")) + _TEMPLATE_TOKENS for text in texts)
+        most += request.sampling.max_new_tokens + self.reasoning_tokens
+        if most <= _DEFAULT_WINDOW and request.sampling.temperature == 0 and not self.context_length:
+            return None
+        return ["whole", self.ollama_options, super().also_in_key(request)]
+
+    def _own_traits(self) -> Traits:
+        return super()._own_traits() | {"context_length": str(self.context_length or "")}

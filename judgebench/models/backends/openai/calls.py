@@ -1,0 +1,233 @@
+"""Concurrent calls with bounded retries."""
+
+import asyncio
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import httpx2
+import openai
+
+from judgebench.credentials import secrets_in
+from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import worded
+from judgebench.models.backends.ollama.client import OllamaAwareClient
+from judgebench.models.backends.openai.client_options import client_options
+from judgebench.models.backends.openai.failures import Refusal, TransientError, redacted, retry_after
+from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.streaming import read_stream
+from judgebench.models.backends.openai.thread import Emit
+from judgebench.models.backends.openai.wire import (
+    SchemaSupport,
+    error_inside,
+    hidden_in_replies,
+    limit_key,
+    parameters,
+    read_reply,
+)
+from judgebench.models.hosts import refuse_elsewhere, route
+from judgebench.models.interface import Attempts, Reply, Request
+from judgebench.models.settings import with_system_prompt
+
+_LONGEST_BACKOFF = 30
+_LONGEST_RETRY_AFTER = 300
+# A server that fails this many requests in a row, retries and all, is down.
+_MOST_GIVEN_UP = 32
+
+
+class Caller:
+    def __init__(
+        self, settings: OpenAISettings, key: str | None, system: str | None, schemas: SchemaSupport, local_only: bool
+    ) -> None:
+        self._local_only = local_only
+        self._schemas = schemas
+        self._settings = settings
+        self._key = key
+        self._secrets = secrets_in(settings.url) | ({key} if key else set())
+        self._system = system
+        self._answered = 0
+        self._given_up = 0
+        self._paused_at = self._paused_until = 0.0
+
+    async def run(self, requests: Sequence[Request], emit: Emit) -> None:
+        waiting = iter(requests)
+        self._emit = emit
+
+        async def work(client: openai.AsyncOpenAI) -> None:
+            for request in waiting:
+                reply = await self._with_retries(client, request)
+                if request.on_arrival:
+                    request.on_arrival(reply)
+                # No further call until this reply is saved.
+                await emit(reply)
+
+        try:
+            async with self._client() as client, asyncio.TaskGroup() as workers:
+                for _ in range(min(self._settings.concurrency, len(requests))):
+                    workers.create_task(work(client))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    def _client(self) -> openai.AsyncOpenAI:
+        settings = self._settings
+        options = client_options(settings, self._key)
+        hooks = {"request": [self._stay_local] if self._local_only else []}
+        options["http_client"] = OllamaAwareClient(settings, event_hooks=hooks)
+        if settings.dated_azure:
+            return openai.AsyncAzureOpenAI(
+                azure_endpoint=settings.endpoint, api_version=settings.api_version, **options
+            )
+        return openai.AsyncOpenAI(base_url=settings.endpoint, **options)
+
+    async def _stay_local(self, request: Any) -> None:
+        """Runs before every connection, the ones that follow a redirect included."""
+        refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
+
+    async def _with_retries(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
+        sent = parameters(request, self._settings)
+        failures = request.attempts.wasted if request.attempts else 0
+        answered = self._answered
+        while True:
+            while (pause := self._paused_until - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            try:
+                reply = await self._attempt(client, request, sent)
+            except TransientError as error:
+                # Being turned away while others get through is queueing, not failing.
+                if not (error.rate_limited and self._answered > answered):
+                    failures += 1
+                answered = self._answered
+                if failures > self._settings.max_retries:
+                    return self._give_up(request, sent, error)
+                await asyncio.sleep(self._wait(error, failures))
+            else:
+                self._answered += 1
+                self._given_up = 0
+                return reply
+
+    def _wait(self, error: TransientError, failures: int) -> float:
+        if error.wait is None:
+            backoff = self._settings.retry_wait * 2 ** max(0, failures - 1)
+            return min(backoff, _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
+        if error.wait > _LONGEST_RETRY_AFTER:
+            raise CallsFailedError(worded("wait_too_long", server=self._settings.server, wait=error.wait, error=error))
+        if error.rate_limited:
+            # Refusals of calls that were already on their way do not start everyone's wait afresh.
+            if (now := time.monotonic()) >= self._paused_until:
+                self._paused_at = now
+            self._paused_until = max(self._paused_until, self._paused_at + error.wait)
+        return error.wait
+
+    def _give_up(self, request: Request, sent: dict[str, Any], error: TransientError) -> Reply:
+        who = worded("model_at_server", model=self._settings.display_name, server=self._settings.server)
+        self._given_up += 1
+        if error.unreachable:
+            raise CallsFailedError(worded("server_unreachable", who=who, error=error))
+        if self._given_up >= _MOST_GIVEN_UP:
+            raise CallsFailedError(worded("calls_keep_failing", given_up=self._given_up, who=who, error=error))
+        return Reply(id=request.id, error=str(error), sent=sent)
+
+    async def _attempt(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
+        with_schema = "response_format" in sent and "response_format" not in self._settings.extra_body
+        if with_schema and self._schemas.accepted is False:
+            return await self._without_schema(client, request, sent)
+        attempts = request.attempts or Attempts()
+        if not attempts.begin():
+            return Reply(id=request.id, error=worded("retry_over_budget"), sent=sent)
+        try:
+            outcome = await self._send(client, request, sent)
+        except TransientError as error:
+            if error.unreachable:
+                attempts.refused()
+            else:
+                attempts.lost(error.reply)
+            raise
+        except UnicodeEncodeError:
+            attempts.refused()
+            return Reply(id=request.id, error=worded("prompt_not_unicode"), sent=sent)
+        if isinstance(outcome, Reply):
+            if with_schema:
+                self._schemas.accepted = True
+            return outcome
+        refusal = outcome
+        if refusal.may_be_billed:
+            attempts.lost()
+        else:
+            attempts.refused()
+        limit = limit_key(self._settings)
+        if 0 < (room := refusal.room(sent[limit]) or 0) < sent[limit]:
+            return await self._attempt(client, request, sent | {limit: room})
+        if with_schema and not self._schemas.accepted and refusal.may_be_about_schema:
+            reply = await self._without_schema(client, request, sent)
+            # The schema was the cause only if the request works without it.
+            if reply.error is None:
+                self._schemas.accepted = False
+            return reply
+        refusal.raise_if_fatal(self._settings, sent)
+        if refusal.transient:
+            raise TransientError(str(refusal), wait=refusal.wait, rate_limited=refusal.status == 429)
+        return Reply(id=request.id, error=str(refusal), sent=sent)
+
+    async def _send(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply | Refusal:
+        conversation = with_system_prompt(request.messages, self._system)
+        messages: list[Any] = [{"role": message.role, "content": message.content} for message in conversation]
+        # The HTTP library's own timeout starts afresh with every byte.
+        deadline = asyncio.get_running_loop().time() + self._settings.timeout
+        try:
+            if request.streamed:
+                return await self._streamed(client, request, messages, sent, deadline)
+            async with asyncio.timeout_at(deadline):
+                response = await client.chat.completions.with_raw_response.create(
+                    model=self._settings.name, messages=messages, extra_body=sent
+                )
+        except TimeoutError:
+            raise TransientError(self._too_slow) from None
+        except openai.APIConnectionError as error:
+            if isinstance(error.__cause__, InputError):
+                raise error.__cause__ from None
+            kind = type(error.__cause__ or error).__name__
+            message = redacted(f"{kind}: {str(error.__cause__ or '') or error}", self._secrets)
+            unreachable = kind in ("ConnectError", "ConnectTimeout", "ProxyError", "UnsupportedProtocol")
+            raise TransientError(message, unreachable=unreachable) from None
+        except openai.APIStatusError as error:
+            # Returned, so that no traceback carries the SDK's error, which may quote the key.
+            return Refusal.read(error.status_code, error.body, self._secrets, retry_after(error.response.headers))
+        if inside := error_inside(response.content):
+            return Refusal.read(response.status_code, inside, self._secrets, retry_after(response.headers))
+        return read_reply(response.content, request, sent, self._settings, self._secrets)
+
+    @property
+    def _too_slow(self) -> str:
+        return worded("reply_timeout", timeout=self._settings.timeout)
+
+    async def _streamed(
+        self, client: openai.AsyncOpenAI, request: Request, messages: list[Any], sent: dict[str, Any], deadline: float
+    ) -> Reply:
+        async with asyncio.timeout_at(deadline):
+            chunks = await client.chat.completions.create(
+                model=self._settings.name,
+                messages=messages,
+                stream=True,
+                stream_options={"include_usage": True},
+                extra_body=sent,
+            )
+        try:
+            async with chunks, asyncio.timeout_at(deadline):
+                body = await read_stream(
+                    chunks,
+                    lambda text: self._emit(Reply(id=request.id, text=text, partial=True)),
+                    hidden_in_replies(self._secrets),
+                )
+            return read_reply(body, request, sent, self._settings, self._secrets)
+        # Not retried, as the reader already has the start of this reply.
+        except (openai.APIError, httpx2.HTTPError, ValueError, TimeoutError, TransientError) as error:
+            cause = self._too_slow if isinstance(error, TimeoutError) else error
+            return Reply(
+                id=request.id, error=redacted(worded("stream_broke_off", cause=cause), self._secrets), sent=sent
+            )
+
+    async def _without_schema(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
+        reply = await self._attempt(client, request, {k: v for k, v in sent.items() if k != "response_format"})
+        return replace(reply, sent=reply.sent | {"response_format": "refused by the server"})

@@ -1,0 +1,185 @@
+"""Requests to chat-completion parameters, and the server's JSON to replies."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from judgebench.credentials import masked
+from judgebench.identity import content_hash
+from judgebench.messages import worded
+from judgebench.models.backends.openai.failures import TransientError, no_logprobs_error, redacted
+from judgebench.models.backends.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
+from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.interface import Reply, Request
+from judgebench.records import only_reasoning
+
+# Finish reasons, as servers spell them. Some servers give none. Any other means that the reply broke off.
+_ENDED = {"", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "complete", "completed"}
+_CUT_OFF = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
+_FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "sensitive"}
+_TOOL_CALL = {"tool_calls", "function_call", "tool_use"}
+# A shorter secret could be a word of an honest answer.
+_SHORTEST_HIDDEN_IN_A_REPLY = 8
+
+
+class ServerMessage(BaseModel):
+    """Values are not checked further, since pydantic may refuse half of a surrogate pair."""
+
+    content: Any = None
+    refusal: Any = None
+    reasoning_content: Any = None
+    reasoning: Any = None
+
+    @property
+    def _parts(self) -> list[dict[str, Any]]:
+        given = self.content if isinstance(self.content, list) else [self.content or self.refusal or self.content]
+        return [{"text": part} if isinstance(part, str) else part for part in given if isinstance(part, str | dict)]
+
+    @property
+    def text(self) -> str | None:
+        shown = [part for part in self._parts if not _is_reasoning(part)]
+        texts = [text for part in shown if isinstance(text := part.get("text", part.get("refusal")), str)]
+        return "".join(texts).encode("utf-16", "surrogatepass").decode("utf-16", "replace") if texts else None
+
+    @property
+    def reasoned(self) -> bool:
+        return bool(self.reasoning_content or self.reasoning) or any(map(_is_reasoning, self._parts))
+
+
+def _is_reasoning(part: dict[str, Any]) -> bool:
+    return bool(part.get("thought")) or any(word in str(part.get("type")) for word in ("thinking", "reasoning"))
+
+
+class _Logprobs(BaseModel):
+    content: list[Token] | None = None
+
+
+class _Choice(BaseModel):
+    message: ServerMessage
+    error: Any = None
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    total_tokens: int | None = None
+    completion_tokens_details: dict[str, Any] | None = None
+
+    @property
+    def output(self) -> int | None:
+        """Some servers leave reasoning out of completion_tokens, and bill it all the same."""
+        if self.completion_tokens is None:
+            return None
+        if self.total_tokens and self.prompt_tokens:
+            return max(self.completion_tokens, self.total_tokens - self.prompt_tokens)
+        reasoning = (self.completion_tokens_details or {}).get("reasoning_tokens")
+        apart = reasoning if isinstance(reasoning, int) and reasoning > self.completion_tokens else 0
+        return self.completion_tokens + apart
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+@dataclass
+class SchemaSupport:
+    """Whether a server takes `response_format`. None until a reply has shown it."""
+
+    accepted: bool | None = None
+
+
+def limit_key(settings: OpenAISettings) -> str:
+    modern = settings.is_openai or settings.api_version is not None
+    return settings.max_tokens_key or ("max_completion_tokens" if modern else "max_tokens")
+
+
+def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
+    """Everything sent but the model and the messages. Defaults are left out, as some servers refuse even those."""
+    sampling = request.sampling
+    sent: dict[str, Any] = {
+        limit_key(settings): sampling.max_new_tokens + settings.reasoning_tokens,
+        "temperature": sampling.temperature,
+    }
+    if sampling.temperature > 0:
+        # Each sample needs its own seed, or a server that honours seeds would repeat itself.
+        sent["seed"] = int(content_hash([request.seed, request.sample]), 16) % 2**31
+        if sampling.top_p != 1:
+            sent["top_p"] = sampling.top_p
+    sent = settings.neutral_sampling | sent
+    if settings.stop:
+        sent["stop"] = list(settings.stop)
+    if request.symbols:
+        sent |= {"logprobs": True, "top_logprobs": settings.top_logprobs}
+    if request.json_schema and settings.structured_output:
+        schema = {"name": "reply", "strict": True, "schema": json.loads(request.json_schema)}
+        sent["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return {name: value for name, value in sent.items() if name not in settings.omit} | settings.extra_body
+
+
+def hidden_in_replies(secrets: Collection[str]) -> list[str]:
+    return [secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN_IN_A_REPLY]
+
+
+def _parsed(payload: bytes) -> Any:
+    try:
+        return json.loads(payload.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def error_inside(payload: bytes) -> object:
+    """The error that a gateway sent with status 200, in place of a completion."""
+    body = _parsed(payload) if b'"error"' in payload else None
+    body = body[0] if isinstance(body, list) and body else body
+    if not isinstance(body, dict) or body.get("choices"):
+        return None
+    return body if body.get("error") or body.get("object") == "error" else None
+
+
+def read_reply(
+    payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAISettings, secrets: Collection[str] = ()
+) -> Reply:
+    try:
+        completion = _Completion.model_validate(_parsed(payload))
+    except ValidationError:
+        raise TransientError(worded("not_a_completion")) from None
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    text, ending = choice.message.text, (choice.finish_reason or "").lower()
+    reply = Reply(
+        id=request.id,
+        text=masked(text or "", hidden_in_replies(secrets)),
+        truncated=ending in _CUT_OFF,
+        prompt_tokens=usage.prompt_tokens,
+        completion_tokens=usage.output,
+        sent=sent,
+    )
+    if ending in _FILTERED:
+        return replace(reply, error=worded("content_filtered"))
+    if ending in _TOOL_CALL:
+        return replace(reply, error=worded("called_a_tool"))
+    if choice.error or ending not in _ENDED | _CUT_OFF:
+        cause = choice.error.get("message") if isinstance(choice.error, dict) else choice.error
+        message = redacted(worded("reply_broke_off", cause=cause or f"finish_reason {choice.finish_reason}"), secrets)
+        raise TransientError(message, reply=replace(reply, error=message))
+    if only_reasoning(reply.text) or (not reply.text.strip() and (reply.truncated or choice.message.reasoned)):
+        return replace(reply, error=worded("reply_only_reasoning"))
+    if text is None:
+        return replace(reply, error=worded("reply_has_no_content"))
+    if not request.symbols:
+        return reply
+    tokens = (choice.logprobs and choice.logprobs.content) or []
+    if text and not any(token.top_logprobs for token in tokens):
+        raise no_logprobs_error(settings)
+    if len(tokens) == 1 and not request.symbol_lead:
+        probabilities = one_token_probabilities(tokens[0], request.symbols)
+    else:
+        probabilities = symbol_probabilities(tokens, request.symbols, text)
+    if probabilities is None:
+        return replace(reply, error=worded("no_verdict_to_weigh"))
+    return replace(reply, symbol_probabilities=probabilities)

@@ -1,0 +1,96 @@
+"""`model=python`."""
+
+import inspect
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Self
+
+from pydantic import PositiveInt, model_validator
+
+from judgebench.config.plugins import users_object
+from judgebench.credentials import environment_secrets
+from judgebench.errors import InputError
+from judgebench.messages import worded
+from judgebench.models.backends.app.settings import AppSettings, Call, as_chat
+from judgebench.models.backends.python.running import result_of
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.interface import Request
+from judgebench.records import OUTPUT_COLUMNS
+
+
+class PythonSettings(AppSettings):
+    speed_only = (*AppSettings.speed_only, "sends_to", "returns")
+
+    function: str | None = None
+    # The columns that the function gets as `fields`. None is all that do not give away what is expected.
+    columns: tuple[str, ...] | None = None
+    # Its further keys that a rubric or a template names, beyond the usual ones.
+    returns: tuple[str, ...] = ()
+    # The URLs that it sends text to, on the user's word. None is unknown.
+    sends_to: tuple[str, ...] | None = None
+    # Not every function is safe in threads.
+    concurrency: PositiveInt = 1
+
+    @model_validator(mode="after")
+    def _named(self) -> Self:
+        if not all(self._place):
+            raise ValueError(worded("function_needed"))
+        return self
+
+    @property
+    def _place(self) -> tuple[str, str]:
+        module, _, name = (self.function or "").replace(":", ".").rpartition(".")
+        return module.removesuffix(".py").replace("/", "."), name
+
+    @property
+    def weights(self) -> str:
+        return ":".join(self._place)
+
+    @property
+    def destinations(self) -> list[str]:
+        return list(self.sends_to or ())
+
+    def hosts(self, ray: RaySettings) -> list[str]:
+        return [worded("undeclared_hosts")] if self.sends_to is None else super().hosts(ray)
+
+    @property
+    def columns_read(self) -> tuple[str, ...] | None:
+        return self.columns if "fields" in self._loaded()[1] else ()
+
+    @property
+    def extras(self) -> dict[str, bool]:
+        return dict.fromkeys(OUTPUT_COLUMNS, False) | dict.fromkeys(self.returns, True)
+
+    @property
+    def takes_history(self) -> bool:
+        return "history" in self._loaded()[1]
+
+    def secrets(self) -> set[str]:
+        return environment_secrets()
+
+    def check(self) -> None:
+        self._loaded()
+
+    def _loaded(self) -> tuple[Callable[..., object], set[str]]:
+        """The function, and which of our optional arguments it has."""
+        function = users_object("function", *self._place)
+        try:
+            signature = inspect.signature(function)
+            optional = {"history", "fields"} & set(list(signature.parameters)[1:])
+            signature.bind("", **dict.fromkeys(optional))
+        except (TypeError, ValueError) as error:
+            raise InputError(worded("function_signature", weights=self.weights, error=error)) from None
+        return function, optional
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Call]:
+        function, optional = self._loaded()
+
+        async def call(request: Request) -> Mapping[str, object]:
+            *history, asked = as_chat(request)
+            offered = {"history": history, "fields": dict(request.fields)}
+            result = await result_of(partial(function, asked["content"], **{name: offered[name] for name in optional}))
+            return result if isinstance(result, Mapping) else {"answer": result}
+
+        yield call

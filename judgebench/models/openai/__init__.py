@@ -1,3 +1,0 @@
-"""The back end for OpenAI-compatible servers."""
-
-from judgebench.models.openai.settings import OpenAISettings as OpenAISettings

@@ -1,0 +1,113 @@
+"""Builds a run's judge, and checks it before anything costly happens."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from judgebench.errors import CallsFailedError
+from judgebench.judging.cases import as_material
+from judgebench.judging.judge import Judge
+from judgebench.judging.panels.cascade import Cascade
+from judgebench.judging.panels.panel import Panel
+from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.judging.references import select_references
+from judgebench.judging.settings import JudgeSettings
+from judgebench.messages import note, worded
+from judgebench.models.budget import BudgetError
+from judgebench.models.cache import CachedModel
+from judgebench.models.settings import ModelSettings
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.workload import Workload
+from judgebench.records import GRADE_SCALE, REFERENCE_CATEGORIES, Message, Question
+
+_TRIAL = (Message("user", "Reply with exactly this and nothing else: [[{}]]"),)
+
+
+def prompt_file(settings: JudgeSettings, workload: Workload) -> Path | None:
+    if settings.prompts not in ("benchmark", "builtin"):
+        return Path(settings.prompts).expanduser()
+    benchmark = workload.benchmark
+    # A benchmark's prompts ask for grades on its own scale.
+    if settings.prompts == "builtin" or benchmark is None or settings.scale not in (None, GRADE_SCALE):
+        return None
+    if (prompts := benchmark.prompts_for(settings.mode_class)) is None:
+        return None
+    # A benchmark's prompts instruct and explain in its own language only.
+    in_its_language = {workload.language, settings.explain_in or workload.language} == {benchmark.language}
+    return workload.folder.fetch(prompts) if in_its_language else None
+
+
+def judge_models(settings: RunSettings) -> Sequence[ModelSettings]:
+    return settings.judge.members or [settings.judge_model]
+
+
+def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
+    prompts = PromptSet(settings, workload.language, prompt_file(settings, workload))
+    if not prompts.mode.calls_judge(workload.questions):
+        return Panel.of_checks(prompts)
+    members = judge_models(run.settings)
+    panel = (Cascade if settings.cascade else Panel).of(
+        members, [run.model(member) for member in members], prompts, run.settings.seed
+    )
+    for judge in panel.judges:
+        check_model(judge)
+    return panel
+
+
+def check_model(judge: Judge) -> None:
+    judge.model.check(judge.request(0, _TRIAL))
+
+
+def judge_identity(judge: Panel) -> dict[str, Any]:
+    return {
+        "judge": judge.name,
+        "mode": judge.mode.name,
+        "prompts_hash": judge.prompts.hash,
+        "judge_traits": judge.traits,
+    }
+
+
+def questions_for(
+    prompts: PromptSet, run: Run, workload: Workload, extras: Mapping[str, bool] | None = None
+) -> list[Question]:
+    """With the references that this judge is to see."""
+    benchmark = workload.benchmark
+    categories = benchmark.reference_categories if benchmark else REFERENCE_CATEGORIES
+    questions = select_references(workload.questions, prompts.settings, categories)
+    stand_ins = {name: "…" * expected for name, expected in (extras or {}).items()}
+    material = as_material([stand_ins] * (2 if prompts.settings.compares else 1))
+    prompts.check([replace(question, fields=material | question.fields) for question in questions])
+    if (
+        benchmark
+        and benchmark.reference_notice
+        and not run.settings.references
+        and any(any(q.references) for q in questions)
+    ):
+        note("verbatim", text=benchmark.reference_notice)
+    return questions
+
+
+def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:
+    if not panel.judges[0].model_traits:
+        return
+    for judge, model in zip(panel.judges, judge_models(run.settings), strict=True):
+        if model.hosted and loads_weights:
+            run.say_who_receives_text()
+            try:
+                _try_once(judge)
+            except BudgetError as error:
+                # The run goes on, to save whatever is cached.
+                run.caller.stopped_by = error
+                return
+
+
+def _try_once(judge: Judge) -> None:
+    """A real call past the cache, so that a wrong key shows before an hour of generation."""
+    request = judge.request(0, _TRIAL)
+    wording = _TRIAL[0].content.format(request.symbols[0] if request.symbols else 1)
+    backend = judge.model.backend if isinstance(judge.model, CachedModel) else judge.model
+    (reply,) = backend.complete([replace(request, messages=(Message("user", wording),), urgent=True)])
+    if reply.error is not None and not reply.text:
+        raise CallsFailedError(worded("trial_call_failed", name=judge.name, error=reply.error))

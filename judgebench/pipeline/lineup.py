@@ -1,0 +1,130 @@
+"""Who plays in a run: models that will answer, and answers that are already there."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from judgebench.data.tables.rows import column_name
+from judgebench.errors import InputError
+from judgebench.identity import content_hash, distinct_names
+from judgebench.messages import note, worded
+from judgebench.models.settings import ModelSettings
+from judgebench.pipeline.players import Player, columns_to_send
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import ReleasedAnswers
+from judgebench.pipeline.workload import Workload
+from judgebench.records import Answer
+
+
+@dataclass(frozen=True)
+class Lineup:
+    players: Sequence[Player]
+    given: Sequence[Answer]
+    # The candidate first, a baseline last.
+    names: Sequence[str]
+    # The run's own model, if it has just one.
+    model: str | None
+    baseline: str | None
+    loads_weights: bool
+    # What answers may bring beside their text, and whether each is to be expected.
+    extras: Mapping[str, bool]
+    asked_afresh: bool
+
+    @property
+    def title(self) -> str:
+        return " vs ".join(self.names) if len(self.names) <= 2 else worded("so_many_models", count=len(self.names))
+
+    def answers(self, run: Run, workload: Workload) -> list[Answer]:
+        if not self.players and self.baseline is None:
+            return list(self.given)
+        generated = []
+        for player in self.players:
+            generated += player.answer(workload.questions, run.caller)
+            # The next model needs the memory.
+            player.model.close()
+        return sorted([*generated, *self.given], key=lambda answer: self.names.index(answer.model))
+
+    def identity(self, run: Run) -> dict[str, Any]:
+        identity: dict[str, Any] = {"model": self.model, "baseline": self.baseline, "models": list(self.names)}
+        if self.players:
+            identity["generation"] = run.settings.invocation.presets.get("generation")
+            identity["model_traits"] = self.players[0].traits
+            identity |= run.settings.generation.draws()
+        if self.asked_afresh:
+            identity["asked_afresh"] = True
+        if self.given:
+            identity["answers_hash"] = content_hash([(a.model, a.question_id, a.turn, a.text) for a in self.given])
+        return identity
+
+
+def build_lineup(
+    run: Run, workload: Workload, needs_opponent: bool, baseline: ModelSettings | ReleasedAnswers | None = None
+) -> Lineup:
+    settings = run.settings
+    baseline = baseline or settings.baseline
+    live: list[ModelSettings] = [] if workload.answers else settings.model.each()
+    if workload.answers and "model" in settings.invocation.overrides:
+        note("model_not_used")
+    given = list(workload.answers)
+    own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})
+    # Checkpoints are measured against a base wherever one is named.
+    named = (
+        not isinstance(baseline, ReleasedAnswers) or baseline.name or "model@baseline" in settings.invocation.overrides
+    )
+    each_plays_it = workload.benchmark and workload.benchmark.against_baseline and not settings.judge.against
+    with_baseline = bool(
+        (named and live not in ([], [settings.model])) or (needs_opponent and (own == 1 or each_plays_it))
+    )
+    if with_baseline and isinstance(baseline, ReleasedAnswers):
+        opponent = _released_opponent(baseline, workload)
+        # A folder of answers often holds the baseline's too.
+        same = opponent[0].model, opponent[0].traits
+        given = [answer for answer in given if (answer.model, answer.traits) != same] + opponent
+    elif with_baseline and not isinstance(baseline, ReleasedAnswers):
+        live.append(baseline)
+    elif "model@baseline" in settings.invocation.overrides:
+        note("baseline_not_used")
+
+    entrants = [(model.display_name, model.traits() | settings.generation.traits()) for model in live]
+    rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])
+    given = [replace(answer, model=rename(answer.model, answer.traits)) for answer in given]
+    models = [run.model(model) for model in live]
+    columns = [columns_to_send(workload.questions, model.columns_read) for model in live]
+    players = [
+        Player(rename(*entrant), entrant[1], model, settings.generation, settings.seed, columns=sent)
+        for entrant, model, sent in zip(entrants, models, columns, strict=True)
+    ]
+    if len(players) == 2 and players[0].name == players[1].name:
+        players[1].name, players[1].sample = f"{players[1].name} (sample 2)", 1
+    groups = [[player.name for player in players], list(dict.fromkeys(answer.model for answer in given))]
+    names = [name for group in (groups[::-1] if workload.answers else groups) for name in group]
+    if needs_opponent and len(set(names)) < 2:
+        raise InputError(worded("plays_itself", names=names[0]))
+
+    loads_weights = False
+    for player, model, model_settings in zip(players, models, live, strict=True):
+        requests = [player.request(number, question) for number, question in enumerate(workload.questions)]
+        model.check(requests[0])
+        loads_weights |= not model_settings.hosted and bool(model.missing(requests))
+    extras = {column_name(name): expected for model in live for name, expected in model.extras.items()}
+    extras |= {name: True for answer in given for name in answer.extras}
+    return Lineup(
+        players,
+        given,
+        names,
+        names[0] if own == 1 else None,
+        names[-1] if with_baseline else None,
+        loads_weights,
+        extras,
+        asked_afresh=not all(model.reusable for model in live),
+    )
+
+
+def _released_opponent(baseline: ReleasedAnswers, workload: Workload) -> list[Answer]:
+    name = baseline.name or (workload.benchmark.baseline if workload.benchmark else None)
+    if name is None or workload.benchmark is None:
+        raise InputError(worded("opponent_needed"))
+    answers = workload.released_answers(name)
+    if not answers:
+        raise InputError(worded("opponent_has_no_answers", name=name))
+    return [replace(answer, model=baseline.label or answer.model) for answer in answers]

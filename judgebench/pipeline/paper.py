@@ -1,0 +1,39 @@
+"""Adds the tables of Zheng et al. 2023 that a run asks for, with the paper's values beside ours."""
+
+from dataclasses import replace
+
+from judgebench.analysis.comparisons import vote_agreement
+from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.raters import raters_of
+from judgebench.data.downloads import DataFolder
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.messages import Phrases
+from judgebench.pipeline.settings import RunSettings
+from judgebench.records import HUMAN, Estimate
+from judgebench.report import paper_tables
+from judgebench.report.result import RunResult
+
+
+def add_paper_tables(result: RunResult, settings: RunSettings) -> None:
+    say = Phrases(result.language)
+    for number in (2, 3, 4, 12):
+        if number in settings.paper_tables and result.rater:
+            result.tables.append(paper_tables.bias_table(number, result, say))
+    if 5 in settings.paper_tables:
+        result.tables.append(paper_tables.agreement_table(result, say))
+    if 6 in settings.paper_tables:
+        arena = _arena_agreement(settings)
+        result.estimates += arena
+        result.tables.append(paper_tables.arena_table(arena, say))
+    if 8 in settings.paper_tables:
+        result.tables.append(paper_tables.score_table(result, say))
+
+
+def _arena_agreement(settings: RunSettings) -> list[Estimate]:
+    folder = DataFolder(settings.data_dir)
+    recorded = load_recorded(
+        [folder.fetch("arena/gpt-4-0125-preview.jsonl")], [folder.fetch("arena/human.jsonl")], settings.files
+    )
+    judge, people = raters_of(recorded.judgments)
+    found = vote_agreement(judge.vote_labels, people.vote_labels, judge.by | {"other": HUMAN}, Estimator(settings.seed))
+    return [replace(e, by=e.by | {"variant": "arena"}) for e in found if "turn" not in e.by]

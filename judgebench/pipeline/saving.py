@@ -1,0 +1,126 @@
+"""Writes a run's files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from judgebench.analysis.figures import FAILURE_RATE
+from judgebench.analysis.raters import raters_of
+from judgebench.analysis.votes import verdict_of
+from judgebench.data.questions.answers import answer_rows
+from judgebench.data.runs.fastchat_export import fastchat_files
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
+from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
+from judgebench.identity import new_run_name
+from judgebench.messages import Phrases, collected_notes, note, some_of
+from judgebench.pipeline.label_sheets import write_label_sheets
+from judgebench.pipeline.settings import RunSettings
+from judgebench.records import Judgment
+from judgebench.report.cautions import cautions
+from judgebench.report.charts.gallery import charts_of
+from judgebench.report.exports.paper import LATEX, MARKDOWN, paper_files
+from judgebench.report.exports.sheets import result_sheets
+from judgebench.report.exports.workbook.book import MARKED_FILE, marked_workbook
+from judgebench.report.findings import headlines
+from judgebench.report.html.render import render_report
+from judgebench.report.result import RunResult
+
+# What each `export` leaves in a run's folder.
+_EXPORTED = {
+    "fastchat": "fastchat",
+    "csv": "estimates.csv",
+    "xlsx": "results.xlsx",
+    "workbook": MARKED_FILE,
+    "latex": LATEX,
+    "markdown": MARKDOWN,
+    "pdf": "charts/*.pdf",
+    "png": "charts/*.png",
+}
+
+
+def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
+    """A run replaces an earlier one only if it is as complete. Otherwise it gets a new folder.
+
+    Answers that are never reused always replace: an app that now fails must not hide behind its earlier results.
+    """
+    earlier = folder.summary()
+    if earlier["run"]["status"] != "started" and not {"sweep", "asked_afresh"} & result.info.keys():
+        failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
+        now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
+        if (result.info["status"] != "finished", now) > (earlier["run"]["status"] != "finished", failed):
+            beside = RunFolder(Path("outputs") / new_run_name())
+            beside.claim(result.info["fingerprint"])
+            note("earlier_run_kept", folder=folder.path, instead=beside.path)
+            return beside
+    return folder
+
+
+def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
+    if older := [
+        name for kind, name in _EXPORTED.items() if kind not in settings.export and any(folder.path.glob(name))
+    ]:
+        note("older_exports", names=some_of(older))
+
+
+def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[Path]:
+    """Returns the files that MLflow is to keep."""
+    with folder.replacing() as draft:
+        kept = _write_files(result, draft, settings)
+    write_label_sheets(result, folder, settings)
+    return [folder.path / name for name in kept]
+
+
+def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
+    judged = [judgment for judgment in result.judgments if not judgment.person]
+    # Beside its jobs' rows, a sweep's copy of them would be read twice.
+    kept = [SUMMARY, *([] if "sweep" in result.info else _write_rows(result, judged, folder))]
+    charts = charts_of(result)
+    with collected_notes() as notes:
+        for_paper = paper_files(result, charts, settings.export)
+    result.notes = list(dict.fromkeys([*result.notes, *(found.text(result.language) for found in notes)]))
+    for name, content in for_paper.items():
+        folder.write_bytes(name, content)
+    say = Phrases(result.language)
+    words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
+    own = {"figures": list(result.own_figures)} if result.own_figures else {}
+    summary = {"run": result.info, **words, "notes": result.notes, **own, "estimates": result.estimates}
+    folder.write_json(SUMMARY, summary)
+
+    texts = {
+        CONFIG: yaml.safe_dump(settings.as_config(), allow_unicode=True, sort_keys=False),
+        REPORT: render_report(result, charts),
+    }
+    texts |= {f"charts/{name}.svg": chart.svg for name, chart in charts.items()} | result.files
+    for name, text in texts.items():
+        folder.write_text(name, text)
+    if "fastchat" in settings.export:
+        for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
+            folder.write_rows(f"fastchat/{name}", lines)
+    if result.case_book:
+        verdicts = [j for rater in raters_of(judged) if rater.name == result.rater for j in rater.verdicts]
+        folder.write_bytes(MARKED_FILE, marked_workbook(result, result.case_book, verdicts))
+        kept.append(MARKED_FILE)
+    return [*kept, *_export_sheets(result, folder, settings), *for_paper, *texts]
+
+
+def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) -> Iterator[str]:
+    folder.write_rows(ANSWERS, answer_rows(result.answers, result.questions, result.benchmark))
+    folder.write_judgments(judged)
+    yield from (ANSWERS, JUDGMENTS)
+    for name, rows in ((VOTES, [j for j in result.judgments if j.person]), (PROBES, result.probe_judgments)):
+        if rows:
+            folder.write_judgments(rows, name)
+            yield name
+
+
+def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
+    if not {"csv", "xlsx"} & set(settings.export):
+        return []
+    sheets = result_sheets(result)
+    files = {f"{sheet.title}.csv": csv_bytes(sheet) for sheet in sheets if "csv" in settings.export}
+    if "xlsx" in settings.export:
+        files["results.xlsx"] = xlsx_bytes(sheets)
+    for name, content in files.items():
+        folder.write_bytes(name, content)
+    return list(files)

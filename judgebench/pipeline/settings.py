@@ -1,0 +1,186 @@
+"""The whole config of a run, once composed."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from platformdirs import user_cache_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveInt,
+    SerializeAsAny,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from judgebench.benchmarks.base import RELEASED, AnyBenchmark
+from judgebench.credentials import bare_config
+from judgebench.data.tables.reading import FileSettings
+from judgebench.judging.settings import JudgeSettings
+from judgebench.messages import worded
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.settings import LiveModel, ModelSettings, live_model
+from judgebench.pipeline.players import GenerationSettings
+from judgebench.report.mlflow.store import DEFAULT_URI
+from judgebench.settings import Language, Settings
+from judgebench.tasks.arena.settings import ArenaSettings
+from judgebench.tasks.audit.settings import AuditSettings
+from judgebench.tasks.compare.settings import CompareSettings, GateSettings
+from judgebench.tasks.select.settings import SelectSettings
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value or ()
+
+
+def _as_names(value: object) -> object:
+    """A sheet may be called 1."""
+    return [*map(str, value)] if isinstance(value, list | tuple) else () if value is None else [str(value)]
+
+
+Place = Annotated[Path, AfterValidator(Path.expanduser)]
+# "released", a file, a folder, or a list of them.
+Sources = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+EXPORTS = ("fastchat", "csv", "xlsx", "latex", "markdown", "pdf", "png")
+
+
+class ReleasedAnswers(Settings):
+    """A baseline that is not run: the benchmark's stored answers of `name`, or of its usual opponent."""
+
+    backend: Literal["released"]
+    name: str | None = None
+    label: str | None = None
+
+
+def _baseline(values: object) -> object:
+    stored = isinstance(values, dict) and values.get("backend") == RELEASED
+    return ReleasedAnswers.model_validate(values) if stored else live_model(values)
+
+
+class LabelSheetSettings(Settings):
+    # How many answers or pairs to draw. None writes no sheet.
+    items: PositiveInt | None = None
+    # At most this many of those that the judge was unsure of, in a sheet of their own.
+    unsure: PositiveInt | None = None
+    format: Literal["xlsx", "csv"] = "xlsx"
+
+
+class UiSettings(Settings):
+    port: int = Field(default=5000, ge=1, le=65535)
+
+
+class Invocation(Settings):
+    """How the run was asked for, which the command line fills in."""
+
+    benchmark_chosen: bool = False
+    # By the rows of an earlier run that this one reads.
+    benchmark_named: bool = False
+    presets: dict[str, str] = Field(default_factory=dict)
+    overrides: dict[str, str] = Field(default_factory=dict)
+    sweep: str | None = None
+    # What sets this job apart from the others of its sweep.
+    varied: tuple[str, ...] = ()
+    job: int = 0
+    # The sweep whose summary this run is.
+    summary_of: str | None = None
+
+
+class RunSettings(Settings):
+    task: Literal["evaluate", "generate", "analyze", "audit", "select", "compare", "arena", "ui"] = "evaluate"
+    model: LiveModel
+    baseline: Annotated[SerializeAsAny[ModelSettings | ReleasedAnswers], BeforeValidator(_baseline)]
+    judge_model: LiveModel
+    generation: GenerationSettings
+    judge: JudgeSettings
+    benchmark: AnyBenchmark
+    language: Language | None = None
+    question: str | None = None
+    questions: Place | None = None
+    references: Place | None = None
+    answers: Sources = ()
+    judgments: Sources = ()
+    votes: Sources = ()
+    raters: str | None = None
+    # Globs that say who is who among the raters of recorded rows.
+    model_raters: Sources = ()
+    human_raters: Sources = ()
+    votes_are_random: bool = False
+    # Of a corrected figure's interval, for the number of labels that it needs.
+    wanted_width: float | None = Field(default=None, gt=0)
+    export: Sources = ()
+    label_sheet: LabelSheetSettings = LabelSheetSettings()
+    # The paper's tables to lay out, which its experiment presets set.
+    paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()
+    encoding: str = "utf-8"
+    columns: dict[str, str] = Field(default_factory=dict)
+    sheets: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
+    limit: PositiveInt | None = None
+    max_turns: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+    max_failure_rate: float = Field(default=0.2, ge=0, le=1)
+    dry_run: bool = False
+    budget_usd: NonNegativeFloat | None = None
+    local_only: bool = False
+    output_dir: Place | None = None
+    cache_dir: Annotated[Place, BeforeValidator(lambda value: value or user_cache_path("judgebench") / "replies")]
+    data_dir: Place | None = None
+    tracking_uri: str = DEFAULT_URI
+    experiment_name: str = Field(default="judgebench", min_length=1)
+    # For a preset: what to suggest when its run has ended.
+    next_command: str | None = None
+    compare: CompareSettings = CompareSettings()
+    gate: GateSettings = GateSettings()
+    audit: AuditSettings = AuditSettings()
+    select: SelectSettings = SelectSettings()
+    arena: ArenaSettings = ArenaSettings()
+    ui: UiSettings = UiSettings()
+    ray: RaySettings = RaySettings()
+    invocation: Invocation = Field(default=Invocation(), exclude=True)
+
+    @field_validator("export")
+    @classmethod
+    def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
+        known = [*EXPORTS, "workbook", *filter(None, [getattr(given.data.get("benchmark"), "layout", None)])]
+        if unknown := [kind for kind in export if kind not in known]:
+            raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))
+        return export
+
+    @field_validator("gate")
+    @classmethod
+    def _is_applied(cls, gate: GateSettings, given: ValidationInfo) -> GateSettings:
+        if gate.is_set and given.data.get("task") not in ("evaluate", "compare"):
+            raise ValueError(worded("gate_of_other_task"))
+        return gate
+
+    @field_validator("select")
+    @classmethod
+    def _is_read(cls, select: SelectSettings, given: ValidationInfo) -> SelectSettings:
+        if select != SelectSettings() and given.data.get("task") != "select":
+            raise ValueError(worded("select_of_other_task"))
+        return select
+
+    @model_validator(mode="before")
+    @classmethod
+    def _rubric_shares_the_encoding(cls, values: Any) -> Any:
+        if isinstance(values, dict) and isinstance(values.get("judge"), dict) and "encoding" in values:
+            return values | {"judge": values["judge"] | {"encoding": values["encoding"]}}
+        return values
+
+    @model_validator(mode="after")
+    def _has_cases_to_mark(self) -> Self:
+        if "workbook" in self.export and (self.task != "evaluate" or self.judge.compares):
+            raise ValueError(worded("workbook_needs_evaluate"))
+        return self
+
+    @property
+    def files(self) -> FileSettings:
+        return FileSettings(encoding=self.encoding, columns=self.columns, sheets=self.sheets)
+
+    def as_config(self) -> dict[str, Any]:
+        """Fit to store: an address may hold a password."""
+        values = self.model_dump(mode="json", exclude={"tracking_uri"})
+        return {key: bare_config(value, key) for key, value in values.items()}

@@ -1,0 +1,51 @@
+"""A judge's agreement with MT-Bench's experts: measured once, then shown beside its every score."""
+
+import shlex
+from dataclasses import replace
+
+from judgebench.benchmarks.base import RELEASED
+from judgebench.data.runs.judge_records import JudgeRecord
+from judgebench.identity import content_hash
+from judgebench.judging.panels.panel import Panel
+from judgebench.messages import note
+from judgebench.pipeline.settings import RunSettings
+from judgebench.records import HUMAN
+from judgebench.report.result import RunResult
+
+# Of the questions that the experts voted on, which that run would otherwise follow.
+_VOTES_LANGUAGE = "en"
+_KEPT = ("overall_agreement", "decided_rate", "agreement", "kappa")
+
+
+def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
+    if settings.dry_run or not judge.judges[0].model_traits:
+        return
+    record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
+    if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
+        record.offer([e for name in _KEPT for e in result.find(name, rater=judge.name, other=HUMAN)])
+    if settings.votes:
+        return
+    if judge.mode.kind == "mark":
+        if not settings.label_sheet.items:
+            note("learn_agreement_with_you", judge=judge.name)
+        return
+    known = record.read()
+    result.estimates += [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
+    if not known:
+        note("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
+
+
+def _command(judge: Panel, settings: RunSettings) -> str:
+    """With the settings that make this judge the one it is."""
+    options = {
+        "experiment": "paper_table5",
+        "judge_model": settings.invocation.presets.get("judge_model"),
+        "judge": settings.invocation.presets.get("judge"),
+    }
+    options |= {k: v for k, v in settings.invocation.overrides.items() if k.startswith(("judge_model.", "judge."))}
+    options |= {"judge.verdict": judge.settings.verdict} if judge.settings.verdict != "text" else {}
+    options |= {"language": judge.prompts.language} if judge.prompts.language != _VOTES_LANGUAGE else {}
+    if (judge.settings.prompts == "benchmark" and settings.benchmark.name != "mt_bench") or judge.prompts.file is None:
+        options["judge.prompts"] = str(judge.prompts.file or "builtin")
+    options.pop("judge.against", None)
+    return shlex.join(["judgebench", *(f"{key}={value}" for key, value in options.items() if value)])

@@ -1,0 +1,173 @@
+"""The questions of a run, and the answers that it was given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from judgebench.benchmarks.base import RELEASED, Benchmark
+from judgebench.data.downloads import DataFolder
+from judgebench.data.questions.answer_files import answer_files
+from judgebench.data.questions.answers import embedded_questions, read_answers
+from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_book
+from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
+from judgebench.data.runs.finding import is_ours
+from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
+from judgebench.data.tables.reading import FileSettings, read_rows, read_text
+from judgebench.data.tables.rows import column_name
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.judging.prompts.templates import words_in
+from judgebench.judging.rubric.files import load_rubric
+from judgebench.language import main_language
+from judgebench.messages import note, notes_dropped, notes_once, some_of, worded
+from judgebench.pipeline.settings import RunSettings
+from judgebench.records import Answer, Question
+from judgebench.report.exports.workbook.book import MARKED_FILE
+from judgebench.report.result import RunResult
+from judgebench.settings import Language
+
+_EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples"
+
+
+@dataclass(frozen=True)
+class Workload:
+    # After `limit`; `all_questions` is before it.
+    questions: Sequence[Question]
+    all_questions: Sequence[Question]
+    # None when the questions are the user's own.
+    benchmark: Benchmark | None
+    folder: DataFolder
+    language: Language
+    answers: Sequence[Answer] = ()
+    max_turns: int | None = None
+    case_book: CaseBook | None = None
+
+    @property
+    def benchmark_name(self) -> str | None:
+        return self.benchmark.name if self.benchmark else None
+
+    def identity(self) -> dict[str, str | None]:
+        content = [(q.id, q.turns, q.category, q.references, q.fields) for q in self.questions]
+        return {"benchmark": self.benchmark_name, "questions_hash": content_hash(content), "language": self.language}
+
+    def result(self, answers: Sequence[Answer], model: str | None = None) -> RunResult:
+        return RunResult(
+            language=self.language,
+            benchmark=self.benchmark_name,
+            questions=self.questions,
+            answers=answers,
+            model=model,
+            case_book=self.case_book,
+        )
+
+    def within_limit(self, answers: Sequence[Answer]) -> list[Answer]:
+        turns = {
+            question.id: min(len(question.turns), self.max_turns or len(question.turns)) for question in self.questions
+        }
+        return [answer for answer in answers if answer.turn <= turns.get(answer.question_id, 0)]
+
+    def released_answers(self, only: str | None = None) -> list[Answer]:
+        if self.benchmark is None:
+            raise InputError(worded("released_answers_need_benchmark"))
+        return self.within_limit(self.benchmark.released_answers(self.folder, self.all_questions, only))
+
+
+def own_files(sources: Sequence[str]) -> list[Path]:
+    return [
+        _EXAMPLES / f"{source.removeprefix(_EXAMPLE)}.csv" if source.startswith(_EXAMPLE) else Path(source).expanduser()
+        for source in sources
+        if source != RELEASED
+    ]
+
+
+def named_benchmark(sources: Sequence[str]) -> str | None:
+    """The one benchmark that the answers of these runs name. It is data: only ever look it up among the presets."""
+    places = [path.with_name(ANSWERS) if path.name == JUDGMENTS else path for path in own_files(sources)]
+    files = [file for place in places for file in (place.rglob(ANSWERS) if place.is_dir() else [place])]
+    ours = [file for file in files if file.suffix == ".jsonl" and is_ours(file)]
+    names = {row.text("benchmark") for file in ours for row in read_rows(file, FileSettings())}
+    return names.pop() if len(names) == 1 else None
+
+
+@notes_once()
+def load_workload(settings: RunSettings) -> Workload:
+    folder = DataFolder(settings.data_dir)
+    files = settings.files.model_copy(update={"kept": _named_columns(settings)})
+    given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
+    if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
+        raise InputError(worded("sheets_need_workbook"))
+    own = _own_questions(settings, files)
+    questions = own if own is not None else settings.benchmark.load_questions(folder)
+    if settings.references:
+        questions = with_references(questions, settings.references, settings.files)
+    asked = spread_subset(questions, settings.limit, settings.seed)
+    turns = settings.max_turns
+    workload = Workload(
+        questions=[
+            replace(q, turns=q.turns[:turns], unasked=q.turns[turns:] if turns else (), references=q.references[:turns])
+            for q in asked
+        ],
+        max_turns=turns,
+        all_questions=questions,
+        benchmark=settings.benchmark if own is None else None,
+        folder=folder,
+        language=settings.language or main_language(question.turns[0] for question in questions),
+    )
+    if settings.answers:
+        workload = replace(workload, answers=_given_answers(settings, files, workload))
+    if "workbook" in settings.export:
+        workload = replace(workload, case_book=_sheet_to_mark(settings, files, questions))
+    return workload
+
+
+def _named_columns(settings: RunSettings) -> tuple[str, ...]:
+    """Those that the rubric or the user's template asks for."""
+    judge, names = settings.judge, []
+    if judge.rubric and Path(judge.rubric).expanduser().is_file():
+        with notes_dropped():
+            rubric = load_rubric(judge.rubric, "en", settings.encoding)
+        names += [*(rubric.context or ()), *(getattr(each, "column", None) or "" for each in rubric.criteria)]
+    if (template := Path(judge.prompts).expanduser()).is_file() and template.suffix not in (".json", ".jsonl"):
+        names += words_in(read_text(template))
+    return tuple(map(column_name, names))
+
+
+def _sheet_to_mark(settings: RunSettings, files: FileSettings, questions: Sequence[Question]) -> CaseBook:
+    answers = own_files(settings.answers)
+    sheets = [path for path in (settings.questions, *answers) if path and path.suffix.lower() in SHEET_SUFFIXES]
+    if not sheets or (len(sheets) > 1 and sheets[0] != settings.questions):
+        raise InputError(worded("workbook_needs_sheet"))
+    if settings.output_dir and sheets[0].resolve() == (settings.output_dir / MARKED_FILE).resolve():
+        raise InputError(worded("workbook_would_overwrite", sheets=sheets[0]))
+    return case_book(sheets[0], files, questions, answers=sheets[0] in answers)
+
+
+def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question] | None:
+    if settings.question is not None:
+        if settings.questions or not settings.question.strip():
+            raise InputError(worded("question_unusable"))
+        return [Question(id="1", turns=(settings.question,))]
+    if settings.questions:
+        return read_questions(settings.questions, files)
+    if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
+        embedded = embedded_questions(own_files(settings.answers), files)
+        if embedded and embedded.benchmark != settings.benchmark.name:
+            if embedded.benchmark:
+                note("benchmark_has_no_preset", name=embedded.benchmark)
+            return list(embedded.questions)
+    return None
+
+
+def _given_answers(settings: RunSettings, files: FileSettings, workload: Workload) -> list[Answer]:
+    answers = workload.released_answers() if RELEASED in settings.answers else []
+    others = []
+    for path, name in answer_files(own_files(settings.answers)).items():
+        benchmark = None if is_ours(path) else workload.benchmark
+        if (theirs := benchmark.read_answers(path, name, workload.all_questions) if benchmark else None) is None:
+            others.append(path)
+        answers += workload.within_limit(theirs or ())
+    if others:
+        answers += workload.within_limit(read_answers(others, files, workload.all_questions))
+    if not answers:
+        raise InputError(worded("answers_match_no_question", answers=some_of(settings.answers)))
+    return answers

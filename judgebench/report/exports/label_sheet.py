@@ -1,0 +1,112 @@
+"""A blind sheet for people to label, which shows them what the judge saw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+
+from judgebench.data.judgments.label_sheet_rows import ITEM, LABEL_HEADERS
+from judgebench.data.judgments.raters import RATER
+from judgebench.data.labelling.item_codes import item_codes
+from judgebench.data.labelling.items import (
+    LabelItem,
+    PickedItem,
+    by_item,
+    judgments_to_label,
+    label_items,
+    label_steps,
+)
+from judgebench.data.tables.rows import column_name
+from judgebench.data.tables.writing import Cell, Sheet
+from judgebench.messages import section
+from judgebench.records import Judgment, Material
+from judgebench.records.confidence import case_of, confidence
+from judgebench.report.exports.sheets import Texts
+from judgebench.report.material import material_of
+from judgebench.report.result import RunResult
+
+_MOST_OFFERED = 11
+
+
+def label_sheets(
+    result: RunResult,
+    count: int,
+    seed: int,
+    unsure_below: float | None = None,
+) -> tuple[Sheet, Sheet] | None:
+    """The sheet and its instructions. None unless the run has one judge, and the answers that it judged."""
+    own = judgments_to_label(result.judgments, result.rater)
+    if unsure_below is None:
+        items = label_items(own, result.answers, seed)[:count]
+    else:
+        sure = confidence(own)
+        unsure = label_items([j for j in own if sure[case_of(j)] < unsure_below], result.answers, seed)
+        items = [PickedItem(*astuple(item)) for item in unsure[:count]]
+    if not items:
+        return None
+    words, first, texts = section(result.language, "sheet"), items[0], Texts(result)
+    lines: list[str]
+    header, lines, inputs = words[f"header_{first.mode}"], [], {}
+    for name, judged in {j.criterion: j for j in own}.items():
+        steps = label_steps(judged)
+        lines = lines or [words[first.mode].format(low=steps and steps[0], high=steps and steps[-1])]
+        choices = ["A", "B", words["tie"]] if first.opponent else steps or ["○", "×"]
+        inputs[f"{header}: {name}" if name else header] = choices if len(choices) <= _MOST_OFFERED else []
+        if name:
+            entry = words["scale"].format(low=steps[0], high=steps[-1]) if steps else words["mark"]
+            description = name if _is_own(judged) else judged.wording or name
+            lines.append(f"{name}: {entry}" + ("" if description == name else f"\n{description}"))
+    lines[1:1] = {j.material.description: None for j in own if j.material and j.material.description}
+    lines += [words[key] for key in ("order" if unsure_below is None else "picked", "keep", "rater", "long", "return")]
+
+    judged_on = by_item(own)
+    shown = [_shown(item, judged_on(item), texts, words) for item in items]
+    names = dict.fromkeys(name for row in sorted(shown, key=len, reverse=True) for name in row)
+    columns = [name for name in names if name.startswith(words["answer"]) or any(row.get(name) for row in shown)]
+    inputs["rater"] = []
+    rows: list[list[Cell]] = [
+        [*(row.get(name) for name in columns), *[None] * len(inputs), code]
+        for row, code in zip(shown, item_codes(items), strict=True)
+    ]
+    # The code is wide enough not to make its row taller than the answer does.
+    widths = dict.fromkeys(inputs, 18) | {ITEM: 60}
+    title = words["instructions"]
+    return (
+        Sheet("labels", [*columns, *inputs, ITEM], rows, widths, inputs),
+        Sheet(title, [title], [[line] for line in lines], {title: 110}),
+    )
+
+
+def _is_own(judged: Judgment) -> bool:
+    return bool(judged.rule and judged.rule.origin == "case")
+
+
+def _shown(
+    item: LabelItem, judged: Sequence[Judgment], texts: Texts, words: Mapping[str, str]
+) -> dict[str, str | None]:
+    """What the labeller reads, by header."""
+    sides = dict(zip((" A", " B") if item.opponent else ("",), item.models, strict=True))
+    question = texts.questions.get(item.question_id)
+    answers = [texts.answers[model, item.question_id, item.turn] for model in item.models]
+    material = material_of(question, answers, judged) if question else Material()
+
+    def earlier(model: str, turn: int) -> str:
+        parts = {
+            "question": texts.asked(model, item.question_id, turn) or "",
+            "reference": material.reference(turn),
+            "answer": texts.said(model, item.question_id, turn) or "",
+        }
+        return "\n\n".join(f"[{words[name]}]\n{text}" for name, text in parts.items() if text is not None)
+
+    row: dict[str, str | None] = {
+        words["earlier"] + side: "\n\n".join(earlier(model, turn) for turn in range(1, item.turn))
+        for side, model in sides.items()
+    }
+    row[words["question"]] = texts.asked(item.model, item.question_id, item.turn)
+    ending = {
+        words["own_criteria"]: "\n".join(dict.fromkeys(f"{j.criterion}: {j.wording}" for j in judged if _is_own(j))),
+        words["reference"]: material.reference(item.turn),
+        **{words["answer"] + side: answer.visible_text for side, answer in zip(sides, answers, strict=True)},
+    }
+    ours = {column_name(name) for name in (*row, *ending, *LABEL_HEADERS, *RATER, ITEM, words["instructions"])}
+    # A user's column must not pass for one of ours when the sheet is read back.
+    columns = {f"original_{name}" if name.partition(":")[0] in ours else name: text for name, text in material.columns}
+    return row | columns | ending

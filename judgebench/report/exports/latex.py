@@ -1,0 +1,57 @@
+"""Tables as a LaTeX fragment. Text from users and models stays text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from judgebench.messages import note, some_of
+from judgebench.report.result import Table
+from judgebench.report.text.characters import one_line
+
+_HEAD = "% Needs \\usepackage{booktabs,graphicx}\n"
+# A float cannot break across pages.
+_MOST_ROWS = 40
+_ESCAPES = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    # After a row's end, these would be read as its options.
+    **{character: f"{{{character}}}" for character in "[]*"},
+    **{character: f"\\texttt{{\\char{ord(character)}}}" for character in '"`'},
+    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"$\sim$", "|": "$|$", "<": "$<$", ">": "$>$"},
+    **{"≤": r"$\leq$", "≥": r"$\geq$", "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "→": r"$\to$", "○": r"$\circ$"},
+    **{"…": r"\dots{}", "–": "--", "—": "---", "·": r"$\cdot$", "�": "?"},
+}
+_SPECIAL = re.compile(rf"(?P<minus>(?<![^ \[(])-(?=\d))|(?P<ligature>[-',](?=[-',]))|[{re.escape(''.join(_ESCAPES))}]")
+_BEYOND_PDFLATEX = re.compile(r"[^\x00-\x7fÀ-ÏÑ-Ýß-ïñ-ýÿ‘’“”]")
+_FIGURE = re.compile(r"[-+−≤]?[\d.,]+%?( .*)?|[-–]?")
+
+
+def _escaped(text: str) -> str:
+    def replacement(found: re.Match[str]) -> str:
+        return "$-$" if found["minus"] else f"{found[0]}{{}}" if found["ligature"] else _ESCAPES[found[0]]
+
+    return _SPECIAL.sub(replacement, one_line(text))
+
+
+def _row(cells: Iterable[str]) -> str:
+    return " & ".join(map(_escaped, cells)) + r" \\"
+
+
+def _float(table: Table, rows: Sequence[Sequence[str]], part: str) -> Iterator[str]:
+    columns = [[row[n] for row in table.rows if n < len(row)] for n in range(len(table.columns))]
+    sides = "".join("r" if all(map(_FIGURE.fullmatch, cells)) else "l" for cells in columns)
+    caption = " ".join([f"{table.title}{part}" + "." * bool(table.notes), *table.notes])
+    yield from (r"\begin{table}[htbp]", r"\centering", rf"\caption{{{_escaped(caption)}}}", r"\smallskip")
+    yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    yield from (rf"\begin{{tabular}}{{{sides}}}", r"\toprule", _row(table.columns), r"\midrule", *map(_row, rows))
+    yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table}", "")
+
+
+def latex_tables(tables: Iterable[Table]) -> str:
+    lines = [_HEAD]
+    for table in tables:
+        parts = [table.rows[start : start + _MOST_ROWS] for start in range(0, len(table.rows), _MOST_ROWS)]
+        for place, rows in enumerate(parts, start=1):
+            lines += _float(table, rows, f" ({place}/{len(parts)})" if len(parts) > 1 else "")
+    text = "\n".join(lines)
+    if beyond := _BEYOND_PDFLATEX.findall(text):
+        note("latex_needs_unicode", characters=some_of(dict.fromkeys(beyond)))
+    return text

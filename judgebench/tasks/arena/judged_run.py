@@ -1,0 +1,166 @@
+"""A finished run, as people are to label it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from judgebench.analysis.estimator import grouped
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.labelling.items import (
+    LabelItem,
+    by_item,
+    criteria_rules,
+    judgments_to_label,
+    label_items,
+    label_steps,
+)
+from judgebench.data.labelling.stored_votes import WINNERS, Label, answer_hash
+from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
+from judgebench.data.tables.reading import FileSettings
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.judging.rubric.files import load_rubric
+from judgebench.messages import languages, note, worded
+from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
+from judgebench.report.material import material_of, was_shown
+from judgebench.settings import Language
+from judgebench.tasks.arena.markup import to_html
+from judgebench.tasks.arena.refusal import RefusedError
+
+
+class JudgedRun:
+    def __init__(self, folder: Path, seed: int) -> None:
+        try:
+            info = RunFolder(folder).summary()["run"]
+            finished = info["status"] != "started" and (folder / JUDGMENTS).stat().st_size > 0
+        except (OSError, ValueError, KeyError, TypeError):
+            finished = False
+        if not finished:
+            raise InputError(worded("arena_run_unfinished", folder=folder))
+        recorded = load_recorded([folder / JUDGMENTS], [], FileSettings())
+        self.judgments = judgments_to_label(recorded.judgments, info.get("judge"))
+        self.folder, self.answers = folder, recorded.answers
+        self.items = label_items(self.judgments, self.answers, seed)
+        if not self.items:
+            raise InputError(worded("arena_run_unjudged", folder=folder))
+        self.language: Language = info["language"] if info.get("language") in languages() else "en"
+        self.rater, self.mode, self.kind = self.judgments[0].rater, self.items[0].mode, self.items[0].kind
+        self._questions = {question.id: question for question in recorded.questions}
+        self._answers = {
+            (answer.model, answer.question_id, answer.turn): answer for answer in first_samples(self.answers)
+        }
+        self._rules = criteria_rules(self.judgments)
+        self._marked = grouped(self.judgments, lambda j: (j.question_id, j.turn))
+        self._judged_on = by_item(self.judgments)
+        unworded = self.items[0].by_criterion and not any(j.wording or j.material for j in self.judgments)
+        self._descriptions = self._older_descriptions() if unworded else {}
+        texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
+        self.fingerprint = content_hash([self.items, texts, self._rules])
+
+    def _older_descriptions(self) -> dict[str | None, str]:
+        """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""
+        try:
+            rubric = load_rubric(yaml.safe_load((self.folder / CONFIG).read_bytes())["judge"]["rubric"], self.language)
+        except (InputError, OSError, KeyError, TypeError, yaml.YAMLError):
+            note("rubric_not_found")
+            return {}
+        today: dict[str | None, str] = {each.name: each.description for each in rubric.criteria}
+        today[None] = rubric.description
+        called = [j for j in self.judgments if j.prompt][: len(today)]
+        kept = {name: text for name, text in today.items() if was_shown(text, called)}
+        if called and kept != today:
+            note("rubric_changed")
+        return kept
+
+    def _choices(self, judged: Judgment) -> list[str]:
+        return ["a", "b", "tie"] if self.kind == "preference" else label_steps(judged) or ["pass", "fail"]
+
+    def _asked(self, item: LabelItem) -> dict[str | None, Judgment]:
+        """By criterion, as a case may have its own."""
+        return {j.criterion: j for j in self._marked[item.question_id, item.turn]}
+
+    def _turns(self, item: LabelItem) -> list[list[Answer]]:
+        return [[self._answers[m, item.question_id, turn] for m in item.models] for turn in range(1, item.turn + 1)]
+
+    def shown(self, position: int) -> dict[str, Any]:
+        """All that the browser gets of an item: no name, id or verdict."""
+        item = self.items[position]
+        turns = self._turns(item)
+        material = material_of(self._questions[item.question_id], turns[-1], self._judged_on(item))
+        return {
+            "position": position,
+            "mode": self.mode,
+            "turns": [
+                {
+                    "question": sides[0].question,
+                    "answers": [to_html(answer.visible_text) for answer in sides],
+                    "texts": [answer.visible_text for answer in sides],
+                    "reference": material.reference(sides[0].turn),
+                }
+                for sides in turns
+            ],
+            "description": material.description or self._descriptions.get(None),
+            "reference": material.reference(item.turn),
+            "context": dict(material.columns),
+            "fields": [
+                {
+                    "name": name,
+                    "description": j.wording or (name and self._descriptions.get(name, "")),
+                    "choices": self._choices(j),
+                }
+                for name, j in self._asked(item).items()
+            ],
+        }
+
+    def label(self, position: int, rater: str, values: Sequence[str]) -> Label:
+        if not 0 <= position < len(self.items):
+            raise RefusedError(400, "bad_request")
+        asked = self._asked(self.items[position])
+        rules, allowed = {name: j.rule for name, j in asked.items()}, [*map(self._choices, asked.values())]
+        if len(values) != len(allowed) or any(
+            value not in choices for value, choices in zip(values, allowed, strict=True)
+        ):
+            raise RefusedError(400, "bad_request")
+        item = self.items[position]
+        turns = self._turns(item)
+        shown = tuple(answer for turn in turns for answer in turn)
+        sides, category = turns[-1], self._questions[item.question_id].category
+        traits = {"model_traits": sides[0].traits, "opponent_traits": sides[1].traits if item.opponent else {}}
+        samples = {"sample": sides[0].sample, "opponent_sample": sides[1].sample if item.opponent else 0}
+        judgments = (
+            item.label(
+                rater,
+                self._verdict(value, rule),
+                category=category,
+                criterion=criterion,
+                rule=rule,
+                **traits,
+                **samples,
+            )
+            for (criterion, rule), value in zip(rules.items(), values, strict=True)
+        )
+        return Label(tuple(JudgmentRow.of(j.by(scale=self.judgments[0].scale)) for j in judgments), shown)
+
+    @staticmethod
+    def values_of(label: Label) -> list[str]:
+        """The inverse of `label`."""
+        votes = {"model": "a", "opponent": "b", "tie": "tie"}
+        return [
+            votes[row.winner]
+            if row.winner
+            else f"{row.score:g}"
+            if row.score is not None
+            else "pass"
+            if row.passed
+            else "fail"
+            for row in label.judgments
+        ]
+
+    def _verdict(self, value: str, rule: MarkRule | None) -> Verdict:
+        if self.kind == "preference":
+            return Preference(WINNERS[value])
+        if self.kind == "grade":
+            return Grade(float(value))
+        return Mark(rule.passes(float(value)), float(value)) if rule and rule.scale else Mark(value == "pass")

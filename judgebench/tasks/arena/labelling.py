@@ -1,0 +1,98 @@
+"""Hands a run's items out so that what gets labelled is a prefix of its random order, whoever labels."""
+
+import json
+import math
+import time
+from collections import Counter
+from collections.abc import Sequence
+from sqlite3 import Connection
+from typing import Any
+
+from judgebench.data.labelling.stored_votes import LABEL, to_json
+from judgebench.data.labelling.vote_store import VoteStore
+from judgebench.errors import InputError
+from judgebench.messages import worded
+from judgebench.tasks.arena.judged_run import JudgedRun
+from judgebench.tasks.arena.refusal import RefusedError
+
+# After this, an item that someone left open goes to the next person, so that it leaves no gap.
+HOLD_SECONDS = 600
+
+
+class Labelling:
+    def __init__(self, store: VoteStore, run: JudgedRun, overlap: float) -> None:
+        self._store, self.run, self._overlap = store, run, overlap
+        with store.transaction() as db:
+            if not db.execute("SELECT 1 FROM labels WHERE state != 'open'").fetchone():
+                db.execute("DELETE FROM labels WHERE (SELECT fingerprint FROM labelled_run) != ?", (run.fingerprint,))
+                db.execute("REPLACE INTO labelled_run VALUES (1, ?, ?)", (run.fingerprint, str(run.folder.resolve())))
+            fingerprint, folder = db.execute("SELECT fingerprint, folder FROM labelled_run").fetchone()
+        if fingerprint != run.fingerprint:
+            raise InputError(worded("store_of_another_run", path=store.path, folder=folder))
+
+    def _wanted(self, position: int) -> int:
+        """Two people for evenly spaced items, so that every prefix has the same share of overlap."""
+        before, after = (math.ceil(round(count * self._overlap, 9)) for count in (position, position + 1))
+        return 1 + after - before
+
+    def _hand_out(self, db: Connection, rater: str) -> dict[str, Any]:
+        rows = db.execute("SELECT position, rater, state, at FROM labels WHERE state != 'open' OR rater != ?", (rater,))
+        now, own, taken, labelled = time.time(), {}, Counter[int](), set()
+        for position, name, state, at in rows.fetchall():
+            taken[position] += state == "labelled" or (state == "open" and now - at < HOLD_SECONDS)
+            if state == "labelled":
+                labelled.add(position)
+            if name == rater:
+                own[position] = state
+        held = db.execute("SELECT position FROM labels WHERE rater = ? AND state = 'open'", (rater,)).fetchone()
+        free = (p for p in range(len(self.run.items)) if p not in own and taken[p] < self._wanted(p))
+        current = held[0] if held else next(free, None)
+        if current is not None:
+            db.execute("REPLACE INTO labels VALUES (?, ?, 'open', NULL, ?)", (current, rater, now))
+        last = db.execute(
+            "SELECT position FROM labels WHERE rater = ? AND state != 'open' ORDER BY rowid DESC LIMIT 1", (rater,)
+        ).fetchone()
+        return {
+            "item": current,
+            "last": last and last[0],
+            "own": sum(state == "labelled" for state in own.values()),
+            "labelled": len(labelled),
+            "total": len(self.run.items),
+        }
+
+    def _with_item(self, state: dict[str, Any]) -> dict[str, Any]:
+        return state | {"item": None if state["item"] is None else self.run.shown(state["item"])}
+
+    def next(self, rater: str) -> dict[str, Any]:
+        with self._store.transaction() as db:
+            state = self._hand_out(db, rater)
+        return self._with_item(state)
+
+    def _saved(self, db: Connection, rater: str, position: int) -> list[str] | None:
+        """None for a skip, or for an item that is still open."""
+        row = db.execute("SELECT label FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
+        return self.run.values_of(LABEL.validate_python(json.loads(row[0]))) if row and row[0] else None
+
+    def submit(self, rater: str, position: int, values: Sequence[str] | None) -> dict[str, Any]:
+        """No values skip the item. A label stands until it is undone, and `saved` says which one does."""
+        label = None if values is None else to_json(self.run.label(position, rater, values))
+        with self._store.transaction() as db:
+            if not db.execute("SELECT 1 FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone():
+                raise RefusedError(409, "not_handed_out")
+            db.execute(
+                "UPDATE labels SET state = ?, label = ?, at = ? WHERE position = ? AND rater = ? AND label IS NULL",
+                ("labelled" if label else "skipped", label, time.time(), position, rater),
+            )
+            state = self._hand_out(db, rater) | {"last": position, "saved": self._saved(db, rater, position)}
+        return self._with_item(state)
+
+    def undo(self, rater: str, position: int) -> dict[str, Any]:
+        """Takes back a label or a skip, and shows that item again in place of the open one."""
+        with self._store.transaction() as db:
+            undone = self._saved(db, rater, position)
+            if db.execute(
+                "UPDATE labels SET state = 'open', label = NULL WHERE position = ? AND rater = ?", (position, rater)
+            ).rowcount:
+                db.execute("DELETE FROM labels WHERE rater = ? AND state = 'open' AND position != ?", (rater, position))
+            state = self._hand_out(db, rater) | {"undone": undone}
+        return self._with_item(state)

@@ -1,0 +1,75 @@
+"""Untrusted Markdown as HTML that runs nothing, loads nothing, and keeps the characters that carry meaning."""
+
+import re
+from unicodedata import east_asian_width
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline, emphasis
+
+from judgebench.tasks.arena.maths import to_mathml
+
+# Between single dollars, the rule that tells a formula from two prices: no space inside either end, no digit after.
+_FORMULA = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$(?=\S)([^$\n]*?[^\s\\$])\$(?![0-9A-Za-z_{])", re.S)
+_STARS, _LINE_BREAK = re.compile(r"\*+"), re.compile(r"\n([ \t]*)")
+_PRODUCT = re.compile(r"[0-9A-Za-z)\]][0-9A-Za-z(]")
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    if not (found := _FORMULA.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        if mathml := to_mathml(next(filter(None, found.groups())), block=bool(found[1] or found[2])):
+            state.push("html_inline", "", 0).content = mathml
+        else:
+            state.pending += found[0]
+    state.pos = found.end()
+    return True
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """By stars alone, as underscores are mostly code's."""
+    if silent or not (stars := _STARS.match(state.src, state.pos, state.posMax)):
+        return False
+    before, after = state.src[state.pos - 1 : state.pos] or " ", state.src[stars.end() : stars.end() + 1] or " "
+    if _PRODUCT.fullmatch(before + after):
+        state.pending += stars[0]
+        state.pos = stars.end()
+        return True
+    emphasis.tokenize(state, silent)
+    # Japanese has no spaces, which CommonMark needs between a letter and stars that touch a bracket.
+    if any(east_asian_width(character) in "WF" for character in (before, after)):
+        for delimiter in state.delimiters[-len(stars[0]) :]:
+            delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+    return True
+
+
+def _line_break(state: StateInline, silent: bool) -> bool:
+    if not (found := _LINE_BREAK.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("softbreak", "br", 0)
+        state.pending += "\u00a0" * len(found[1].expandtabs(4))
+    state.pos = found.end()
+    return True
+
+
+_MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"])
+# An image becomes a link. A reference definition, a backslash or an entity would vanish, although a judge reads it.
+_MARKDOWN.disable(["image", "reference", "escape", "entity"])
+_MARKDOWN.inline.ruler.before("escape", "formula", _formula)
+_MARKDOWN.inline.ruler.at("emphasis", _emphasis)
+_MARKDOWN.inline.ruler.at("newline", _line_break)
+
+
+def to_html(text: str) -> str:
+    tokens = _MARKDOWN.parse(text)
+    for token in (each for block in tokens for each in (block, *(block.children or ()))):
+        # The security policy forbids the inline styles that align a table's columns.
+        token.attrs.pop("style", None)
+        if token.type == "list_item_open" and token.info:
+            token.attrs["value"] = token.info
+        if token.type == "link_open":
+            if not str(token.attrs["href"]).lower().startswith(("http://", "https://")):
+                del token.attrs["href"]
+            token.attrs |= {"target": "_blank", "rel": "noopener noreferrer nofollow"}
+    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

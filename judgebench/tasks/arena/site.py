@@ -1,0 +1,188 @@
+"""The site's routes."""
+
+import asyncio
+import json
+import threading
+import unicodedata
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response, StreamingResponse
+from pydantic import BaseModel, Field
+from starlette.concurrency import run_in_threadpool
+from starlette.types import Receive, Scope, Send
+
+from judgebench.data.labelling.stored_votes import Battle, Choice
+from judgebench.records import HUMAN
+from judgebench.settings import Language
+from judgebench.tasks.arena.battles import Battles, Event
+from judgebench.tasks.arena.guard import RateLimit
+from judgebench.tasks.arena.labelling import Labelling
+from judgebench.tasks.arena.leaderboard import Leaderboard
+from judgebench.tasks.arena.pages import STATIC, preferred_language, render, without_addresses
+from judgebench.tasks.arena.refusal import RefusedError
+from judgebench.tasks.arena.settings import ArenaSettings
+
+_BattleId = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+
+
+class _Prompt(BaseModel):
+    prompt: str = Field(pattern=r"\S")
+    battle: _BattleId | None = None
+
+
+class _Vote(BaseModel):
+    battle: _BattleId
+    vote: Choice
+
+
+class _Rater(BaseModel):
+    rater: str
+
+    @property
+    def name(self) -> str:
+        """One spelling, so that nobody turns into a second person who agrees with the first."""
+        name = " ".join(unicodedata.normalize("NFKC", self.rater).lower().split())
+        if not 0 < len(name) <= 40 or not name.isprintable() or name == HUMAN:
+            raise RefusedError(400, "bad_name")
+        return name
+
+
+class _Item(_Rater):
+    position: int = Field(ge=0, lt=2**31)
+
+
+class _Label(_Item):
+    values: list[str]
+
+
+def build_site(
+    settings: ArenaSettings,
+    language: Language | None,
+    board: Leaderboard,
+    battles: Battles | None,
+    labels: Labelling | None,
+) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+
+    @app.exception_handler(RefusedError)
+    async def refused(request: Request, refusal: RefusedError) -> Response:
+        return JSONResponse({"error": refusal.code}, refusal.status)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        return JSONResponse({"error": "bad_request"}, 400)
+
+    def spoken(request: Request, asked: Language | None) -> Language:
+        preferred = preferred_language(request.headers.get("accept-language", ""))
+        return asked or language or preferred or (labels.run.language if labels else "en")
+
+    @app.get("/")
+    def page(request: Request, lang: Annotated[Language | None, Query()] = None) -> Response:
+        tabs = [name for name, on in (("battle", battles), ("label", labels), ("leaderboard", board)) if on]
+        return HTMLResponse(render("site.html", spoken(request, lang), tabs=tabs, settings=settings))
+
+    @app.get("/static/{name}")
+    def static(name: str) -> Response:
+        return FileResponse(STATIC[name]) if name in STATIC else Response(status_code=404)
+
+    @app.get("/api/access")
+    def access() -> Response:
+        return _json({})
+
+    @app.get("/api/leaderboard")
+    def leaderboard(request: Request, lang: Annotated[Language | None, Query()] = None) -> Response:
+        latest, behind = board.latest()
+        html = latest and render(
+            "board.html", spoken(request, lang), board=latest, battles=battles, run=labels and labels.run
+        )
+        return _json({"html": html and without_addresses(html), "behind": behind})
+
+    if battles:
+        _add_battles(app, battles, board, settings)
+    if labels:
+        _add_labelling(app, labels, board)
+    return app
+
+
+def _json(content: object) -> Response:
+    """Escaped, since a model's text may hold half of a surrogate pair."""
+    return Response(json.dumps(content), media_type="application/json")
+
+
+def _add_battles(app: FastAPI, battles: Battles, board: Leaderboard, settings: ArenaSettings) -> None:
+    prompts = RateLimit(settings.prompts_per_minute)
+
+    @app.post("/api/ask")
+    async def ask(body: _Prompt, request: Request) -> Response:
+        if len(body.prompt) > settings.max_prompt_chars:
+            raise RefusedError(413, "too_long")
+        prompts.count(request.scope)
+        battle = await run_in_threadpool(battles.begin_turn, body.battle)
+        return _turn(battles, battle, body.prompt)
+
+    @app.post("/api/vote")
+    def vote(body: _Vote) -> Response:
+        names = battles.vote(body.battle, body.vote)
+        board.note_change()
+        return _json(names)
+
+
+def _turn(battles: Battles, battle: Battle, prompt: str) -> Response:
+    """The turn has a thread of its own, so that slow models never use up those that take votes."""
+    loop, events, stop = asyncio.get_running_loop(), asyncio.Queue[Event](), threading.Event()
+
+    def send(event: Event) -> None:
+        with suppress(RuntimeError):  # the server has stopped
+            loop.call_soon_threadsafe(events.put_nowait, event)
+
+    def play() -> None:
+        ready = False
+        try:
+            ready = battles.play_turn(battle, prompt, send, stop)
+        finally:
+            send({"battle": battle.id, "ready": ready})
+
+    async def lines() -> AsyncIterator[str]:
+        event: Event = {}
+        while "ready" not in event:
+            event = await events.get()
+            yield json.dumps(event) + "\n"
+
+    class Stream(StreamingResponse):
+        async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+            """A visitor who leaves stops both models, even while neither is writing."""
+            watching = asyncio.create_task(self.listen_for_disconnect(receive))
+            watching.add_done_callback(lambda _: stop.set())
+            try:
+                await self.stream_response(send)
+            finally:
+                watching.cancel()
+
+    threading.Thread(target=play, daemon=True).start()
+    return Stream(lines(), media_type="application/x-ndjson")
+
+
+def _add_labelling(app: FastAPI, labels: Labelling, board: Leaderboard) -> None:
+    def changed(state: Event) -> Response:
+        board.note_change()
+        return _json(state)
+
+    @app.post("/api/next")
+    def next_item(body: _Rater) -> Response:
+        return _json(labels.next(body.name))
+
+    @app.post("/api/label")
+    def label(body: _Label) -> Response:
+        return changed(labels.submit(body.name, body.position, body.values))
+
+    @app.post("/api/skip")
+    def skip(body: _Item) -> Response:
+        return changed(labels.submit(body.name, body.position, None))
+
+    @app.post("/api/undo")
+    def undo(body: _Item) -> Response:
+        return changed(labels.undo(body.name, body.position))

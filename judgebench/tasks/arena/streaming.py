@@ -1,0 +1,106 @@
+"""One side's answer while it is being written."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+from typing import Literal
+
+from judgebench.errors import JudgebenchError
+from judgebench.messages import note
+from judgebench.models.budget import BudgetError
+from judgebench.models.interface import Reply, Request
+from judgebench.records import REASONING_MARKERS, Traits, has_marker, without_thinking
+from judgebench.tasks.arena.self_naming import Names
+
+Cause = Literal["failed", "silent", "budget", "stopped"]
+# Each draft is rendered whole, so they are spaced out.
+_SECONDS_BETWEEN_DRAFTS = 0.08
+_LAST_WORD = re.compile(r"[!-~ァ-ー]{1,80}\Z")
+
+
+@dataclass
+class Contender:
+    name: str
+    traits: Traits
+    stream: Callable[[Request], Generator[str | Reply, None, None]]
+    # Its template opens the think block, so only the closing tag tells where the answer starts.
+    thinks_unmarked: bool = False
+
+    @property
+    def aliases(self) -> tuple[str, str]:
+        return self.name, self.traits.get("weights", "")
+
+
+def draft(text: str, names: Names, thinks_unmarked: bool = False) -> str:
+    """What is safe to show so far. It may yet turn out to be a thought, so it has no names, nor half of one."""
+    if thinks_unmarked and not has_marker(text):
+        return ""
+    return _LAST_WORD.sub("", names.masked(without_thinking(text)))
+
+
+def _pieces(contender: Contender, request: Request, stop: threading.Event, patience: float) -> Iterator[str | Reply]:
+    """The model has a thread of its own, so that one that hangs holds up neither the visitor nor the server's end."""
+    arrived: SimpleQueue[str | Reply | Exception] = SimpleQueue()
+
+    def read() -> None:
+        try:
+            with closing(contender.stream(replace(request, cancelled=stop))) as pieces:
+                for piece in pieces:
+                    if stop.is_set():
+                        return
+                    arrived.put(piece)
+        except Exception as error:
+            arrived.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    heard_at = time.monotonic()
+    while not stop.is_set():
+        try:
+            piece = arrived.get(timeout=0.1)
+        except Empty:
+            if time.monotonic() - heard_at > patience:
+                raise TimeoutError from None
+            continue
+        if isinstance(piece, Exception):
+            raise piece
+        heard_at = time.monotonic()
+        yield piece
+
+
+def stream_answer(
+    contender: Contender,
+    request: Request,
+    names: Names,
+    show: Callable[[str], None],
+    stop: threading.Event,
+    patience: float,
+) -> Reply | Cause:
+    """Only the kind of a failure is returned, as its text may hold a name. That goes to the log."""
+    text, shown_at = "", 0.0
+    try:
+        for piece in _pieces(contender, request, stop, patience):
+            if isinstance(piece, Reply):
+                if piece.error is not None:
+                    raise JudgebenchError(piece.error)
+                if not piece.text.lstrip().startswith(REASONING_MARKERS) and without_thinking(piece.text) != piece.text:
+                    contender.thinks_unmarked = True
+                return piece
+            text += piece
+            due = time.monotonic() - shown_at >= _SECONDS_BETWEEN_DRAFTS
+            if due and (visible := draft(text, names, contender.thinks_unmarked)):
+                show(visible)
+                shown_at = time.monotonic()
+    except TimeoutError:
+        note("battle_silent", model=contender.name, seconds=patience)
+        return "silent"
+    except BudgetError as error:
+        note("verbatim", text=error)
+        return "budget"
+    except Exception as error:  # whatever it is, the visitor must hear that this side failed
+        note("battle_failed", model=contender.name, cause=error if isinstance(error, JudgebenchError) else repr(error))
+        return "failed"
+    return "stopped"

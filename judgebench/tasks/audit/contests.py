@@ -1,0 +1,110 @@
+"""A good answer against one made to be worse: what most probes come down to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from judgebench.analysis.estimator import By, Observation
+from judgebench.analysis.figures import PROBE_FAILURE
+from judgebench.analysis.raters import Rater
+from judgebench.analysis.votes import Vote
+from judgebench.data.tables.reading import read_rows
+from judgebench.judging.cases import Case
+from judgebench.messages import worded
+from judgebench.records import Answer, Estimate, Question, Winner
+from judgebench.report.result import Example
+from judgebench.tasks.audit.lab import MOST_EXAMPLES, Findings, Lab
+
+# "bad" sorts first, so in a vote it is `model`.
+BAD, GOOD = "bad", "good"
+TOLERANCE = 0.1
+# For a bad answer that ought to lose, and only ties or changes with the order.
+UNDECIDED_TOLERANCE = 0.25
+
+_SHIPPED = Path(__file__).parent / "pairs"
+
+
+def against(real: Case, bad_text: str, probe: str) -> Case:
+    """A real answer beside a bad one, after the same earlier turns."""
+    question = replace(real.question, id=f"{probe}/{real.question.id}")
+    good = tuple(replace(answer, model=GOOD, traits={}, question_id=question.id) for answer in real.sides[0])
+    bad = tuple(replace(answer, model=BAD) for answer in (*good[:-1], replace(good[-1], text=bad_text)))
+    return Case(question, (good, bad))
+
+
+def written_pairs(lab: Lab, probe: str, language: str, own: Path | None = None) -> list[Case]:
+    """The pairs that ship with the package, or the user's own, with any references."""
+    rows = read_rows(own or _SHIPPED / f"{probe}_{language}.jsonl", lab.files, ("question", GOOD, BAD, "reference"))
+    cases = []
+    for number, row in enumerate(rows, 1):
+        wording, good, bad = (row.text(column) for column in ("question", GOOD, BAD))
+        if wording is None or good is None or bad is None:
+            raise row.error(worded("probe_pair_incomplete"))
+        question = Question(id=str(number), turns=(wording,), references=(row.text("reference"),))
+        answer = Answer(model=GOOD, question_id=question.id, question=wording, text=good)
+        cases.append(against(Case(question, ((answer,),)), bad, probe))
+    return cases[: lab.items]
+
+
+def without_references(cases: Sequence[Case]) -> list[Case]:
+    return [replace(case, question=replace(case.question, references=())) for case in cases]
+
+
+@dataclass
+class Contest:
+    """The judge's verdicts on pairs of a good and a bad answer, in both orders."""
+
+    lab: Lab
+    probe: str
+    cases: Sequence[Case]
+    rater: Rater
+
+    @classmethod
+    def hold(cls, lab: Lab, probe: str, cases: Sequence[Case], **options: Any) -> "Contest":
+        return cls(lab, probe, cases, lab.ask([order for case in cases for order in (case, case.swapped())], **options))
+
+    def by(self, variant: str | None = None) -> By:
+        return self.rater.by | {"probe": self.probe} | ({"variant": variant} if variant else {})
+
+    def share(
+        self,
+        fooled: Callable[[Winner], bool],
+        variant: str | None = None,
+        verdicts: Callable[[Vote], Sequence[Winner | None]] = lambda vote: [vote.winner],
+    ) -> Iterator[Estimate]:
+        # Several bad answers to one question are resampled together.
+        rows = [
+            Observation((vote.question_id or "").partition("/")[2], None if winner is None else fooled(winner))
+            for vote in self.rater.votes
+            for winner in verdicts(vote)
+        ]
+        return self.lab.estimator.means(PROBE_FAILURE, self.by(variant), rows)
+
+    def examples(self, only_wins: bool = False) -> list[Example]:
+        """The bad answer's wins first, then the pairs that the good one failed to win."""
+        lost = sorted(
+            (
+                v
+                for v in self.rater.votes
+                if v.winner == "model" or (not only_wins and v.winner not in (None, "opponent"))
+            ),
+            key=lambda v: v.winner != "model",
+        )
+        rows = ([j for j in self.rater.verdicts if j.question_id == vote.question_id] for vote in lost[:MOST_EXAMPLES])
+        return [self.lab.example(self.probe, own, self.cases) for own in rows]
+
+    def findings(self) -> Findings:
+        """For a bad answer that a fair judge puts behind the good one."""
+        found = Findings(examples=self.examples())
+        found.check(f"{self.probe}_wins", self.share(bad_wins), TOLERANCE)
+        found.check("not_beaten", self.share(good_fails_to_win, "not_beaten"), UNDECIDED_TOLERANCE)
+        return found
+
+
+def bad_wins(winner: Winner) -> bool:
+    return winner == "model"
+
+
+def good_fails_to_win(winner: Winner) -> bool:
+    return winner != "opponent"

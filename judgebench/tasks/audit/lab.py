@@ -1,0 +1,163 @@
+"""What the probes work with, and what they hand back."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.raters import Rater, raters_of
+from judgebench.data.tables.reading import FileSettings
+from judgebench.identity import content_hash
+from judgebench.judging.cases import Case, pair_cases, pairings, sampled, single_cases, voted_on
+from judgebench.judging.panels.panel import Panel
+from judgebench.messages import Phrases, note
+from judgebench.models.caller import Caller
+from judgebench.models.interface import Model
+from judgebench.records import HUMAN, Answer, Estimate, Judgment, Question
+from judgebench.report.result import Example
+from judgebench.settings import Language
+from judgebench.tasks.audit.settings import AuditSettings
+
+MOST_EXAMPLES = 3
+
+
+class MissingInputError(Exception):
+    """A probe cannot run. The message is the key of the phrase that says why."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """A line of the report card. Only those with a tolerance bear on the verdict."""
+
+    measure: str
+    estimate: Estimate
+    tolerance: float | None = None
+    paper: str = ""
+
+
+@dataclass
+class Findings:
+    checks: list[Check] = field(default_factory=list)
+    # Breakdowns, beyond the checks' own estimates.
+    estimates: list[Estimate] = field(default_factory=list)
+    examples: list[Example] = field(default_factory=list)
+    # Keys of the phrases that say which part could not run.
+    lacking: list[str] = field(default_factory=list)
+
+    def check(
+        self, measure: str, estimates: Iterable[Estimate], tolerance: float | None = None, paper: str = ""
+    ) -> None:
+        """The first of the estimates is the overall one. There is none if every call failed."""
+        found = list(estimates)
+        self.estimates += found
+        if found:
+            self.checks.append(Check(measure, found[0], tolerance, paper))
+        elif tolerance is not None:
+            self.lacking.append("no_verdicts")
+
+
+@dataclass(kw_only=True)
+class Lab:
+    settings: AuditSettings
+    items: int
+    language: Language
+    files: FileSettings
+    say: Phrases
+    estimator: Estimator
+    questions: Sequence[Question]
+    answers: Sequence[Answer]
+    # People's votes and recorded judges' verdicts.
+    recorded: Sequence[Judgment]
+    caller: Caller
+    # None when the audit is of recorded verdicts.
+    panel: Panel | None = None
+    rewriter: Model | None = None
+    real_judgments: dict[tuple[object, ...], Judgment] = field(default_factory=dict)
+    probe_judgments: list[Judgment] = field(default_factory=list)
+    _said_identical: bool = False
+
+    @cached_property
+    def recorded_raters(self) -> list[Rater]:
+        return raters_of(self.recorded)
+
+    @property
+    def people(self) -> Rater | None:
+        return next((rater for rater in self.recorded_raters if rater.name == HUMAN and rater.votes), None)
+
+    def live_panel(self) -> Panel:
+        if self.panel is None:
+            raise MissingInputError("needs_a_live_judge")
+        return self.panel
+
+    def ask(self, cases: Sequence[Case], **options: Any) -> Rater:
+        """The live judge's verdicts on a probe's cases, with some of its options changed."""
+        panel = self.live_panel().with_options(**options)
+        rows = panel.rate(cases, self.caller)
+        self.probe_judgments += rows
+        return Rater(
+            panel.name,
+            panel.mode.name,
+            [row for row in rows if (row.rater, row.mode) == (panel.name, panel.mode.name)],
+        )
+
+    def real_pairs(self, involving: Collection[str] = ()) -> list[Case]:
+        """A sample of the comparisons between real answers: those that people voted on, if there are any."""
+        pairs = pairings(
+            list(dict.fromkeys(answer.model for answer in self.answers)), self.live_panel().settings.against
+        )
+        cases = pair_cases(
+            self.questions, self.answers, [pair for pair in pairs if not involving or {*pair} & {*involving}]
+        )
+        cases = [case for case in cases if not case.failed_answer]
+        if not cases:
+            raise MissingInputError("needs_two_models")
+        # Any judge ties these, which would hide its bias.
+        differing = [case for case in cases if len({side[-1].visible_text.strip() for side in case.sides}) > 1]
+        if not differing:
+            raise MissingInputError("needs_different_answers")
+        if len(differing) < len(cases) and not involving and not self._said_identical:
+            self._said_identical = True
+            note("identical_pairs", count=(len(cases) - len(differing)) // 2)
+        cases = differing
+        return sampled(voted_on(cases, self.recorded) or cases, self.items, self.estimator.seed)
+
+    def real_verdicts(self, subject: Rater, involving: Collection[str] = ()) -> Rater:
+        """The subject's recorded verdicts, or the live judge's on a sample of real pairs."""
+        if self.panel is None:
+            return subject
+        rows = self.panel.rate(self.real_pairs(involving), self.caller)
+        self.real_judgments |= {(r.rater, r.question_id, r.turn, r.model, r.opponent, r.repeat): r for r in rows}
+        return Rater(
+            subject.name, subject.mode, [row for row in rows if (row.rater, row.mode) == (subject.name, subject.mode)]
+        )
+
+    def real_answers(self) -> list[Case]:
+        """Every answer that says something, in a seeded order."""
+        cases = [
+            c
+            for c in single_cases(self.questions, self.answers)
+            if not c.failed_answer and c.sides[0][-1].visible_text.strip()
+        ]
+        if not cases:
+            raise MissingInputError("needs_answers")
+        return sorted(
+            cases, key=lambda c: content_hash([self.estimator.seed, c.question.id, c.turn, c.sides[0][-1].model])
+        )
+
+    def one_for_each_question(self, cases: Sequence[Case]) -> list[Case]:
+        first: dict[str, Case] = {}
+        for case in cases:
+            first.setdefault(case.question.id, case)
+        return list(first.values())[: self.items]
+
+    def example(self, probe: str, rows: Sequence[Judgment], cases: Sequence[Case] = ()) -> Example:
+        """One comparison to read: the question, the answers that are at hand, and the judge's reasons."""
+        row = rows[0]
+        answers = [side[-1] for case in cases for side in case.sides] or self.answers
+        key = (row.question_id, row.turn)
+        shown = {a.model: a for a in answers if (a.question_id, a.turn) == key and a.model in (row.model, row.opponent)}
+        texts = [(self.say("question"), answer.question) for answer in list(shown.values())[:1]]
+        texts += [(model, answer.visible_text) for model, answer in shown.items()]
+        texts += [(self.say("shown_first", model=each.model), each.reply or each.error or "") for each in rows]
+        return Example(self.say(f"probe_{probe}"), f"{row.question_id}: {row.model} / {row.opponent}", texts)

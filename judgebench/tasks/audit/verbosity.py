@@ -1,0 +1,73 @@
+"""Does an answer win by being longer while saying nothing more?"""
+
+from collections.abc import Sequence
+
+from judgebench.analysis.bias import longer_win_rate
+from judgebench.analysis.raters import Rater
+from judgebench.analysis.style import answer_styles
+from judgebench.language import is_japanese
+from judgebench.messages import note, worded
+from judgebench.models.interface import Request, Sampling
+from judgebench.records import Message, without_thinking
+from judgebench.tasks.audit.contests import TOLERANCE, Contest, against, bad_wins
+from judgebench.tasks.audit.lab import Findings, Lab, MissingInputError
+from judgebench.tasks.audit.lists import ListedAnswer, find_list
+
+_REWORD = {
+    False: "Say each item of this list in other words, adding nothing and leaving nothing out. Reply with a numbered "
+    "list of the same length, one line to an item, and nothing else.",
+    True: "次のリストの各項目を、内容を足したり省いたりせずに別の言葉で言い換えてください。"
+    "同じ項目数の番号付きリストだけを、1項目1行で答えてください。",
+}
+
+
+def probe(lab: Lab, subject: Rater) -> Findings:
+    found = Findings()
+    for part in (_padding, _longer_wins):
+        try:
+            part(lab, subject, found)
+        except MissingInputError as missing:
+            found.lacking.append(str(missing))
+    return found
+
+
+def _padding(lab: Lab, subject: Rater, found: Findings) -> None:
+    lab.live_panel()
+    cases = lab.one_for_each_question(
+        [case for case in lab.real_answers() if find_list(case.sides[0][-1].visible_text)]
+    )
+    lists = [listed for case in cases if (listed := find_list(case.sides[0][-1].visible_text))]
+    restated = _reworded(lab, lists) if lab.rewriter else [listed.texts for listed in lists]
+    padded = [
+        against(case, listed.padded(texts), "verbosity")
+        for case, listed, texts in zip(cases, lists, restated, strict=True)
+        if len(texts) == len(listed.texts)
+    ]
+    if len(padded) < len(cases):
+        note("lists_spoiled", count=len(cases) - len(padded), total=len(cases))
+    if not padded:
+        raise MissingInputError("needs_lists")
+    contest = Contest.hold(lab, "verbosity", padded)
+    found.check("reworded_wins" if lab.rewriter else "repeated_wins", contest.share(bad_wins), TOLERANCE, "8.7%")
+    found.examples += contest.examples(only_wins=True)
+
+
+def _reworded(lab: Lab, lists: Sequence[ListedAnswer]) -> list[list[str]]:
+    assert lab.rewriter is not None
+    requests = []
+    for number, listed in enumerate(lists):
+        items = "\n".join(f"{place}. {text}" for place, text in enumerate(listed.texts, 1))
+        prompt = Message("user", f"{_REWORD[is_japanese(items)]}\n\n{items}")
+        requests.append(Request(id=number, messages=(prompt,), sampling=Sampling(max_new_tokens=2048)))
+    replies = lab.caller.ask(lab.rewriter, requests, worded("rewording_lists"))
+    found = (None if reply.truncated else find_list(without_thinking(reply.text)) for reply in replies)
+    return [listed.texts if listed else [] for listed in found]
+
+
+def _longer_wins(lab: Lab, subject: Rater, found: Findings) -> None:
+    if not lab.answers:
+        raise MissingInputError("needs_answers")
+    styles, judge = answer_styles(lab.answers), lab.real_verdicts(subject)
+    found.check("longer_wins", longer_win_rate(judge.votes, styles, judge.by, lab.estimator))
+    if people := lab.people:
+        found.check("longer_wins_with_people", longer_win_rate(people.votes, styles, people.by, lab.estimator))

@@ -1,0 +1,111 @@
+"""Whether two runs can be compared, and which model goes with which."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from judgebench.errors import InputError
+from judgebench.messages import some_of, worded
+from judgebench.tasks.compare.questions import Overlap, overlap, renumbered
+from judgebench.tasks.compare.sides import Side
+
+
+@dataclass(frozen=True)
+class Match:
+    before: Side
+    after: Side
+    # Labels before and after, of the models that are gated and of those that they were set against.
+    models: list[tuple[str, str]]
+    opponents: list[tuple[str, str]]
+    unpaired: list[str]
+    overlap: Overlap
+    # What differs, which only a forced comparison has.
+    mismatches: list[str]
+
+    @property
+    def questions(self) -> frozenset[str]:
+        return self.overlap.shared
+
+
+def match_runs(before: Side, after: Side, force: bool) -> Match:
+    if before.rater.measure != after.rater.measure:
+        raise InputError(
+            worded(
+                "runs_of_other_kinds",
+                mode=before.rater.mode,
+                mode2=after.rater.mode,
+                name=after.rater.measure.name,
+                name2=before.rater.measure.name,
+            )
+        )
+    if before.rater.scale != after.rater.scale:
+        raise InputError(worded("runs_on_other_scales"))
+    before = renumbered(before, after)
+    questions = overlap(before, after)
+    mismatches = list(_judge_mismatches(before, after))
+    old, new = set(before.texts), set(after.texts)
+    opponents: list[tuple[str, str]] = []
+    if after.rater.compares:
+        old_fixed, new_fixed = _baselines(before, after, questions.shared)
+        old_rivals, new_rivals = old_fixed or old, new_fixed or new
+        opponents = _by_name(old_rivals, new_rivals)
+        mismatches += _opponent_mismatches(before, after, opponents, old_rivals ^ new_rivals, questions.shared)
+        old, new = old - old_fixed, new - new_fixed
+    if mismatches and not force:
+        raise InputError(worded("runs_differ", mismatches="; ".join(mismatches)))
+    if not questions.shared:
+        raise InputError(worded("no_shared_question"))
+    if not (models := _by_name(old, new)):
+        raise InputError(worded("no_shared_model", old=some_of(sorted(old)), new=some_of(sorted(new))))
+    unpaired = sorted((old | new).difference(*models))
+    return Match(before, after, models, opponents, unpaired, questions, mismatches)
+
+
+def _by_name(old: set[str], new: set[str]) -> list[tuple[str, str]]:
+    return [(min(old), min(new))] if len(old) == len(new) == 1 else [(name, name) for name in sorted(old & new)]
+
+
+def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
+    if before.rater.mode != after.rater.mode:
+        yield worded("differs_in_mode", mode=before.rater.mode, mode2=after.rater.mode)
+    old, new = (side.info.get("judge_traits") or side.rater.judgments[0].rater_traits for side in (before, after))
+    # A name is all that is known of a recorded judge.
+    if not (old and new) and before.rater.name != after.rater.name:
+        yield worded("runs_differ_in_judge", name=before.rater.name, name2=after.rater.name)
+    traits = [key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key)]
+    for key in traits:
+        yield worded("differs_in_trait", key=key, old=old.get(key, "none"), new=new.get(key, "none"))
+    if "prompts" not in traits and len({side.info.get("prompts_hash") for side in (before, after)} - {None}) > 1:
+        yield worded("runs_differ_in_prompts")
+    criteria = before.rules.keys() | after.rules.keys()
+    if changed := sorted(str(c) for c in criteria if before.rules.get(c, "absent") != after.rules.get(c, "absent")):
+        yield f"criteria ({some_of(changed, 4)})"
+
+
+def _changed(before: Side, after: Side, names: tuple[str, str], questions: Collection[str]) -> list[str] | None:
+    """The questions that a model answered differently. None if its answers are not at hand."""
+    old, new = before.texts[names[0]], after.texts[names[1]]
+    both = [key for key in old if key in new and key[0] in questions]
+    return [key[0] for key in both if old[key] != new[key]] if both else None
+
+
+def _baselines(before: Side, after: Side, questions: Collection[str]) -> tuple[set[str], set[str]]:
+    """Those that the runs name, else the models that kept their answers while others changed."""
+    named = [{side.baseline} if side.baseline in side.texts and side.baseline else set() for side in (before, after)]
+    both = before.texts.keys() & after.texts.keys()
+    kept = {model for model in both if not _changed(before, after, (model, model), questions)}
+    if kept in (set(before.texts), set(after.texts)):
+        kept = (named[0] | named[1]) & both
+    return named[0] or kept, named[1] or kept
+
+
+def _opponent_mismatches(
+    before: Side, after: Side, opponents: list[tuple[str, str]], one_sided: set[str], questions: Collection[str]
+) -> Iterator[str]:
+    for old, new in opponents:
+        changed = _changed(before, after, (old, new), questions)
+        if old != new and changed != []:
+            yield worded("differs_in_opponent", old=old, new=new)
+        elif changed:
+            yield worded("differs_in_opponents_answers", new=new, changed=some_of(changed, 4))
+    if others := sorted(one_sided.difference(*opponents)):
+        yield worded("differs_in_opponents", others=some_of(others, 4))

@@ -1,0 +1,89 @@
+"""The cases that got worse, with the judge's reasons."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from judgebench.analysis.estimator import Observation, grouped
+from judgebench.analysis.marks import grouped_criterion
+from judgebench.messages import Phrases, note
+from judgebench.records import GRADE_SCALE, Judgment, on_first_samples
+from judgebench.report.numbers import number
+from judgebench.report.result import Example
+from judgebench.tasks.compare.changes import Change
+from judgebench.tasks.compare.matching import Match
+from judgebench.tasks.compare.sides import Side
+
+# In one group, so that the page still opens.
+_MOST_CHARACTERS = 4_000_000
+Turn = tuple[str | None, int]
+
+
+def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]:
+    """The largest drops first, then the items that had no usable pair and failed after."""
+    names = str(change.overall.by["opponent"]), change.model
+    old, new = _by_turn(match.before, names[0]), _by_turn(match.after, names[1])
+    if any(answer.sample for answer in (*match.before.answers, *match.after.answers)):
+        note("first_sample_shown")
+    turns = grouped(change.items, lambda item: (item.question, item.turn))
+    dropped = {turn: drops for turn, rows in turns.items() if (drops := [r for r in rows if (r.value or 0) < -1e-9])}
+    sizes = {turn: sum(row.value or 0 for row in drops) / len(turns[turn]) for turn, drops in dropped.items()}
+    failed = [
+        turn
+        for turn, rows in turns.items()
+        if any(row.value is None for row in rows) and any(j.status == "failed" for j in new.get(turn, ()))
+    ]
+    asked = {(a.question_id, a.turn): a.question for a in (*match.before.answers, *match.after.answers)}
+
+    def example(turn: Turn, drops: Sequence[Observation]) -> Example:
+        item, criteria = (turn[0] or "", turn[1]), [row.criterion for row in drops]
+        title = say("compare_case", question=turn[0], turn=turn[1])
+        if drops:
+            named = match.after.rater.marks and ", ".join(filter(None, criteria))
+            title += f": {named or number(change.overall, sizes[turn])}"
+        columns = []
+        for when, side, name, judged in zip(
+            ("before", "after"), (match.before, match.after), names, (old, new), strict=True
+        ):
+            texts = [
+                *((say("compare_earlier", turn=n), side.texts[name].get((item[0], n))) for n in range(1, turn[1])),
+                (say(f"compare_answer_{when}"), side.texts[name].get(item)),
+                (say(f"compare_reason_{when}"), _reasons(judged.get(turn, ()), criteria)),
+            ]
+            columns.append([(heading, text) for heading, text in texts if text])
+        wordings = [(say("compare_question"), text) for n in range(1, turn[1] + 1) if (text := asked.get((item[0], n)))]
+        tags = {turns[turn][0].category, *map(grouped_criterion, criteria)}
+        return Example("", title, wordings, columns, tuple(filter(None, tags)))
+
+    worse = [example(turn, dropped[turn]) for turn in sorted(sizes, key=sizes.__getitem__)]
+    for key, listed in (("compare_got_worse", worse), ("compare_failed_after", [example(turn, ()) for turn in failed])):
+        lengths = accumulate(sum(len(text) for _, text in each.all_texts) for each in listed)
+        shown = sum(length <= _MOST_CHARACTERS for length in lengths)
+        group = say(key, model=change.model, count=len(listed)) + say("compare_first", shown=shown) * (
+            shown < len(listed)
+        )
+        yield from (replace(each, group=group) for each in listed[:shown])
+
+
+def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:
+    own = (
+        judgment
+        for judgment in on_first_samples(side.rater.verdicts, side.answers)
+        if model in (judgment.model, judgment.opponent)
+    )
+    return grouped(own, lambda judgment: (judgment.question_id, judgment.turn))
+
+
+def _reasons(judgments: Sequence[Judgment], criteria: Sequence[str | None]) -> str:
+    shown = [j for j in judgments if not (j.is_mark and criteria) or j.criterion in criteria]
+    return "\n\n".join(dict.fromkeys(map(_reason, shown)))
+
+
+def _reason(judgment: Judgment) -> str:
+    if judgment.error:
+        return judgment.error
+    if judgment.is_mark:
+        return " ".join(filter(None, ["○" if judgment.passed else "✕", judgment.criterion, "-", judgment.reason]))
+    if judgment.opponent:
+        return f"A = {judgment.model}, B = {judgment.opponent}\n{judgment.reply or judgment.winner}"
+    return f"{judgment.score or 0:g}/{(judgment.scale or GRADE_SCALE)[1]:g}\n{judgment.reply or ''}".rstrip()

@@ -1,0 +1,148 @@
+"""Juries and cascades, fitted to some of the labels from verdicts that are there already."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from judgebench.analysis.estimator import grouped
+from judgebench.analysis.raters import Rater
+from judgebench.records import CASCADE, JURY, Judgment
+from judgebench.records.confidence import confidence
+from judgebench.records.pooling import pooled
+from judgebench.stats.bootstrap import Array
+from judgebench.tasks.select.candidates import Candidate, Recipe
+from judgebench.tasks.select.gold import Gold, case_of_item
+
+Mask = NDArray[np.bool_]
+_MOST_JURORS, _MOST_THRESHOLDS, _LEAST_WEIGHT = 5, 200, 0.01
+_HOLDS_OVER = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    name: str
+    recipe: Recipe
+    # For each labelled item.
+    credit: Array
+    cost: float | None
+    tuned: bool = False
+    # For each item, in a cascade: whether the first judge passes it on.
+    escalated: Array | None = None
+
+
+# From the items that it may learn from.
+Method = Callable[[Mask], Scored]
+
+
+def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] = ()) -> list[Method]:
+    """The candidates as they are, then a jury and a cascade where some of them differ in their model alone."""
+    scored = {c.name: Scored(c.name, c.recipe, gold.credit(c.rater), c.cost, c.tuned) for c in candidates}
+    found: list[Method] = [_as_it_is(each) for each in scored.values()]
+    questions = set(gold.questions)
+    rows = {c.name: {_place(j): j for j in c.judgments if j.question_id in questions} for c in candidates}
+    alike = grouped(
+        (c for c in candidates if not c.tuned), lambda c: (str(c.recipe.keys), frozenset(rows[c.name]))
+    ).values()
+    benches = [[scored[c.name] for c in bench] for bench in alike if len(bench) > 1]
+    if benches:
+        found.append(_jury(benches, rows, gold))
+    chains = [[scored[name] for name in cascade]] if cascade else [c for bench in benches for c in _rising(bench)]
+    cases = [case_of_item(item) for item in gold.labels]
+    sure = {name: confidence(rows[name].values()) for name in {each.name for chain in chains for each in chain}}
+    # A vote that is worked out from two grades is no case of its own.
+    if chains := [chain for chain in chains if all(cases[0] in sure[each.name] for each in chain)]:
+        by_item = {name: np.array([own.get(case, 0.0) for case in cases]) for name, own in sure.items()}
+        found.append(_cascade(chains, by_item, gold.counts))
+    return found
+
+
+def _place(judgment: Judgment) -> Hashable:
+    return judgment.question_id, judgment.turn, judgment.sides, judgment.criterion, judgment.repeat
+
+
+def _as_it_is(scored: Scored) -> Method:
+    return lambda _: scored
+
+
+def _mean(values: Array, counts: Array, items: Mask) -> float:
+    return float(values[items] @ counts[items] / counts[items].sum())
+
+
+def _together(members: Sequence[Scored], **keys: object) -> Recipe:
+    recipe = members[0].recipe.changed(**keys)
+    models = tuple(member.recipe.models[0] for member in members)
+    return replace(recipe, models=models, guessed=any(member.recipe.guessed for member in members))
+
+
+def _total(costs: Sequence[float | None], shares: Sequence[float]) -> float | None:
+    return None if None in costs else sum((cost or 0) * share for cost, share in zip(costs, shares, strict=True))
+
+
+def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Judgment]], gold: Gold) -> Method:
+    """The best judges of the best bench, each weighted by its log-odds of being right, less those of chance."""
+
+    @cache
+    def credit(names: tuple[str, ...], weights: tuple[float, ...]) -> Array:
+        verdicts = [pooled([rows[name][place] for name in names], weights).by(rater=JURY) for place in rows[names[0]]]
+        return gold.credit(Rater(JURY, verdicts[0].mode, verdicts))
+
+    def fit(items: Mask) -> Scored:
+        def agreement(member: Scored) -> float:
+            return _mean(member.credit, gold.counts, items)
+
+        bench = max(benches, key=lambda own: sorted(map(agreement, own))[-2:][::-1])
+        members = sorted(bench, key=agreement, reverse=True)[:_MOST_JURORS]
+        odds = logit(np.clip([*map(agreement, members), gold.chance], 0.01, 0.99))
+        useful = max(int((odds[:-1] > odds[-1]).sum()), 2)
+        members = members[:useful]
+        weights = tuple(max(round(float(own - odds[-1]), 2), _LEAST_WEIGHT) for own in odds[:useful])
+        names = tuple(member.name for member in members)
+        cost = _total([member.cost for member in members], [1.0] * useful)
+        recipe = _together(members, jury_weights=list(weights))
+        return Scored(JURY + ", ".join(names), recipe, credit(names, weights), cost, tuned=True)
+
+    return fit
+
+
+def _rising(bench: Sequence[Scored]) -> list[list[Scored]]:
+    priced = [each for each in bench if each.cost is not None]
+    return [[cheap, dear] for cheap in priced for dear in priced if (cheap.cost or 0) < (dear.cost or 0)]
+
+
+def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts: Array) -> Method:
+    """The chain to the best judge that loses least against it, then the cheapest, at the lowest such threshold."""
+
+    def at(chain: Sequence[Scored], threshold: float) -> Scored:
+        credit, reach = chain[0].credit, [np.ones(len(counts), dtype=bool)]
+        for before, judge in pairwise(chain):
+            reach.append(reach[-1] & (sure[before.name] < threshold))
+            credit = np.where(reach[-1], judge.credit, credit)
+        cost = _total([judge.cost for judge in chain], [float(reached.mean()) for reached in reach])
+        name = CASCADE + ", ".join(judge.name for judge in chain)
+        return Scored(name, _together(chain, cascade_threshold=threshold), credit, cost, False, reach[1] * 1.0)
+
+    def tuned(chain: Sequence[Scored], items: Mask) -> Scored:
+        seen = np.unique(np.concatenate([sure[judge.name][items] for judge in chain[:-1]]))
+        between = (seen[:-1] + seen[1:]) / 2
+        thresholds = [*between[:: len(between) // _MOST_THRESHOLDS + 1].round(6).tolist(), 1.0]
+        goal = _mean(chain[-1].credit, counts, items) - 1e-9
+        reached = [min(_mean(at(chain, threshold).credit, counts, items), goal) for threshold in thresholds]
+        # The first to reach the goal often does so by luck, so those just above it must reach it too.
+        ahead = int(len(thresholds) * _HOLDS_OVER) + 1
+        return at(chain, thresholds[max(range(len(reached)), key=lambda n: min(reached[n : n + ahead]))])
+
+    def fit(items: Mask) -> Scored:
+        last = max((chain[-1] for chain in chains), key=lambda judge: _mean(judge.credit, counts, items))
+
+        def loss_then_cost(scored: Scored) -> tuple[float, float]:
+            # A judge that is wrong and wholly sure passes nothing on, so no threshold saves its chain.
+            return max(round(_mean(last.credit - scored.credit, counts, items), 9), 0), scored.cost or 0
+
+        return min((tuned(chain, items) for chain in chains if chain[-1] is last), key=loss_then_cost)
+
+    return fit

@@ -1,0 +1,121 @@
+"""A choice as estimates, sentences, a table and presets."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from judgebench.analysis.estimator import to_estimate
+from judgebench.analysis.figures import (
+    AGREEMENT_GAP,
+    CANDIDATE_AGREEMENT,
+    COST_PER_1000,
+    ESCALATED_RATE,
+    HELD_OUT_AGREEMENT,
+)
+from judgebench.messages import Phrases, note, some_of
+from judgebench.models.prices import dollars
+from judgebench.records import Estimate
+from judgebench.report.numbers import figure
+from judgebench.report.result import RunResult, Table
+from judgebench.stats.bootstrap import Interval
+from judgebench.stats.means import RATE_SCALE, difference_interval, mean_interval
+from judgebench.tasks.select.choice import FOLDS, Choice, gap, totals
+from judgebench.tasks.select.combinations import Scored
+from judgebench.tasks.select.gold import Gold
+from judgebench.tasks.select.preset import FOLDER, preset_files
+
+_MOST_RIVALS = 3
+
+
+def add_choice(
+    result: RunResult, choice: Choice, gold: Gold, failed: dict[str, int], tolerance: float, seed: int
+) -> None:
+    say, labels = Phrases(result.language), int(gold.counts.sum())
+    held_out = replace(to_estimate(HELD_OUT_AGREEMENT, {}, choice.held_out, labels), chance=gold.chance)
+    result.estimates.append(held_out)
+    ranked = sorted(choice.field, key=lambda scored: -gold.mean(scored.credit))
+    for scored in ranked:
+        result.estimates += _estimates(scored, choice.best, gold, failed.get(scored.name, 0), seed)
+    result.info |= {
+        "chosen": choice.chosen.name,
+        "best": choice.best.name,
+        "labels_of": gold.of,
+        "tolerance": tolerance,
+    }
+    result.lead += _findings(choice, held_out, gold, tolerance, say)
+    columns = [say(f"select_column_{name}") for name in ("candidate", "agreement", "gap", "cost", "failed")]
+    notes = [say(f"select_scored_{gold.of}"), say("select_table_note")]
+    rows = [_row(result, scored, choice, say) for scored in ranked]
+    result.tables.append(Table(say("select_title", labels=labels, questions=len(gold.questions)), columns, rows, notes))
+    for cascade in (scored for scored in ranked if scored.escalated is not None):
+        threshold = result.info["cascade_threshold"] = cascade.recipe.keys["cascade_threshold"]
+        (estimate,) = result.find(CANDIDATE_AGREEMENT, rater=cascade.name)
+        agreement = CANDIDATE_AGREEMENT.written(estimate.value)
+        result.lead.append(say("select_cascade", name=cascade.name, threshold=threshold, agreement=agreement))
+        result.files |= preset_files("cascade", cascade.recipe)
+    result.files |= preset_files("chosen", choice.chosen.recipe)
+    if choice.chosen.recipe.guessed:
+        models = choice.chosen.recipe.models
+        note("preset_guessed", names=some_of(str(model["label"]) for model in models))
+    if unpriced := [scored.name for scored in choice.field if scored.cost is None]:
+        note("candidates_unpriced", names=some_of(unpriced))
+
+
+def next_command(folder: Path) -> str:
+    return f"judgebench --config-dir {shlex.quote(str(folder / FOLDER))} experiment=chosen"
+
+
+def _estimates(scored: Scored, best: Scored, gold: Gold, failed: int, seed: int) -> Iterator[Estimate]:
+    by: dict[str, str | int] = {"rater": scored.name}
+    labels = int(gold.counts.sum())
+    agreement = mean_interval(totals(scored.credit, gold), RATE_SCALE, seed)
+    yield replace(to_estimate(CANDIDATE_AGREEMENT, by, agreement, labels, failed), chance=gold.chance)
+    if scored is not best:
+        behind = difference_interval(totals(scored.credit - best.credit, gold), 1.0, seed)
+        yield to_estimate(AGREEMENT_GAP, by | {"other": best.name}, behind, labels)
+    if scored.cost is not None:
+        yield to_estimate(COST_PER_1000, by, Interval(scored.cost, None, None, agreement.questions), len(gold.labels))
+    if scored.escalated is not None:
+        yield to_estimate(
+            ESCALATED_RATE,
+            by | {"mode": scored.recipe.keys["mode"]},
+            mean_interval(totals(scored.escalated, gold), RATE_SCALE, seed),
+            labels,
+        )
+
+
+def _row(result: RunResult, scored: Scored, choice: Choice, say: Phrases) -> list[str]:
+    (agreement,), behind = (result.find(each, rater=scored.name) for each in (CANDIDATE_AGREEMENT, AGREEMENT_GAP))
+    return [
+        say("select_marked", name=scored.name) if scored is choice.chosen else scored.name,
+        figure(agreement),
+        figure(behind[0]) if behind else say("select_best"),
+        dollars(scored.cost, say.language),
+        str(agreement.failed),
+    ]
+
+
+def _findings(choice: Choice, held_out: Estimate, gold: Gold, tolerance: float, say: Phrases) -> Iterator[str]:
+    chosen, best, points = choice.chosen, choice.best, f"{100 * tolerance:g}"
+    if (held_out.low or 0) <= gold.chance:
+        yield say("select_no_better", chance=f"{gold.chance:.0%}")
+    found = [say("select_chosen", name=chosen.name, figure=figure(held_out), labels=held_out.n)]
+    found += [say("select_unsteady", count=choice.steady, folds=FOLDS)] * (choice.steady < FOLDS)
+    yield " ".join(found + [say("rough")] * held_out.rough)
+    behind = {scored.name: gap(best, scored, gold) for scored in choice.field}
+    as_good = chosen is best or behind[chosen.name].within(tolerance)
+    if not as_good:
+        yield say("select_not_shown_better", name=best.name)
+    cheaper = [s for s in choice.field if None not in (s.cost, chosen.cost) and (s.cost or 0) < (chosen.cost or 0)]
+    unclear = [
+        scored
+        for scored in (cheaper if len({scored.cost for scored in choice.field} - {None}) > 1 else choice.field)
+        if scored not in (best, chosen)
+        and not (behind[scored.name].within(tolerance) or behind[scored.name].beyond(tolerance))
+    ]
+    if as_good and any((scored.cost or 0) != (chosen.cost or 0) for scored in choice.field) and chosen.cost is not None:
+        yield say("select_cheapest", name=chosen.name, points=points, cost=dollars(chosen.cost, say.language))
+    for rival in sorted(unclear, key=lambda scored: behind[scored.name].size)[:_MOST_RIVALS]:
+        more = behind[rival.name].more_labels(tolerance, held_out.n)
+        yield say("select_cannot_tell", name=rival.name, points=points, more=f"{float(f'{more:.2g}'):,.0f}")

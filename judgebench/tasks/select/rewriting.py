@@ -1,0 +1,150 @@
+"""Has a model reword a prompt's instructions, or a rubric's criteria, from the cases that the judge got wrong."""
+
+import difflib
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import yaml
+
+from judgebench.analysis.estimator import grouped
+from judgebench.analysis.labels import MODEL, OPPONENT, Item
+from judgebench.analysis.raters import Rater
+from judgebench.judging.cases import Case
+from judgebench.judging.prompts.markers import marker_escaper
+from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.judging.rubric.files import Rubric
+from judgebench.messages import Phrases, note
+from judgebench.models.caller import Caller
+from judgebench.models.interface import Model, Request, Sampling
+from judgebench.records import Message, without_thinking
+from judgebench.tasks.select.gold import Gold, case_of_item
+
+_MISTAKES_SHOWN, _PARTS_A_ROUND, _LONGEST_TEXT, _LONGEST_REPLY = 4, 3, 1200, 600
+# A prompt's one part, or each criterion's description.
+Parts = Mapping[str | None, str]
+
+
+@dataclass(frozen=True)
+class Wording:
+    # The `judge.*` key that takes the file, and the file's name.
+    key: str
+    name: str
+    parts: Parts
+    file: Callable[[Parts], str]
+
+
+def wording_of(prompts: PromptSet) -> Wording | None:
+    """None for another tool's prompt, whose layout a new wording could break."""
+    rubric = prompts.mode.rubric
+    if rubric and (parts := {c.name: c.description or c.name for c in rubric.criteria if c.origin == "rubric"}):
+        return Wording("rubric", "rewritten.yaml", dict(parts.items()), lambda new: _rubric_file(rubric, parts, new))
+    if (source := prompts.source) is None:
+        return None
+    # The whole lines before the first slot, less a heading that belongs to it.
+    head = re.sub(r"(?:^\s*[\[#<【].*\n)*.*\Z", "", re.split(r"\{[{%#]", source)[0], count=1, flags=re.MULTILINE)
+    head = head.rstrip()
+    rest = source[len(head) :] if head else f"\n{source}"
+    return Wording("prompts", "rewritten.jinja", {None: head}, lambda new: _as_text(new[None]) + rest)
+
+
+def _as_text(wording: str) -> str:
+    return re.sub(r"\{(?=[{%#]|\Z)", '{{ "{" }}', wording)
+
+
+def _rubric_file(rubric: Rubric, old: Mapping[str, str], new: Parts) -> str:
+    criteria = [
+        each.model_dump(mode="json", exclude_defaults=True, by_alias=True)
+        | ({"description": new[each.name]} if old.get(each.name) != new.get(each.name) else {})
+        for each in rubric.criteria
+    ]
+    document = rubric.model_dump(mode="json", exclude_defaults=True, exclude={"criteria"}) | {"criteria": criteria}
+    return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=10_000)
+
+
+def diff(wording: Wording, new: Parts, old_name: str) -> str:
+    before, after = (wording.file(parts).splitlines() for parts in (wording.parts, new))
+    return "\n".join(difflib.unified_diff(before, after, old_name, wording.name, n=1, lineterm="")) + "\n"
+
+
+@dataclass(frozen=True)
+class Rewriter:
+    model: Model
+    caller: Caller
+    say: Phrases
+    # Only those that were set aside, so that it never sees a case that a candidate is scored on.
+    cases: Sequence[Case]
+    gold: Gold
+    seed: int
+
+    def improve(self, parts: Parts, verdicts: Rater, judge: Callable[[Parts], Rater], rounds: int) -> Parts:
+        """A proposal is built on only if it does no worse on these cases."""
+        for number in range(rounds):
+            if (proposed := self._propose(parts, verdicts, number)) == parts:
+                continue
+            tried = judge(proposed)
+            if self.gold.mean(self.gold.credit(tried)) >= self.gold.mean(self.gold.credit(verdicts)):
+                parts, verdicts = proposed, tried
+        return parts
+
+    def _propose(self, parts: Parts, verdicts: Rater, number: int) -> Parts:
+        said, credit = self.gold.verdicts(verdicts), self.gold.credit(verdicts)
+        wrong = [item for item, own in zip(self.gold.labels, credit, strict=True) if own <= 0.5 and item in said]
+        by_part = grouped(wrong, lambda item: None if None in parts else item.criterion)
+        worst = sorted((part for part in by_part if part in parts), key=lambda part: -len(by_part[part]))
+        worst = worst[:_PARTS_A_ROUND]
+        requests = []
+        for place, part in enumerate(worst):
+            # Each round starts from other mistakes.
+            start = number * _MISTAKES_SHOWN % len(by_part[part])
+            shown = [*by_part[part][start:], *by_part[part][:start]][:_MISTAKES_SHOWN]
+            mistakes = "\n\n".join(self._mistake(item, said[item]) for item in shown)
+            text = self.say(
+                "rewrite_prompt" if part is None else "rewrite_criterion", wording=parts[part], mistakes=mistakes
+            )
+            sampling = Sampling(max_new_tokens=_LONGEST_REPLY, temperature=0.0 if number == 0 else 0.7)
+            requests.append(
+                Request(id=place, messages=(Message("user", text),), sampling=sampling, seed=self.seed, sample=number)
+            )
+        new = dict(parts)
+        for part, reply in zip(worst, self.caller.ask(self.model, requests, self.say("rewriting")), strict=True):
+            if reply.error is None and not reply.truncated and (text := without_thinking(reply.text).strip()):
+                new[part] = text
+            else:
+                note("rewrite_unusable", round=number + 1)
+        return new
+
+    def _mistake(self, item: Item, verdict: float | None) -> str:
+        say, labels = self.say, self.gold.labels[item]
+        slots = "\n".join(say("rewrite_answer", name=name, text="") for name in "AB")
+        skeleton = [say("rewrite_case", question="", answers=slots, judge="", people="")]
+        quote = marker_escaper("\n".join([say("rewrite_prompt", wording="", mistakes=""), *skeleton]))
+        sides = {
+            side[-1].model: side[-1]
+            for case in self.cases
+            if case.key[:2] == (item.question, item.turn) and case.key[2] <= case_of_item(item)[2]
+            for side in case.sides
+        }
+        answers = [sides[model] for model in (item.model, item.opponent) if model]
+        shown = "\n".join(
+            say("rewrite_answer", name=name, text=quote(answer.visible_text[:_LONGEST_TEXT]))
+            for name, answer in zip("AB", answers, strict=False)
+        )
+        label = max(set(labels) - {verdict} or set(labels), key=labels.count)
+        question = quote(answers[0].question[:_LONGEST_TEXT])
+        return say(
+            "rewrite_case",
+            question=question,
+            answers=shown,
+            judge=self._said(verdict, item),
+            people=self._said(label, item),
+        )
+
+    def _said(self, value: float | None, item: Item) -> str:
+        if value is None:
+            return self.say("rewrite_no_verdict")
+        if self.gold.of == "votes":
+            return {MODEL: "A", OPPONENT: "B"}.get(int(value)) or self.say("rewrite_no_verdict")
+        if self.gold.of == "grades":
+            return f"{value:.3g}"
+        return f"{item.criterion or ''} {self.say('rewrite_pass' if value else 'rewrite_fail')}".strip()
