@@ -1,12 +1,12 @@
 """A judge's figures, corrected by people's labels on a random sample of what it judged."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
-from judgebench.analysis.features import Feature, clues, item_of, item_values
+from judgebench.analysis.features import Feature, features, item_of, item_values
 from judgebench.analysis.figures import DIFFERENCE, WIN_RATE, on_its_scale
 from judgebench.analysis.labels import Item
 from judgebench.analysis.prediction import Predictor
@@ -29,7 +29,13 @@ class _Sample:
     model: str
     judged: Sequence[Observation]
     labels: Sequence[Observation]
+    # The criteria whose labels are a check's results, which no person gave.
+    checks: Collection[str | None] = ()
     predicted: Mapping[Item, float] = field(default_factory=dict)
+
+    @property
+    def given(self) -> int:
+        return sum(label.criterion not in self.checks for label in self.labels)
 
     @property
     def complete(self) -> bool:
@@ -62,7 +68,7 @@ def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Est
         if not people.judgments:
             note("could_correct")
             continue
-        known = clues(judges, styles)
+        known = features(judges, styles)
         # Judges of the same items share one fit.
         fits: dict[tuple[Item, ...], Mapping[Item, float]] = {}
         for judge in judges:
@@ -86,7 +92,7 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
         judged = [verdict for verdict in own if verdict.question is not None]
         items = {_item(verdict) for verdict in judged}
         if labels := [o for o in people.standings.get(model, ()) if o.value is not None and _item(o) in items]:
-            samples[model] = _Sample(model, judged, labels)
+            samples[model] = _Sample(model, judged, labels, {j.criterion for j in people.marks if j.is_check})
     return samples
 
 
@@ -109,11 +115,12 @@ def _calibrated(
     for model, sample in samples.items():
         by = {"model": model} | judge.by
         interval = corrected_mean(sample.arrays(), people.scale, estimator.seed)
-        estimate = to_estimate(figure, by, interval, len(sample.labels), sample.failed)
+        estimate = to_estimate(figure, by, interval, sample.given, sample.failed)
         if interval.low is None:
             thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
         elif sample.complete:
-            estimate = next(estimator.means(figure, by, sample.labels, scale=people.scale))
+            whole = next(estimator.means(figure, by, sample.labels, scale=people.scale))
+            estimate = replace(whole, n=sample.given)
         values[model] = estimate.value
         yield on_its_scale(estimate, people.scale)
     if thin:
@@ -133,9 +140,7 @@ def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimato
     if not first.labels or not second.labels:
         return None
     interval = corrected_difference(first.arrays(), second.arrays(), widest, estimator.seed)
-    estimate = to_estimate(
-        DIFFERENCE, by, interval, len(first.labels) + len(second.labels), first.failed + second.failed
-    )
+    estimate = to_estimate(DIFFERENCE, by, interval, first.given + second.given, first.failed + second.failed)
     if first.complete and second.complete and interval.low is not None:
         estimate = next(
             estimator.differences(by, paired(per_item(first.labels), per_item(second.labels)), widest=widest)

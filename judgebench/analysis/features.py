@@ -42,9 +42,9 @@ def item_values(by_model: ByModel) -> dict[Hashable, float]:
     return means((item_of(model, seen), seen.value) for model, own in by_model.items() for seen in own)
 
 
-def clues(judges: Sequence[Rater], styles: Styles) -> list[Feature]:
+def features(judges: Sequence[Rater], styles: Styles) -> list[Feature]:
     lengths = {answer: math.log1p(style[0]) for answer, style in styles.items()}
-    return [*(clue for judge in judges for clue in _from_judge(judge)), Feature(None, _by_answer(lengths.get))]
+    return [*(feature for judge in judges for feature in _from_judge(judge)), Feature(None, _by_answer(lengths.get))]
 
 
 def _by_answer(value: Callable[[AnswerKey], float | None]) -> Callable[[Item], float | None]:

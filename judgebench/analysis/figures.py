@@ -98,6 +98,8 @@ WRONG_LANGUAGE_RATE = _rate("wrong_language_rate", "lower", "trouble")
 
 # What each kind of verdict is summed up as.
 MEASURES = {"grade": SCORE, "preference": WIN_RATE, "mark": PASS_RATE}
+# What a mode that gives each kind names as the run's headline.
+HEADLINES = MEASURES | {"mark": CASE_PASS_RATE}
 _OURS = [figure for figure in vars().values() if isinstance(figure, Figure)]
 _OURS += [figure.calibrated for figure in (*MEASURES.values(), DIFFERENCE)]
 _table = {figure.name: figure for figure in _OURS}

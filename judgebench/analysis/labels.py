@@ -116,7 +116,7 @@ def mark_labels(marks: Iterable[Judgment]) -> Labels:
     labels = defaultdict(list)
     for mark in marks:
         # A check would flatter the judge's agreement.
-        if mark.question_id is not None and not (mark.rule and mark.rule.origin == "check"):
+        if mark.question_id is not None and not mark.is_check:
             item = Item(mark.question_id, mark.turn, mark.model, criterion=mark.criterion, samples=(mark.sample, 0))
             labels[item].append(Label(mark.rater, mark.passed, mark.category))
     return labels

@@ -1,4 +1,4 @@
-"""Pass or fail marks, from a rubric or a fact check."""
+"""Pass or fail marks, and cases as wholes: a case passes only if all its marks do, on every turn."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -96,15 +96,35 @@ def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -
 
 
 def apply_rubric_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
-    """People's marks with the weights of the judge's rubric, and their numbers read as that rubric reads them."""
+    """Puts people's marks on like terms with the judge's: its rubric's weights, pass marks and checks."""
     rules = {j.criterion: j.rule for j in judgments if j.rule}
     own = {(j.question_id, j.criterion): j.rule for j in judgments if j.rule and j.rule.origin == "case"}
-    return [
+    ruled = [
         _ruled(j, own.get((j.question_id, j.criterion)) or rules.get(j.criterion, _PLAIN))
         if j.is_mark and j.rule is None
         else j
         for j in judgments
     ]
+    return [*ruled, *_checks_for_people(ruled)]
+
+
+def _checks_for_people(judgments: Sequence[Judgment]) -> Iterator[Judgment]:
+    """A check's result holds whoever marks the rest, so it joins each person's marks on that answer."""
+    checks = grouped((j for j in judgments if j.is_check and not j.person), _attempt)
+    if not checks:
+        return
+    open_to_labels = {(_attempt(j), j.turn) for j in judgments if j.is_mark and not j.is_check}
+    labels = grouped((j for j in judgments if j.is_mark and j.person), lambda j: (j.rater, _attempt(j)))
+    for (_, attempt), own in labels.items():
+        by_turn, marked = {label.turn: label for label in own}, {(label.turn, label.criterion) for label in own}
+        # A jury and its members each have a copy of the same check.
+        for place, check in {(j.turn, j.criterion): j for j in checks.get(attempt, ())}.items():
+            if place not in marked and (check.turn in by_turn or (attempt, check.turn) not in open_to_labels):
+                yield replace(check, source=by_turn.get(check.turn, own[0]).source, repeat=0)
+
+
+def _attempt(mark: Judgment) -> tuple[str, str | None, int]:
+    return mark.model, mark.question_id, mark.sample
 
 
 def _ruled(mark: Judgment, rule: MarkRule) -> Judgment:
@@ -127,3 +147,24 @@ def _ruled(mark: Judgment, rule: MarkRule) -> Judgment:
             )
         )
     return replace(mark, verdict=Mark(rule.passes(mark.score), mark.score, mark.reason))
+
+
+def case_outcome(marks: Sequence[Judgment]) -> bool | None:
+    """None if it could not be judged: a mark is missing, and none has failed."""
+    passed = {mark.passed for mark in marks}
+    return False if False in passed else None if None in passed else True
+
+
+def by_case(marks: Sequence[Judgment]) -> dict[tuple[str, str | None], list[Judgment]]:
+    """By model and question id."""
+    return grouped(marks, lambda mark: (mark.model, mark.question_id))
+
+
+def case_observations(marks: Sequence[Judgment]) -> list[Observation]:
+    """Of one model. Each sample of a case is an attempt of its own."""
+    attempts = grouped(marks, lambda mark: (mark.question_id, mark.sample)).values()
+    return [Observation(rows[0].question_id, case_outcome(rows), category=rows[0].category) for rows in attempts]
+
+
+def cases_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:
+    return {model: case_observations(own) for model, own in grouped(marks, lambda mark: mark.model).items()}

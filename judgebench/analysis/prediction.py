@@ -1,4 +1,4 @@
-"""What people would probably say of each item, from the clues to it and their labels on other questions."""
+"""What people would probably say of each item, from the features to it and their labels on other questions."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,17 +19,17 @@ class Prediction(NamedTuple):
     values: Array
     # The judges that it draws on.
     raters: set[str]
-    # Those whose clues were set aside for some model. None stands for the lengths.
+    # Those whose features were set aside for some model. None stands for the lengths.
     uneven: set[str | None]
 
 
 class Predictor:
     """One regression serves all models. It only predicts: each model is still corrected by its own labels alone."""
 
-    def __init__(self, items: Sequence[Item], clues: Sequence[Feature]) -> None:
-        columns = np.array([[clue.of(item) for item in items] for clue in clues], dtype=float)
+    def __init__(self, items: Sequence[Item], features: Sequence[Feature]) -> None:
+        columns = np.array([[feature.of(item) for item in items] for feature in features], dtype=float)
         some = ~np.isnan(columns).all(axis=1)
-        self._clues = [clue for clue, known in zip(clues, some, strict=True) if known]
+        self._features = [feature for feature, known in zip(features, some, strict=True) if known]
         self._table = columns[some].T
         self._question = np.unique([item.question for item in items], return_inverse=True)[1]
         model = np.unique([item.model for item in items], return_inverse=True)[1]
@@ -37,7 +37,7 @@ class Predictor:
 
     def predict(self, labels: Array, scale: tuple[float, float], seed: int) -> Prediction:
         """`labels` has one for each item, or NaN."""
-        table, set_aside = self._table.copy(order="F"), np.zeros(len(self._clues), dtype=bool)
+        table, set_aside = self._table.copy(order="F"), np.zeros(len(self._features), dtype=bool)
         if np.isnan(table).any():
             for rows in self._models:
                 uneven = _follows_the_labels(~np.isnan(table[rows]), ~np.isnan(labels[rows]), self._question[rows])
@@ -46,12 +46,12 @@ class Predictor:
         used = ~np.isnan(table).all(axis=0)
         table = standardised(np.nan_to_num(_filled(table)))
         # With few labels, the fit falls back on the judges' mean opinion.
-        direct = np.array([clue.direct for clue in self._clues], dtype=float)
+        direct = np.array([feature.direct for feature in self._features], dtype=float)
         design = np.column_stack([np.ones(len(table)), standardised(table @ direct), table])
         return Prediction(
             np.clip(cross_fitted(design, 2, labels, self._question, seed), *scale),
-            {clue.rater for clue, kept in zip(self._clues, used, strict=True) if kept and clue.rater},
-            {clue.rater for clue, uneven in zip(self._clues, set_aside, strict=True) if uneven},
+            {feature.rater for feature, kept in zip(self._features, used, strict=True) if kept and feature.rater},
+            {feature.rater for feature, uneven in zip(self._features, set_aside, strict=True) if uneven},
         )
 
 
@@ -66,7 +66,7 @@ def _filled(table: Array) -> Array:
 def _follows_the_labels(
     known: NDArray[np.bool_], labelled: NDArray[np.bool_], question: NDArray[np.intp]
 ) -> NDArray[np.bool_]:
-    """For each clue. One that came with the labels would shrink their errors and say nothing of the other items."""
+    """For each feature. One that came with the labels would shrink their errors and say nothing of the other items."""
     if labelled.all() or not labelled.any():
         return np.zeros(known.shape[1], dtype=bool)
     trials, share = len(np.unique(question[labelled])), known.mean(axis=0)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from judgebench.analysis.estimator import By, grouped
-from judgebench.analysis.figures import PASS_RATE, SCORE, WIN_RATE, Figure
+from judgebench.analysis.figures import CASE_PASS_RATE, PASS_RATE, SCORE, WIN_RATE, Figure
 from judgebench.analysis.labels import Labels, grade_labels, mark_labels, vote_labels
-from judgebench.analysis.marks import marks_by_model
+from judgebench.analysis.marks import cases_by_model, marks_by_model
 from judgebench.analysis.standings import ByModel, grades_by_model, points_by_model
 from judgebench.analysis.votes import Vote, to_votes, votes_from_grades
 from judgebench.records import HUMAN, Judgment
@@ -72,6 +72,15 @@ class Rater:
     def standings(self) -> ByModel:
         """What this rater's ranking of the models rests on."""
         return grades_by_model(self.grades) if self.grades else marks_by_model(self.marks) or self.points
+
+    @cached_property
+    def cases(self) -> ByModel:
+        """Whether each case passes. People label single answers, so they give none."""
+        return {} if self.name == HUMAN else cases_by_model(self.marks)
+
+    def observations(self, figure: Figure) -> ByModel:
+        """What the figure is the mean of. Empty for a benchmark's own."""
+        return {CASE_PASS_RATE.name: self.cases, self.measure.name: self.standings}.get(figure.name, {})
 
     @cached_property
     def vote_labels(self) -> Labels:

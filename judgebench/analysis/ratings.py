@@ -17,7 +17,7 @@ from judgebench.messages import note, some_of
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Array, Interval, interval_from_draws, p_value_of_zero, widening
 from judgebench.stats.bradley_terry import BradleyTerry, Fit, Games, as_ratings
-from judgebench.stats.means import interval_on_scale
+from judgebench.stats.means import fitted_rate_interval, interval_on_scale
 
 ROUNDS = 1000
 # A controlled fit has a row for each vote, so with many votes it gets fewer rounds.
@@ -104,8 +104,12 @@ def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | 
 
     intervals = [interval_from_draws(float(r), rating_draws[:, m], league.questions[m]) for m, r in enumerate(ratings)]
     for model, interval in enumerate(intervals):
+        # What is left to move such a rating is the style of the answers, and not who won.
+        if styles is not None and fit.tie_added:
+            interval = replace(interval, low=None, high=None)
         yield league.estimate(RATING, model, by, interval)
-        rate = interval_on_scale(float(rates[model]), rate_draws[:, model], league.questions[model])
+        rate_interval = interval_on_scale if styles is None else fitted_rate_interval
+        rate = rate_interval(float(rates[model]), rate_draws[:, model], league.questions[model])
         yield league.estimate(AVERAGE_WIN_RATE if styles is None else WIN_RATE, model, by, rate)
     if styles is None:
         yield from _ranks(league, by, intervals, rating_draws)

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
+from math import hypot
 from statistics import fmean
 from typing import TypeVar
 
-from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals
-from judgebench.analysis.figures import INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_RATE
+from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals, to_estimate
+from judgebench.analysis.figures import DIFFERENCE, INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_RATE
 from judgebench.analysis.multiplicity import adjusted, pairs_of
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note
 from judgebench.records import Estimate, Judgment
+from judgebench.stats.bootstrap import Interval
 
 # Past this many models, a model gets a difference only from its neighbours in the ranking and from the leader.
 _MOST_MODELS_FOR_ALL_PAIRS = 12
@@ -105,6 +107,24 @@ def model_differences(by_model: ByModel, by: By, widest: float, estimator: Estim
     uneven = [e for e in found if items[str(e.by["model"])].keys() != items[str(e.by["opponent"])].keys()]
     if uneven and by["of"] != WIN_RATE.name:
         note("uneven", **uneven[0].by, questions=uneven[0].questions)
+
+
+def unpaired_difference(first: Estimate, second: Estimate, by: By) -> Estimate:
+    """First less second from their own intervals (Zou and Donner's MOVER), for a figure that is no mean of items.
+
+    Shared questions make two figures rise and fall together, so this is wider than a paired interval.
+    """
+    value, low, high = first.value - second.value, None, None
+    if first.low is not None and first.high is not None and second.low is not None and second.high is not None:
+        low = value - hypot(first.value - first.low, second.high - second.value)
+        high = value + hypot(first.high - first.value, second.value - second.low)
+    interval = Interval(value, low, high, min(first.questions, second.questions))
+    bounds = None
+    if first.bounds or second.bounds:
+        ours, theirs = (each.bounds or (each.value, each.value) for each in (first, second))
+        bounds = ours[0] - theirs[1], ours[1] - theirs[0]
+    by = by | {"of": first.name}
+    return to_estimate(DIFFERENCE, by, interval, min(first.n, second.n), first.failed + second.failed, bounds)
 
 
 def mirrored(difference: Estimate) -> Estimate:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from judgebench.analysis.bias import longer_win_rate, position_estimates, score_spread
 from judgebench.analysis.calibration import calibrated_estimates
-from judgebench.analysis.cases import case_estimates
 from judgebench.analysis.comparisons import agreement_estimates, win_rate_gaps
 from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.figures import CASE_PASS_RATE
 from judgebench.analysis.health import answer_health, escalated_rate, judging_health
 from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
 from judgebench.analysis.raters import Rater, raters_of
@@ -40,7 +40,9 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
     if rater.grades:
         yield from score_estimates(rater.standings, rater.by, rater.scale, estimator)
     else:
-        yield from case_estimates([] if rater.name == HUMAN else rater.marks, rater.by, estimator)
+        for model, cases in rater.cases.items():
+            yield from estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, cases, "category")
+        yield from model_differences(rater.cases, rater.by | {"of": CASE_PASS_RATE.name}, 1.0, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from variance_shares(rater, estimator.seed)

@@ -6,10 +6,11 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from judgebench.analysis.figures import MEASURES
 from judgebench.data.questions.answer_files import answer_rows
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of, worded
-from judgebench.pipeline.loading import load_result
+from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Estimate, JudgmentRow
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.gallery import charts_of
@@ -32,10 +33,12 @@ class Results:
     def __init__(self, result: RunResult, folder: Path | None = None, findings: list[str] | None = None) -> None:
         self._result = result
         self.folder = folder
-        self.estimates: Sequence[Estimate] = result.estimates
+        self.estimates: Sequence[Estimate] = list(result.estimates)
+        # The one estimate that stands for the run, as in every other view.
+        self.headline: Estimate | None = result.headline
         self.answers: Sequence[Answer] = result.answers
         self.judgments: Sequence[JudgmentRow] = [*map(JudgmentRow.of, result.judgments)]
-        self.notes: list[str] = result.notes
+        self.notes: list[str] = list(result.notes)
         if findings is None:
             say = Phrases(result.language)
             findings = headlines(result, say) + [caution.text for caution in cautions(result, say)]
@@ -44,6 +47,9 @@ class Results:
     def estimate(self, name: str, **by: str | int) -> Estimate:
         """The one estimate that matches, such as `estimate("score")` or `estimate("pass_rate", criterion="tone")`."""
         found = self._result.find(name, **by)
+        if len(found) > 1 and len({frozenset((e.by | {"of": ""}).items()) for e in found}) == 1:
+            # A difference is given for each of a run's figures. With no `of`, it is that of the verdicts' plain mean.
+            found = [e for e in found if e.by.get("of") in {figure.name for figure in MEASURES.values()}] or found
         if len(found) != 1:
             known = some_of(str(e.by) for e in found) or some_of((e.name for e in self.estimates), 20)
             raise KeyError(worded("estimate_not_unique", count=len(found), name=name, by=by, known=known))
@@ -86,8 +92,8 @@ class Results:
 def load_run(folder: str | Path) -> Results:
     """The results in a run's output folder. No model is called, and no code that the folder names is loaded."""
     path = Path(folder).expanduser().resolve()
-    result, findings = load_result(path)
-    return Results(result, path, findings)
+    stored = StoredRun(path)
+    return Results(stored.result(), path, [*stored.findings, *stored.cautions])
 
 
 def _frame(rows: Iterable[Any], columns: Iterable[str] | None = None) -> "DataFrame":

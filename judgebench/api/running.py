@@ -1,5 +1,6 @@
 """The two ways into the pipeline from Python."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from judgebench.api.results import Results
 from judgebench.api.samples import Sample, as_records
 from judgebench.benchmarks.base import RELEASED
 from judgebench.config.checking import checking
+from judgebench.config.overrides import SWEEP_FLAGS
 from judgebench.config.presets import model_preset
 from judgebench.data.downloads import DataFolder
-from judgebench.errors import JudgebenchError
+from judgebench.errors import InputError, JudgebenchError
 from judgebench.judging.settings import JudgeSettings
 from judgebench.language import main_language
+from judgebench.messages import worded
 from judgebench.models.cluster.connection import disconnect
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
@@ -21,6 +24,7 @@ from judgebench.pipeline.workload import Workload
 from judgebench.settings import Language
 from judgebench.tasks.evaluate import evaluate
 
+_FOR_HYDRA = re.compile(r"[+~]*(-|hydra[/.])")
 # Every run has these, though one that is given its questions and answers never reads them.
 _UNUSED: dict[str, Any] = {
     "model": {"backend": "hf", "path": "none"},
@@ -42,30 +46,34 @@ def run(*overrides: str, **keys: object) -> Any:
     A sweep runs every job, and then raises the gravest of their errors.
     """
     # Imported here so that only this function needs Hydra.
-    from judgebench.cli.jobs import execute, jobs_of, own_errors
-    from judgebench.cli.sweeps import SHARED_KEYS, record_outcome, summarise_sweep
+    from judgebench.config.failures import own_errors
+    from judgebench.tasks.running import jobs_of, shared_by, summarise_sweep
 
+    for override in overrides:
+        if not isinstance(override, str) or (override not in SWEEP_FLAGS and _FOR_HYDRA.match(override)):
+            raise InputError(worded("run_takes_overrides", argument=override))
+    results, errors = SweepResults(), []
     with own_errors():
         jobs = jobs_of(overrides, keys)
-    results, errors = SweepResults(), []
+        for job in jobs:
+            if isinstance(job.checked, Exception):
+                raise job.checked
+            if job.checked[0].serves_pages:
+                raise InputError(worded("task_serves_pages", served=job.checked[0].name))
     try:
-        for settings in jobs:
-            failure = None
+        for job in jobs:
             try:
                 with own_errors():
-                    result = execute(job := Run(settings))
-                folder = None if settings.dry_run else job.folder.path.resolve()
-                results.append(Results(result, folder, None if folder else []))
+                    outcome = job.execute()
+                results.append(Results(outcome.result, outcome.folder, None if outcome.folder else []))
             except JudgebenchError as error:
-                errors.append(failure := error)
-            record_outcome(dict(settings), settings.invocation, failure)
+                errors.append(error)
     finally:
         disconnect()
-    if sweep := jobs[0].invocation.sweep:
-        shared = {key: getattr(jobs[0], key) for key in SHARED_KEYS if len({getattr(j, key) for j in jobs}) == 1}
+    if sweep := jobs[0].place.sweep:
         with own_errors():
-            summary = summarise_sweep(sweep, {"output_dir": None, "dry_run": False} | shared)
-        results.summary = summary and Results(summary[0], summary[1].resolve())
+            summary = summarise_sweep(sweep, shared_by(jobs))
+        results.summary = Results(summary.result, summary.folder) if summary else None
     if errors:
         raise max(errors, key=lambda error: error.exit_code)
     return results if sweep else results[0]
@@ -89,7 +97,7 @@ def judge_answers(
     model = judge.members[0] if judge.members else model_preset(judge_model)
     keys = {"language": language, "seed": seed, "cache_dir": cache_dir, "max_failure_rate": max_failure_rate}
     keys |= {"budget_usd": budget_usd, "local_only": local_only}
-    with checking():
+    with checking(RunSettings):
         settings = RunSettings.model_validate(_UNUSED | keys | {"judge": judge, "judge_model": model})
     with Run(settings, saved=False, progress=progress) as unsaved:
         questions, answers = as_records(samples)

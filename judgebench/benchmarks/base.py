@@ -95,6 +95,11 @@ class Benchmark(Settings):
         """False where the judge is what is tested, so that no model is ranked."""
         return True
 
+    @property
+    def headline(self) -> Sequence[Figure]:
+        """Its official figure, then any that stand in where a run lacks it. With none, the judge mode names one."""
+        return self.figures
+
     def estimates(self, judged: Judged) -> Iterable[Estimate]:
         """Its own figures, beside those that every run has."""
         return ()

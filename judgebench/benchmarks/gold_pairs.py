@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from judgebench.analysis.comparisons import accuracy_estimates
+from judgebench.analysis.figures import ACCURACY, Figure
 from judgebench.benchmarks.base import RELEASED, Judged
 from judgebench.benchmarks.fastchat import FastChatBenchmark
 from judgebench.data.downloads import DataFolder
@@ -40,6 +41,10 @@ class GoldPairsBenchmark(FastChatBenchmark):
     @property
     def about_models(self) -> bool:
         return not self.gold
+
+    @property
+    def headline(self) -> Sequence[Figure]:
+        return [ACCURACY] if self.gold else []
 
     def estimates(self, judged: Judged) -> Iterable[Estimate]:
         return accuracy_estimates(judged.raters, judged.estimator) if self.gold else ()

@@ -1,1 +1,1 @@
-"""The command line: the only place that knows Hydra."""
+"""The command line."""

@@ -1,4 +1,4 @@
-"""Composes the config with Hydra and hands each job to its task."""
+"""Runs a command line: its jobs directly, or through Hydra where that has more to do than compose them."""
 
 import io
 import logging
@@ -20,8 +20,8 @@ from omegaconf import DictConfig
 from judgebench.cli import exits
 from judgebench.cli.launchers import ray_address, started_sweeps, unseal_sweeper_results
 from judgebench.config import addresses, presets
-from judgebench.config.composing import language_presets, swept_keys, user_presets
-from judgebench.config.overrides import for_hydra, is_sweep, key_of, unseal
+from judgebench.config.composing import Composition, hydra_in_use, language_presets, swept_keys, user_presets
+from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, is_sweep, key_of, unseal
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
@@ -61,14 +61,12 @@ class _Command:
 
 
 def _job(command: _Command, config: DictConfig) -> float:
-    """Returns the headline figure, for a sweeper to maximise."""
+    """A job that Hydra runs. Returns the headline figure from 0 to 1, for a sweeper to maximise."""
     # Imported here so that --help is quick.
-    from judgebench.cli.config import job_settings, plain_values, varied
-    from judgebench.cli.jobs import execute
-    from judgebench.cli.sweeps import record_outcome
-    from judgebench.pipeline.run import Run
+    from judgebench.analysis.ranking import on_unit_scale
     from judgebench.pipeline.settings import Invocation
-    from judgebench.report.headline import headline
+    from judgebench.tasks.composed import varied
+    from judgebench.tasks.running import Job
 
     # A launcher may run this in another process.
     _show_notes()
@@ -76,35 +74,34 @@ def _job(command: _Command, config: DictConfig) -> float:
     state = HydraConfig.get()
     sweep, number = (command.sweep, state.job.num) if state.mode == RunMode.MULTIRUN else (None, 0)
     swept = [*command.swept_keys, *map(key_of, state.sweeper.get("params") or ())] if sweep else []
-    job = Invocation(sweep=sweep, job=number, varied=varied(state.overrides.task, swept))
-    figure, failure, started = None, None, None
+    place = Invocation(sweep=sweep, job=number, varied=varied(state.overrides.task, swept))
+    job = None
     try:
         if launched:
             _enter(command.folder)
             os.environ.update(command.addresses)
-        settings = job_settings(config, state, sweep, swept, number)
-        if (address := ray_address(state.launcher)) and launched and any(v is not None for v in config.ray.values()):
-            # A job's replicas run on the cluster that the job does.
-            settings = settings.model_copy(update={"ray": settings.ray.model_copy(update={"address": address})})
-        figure = headline(execute(started := Run(settings)))
+            if (address := ray_address(state.launcher)) and any(value is not None for value in config.ray.values()):
+                # A job's replicas run on the cluster that the job does.
+                config.ray.address = address
+        with hydra_in_use():
+            job = Job(Composition.of(config, state), place)
+        headline = job.execute().result.headline
     except Exception as error:
-        with notes_in(started.language if started else current_language()):
-            command.exit_code, failure = max(command.exit_code, exits.show(error)), error
-    record_outcome(plain_values(config, ("output_dir", "dry_run")), job, failure)
-    if failure and launched:
-        raise exits.JobFailedError(
-            command.exit_code, worded("sweep_job_failed", number=number, varied=" ".join(job.varied), failure=failure)
-        )
+        with notes_in(job.language if job else current_language()):
+            command.exit_code = max(command.exit_code, exits.show(error))
+        if launched:
+            cause = worded("sweep_job_failed", number=number, varied=" ".join(place.varied), failure=error)
+            raise exits.JobFailedError(command.exit_code, cause) from None
+        headline = None
     # A sweeper needs a number, and the lowest steers it away from a setting that fails.
-    return figure or 0.0
+    return (headline and on_unit_scale(headline, headline.value)) or 0.0
 
 
 def _summarise(command: _Command, config: DictConfig) -> None:
-    from judgebench.cli.config import plain_values
-    from judgebench.cli.sweeps import SHARED_KEYS, summarise_sweep
+    from judgebench.tasks.running import SHARED_KEYS, summarise_sweep
 
     unseal_sweeper_results(config)
-    summarise_sweep(command.sweep, plain_values(config, SHARED_KEYS))
+    summarise_sweep(command.sweep, Composition([], config, {}).values(*SHARED_KEYS))
 
 
 def _enter(folder: Path) -> None:
@@ -123,12 +120,42 @@ def _first_language(arguments: Sequence[str]) -> str:
 
 def run(arguments: Sequence[str]) -> int:
     """Runs a command line and returns its exit code."""
-    with notes_in(_first_language(arguments)):
-        return _run(arguments)
-
-
-def _run(arguments: Sequence[str]) -> int:
     _show_notes()
+    with notes_in(_first_language(arguments)):
+        try:
+            return _through_hydra(arguments) if _needs_hydra(arguments) else _run_jobs(arguments)
+        except SystemExit as stop:
+            return 2 if stop.code else 0
+        except (Exception, KeyboardInterrupt, exits.SweepRefusedError) as error:
+            return exits.show(error)
+        finally:
+            disconnect()
+
+
+def _needs_hydra(arguments: Sequence[str]) -> bool:
+    """For its flags, launchers, sweepers and resolvers. It composes each config at least twice."""
+    if any("hydra" in each or (each.startswith("-") and each not in SWEEP_FLAGS) for each in arguments):
+        return True
+    folder = presets.user_folder()
+    return any(b"hydra" in path.read_bytes() for path in (folder.rglob("*.yaml") if folder else ()))
+
+
+def _run_jobs(arguments: Sequence[str]) -> int:
+    from judgebench.tasks.running import jobs_of, shared_by, summarise_sweep
+
+    exit_code, jobs = 0, jobs_of(arguments, {})
+    for job in jobs:
+        try:
+            job.execute()
+        except Exception as error:
+            with notes_in(job.language):
+                exit_code = max(exit_code, exits.show(error))
+    if sweep := jobs[0].place.sweep:
+        summarise_sweep(sweep, shared_by(jobs))
+    return exit_code
+
+
+def _through_hydra(arguments: Sequence[str]) -> int:
     # Hydra would otherwise turn every error into exit code 1, which is the gate's alone.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     original = sys.argv
@@ -155,13 +182,8 @@ def _run(arguments: Sequence[str]) -> int:
                 command.exit_code = exits.show(error)
         for config in started:
             _summarise(command, config)
-    except SystemExit as stop:
-        return 2 if stop.code else 0
-    except (Exception, KeyboardInterrupt, exits.SweepRefusedError) as error:
-        return exits.show(error)
     finally:
         sys.argv = original
-        disconnect()
     return command.exit_code
 
 

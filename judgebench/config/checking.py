@@ -9,23 +9,23 @@ from pydantic import BaseModel, ValidationError
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.pipeline.settings import RunSettings
 
 
 @contextmanager
-def checking(*group: str) -> Iterator[None]:
-    """`group` is where in a run's settings the checked values stand."""
+def checking(model: type[BaseModel], *group: str) -> Iterator[None]:
+    """`group` is the key under which the values of `model` stand."""
     try:
         yield
     except ValidationError as error:
-        problems = (_problem({**details, "loc": (*group, *details["loc"])}) for details in error.errors()[:2])
+        keys = list(_keys(model, "".join(f"{name}." for name in group)))
+        problems = (_problem({**details, "loc": (*group, *details["loc"])}, keys) for details in error.errors()[:2])
         raise InputError("\n".join(problems)) from None
 
 
-def _problem(details: Mapping[str, Any]) -> str:
+def _problem(details: Mapping[str, Any], keys: list[str]) -> str:
     key = ".".join(map(str, details["loc"]))
     if details["type"] == "extra_forbidden":
-        others = [known for known in _keys(RunSettings) if known != key]
+        others = [known for known in keys if known != key]
         close = difflib.get_close_matches(key, others, n=1, cutoff=0.75)
         return worded("key_unknown", key=key) + (
             worded("key_hint", close=close[0]) if close else worded("help_lists_keys")

@@ -59,7 +59,10 @@ _TEXT_KEYS = {
     ),
 }
 SWEEP_FLAGS = ("-m", "--multirun", "hydra.mode=MULTIRUN")
-_SEALED = "text%"
+_SEALED, _SEALED_NUMBER = "text%", "text%number~"
+_NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?[\d_]*|\.\d[\d_]*)([eE][-+]?\d+)?")
+# What Hydra's grammar refuses in a value without quotes, or takes for a sweep.
+_NEEDS_QUOTES = re.compile(r"""[,!#&;<=>^`()\[\]{}~'"\n]""")
 _OVERRIDE = re.compile(r"(\+{0,2})([^\W\d][\w.@/-]*)=(.*)", re.DOTALL)
 _ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|[^,]*)\s*(?:,|$)""", re.DOTALL)
 # Inside a list or a dict: a quoted text, or an unquoted address that is a whole value.
@@ -94,9 +97,53 @@ def for_hydra(argument: str, sweep: bool) -> str:
         value = re.sub(r"(?<!['\"])\bnull\b", "'null'", value)
     elif not value.isascii() and not re.search(r"['\"]", value):
         value = re.sub(r"[^,\[\]{}:]*[^\x00-\x7f][^,\[\]{}:]*", lambda word: _seal(word[0].strip()), value)
+    elif not value.startswith(("[", "{")):
+        value = _as_typed(value, sweep)
     value = _INNER_TEXT.sub(_hidden_if_an_address, value) if "://" in value else value
     # With "++" a preset need not list a key for it to be set. A typo is caught after composing, with a suggestion.
     return f"++{key}={value}"
+
+
+class TypedNumber:
+    """A number whose text is as it was typed, so that a key that takes text gets `1.10` and not `1.1`."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _TypedFloat(TypedNumber, float): ...
+
+
+class _TypedInt(TypedNumber, int): ...
+
+
+def _number(text: str) -> float:
+    return float(text) if re.search(r"[.eE]", text) else int(text)
+
+
+def _as_typed(value: str, sweep: bool) -> str:
+    """For a key that may be a plug-in's, of which only its class knows whether it takes text."""
+    if sweep and all(_NUMBER.fullmatch(item) for item in value.split(",")):
+        return ",".join(_as_typed(item, False) for item in value.split(","))
+    if _NUMBER.fullmatch(value):
+        try:
+            return value if str(_number(value)) == value else f"'{_SEALED_NUMBER}{quote(value)}'"
+        except ValueError:
+            return _seal(value)
+    prose = " " in value and not sweep and "${" not in value and not _QUOTED.fullmatch(value)
+    return _seal(value) if prose and _NEEDS_QUOTES.search(value) else value
+
+
+def opened(sealed: str) -> str | float:
+    text = unseal(sealed)
+    if not sealed.startswith(_SEALED_NUMBER):
+        return text
+    plain = _number(text)
+    number = _TypedInt(plain) if isinstance(plain, int) else _TypedFloat(plain)
+    number.text = text
+    return number
 
 
 def from_keys(keys: Mapping[str, object]) -> Iterator[str]:
@@ -135,7 +182,9 @@ def value_of(override: str) -> str:
 
 
 def unseal(text: str) -> str:
-    return re.sub(rf"{_SEALED}([\w%.~-]*)", lambda sealed: unquote(sealed[1], errors="surrogateescape"), text)
+    return re.sub(
+        rf"(?:{_SEALED_NUMBER}|{_SEALED})([\w%.~-]*)", lambda sealed: unquote(sealed[1], errors="surrogateescape"), text
+    )
 
 
 def is_sealed(text: str) -> bool:

@@ -3,10 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from judgebench.errors import InputError
-from judgebench.messages import languages, worded
+from judgebench.messages import languages
 
 MODEL_ROLES = ("model", "baseline", "judge_model")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -29,23 +26,13 @@ def preset_names(group: str) -> list[str]:
 
 
 def model_preset(name: Any) -> Any:
-    """A model preset's keys, read without Hydra. What is not a name is given back as it is."""
+    """A model preset's keys. What is not a name is given back as it is."""
     if not isinstance(name, str):
         return name
-    values = _with_parents(name, ())
-    return values | {"label": values.get("label") or name}
+    # Hydra is slow to import, and a model that is given in Python needs none.
+    from judgebench.config.composing import compose_model
 
-
-def _with_parents(name: str, children: tuple[str, ...]) -> dict[str, Any]:
-    files = preset_files("model")
-    if name not in files or name in children:
-        raise InputError(worded("no_such_model_preset", name=name, files=", ".join(sorted(files))))
-    try:
-        own = dict(yaml.safe_load(files[name].read_bytes()))
-    except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise InputError(worded("not_a_preset", files=files[name], error=error)) from error
-    parents = [str(parent) for parent in own.pop("defaults", ()) if parent != "_self_"]
-    return {key: value for parent in parents for key, value in _with_parents(parent, (*children, name)).items()} | own
+    return compose_model(name)
 
 
 def hidden_presets(folder: Path) -> list[Path]:

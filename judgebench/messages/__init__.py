@@ -11,7 +11,6 @@ from judgebench.messages.notes import (
     notes_dropped,
     notes_held,
     notes_in,
-    notes_once,
     worded,
 )
 
@@ -26,7 +25,6 @@ __all__ = [
     "notes_dropped",
     "notes_held",
     "notes_in",
-    "notes_once",
     "section",
     "some_of",
     "worded",

@@ -1,11 +1,11 @@
-"""Notes: what a run dropped, replaced or assumed. They travel as log records, and are worded where they are shown."""
+"""Notes: what a run dropped, replaced or assumed. They are data, worded where they are shown."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import TypeVar
 
 from judgebench.messages.catalogue import Phrases
 
@@ -13,6 +13,10 @@ _logger = logging.getLogger("judgebench")
 _language: ContextVar[str | None] = ContextVar("language", default=None)
 # A new thread has no language of its own, and takes the latest that is still in use.
 _in_use = ["en"]
+_collectors: ContextVar[tuple[list["Note"], ...]] = ContextVar("collectors", default=())
+_held: ContextVar[list[tuple[int, "Note"]] | None] = ContextVar("held", default=None)
+_dropping = ContextVar("dropping", default=False)
+Value = TypeVar("Value")
 
 
 def current_language() -> str:
@@ -44,13 +48,32 @@ class Note:
 
 
 def note(key: str, /, **values: object) -> None:
-    """Shown at once, and kept beside the run's figures."""
-    _logger.warning(Note(key, values))
+    """Shows a note at once, and keeps it beside the run's figures whatever the log level is."""
+    given, collectors = Note(key, values), _collectors.get()
+    if _dropping.get():
+        return
+    if not any(given in notes for notes in collectors):
+        _show(logging.WARNING, given)
+    _keep(given)
 
 
 def inform(key: str, /, **values: object) -> None:
-    """Shown at once, and not kept."""
-    _logger.info(Note(key, values))
+    """Shows a note at once, and does not keep it."""
+    if not _dropping.get():
+        _show(logging.INFO, Note(key, values))
+
+
+def _keep(given: Note) -> None:
+    for notes in _collectors.get():
+        if given not in notes:
+            notes.append(given)
+
+
+def _show(level: int, given: Note) -> None:
+    if (held := _held.get()) is None:
+        _logger.log(level, given)
+    else:
+        held.append((level, given))
 
 
 @contextmanager
@@ -65,78 +88,47 @@ def notes_in(language: str) -> Iterator[None]:
         del _in_use[len(_in_use) - 1 - _in_use[::-1].index(language)]
 
 
-@contextmanager
-def collected_notes() -> Iterator[list[Note]]:
-    """This thread's notes, each once."""
-    notes: list[Note] = []
-    thread = threading.get_ident()
+class _PlainText(logging.Handler):
+    """Keeps what a user's plug-in logs as a warning."""
 
-    class Collector(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            # A user's plug-in may log plain text.
-            found = record.msg if isinstance(record.msg, Note) else Note("verbatim", {"text": record.getMessage()})
-            if record.thread == thread and found not in notes:
-                notes.append(found)
-
-    _logger.addHandler(collector := Collector(logging.WARNING))
-    try:
-        yield notes
-    finally:
-        _logger.removeHandler(collector)
+    def emit(self, record: logging.LogRecord) -> None:
+        if not isinstance(record.msg, Note) and not _dropping.get():
+            _keep(Note("verbatim", {"text": record.getMessage()}))
 
 
 @contextmanager
-def notes_once() -> Iterator[None]:
-    """For work that reads one file twice."""
-    given: list[object] = []
-    thread = threading.get_ident()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            if record.msg in given:
-                return False
-            given.append(record.msg)
-        return True
-
-    _logger.addFilter(is_new)
+def _set(variable: ContextVar[Value], value: Value) -> Iterator[None]:
+    before = variable.set(value)
     try:
         yield
     finally:
-        _logger.removeFilter(is_new)
+        variable.reset(before)
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[Note]]:
+    """Gathers this thread's notes, each once."""
+    notes: list[Note] = []
+    _logger.addHandler(handler := _PlainText(logging.WARNING))
+    try:
+        with _set(_collectors, (*_collectors.get(), notes)):
+            yield notes
+    finally:
+        _logger.removeHandler(handler)
 
 
 @contextmanager
 def notes_held() -> Iterator[None]:
-    """This thread's notes reach the terminal only at the end, by when their language is known."""
-    held: list[tuple[logging.Handler, logging.LogRecord]] = []
-    thread = threading.get_ident()
-
-    def holding(handler: logging.Handler) -> Callable[[logging.LogRecord], bool]:
-        def passes(record: logging.LogRecord) -> bool:
-            if record.thread == thread:
-                held.append((handler, record))
-            return record.thread != thread
-
-        return passes
-
-    filters = {handler: holding(handler) for handler in _logger.handlers}
-    for handler, holds in filters.items():
-        handler.addFilter(holds)
+    """Shows this thread's notes only at the end, by when their language is known."""
+    held: list[tuple[int, Note]] = []
     try:
-        yield
+        with _set(_held, held):
+            yield
     finally:
-        for handler, holds in filters.items():
-            handler.removeFilter(holds)
-        for handler, record in held:
-            handler.handle(record)
+        for level, given in held:
+            _show(level, given)
 
 
-@contextmanager
-def notes_dropped() -> Iterator[None]:
+def notes_dropped() -> AbstractContextManager[None]:
     """For work whose notes have been given already, or would be about nothing real."""
-    level = _logger.level
-    _logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        _logger.setLevel(level)
+    return _set(_dropping, True)

@@ -17,7 +17,7 @@ from judgebench.judging.panels.panel import Panel
 from judgebench.messages import note, some_of, worded
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, own_files
-from judgebench.records import Judgment
+from judgebench.records import Judgment, Setup
 
 # summary.json lists them all.
 _MOST_PEOPLE_SHOWN = 70
@@ -87,10 +87,10 @@ def labels_beside(panel: Panel, settings: RunSettings, workload: Workload) -> Re
     )
 
 
-def labels_identity(judgments: Sequence[Judgment]) -> dict[str, object]:
+def labels_setup(judgments: Sequence[Judgment]) -> Setup:
     """Also lists whom the run counted as people."""
     if not judgments:
-        return {}
+        return Setup()
     content = [
         (
             j.rater,
@@ -107,4 +107,4 @@ def labels_identity(judgments: Sequence[Judgment]) -> dict[str, object]:
         )
         for j in judgments
     ]
-    return {"labels_hash": content_hash(content), "people": sorted({j.rater for j in judgments if j.person})}
+    return Setup(labels_hash=content_hash(content), people=sorted({j.rater for j in judgments if j.person}))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
@@ -11,9 +10,9 @@ from judgebench.messages import note, worded
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.players import Player, columns_to_send
 from judgebench.pipeline.run import Run
-from judgebench.pipeline.settings import ReleasedAnswers
+from judgebench.pipeline.settings import ReleasedAnswers, RunSettings
 from judgebench.pipeline.workload import Workload
-from judgebench.records import Answer
+from judgebench.records import Answer, Setup
 
 
 @dataclass(frozen=True)
@@ -34,27 +33,17 @@ class Lineup:
     def title(self) -> str:
         return " vs ".join(self.names) if len(self.names) <= 2 else worded("so_many_models", count=len(self.names))
 
-    def answers(self, run: Run, workload: Workload) -> list[Answer]:
-        if not self.players and self.baseline is None:
-            return list(self.given)
-        generated = []
-        for player in self.players:
-            generated += player.answer(workload.questions, run.caller)
-            # The next model needs the memory.
-            player.model.close()
-        return sorted([*generated, *self.given], key=lambda answer: self.names.index(answer.model))
-
-    def identity(self, run: Run) -> dict[str, Any]:
-        identity: dict[str, Any] = {"model": self.model, "baseline": self.baseline, "models": list(self.names)}
+    def setup(self, settings: RunSettings) -> Setup:
+        setup = Setup(model=self.model, baseline=self.baseline, models=list(self.names))
         if self.players:
-            identity["generation"] = run.settings.invocation.presets.get("generation")
-            identity["model_traits"] = self.players[0].traits
-            identity |= run.settings.generation.draws()
+            generation = settings.invocation.presets.get("generation")
+            setup |= Setup(generation=generation, model_traits=self.players[0].traits)
+            setup |= Setup.model_validate(settings.generation.draws())
         if self.asked_afresh:
-            identity["asked_afresh"] = True
+            setup |= Setup(asked_afresh=True)
         if self.given:
-            identity["answers_hash"] = content_hash([(a.model, a.question_id, a.turn, a.text) for a in self.given])
-        return identity
+            setup |= Setup(answers_hash=content_hash([(a.model, a.question_id, a.turn, a.text) for a in self.given]))
+        return setup
 
 
 def build_lineup(

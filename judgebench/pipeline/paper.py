@@ -1,9 +1,11 @@
-"""Adds the tables of Zheng et al. 2023 that a run asks for, with the paper's values beside ours."""
+"""The tables of Zheng et al. 2023 that a run asks for, with the paper's values beside ours."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from judgebench.analysis.comparisons import vote_agreement
 from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.figures import AGREEMENT
 from judgebench.analysis.raters import raters_of
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.recorded import load_recorded
@@ -11,25 +13,26 @@ from judgebench.messages import Phrases
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import HUMAN, Estimate
 from judgebench.report import paper_tables
-from judgebench.report.result import RunResult
+from judgebench.report.result import Measured, Table
 
 
-def add_paper_tables(result: RunResult, settings: RunSettings) -> None:
+def tables_of_the_paper(result: Measured, settings: RunSettings) -> Iterator[Table]:
     say = Phrases(result.language)
     for number in (2, 3, 4, 12):
         if number in settings.paper_tables and result.rater:
-            result.tables.append(paper_tables.bias_table(number, result, say))
+            yield paper_tables.bias_table(number, result, say)
     if 5 in settings.paper_tables:
-        result.tables.append(paper_tables.agreement_table(result, say))
+        yield paper_tables.agreement_table(result, say)
     if 6 in settings.paper_tables:
-        arena = _arena_agreement(settings)
-        result.estimates += arena
-        result.tables.append(paper_tables.arena_table(arena, say))
+        yield paper_tables.arena_table(result.find(AGREEMENT, variant="arena"), say)
     if 8 in settings.paper_tables:
-        result.tables.append(paper_tables.score_table(result, say))
+        yield paper_tables.score_table(result, say)
 
 
-def _arena_agreement(settings: RunSettings) -> list[Estimate]:
+def arena_agreement(settings: RunSettings) -> list[Estimate]:
+    """For Table 6, which has data of its own."""
+    if 6 not in settings.paper_tables:
+        return []
     folder = DataFolder(settings.data_dir)
     recorded = load_recorded(
         [folder.fetch("arena/gpt-4-0125-preview.jsonl")], [folder.fetch("arena/human.jsonl")], settings.files

@@ -1,6 +1,7 @@
 """Writes a run's files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
@@ -11,14 +12,16 @@ from judgebench.analysis.votes import verdict_of
 from judgebench.data.questions.answers import answer_rows
 from judgebench.data.runs.fastchat_export import fastchat_files
 from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
-from judgebench.data.tables.writing import csv_bytes, xlsx_bytes
+from judgebench.data.tables.writing import Sheet, csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
-from judgebench.messages import Phrases, collected_notes, note, some_of
-from judgebench.pipeline.label_sheets import write_label_sheets
+from judgebench.messages import Phrases, collected_notes, inform, note, some_of
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Judgment
+from judgebench.records.confidence import USUAL_THRESHOLD
 from judgebench.report.cautions import cautions
+from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import charts_of
+from judgebench.report.exports.label_sheet import label_sheets
 from judgebench.report.exports.paper import LATEX, MARKDOWN, paper_files
 from judgebench.report.exports.sheets import result_sheets
 from judgebench.report.exports.workbook.book import MARKED_FILE, marked_workbook
@@ -45,12 +48,12 @@ def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
     Answers that are never reused always replace: an app that now fails must not hide behind its earlier results.
     """
     earlier = folder.summary()
-    if earlier["run"]["status"] != "started" and not {"sweep", "asked_afresh"} & result.info.keys():
+    if earlier["run"]["status"] != "started" and not (result.info.sweep or result.info.asked_afresh):
         failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
         now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
-        if (result.info["status"] != "finished", now) > (earlier["run"]["status"] != "finished", failed):
+        if (result.info.status != "finished", now) > (earlier["run"]["status"] != "finished", failed):
             beside = RunFolder(Path("outputs") / new_run_name())
-            beside.claim(result.info["fingerprint"])
+            beside.claim(str(result.info.fingerprint))
             note("earlier_run_kept", folder=folder.path, instead=beside.path)
             return beside
     return folder
@@ -63,35 +66,35 @@ def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
         note("older_exports", names=some_of(older))
 
 
-def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[Path]:
-    """Returns the files that MLflow is to keep."""
-    with folder.replacing() as draft:
-        kept = _write_files(result, draft, settings)
-    write_label_sheets(result, folder, settings)
-    return [folder.path / name for name in kept]
-
-
-def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
-    judged = [judgment for judgment in result.judgments if not judgment.person]
-    # Beside its jobs' rows, a sweep's copy of them would be read twice.
-    kept = [SUMMARY, *([] if "sweep" in result.info else _write_rows(result, judged, folder))]
+def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> tuple[RunResult, list[Path]]:
+    """Returns the result with any notes on its exports, and the files that MLflow is to keep."""
     charts = charts_of(result)
     with collected_notes() as notes:
         for_paper = paper_files(result, charts, settings.export)
-    result.notes = list(dict.fromkeys([*result.notes, *(found.text(result.language) for found in notes)]))
-    for name, content in for_paper.items():
-        folder.write_bytes(name, content)
+    result = replace(result, notes=list(dict.fromkeys([*result.notes, *(n.text(result.language) for n in notes)])))
+    with folder.replacing() as draft:
+        for name, content in for_paper.items():
+            draft.write_bytes(name, content)
+        kept = [*_write_files(result, charts, draft, settings), *for_paper]
+    _write_label_sheets(result, folder, settings)
+    return result, [folder.path / name for name in kept]
+
+
+def _write_files(result: RunResult, charts: Mapping[str, Chart], folder: RunFolder, settings: RunSettings) -> list[str]:
+    judged = [judgment for judgment in result.judgments if not judgment.person]
+    # Beside its jobs' rows, a sweep's copy of them would be read twice.
+    kept = [SUMMARY, *([] if result.info.sweep else _write_rows(result, judged, folder))]
     say = Phrases(result.language)
     words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
     own = {"figures": list(result.own_figures)} if result.own_figures else {}
-    summary = {"run": result.info, **words, "notes": result.notes, **own, "estimates": result.estimates}
-    folder.write_json(SUMMARY, summary)
+    summary = {"run": result.info.stored(), "headline": result.headline, **words, "notes": result.notes, **own}
+    folder.write_json(SUMMARY, summary | {"estimates": result.estimates})
 
     texts = {
         CONFIG: yaml.safe_dump(settings.as_config(), allow_unicode=True, sort_keys=False),
         REPORT: render_report(result, charts),
     }
-    texts |= {f"charts/{name}.svg": chart.svg for name, chart in charts.items()} | result.files
+    texts |= {f"charts/{name}.svg": chart.svg for name, chart in charts.items()} | dict(result.files)
     for name, text in texts.items():
         folder.write_text(name, text)
     if "fastchat" in settings.export:
@@ -101,7 +104,7 @@ def _write_files(result: RunResult, folder: RunFolder, settings: RunSettings) ->
         verdicts = [j for rater in raters_of(judged) if rater.name == result.rater for j in rater.verdicts]
         folder.write_bytes(MARKED_FILE, marked_workbook(result, result.case_book, verdicts))
         kept.append(MARKED_FILE)
-    return [*kept, *_export_sheets(result, folder, settings), *for_paper, *texts]
+    return [*kept, *_export_sheets(result, folder, settings), *texts]
 
 
 def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) -> Iterator[str]:
@@ -124,3 +127,30 @@ def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) 
     for name, content in files.items():
         folder.write_bytes(name, content)
     return list(files)
+
+
+def _write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:
+    """A sheet that is there already may hold people's work, and stays."""
+    wanted = settings.label_sheet
+    threshold = USUAL_THRESHOLD if settings.judge.cascade_threshold is None else settings.judge.cascade_threshold
+    for name, count, unsure_below in (("labels", wanted.items, None), ("unsure", wanted.unsure, threshold)):
+        path = folder.path / f"{name}.{wanted.format}"
+        if count is None:
+            continue
+        if path.exists():
+            note("label_sheet_kept", path=path)
+            continue
+        if sheets := label_sheets(result, count, settings.seed, unsure_below):
+            folder.write_bytes(path.name, xlsx_bytes(sheets) if wanted.format == "xlsx" else _as_csv(*sheets))
+            inform("label_sheet_written", path=path, count=len(sheets[0].rows))
+        elif unsure_below is not None and result.rater and result.answers:
+            note("no_unsure_cases")
+        else:
+            note("no_label_sheet")
+
+
+def _as_csv(labels: Sheet, instructions: Sheet) -> bytes:
+    """CSV has no second sheet, and other programs expect the header in the first row."""
+    text = "\n".join(str(line) for (line,) in instructions.rows)
+    rows = [[*row, None if index else text] for index, row in enumerate(labels.rows)]
+    return csv_bytes(replace(labels, columns=[*labels.columns, instructions.title], rows=rows))

@@ -1,7 +1,8 @@
 """The whole config of a run, once composed."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_cache_path
 from pydantic import (
@@ -27,10 +28,6 @@ from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.pipeline.players import GenerationSettings
 from judgebench.report.mlflow.store import DEFAULT_URI
 from judgebench.settings import Language, Settings
-from judgebench.tasks.arena.settings import ArenaSettings
-from judgebench.tasks.audit.settings import AuditSettings
-from judgebench.tasks.compare.settings import CompareSettings, GateSettings
-from judgebench.tasks.select.settings import SelectSettings
 
 
 def _as_list(value: object) -> object:
@@ -69,8 +66,34 @@ class LabelSheetSettings(Settings):
     format: Literal["xlsx", "csv"] = "xlsx"
 
 
-class UiSettings(Settings):
-    port: int = Field(default=5000, ge=1, le=65535)
+class Critical(Settings):
+    column: str = "category"
+    value: tuple[str, ...] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, given: Any) -> Any:
+        """`COLUMN=VALUE`, a category alone, or {COLUMN: VALUE}."""
+        if isinstance(given, str):
+            *column, value = re.split(r"\s*[=:：＝]\s*", given.strip("{} "), maxsplit=1)
+            given = {"column": "".join(column) or "category", "value": value}
+        if isinstance(given, dict) and len(given) == 1 and not given.keys() & {"column", "value"}:
+            given = dict(zip(("column", "value"), *given.items(), strict=True))
+        if isinstance(given, dict) and not isinstance(given.get("value", ()), list | tuple):
+            given = given | {"value": [part.strip() for part in str(given["value"]).strip("[]").split(",")]}
+        return given
+
+
+class GateSettings(Settings):
+    """What one run must reach, whatever an earlier one did."""
+
+    min_case_pass_rate: float | None = Field(default=None, ge=0, le=1)
+    min_score: float | None = None
+    critical: Critical | None = None
+
+    @property
+    def is_set(self) -> bool:
+        return any(value is not None for _, value in self)
 
 
 class Invocation(Settings):
@@ -87,10 +110,12 @@ class Invocation(Settings):
     job: int = 0
     # The sweep whose summary this run is.
     summary_of: str | None = None
+    # Other tasks, whose keys were given too.
+    unused_groups: tuple[str, ...] = ()
 
 
 class RunSettings(Settings):
-    task: Literal["evaluate", "generate", "analyze", "audit", "select", "compare", "arena", "ui"] = "evaluate"
+    task: str = "evaluate"
     model: LiveModel
     baseline: Annotated[SerializeAsAny[ModelSettings | ReleasedAnswers], BeforeValidator(_baseline)]
     judge_model: LiveModel
@@ -132,13 +157,10 @@ class RunSettings(Settings):
     experiment_name: str = Field(default="judgebench", min_length=1)
     # For a preset: what to suggest when its run has ended.
     next_command: str | None = None
-    compare: CompareSettings = CompareSettings()
     gate: GateSettings = GateSettings()
-    audit: AuditSettings = AuditSettings()
-    select: SelectSettings = SelectSettings()
-    arena: ArenaSettings = ArenaSettings()
-    ui: UiSettings = UiSettings()
     ray: RaySettings = RaySettings()
+    # The keys under the task's own name.
+    options: SerializeAsAny[Settings] = Field(default=Settings(), exclude=True)
     invocation: Invocation = Field(default=Invocation(), exclude=True)
 
     @field_validator("export")
@@ -149,32 +171,12 @@ class RunSettings(Settings):
             raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))
         return export
 
-    @field_validator("gate")
-    @classmethod
-    def _is_applied(cls, gate: GateSettings, given: ValidationInfo) -> GateSettings:
-        if gate.is_set and given.data.get("task") not in ("evaluate", "compare"):
-            raise ValueError(worded("gate_of_other_task"))
-        return gate
-
-    @field_validator("select")
-    @classmethod
-    def _is_read(cls, select: SelectSettings, given: ValidationInfo) -> SelectSettings:
-        if select != SelectSettings() and given.data.get("task") != "select":
-            raise ValueError(worded("select_of_other_task"))
-        return select
-
     @model_validator(mode="before")
     @classmethod
     def _rubric_shares_the_encoding(cls, values: Any) -> Any:
         if isinstance(values, dict) and isinstance(values.get("judge"), dict) and "encoding" in values:
             return values | {"judge": values["judge"] | {"encoding": values["encoding"]}}
         return values
-
-    @model_validator(mode="after")
-    def _has_cases_to_mark(self) -> Self:
-        if "workbook" in self.export and (self.task != "evaluate" or self.judge.compares):
-            raise ValueError(worded("workbook_needs_evaluate"))
-        return self
 
     @property
     def files(self) -> FileSettings:
@@ -183,4 +185,6 @@ class RunSettings(Settings):
     def as_config(self) -> dict[str, Any]:
         """Fit to store: an address may hold a password."""
         values = self.model_dump(mode="json", exclude={"tracking_uri"})
+        if options := self.options.model_dump(mode="json"):
+            values[self.task] = options
         return {key: bare_config(value, key) for key, value in values.items()}

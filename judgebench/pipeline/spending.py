@@ -11,11 +11,12 @@ from judgebench.models.placeholder import PlaceholderModel
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.settings import RunSettings
+from judgebench.records import Usage
 
 
 def how_to_price(model: ModelSettings, settings: RunSettings, language: str = "en") -> str:
-    roles = [role for role in ("judge_model", "model", "baseline") if getattr(settings, role) is model]
-    key = roles[0] if roles else "audit.rewriter" if settings.audit.rewriter is model else None
+    given = dict(settings) | {f"{settings.task}.{name}": value for name, value in settings.options}
+    key = next((name for name, value in given.items() if value is model), None)
     say = Phrases(language, "spending")
     return say("unpriced", model=model.display_name, keys=say("price_keys" if key else "price_keys_in_preset", key=key))
 
@@ -40,21 +41,21 @@ class Spending:
     def _meters(self) -> list[MeteredModel]:
         return [model.backend for model in self.models if isinstance(model.backend, MeteredModel)]
 
-    def usage(self) -> dict[str, Any]:
+    def usage(self) -> Usage:
         """Of this run's own calls. A total that lacks one model's cost is no total, so it is None."""
         counts = ("calls", "prompt_tokens", "completion_tokens", "estimated_calls")
         costs = [meter.cost for meter in self._meters]
-        return {
+        return Usage(
             **{key: sum(getattr(meter, key) for meter in self._meters) for key in counts},
-            "cached_calls": sum(model.cached_calls for model in self.models),
-            "cost_usd": None if None in costs else round(sum(filter(None, costs)), 10),
-        }
+            cached_calls=sum(model.cached_calls for model in self.models),
+            cost_usd=None if None in costs else round(sum(filter(None, costs)), 10),
+        )
 
     def prices(self) -> dict[str, Any]:
         return {meter.settings.display_name: meter.price.model_dump() for meter in self._meters}
 
     def statement(self, language: str = "en") -> str:
-        say, usage = Phrases(language, "spending"), self.usage()
+        say, usage = Phrases(language, "spending"), self.usage().model_dump()
         if not usage["calls"]:
             return say("calls", **usage) if self.models else ""
         unpriced = ", ".join(meter.settings.display_name for meter in self._meters if meter.cost is None)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
@@ -19,11 +20,11 @@ from judgebench.identity import content_hash
 from judgebench.judging.prompts.templates import words_in
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.language import main_language
-from judgebench.messages import note, notes_dropped, notes_once, some_of, worded
+from judgebench.messages import note, notes_dropped, some_of, worded
 from judgebench.pipeline.settings import RunSettings
-from judgebench.records import Answer, Question
+from judgebench.records import Answer, Question, Setup
 from judgebench.report.exports.workbook.book import MARKED_FILE
-from judgebench.report.result import RunResult
+from judgebench.report.result import Evidence
 from judgebench.settings import Language
 
 _EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples"
@@ -46,18 +47,18 @@ class Workload:
     def benchmark_name(self) -> str | None:
         return self.benchmark.name if self.benchmark else None
 
-    def identity(self) -> dict[str, str | None]:
+    def setup(self) -> Setup:
         content = [(q.id, q.turns, q.category, q.references, q.fields) for q in self.questions]
-        return {"benchmark": self.benchmark_name, "questions_hash": content_hash(content), "language": self.language}
+        return Setup(benchmark=self.benchmark_name, questions_hash=content_hash(content), language=self.language)
 
-    def result(self, answers: Sequence[Answer], model: str | None = None) -> RunResult:
-        return RunResult(
+    def evidence(self, answers: Sequence[Answer], **more: Any) -> Evidence:
+        return Evidence(
             language=self.language,
             benchmark=self.benchmark_name,
             questions=self.questions,
             answers=answers,
-            model=model,
             case_book=self.case_book,
+            **more,
         )
 
     def within_limit(self, answers: Sequence[Answer]) -> list[Answer]:
@@ -89,7 +90,6 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-@notes_once()
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
     files = settings.files.model_copy(update={"kept": _named_columns(settings)})

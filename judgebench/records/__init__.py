@@ -12,7 +12,7 @@ from judgebench.records.conversation import (
     Status,
     Traits,
 )
-from judgebench.records.estimate import Estimate
+from judgebench.records.estimate import Estimate, Estimates
 from judgebench.records.judgment import CASCADE, HUMAN, JURY, Call, Judgment, Material, Source, Subject, plain_mode
 from judgebench.records.judgment_row import FORMAT_VERSION, STORED_KINDS, JudgmentRow, row_values
 from judgebench.records.reasoning import (
@@ -23,6 +23,7 @@ from judgebench.records.reasoning import (
     open_reasoning,
     without_thinking,
 )
+from judgebench.records.run_info import CascadeCosts, GateState, RunInfo, Setup, Usage
 from judgebench.records.samples import first_samples, on_first_samples, paired_samples, sample_name
 from judgebench.records.verdicts import (
     GRADE_SCALE,

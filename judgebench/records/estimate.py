@@ -1,6 +1,11 @@
-"""A figure, as measured."""
+"""Figures, as measured."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+_BREAKDOWNS = frozenset({"turn", "category", "opponent", "criterion", "variant"})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,3 +31,25 @@ class Estimate:
     scale: tuple[float, float] | None = None
     # For agreement: what raters who pick at random would reach.
     chance: float | None = None
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+class Estimates(tuple[Estimate, ...]):
+    """A run's estimates, which can be looked up."""
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, frozenset[str]], list[Estimate]]:
+        index = defaultdict(list)
+        for estimate in self:
+            index[estimate.name, _BREAKDOWNS.intersection(estimate.by)].append(estimate)
+        return index
+
+    def find(self, figure: _Named | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
+        """The estimates that match `by` and have just these breakdowns, besides those that `by` names."""
+        name = figure if isinstance(figure, str) else figure.name
+        alike = self._index.get((name, _BREAKDOWNS & {*breakdowns, *by}), ())
+        return [estimate for estimate in alike if by.items() <= estimate.by.items()]

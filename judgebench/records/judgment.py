@@ -157,6 +157,10 @@ class Judgment(_Shortcuts):
         return self.source.kind == "mark"
 
     @property
+    def is_check(self) -> bool:
+        return self.subject.rule is not None and self.subject.rule.origin == "check"
+
+    @property
     def sides(self) -> tuple[tuple[str, int], ...]:
         """Each model with its sample, in the order shown."""
         of = self.subject

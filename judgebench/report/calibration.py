@@ -8,13 +8,13 @@ from judgebench.analysis.figures import PASS_RATE, SCORE, WIN_RATE, Figure
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure, number
-from judgebench.report.result import RunResult, Table
+from judgebench.report.result import Measured, Table
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, labels_for_width
 
 _USUAL_WIDTHS = {SCORE: 0.5, WIN_RATE: 0.1, PASS_RATE: 0.1}
 
 
-def calibration_tables(result: RunResult, wanted_width: float | None) -> Iterator[Table]:
+def calibration_tables(result: Measured, wanted_width: float | None) -> Iterator[Table]:
     say = Phrases(result.language)
     judges = {judgment.rater for judgment in result.judgments if not judgment.person}
     notes = [say("corrected_note")] + [say("corrected_by_all")] * (len(judges) > 1)
@@ -37,7 +37,7 @@ def _width(estimate: Estimate) -> float:
     return 0.0 if estimate.low is None or estimate.high is None else estimate.high - estimate.low
 
 
-def _row(result: RunResult, corrected: Estimate, measure: Figure, wanted: float, say: Phrases) -> list[str]:
+def _row(result: Measured, corrected: Estimate, measure: Figure, wanted: float, say: Phrases) -> list[str]:
     model = str(corrected.by["model"])
     judge, people = result.find(measure, **corrected.by), result.find(measure, model=model, rater=HUMAN)
     if corrected.low is None or not judge or not people:

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from judgebench.analysis.cases import case_observations
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
-from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
+from judgebench.analysis.marks import apply_rubric_rules, case_observations, grouped_criterion
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
 from judgebench.report.result import RunResult
@@ -55,7 +54,7 @@ class Marking:
 def _raters(result: RunResult) -> list[Rater]:
     if not any(judgment.is_mark for judgment in result.judgments):
         return []
-    mode = result.info.get("mode")
+    mode = result.mode
     return sorted(
         raters_of(apply_rubric_rules(result.judgments)),
         key=lambda r: (r.name != result.rater, not r.name.startswith((JURY, CASCADE)), r.name == HUMAN, r.mode != mode),
@@ -85,5 +84,4 @@ def _row(result: RunResult, rater: Rater, name: str, marks: Sequence[Judgment]) 
     by = rater.by | {"model": first.model, "criterion": name}
     rate, mean = (next(iter(result.find(figure, "criterion", **by)), None) for figure in (PASS_RATE, SCORE))
     wording = first.wording if len(wordings) == 1 and first.wording != name else None
-    is_check = first.rule is not None and first.rule.origin == "check"
-    return CriterionRow(name, wording, is_check, Tally.of(mark.passed for mark in marks), rate, mean)
+    return CriterionRow(name, wording, first.is_check, Tally.of(mark.passed for mark in marks), rate, mean)

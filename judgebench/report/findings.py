@@ -1,7 +1,6 @@
 """What the estimates say, in sentences: who won, and how well the judge agrees with people."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
@@ -10,43 +9,30 @@ from judgebench.analysis.figures import (
     CASE_PASS_RATE,
     DECIDED_RATE,
     DIFFERENCE,
+    ESCALATED_RATE,
     FALSE_PASS_RATE,
     MEASURES,
     OVERALL_AGREEMENT,
     PASS_RATE,
-    RATING,
-    RATING_GAP,
     SCORE,
+    VARIANCE_SHARE,
     WIN_RATE,
     Figure,
     figure_of,
+    unit_of,
 )
-from judgebench.analysis.multiplicity import holm, is_above, p_against, pairs_of
+from judgebench.analysis.multiplicity import is_above, pairs_of
+from judgebench.analysis.ranking import even_point, is_shown_ahead, lead_over, precedence, tied_for_best
 from judgebench.messages import Phrases, some_of
-from judgebench.records import CASCADE, CHECKLIST, GRADE_SCALE, HUMAN, JURY, Estimate
-from judgebench.report.cascade import cascade_findings
+from judgebench.models.prices import dollars
+from judgebench.records import CHECKLIST, GRADE_SCALE, HUMAN, Estimate
 from judgebench.report.cautions import MEASURED_ON, cautions
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
-from judgebench.report.variance import variance_finding
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
 _MOST_CASE_FINDINGS = 4
-
-
-def _precedence(rater: object, result: RunResult) -> tuple[bool, bool]:
-    return rater != result.rater, not str(rater).startswith((JURY, CASCADE))
-
-
-def standings(result: RunResult) -> list[list[Estimate]]:
-    """For each rater and mode, the models in order of the figure that suits it best. The run's own judge is first."""
-    found: dict[tuple[object, object], list[Estimate]] = {}
-    for standing in (SCORE, RATING, WIN_RATE, PASS_RATE):
-        for key, own in grouped(result.find(standing), lambda e: (e.by["rater"], e.by["mode"])).items():
-            if standing is not RATING or len(own) > 2:
-                found.setdefault(key, standing.best_first(own))
-    return [found[key] for key in sorted(found, key=lambda key: _precedence(key[0], result))]
 
 
 def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
@@ -57,7 +43,7 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
         yield say("passes_wrongly", rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
     for variant in [] if result.find(ACCURACY) else MEASURED_ON:
         yield from _vote_findings(result, variant, say)
-    yield from cascade_findings(result, say)
+    yield from _cascade_findings(result, say)
 
 
 def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> Iterator[str]:
@@ -87,7 +73,7 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
     """These come first: where the judge is off, its own narrow interval is in the wrong place."""
     for measure in MEASURES.values():
         usable = [estimate for estimate in result.find(measure.calibrated) if estimate.low is not None]
-        usable.sort(key=lambda estimate: _precedence(estimate.by["rater"], result))
+        usable.sort(key=lambda estimate: precedence(estimate.by["rater"], result.rater))
         for own in grouped(usable, lambda e: (e.by["rater"], e.by["mode"])).values():
             best, *rest = sorted(own, key=lambda estimate: -estimate.value)
             for gap in (
@@ -135,16 +121,17 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
     own = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
     own += own_findings(result, say)
     if result.lead:
-        variance = variance_finding(result, standings(result), say)
+        variance = _variance_finding(result, say)
         return [*result.lead, *own, *variance, *_agreement_findings(result, say)]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
     findings = [*result.opening, *own]
     findings += _case_findings(result, unreliable, say)
     findings += _corrected_findings(result, say)
-    for ranked in standings(result):
+    for ranked in result.rankings():
         if sentences := _finding(result, ranked, say):
-            findings.append(" ".join(sentences + [say("but_unreliable")] * (ranked[0].by["rater"] in unreliable)))
-    findings += variance_finding(result, standings(result), say)
+            doubted = ranked[0].by.get("rater") in unreliable
+            findings.append(" ".join(sentences + [say("but_unreliable")] * doubted))
+    findings += _variance_finding(result, say)
     findings += _agreement_findings(result, say)
     if findings:
         return findings
@@ -157,11 +144,17 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
 def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
     """About the two leaders, or the only model."""
     best = ranked[0]
-    if len(ranked) > 1 and (lead := _lead(result, ranked, ranked[1])):
+    if len(ranked) > 1 and (lead := lead_over(ranked[1], ranked, result.estimates)):
         evidence = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{best.name}_difference"
-        return _contest(lead, evidence, say) + _field(tied_for_best(result, ranked), len(ranked), say)
+        evidence = "by_own_difference" if figure_of(best) in result.own_figures else evidence
+        return _contest(lead, evidence, say) + _field(tied_for_best(ranked, result.estimates), len(ranked), say)
     if len(ranked) > 1 and figure_of(best) is WIN_RATE:
         return [say("never_met", rater=say.rater_of(best))]
+    # These two have had their sentence already.
+    if figure_of(best) in result.own_figures:
+        return []
+    if figure_of(best) is CASE_PASS_RATE:
+        (best,) = result.find(PASS_RATE, **best.by)
     values = {"model": best.by["model"], "rater": say.rater_of(best), "questions": best.questions}
     values["top"] = f"{(best.scale or GRADE_SCALE)[1]:g}"
     failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
@@ -172,41 +165,20 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     ]
 
 
-def _lead(result: RunResult, ranked: list[Estimate], other: Estimate) -> Estimate | None:
-    """The leader's, over another model: a difference, or their head-to-head win rate."""
-    best = ranked[0]
-    pair = best.by | {"opponent": other.by["model"]}
-    met = next(iter(result.find(WIN_RATE, **pair)), None)
-    if figure_of(best) is WIN_RATE:
-        return met if len(ranked) == 2 else None
-    gaps = result.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
-    # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
-    if gaps and gaps[0].low is None and met and met.value >= 0.5:
-        return replace(met, p_adjusted=holm([p_against(met, 0.5)], pairs_of(len(ranked)))[0])
-    return next(iter(gaps or result.find(DIFFERENCE, **pair, of=best.name)), None)
-
-
-def _even(lead: Estimate) -> float:
-    return 0.5 if figure_of(lead) is WIN_RATE else 0.0
-
-
-def tied_for_best(result: RunResult, ranked: list[Estimate]) -> list[str]:
-    """The leader, and every model that it is not shown to beat."""
-    leads = {str(other.by["model"]): _lead(result, ranked, other) for other in ranked[1:]}
-    return [str(ranked[0].by["model"]), *(m for m, lead in leads.items() if not (lead and is_above(lead, _even(lead))))]
-
-
 def _field(tied: list[str], models: int, say: Phrases) -> list[str]:
-    if models < 3:
+    if models < 3 or not tied:
         return []
     return [say("tied_for_best" if len(tied) > 1 else "sole_best", models=some_of(tied, 20), pairs=pairs_of(models))]
 
 
 def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
-    even = _even(estimate)
-    ahead = is_above(estimate, even)
-    names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"], "rater": say.rater_of(estimate)}
-    shown = say(evidence, figure=figure(estimate))
+    even = even_point(estimate)
+    ahead = is_shown_ahead(estimate)
+    names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"]}
+    title = unit_of(estimate).title(say.language)
+    # A benchmark's own figure may need no rater.
+    names["rater"] = say.rater_of(estimate) if "rater" in estimate.by else title
+    shown = say(evidence, figure=figure(estimate), title=title)
     shown += "" if estimate.p_adjusted is None else say("p_adjusted", p=p_text(estimate.p_adjusted))
     sentences = [say("beats" if ahead else "cannot_tell", evidence=shown, questions=estimate.questions, **names)]
     if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:
@@ -218,3 +190,27 @@ def _precision(estimate: Estimate, say: Phrases) -> list[str]:
     if estimate.low is None:
         return [say("too_few" if estimate.questions < FEWEST_QUESTIONS else "unvarying")]
     return [say("rough")] if estimate.rough else []
+
+
+def _variance_finding(result: RunResult, say: Phrases) -> Iterator[str]:
+    """For the run's own model, or else the best that has replicates."""
+    ranked = sorted((e for own in result.rankings() for e in own), key=lambda e: e.by["model"] != result.model)
+    if shares := next(filter(None, (result.find(VARIANCE_SHARE, **e.by) for e in ranked)), None):
+        parts = {str(share.by["source"]): figure(share) for share in shares}
+        key = next((source for source in parts if "_and_" in source), "apart")
+        yield say(f"variance_{key}", model=shares[0].by["model"], rater=say.rater_of(shares[0]), **parts)
+
+
+def _cascade_findings(result: RunResult, say: Phrases) -> Iterator[str]:
+    for rate in result.find(ESCALATED_RATE):
+        if result.rater not in (None, rate.by["rater"]):
+            continue
+        sentences = [say("escalated", rater=rate.by["rater"], figure=figure(rate), n=rate.n)]
+        if costs := result.cascade:
+            if not costs.last_alone_usd or costs.saved_usd is None:
+                key = "cascade_unpriced"
+            else:
+                key = "cascade_saved" if costs.saved_usd > 0 else "cascade_lost"
+            amounts = {"cost": costs.cost_usd, "alone": costs.last_alone_usd, "saved": costs.saved_usd}
+            sentences.append(say(key, **{name: dollars(amount, say.language) for name, amount in amounts.items()}))
+        yield " ".join(sentences)

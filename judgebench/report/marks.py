@@ -7,12 +7,12 @@ from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.raters import raters_of
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Judgment, sample_name
-from judgebench.report.result import Example, RunResult
+from judgebench.report.result import Example, Measured
 
 _MOST_LISTED = 500
 
 
-def mark_examples(result: RunResult) -> Iterator[Example]:
+def mark_examples(result: Measured) -> Iterator[Example]:
     if not any(judgment.is_mark for judgment in result.judgments):
         return
     say = Phrases(result.language)

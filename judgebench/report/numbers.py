@@ -1,4 +1,6 @@
-"""How figures are written."""
+"""How figures and settings are written."""
+
+from collections.abc import Mapping
 
 from judgebench.analysis.figures import unit_of
 from judgebench.records import Estimate
@@ -19,5 +21,21 @@ def figure(estimate: Estimate) -> str:
     return f"{number(estimate, estimate.value)} {span(estimate)}".rstrip()
 
 
+def marked_figure(estimate: Estimate) -> str:
+    """For a table, whose key says that ~ marks a rough interval."""
+    return figure(estimate) + "~" * (estimate.rough and estimate.low is not None)
+
+
 def p_text(p_value: float | None) -> str:
     return "-" if p_value is None else "≤0.001" if p_value <= 0.001 else f"{p_value:.3f}"
+
+
+def flattened(values: Mapping[str, object], prefix: str = "") -> dict[str, str]:
+    """Nested settings as texts under dotted keys, less those that are None."""
+    flat: dict[str, str] = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{prefix}{key}.")
+        elif value is not None:
+            flat[f"{prefix}{key}"] = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return flat

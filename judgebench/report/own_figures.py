@@ -18,6 +18,11 @@ def _subject(estimate: Estimate, say: Phrases) -> str:
     return say("comma").join(names + rater)
 
 
+def _is_level(estimate: Estimate) -> bool:
+    """A comparison's table has these."""
+    return estimate.by.get("variant") in ("before", "after")
+
+
 def own_findings(result: RunResult, say: Phrases) -> Iterator[str]:
     """The best of each rater's."""
     for own in result.own_figures:
@@ -28,10 +33,17 @@ def own_findings(result: RunResult, say: Phrases) -> Iterator[str]:
             yield " ".join([say("own_figure", figure=figure(best), **values), *failures, *[say("rough")] * best.rough])
 
 
-def all_tables(result: RunResult, say: Phrases) -> Iterator[Table]:
+def own_tables(result: RunResult, say: Phrases) -> Iterator[Table]:
     columns = ["", *(say(f"column_{name}") for name in ("value", "n", "questions", "failed"))]
     for own in result.own_figures:
-        ordered = sorted(own.best_first(e for e in result.estimates if e.name == own.name), key=lambda e: len(e.by))
+        ordered = sorted(
+            own.best_first(e for e in result.estimates if e.name == own.name and not _is_level(e)),
+            key=lambda e: len(e.by),
+        )
         if rows := [[_subject(e, say), figure(e), *map(str, (e.n, e.questions, e.failed))] for e in ordered]:
             yield Table(own.title(say.language), columns, rows, supplement=True)
-    yield from result.tables
+
+
+def all_tables(result: RunResult, say: Phrases) -> list[Table]:
+    """A task's own tables lead. Those that only add to the figures follow the benchmark's."""
+    return sorted([*own_tables(result, say), *result.tables], key=lambda table: table.supplement)

@@ -14,7 +14,7 @@ from judgebench.analysis.figures import (
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure
-from judgebench.report.result import RunResult, Table
+from judgebench.report.result import Measured, Table
 
 _CELLS = ((1, "included"), (1, "excluded"), (2, "included"), (2, "excluded"))
 _TABLE_5 = {
@@ -47,7 +47,7 @@ _BIAS_TABLES: dict[int, list[tuple[str, Figure, dict[str, str], tuple[float, ...
 }
 
 
-def bias_table(number: int, result: RunResult, say: Phrases) -> Table:
+def bias_table(number: int, result: Measured, say: Phrases) -> Table:
     rows = []
     for measure, share, by, published in _BIAS_TABLES[number]:
         found = result.find(share, rater=result.rater or "", **by)
@@ -62,7 +62,7 @@ def _share(estimate: Estimate) -> str:
     return f"{estimate.value:.0%} ({round(estimate.value * estimate.n)}/{estimate.n})"
 
 
-def agreement_table(result: RunResult, say: Phrases) -> Table:
+def agreement_table(result: Measured, say: Phrases) -> Table:
     rows, notes = [], []
     voted = {name for j in result.judgments if j.person for name in (j.model, j.opponent) if name}
     for overall in result.find(AGREEMENT, other=HUMAN, ties="included"):
@@ -95,7 +95,7 @@ def arena_table(estimates: Sequence[Estimate], say: Phrases) -> Table:
     return Table(say("table6"), ["", say("ours"), say("paper")], rows, [say("table6_note")])
 
 
-def score_table(result: RunResult, say: Phrases) -> Table:
+def score_table(result: Measured, say: Phrases) -> Table:
     scores = {model: result.find(SCORE, model=model, rater="gpt-4") for model in _TABLE_8}
     rows = [[model, figure(found[0]) if found else "-", f"{_TABLE_8[model]:.2f}"] for model, found in scores.items()]
     return Table(say("table8"), ["", say("ours"), say("paper")], rows, [say("table8_note")])

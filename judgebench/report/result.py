@@ -1,16 +1,15 @@
-"""Everything that a run found, as the views need it."""
+"""What the pipeline's steps hand on, and what the views show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-from judgebench.analysis.estimator import grouped
-from judgebench.analysis.figures import Figure, define
+from judgebench.analysis.figures import Figure
+from judgebench.analysis.ranking import Ranking, rankings
 from judgebench.data.questions.case_book import CaseBook
-from judgebench.records import Answer, Estimate, Judgment, Question
+from judgebench.messages import Phrases
+from judgebench.records import Answer, CascadeCosts, Estimate, Estimates, Judgment, Question, RunInfo
+from judgebench.report.charts.chart import Chart
 from judgebench.settings import Language
-
-_BREAKDOWNS = {"turn", "category", "opponent", "criterion", "variant"}
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,13 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
+    # True if it goes beside the usual figures, and not in their place.
     supplement: bool = False
     # For each row, the colour of its last cell: `met`, `unmet` or any other word for neither.
     tones: Sequence[str] = ()
+    # By row and column: the cells to stress as the best, and those that name a file in the run's folder.
+    best: frozenset[tuple[int, int]] = frozenset()
+    links: frozenset[tuple[int, int]] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -43,48 +46,71 @@ class Example:
         return [*self.texts, *(text for column in self.columns for text in column)]
 
 
-@dataclass(kw_only=True)
-class RunResult:
-    # The "run" object of summary.json.
-    info: dict[str, Any] = field(default_factory=dict)
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """What was asked, answered and judged."""
+
     language: Language = "en"
     benchmark: str | None = None
-    # The run's own model and judge, which MLflow's metric keys leave out.
+    # The run's own model and judge, if it has one of each, and the model that the others played.
     model: str | None = None
     rater: str | None = None
+    mode: str | None = None
+    baseline: str | None = None
     questions: Sequence[Question] = ()
     answers: Sequence[Answer] = ()
     judgments: Sequence[Judgment] = ()
     # Verdicts on answers that an audit made up, which say nothing about any model.
     probe_judgments: Sequence[Judgment] = ()
-    estimates: list[Estimate] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    # A gate's rulings, which come before any finding.
-    opening: list[str] = field(default_factory=list)
-    # A task's own findings, in place of those about the leading models.
-    lead: list[str] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-    examples: list[Example] = field(default_factory=list)
-    # A benchmark's own, which lead.
-    own_figures: Sequence[Figure] = ()
-    # Further text files for the run folder, by name.
-    files: dict[str, str] = field(default_factory=dict)
-    # What to run next, where a task leads on to another.
-    next_command: str | None = None
+    cascade: CascadeCosts | None = None
     # The sheet that export=workbook marks.
     case_book: CaseBook | None = field(default=None, repr=False)
-    _index: dict[tuple[str, frozenset[str]], list[Estimate]] = field(default_factory=dict, init=False, repr=False)
-    _indexed: tuple[int, int] = field(default=(0, 0), init=False, repr=False)
 
-    def use_figures(self, figures: Sequence[Figure]) -> None:
-        define(figures)
-        self.own_figures = figures
+
+@dataclass(frozen=True, kw_only=True)
+class Measured(Evidence):
+    """The evidence with its estimates."""
+
+    estimates: Estimates = field(default_factory=Estimates)
+    # The one estimate that stands for the run.
+    headline: Estimate | None = None
+    # A benchmark's own, which lead.
+    own_figures: Sequence[Figure] = ()
 
     def find(self, figure: Figure | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
-        """The estimates that match `by` and have just these breakdowns, besides those that `by` names."""
-        name = figure if isinstance(figure, str) else figure.name
-        wanted = _BREAKDOWNS & {*breakdowns, *by}
-        if self._indexed != (id(self.estimates), len(self.estimates)):
-            self._indexed = (id(self.estimates), len(self.estimates))
-            self._index = grouped(self.estimates, lambda e: (e.name, frozenset(_BREAKDOWNS & e.by.keys())))
-        return [e for e in self._index.get((name, frozenset(wanted)), ()) if by.items() <= e.by.items()]
+        return self.estimates.find(figure, *breakdowns, **by)
+
+    def rankings(self) -> list[Ranking]:
+        return rankings(self.estimates, self.own_figures, self.rater)
+
+
+ChartMaker = Callable[["RunResult", Phrases], Chart | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """A task's own part of the report."""
+
+    # Findings, in place of those about the leading models.
+    lead: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    examples: Sequence[Example] = ()
+    charts: Mapping[str, ChartMaker] = field(default_factory=dict)
+    # Further text files for the run folder, by name.
+    files: Mapping[str, str] = field(default_factory=dict)
+    # Further keys for the `run` object of summary.json, and for MLflow.
+    details: Mapping[str, object] = field(default_factory=dict)
+    tags: Mapping[str, str] = field(default_factory=dict)
+    metrics: Mapping[str, float | None] = field(default_factory=dict)
+    # What to run next, where a task leads on to another.
+    next_command: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunResult(Measured, Section):
+    """Everything that a run found."""
+
+    info: RunInfo = field(default_factory=RunInfo)
+    # A gate's rulings, which come before any finding.
+    opening: Sequence[str] = ()
+    notes: Sequence[str] = ()

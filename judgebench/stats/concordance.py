@@ -41,4 +41,6 @@ def kendall(first: Array, second: Array) -> Array:
     """Tau-b, which allows for ties."""
     from scipy.stats import kendalltau
 
-    return np.asarray(kendalltau(np.round(first, 9), np.round(second, 9), axis=-1, method="asymptotic").statistic)
+    # The quick p-value, which is not used, divides by zero on two items.
+    method = "asymptotic" if first.shape[-1] > 2 else "auto"
+    return np.asarray(kendalltau(np.round(first, 9), np.round(second, 9), axis=-1, method=method).statistic)

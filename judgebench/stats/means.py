@@ -1,6 +1,6 @@
 """Intervals for a mean, a rate or a paired difference whose rows are grouped by question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from judgebench.stats.bootstrap import (
 RATE_SCALE = (0.0, 1.0)
 # With fewer than this many questions' worth of the rarer outcome, the bootstrap misses the long tail.
 _RARE_OUTCOMES = 10
+# With fewer than this many, a fit hardly moves from one draw to the next.
+_FEW_LOSSES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,18 @@ def interval_on_scale(value: float, draws: Array, questions: int, scale: tuple[f
     if np.ptp(draws) < 1e-5:
         return _unvarying(value, questions, scale)
     return _spanning_wilson(value, draws, float(draws.var()), questions, scale)
+
+
+def fitted_rate_interval(value: float, draws: Array, questions: int) -> Interval:
+    """For a rate that a regression predicts.
+
+    Near 0 or 1 the fit's penalty holds every draw in place, so there it is at least Wilson's on the questions.
+    """
+    interval = interval_on_scale(value, draws, questions)
+    if interval.low is None or interval.high is None or questions * min(value, 1 - value) >= _FEW_LOSSES:
+        return interval
+    low, high = wilson(value, questions)
+    return replace(interval, low=min(interval.low, max(low, 0.0)), high=max(interval.high, min(high, 1.0)))
 
 
 def _unvarying(value: float, questions: int, scale: tuple[float, float]) -> Interval:

@@ -1,1 +1,1 @@
-"""One short file for each task."""
+"""A module or folder for each task, and the running of jobs."""

@@ -3,69 +3,84 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import ClassVar
 
-from judgebench.analysis.estimator import Estimator
-from judgebench.benchmarks.base import RELEASED
-from judgebench.benchmarks.fastchat import FastChatBenchmark
-from judgebench.data.downloads import DataFolder
-from judgebench.data.judgments.recorded import Recorded
 from judgebench.data.labelling.stale_labels import without_stale_labels
-from judgebench.data.questions.question_files import spread_subset
-from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import JUDGMENTS
+from judgebench.data.runs.folder import JUDGMENTS, RunFolder
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.language import main_language
-from judgebench.messages import note, some_of, worded
-from judgebench.pipeline.estimates import add_estimates
-from judgebench.pipeline.labels import labels_identity, load_labels, on_questions
-from judgebench.pipeline.published import add_leaderboard, recorded_differences, say_what_differs
+from judgebench.messages import some_of, worded
+from judgebench.pipeline.comparability import recorded_differences, say_what_differs
+from judgebench.pipeline.estimate import estimate
+from judgebench.pipeline.labels import labels_setup
+from judgebench.pipeline.prepare import prepare_recorded
+from judgebench.pipeline.publish import publish, usual_section
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
-from judgebench.pipeline.workload import Workload, load_workload, own_files
-from judgebench.records import Question
-from judgebench.report.result import RunResult
+from judgebench.pipeline.task import Task
+from judgebench.pipeline.workload import Workload, own_files
+from judgebench.records import Setup
+from judgebench.report.result import Measured, RunResult, Section
+from judgebench.tasks.sweep.charts import CHARTS
 from judgebench.tasks.sweep.jobs import Job, read_jobs
-from judgebench.tasks.sweep.summary import add_sweep
+from judgebench.tasks.sweep.summary import summarise_jobs
 
 
-def execute(run: Run) -> RunResult:
+class Analyze(Task):
+    charts: ClassVar = CHARTS
+
+    def execute(self, run: Run) -> RunResult:
+        root = _sweep_named(run.settings)
+        if root and (jobs := read_jobs(root)):
+            return _of_sweep(run, root, jobs)
+        if not run.settings.judgments and not run.settings.votes:
+            raise InputError(worded("analyze_needs_rows"))
+        workload, result = _analysed(run, Setup(), _seed(run.settings, own_files(run.settings.judgments)))
+        say_what_differs(differences := recorded_differences(result, workload), workload)
+        if all(judgment.status == "failed" for judgment in result.judgments):
+            cause = worded("all_judgments_failed", count=len(result.judgments), error=result.judgments[0].error)
+            run.caller.stopped_by = CallsFailedError(cause)
+        return publish(run, _name(result), result, usual_section(result, workload, run.settings, differences))
+
+
+def _analysed(run: Run, setup: Setup, seed: int) -> tuple[Workload, Measured]:
     settings = run.settings
-    root = _sweep_named(settings)
-    jobs = read_jobs(root) if root else []
-    # Only in the sweep's own folder does the run stand for the sweep.
-    own = {"sweep": root.resolve().name} if root and jobs and root.resolve() == run.folder.path.resolve() else {}
-    if jobs and not any(is_ours(job.folder / JUDGMENTS) for job in jobs if not own or job.judged_answers):
-        return _of_unjudged(run, jobs, own)
-    if not settings.judgments and not settings.votes:
-        raise InputError(worded("analyze_needs_rows"))
-    recorded = load_labels(settings)
-    workload = recorded_workload(settings, recorded)
-    run.speak(workload.language)
-    judgments = without_stale_labels(on_questions(recorded.judgments, workload), workload.answers)
-    if not judgments:
+    workload, recorded = prepare_recorded(run, settings)
+    if not (judgments := without_stale_labels(recorded.judgments, workload.answers)):
         raise InputError(worded("nothing_to_analyse"))
     judges = sorted({(j.rater, j.mode) for j in judgments if not j.person})
     rater, mode = judges[0] if len(judges) == 1 else (None, None)
-    identity = {"judge": rater, "mode": mode} | workload.identity() | labels_identity(judgments)
-    run.begin(identity | own, len(workload.answers))
-
+    run.begin(Setup(judge=rater, mode=mode) | workload.setup() | labels_setup(judgments) | setup, len(workload.answers))
     models = {name for judgment in judgments for name in (judgment.model, judgment.opponent) if name}
-    answers = [answer for answer in workload.answers if answer.model in models]
-    result = workload.result(answers, next(iter(models)) if len(models) == 1 else None)
-    result.judgments, result.rater = judgments, rater
-    add_estimates(result, workload.benchmark, settings)
-    say_what_differs(differences := None if jobs else recorded_differences(result, workload), workload)
-    add_leaderboard(result, workload, differences)
-    if jobs:
-        add_sweep(result, jobs, Estimator(settings.seed))
-    elif all(judgment.status == "failed" for judgment in judgments):
-        run.caller.stopped_by = CallsFailedError(
-            worded("all_judgments_failed", count=len(judgments), error=judgments[0].error)
-        )
-    return run.finish(
-        result,
-        "sweep" if own else worded("name_of_analysis", judges=some_of((name for name, _ in judges), 3) or "votes"),
+    evidence = workload.evidence(
+        [answer for answer in workload.answers if answer.model in models],
+        judgments=judgments,
+        model=next(iter(models)) if len(models) == 1 else None,
+        rater=rater,
+        mode=mode,
+        baseline=settings.judge.against or _baseline(own_files(settings.judgments)),
     )
+    return workload, estimate(evidence, workload.benchmark, settings.model_copy(update={"seed": seed}))
+
+
+def _folders(sources: Sequence[Path]) -> list[RunFolder]:
+    return [RunFolder(path.parent if path.name == JUDGMENTS else path) for path in sources]
+
+
+def _seed(settings: RunSettings, sources: Sequence[Path]) -> int:
+    """That of the runs that are read, unless one is given, so that their figures keep their intervals."""
+    seeds = {folder.recorded("seed") for folder in _folders(sources)}
+    inherited = len(seeds) == 1 and settings.seed == 0 and "seed" not in settings.invocation.overrides
+    return seed if inherited and isinstance(seed := seeds.pop(), int) else settings.seed
+
+
+def _baseline(sources: Sequence[Path]) -> str | None:
+    baselines = {folder.recorded("baseline") for folder in _folders(sources)}
+    return name if len(baselines) == 1 and isinstance(name := baselines.pop(), str) else None
+
+
+def _name(result: Measured) -> str:
+    judges = sorted({judgment.rater for judgment in result.judgments if not judgment.person})
+    return worded("name_of_analysis", judges=some_of(judges, 3) or "votes")
 
 
 def _sweep_named(settings: RunSettings) -> Path | None:
@@ -74,47 +89,23 @@ def _sweep_named(settings: RunSettings) -> Path | None:
     return files[0] if len(files := own_files(settings.judgments)) == 1 else None
 
 
-def _of_unjudged(run: Run, jobs: Sequence[Job], identity: dict[str, str]) -> RunResult:
-    """A sweep of audits, gates or answers alone, or one whose every job failed."""
-    result = RunResult(language=run.settings.language or RunResult.language)
-    run.begin(identity, [job.info.get("fingerprint") for job in jobs])
-    add_sweep(result, jobs, Estimator(run.settings.seed))
-    return run.finish(result, "sweep")
-
-
-def recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
-    """Whatever is known of the questions and answers behind recorded verdicts, which may be nothing."""
-    released = RELEASED in (*settings.judgments, *settings.votes)
-    asked_for = settings.questions or settings.answers or settings.invocation.benchmark_chosen
-    if released or asked_for or (not recorded.questions and _is_the_benchmark(settings, recorded)):
-        workload = load_workload(settings)
-        if workload.answers:
-            return workload
-        if released and not recorded.answers and settings.benchmark.released_models:
-            return replace(workload, answers=workload.released_answers())
-        return replace(workload, answers=workload.within_limit(recorded.answers))
-    questions = recorded.questions
-    if settings.limit and not questions:
-        ids = dict.fromkeys(judgment.question_id for judgment in recorded.judgments)
-        questions = [Question(id=question_id, turns=("",)) for question_id in sorted(filter(None, ids))]
-    workload = Workload(
-        questions=spread_subset(questions, settings.limit, settings.seed),
-        all_questions=questions,
-        benchmark=settings.benchmark if settings.invocation.benchmark_named else None,
-        folder=DataFolder(settings.data_dir),
-        language=settings.language or main_language(question.turns[0] for question in questions),
-        max_turns=settings.max_turns,
-    )
-    return replace(workload, answers=workload.within_limit(recorded.answers))
-
-
-def _is_the_benchmark(settings: RunSettings, recorded: Recorded) -> bool:
-    """Only if its questions are here and the ids are exactly theirs: a wrong guess would mislabel categories."""
-    folder, benchmark = DataFolder(settings.data_dir), settings.benchmark
-    file = benchmark.questions if isinstance(benchmark, FastChatBenchmark) else None
-    if not file or not (folder.root / file).is_file():
-        return False
-    if {q.id for q in benchmark.load_questions(folder)} != {judgment.question_id for judgment in recorded.judgments}:
-        return False
-    note("ids_are_the_benchmarks", name=benchmark.name)
-    return True
+def _of_sweep(run: Run, root: Path, jobs: Sequence[Job]) -> RunResult:
+    settings = run.settings
+    # Only in the sweep's own folder does the run stand for the sweep.
+    in_place = root.resolve() == run.folder.path.resolve()
+    setup = Setup(sweep=root.resolve().name) if in_place else Setup()
+    judged = [job for job in jobs if job.judged_answers or (job.has_verdicts and not in_place)]
+    seed = _seed(settings, [job.folder for job in judged])
+    # Taken together, the verdicts of different benchmarks would make figures that mean nothing.
+    if len({job.info.benchmark for job in judged}) == 1:
+        workload, result = _analysed(run, setup, seed)
+        section = usual_section(result, workload, settings)
+    else:
+        languages = {job.info.language for job in jobs} - {None}
+        run.set_language(settings.language or (languages.pop() if len(languages) == 1 else None) or "en")
+        run.begin(setup, [job.info.fingerprint for job in jobs])
+        result, section = Measured(language=run.language), Section()
+    result, own = summarise_jobs(result, jobs, seed, run.folder.path, settings.invocation.summary_of)
+    details = {**section.details, **own.details}
+    section = replace(own, examples=section.examples, files=section.files, details=details)
+    return publish(run, "sweep" if in_place or not result.judgments else _name(result), result, section)

@@ -4,14 +4,30 @@ import os
 import socket
 import sys
 
+from pydantic import Field
+
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.run import Run
+from judgebench.pipeline.task import Task
 from judgebench.report.mlflow.store import Tracker, runs_link
+from judgebench.settings import Settings
 
 
-def execute(run: Run) -> None:
-    tracker, port = run.tracker, run.settings.ui.port
+class UiSettings(Settings):
+    port: int = Field(default=5000, ge=1, le=65535)
+
+
+class Ui(Task):
+    Options = UiSettings
+    serves_pages = True
+
+    def execute(self, run: Run) -> None:
+        _serve(run, run.options(UiSettings).port)
+
+
+def _serve(run: Run, port: int) -> None:
+    tracker = run.tracker
     experiment = tracker.experiment_id(run.settings.experiment_name)
     if tracker.uri.startswith(("http://", "https://")):
         print(worded("runs_are_at", tracker=_links(tracker, tracker.uri, experiment)))

@@ -6,6 +6,7 @@ from judgebench.analysis.multiplicity import holm, is_above
 from judgebench.analysis.standings import grades_by_model, model_differences
 from judgebench.analysis.summary import summarise
 from judgebench.messages import Phrases
+from judgebench.records import Estimates
 from judgebench.report.findings import headlines
 from judgebench.report.result import RunResult
 from tests.harness import grade, pick, vote
@@ -21,7 +22,7 @@ def grades(rng, levels, questions=40):
 
 
 def finding(rows):
-    return headlines(RunResult(judgments=rows, estimates=summarise((), rows)), Phrases("en"))[0]
+    return headlines(RunResult(judgments=rows, estimates=Estimates(summarise((), rows))), Phrases("en"))[0]
 
 
 def test_holm():

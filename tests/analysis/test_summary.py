@@ -5,7 +5,7 @@ import pytest
 
 from judgebench.analysis.summary import summarise
 from judgebench.messages import Phrases
-from judgebench.records import Answer, Preference
+from judgebench.records import Answer, Estimates, Preference
 from judgebench.report.findings import headlines
 from judgebench.report.result import RunResult
 from tests.harness import grade, pick, vote
@@ -21,7 +21,7 @@ def both_orders(question, first, second, **more):
 
 
 def finding(judgments):
-    return headlines(RunResult(judgments=judgments, estimates=summarise((), judgments)), Phrases("en"))[0]
+    return headlines(RunResult(judgments=judgments, estimates=Estimates(summarise((), judgments))), Phrases("en"))[0]
 
 
 def test_failures_are_left_out_of_the_mean_and_bound_it():

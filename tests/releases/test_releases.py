@@ -173,7 +173,6 @@ def test_a_released_pending_batch_is_collected_and_not_sent_again(judgebench, op
     assert [row["reply"] for row in run.rows("judgments")] == [respond(row["body"]) for row in rows]
 
 
-@pytest.mark.xfail(reason="0748ec4 writes the column as `errors` alone", strict=True)
 @pytest.mark.parametrize("release", [FIRST], ids=named)
 def test_the_first_releases_column_of_failures_is_still_exported(judgebench, opened, tracking_uri):
     run = judgebench(*opened["single"], "export=[csv,xlsx]")

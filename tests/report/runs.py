@@ -4,8 +4,9 @@ from dataclasses import replace
 from itertools import combinations
 
 from judgebench.analysis.summary import summarise
-from judgebench.records import Answer, Estimate, Message, Question
+from judgebench.records import Answer, Estimate, Estimates, Message, Question, RunInfo
 from judgebench.report.result import Example, RunResult, Table
+from judgebench.tasks.sweep.charts import CHARTS
 from tests.harness import grade, judgment, vote
 
 HOSTILE = "</script><script>document.title='ran'</script><img src=x onerror=alert(1)><!-- {{ 7*7 }} \"'&]]>" + "w" * 200
@@ -14,7 +15,7 @@ CATEGORIES = ("math", "writing", "日本語")
 
 
 def finished(questions=(), answers=(), judgments=(), **more):
-    estimates = summarise(answers, judgments)
+    estimates = Estimates(summarise(answers, judgments))
     return RunResult(questions=questions, answers=answers, judgments=judgments, estimates=estimates, **more)
 
 
@@ -64,7 +65,7 @@ def hostile():
         questions,
         answers,
         judgments,
-        info={"name": HOSTILE},
+        info=RunInfo(name=HOSTILE),
         notes=[f"{HOSTILE}\ud800"],
         tables=[Table(HOSTILE, [HOSTILE], [[HOSTILE]], [HOSTILE])],
         examples=[Example(HOSTILE, HOSTILE, [(HOSTILE, HOSTILE)])],
@@ -87,7 +88,7 @@ def swept(language="en", models=("small", "medium", "large")):
     for of, unit in (("score", 0.4), ("win_rate", 0.08)):
         estimates.append(estimate("effect", 4 * unit, unit, of=of, factor="model", level=models[2], base=models[0]))
         estimates.append(estimate("effect", unit, 1.5 * unit, of=of, factor="language", level="ja", base="en"))
-    return RunResult(estimates=estimates, language=language, lead=["Swept."])
+    return RunResult(estimates=Estimates(estimates), language=language, lead=["Swept."], charts=CHARTS)
 
 
 def trained(language="en", steps=(800, 200, 1000, 400), runs=("sft",)):
@@ -95,7 +96,10 @@ def trained(language="en", steps=(800, 200, 1000, 400), runs=("sft",)):
     scores = {name: 5 + step / 500 for name, step in named.items()} | {"untrained": 5.2}
     estimates = [estimate("score", v, 0.3, model=name, rater="judge", mode="single") for name, v in scores.items()]
     return RunResult(
-        estimates=estimates, language=language, lead=["Trained."], info={"steps": named, "base": "untrained"}
+        estimates=Estimates(estimates),
+        language=language,
+        lead=["Trained."],
+        info=RunInfo(steps=named, base="untrained"),
     )
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from judgebench.api import Results
 from judgebench.messages import collected_notes
+from judgebench.records import Estimates, RunInfo
 from judgebench.report.charts.gallery import charts_of
 from judgebench.report.html.render import render_report
 from judgebench.report.result import RunResult
@@ -50,13 +51,13 @@ def test_the_scatter_has_a_point_for_each_pair_of_models():
         pair = JUDGE | {"model": "ant", "opponent": opponent}
         estimates.append(estimate("win_rate_gap", gap, **pair | {"rater": "human"}))
         estimates.append(estimate("agreement", 0.9, other="human", ties="excluded", **pair))
-    points = lines(RunResult(estimates=estimates), "agreement_by_gap", "_value")
+    points = lines(RunResult(estimates=Estimates(estimates)), "agreement_by_gap", "_value")
     assert [point.get_xydata().tolist() for point in points] == [[[0.1, 0.9]], [[0.5, 0.9]], [[1.0, 0.9]]]
 
 
 def test_a_long_leaderboard_is_whole_on_the_page_and_cut_in_the_image():
     ratings = [estimate("rating", 800 + n, model=f"m{n}", **JUDGE) for n in range(129)]
-    result = RunResult(estimates=ratings, lead=["Ranked."])
+    result = RunResult(estimates=Estimates(ratings), lead=["Ranked."])
     assert render_report(result).count('scope="row"') == 129
     assert any("top 40 of 129" in text for text in texts(result, "leaderboard"))
 
@@ -80,7 +81,7 @@ def test_a_learning_curve_follows_the_steps_and_joins_no_two_trainings():
     curves = [curve.get_xydata().tolist() for curve in lines(result, "learning_curve", "_curve")]
     assert curves == [[[200, 5.4], [400, 5.8], [800, 6.6], [1000, 7.0]]] * 2
     assert lines(result, "learning_curve", "_base")[0].get_ydata()[0] == 5.2
-    assert not lines(replace(result, info={"steps": result.info["steps"]}), "learning_curve", "_base")
+    assert not lines(replace(result, info=RunInfo(steps=result.info.steps)), "learning_curve", "_base")
     assert "learning_curve" not in charts_of(trained(steps=(100,)))
 
 

@@ -1,7 +1,9 @@
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
+from judgebench.records import RunInfo
 from judgebench.report.html.render import render_report
 from tests.browser import DESKTOP, PHONE, chromium, visit
 from tests.harness import vote
@@ -99,7 +101,7 @@ def test_a_lone_question_is_open_even_with_nothing_but_a_vote(show):
 
 def test_marks_lead_with_the_gate_the_failed_cases_and_the_worst_criterion(show):
     result = marked()
-    result.info["gate"], result.opening = "failed", ["The gate failed."]
+    result = replace(result, info=RunInfo(gate="failed"), opening=["The gate failed."])
     page = show(result).page
     assert (page.inner_text("#gate"), page.inner_text("h1")) == ("× Release gate failed", "The gate failed.")
     assert page.locator("section h2").all_text_contents()[:3] == ["Cases", "Criteria", "Leaderboard"]

@@ -63,12 +63,16 @@ class RunFolder:
         self._settle()
         return json.loads((self.path / SUMMARY).read_bytes())
 
-    def seed(self) -> int | None:
-        """None if the rows were moved away from their summary."""
+    def recorded(self, key: str) -> str | int | None:
+        """A plain value of the run's set-up. None if the rows were moved away from their summary."""
         try:
-            return int(self.summary()["run"]["seed"])
+            value = self.summary()["run"][key]
         except (OSError, ValueError, KeyError, TypeError):
             return None
+        return value if isinstance(value, str | int) else None
+
+    def seed(self) -> int | None:
+        return seed if isinstance(seed := self.recorded("seed"), int) else None
 
     @contextmanager
     def replacing(self) -> Iterator["RunFolder"]:

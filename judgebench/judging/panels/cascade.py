@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from judgebench.judging.cases import Case
 from judgebench.judging.judge import Judge
@@ -12,7 +11,7 @@ from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.messages import note
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
-from judgebench.records import CASCADE, Judgment
+from judgebench.records import CASCADE, CascadeCosts, Judgment
 from judgebench.records.confidence import USUAL_THRESHOLD, CaseKey, case_of, confidence
 from judgebench.records.pooling import total_cost
 
@@ -34,7 +33,6 @@ class Cascade(Panel):
         settings = self.settings
         self.threshold = USUAL_THRESHOLD if settings.cascade_threshold is None else settings.cascade_threshold
         self.traits["cascade_threshold"] = f"{self.threshold:g}"
-        self._costs: dict[str, float | None] = {}
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """Its own verdicts, and then the first judge's. A later judge's are on no fair sample, so get no figures."""
@@ -57,11 +55,8 @@ class Cascade(Panel):
         cost = total_cost(row for rows in stages for row in rows)
         alone = last * len(verdicts) / reached if last is not None and reached else None
         saved = None if cost is None or alone is None else alone - cost
-        self._costs = {"cost_usd": cost, "last_alone_usd": alone, "saved_usd": saved}
+        self.costs = CascadeCosts(threshold=self.threshold, cost_usd=cost, last_alone_usd=alone, saved_usd=saved)
         return [self._own(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows] + stages[0]
-
-    def record(self) -> dict[str, Any]:
-        return {"cascade": {"threshold": self.threshold, **self._costs}}
 
     def _own(self, row: Judgment, rows: int, asked: Sequence[Judgment]) -> Judgment:
         cost = total_cost(asked)

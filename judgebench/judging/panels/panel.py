@@ -12,7 +12,7 @@ from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.settings import ModelSettings
-from judgebench.records import JURY, Judgment
+from judgebench.records import JURY, CascadeCosts, Judgment
 from judgebench.records.pooling import pooled
 
 CHECKS = "checks"
@@ -34,6 +34,8 @@ class _NoModel:
 
 class Panel:
     title = JURY
+    # What passing cases on has cost and saved so far. Only a cascade has it.
+    costs: CascadeCosts | None = None
 
     def __init__(self, judges: Sequence[Judge]) -> None:
         self.judges = judges
@@ -71,12 +73,14 @@ class Panel:
         """For a mode that decides every case by itself."""
         return cls([Judge(CHECKS, {}, _NoModel(), prompts, 0)])
 
+    def using(self, prompts: PromptSet) -> Self:
+        """The same models under other prompts. Each still gives its verdict in the way that it can."""
+        return type(self)(
+            [j.using(prompts.with_settings(prompts.settings.changed(verdict=j.settings.verdict))) for j in self.judges]
+        )
+
     def with_options(self, **options: Any) -> Self:
         return type(self)([j.using(j.prompts.with_settings(j.settings.changed(**options))) for j in self.judges])
-
-    def record(self) -> dict[str, Any]:
-        """What the run's summary is to keep of its work so far."""
-        return {}
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A jury's own verdicts come first, and then each member's."""

@@ -84,3 +84,6 @@ cascade_unpriced: "The money saved is not known: that needs each judge's price, 
 caution_lean_cancelled: "Read one order at a time, {rater} leaned to the first answer on {first} of pairs and to the second on {second}. Its verdicts weigh both orders together, which cancels a constant lean, so those pairs are not inconsistent.{then}"
 never_checked: " Whether it is right has not been checked against known answers: task=audit, benchmark=llmbar or votes= does that."
 caution_accuracy: "{rater} is unreliable: it chose the known right answer on only {figure} of pairs."
+by_case_pass_rate_difference: "a difference of {figure} in the share of cases that pass"
+by_own_difference: "a difference in {title} of {figure}"
+best_key: "* marks the best of a column."

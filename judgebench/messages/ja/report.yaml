@@ -84,3 +84,6 @@ cascade_unpriced: "節約額は分かりません。各評価者の価格と、�
 caution_lean_cancelled: "提示順ごとに読むと、{rater} はペアの {first} で先の回答に、{second} で後の回答に偏りました。判定は両方の順を合わせて決めるため一定の偏りは打ち消され、これらのペアは「提示順で判定が変わった」には数えません。{then}"
 never_checked: "判定が正しいかは、正解のある問題ではまだ確認していません。task=audit、benchmark=llmbar、votes= のいずれかで確認できます。"
 caution_accuracy: "{rater} は信頼できません。正解の分かっているペアで、正しい回答を選んだのは {figure} だけです。"
+by_case_pass_rate_difference: "ケース合格率の差は {figure}"
+by_own_difference: "{title}の差は {figure}"
+best_key: "* は各列の最良値です。"

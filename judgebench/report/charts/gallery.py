@@ -7,9 +7,7 @@ from judgebench.report.boards import Board, boards
 from judgebench.report.charts.agreement import agreement_by_gap
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.learning_curve import learning_curve
-from judgebench.report.charts.selection import candidates, cost_and_agreement
 from judgebench.report.charts.standings import heat_map, leaderboard, radar
-from judgebench.report.charts.sweep import sweep_effects, sweep_results
 from judgebench.report.result import RunResult
 
 
@@ -22,13 +20,12 @@ def charts_of(result: RunResult) -> dict[str, Chart]:
     """By name. None is drawn yet."""
     say = Phrases(result.language, "page")
     ranked = boards(result, say)
-    found = {"sweep": sweep_results(result, say), "effects": sweep_effects(result, say)}
-    found |= {"candidates": candidates(result, say), "cost_and_agreement": cost_and_agreement(result, say)}
-    found["learning_curve"] = learning_curve(result, ranked[0], say) if ranked else None
+    charts = {name: make(result, say) for name, make in result.charts.items()}
+    charts["learning_curve"] = learning_curve(result, ranked[0], say) if ranked else None
     for position, board in enumerate(ranked, start=1):
         suffix = suffix_of(position, board)
-        found[f"leaderboard{suffix}"] = leaderboard(board, say)
-        found[f"categories{suffix}"] = radar(result, board, say)
-        found[f"head_to_head{suffix}"] = heat_map(result, board, say)
-    found["agreement_by_gap"] = agreement_by_gap(result, say)
-    return {name: chart for name, chart in found.items() if chart}
+        charts[f"leaderboard{suffix}"] = leaderboard(board, say)
+        charts[f"categories{suffix}"] = radar(result, board, say)
+        charts[f"head_to_head{suffix}"] = heat_map(result, board, say)
+    charts["agreement_by_gap"] = agreement_by_gap(result, say)
+    return {name: chart for name, chart in charts.items() if chart}

@@ -19,10 +19,10 @@ def _training(model: str, step: int) -> str:
 
 def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | None:
     cells = board.lead.cells
-    steps = {model: step for model, step in (result.info.get("steps") or {}).items() if model in cells}
+    steps = {model: step for model, step in result.info.steps.items() if model in cells}
     if len(set(steps.values())) < 2:
         return None
-    base = result.info.get("base")
+    base = result.info.base
     # Names that differ in more than the step are different trainings, which no line may join.
     curves = grouped(sorted(steps, key=steps.__getitem__), lambda model: _training(model, steps[model]))
 

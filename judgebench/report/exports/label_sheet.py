@@ -21,13 +21,13 @@ from judgebench.records import Judgment, Material
 from judgebench.records.confidence import case_of, confidence
 from judgebench.report.exports.sheets import Texts
 from judgebench.report.material import material_of
-from judgebench.report.result import RunResult
+from judgebench.report.result import Measured
 
 _MOST_OFFERED = 11
 
 
 def label_sheets(
-    result: RunResult,
+    result: Measured,
     count: int,
     seed: int,
     unsure_below: float | None = None,

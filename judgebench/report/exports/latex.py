@@ -1,7 +1,8 @@
 """Tables as a LaTeX fragment. Text from users and models stays text."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 
 from judgebench.messages import note, some_of
 from judgebench.report.result import Table
@@ -31,24 +32,32 @@ def _escaped(text: str) -> str:
     return _SPECIAL.sub(replacement, one_line(text))
 
 
-def _row(cells: Iterable[str]) -> str:
-    return " & ".join(map(_escaped, cells)) + r" \\"
+def _row(cells: Iterable[str], bold: Container[int] = ()) -> str:
+    written = (rf"\textbf{{{text}}}" if n in bold else text for n, text in enumerate(map(_escaped, cells)))
+    return " & ".join(written) + r" \\"
 
 
-def _float(table: Table, rows: Sequence[Sequence[str]], part: str) -> Iterator[str]:
+def _float(table: Table, rows: range, part: str) -> Iterator[str]:
     columns = [[row[n] for row in table.rows if n < len(row)] for n in range(len(table.columns))]
     sides = "".join("r" if all(map(_FIGURE.fullmatch, cells)) else "l" for cells in columns)
     caption = " ".join([f"{table.title}{part}" + "." * bool(table.notes), *table.notes])
     yield from (r"\begin{table}[htbp]", r"\centering", rf"\caption{{{_escaped(caption)}}}", r"\smallskip")
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-    yield from (rf"\begin{{tabular}}{{{sides}}}", r"\toprule", _row(table.columns), r"\midrule", *map(_row, rows))
+    yield from (rf"\begin{{tabular}}{{{sides}}}", r"\toprule", _row(table.columns), r"\midrule")
+    yield from (_row(table.rows[n], {column for row, column in table.best if row == n}) for n in rows)
     yield from (r"\bottomrule", r"\end{tabular}}", r"\end{table}", "")
+
+
+def _without_links(table: Table) -> Table:
+    """Links stand in the last columns, and lead nowhere on paper."""
+    end = min((column for _, column in table.links), default=None)
+    return replace(table, columns=table.columns[:end], rows=[row[:end] for row in table.rows])
 
 
 def latex_tables(tables: Iterable[Table]) -> str:
     lines = [_HEAD]
-    for table in tables:
-        parts = [table.rows[start : start + _MOST_ROWS] for start in range(0, len(table.rows), _MOST_ROWS)]
+    for table in map(_without_links, tables):
+        parts = [range(len(table.rows))[start : start + _MOST_ROWS] for start in range(0, len(table.rows), _MOST_ROWS)]
         for place, rows in enumerate(parts, start=1):
             lines += _float(table, rows, f" ({place}/{len(parts)})" if len(parts) > 1 else "")
     text = "\n".join(lines)

@@ -7,7 +7,7 @@ from judgebench.records import Estimate
 from judgebench.report.boards import Board, Column, boards
 from judgebench.report.charts.chart import Chart
 from judgebench.report.exports.latex import latex_tables
-from judgebench.report.numbers import figure
+from judgebench.report.numbers import marked_figure
 from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult, Table
 from judgebench.report.text.markdown import markdown_table
@@ -46,7 +46,7 @@ def _tables(result: RunResult) -> list[Table]:
 
 def _leaderboard(board: Board, shown: list[Column], say: Phrases) -> Table:
     def written(e: Estimate | None) -> str:
-        return figure(e) + "~" * (e.rough and e.low is not None) if e else "–"
+        return marked_figure(e) if e else "–"
 
     rows = []
     for model in board.models:

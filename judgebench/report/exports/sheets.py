@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from judgebench.data.tables.writing import Cell, Sheet
 from judgebench.records import Judgment, first_samples
-from judgebench.report.result import RunResult
+from judgebench.report.result import Evidence, RunResult
 
-_FIGURES = ("value", "low", "high", "n", "questions", "failed", "p_value", "p_adjusted", "chance")
-# Beside "pass" and "fail", "failed" would read as a verdict.
-_HEADERS = {"failed": "errors"}
+_FIGURES = ("value", "low", "high", "n", "questions", "errors", "p_value", "p_adjusted", "chance")
 
 
 class Texts:
-    def __init__(self, result: RunResult) -> None:
+    def __init__(self, result: Evidence) -> None:
         self.questions = {question.id: question for question in result.questions}
         self.answers = {(a.model, a.question_id, a.turn): a for a in first_samples(result.answers)}
         self.samples = {(a.model, a.question_id, a.turn, a.sample): a for a in result.answers}
@@ -35,9 +33,11 @@ def result_sheets(result: RunResult) -> list[Sheet]:
     estimates: list[dict[str, Cell]] = [
         {"name": e.name}
         | {key: e.by.get(key) for key in breakdowns}
-        | {_HEADERS.get(key, key): getattr(e, key) for key in _FIGURES}
+        | {key: e.failed if key == "errors" else getattr(e, key) for key in _FIGURES}
         | dict(zip(("bound_low", "bound_high"), e.bounds or (None, None), strict=True))
         | {"rough": "yes" if e.rough else None}
+        # `failed` repeats `errors`, under the name that summary.json and the first release use.
+        | {"failed": e.failed, "headline": "yes" if e == result.headline else None}
         for e in result.estimates
     ]
     texts = Texts(result)

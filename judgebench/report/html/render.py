@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from markupsafe import Markup
@@ -20,6 +20,7 @@ from judgebench.report.findings import headlines
 from judgebench.report.html import listings
 from judgebench.report.html.cases import browser_data
 from judgebench.report.html.templates import fill, script_json, static
+from judgebench.report.numbers import flattened
 from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult
 
@@ -42,7 +43,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         findings=headlines(result, phrases),
         cautions=cautions(result, phrases),
         examples=grouped(result.examples, lambda example: example.group),
-        leading_charts=_inline(charts, "sweep", "effects", "learning_curve", "candidates", "cost_and_agreement"),
+        leading_charts=_inline(charts, *result.charts, "learning_curve"),
         panels=[
             _panel(result, board, say, charts, suffix_of(n, board)) for n, board in enumerate(boards(result, say), 1)
         ],
@@ -55,8 +56,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         tallies=[m for m in marked if m.rater is marked[0].rater] if browser and browser["marked"] else [],
         browser=browser,
         browser_json=script_json(browser),
-        # An audit's card says the same in words.
-        info=list(_flattened({key: value for key, value in result.info.items() if key != "audit"})),
+        info=flattened(result.info.stored() | _said_elsewhere(result)).items(),
         style=static("page.css", "browser.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -86,9 +86,6 @@ def _panel(result: RunResult, board: Board, say: Phrases, charts: Mapping[str, C
     return {"board": board, "charts": drawn, "breakdowns": tables}
 
 
-def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
-        elif value is not None:
-            yield f"{prefix}{key}", ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+def _said_elsewhere(result: RunResult) -> dict[str, None]:
+    """A task's tables say the same as its lists and mappings, in words."""
+    return {key: None for key, value in result.details.items() if isinstance(value, Mapping | list)}

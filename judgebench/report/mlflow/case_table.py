@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from judgebench.data.tables.writing import Cell, Sheet
+from judgebench.records import Estimates
 from judgebench.report.exports.sheets import result_sheets
 from judgebench.report.result import RunResult
 
@@ -15,7 +16,7 @@ def case_table(result: RunResult) -> tuple[Sheet, int]:
     """The first verdicts, else answers, else a gate's cases that got worse; and how many there are in all."""
     rows: list[list[Cell]]
     if result.judgments:
-        _, verdicts = result_sheets(replace(result, estimates=[], judgments=result.judgments[:MOST_ROWS]))
+        _, verdicts = result_sheets(replace(result, estimates=Estimates(), judgments=result.judgments[:MOST_ROWS]))
         columns, rows, total = verdicts.columns, [list(row) for row in verdicts.rows], len(result.judgments)
     elif result.answers:
         columns, total = ["question_id", "turn", "model", "question", "answer", "error"], len(result.answers)

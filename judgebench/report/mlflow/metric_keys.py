@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 
+from judgebench.analysis.ranking import on_unit_scale
 from judgebench.identity import content_hash
 from judgebench.records import Estimate
-from judgebench.report.headline import main_estimate, on_unit_scale
 from judgebench.report.result import RunResult
 
 # MLflow sorts by name, and its charts put every key with a slash before those without.
-HEADLINE, _GATE, _SWEPT = "0_headline/value", "1_gate", "0_"
+HEADLINE, GATE, _SWEPT = "0_headline/value", "1_gate", "0_"
 _REFUSED = re.compile(r"[^\w\-. ]")
 _LONGEST_PART = 48
 # The breakdowns of a large leaderboard would swamp the store; summary.json has them all.
@@ -33,10 +33,10 @@ def metric_key(estimate: Estimate, own: dict[str, object]) -> str:
 
 
 def metrics(result: RunResult) -> dict[str, float]:
-    own: dict[str, object] = {"model": result.model, "rater": result.rater, "mode": result.info.get("mode")}
+    own: dict[str, object] = {"model": result.model, "rater": result.rater, "mode": result.mode}
     # The opponent's side of a comparison with the run's own model only mirrors it.
     estimates = [e for e in result.estimates if result.model is None or e.by.get("opponent") != result.model]
-    if "sweep" in result.info:
+    if result.info.sweep:
         # Its jobs have the rest, and share their charts with it.
         estimates = [e for e in estimates if "factor" in e.by]
     if len(estimates) > _MOST_ESTIMATES:
@@ -53,22 +53,17 @@ def metrics(result: RunResult) -> dict[str, float]:
             values |= {f"{key}_n": estimate.n, f"{key}_failed": estimate.failed}
         if estimate.bounds:
             values |= {f"{key}_bound_low": estimate.bounds[0], f"{key}_bound_high": estimate.bounds[1]}
-    values |= {f"usage/{name}": amount for name, amount in result.info.get("usage", {}).items()}
+    values |= {f"usage/{name}": amount for name, amount in result.info.usage or ()}
     return {key: float(value) for key, value in values.items() if value is not None}
 
 
 def _leading(result: RunResult) -> dict[str, float | None]:
-    """Keys that hold no name, in any mode: the headline, and a gate's result for the model that fared worst."""
-    info, values = result.info, dict[str, float | None]()
-    main = None if "sweep" in info else main_estimate(result.estimates, info, result.own_figures)
-    if "gate" in info:
-        values |= {f"{_GATE}/{state}": info["gate"] == state for state in ("passed", "failed")}
-        values[f"{_GATE}/margin"] = info.get("margin")
-        if main and "verdict" in info:
-            parts = {"": main.value, "_low": main.low, "_high": main.high, "_p_value": main.p_value, "_n": main.n}
-            values |= {f"{_GATE}/difference{suffix}": value for suffix, value in parts.items()}
+    """Keys that hold no name, in any mode: the headline, the gate's result, and the task's own."""
+    info, main, values = result.info, result.headline, dict(result.metrics)
+    if info.gate:
+        values |= {f"{GATE}/{state}": info.gate == state for state in ("passed", "failed")}
     # A run that lost too many calls must not be ranked among those that did not.
-    if main and info.get("status") != "failed" and (value := on_unit_scale(main, main.value)) is not None:
+    if main and info.status != "failed" and (value := on_unit_scale(main, main.value)) is not None:
         ends = [on_unit_scale(main, end) for end in (main.low, main.high) if end is not None]
         inside = sorted(min(max(end, 0.0), 1.0) for end in ends if end is not None)
         values |= {HEADLINE: value, **dict(zip((f"{HEADLINE}_low", f"{HEADLINE}_high"), inside, strict=False))}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from judgebench.report.result import Table
 from judgebench.report.text.characters import one_line
@@ -14,10 +15,18 @@ def inline(text: str) -> str:
 
 
 def _row(cells: Iterable[str]) -> str:
-    return f"| {' | '.join(map(inline, cells))} |"
+    return f"| {' | '.join(cells)} |"
+
+
+def _cell(table: Table, row: int, column: int) -> str:
+    text = table.rows[row][column]
+    if (row, column) in table.links:
+        return f"[{inline(text.rpartition('/')[2])}](./{quote(text)})"
+    return f"**{inline(text)}**" if (row, column) in table.best else inline(text)
 
 
 def markdown_table(table: Table) -> str:
     rule = _row(["---", *["---:"] * (len(table.columns) - 1)])
-    body = "\n".join([_row(table.columns), rule, *map(_row, table.rows)])
+    rows = [_row(_cell(table, row, column) for column in range(len(cells))) for row, cells in enumerate(table.rows)]
+    body = "\n".join([_row(map(inline, table.columns)), rule, *rows])
     return "\n\n".join([f"### {inline(table.title)}", body, *map(inline, table.notes)])

@@ -1,11 +1,10 @@
 """A run's results as terminal tables."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as RichTable
 from rich.text import Text
 
 from judgebench.analysis.estimator import grouped
@@ -18,6 +17,7 @@ from judgebench.analysis.figures import (
     FALSE_PASS_RATE,
     KAPPA,
     OVERALL_AGREEMENT,
+    PASS_RATE,
     POSITION_UNREADABLE,
     PROBE_FAILURE,
     RANK,
@@ -26,22 +26,23 @@ from judgebench.analysis.figures import (
     figure_of,
     on_topic,
 )
+from judgebench.analysis.ranking import rankings
 from judgebench.messages import Phrases
 from judgebench.records import CHECKLIST, HUMAN, Estimate
 from judgebench.report.cautions import cautions
 from judgebench.report.criteria import Marking, markings
-from judgebench.report.findings import headlines, standings
+from judgebench.report.findings import headlines
 from judgebench.report.numbers import figure, number, span
-from judgebench.report.own_figures import all_tables
-from judgebench.report.result import RunResult
+from judgebench.report.own_figures import own_tables
+from judgebench.report.result import Evidence, RunResult, Table
+from judgebench.report.text.characters import printable
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _MOST_MODELS_WITH_BREAKDOWNS = 2
 
 
 def plain(text: object, style: str = "") -> Text:
     """Users' and models' text is neither markup nor terminal control."""
-    return Text(_CONTROL.sub("�", str(text)), style=style)
+    return Text(printable(str(text)), style=style)
 
 
 def terminal() -> Console:
@@ -52,7 +53,7 @@ def terminal() -> Console:
 
 
 def print_table(console: Console, title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for position, column in enumerate(columns):
         table.add_column(plain(column), justify="right" if position else "left", overflow="fold")
     for row in rows:
@@ -79,18 +80,29 @@ def print_estimates(console: Console, say: Phrases, title: str, rows: Iterable[t
 
 def print_result(result: RunResult, console: Console) -> None:
     say = Phrases(result.language)
+    # A sweep's table holds its benchmarks' figures already.
+    if not result.info.sweep:
+        _print_tables(own_tables(result, say), console, say)
     # The paper's tables, a report card and a comparison stand in for the usual figures.
     if all(table.supplement for table in result.tables):
         _print_figures(result, console, say)
-    for table in all_tables(result, say):
-        print_table(console, table.title, table.columns, table.rows)
-        for note in table.notes:
-            console.print(plain(note, "dim"), soft_wrap=True)
+    _print_tables(result.tables, console, say)
     console.print()
     for headline in headlines(result, say):
         console.print(plain(headline, "bold"), soft_wrap=True)
     for caution in cautions(result, say):
         console.print(plain(caution.text, "yellow"), soft_wrap=True)
+
+
+def _print_tables(tables: Iterable[Table], console: Console, say: Phrases) -> None:
+    for table in tables:
+        rows = [
+            [f"* {cell}" if (row, column) in table.best else cell for column, cell in enumerate(cells)]
+            for row, cells in enumerate(table.rows)
+        ]
+        print_table(console, table.title, table.columns, rows)
+        for note in [say("best_key")] * bool(table.best) + [*table.notes]:
+            console.print(plain(note, "dim"), soft_wrap=True)
 
 
 def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
@@ -102,7 +114,10 @@ def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
     for marking in marked:
         if _is_detailed(result, marking.model, sum(other.rater is marking.rater for other in marked)):
             _print_criteria(marking, console, say)
-    for ranked in standings(result):
+    # A benchmark's own figures have had their tables, and so have the cases.
+    for ranked in rankings(result.estimates, (), result.rater):
+        if figure_of(ranked[0]) is CASE_PASS_RATE:
+            ranked = [marks for cases in ranked for marks in result.find(PASS_RATE, **cases.by)]
         title = _standing_title(ranked[0], say)
         if figure_of(ranked[0]) is RATING:
             rows = (_leaderboard_row(result, rating) for rating in ranked)
@@ -211,7 +226,7 @@ def _standing_rows(result: RunResult, overall: Sequence[Estimate], say: Phrases)
                     )
 
 
-def print_transcript(result: RunResult, console: Console) -> None:
+def print_transcript(result: Evidence, console: Console) -> None:
     """The answers and the judge's reasons, for an ad hoc question."""
     say = Phrases(result.language)
     blocks = [(say("answers", model=answer.model), answer.error or answer.text) for answer in result.answers]

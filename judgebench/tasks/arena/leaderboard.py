@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from judgebench.analysis.figures import AGREEMENT, KAPPA, MEASURES, RATING, WIN_RATE
+from judgebench.analysis.figures import AGREEMENT, KAPPA, MEASURES, RATING, WIN_RATE, Figure, figure_of
+from judgebench.analysis.ranking import in_order
 from judgebench.analysis.summary import summarise
 from judgebench.data.labelling.stored_votes import Stored, read_store
 from judgebench.messages import Note, collected_notes
-from judgebench.records import HUMAN, Estimate, Traits
-from judgebench.report.result import RunResult
+from judgebench.records import HUMAN, Estimate, Estimates, Traits
 from judgebench.tasks.arena.judged_run import JudgedRun
 
 # A busy site spends at most a fifth of its time here.
@@ -30,6 +30,9 @@ class Board:
     labels: int = 0
     skipped: int = 0
     measure: str = ""
+    # The run's headline, where that is another figure than people's labels give.
+    headline: list[Line] = field(default_factory=list)
+    headline_figure: Figure | None = None
     # The judge alone, people alone, and corrected.
     judged: list[Line] = field(default_factory=list)
     # The column that they are sorted by.
@@ -39,7 +42,7 @@ class Board:
 
 
 def _lines(*columns: list[Estimate], order: int = 0) -> list[Line]:
-    by_model = [{str(e.by["model"]): e for e in sorted(column, key=lambda e: -e.value)} for column in columns]
+    by_model = [{str(e.by["model"]): e for e in column} for column in columns]
     models = dict.fromkeys(model for column in (by_model[order], *by_model) for model in column)
     return [(model, [column.get(model) for column in by_model]) for model in models]
 
@@ -88,16 +91,29 @@ class Leaderboard:
             j.on(model=name(j.model, j.model_traits), opponent=name(j.opponent or "", j.opponent_traits))
             for j in stored.votes
         ]
-        result = RunResult(estimates=summarise([], votes, self._seed) if votes else [])
-        return _lines(result.find(RATING), result.find(WIN_RATE))
+        estimates = Estimates(summarise([], votes, self._seed) if votes else [])
+        return _lines(RATING.best_first(estimates.find(RATING)), WIN_RATE.best_first(estimates.find(WIN_RATE)))
 
     def _add_labels(self, board: Board, stored: Stored, run: JudgedRun) -> None:
-        result = RunResult(estimates=summarise(run.answers, [*run.judgments, *stored.label_judgments], self._seed))
-        measure = MEASURES[run.kind]
+        """As task=analyze gives them for the run and the store. The judge's own figures are the run's."""
+        saved = run.stored
+        judgments = [*saved.recorded.judgments, *stored.label_judgments]
+        result = Estimates(summarise(run.answers, judgments, saved.info.seed))
+        measure, own = MEASURES[run.kind], {"rater": run.rater, "mode": run.judgments[0].mode}
         board.labels, board.measure = len(stored.labels), measure.name
-        alone, corrected = result.find(measure, rater=run.rater), result.find(measure.calibrated)
-        board.order = 2 if corrected and len(corrected) >= len(alone) else 0
-        board.judged = _lines(alone, result.find(measure, rater=HUMAN), corrected, order=board.order)
+        alone = saved.estimates.find(measure, **own) or result.find(measure, **own)
+        corrected = result.find(measure.calibrated, **own)
+        standings = list(saved.standings().values())
+        if standings and standings[0].name != measure.name:
+            board.headline = _lines(in_order(standings, saved.estimates))
+            board.headline_figure = figure_of(standings[0])
+        # People's labels overrule the judge's order only once they give every model an interval.
+        settled = len(corrected) >= len(alone) and all(estimate.low is not None for estimate in corrected)
+        board.order = 2 if corrected and settled else 0
+        places = {model: place for place, (model, _) in enumerate(board.headline)}
+        alone = sorted(alone and in_order(alone, saved.estimates), key=lambda e: places.get(str(e.by["model"]), 0))
+        people = result.find(measure, rater=HUMAN)
+        board.judged = _lines(alone, people, measure.best_first(corrected), order=board.order)
         # Grades also give votes, but those are not what people were asked for.
         board.agreement = [
             estimate

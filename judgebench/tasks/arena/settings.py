@@ -5,14 +5,14 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, PositiveInt
 
-from judgebench.models.settings import LiveModel
+from judgebench.judging.settings import NamedModels
 from judgebench.settings import Settings
 
 _Place = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class ArenaSettings(Settings):
-    models: tuple[LiveModel, ...] = ()
+    models: NamedModels = ()
     run: _Place | None = None
     store: _Place = Path("arena.db")
     # The share of a run's items that a second person labels too.

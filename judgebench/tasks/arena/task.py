@@ -9,15 +9,25 @@ from judgebench.messages import Phrases, worded
 from judgebench.models.interface import Request
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
+from judgebench.pipeline.task import Task
 from judgebench.records import Message, Question
 from judgebench.tasks.arena.guard import access_token, is_exposed
 from judgebench.tasks.arena.judged_run import JudgedRun
 from judgebench.tasks.arena.server import build_app, listen, serve_until_stopped
+from judgebench.tasks.arena.settings import ArenaSettings
 from judgebench.tasks.arena.streaming import Contender
 
 
-def execute(run: Run) -> None:
-    settings, arena = run.settings, run.settings.arena
+class Arena(Task):
+    Options = ArenaSettings
+    serves_pages = True
+
+    def execute(self, run: Run) -> None:
+        _serve(run, run.options(ArenaSettings))
+
+
+def _serve(run: Run, arena: ArenaSettings) -> None:
+    settings = run.settings
     if not arena.models and arena.run is None:
         raise InputError(worded("arena_needs_work"))
     if settings.dry_run:
@@ -27,7 +37,7 @@ def execute(run: Run) -> None:
     access_token(arena)
     contenders = [_contender(run, model) for model in arena.models]
     judged = JudgedRun(arena.run, settings.seed) if arena.run else None
-    run.speak(language := settings.language or (judged.language if judged else "en"))
+    run.set_language(language := settings.language or (judged.language if judged else "en"))
     with closing(VoteStore(arena.store)) as store:
         app = build_app(arena, store, contenders, judged, settings.generation, settings.language, settings.seed)
         run.say_who_receives_text()

@@ -11,6 +11,7 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case, pair_cases, pairings, sampled, single_cases, voted_on
 from judgebench.judging.panels.panel import Panel
+from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.messages import Phrases, note
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
@@ -72,7 +73,11 @@ class Lab:
     caller: Caller
     # None when the audit is of recorded verdicts.
     panel: Panel | None = None
+    # The user's own grading mode, for the probe that grades. None is judge=single.
+    grading: PromptSet | None = None
     rewriter: Model | None = None
+    # What limits the verdict, to be said beside it.
+    caveats: list[str] = field(default_factory=list)
     real_judgments: dict[tuple[object, ...], Judgment] = field(default_factory=dict)
     probe_judgments: list[Judgment] = field(default_factory=list)
     _said_identical: bool = False
@@ -92,7 +97,14 @@ class Lab:
 
     def ask(self, cases: Sequence[Case], **options: Any) -> Rater:
         """The live judge's verdicts on a probe's cases, with some of its options changed."""
-        panel = self.live_panel().with_options(**options)
+        return self._ask(self.live_panel().with_options(**options), cases)
+
+    def grade(self, cases: Sequence[Case], repeats: int) -> Rater:
+        if self.grading is None:
+            return self.ask(cases, mode="single", repeats=repeats)
+        return self._ask(self.live_panel().using(self.grading).with_options(repeats=repeats), cases)
+
+    def _ask(self, panel: Panel, cases: Sequence[Case]) -> Rater:
         rows = panel.rate(cases, self.caller)
         self.probe_judgments += rows
         return Rater(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
+from judgebench.config.presets import model_preset
 from judgebench.models.settings import LiveModel, live_model
 from judgebench.settings import Language, Settings
 
@@ -17,6 +18,10 @@ def _as_list(value: object) -> object:
     return list(dict.fromkeys("null" if name is None else name for name in names))
 
 
+def _rewriter(value: object) -> object:
+    return value if value == "judge" else live_model(model_preset(value))
+
+
 class AuditSettings(Settings):
     probes: Annotated[tuple[Probe, ...], BeforeValidator(_as_list), Field(min_length=1)] = get_args(Probe)
     # The most items for each probe. `limit` lowers it too.
@@ -25,7 +30,7 @@ class AuditSettings(Settings):
     answers_from: Literal["auto", "model"] = "auto"
     own_models: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     # Rewords the lists of the verbosity probe. Without one they are repeated as they are.
-    rewriter: Annotated[Literal["judge"] | LiveModel | None, BeforeValidator(live_model)] = None
+    rewriter: Annotated[Literal["judge"] | LiveModel | None, BeforeValidator(_rewriter)] = None
     repeats: int = Field(default=3, ge=2)
     math_pairs: Path | None = None
     factual_pairs: Path | None = None

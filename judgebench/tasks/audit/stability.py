@@ -17,7 +17,7 @@ def probe(lab: Lab, subject: Rater) -> Findings:
         # A judge that averages its own repeats is stable if those averages are.
         averaged = lab.panel.settings.repeats
         repeats = lab.settings.repeats * averaged
-        rows += lab.ask(lab.one_for_each_question(lab.real_answers()), mode="single", repeats=repeats).judgments
+        rows += lab.grade(lab.one_for_each_question(lab.real_answers()), repeats).judgments
         try:
             rows += lab.ask(lab.real_pairs()[::2], repeats=repeats).judgments
         except MissingInputError as missing:

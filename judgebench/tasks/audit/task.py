@@ -4,108 +4,137 @@ from collections.abc import Sequence
 
 from judgebench.analysis.comparisons import agreement_estimates
 from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.figures import POSITION_CONSISTENCY
 from judgebench.analysis.health import answer_health, call_failures
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.style import answer_styles
 from judgebench.benchmarks.base import RELEASED
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
+from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.judging.settings import JudgeSettings
 from judgebench.language import main_language
 from judgebench.messages import Phrases, note, worded
-from judgebench.pipeline import judge_setup
-from judgebench.pipeline.estimates import add_own_figures
-from judgebench.pipeline.labels import labels_beside, labels_identity, load_labels, on_questions
+from judgebench.pipeline.answer import answer
+from judgebench.pipeline.estimate import benchmark_estimates, measured
+from judgebench.pipeline.judges import build_judge, judge_setup, prompt_file, questions_for, try_before_loading
+from judgebench.pipeline.labels import labels_beside, labels_setup
 from judgebench.pipeline.lineup import build_lineup
-from judgebench.pipeline.paper import add_paper_tables
+from judgebench.pipeline.paper import arena_agreement, tables_of_the_paper
+from judgebench.pipeline.prepare import prepare_recorded
+from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.task import Task
 from judgebench.pipeline.workload import Workload, load_workload
-from judgebench.records import HUMAN, Answer, Judgment, Question, first_samples, on_first_samples
-from judgebench.report.result import RunResult
-from judgebench.tasks.analyze import recorded_workload
+from judgebench.records import HUMAN, Answer, Judgment, Question, Setup, first_samples, on_first_samples
+from judgebench.report.result import Measured, RunResult, Section
 from judgebench.tasks.audit import card
 from judgebench.tasks.audit.contests import written_pairs
-from judgebench.tasks.audit.lab import Lab
+from judgebench.tasks.audit.lab import Findings, Lab
 from judgebench.tasks.audit.self_enhancement import check_own_models
+from judgebench.tasks.audit.settings import AuditSettings
 
 
-def execute(run: Run) -> RunResult:
-    workload, lab, subjects = _recorded(run) if run.settings.judgments else _live(run)
-    result = workload.result(lab.answers)
-    result.rater = subjects[0].name if len(subjects) == 1 else None
-    statuses = {}
-    for subject in subjects:
-        name = subject.name if len(subjects) == 1 else f"{subject.name} ({subject.mode})"
-        findings = card.run_probes(lab, subject)
-        result.lead += card.verdict(name, findings, lab.say)
-        result.tables.append(card.report_card(name, findings, lab.say))
-        statuses[name] = {probe: card.probe_status(found) or "not run" for probe, found in findings.items()}
-        for found in findings.values():
-            result.estimates += found.estimates
-            result.examples += found.examples
-    result.info["audit"] = statuses
+class Audit(Task):
+    Options = AuditSettings
 
+    def execute(self, run: Run) -> RunResult:
+        settings = run.settings
+        workload, lab, subjects = _recorded(run) if settings.judgments else _live(run)
+        names = [each.name if len(subjects) == 1 else f"{each.name} ({each.mode})" for each in subjects]
+        probed = {name: card.run_probes(lab, subject) for name, subject in zip(names, subjects, strict=True)}
+        findings = [found for by_probe in probed.values() for found in by_probe.values()]
+        result = _measured(workload, lab, subjects, findings, settings)
+        statuses = {
+            name: {probe: card.probe_status(found) or "not run" for probe, found in by_probe.items()}
+            for name, by_probe in probed.items()
+        }
+        section = Section(
+            lead=[*(line for each in probed.items() for line in card.verdict(*each, lab.say)), *lab.caveats],
+            tables=[
+                *(card.report_card(*each, lab.say) for each in probed.items()),
+                *tables_of_the_paper(result, settings),
+            ],
+            examples=[example for found in findings for example in found.examples],
+            details={"audit": statuses},
+        )
+        name = worded("name_of_audit", statuses=", ".join(statuses), language=workload.language)
+        return publish(run, name, result, section)
+
+
+def _measured(
+    workload: Workload, lab: Lab, subjects: Sequence[Rater], findings: Sequence[Findings], settings: RunSettings
+) -> Measured:
     judged = list(lab.real_judgments.values())
-    result.judgments = [*judged, *(j for j in lab.recorded if j.person or not lab.panel)]
-    result.probe_judgments = lab.probe_judgments
-    result.estimates += agreement_estimates(raters_of(result.judgments), answer_styles(lab.answers), lab.estimator)
-    result.estimates += answer_health(lab.answers, lab.estimator)
+    evidence = workload.evidence(
+        lab.answers,
+        judgments=[*judged, *(j for j in lab.recorded if j.person or not lab.panel)],
+        probe_judgments=lab.probe_judgments,
+        rater=subjects[0].name if len(subjects) == 1 else None,
+        mode=subjects[0].mode if len(subjects) == 1 else None,
+    )
     own = [row for row in (*judged, *lab.probe_judgments) if row.rater == subjects[0].name]
-    result.estimates += call_failures(own, subjects[0].by, lab.estimator)
-    if workload.benchmark and not workload.benchmark.about_models:
-        add_own_figures(result, workload.benchmark, run.settings)
+    of_judges = workload.benchmark if workload.benchmark and not workload.benchmark.about_models else None
+    estimates = [
+        *(estimate for found in findings for estimate in found.estimates),
+        *agreement_estimates(raters_of(evidence.judgments), answer_styles(lab.answers), lab.estimator),
+        *answer_health(lab.answers, lab.estimator),
+        *call_failures(own, subjects[0].by, lab.estimator),
+        *benchmark_estimates(evidence, of_judges, settings),
+        *arena_agreement(settings),
+    ]
     # People's own rates come with each judge's.
-    result.estimates = list({(e.name, frozenset(e.by.items())): e for e in result.estimates}.values())
-    add_paper_tables(result, run.settings)
-    return run.finish(result, worded("name_of_audit", statuses=", ".join(statuses), language=workload.language))
+    unique = {(e.name, frozenset(e.by.items())): e for e in estimates}.values()
+    leading = [*(of_judges.headline if of_judges else ()), POSITION_CONSISTENCY]
+    return measured(evidence, unique, leading, of_judges.figures if of_judges else ())
 
 
 def _recorded(run: Run) -> tuple[Workload, Lab, list[Rater]]:
-    recorded = load_labels(run.settings)
-    workload = recorded_workload(run.settings, recorded)
-    run.speak(workload.language)
-    lab = _lab(run, workload, workload.questions, workload.answers, on_questions(recorded.judgments, workload))
+    workload, recorded = prepare_recorded(run, run.settings)
+    lab = _lab(run, workload, workload.questions, workload.answers, recorded.judgments)
     subjects = [rater for rater in lab.recorded_raters if rater.name != HUMAN]
     if not subjects:
         raise InputError(worded("no_judge_to_audit"))
     check_own_models(lab, Rater("", "pairwise", lab.recorded))
-    judge = {"judge": subjects[0].name, "mode": subjects[0].mode} if len(subjects) == 1 else {}
-    run.begin(judge | workload.identity() | labels_identity(lab.recorded), run.settings.audit.model_dump())
+    judge = Setup(judge=subjects[0].name, mode=subjects[0].mode) if len(subjects) == 1 else Setup()
+    run.begin(judge | workload.setup() | labels_setup(lab.recorded), lab.settings.model_dump())
     return workload, lab, subjects
 
 
 def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
-    settings = _with_default_inputs(run.settings)
+    options = run.options(AuditSettings)
+    settings = _with_default_inputs(run.settings, options)
     workload = load_workload(settings)
-    run.speak(workload.language)
-    panel = judge_setup.build_judge(run, workload, settings.judge.for_pairs())
+    run.set_language(workload.language)
+    panel = build_judge(run, workload, settings.judge.for_pairs())
     votes = labels_beside(panel, settings, workload)
     lab = _lab(
         run,
         workload,
-        judge_setup.questions_for(panel.prompts, run, workload),
+        questions_for(panel.prompts, run, workload),
         workload.answers,
         votes.judgments,
     )
     lab.panel, subject = panel, Rater(panel.name, panel.mode.name, [])
-    if rewriter := settings.audit.rewriter:
+    if not settings.judge.compares:
+        _keep_grading_mode(lab, settings, workload)
+    if rewriter := options.rewriter:
         lab.rewriter = panel.judges[0].model if isinstance(rewriter, str) else run.model(rewriter)
-    identity = judge_setup.judge_identity(panel) | workload.identity() | labels_identity(lab.recorded)
+    setup = judge_setup(panel) | workload.setup() | labels_setup(lab.recorded)
     lineup = None
-    if _generates(settings):
+    if _generates(settings, options):
         chosen = settings.baseline.backend != RELEASED or "model@baseline" in settings.invocation.overrides
         baseline = settings.baseline if chosen else settings.model
         lineup = build_lineup(run, workload, needs_opponent=True, baseline=baseline)
-        judge_setup.try_before_loading(panel, run, lineup.loads_weights)
-        identity |= lineup.identity(run)
+        try_before_loading(panel, run, lineup.loads_weights)
+        setup |= lineup.setup(settings)
     else:
         check_own_models(lab, subject)
-    own_pairs = [
-        written_pairs(lab, "", "", file) for file in (settings.audit.math_pairs, settings.audit.factual_pairs) if file
-    ]
-    run.begin(identity, [settings.audit.model_dump(), own_pairs, [(a.model, a.text) for a in workload.answers]])
+    own_pairs = [written_pairs(lab, "", "", file) for file in (options.math_pairs, options.factual_pairs) if file]
+    run.begin(setup, [options.model_dump(), own_pairs, [(a.model, a.text) for a in workload.answers]])
     if lineup:
-        lab.answers = lineup.answers(run, workload)
+        lab.answers = answer(run, lineup, workload.questions)
         check_own_models(lab, subject)
     lab.recorded = on_first_samples(without_stale_labels(lab.recorded, lab.answers, votes.answers), lab.answers)
     if len(first := first_samples(lab.answers)) < len(lab.answers):
@@ -114,17 +143,28 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     return workload, lab, [subject]
 
 
-def _generates(settings: RunSettings) -> bool:
-    return not settings.answers and (settings.audit.answers_from == "model" or "model" in settings.invocation.overrides)
+def _keep_grading_mode(lab: Lab, settings: RunSettings, workload: Workload) -> None:
+    """The probes compare pairs, which such a mode cannot do. Unless it is the default, the card says so."""
+    judge = settings.judge
+    if judge.mode == JudgeSettings().mode and judge.scale is None:
+        return
+    grades = judge.mode_class.kind == "grade"
+    if grades:
+        lab.grading = PromptSet(judge, workload.language, prompt_file(judge, workload))
+    lab.caveats.append(lab.say("mode_only_in_stability" if grades else "mode_not_audited", mode=judge.mode_class.name))
 
 
-def _with_default_inputs(settings: RunSettings) -> RunSettings:
+def _generates(settings: RunSettings, options: AuditSettings) -> bool:
+    return not settings.answers and (options.answers_from == "model" or "model" in settings.invocation.overrides)
+
+
+def _with_default_inputs(settings: RunSettings, options: AuditSettings) -> RunSettings:
     """Unless told otherwise, the benchmark's released answers, and people's votes on them."""
     if (
         settings.answers
         or settings.questions
         or settings.question
-        or _generates(settings)
+        or _generates(settings, options)
         or not settings.benchmark.released_models
     ):
         return settings
@@ -135,11 +175,11 @@ def _with_default_inputs(settings: RunSettings) -> RunSettings:
 def _lab(
     run: Run, workload: Workload, questions: Sequence[Question], answers: Sequence[Answer], recorded: Sequence[Judgment]
 ) -> Lab:
-    settings = run.settings
+    settings, options = run.settings, run.options(AuditSettings)
     return Lab(
-        settings=settings.audit,
-        items=min(settings.audit.items, settings.limit or settings.audit.items),
-        language=settings.audit.pairs_language or main_language(question.turns[0] for question in questions),
+        settings=options,
+        items=min(options.items, settings.limit or options.items),
+        language=options.pairs_language or main_language(question.turns[0] for question in questions),
         files=settings.files,
         say=Phrases(workload.language),
         estimator=Estimator(settings.seed),

@@ -1,27 +1,59 @@
-"""How one model's figure changed between two runs."""
+"""How one model's figures changed between two runs, and what the gate makes of that."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
+
+from scipy.special import ndtri
 
 from judgebench.analysis.estimator import By, Estimator, Observation
-from judgebench.analysis.figures import on_its_scale
-from judgebench.analysis.marks import not_below_zero, weighted_by_model, weighted_scale
+from judgebench.analysis.figures import CASE_PASS_RATE, Figure, figure_of, on_its_scale
+from judgebench.analysis.marks import cases_by_model, not_below_zero, weighted_by_model, weighted_scale
 from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
-from judgebench.analysis.standings import ItemKey, paired, per_item
+from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.records import Estimate
-from judgebench.tasks.compare.gate import Decision, decide
+from judgebench.stats.bootstrap import Z
+from judgebench.stats.means import RATE_SCALE
 from judgebench.tasks.compare.matching import Match
 
 Items = Mapping[ItemKey, Observation]
 Scale = tuple[float, float]
+Verdict = Literal["worse", "cannot_tell", "better"]
+# A question count that only brings the interval's end to zero would settle it half of the time.
+_POWER = 0.8
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: Verdict
+    failed: bool = False
+    # None unless the verdict is open and there is a difference, with an interval, to plan for.
+    questions_needed: int | None = None
+
+
+def decide(difference: Estimate, margin: float) -> Decision:
+    low, high = difference.low, difference.high
+    if low is None or high is None:
+        return Decision("cannot_tell")
+    # Rounding must not carry an interval that ends on a line across it.
+    if round(high, 9) < 0:
+        return Decision("worse", failed=round(high, 9) < -margin)
+    if round(low, 9) > 0:
+        return Decision("better")
+    if abs(difference.value) < 1e-9:
+        return Decision("cannot_tell")
+    reach = (high - low) / 2 * (Z + float(ndtri(_POWER))) / Z
+    needed = math.ceil(difference.questions * (reach / difference.value) ** 2)
+    return Decision("cannot_tell", questions_needed=max(needed, difference.questions + 1))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
     overall: Estimate
-    breakdowns: list[Estimate]
+    breakdowns: Sequence[Estimate] = ()
     # The figure before and after, on the pairs that the difference uses.
     levels: tuple[Estimate, Estimate]
     decision: Decision
@@ -32,57 +64,140 @@ class Change:
     # The turns that the model failed to answer after.
     unanswered: int
     # Each item's own difference, by criterion where there are criteria.
-    items: list[Observation]
+    items: Sequence[Observation] = ()
 
     @property
     def model(self) -> str:
         return str(self.overall.by["model"])
 
 
-def measure_change(match: Match, names: tuple[str, str], margin: float, estimator: Estimator) -> Change:
+def measure_changes(match: Match, names: tuple[str, str], margin: float, estimator: Estimator) -> list[Change]:
+    """The change in the headline's figure, and then in the verdicts' plain mean if that is another."""
     rater = match.after.rater
-    scale = rater.scale
-    if margin >= scale[1] - scale[0]:
-        raise InputError(
-            worded("margin_spans_the_scale", margin=margin, name=rater.measure.name, scale=scale[0], scale2=scale[1])
-        )
-    by: By = {"model": names[1], "opponent": names[0], **rater.by, "of": rater.measure.name}
-    old, new = plain = _aligned(match, names, match.before.rater.standings, rater.standings)
-    fields = ("turn", "category") if len({key[1] for key in new}) > 1 else ("category",)
-    estimates = list(_differences(by, *plain, (*fields, "criterion") if rater.marks else fields, scale, estimator))
-    # Under two different rubrics, weighted figures are not the same quantity.
-    if match.before.rules == match.after.rules and (weighted := weighted_by_model(rater.marks)):
-        old, new = _aligned(match, names, weighted_by_model(match.before.rater.marks), weighted)
-        by, scale = by | {"variant": "weighted"}, weighted_scale([*old.values(), *new.values()])
-        estimates = [
-            *_differences(by, old, new, fields, scale, estimator),
-            *(estimate for estimate in estimates if not {"turn", "category"} & estimate.by.keys()),
+    low, high = rater.scale
+    if margin >= high - low:
+        raise InputError(worded("margin_spans_the_scale", margin=margin, name=rater.measure.name, low=low, high=high))
+    pairing = _Pairing(match, names, margin, estimator)
+    plain = pairing.of_verdicts()
+    return [*filter(None, [pairing.of_benchmark(), pairing.of_cases() if rater.marks else None]), plain]
+
+
+@dataclass(frozen=True)
+class _Pairing:
+    """One model's results in both runs."""
+
+    match: Match
+    # Its name before and after.
+    names: tuple[str, str]
+    margin: float
+    estimator: Estimator
+
+    def of_verdicts(self) -> Change:
+        match, rater = self.match, self.match.after.rater
+        old, new = _aligned(match, self.names, match.before.rater.standings, rater.standings)
+        fields = ("turn", "category") if len({key[1] for key in new}) > 1 else ("category",)
+        plain = self._change(rater.measure, old, new, (*fields, "criterion") if rater.marks else fields, rater.scale)
+        if plain is None:
+            raise CallsFailedError(worded("no_usable_pair", names=self.names[1]))
+        # Under two different rubrics, weighted figures are not the same quantity.
+        if match.before.rules != match.after.rules or not (weighted := weighted_by_model(rater.marks)):
+            return plain
+        old, new = _aligned(match, self.names, weighted_by_model(match.before.rater.marks), weighted)
+        scale = weighted_scale([*old.values(), *new.values()])
+        if (change := self._change(rater.measure, old, new, fields, scale, variant="weighted")) is None:
+            raise CallsFailedError(worded("no_usable_pair", names=self.names[1]))
+        by_criterion = [estimate for estimate in plain.breakdowns if "criterion" in estimate.by]
+        return replace(change, breakdowns=[*change.breakdowns, plain.overall, *by_criterion], items=plain.items)
+
+    def of_cases(self) -> Change | None:
+        sides = self.match.before, self.match.after
+        one_sided = _one_sided_criteria(self.match)
+        cases = [
+            cases_by_model([mark for mark in side.rater.marks if mark.criterion not in one_sided]) for side in sides
         ]
-    if not estimates or estimates[0].by != by:
-        raise CallsFailedError(worded("no_usable_pair", names=names[1]))
-    decision = decide(estimates[0], margin)
-    extremes = (
-        decide(next(estimator.differences(by, filled, widest=scale[1] - scale[0])), margin)
-        for filled in _extremes(old, new, scale)
-    )
-    usable = [key for key in new if old[key].value is not None and new[key].value is not None]
-    first, second = (
-        next(estimator.means(rater.measure, {"model": names[1], **rater.by, "variant": name}, rows, scale=scale))
-        for name, rows in (("before", [old[key] for key in usable]), ("after", [new[key] for key in usable]))
-    )
-    return Change(
-        overall=on_its_scale(estimates[0], scale),
-        breakdowns=estimates[1:],
-        levels=(not_below_zero(first), not_below_zero(second)),
-        decision=decision,
-        fragile=any((other.verdict, other.failed) != (decision.verdict, decision.failed) for other in extremes),
-        lost=(sum(o.value is None for o in old.values()), sum(o.value is None for o in new.values())),
-        unanswered=sum(
-            a.model == names[1] and a.status == "failed" and a.question_id in match.questions
-            for a in match.after.answers
-        ),
-        items=paired(plain[1], plain[0]),
-    )
+        return self._change(CASE_PASS_RATE, *_aligned(self.match, self.names, *cases), ("category",), RATE_SCALE)
+
+    def of_benchmark(self) -> Change | None:
+        """Its own figure is no mean of items, so it is the two that the runs stored, if they are on the same terms."""
+        before, after = self.match.before, self.match.after
+        old, new = (side.run.standings().get(name) for side, name in zip((before, after), self.names, strict=True))
+        if (
+            old is None
+            or new is None
+            or old.name != new.name
+            or before.info.questions_hash != after.info.questions_hash
+        ):
+            return None
+        figure = figure_of(new)
+        # The margin is in the unit of the verdicts.
+        if figure not in after.run.figures or (figure.scale, figure.direction) != (after.rater.scale, "higher"):
+            return None
+        overall = unpaired_difference(new, old, self._by)
+        return Change(
+            overall=overall,
+            levels=(_as_level(old, new.by, "before"), _as_level(new, new.by, "after")),
+            decision=decide(overall, self.margin),
+            fragile=overall.bounds is not None and overall.bounds[0] < -self.margin <= overall.value,
+            lost=(old.failed, new.failed),
+            unanswered=self._unanswered,
+        )
+
+    @property
+    def _by(self) -> By:
+        return {"model": self.names[1], "opponent": self.names[0], **self.match.after.rater.by}
+
+    @property
+    def _unanswered(self) -> int:
+        own = (answer for answer in self.match.after.answers if answer.model == self.names[1])
+        return sum(answer.status == "failed" and answer.question_id in self.match.questions for answer in own)
+
+    def _change(
+        self, figure: Figure, old: Items, new: Items, fields: Sequence[str], scale: Scale, **variant: str
+    ) -> Change | None:
+        """None if no item has a usable verdict in both runs."""
+        by = self._by | {"of": figure.name, **variant}
+        estimates = list(_differences(by, old, new, fields, scale, self.estimator))
+        if not estimates:
+            return None
+        decision = decide(estimates[0], self.margin)
+        extremes = (
+            decide(next(self.estimator.differences(by, filled, widest=scale[1] - scale[0])), self.margin)
+            for filled in _extremes(old, new, scale)
+        )
+        usable = [key for key in new if old[key].value is not None and new[key].value is not None]
+        return Change(
+            overall=on_its_scale(estimates[0], scale),
+            breakdowns=estimates[1:],
+            levels=(
+                self._level(0, figure, [old[key] for key in usable], scale, variant),
+                self._level(1, figure, [new[key] for key in usable], scale, variant),
+            ),
+            decision=decision,
+            fragile=any((other.verdict, other.failed) != (decision.verdict, decision.failed) for other in extremes),
+            lost=(sum(o.value is None for o in old.values()), sum(o.value is None for o in new.values())),
+            unanswered=self._unanswered,
+            items=paired(new, old),
+        )
+
+    def _level(
+        self, position: int, figure: Figure, rows: Sequence[Observation], scale: Scale, variant: Mapping[str, str]
+    ) -> Estimate:
+        """On the usable pairs. Where those are all that a run has, it is the run's own estimate, interval and all."""
+        side = (self.match.before, self.match.after)[position]
+        by: By = {"model": self.names[1], **self.match.after.rater.by}
+        level = not_below_zero(next(self.estimator.means(figure, by, rows, scale=scale)))
+        for stored in side.run.estimates.find(figure, model=self.names[position], **side.rater.by, **variant):
+            if stored.questions == level.questions and math.isclose(stored.value, level.value, abs_tol=1e-9):
+                level = replace(level, low=stored.low, high=stored.high)
+        return _as_level(level, by, ("before", "after")[position])
+
+
+def _as_level(estimate: Estimate, by: By, when: str) -> Estimate:
+    return replace(estimate, by=by | {"variant": when})
+
+
+def _one_sided_criteria(match: Match) -> set[str | None]:
+    return (match.before.rules.keys() ^ match.after.rules.keys()) - {None}
 
 
 def jointly(changes: Sequence[Change], margin: float) -> list[Change]:
@@ -101,7 +216,7 @@ def jointly(changes: Sequence[Change], margin: float) -> list[Change]:
 
 def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence[Observation]]) -> tuple[Items, Items]:
     """Both runs' items under the same keys. What one run lacks is a failure there, so that it is counted."""
-    found = []
+    aligned = []
     for position, by_model in enumerate(sides):
         rows = [row for row in by_model.get(names[position], ()) if row.question in match.questions]
         if match.after.rater.compares:
@@ -109,10 +224,10 @@ def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence
             rivals = {pair[position]: pair[1] for pair in match.opponents}
             rows = [row._replace(criterion=rivals[row.opponent]) for row in rows if row.opponent in rivals]
         elif match.after.rater.marks:
-            one_sided = (match.before.rules.keys() ^ match.after.rules.keys()) - {None}
+            one_sided = _one_sided_criteria(match)
             rows = [row for row in rows if row.criterion not in one_sided]
-        found.append(per_item(rows))
-    old, new = found
+        aligned.append(per_item(rows))
+    old, new = aligned
     if not old.keys() & new.keys():
         raise InputError(worded("no_shared_item", names=names[1]))
     lacking = {key: row._replace(value=None) for key, row in (old | new).items()}

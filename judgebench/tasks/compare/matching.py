@@ -31,10 +31,10 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         raise InputError(
             worded(
                 "runs_of_other_kinds",
-                mode=before.rater.mode,
-                mode2=after.rater.mode,
-                name=after.rater.measure.name,
-                name2=before.rater.measure.name,
+                old_mode=before.rater.mode,
+                new_mode=after.rater.mode,
+                new_figure=after.rater.measure.name,
+                old_figure=before.rater.measure.name,
             )
         )
     if before.rater.scale != after.rater.scale:
@@ -66,15 +66,15 @@ def _by_name(old: set[str], new: set[str]) -> list[tuple[str, str]]:
 
 def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
     if before.rater.mode != after.rater.mode:
-        yield worded("differs_in_mode", mode=before.rater.mode, mode2=after.rater.mode)
-    old, new = (side.info.get("judge_traits") or side.rater.judgments[0].rater_traits for side in (before, after))
+        yield worded("differs_in_mode", old=before.rater.mode, new=after.rater.mode)
+    old, new = (side.info.judge_traits or side.rater.judgments[0].rater_traits for side in (before, after))
     # A name is all that is known of a recorded judge.
     if not (old and new) and before.rater.name != after.rater.name:
-        yield worded("runs_differ_in_judge", name=before.rater.name, name2=after.rater.name)
+        yield worded("runs_differ_in_judge", old=before.rater.name, new=after.rater.name)
     traits = [key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key)]
     for key in traits:
         yield worded("differs_in_trait", key=key, old=old.get(key, "none"), new=new.get(key, "none"))
-    if "prompts" not in traits and len({side.info.get("prompts_hash") for side in (before, after)} - {None}) > 1:
+    if "prompts" not in traits and len({side.info.prompts_hash for side in (before, after)} - {None}) > 1:
         yield worded("runs_differ_in_prompts")
     criteria = before.rules.keys() | after.rules.keys()
     if changed := sorted(str(c) for c in criteria if before.rules.get(c, "absent") != after.rules.get(c, "absent")):

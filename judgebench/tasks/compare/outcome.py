@@ -1,18 +1,20 @@
-"""A comparison as a run's result, and the error that it ends with."""
+"""A comparison's gate, and its part of the report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, get_args
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
 
+from judgebench.analysis.estimator import grouped
 from judgebench.errors import CallsFailedError, GateFailedError
 from judgebench.messages import Phrases, some_of, worded
-from judgebench.report.result import RunResult
-from judgebench.settings import Language
+from judgebench.pipeline.gate import Gate, Ruling, case_checks, gate_error, gravest
+from judgebench.records import Estimate, GateState
+from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, junit, markdown
+from judgebench.report.mlflow.metric_keys import GATE
+from judgebench.report.result import Section
 from judgebench.tasks.compare import wording
-from judgebench.tasks.compare.changes import Change
-from judgebench.tasks.compare.ci_files import JUNIT_PROBLEMS, Check, junit, markdown
-from judgebench.tasks.compare.floors import Ruling, case_checks, gate_error, gravest
-from judgebench.tasks.compare.gate import Verdict
+from judgebench.tasks.compare.changes import Change, Verdict
 from judgebench.tasks.compare.matching import Match
 from judgebench.tasks.compare.regressions import regressions
 
@@ -20,69 +22,96 @@ from judgebench.tasks.compare.regressions import regressions
 @dataclass(frozen=True)
 class Outcome:
     match: Match
+    # Each model's, with the headline's figure first. A fall in any of them fails the gate.
     changes: Sequence[Change]
     margin: float
     max_failure_rate: float
     # The floors and critical cases, and whether enough cases could be paired.
     rulings: Sequence[Ruling] = ()
 
-    def gate(self, change: Change) -> str:
+    def _state(self, change: Change) -> GateState:
         if change.decision.failed:
             return "failed"
         if max(change.lost) / (change.overall.n + change.overall.failed) > self.max_failure_rate:
             return "incomplete"
         return "undecided" if change.overall.low is None else "passed"
 
+    def _gravity(self, change: Change) -> tuple[int, int]:
+        return get_args(GateState).index(self._state(change)), get_args(Verdict).index(change.decision.verdict)
+
+    @cached_property
+    def _by_model(self) -> list[list[Change]]:
+        """The model that fared worst comes first."""
+        models = grouped(self.changes, lambda change: change.model).values()
+        return sorted(models, key=lambda own: min(map(self._gravity, own)))
+
+    @property
+    def state(self) -> GateState:
+        return gravest([*map(self._state, self.changes), *(ruling.state for ruling in self.rulings)])
+
+    @property
+    def headline(self) -> Estimate:
+        return self._by_model[0][0].overall
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        return [
+            e for own in self._by_model for change in own for e in (change.overall, *change.breakdowns, *change.levels)
+        ]
+
     def error(self) -> GateFailedError | CallsFailedError | None:
-        if failed := [change.model for change in self.changes if self.gate(change) == "failed"]:
+        if failed := [change.model for change in self.changes if self._state(change) == "failed"]:
             return GateFailedError(worded("gate_failed_by_a_drop", failed=some_of(failed), margin=self.margin))
         if error := gate_error(self.rulings):
             return error
-        if thin := [change.model for change in self.changes if self.gate(change) == "incomplete"]:
+        if thin := [change.model for change in self.changes if self._state(change) == "incomplete"]:
             return CallsFailedError(
                 worded("gate_lacks_items", thin=some_of(thin), max_failure_rate=self.max_failure_rate)
             )
         return None
 
-    def result(self, language: Language) -> RunResult:
-        say = Phrases(language)
-        changes = sorted(self.changes, key=self._gravity)
-        result = RunResult(info=self._info(changes), language=language, rater=self.match.after.rater.name)
-        caveats, checks = list(wording.caveats(self.match, say)), []
-        for change in changes:
-            gate = self.gate(change)
-            overruled = result.info["gate"] != "passed"
-            lines = wording.findings(change, self.margin, say, incomplete=gate == "incomplete", overruled=overruled)
-            examples = list(regressions(self.match, change, say))
-            checks.append(Check(change.model, JUNIT_PROBLEMS[gate], lines + caveats, examples))
-            result.lead += lines
-            result.examples += examples
-            result.estimates += [change.overall, *change.breakdowns, *change.levels]
+    def report(self, say: Phrases) -> tuple[Section, Gate]:
+        caveats = list(wording.caveats(self.match, {change.overall.by["of"] for change in self.changes}, say))
+        checks = [self._check(own, say) for own in self._by_model]
         # Nobody should read that a gate passed above the reason that it did not.
         unmet = [ruling.sentence for ruling in self.rulings if ruling.state != "passed"]
-        result.lead = [*unmet, *result.lead, *(r.sentence for r in self.rulings if r.state == "passed"), *caveats]
-        checks += [ruling.check for ruling in self.rulings]
-        result.tables = list(wording.tables(changes, say))
-        result.files = {
-            "compare.md": markdown(result),
-            "junit.xml": junit(checks, list(case_checks(self.match.after.rater))),
-        }
-        return result
+        met = [ruling.sentence for ruling in self.rulings if ruling.state == "passed"]
+        details, main = self._details(), self.headline
+        parts = {"": main.value, "_low": main.low, "_high": main.high, "_p_value": main.p_value, "_n": main.n}
+        section = Section(
+            lead=[*unmet, *(line for check in checks for line in check.lines), *met, *caveats],
+            tables=list(wording.tables(self._by_model, say)),
+            examples=[example for check in checks for example in check.examples],
+            details=details,
+            tags={"verdict": str(details["verdict"])},
+            metrics={f"{GATE}/margin": self.margin} | {f"{GATE}/difference{end}": v for end, v in parts.items()},
+        )
+        checks = [replace(check, lines=[*check.lines, *caveats]) for check in checks]
+        xml = junit([*checks, *(ruling.check for ruling in self.rulings)], list(case_checks(self.match.after.rater)))
+        return replace(section, files={"compare.md": markdown(section)}), Gate(self.state, (), xml, self.error())
 
-    def _gravity(self, change: Change) -> tuple[int, int]:
-        return list(JUNIT_PROBLEMS).index(self.gate(change)), get_args(Verdict).index(change.decision.verdict)
+    def _check(self, own: Sequence[Change], say: Phrases) -> Check:
+        """The headline's figure leads, unless another is the reason that the gate does not pass."""
+        first, *others = sorted(own, key=lambda change: self._gravity(change)[0])
+        state = self._state(first)
+        lines = wording.findings(
+            first, others, self.margin, say, incomplete=state == "incomplete", overruled=self.state != "passed"
+        )
+        return Check(first.model, JUNIT_PROBLEMS[state], lines, list(regressions(self.match, own[-1], say)))
 
-    def _info(self, changes: Sequence[Change]) -> dict[str, Any]:
-        """That of the model that fared worst, and each model's own where there are several."""
-        each = {
-            change.model: {
-                "verdict": change.decision.verdict,
-                "gate": self.gate(change),
-                "questions_needed": change.decision.questions_needed,
-                "failures_could_change": change.fragile,
+    def _details(self) -> dict[str, object]:
+        """Those of the model that fared worst, and each model's own where there are several."""
+        each: dict[str, dict[str, object]] = {}
+        for own in self._by_model:
+            worst = min(own, key=self._gravity)
+            # A figure that cannot tell does not undo another's "better".
+            telling = next((change for change in own if change.decision.verdict != "cannot_tell"), own[0])
+            decision = (worst if worst.decision.verdict == "worse" else telling).decision
+            each[worst.model] = {
+                "verdict": decision.verdict,
+                "gate": self._state(worst),
+                "questions_needed": decision.questions_needed,
+                "failures_could_change": any(change.fragile for change in own),
             }
-            for change in changes
-        }
-        info: dict[str, Any] = {**each[changes[0].model], "forced_past": self.match.mismatches}
-        info["gate"] = gravest([info["gate"], *(ruling.state for ruling in self.rulings)])
-        return info | ({"by_model": each} if len(each) > 1 else {})
+        details = {**next(iter(each.values())), "forced_past": self.match.mismatches}
+        return details | ({"by_model": each} if len(each) > 1 else {})

@@ -1,22 +1,20 @@
 """One finished run, read from its folder or from MLflow."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import yaml
 
 from judgebench.analysis.raters import Rater
-from judgebench.data.judgments.recorded import load_recorded
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY, RunFolder
-from judgebench.data.tables.reading import FileSettings
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.records import Answer, MarkRule, Question, first_samples
+from judgebench.pipeline.stored_run import StoredRun
+from judgebench.records import Answer, MarkRule, Question, RunInfo, first_samples
 from judgebench.report.mlflow.store import Tracker
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
@@ -24,14 +22,16 @@ _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 @dataclass(frozen=True)
 class Side:
-    # The "run" object of its summary.json.
-    info: Mapping[str, Any]
+    run: StoredRun
     rater: Rater
     answers: Sequence[Answer] = ()
     questions: Sequence[Question] = ()
     # In a pairwise run, the model that the others were set against.
     baseline: str | None = None
-    cautions: Sequence[str] = ()
+
+    @property
+    def info(self) -> RunInfo:
+        return self.run.info
 
     @cached_property
     def rules(self) -> dict[str | None, MarkRule | None]:
@@ -65,24 +65,15 @@ def _read(folder: Path, named: str) -> Side:
     if not (folder / SUMMARY).is_file():
         raise InputError(worded("compared_run_lacks_summary", named=named, summary=SUMMARY))
     try:
-        summary = RunFolder(folder).summary()
-        info = dict(summary["run"])
+        run = StoredRun(folder)
         config = yaml.safe_load((folder / CONFIG).read_bytes()) if (folder / CONFIG).is_file() else {}
-        baseline = config.get("judge", {}).get("against") or info.get("baseline")
-    except (ValueError, KeyError, TypeError, AttributeError, yaml.YAMLError) as error:
-        raise InputError(worded("compared_run_damaged", named=named, summary=SUMMARY, config=CONFIG)) from error
-    if info.get("status") != "finished":
-        raise InputError(worded("compared_run_unfinished", named=named, info=info.get("status")))
-    if not info.get("judge") or info.get("task") in ("audit", "compare"):
-        raise InputError(worded("compared_run_of_another_task", named=named, info=info.get("task")))
-    # Alone, since two runs read together would have their equal names told apart.
-    recorded = load_recorded([folder / JUDGMENTS], [], FileSettings())
-    own = [
-        judgment
-        for judgment in recorded.judgments
-        if (judgment.rater, judgment.mode) == (info["judge"], info.get("mode")) and judgment.question_id is not None
-    ]
-    if not own:
-        raise InputError(worded("compared_run_unjudged", named=named, judge=info["judge"]))
-    rater = Rater(info["judge"], own[0].mode, own)
-    return Side(info, rater, recorded.answers, recorded.questions, baseline, summary.get("cautions", ()))
+        baseline = config.get("judge", {}).get("against") or run.info.baseline
+    except (AttributeError, yaml.YAMLError) as error:
+        raise InputError(worded("summary_damaged", folder=folder / CONFIG)) from error
+    if run.info.status != "finished":
+        raise InputError(worded("compared_run_unfinished", named=named, status=run.info.status))
+    if not run.info.judge or run.info.task in ("audit", "compare"):
+        raise InputError(worded("compared_run_of_another_task", named=named, task=run.info.task))
+    if run.rater is None:
+        raise InputError(worded("compared_run_unjudged", named=named, judge=run.info.judge))
+    return Side(run, run.rater, run.recorded.answers, run.recorded.questions, baseline)

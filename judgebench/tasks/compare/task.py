@@ -1,42 +1,70 @@
 """task=compare: did a later run get worse than an earlier one? No model is called."""
 
-from judgebench.analysis.estimator import Estimator
+from pydantic import NonNegativeFloat
+
+from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import Phrases, languages, worded
+from judgebench.messages import Phrases, worded
+from judgebench.pipeline.gate import Ruling, rulings
+from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
-from judgebench.report.result import RunResult
-from judgebench.tasks.compare.changes import jointly, measure_change
-from judgebench.tasks.compare.floors import Ruling, rulings
-from judgebench.tasks.compare.matching import match_runs
+from judgebench.pipeline.task import Task
+from judgebench.records import Estimates, Setup
+from judgebench.report.result import Measured, RunResult
+from judgebench.settings import Settings
+from judgebench.tasks.compare.changes import Change, jointly, measure_changes
+from judgebench.tasks.compare.matching import Match, match_runs
 from judgebench.tasks.compare.outcome import Outcome
 from judgebench.tasks.compare.sides import load_side
 
 
-def execute(run: Run) -> RunResult:
-    settings, options = run.settings, run.settings.compare
-    if settings.dry_run:
-        raise InputError(worded("compare_has_no_dry_run"))
-    before = load_side("compare.before", options.before, run.tracker)
-    after = load_side("compare.after", options.after, run.tracker)
-    theirs = after.info.get("language")
-    language = settings.language or (str(theirs) if theirs in languages() else RunResult.language)
-    run.speak(language)
-    match = match_runs(before, after, options.force)
-    changes = [measure_change(match, labels, options.margin, Estimator(settings.seed)) for labels in match.models]
-    say = Phrases(language)
-    ruled = list(rulings(settings.gate, after.rater, after.questions, after.baseline, settings.seed, say))
-    if match.overlap.too_thin:
-        sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
-        ruled.append(Ruling("incomplete", "paired cases", sentence))
-    outcome = Outcome(match, jointly(changes, options.margin), options.margin, settings.max_failure_rate, ruled)
-    result = outcome.result(language)
+class CompareSettings(Settings):
+    before: str | None = None
+    after: str | None = None
+    margin: NonNegativeFloat = 0.0
+    force: bool = False
 
-    identity = {"judge": after.rater.name, "mode": after.rater.mode, **options.model_dump()}
-    run.begin(identity, [side.info.get("fingerprint") for side in (before, after)])
-    error = outcome.error()
-    if isinstance(error, CallsFailedError):
-        run.caller.stopped_by = error
-    run.finish(result, worded("name_of_comparison", name=after.rater.name))
-    if error:
-        raise error
-    return result
+
+class Compare(Task):
+    Options = CompareSettings
+    gated = True
+
+    def execute(self, run: Run) -> RunResult:
+        settings, options = run.settings, run.options(CompareSettings)
+        if settings.dry_run:
+            raise InputError(worded("compare_has_no_dry_run"))
+        before = load_side("compare.before", options.before, run.tracker)
+        after = load_side("compare.after", options.after, run.tracker)
+        run.set_language(language := settings.language or after.run.language)
+        match, say = match_runs(before, after, options.force), Phrases(language)
+        changes = _changes(match, options.margin, Estimator(settings.seed))
+        ruled = list(rulings(settings.gate, after.rater, after.questions, after.baseline, after.info.seed, say))
+        if match.overlap.too_thin:
+            sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
+            ruled.append(Ruling("incomplete", "paired cases", sentence))
+        outcome = Outcome(match, changes, options.margin, settings.max_failure_rate, ruled)
+        section, gate = outcome.report(say)
+        result = Measured(
+            language=language,
+            rater=after.rater.name,
+            mode=after.rater.mode,
+            estimates=Estimates(outcome.estimates),
+            headline=outcome.headline,
+            own_figures=after.run.figures,
+        )
+        setup = Setup(judge=after.rater.name, mode=after.rater.mode, **options.model_dump())
+        run.begin(setup, [side.info.fingerprint for side in (before, after)])
+        if isinstance(gate.error, CallsFailedError):
+            run.caller.stopped_by = gate.error
+        return publish(run, worded("name_of_comparison", name=after.rater.name), result, section, gate)
+
+
+def _changes(match: Match, margin: float, estimator: Estimator) -> list[Change]:
+    """Each figure's verdicts allow for the number of models."""
+    changes = [change for names in match.models for change in measure_changes(match, names, margin, estimator)]
+    joint = {
+        (change.model, figure): change
+        for figure, own in grouped(changes, lambda change: change.overall.by["of"]).items()
+        for change in jointly(own, margin)
+    }
+    return [joint[change.model, change.overall.by["of"]] for change in changes]

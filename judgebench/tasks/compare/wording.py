@@ -1,7 +1,9 @@
 """A comparison in sentences and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 
+from judgebench.analysis.figures import CASE_PASS_RATE, MEASURES, unit_of
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
 from judgebench.report.numbers import figure, number, p_text, span
@@ -9,6 +11,7 @@ from judgebench.report.result import Table
 from judgebench.tasks.compare.changes import Change
 from judgebench.tasks.compare.matching import Match
 
+_WORDED = {each.name for each in (*MEASURES.values(), CASE_PASS_RATE)}
 _COLUMNS = ("difference", "interval", "p", "pairs", "questions", "failed")
 
 
@@ -17,16 +20,28 @@ def _name(change: Change) -> str:
     return change.model if before == change.model else f"{before} → {change.model}"
 
 
-def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool, overruled: bool) -> list[str]:
+def _measure(change: Change, say: Phrases) -> str:
+    by, unit = change.overall.by, unit_of(change.overall)
+    return say(f"compare_of_{by.get('variant', by['of'])}") if unit.name in _WORDED else unit.title(say.language)
+
+
+def _verdict(change: Change, say: Phrases) -> str:
+    values = {"model": _name(change), "measure": _measure(change, say), "figure": figure(change.overall)}
+    return say(f"compare_{change.decision.verdict}", questions=change.overall.questions, **values)
+
+
+def findings(
+    change: Change, others: Sequence[Change], margin: float, say: Phrases, *, incomplete: bool, overruled: bool
+) -> list[str]:
     """The first leads with the gate's result, unless it passes and another part of the gate has `overruled` that."""
     overall, decision = change.overall, change.decision
-    measure = say(f"compare_of_{overall.by.get('variant', overall.by['of'])}")
-    values = {"model": _name(change), "measure": measure, "figure": figure(overall), "questions": overall.questions}
-    lines = [say(f"compare_{decision.verdict}", **values)]
+    lines = [_verdict(change, say)]
     # In the headline itself, since the pairs that are left can look unchanged.
     if change.fragile:
         lines[0] += " " + say("compare_fragile")
-    lines += _largest_falls(change, say)
+    # With one mark for each case, the two figures are one.
+    lines += [_verdict(other, say) for other in others if figure(other.overall) != figure(overall)]
+    lines += _largest_falls([change, *others], say)
     if change.unanswered:
         lines.append(say("compare_unanswered", model=change.model, count=change.unanswered))
     if overall.bounds:
@@ -44,43 +59,52 @@ def findings(change: Change, margin: float, say: Phrases, *, incomplete: bool, o
     return lines + [say("rough")] * overall.rough
 
 
-def _largest_falls(change: Change, say: Phrases) -> list[str]:
-    for field in ("criterion", "category"):
+def _largest_falls(changes: Sequence[Change], say: Phrases) -> list[str]:
+    for field, change in product(("criterion", "category"), changes):
         parts = sorted((part for part in change.breakdowns if field in part.by), key=lambda part: part.value)
         if len(parts) > 1 and (fallen := [part for part in parts[:3] if part.value < -1e-9]):
             return [say("compare_fell_most", parts=say("comma").join(f"{p.by[field]} {figure(p)}" for p in fallen))]
     return []
 
 
-def caveats(match: Match, say: Phrases) -> Iterator[str]:
+def caveats(match: Match, gated: Collection[object], say: Phrases) -> Iterator[str]:
     if match.mismatches:
         yield say("compare_forced", mismatches="; ".join(match.mismatches))
     for kind, keys in match.overlap.named.items():
         yield say(f"compare_{kind}", count=len(keys), cases=some_of(keys, 20))
+    old, new = match.before.run.headline, match.after.run.headline
+    if old and new and old.name == new.name and new.name not in gated:
+        title = unit_of(new).title(say.language)
+        yield say("compare_headline_not_gated", title=title, before=figure(old), after=figure(new))
     if match.unpaired:
         yield say("compare_unpaired", models=some_of(match.unpaired))
-    if (fingerprint := match.before.info.get("fingerprint")) and fingerprint == match.after.info.get("fingerprint"):
+    if match.before.info.fingerprint and match.before.info.fingerprint == match.after.info.fingerprint:
         yield say("compare_same_setup")
     if (count := len(match.models)) > 1:
         yield say("compare_several", count=count)
     yield from (
         say(f"compare_caution_{when}", caution=text)
         for when in ("before", "after")
-        for text in getattr(match, when).cautions
+        for text in getattr(match, when).run.cautions
     )
 
 
-def tables(changes: Sequence[Change], say: Phrases) -> Iterator[Table]:
+def tables(by_model: Sequence[Sequence[Change]], say: Phrases) -> Iterator[Table]:
     columns = [say(f"compare_column_{column}") for column in _COLUMNS]
-    rows = [[_name(c), *(number(level, level.value) for level in c.levels), *_cells(c.overall)] for c in changes]
+    rows = [
+        [_name(c) if len(own) == 1 else f"{_name(c)}: {_measure(c, say)}", *map(figure, c.levels), *_cells(c.overall)]
+        for own in by_model
+        for c in own
+    ]
     heads = ["", say("compare_column_before"), say("compare_column_after"), *columns]
     yield Table(say("compare_overall"), heads, rows, [say("compare_overall_note")])
-    for change in changes:
-        for field in ("criterion", "category", "turn"):
-            parts = [[str(part.by[field]), *_cells(part)] for part in change.breakdowns if field in part.by]
-            if len(parts) > 1:
-                title = say(f"compare_by_{field}", model=change.model)
-                yield Table(title, ["", *columns], parts, [say("compare_breakdown_note")])
+    for own, field in product(by_model, ("criterion", "category", "turn")):
+        # By the first figure that can be broken down so.
+        change = next((each for each in own if any(field in part.by for part in each.breakdowns)), own[0])
+        parts = [[str(part.by[field]), *_cells(part)] for part in change.breakdowns if field in part.by]
+        if len(parts) > 1:
+            name = change.model if len(own) == 1 else f"{change.model}: {_measure(change, say)}"
+            yield Table(say(f"compare_by_{field}", model=name), ["", *columns], parts, [say("compare_breakdown_note")])
 
 
 def _cells(estimate: Estimate) -> list[str]:

@@ -27,8 +27,9 @@ _HOLDS_OVER = 0.05
 class Scored:
     name: str
     recipe: Recipe
-    # For each labelled item.
+    # For each labelled item: its agreement with people, and whether it has no verdict.
     credit: Array
+    failed: Mask
     cost: float | None
     tuned: bool = False
     # For each item, in a cascade: whether the first judge passes it on.
@@ -41,7 +42,10 @@ Method = Callable[[Mask], Scored]
 
 def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] = ()) -> list[Method]:
     """The candidates as they are, then a jury and a cascade where some of them differ in their model alone."""
-    scored = {c.name: Scored(c.name, c.recipe, gold.credit(c.rater), c.cost, c.tuned) for c in candidates}
+    scored = {
+        c.name: Scored(c.name, c.recipe, gold.credit(c.rater), gold.failed(c.rater), c.cost, c.tuned)
+        for c in candidates
+    }
     found: list[Method] = [_as_it_is(each) for each in scored.values()]
     questions = set(gold.questions)
     rows = {c.name: {_place(j): j for j in c.judgments if j.question_id in questions} for c in candidates}
@@ -87,9 +91,10 @@ def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Ju
     """The best judges of the best bench, each weighted by its log-odds of being right, less those of chance."""
 
     @cache
-    def credit(names: tuple[str, ...], weights: tuple[float, ...]) -> Array:
+    def outcome(names: tuple[str, ...], weights: tuple[float, ...]) -> tuple[Array, Mask]:
         verdicts = [pooled([rows[name][place] for name in names], weights).by(rater=JURY) for place in rows[names[0]]]
-        return gold.credit(Rater(JURY, verdicts[0].mode, verdicts))
+        jury = Rater(JURY, verdicts[0].mode, verdicts)
+        return gold.credit(jury), gold.failed(jury)
 
     def fit(items: Mask) -> Scored:
         def agreement(member: Scored) -> float:
@@ -104,7 +109,7 @@ def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Ju
         names = tuple(member.name for member in members)
         cost = _total([member.cost for member in members], [1.0] * useful)
         recipe = _together(members, jury_weights=list(weights))
-        return Scored(JURY + ", ".join(names), recipe, credit(names, weights), cost, tuned=True)
+        return Scored(JURY + ", ".join(names), recipe, *outcome(names, weights), cost, tuned=True)
 
     return fit
 
@@ -118,13 +123,14 @@ def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts:
     """The chain to the best judge that loses least against it, then the cheapest, at the lowest such threshold."""
 
     def at(chain: Sequence[Scored], threshold: float) -> Scored:
-        credit, reach = chain[0].credit, [np.ones(len(counts), dtype=bool)]
+        credit, failed, reach = chain[0].credit, chain[0].failed, [np.ones(len(counts), dtype=bool)]
         for before, judge in pairwise(chain):
             reach.append(reach[-1] & (sure[before.name] < threshold))
             credit = np.where(reach[-1], judge.credit, credit)
+            failed = np.where(reach[-1], judge.failed, failed)
         cost = _total([judge.cost for judge in chain], [float(reached.mean()) for reached in reach])
         name = CASCADE + ", ".join(judge.name for judge in chain)
-        return Scored(name, _together(chain, cascade_threshold=threshold), credit, cost, False, reach[1] * 1.0)
+        return Scored(name, _together(chain, cascade_threshold=threshold), credit, failed, cost, False, reach[1] * 1.0)
 
     def tuned(chain: Sequence[Scored], items: Mask) -> Scored:
         seen = np.unique(np.concatenate([sure[judge.name][items] for judge in chain[:-1]]))

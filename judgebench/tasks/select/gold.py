@@ -56,6 +56,11 @@ class Gold:
         verdicts = self.verdicts(rater)
         return np.array([self._credit(verdicts.get(item), own) for item, own in self.labels.items()])
 
+    def failed(self, rater: Rater) -> NDArray[np.bool_]:
+        """For each item, whether the rater has no usable verdict."""
+        verdicts = self.verdicts(rater)
+        return np.array([verdicts.get(item) is None for item in self.labels])
+
     def mean(self, credit: Array) -> float:
         return float(np.average(credit, weights=self.counts))
 

@@ -16,7 +16,7 @@ from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Phrases, note, worded
 from judgebench.models.interface import Model
-from judgebench.pipeline import judge_setup
+from judgebench.pipeline.judges import check_model, prompt_file, questions_for
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.workload import Workload
 from judgebench.records import Judgment
@@ -27,6 +27,7 @@ from judgebench.tasks.select.gold import Gold, case_of_item, golds
 from judgebench.tasks.select.preset import FOLDER
 from judgebench.tasks.select.rewriting import Parts, Rewriter, diff, wording_of
 from judgebench.tasks.select.scoring import FEWEST_LABELLED, require_enough
+from judgebench.tasks.select.settings import SelectSettings
 
 # They say what to judge, or who does, and not how.
 _NOT_IN_A_RECIPE = {"pairs", "max_pairs", "against", "jury", "jury_weights", "cascade", "cascade_threshold"}
@@ -45,7 +46,7 @@ class LiveCandidates:
         self, run: Run, workload: Workload, base: JudgeSettings, labels: Sequence[Judgment], scratch: Path
     ) -> None:
         """Checks every candidate, and calls none."""
-        self._run, self._workload, self._scratch, self._select = run, workload, scratch, run.settings.select
+        self._run, self._workload, self._scratch, self._select = run, workload, scratch, run.options(SelectSettings)
         self.files: dict[str, str] = {}
         self.diffs: list[Example] = []
         self.set_aside: set[str] = set()
@@ -63,7 +64,7 @@ class LiveCandidates:
                 name = rename(member.display_name, member.traits())
                 own = text_verdicts_if_no_logprobs(member, prompts) if len(members) > 1 else prompts
                 judge = Judge(name, member.traits(), model, own, run.settings.seed, member.effective_price)
-                judge_setup.check_model(judge)
+                check_model(judge)
                 recipe = Recipe((member.model_dump(mode="json") | {"label": name},), keys)
                 entrants.append(Entrant(judge, recipe, cases))
         names = names_of([entrant.recipe for entrant in entrants])
@@ -101,18 +102,16 @@ class LiveCandidates:
             select.prompts or [base.prompts], select.rubrics or [base.rubric], remedies
         ):
             changed = base.changed(prompts=prompts, rubric=rubric, **remedy)
-            with checking("judge"):
+            with checking(JudgeSettings, "judge"):
                 found.append(self._prompt_set(JudgeSettings.model_validate(dict(changed))))
         return found
 
     def _prompt_set(self, settings: JudgeSettings) -> PromptSet:
-        return PromptSet(settings, self._workload.language, judge_setup.prompt_file(settings, self._workload))
+        return PromptSet(settings, self._workload.language, prompt_file(settings, self._workload))
 
     def _cases(self, prompts: PromptSet, labels: Sequence[Judgment]) -> list[Case]:
         answers, settings = self._workload.answers, prompts.settings
-        questions = judge_setup.questions_for(
-            prompts, self._run, self._workload, {n: True for a in answers for n in a.extras}
-        )
+        questions = questions_for(prompts, self._run, self._workload, {n: True for a in answers for n in a.extras})
         if not settings.compares:
             return voted_on(single_cases(questions, answers), labels)
         pairs = list(combinations(sorted({answer.model for answer in answers}), 2))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from judgebench.analysis.estimator import to_estimate
 from judgebench.analysis.figures import (
     AGREEMENT_GAP,
@@ -17,7 +19,7 @@ from judgebench.messages import Phrases, note, some_of
 from judgebench.models.prices import dollars
 from judgebench.records import Estimate
 from judgebench.report.numbers import figure
-from judgebench.report.result import RunResult, Table
+from judgebench.report.result import Measured, Section, Table
 from judgebench.stats.bootstrap import Interval
 from judgebench.stats.means import RATE_SCALE, difference_interval, mean_interval
 from judgebench.tasks.select.choice import FOLDS, Choice, gap, totals
@@ -28,49 +30,57 @@ from judgebench.tasks.select.preset import FOLDER, preset_files
 _MOST_RIVALS = 3
 
 
-def add_choice(
-    result: RunResult, choice: Choice, gold: Gold, failed: dict[str, int], tolerance: float, seed: int
-) -> None:
-    say, labels = Phrases(result.language), int(gold.counts.sum())
-    held_out = replace(to_estimate(HELD_OUT_AGREEMENT, {}, choice.held_out, labels), chance=gold.chance)
-    result.estimates.append(held_out)
-    ranked = sorted(choice.field, key=lambda scored: -gold.mean(scored.credit))
-    for scored in ranked:
-        result.estimates += _estimates(scored, choice.best, gold, failed.get(scored.name, 0), seed)
-    result.info |= {
-        "chosen": choice.chosen.name,
-        "best": choice.best.name,
-        "labels_of": gold.of,
-        "tolerance": tolerance,
-    }
-    result.lead += _findings(choice, held_out, gold, tolerance, say)
-    columns = [say(f"select_column_{name}") for name in ("candidate", "agreement", "gap", "cost", "failed")]
-    notes = [say(f"select_scored_{gold.of}"), say("select_table_note")]
-    rows = [_row(result, scored, choice, say) for scored in ranked]
-    result.tables.append(Table(say("select_title", labels=labels, questions=len(gold.questions)), columns, rows, notes))
+class Selection(BaseModel):
+    """What summary.json keeps of a choice."""
+
+    chosen: str
+    best: str
+    labels_of: str
+    tolerance: float
+    cascade_threshold: float | None = None
+
+
+def _ranked(choice: Choice, gold: Gold) -> list[Scored]:
+    return sorted(choice.field, key=lambda scored: -gold.mean(scored.credit))
+
+
+def choice_estimates(choice: Choice, gold: Gold, seed: int) -> Iterator[Estimate]:
+    yield replace(to_estimate(HELD_OUT_AGREEMENT, {}, choice.held_out, int(gold.counts.sum())), chance=gold.chance)
+    for scored in _ranked(choice, gold):
+        yield from _estimates(scored, choice.best, gold, seed)
+
+
+def choice_section(result: Measured, choice: Choice, gold: Gold, tolerance: float, folder: Path) -> Section:
+    say, ranked = Phrases(result.language), _ranked(choice, gold)
+    (held_out,) = result.find(HELD_OUT_AGREEMENT)
+    lead, files = list(_findings(choice, held_out, gold, tolerance, say)), preset_files("chosen", choice.chosen.recipe)
+    kept = Selection(chosen=choice.chosen.name, best=choice.best.name, labels_of=gold.of, tolerance=tolerance)
     for cascade in (scored for scored in ranked if scored.escalated is not None):
-        threshold = result.info["cascade_threshold"] = cascade.recipe.keys["cascade_threshold"]
+        kept.cascade_threshold = cascade.recipe.keys["cascade_threshold"]
         (estimate,) = result.find(CANDIDATE_AGREEMENT, rater=cascade.name)
         agreement = CANDIDATE_AGREEMENT.written(estimate.value)
-        result.lead.append(say("select_cascade", name=cascade.name, threshold=threshold, agreement=agreement))
-        result.files |= preset_files("cascade", cascade.recipe)
-    result.files |= preset_files("chosen", choice.chosen.recipe)
+        lead.append(say("select_cascade", name=cascade.name, threshold=kept.cascade_threshold, agreement=agreement))
+        files |= preset_files("cascade", cascade.recipe)
     if choice.chosen.recipe.guessed:
-        models = choice.chosen.recipe.models
-        note("preset_guessed", names=some_of(str(model["label"]) for model in models))
+        note("preset_guessed", names=some_of(str(model["label"]) for model in choice.chosen.recipe.models))
     if unpriced := [scored.name for scored in choice.field if scored.cost is None]:
         note("candidates_unpriced", names=some_of(unpriced))
+    table = Table(
+        say("select_title", labels=held_out.n, questions=len(gold.questions)),
+        [say(f"select_column_{name}") for name in ("candidate", "agreement", "gap", "cost", "failed")],
+        [_row(result, scored, choice, say) for scored in ranked],
+        [say(f"select_scored_{gold.of}"), say("select_table_note")],
+    )
+    command = f"judgebench --config-dir {shlex.quote(str(folder / FOLDER))} experiment=chosen"
+    details = kept.model_dump(exclude_none=True)
+    return Section(lead=lead, tables=[table], files=files, details=details, next_command=command)
 
 
-def next_command(folder: Path) -> str:
-    return f"judgebench --config-dir {shlex.quote(str(folder / FOLDER))} experiment=chosen"
-
-
-def _estimates(scored: Scored, best: Scored, gold: Gold, failed: int, seed: int) -> Iterator[Estimate]:
+def _estimates(scored: Scored, best: Scored, gold: Gold, seed: int) -> Iterator[Estimate]:
     by: dict[str, str | int] = {"rater": scored.name}
     labels = int(gold.counts.sum())
     agreement = mean_interval(totals(scored.credit, gold), RATE_SCALE, seed)
-    yield replace(to_estimate(CANDIDATE_AGREEMENT, by, agreement, labels, failed), chance=gold.chance)
+    yield replace(to_estimate(CANDIDATE_AGREEMENT, by, agreement, labels, int(scored.failed.sum())), chance=gold.chance)
     if scored is not best:
         behind = difference_interval(totals(scored.credit - best.credit, gold), 1.0, seed)
         yield to_estimate(AGREEMENT_GAP, by | {"other": best.name}, behind, labels)
@@ -85,7 +95,7 @@ def _estimates(scored: Scored, best: Scored, gold: Gold, failed: int, seed: int)
         )
 
 
-def _row(result: RunResult, scored: Scored, choice: Choice, say: Phrases) -> list[str]:
+def _row(result: Measured, scored: Scored, choice: Choice, say: Phrases) -> list[str]:
     (agreement,), behind = (result.find(each, rater=scored.name) for each in (CANDIDATE_AGREEMENT, AGREEMENT_GAP))
     return [
         say("select_marked", name=scored.name) if scored is choice.chosen else scored.name,

@@ -1,10 +1,13 @@
 """task=select: choose among judges by people's labels."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, ClassVar
 
 from judgebench.analysis.estimator import Estimator
+from judgebench.analysis.figures import HELD_OUT_AGREEMENT
 from judgebench.analysis.style import answer_styles
 from judgebench.analysis.summary import about_the_rater
 from judgebench.benchmarks.base import RELEASED
@@ -12,71 +15,111 @@ from judgebench.data.judgments.mark_rows import UNNAMED_MODEL
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.settings import JudgeSettings
-from judgebench.messages import Phrases, note, notes_once, some_of, worded
-from judgebench.pipeline.labels import labels_identity, load_labels, on_questions
+from judgebench.messages import Phrases, note, some_of, worded
+from judgebench.pipeline.estimate import measured
+from judgebench.pipeline.labels import labels_setup, on_questions
+from judgebench.pipeline.prepare import prepare_recorded
+from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.task import Task
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Judgment
-from judgebench.report.result import RunResult
-from judgebench.tasks.analyze import recorded_workload
+from judgebench.report.result import Evidence, Example, Measured, RunResult, Section
 from judgebench.tasks.select.candidates import Candidate
+from judgebench.tasks.select.charts import CHARTS
 from judgebench.tasks.select.choice import choose
 from judgebench.tasks.select.combinations import methods
 from judgebench.tasks.select.gold import Gold
 from judgebench.tasks.select.live import LiveCandidates
-from judgebench.tasks.select.outcome import add_choice, next_command
+from judgebench.tasks.select.outcome import choice_estimates, choice_section
 from judgebench.tasks.select.recorded import recorded_candidates
 from judgebench.tasks.select.scoring import gold_for, on_shared_items, priced
+from judgebench.tasks.select.settings import SelectSettings
 
 
-@notes_once()
-def execute(run: Run) -> RunResult:
-    settings, select = _with_the_benchmarks_votes(run.settings), run.settings.select
-    recorded = load_labels(settings)
-    workload = recorded_workload(settings, recorded)
-    run.speak(workload.language)
-    rows = without_stale_labels(on_questions(recorded.judgments, workload), workload.answers, recorded.answers)
-    labels = _labels(rows, workload)
-    candidates = recorded_candidates(rows, own_files(settings.judgments)) if settings.judgments else []
-    identity = workload.identity() | labels_identity(rows)
-    result = workload.result(workload.answers)
-    cascade, set_aside = list(select.cascade), set[str]()
+class Select(Task):
+    Options = SelectSettings
+    charts: ClassVar = CHARTS
+    keys_need_it = True
+
+    @classmethod
+    def adapt(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Recorded judges go by their own names, and need no preset."""
+        judge = values.get("judge")
+        if not (values.get("judgments") and isinstance(judge, dict) and judge.get("cascade")):
+            return values
+        select = values.get("select", {}) | {"cascade": judge["cascade"]}
+        return values | {"judge": judge | {"cascade": []}, "select": select}
+
+    def execute(self, run: Run) -> RunResult:
+        settings = _with_the_benchmarks_votes(run.settings)
+        workload, recorded = prepare_recorded(run, settings)
+        rows = without_stale_labels(recorded.judgments, workload.answers, recorded.answers)
+        labels = _labels(rows, workload)
+        contest = _judged(run, settings, workload, rows, labels)
+        judgments = [*(judgment for candidate in contest.candidates for judgment in candidate.judgments), *labels]
+        evidence = workload.evidence(workload.answers, judgments=judgments)
+        if run.caller.stopped_by or settings.dry_run:
+            result, section = measured(evidence, (), ()), Section(lead=[Phrases(evidence.language)("select_stopped")])
+        else:
+            result, section = _choose(run, evidence, contest)
+        section = replace(section, files={**contest.files, **section.files}, examples=contest.diffs, charts=CHARTS)
+        return publish(run, worded("name_of_selection", count=len(contest.candidates)), result, section)
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """The candidates with their verdicts, and the labels that they are scored by."""
+
+    candidates: Sequence[Candidate]
+    gold: Gold
+    # The names of a cascade's members, if one is asked for.
+    cascade: Sequence[str]
+    # What tuning on the labels used and made.
+    set_aside: Collection[str] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
+    diffs: Sequence[Example] = ()
+
+
+def _judged(
+    run: Run, settings: RunSettings, workload: Workload, rows: Sequence[Judgment], labels: Sequence[Judgment]
+) -> _Contest:
+    select = run.options(SelectSettings)
+    recorded = recorded_candidates(rows, own_files(settings.judgments)) if settings.judgments else []
+    setup = workload.setup() | labels_setup(rows)
     if settings.judgments and not any((select.judges, select.prompts, select.rubrics, select.remedies, select.rewrite)):
-        run.begin(identity, select.model_dump(mode="json"))
-        gold = gold_for(candidates, labels)
+        run.begin(setup, select.model_dump(mode="json"))
+        contest = _Contest(recorded, gold_for(recorded, labels), select.cascade)
+    elif not workload.answers:
+        raise InputError(worded("candidates_need_answers"))
     else:
-        if not workload.answers:
-            raise InputError(worded("candidates_need_answers"))
         with TemporaryDirectory() as scratch:
             live = LiveCandidates(run, workload, _judge_for(labels, settings), labels, Path(scratch))
-            _check_names([*live.entrants, *(c.name for c in candidates)], cascade := cascade or live.cascade)
-            run.begin(identity, [select.model_dump(mode="json"), [e.judge.traits for e in live.entrants.values()]])
+            cascade = select.cascade or live.cascade
+            _check_names([*live.entrants, *(candidate.name for candidate in recorded)], cascade)
+            run.begin(setup, [select.model_dump(mode="json"), [e.judge.traits for e in live.entrants.values()]])
             plain = live.judged()
-            gold = gold_for([*candidates, *plain], labels)
-            candidates += [*plain, *live.tuned(plain, gold)]
-        result.files, result.examples, set_aside = live.files, live.diffs, live.set_aside
-    _check_names([candidate.name for candidate in candidates], cascade)
-    result.judgments = [*(judgment for candidate in candidates for judgment in candidate.judgments), *labels]
-    if run.caller.stopped_by:
-        result.lead.append(Phrases(result.language)("select_stopped"))
-    elif not settings.dry_run:
-        _choose(result, *on_shared_items(priced(candidates, select.costs), gold, set_aside), cascade, run)
-    return run.finish(result, worded("name_of_selection", count=len(candidates)))
+            gold = gold_for([*recorded, *plain], labels)
+            candidates = [*recorded, *plain, *live.tuned(plain, gold)]
+        contest = _Contest(candidates, gold, cascade, live.set_aside, live.files, live.diffs)
+    _check_names([candidate.name for candidate in contest.candidates], contest.cascade)
+    return contest
 
 
-def _choose(result: RunResult, candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str], run: Run) -> None:
-    tolerance, seed = run.settings.select.tolerance, run.settings.seed
-    _check_names([candidate.name for candidate in candidates], cascade)
-    choice = choose(methods(candidates, gold, cascade), gold, tolerance, seed)
-    if cascade and all(scored.escalated is None for scored in choice.field):
+def _choose(run: Run, evidence: Evidence, contest: _Contest) -> tuple[Measured, Section]:
+    select, seed = run.options(SelectSettings), run.settings.seed
+    candidates, gold = on_shared_items(priced(contest.candidates, select.costs), contest.gold, contest.set_aside)
+    _check_names([candidate.name for candidate in candidates], contest.cascade)
+    choice = choose(methods(candidates, gold, contest.cascade), gold, select.tolerance, seed)
+    if contest.cascade and all(scored.escalated is None for scored in choice.field):
         note("no_cascade_of_grades")
-    failed = {c.name: sum(verdict is None for verdict in gold.verdicts(c.rater).values()) for c in candidates}
-    add_choice(result, choice, gold, failed, tolerance, seed)
+    estimates = list(choice_estimates(choice, gold, seed))
     for chosen in (candidate for candidate in candidates if candidate.name == choice.chosen.name):
-        result.rater = chosen.name
-        result.estimates += about_the_rater(chosen.rater, answer_styles(result.answers), Estimator(seed))
-    result.next_command = next_command(run.folder.path)
+        evidence = replace(evidence, rater=chosen.name)
+        estimates += about_the_rater(chosen.rater, answer_styles(evidence.answers), Estimator(seed))
+    result = measured(evidence, estimates, [HELD_OUT_AGREEMENT])
+    return result, choice_section(result, choice, gold, select.tolerance, run.folder.path)
 
 
 def _with_the_benchmarks_votes(settings: RunSettings) -> RunSettings:

@@ -1,57 +1,146 @@
-"""A sweep as cells: one model's observations under one setting, with its seeds pooled."""
+"""A sweep as cells: one figure of one player under one setting, as its job stored it, with seeds pooled."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import fmean
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
-from judgebench.analysis.factors import PLAYER
-from judgebench.analysis.figures import Figure
-from judgebench.analysis.standings import ItemKey, paired, per_item
+from judgebench.analysis.figures import DIFFERENCE, SWEEP_RESULT, Figure, figure_of, unit_of
+from judgebench.analysis.raters import Rater
+from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
+from judgebench.messages import notes_dropped
+from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Estimate
 from judgebench.stats.means import RATE_SCALE
 from judgebench.tasks.sweep.jobs import Job
 
 Setting = dict[str, str]
+# The factor of a job's own models, where it judges several.
+PLAYER = "player"
 # These change the draw and not the thing measured, so their jobs are replicates.
 SEEDS = ("seed", "generation.seed")
+_PLAYER_KEYS = ("model", "generation", "answers", PLAYER)
+_QUESTION_KEYS = ("benchmark", "questions", "question", "limit", "max_turns", "task", *SEEDS)
+
+
+def changes_the_player(factor: str) -> bool:
+    return factor.partition(".")[0] in _PLAYER_KEYS and factor not in SEEDS
+
+
+def changes_the_questions(factor: str) -> bool:
+    return factor.partition(".")[0] in _QUESTION_KEYS
+
+
+def described(setting: Iterable[tuple[str, str]]) -> str:
+    return " ".join(f"{key}={value}" for key, value in setting)
 
 
 @dataclass(frozen=True)
 class Cell:
     setting: Setting
     jobs: Sequence[Job]
-    measure: Figure
-    observations: Sequence[Observation]
+    estimate: Estimate
+    # False for a figure beside the headline's, and for a baseline. Those are stored, and in no table or ranking.
+    leads: bool
+    # What the figure is the mean of. Empty if it is not a plain mean, as a benchmark's own need not be.
+    observations: Sequence[Observation] = ()
+    # Whom it played, where the judge compares.
+    opponents: Hashable = None
+
+    @property
+    def measure(self) -> Figure:
+        return unit_of(self.estimate)
+
+    @property
+    def about_a_judge(self) -> bool:
+        return "model" not in self.estimate.by
+
+    @property
+    def conditions(self) -> Hashable:
+        """Two players can be ranked only under the same."""
+        info = self.jobs[0].info
+        # Observations are paired on the questions that they share, but a stored figure is of all of its own.
+        questions = None if self.observations else info.questions_hash
+        judge = frozenset(info.judge_traits.items()) or info.judge
+        return questions if self.about_a_judge else (questions, judge, info.mode, self.opponents)
 
     @cached_property
     def items(self) -> Mapping[ItemKey, Observation]:
         return per_item(self.observations)
 
+    @property
+    def result(self) -> Estimate:
+        by: By = {"of": self.measure.name, **{f"set.{key}": value for key, value in self.setting.items()}}
+        return replace(self.estimate, name=SWEEP_RESULT.name, by=by)
+
     def without(self, *factors: str) -> frozenset[tuple[str, str]]:
         return frozenset(entry for entry in self.setting.items() if entry[0] not in factors)
 
 
-def cells_of(jobs: Sequence[Job]) -> list[Cell]:
-    found = []
-    for job in jobs:
-        if job.rater is None:
-            continue
-        setting, own = {key: value for key, value in job.varied.items() if key not in SEEDS}, job.info.get("model")
-        for model, observations in job.rater.standings.items():
-            if own in (None, model):
-                found.append(
-                    Cell(
-                        setting if own else setting | {PLAYER: model},
-                        [job],
-                        replace(job.rater.measure, scale=job.rater.scale),
-                        observations,
-                    )
-                )
-    return [
-        replace(same[0], jobs=[c.jobs[0] for c in same], observations=[o for c in same for o in c.observations])
-        for same in grouped(found, lambda cell: cell.without()).values()
-    ]
+def cells_of(jobs: Sequence[Job], estimator: Estimator) -> list[Cell]:
+    cells = [cell for job in jobs if job.run and not job.error for cell in _cells(job, job.run)]
+    replicates = grouped(cells, lambda cell: (cell.without(*SEEDS), cell.measure))
+    return [cell for same in replicates.values() for cell in _pooled(same, estimator)]
+
+
+def _cells(job: Job, run: StoredRun) -> Iterator[Cell]:
+    if run.headline is None or figure_of(run.headline) is DIFFERENCE:
+        return
+    if not (standings := run.standings()):
+        yield Cell(dict(job.varied), [job], run.headline, leads=True)
+        return
+    with notes_dropped():
+        rater = _with_questions_apart(run.rater)
+    beside = run.estimates.find(rater.measure, **rater.by) if rater and rater.measure.name != run.headline.name else []
+    baseline = _baseline(run, rater)
+    for estimate in (*standings.values(), *beside):
+        model = str(estimate.by["model"])
+        if run.info.model in (None, model):
+            yield Cell(
+                {**job.varied} if run.info.model else {**job.varied, PLAYER: model},
+                [job],
+                estimate,
+                leads=estimate.name == run.headline.name and model != baseline,
+                observations=rater.observations(figure_of(estimate)).get(model, ()) if rater else (),
+                opponents=_opponents(rater, baseline) if rater and rater.compares else None,
+            )
+
+
+def _with_questions_apart(rater: Rater | None) -> Rater | None:
+    """Two sets of questions may use the same ids. The ids keep their order, on which resampling depends."""
+    if rater is None:
+        return None
+    own = [j.on(question_id=f"{j.question_id}\x01{j.question_hash}") for j in rater.judgments]
+    return Rater(rater.name, rater.mode, own)
+
+
+def _baseline(run: StoredRun, rater: Rater | None) -> str | None:
+    """The model that every other played. Its own win rate is against other opponents, so it is not ranked."""
+    if rater is None or not rater.compares:
+        return None
+    in_all = set.intersection(*({vote.model, vote.opponent} for vote in rater.votes)) - {run.info.model}
+    return in_all.pop() if len(in_all) == 1 else run.info.baseline
+
+
+def _opponents(rater: Rater, baseline: str | None) -> Hashable:
+    """By their traits, as a name may change with the job's other models."""
+    traits = {j.model: j.model_traits for j in rater.judgments}
+    traits |= {j.opponent: j.opponent_traits for j in rater.judgments if j.opponent}
+    return frozenset(frozenset(own.items()) or name for name, own in traits.items() if baseline in (None, name))
+
+
+def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
+    first = same[0]
+    setting = {key: value for key, value in first.setting.items() if key not in SEEDS}
+    if len(same) == 1:
+        return [replace(first, setting=setting)]
+    if not first.observations or len({cell.conditions for cell in same}) > 1:
+        return same
+    rows = [row for cell in same for row in cell.observations]
+    estimate = next(estimator.means(first.measure, first.estimate.by, rows))
+    jobs = [job for cell in same for job in cell.jobs]
+    return [replace(first, setting=setting, jobs=jobs, estimate=estimate, observations=rows)]
 
 
 def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:
@@ -60,8 +149,31 @@ def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:
     return {factor: [level for _, level in own] for factor, own in grouped(entries, lambda entry: entry[0]).items()}
 
 
-def paired_gap(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator) -> Estimate | None:
-    """First less second over all the pairs of cells, with the question as the unit."""
-    low, high = pairs[0][0].measure.scale or RATE_SCALE
-    rows = [row for first, second in pairs for row in paired(first.items, second.items)]
-    return next(estimator.differences(by | {"of": pairs[0][0].measure.name}, rows, widest=high - low), None)
+def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator) -> Estimate | None:
+    """First less second over all the pairs of cells. None if they share no question."""
+    measure = pairs[0][0].measure
+    if all(cell.observations for pair in pairs for cell in pair):
+        low, high = measure.scale or RATE_SCALE
+        rows = [row for first, second in pairs for row in paired(first.items, second.items)]
+        return next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
+    gaps = [
+        unpaired_difference(first.estimate, second.estimate, by)
+        for first, second in pairs
+        if first.jobs[0].info.questions_hash == second.jobs[0].info.questions_hash
+    ]
+    return _averaged(gaps) if gaps else None
+
+
+def _averaged(gaps: Sequence[Estimate]) -> Estimate:
+    """Gaps on the same questions may move as one, so their mean is taken to be no surer than each."""
+    lows, highs = [gap.low for gap in gaps if gap.low is not None], [gap.high for gap in gaps if gap.high is not None]
+    complete = len(lows) == len(gaps)
+    return replace(
+        gaps[0],
+        value=fmean(gap.value for gap in gaps),
+        low=fmean(lows) if complete else None,
+        high=fmean(highs) if complete else None,
+        n=sum(gap.n for gap in gaps),
+        failed=sum(gap.failed for gap in gaps),
+        bounds=gaps[0].bounds if len(gaps) == 1 else None,
+    )

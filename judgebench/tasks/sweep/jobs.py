@@ -2,22 +2,16 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from pydantic import TypeAdapter
-
-from judgebench.analysis.raters import Rater
-from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import JUDGMENTS, SUMMARY, RunFolder
-from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import notes_dropped, worded
-from judgebench.records import Estimate
+from judgebench.messages import worded
+from judgebench.pipeline.stored_run import StoredRun
+from judgebench.records import RunInfo
 
 FAILURE = "failure.json"
 _JOB_FOLDER = re.compile(r"(\d+)(_.*)?")
@@ -29,64 +23,66 @@ class Job:
     folder: Path
     # The value of each swept key.
     varied: Mapping[str, str]
-    # The "run" object of its summary.json.
-    info: Mapping[str, Any] = field(default_factory=dict)
-    estimates: Sequence[Estimate] = ()
+    # Which start of the sweep it is from.
+    part_of: str | None
+    # None if it stopped before it had a result.
+    run: StoredRun | None = None
     # Why it has no result to count.
     error: str | None = None
 
     @property
+    def info(self) -> RunInfo:
+        return self.run.info if self.run else RunInfo()
+
+    @property
+    def state(self) -> str:
+        """`finished`, `failed`, or its gate's state as `gate_passed` and so on."""
+        return "failed" if self.error else f"gate_{self.info.gate}" if self.info.gate else "finished"
+
+    @property
+    def has_verdicts(self) -> bool:
+        return is_ours(self.folder / JUDGMENTS)
+
+    @property
     def judged_answers(self) -> bool:
-        return self.info.get("task") in ("evaluate", "analyze") and is_ours(self.folder / JUDGMENTS)
-
-    @cached_property
-    def rater(self) -> Rater | None:
-        """Its own judge. Read alone, since jobs read together would have their equal names told apart."""
-        if self.error or not self.judged_answers:
-            return None
-        with notes_dropped():
-            judgments = load_recorded([self.folder / JUDGMENTS], [], FileSettings()).judgments
-        own = [j for j in judgments if (j.rater, j.mode) == (self.info.get("judge"), self.info.get("mode"))]
-        # Two benchmarks may use the same ids.
-        own = [j.on(question_id=f"{j.question_id}~{j.question_hash}") for j in own if j.question_id is not None]
-        return Rater(own[0].rater, own[0].mode, own) if own else None
+        return self.info.task in ("evaluate", "analyze") and self.has_verdicts
 
 
-def record_failure(folder: Path, varied: Sequence[str], error: str | None) -> None:
-    """A job may fail before it has a summary, and in another process. With no error, clears an earlier record."""
-    if error is None:
-        (folder / FAILURE).unlink(missing_ok=True)
-    else:
-        RunFolder(folder).write_json(FAILURE, {"varied": dict(each.split("=", 1) for each in varied), "error": error})
+def holds_a_finished_run(folder: Path) -> bool:
+    return RunFolder(folder).recorded("status") == "finished"
+
+
+def record_failure(folder: Path, varied: Mapping[str, str], error: str, sweep: str) -> None:
+    """A job may fail before it has a summary, and in another process."""
+    RunFolder(folder).write_json(FAILURE, {"varied": varied, "error": error, "part_of": sweep})
 
 
 def read_jobs(root: Path) -> list[Job]:
-    """In their order. Where a sweep was run again with more values, a setting's latest job stands for it."""
+    """In their order. Where a sweep was run again with more values, a setting's latest result stands for it."""
     folders = [path for path in root.iterdir() if _JOB_FOLDER.fullmatch(path.name)] if root.is_dir() else []
-    records = [
-        found for path in folders if (found := next(filter(Path.is_file, (path / FAILURE, path / SUMMARY)), None))
-    ]
-    jobs = (_job(record) for record in sorted(records, key=lambda record: record.stat().st_mtime_ns))
+    records = sorted(filter(None, map(_record, folders)), key=lambda record: record.stat().st_mtime_ns)
+    jobs = sorted(map(_job, records), key=lambda job: job.run is not None)
     latest = {frozenset(job.varied.items()) or job.folder: job for job in jobs}
     return sorted(latest.values(), key=lambda job: (int(job.folder.name.partition("_")[0]), job.folder.name))
 
 
+def _record(folder: Path) -> Path | None:
+    names = [SUMMARY] if holds_a_finished_run(folder) else [FAILURE, SUMMARY]
+    return next((folder / name for name in names if (folder / name).is_file()), None)
+
+
 def _job(record: Path) -> Job:
     folder = record.parent
-    try:
-        if record.name == FAILURE:
+    if record.name == FAILURE:
+        try:
             failure = json.loads(record.read_bytes())
-            return Job(folder, dict(failure["varied"]), error=str(failure["error"]))
-        summary = RunFolder(folder).summary()
-        info = summary["run"]
-        # Before jobs recorded what was varied, it began their name.
-        varied = info.get("varied") or dict(_VARIED.findall(info.get("name", "").partition(" | ")[0]))
-        error = (
-            None
-            if info["status"] == "finished"
-            else [worded("job_status", status=info["status"]), *summary.get("notes", ())][-1]
-        )
-        estimates = TypeAdapter(list[Estimate]).validate_python(summary["estimates"])
-        return Job(folder, varied, info, estimates, error)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(worded("job_record_damaged", record=record)) from error
+            return Job(folder, dict(failure["varied"]), failure.get("part_of"), error=str(failure["error"]))
+        except (ValueError, KeyError, TypeError) as damage:
+            raise InputError(worded("summary_damaged", folder=record)) from damage
+    run = StoredRun(folder)
+    info = run.info
+    # Before jobs recorded what was varied, it began their name.
+    varied = info.varied or dict(_VARIED.findall(info.name.partition(" | ")[0]))
+    # A failed run's last note is its cause.
+    error = None if info.status == "finished" else [worded("job_status", status=info.status), *run.notes][-1]
+    return Job(folder, varied, info.part_of, None if info.status == "started" else run, error)

@@ -1,102 +1,154 @@
 """Who is best over a whole sweep, and whether its judges, modes and languages agree on the order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
-from judgebench.analysis.estimator import Estimator, grouped, question_totals
-from judgebench.analysis.factors import changes_the_player, described
+from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.analysis.figures import Figure
-from judgebench.analysis.multiplicity import adjusted, is_above, pairs_of
+from judgebench.analysis.multiplicity import adjusted, pairs_of
+from judgebench.analysis.ranking import in_order, is_shown_ahead
 from judgebench.analysis.standings import mirrored
 from judgebench.messages import Phrases, some_of
-from judgebench.records import Estimate
-from judgebench.tasks.sweep.cells import Cell, levels_of, paired_gap
+from judgebench.records import Estimate, Estimates
+from judgebench.tasks.sweep.cells import (
+    Cell,
+    changes_the_player,
+    changes_the_questions,
+    described,
+    gap_between,
+    levels_of,
+)
 
 # A set-up is everything but the player.
 SetUp = tuple[tuple[str, str], ...]
 _MOST_ORDERS_SHOWN = 4
 
 
-class Rankings:
-    def __init__(self, cells: Sequence[Cell], estimator: Estimator) -> None:
-        self._estimator = estimator
-        varying = [factor for factor, levels in levels_of(cells).items() if len(levels) > 1]
-        self._players = [factor for factor in varying if changes_the_player(factor)]
-        self._others = [factor for factor in varying if not changes_the_player(factor)]
-        fields = grouped(cells, lambda cell: tuple((key, cell.setting.get(key, "-")) for key in self._others))
-        self._fields: dict[SetUp, dict[str, Cell]] = {
-            set_up: {self._player(cell): cell for cell in sorted(own, key=_mean, reverse=True)}
-            for set_up, own in fields.items()
-            if len(own) > 1
-        }
+@dataclass(frozen=True)
+class Field:
+    """Players under one set-up, judged in the same way."""
 
-    def _player(self, cell: Cell) -> str:
-        entries = [(key, cell.setting[key]) for key in self._players if key in cell.setting]
+    set_up: SetUp
+    measure: Figure
+    # By player, best first.
+    cells: Mapping[str, Cell]
+
+    def level(self, player: str) -> float:
+        return round(self.cells[player].estimate.value, 9)
+
+    @property
+    def ahead(self) -> set[tuple[str, str]]:
+        return {(one, other) for one, other in combinations(self.cells, 2) if self.level(one) != self.level(other)}
+
+    @property
+    def order(self) -> str:
+        return " > ".join(" = ".join(equal) for equal in grouped(self.cells, self.level).values())
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The players of one figure, over all its set-ups."""
+
+    measure: Figure
+    order: list[str]
+    # The leader and those that it is not shown to beat. Empty if there is no ranking.
+    tied: list[str]
+    # Pairs that share no set-up or no question.
+    apart: list[tuple[str, str]]
+
+
+class Rankings:
+    """Of cells that are all about models, or all about judges."""
+
+    def __init__(self, cells: Sequence[Cell], estimator: Estimator) -> None:
+        self.cells, self._estimator = cells, estimator
+        varying = [factor for factor, levels in levels_of(cells).items() if len(levels) > 1]
+        if cells[0].about_a_judge:
+            self.player_factors = [factor for factor in varying if not changes_the_questions(factor)]
+        else:
+            self.player_factors = [factor for factor in varying if changes_the_player(factor)]
+        self.other_factors = [factor for factor in varying if factor not in self.player_factors]
+        self.fields = [
+            Field(self.set_up(own[0]), own[0].measure, {self.player(cell): cell for cell in _best_first(own)})
+            for own in grouped(cells, self._field_key).values()
+        ]
+
+    def _field_key(self, cell: Cell) -> Hashable:
+        return self.set_up(cell), cell.measure, cell.conditions
+
+    def set_up(self, cell: Cell) -> SetUp:
+        return tuple((key, cell.setting.get(key, "-")) for key in self.other_factors)
+
+    def player(self, cell: Cell) -> str:
+        entries = [(key, cell.setting[key]) for key in self.player_factors if key in cell.setting]
         return entries[0][1] if len(entries) == 1 and "." not in entries[0][0] else described(entries)
 
-    def best(self) -> Iterator[tuple[Figure, list[str], list[str]]]:
-        """For each measure, over all its set-ups: the players in order, and those that are tied for best."""
-        for measure, fields in grouped(self._fields.values(), lambda own: next(iter(own.values())).measure).items():
-            gaps = self._gaps(fields)
-            players = list(dict.fromkeys(player for own in fields for player in own))
-            # By mean gap and not by mean, in case a player's job failed in a harsh set-up.
-            order = sorted(players, key=lambda p: -sum(gap.value for pair, gap in gaps.items() if pair[0] == p))
-            beaten = {other for (one, other), gap in gaps.items() if one == order[0] and is_above(gap)}
-            yield measure, order, [player for player in order if player not in beaten]
+    @cached_property
+    def standings(self) -> list[Standing]:
+        by_measure = grouped((field for field in self.fields if field.measure.direction), lambda field: field.measure)
+        standings = (self._standing(measure, fields) for measure, fields in by_measure.items())
+        return [standing for standing in standings if len(standing.order) > 1]
 
-    def _gaps(self, fields: Sequence[Mapping[str, Cell]], copies: int = 1) -> dict[tuple[str, str], Estimate]:
-        players, found = sorted({player for own in fields for player in own}), {}
+    def _standing(self, measure: Figure, fields: Sequence[Field]) -> Standing:
+        gaps, order = self.gaps(fields), list(dict.fromkeys(player for field in fields for player in field.cells))
+        if apart := [pair for pair in combinations(order, 2) if pair not in gaps]:
+            return Standing(measure, order, [], apart)
+        if len(fields) > 1:
+            # By mean gap and not by mean, in case a player's job failed in a harsh set-up.
+            sign = 1 if measure.direction == "lower" else -1
+            order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
+        tied = [player for player in order if player == order[0] or not is_shown_ahead(gaps[order[0], player])]
+        return Standing(measure, order, tied, [])
+
+    def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
+        players, gaps = sorted({player for field in fields for player in field.cells}), {}
         for one, other in combinations(players, 2):
-            pairs = [(own[one], own[other]) for own in fields if one in own and other in own]
-            if pairs and (gap := paired_gap(pairs, {"model": one, "opponent": other}, self._estimator)):
-                found[one, other] = gap
-        gaps = dict(zip(found, adjusted(list(found.values()), copies * pairs_of(len(players))), strict=True))
+            pairs = [(field.cells[one], field.cells[other]) for field in fields if {one, other} <= field.cells.keys()]
+            if pairs and (gap := gap_between(pairs, {"model": one, "opponent": other}, self._estimator)):
+                gaps[one, other] = gap
+        gaps = dict(zip(gaps, adjusted(list(gaps.values()), copies * pairs_of(len(players))), strict=True))
         return gaps | {(other, one): mirrored(gap) for (one, other), gap in gaps.items()}
 
     def sentences(self, say: Phrases) -> Iterator[str]:
-        for measure, order, tied in self.best():
-            values = {"measure": measure.title(say.language), "order": " > ".join(order), "models": some_of(tied, 20)}
-            yield say("tied" if len(tied) > 1 else "winner", **values)
-        if len(self._fields) > 1:
-            yield self._agreement(say)
+        for each in self.standings:
+            measure = each.measure.title(say.language)
+            if each.apart:
+                pairs = (say("pair", one=one, other=other) for one, other in each.apart)
+                yield say("unranked", measure=measure, pairs=some_of(pairs, 4))
+            else:
+                key = "tied" if len(each.tied) > 1 else "winner"
+                yield say(key, measure=measure, order=" > ".join(each.order), models=some_of(each.tied, 20))
+        contested = [field for field in self.fields if len(field.cells) > 1]
+        if len({field.set_up for field in contested}) > 1 and not any(each.apart for each in self.standings):
+            yield self._agreement(contested, say)
 
-    def _agreement(self, say: Phrases) -> str:
-        fields, factors = self._fields, say("comma").join(self._others)
-        clashes = [(a, b) for a, b in combinations(fields, 2) if _ahead(fields[a]) & _behind(fields[b])]
+    def _agreement(self, fields: Sequence[Field], say: Phrases) -> str:
+        clashes = [(a, b) for a, b in combinations(fields, 2) if a.ahead & {pair[::-1] for pair in b.ahead}]
         if not clashes:
-            return say("agree", count=len(fields), factors=factors, order=_order(max(fields.values(), key=len)))
+            order = max(fields, key=lambda field: len(field.cells)).order
+            return say("agree", count=len(fields), factors=say("comma").join(self.other_factors), order=order)
         # The factors that change the order when nothing else differs.
-        alone = {changed.pop()[0] for a, b in clashes if len(changed := set(a) - set(b)) == 1}
-        blamed = [factor for factor in self._others if factor in alone] or self._others
-        orders = grouped(fields, lambda set_up: _order(fields[set_up]))
-        listed = [
-            say(
-                "order_under", order=order, set_ups=some_of((described(e for e in s if e[0] in blamed) for s in own), 3)
-            )
-            for order, own in list(orders.items())[:_MOST_ORDERS_SHOWN]
-        ]
-        shown = {
-            pair for own in fields.values() for pair, gap in self._gaps([own], len(fields)).items() if is_above(gap)
-        }
-        winners = {next(iter(own)) for own in fields.values()}
+        alone = {changed.pop()[0] for a, b in clashes if len(changed := set(a.set_up) - set(b.set_up)) == 1}
+        blamed = [factor for factor in self.other_factors if factor in alone] or self.other_factors
+
+        def where(field: Field) -> str:
+            return described(entry for entry in field.set_up if entry[0] in blamed)
+
+        orders = list(grouped(fields, lambda field: field.order).items())[:_MOST_ORDERS_SHOWN]
+        listed = [say("order_under", order=order, set_ups=some_of(map(where, own), 3)) for order, own in orders]
+        shown = {pair for each in fields for pair, gap in self.gaps([each], len(fields)).items() if is_shown_ahead(gap)}
+        winners = {next(iter(field.cells)) for field in fields}
         opening = say("disagree_on_winner" if len(winners) > 1 else "disagree", factors=say("comma").join(blamed))
         real = any(pair[::-1] in shown for pair in shown)
         return " ".join([opening, *listed, say("reversal_shown" if real else "reversal_unshown")])
 
 
-def _mean(cell: Cell) -> float:
-    totals = question_totals(cell.observations)
-    return round(totals.mean, 9) if totals.questions else float("-inf")
-
-
-def _ahead(field: Mapping[str, Cell]) -> set[tuple[str, str]]:
-    means = {player: _mean(cell) for player, cell in field.items()}
-    return {(one, other) for one, other in combinations(means, 2) if means[one] > means[other]}
-
-
-def _behind(field: Mapping[str, Cell]) -> set[tuple[str, str]]:
-    return {(other, one) for one, other in _ahead(field)}
-
-
-def _order(field: Mapping[str, Cell]) -> str:
-    return " > ".join(" = ".join(level) for level in grouped(field, lambda player: _mean(field[player])).values())
+def _best_first(cells: Sequence[Cell]) -> list[Cell]:
+    """The players of one job keep that job's order."""
+    jobs = {job.folder: job for cell in cells for job in cell.jobs}
+    run = cells[0].jobs[0].run
+    by_estimate = {id(cell.estimate): cell for cell in cells}
+    stored = run.estimates if run and len(jobs) == 1 else Estimates()
+    return [by_estimate[id(estimate)] for estimate in in_order([cell.estimate for cell in cells], stored)]

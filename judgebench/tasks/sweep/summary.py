@@ -1,96 +1,72 @@
-"""Adds a sweep's table, effects and conclusions to a result."""
+"""A sweep's figures, conclusions and tables, from what its jobs stored."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.factors import changes_the_player, described
-from judgebench.analysis.figures import SWEEP_RESULT, figure_of, unit_of
+from judgebench.analysis.estimator import Estimator, grouped
+from judgebench.analysis.figures import unit_of
 from judgebench.analysis.multiplicity import is_above, is_below
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, some_of
+from judgebench.pipeline.estimate import with_estimates
 from judgebench.records import Estimate
-from judgebench.report.headline import main_estimate
-from judgebench.report.numbers import figure, p_text
-from judgebench.report.result import RunResult, Table
-from judgebench.tasks.sweep.cells import SEEDS, Cell, cells_of
+from judgebench.report.numbers import figure
+from judgebench.report.result import Measured, Section
+from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described
+from judgebench.tasks.sweep.charts import CHARTS
 from judgebench.tasks.sweep.effects import effects
 from judgebench.tasks.sweep.jobs import Job
 from judgebench.tasks.sweep.ranking import Rankings
+from judgebench.tasks.sweep.tables import effects_table, jobs_table, pivoted
 
 _MOST_EFFECTS_NAMED = 6
 
 
-def add_sweep(result: RunResult, jobs: Sequence[Job], estimator: Estimator) -> None:
-    say, cells = Phrases(result.language, "sweep"), cells_of(jobs)
-    levels = [(cell, level) for cell in cells if (level := _level(cell, estimator))]
-    cells = [cell for cell, _ in levels]
-    found, rankings = effects(cells, estimator), Rankings(cells, estimator)
-    failed = [job for job in jobs if job.error]
-    result.lead = [*rankings.sentences(say), *_effect_sentences(found, say)]
-    result.lead += [say("job_failed", job=_name(job), error=job.error) for job in failed]
-    result.lead = result.lead or [say("finished", count=len(jobs))]
-    result.estimates += [*(level for _, level in levels), *found]
-    result.tables = [_table(jobs, levels, say), *([_effects_table(found, say)] if found else [])]
-    result.info["jobs"] = [{"folder": job.folder.name, "varied": job.varied, "error": job.error} for job in jobs]
-    result.info["tied_for_best"] = {measure.name: tied for measure, _, tied in rankings.best()}
+def summarise_jobs(
+    result: Measured, jobs: Sequence[Job], seed: int, folder: Path, start: str | None
+) -> tuple[Measured, Section]:
+    """Adds to what the jobs' verdicts give together. `start` is that of the sweep which has just run, if one has."""
+    say, estimator = Phrases(result.language, "sweep"), Estimator(seed)
+    cells = cells_of(jobs, estimator)
+    leading = [cell for cell in cells if cell.leads]
+    rankings = [Rankings(own, estimator) for own in grouped(leading, lambda cell: cell.about_a_judge).values()]
+    every_effect = effects(cells, estimator)
+    shown = [effect for effect in every_effect if effect.by["of"] in {cell.measure.name for cell in leading}]
+    lead = [
+        *_gate_sentences(jobs, say),
+        *(sentence for each in rankings for sentence in each.sentences(say)),
+        *_effect_sentences(shown, say),
+        *(say("job_failed", job=_name(job), error=job.error) for job in jobs if job.error),
+    ] or [say("finished", count=len(jobs))]
+    if earlier := [_name(job) for job in jobs if start and job.part_of != start]:
+        lead.append(say("from_earlier", jobs=some_of(earlier)))
+    tables = [*(table for each in rankings for table in pivoted(each, say)), jobs_table(jobs, folder, say)]
+    details = {
+        "jobs": [{"folder": j.folder.name, "varied": j.varied, "state": j.state, "error": j.error} for j in jobs],
+        "tied_for_best": {s.measure.name: s.tied for each in rankings for s in each.standings if s.tied},
+    }
+    figures = {own.name: own for job in jobs if job.run for own in job.run.figures}
+    # A sweep has a headline in each job, and none of its own.
+    result = replace(result, headline=None, own_figures=list(figures.values()))
+    result = with_estimates(result, [*(cell.result for cell in cells), *every_effect])
+    tables += [effects_table(shown, say)] if shown else []
+    return result, Section(lead=lead, tables=tables, charts=CHARTS, details=details)
 
 
 def _name(job: Job) -> str:
     return described(job.varied.items()) or job.folder.name
 
 
-def _level(cell: Cell, estimator: Estimator) -> Estimate | None:
-    by = {"of": cell.measure.name} | {f"set.{key}": value for key, value in cell.setting.items()}
-    return next(estimator.means(SWEEP_RESULT, dict(by), cell.observations, scale=cell.measure.scale), None)
+def _gate_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
+    for state in ("failed", "incomplete"):
+        if names := [_name(job) for job in jobs if job.info.gate == state]:
+            yield say(f"gates_{state}", count=len(names), total=len(jobs), jobs=some_of(names))
 
 
-def _effect_sentences(found: Sequence[Estimate], say: Phrases) -> Iterator[str]:
-    shown = [e for e in found if (is_above(e) or is_below(e)) and not changes_the_player(str(e.by["factor"]))]
+def _effect_sentences(effects: Sequence[Estimate], say: Phrases) -> Iterator[str]:
+    shown = [e for e in effects if (is_above(e) or is_below(e)) and not changes_the_player(str(e.by["factor"]))]
     for effect in shown[:_MOST_EFFECTS_NAMED]:
         yield say("effect", measure=unit_of(effect).title(say.language), figure=figure(effect), **effect.by)
-    judging = {str(e.by["factor"]) for e in found if not changes_the_player(str(e.by["factor"]))}
+    judging = {str(e.by["factor"]) for e in effects if not changes_the_player(str(e.by["factor"]))}
     if unshown := sorted(judging - {e.by["factor"] for e in shown}):
         yield say("no_effect_shown", factors=say("comma").join(unshown))
-
-
-def _counts(estimate: Estimate) -> list[str]:
-    rough = "~" * (estimate.rough and estimate.low is not None)
-    return [figure(estimate) + rough, *map(str, (estimate.n, estimate.questions, estimate.failed))]
-
-
-def _heads(say: Phrases) -> list[str]:
-    return [
-        say("measure"),
-        *(Phrases(say.language)(f"column_{name}") for name in ("value", "n", "questions", "failed")),
-    ]
-
-
-def _table(jobs: Sequence[Job], levels: Sequence[tuple[Cell, Estimate]], say: Phrases) -> Table:
-    rows: list[tuple[Mapping[str, str], list[str]]] = []
-    for cell, level in levels:
-        seeds = {key: ", ".join(dict.fromkeys(job.varied.get(key, "") for job in cell.jobs)) for key in SEEDS}
-        setting = cell.setting | {key: listed for key, listed in seeds.items() if listed}
-        rows.append((setting, [cell.measure.title(say.language), *_counts(level)]))
-    counted = {job.folder for cell, _ in levels for job in cell.jobs}
-    for job in (job for job in jobs if job.folder not in counted):
-        # An audit or a comparison has no models to rank, but it has a main figure.
-        main = None if job.error else main_estimate(job.estimates, job.info)
-        status = say("failed" if job.error else "no_figure")
-        shown = [figure_of(main).title(say.language), *_counts(main)] if main else ["", status, "", "", ""]
-        rows.append((job.varied, shown))
-    keys = list(dict.fromkeys(key for setting, _ in rows for key in setting))
-    body = [[*(setting.get(key, "") for key in keys), *shown] for setting, shown in rows]
-    return Table(say("table"), [*keys, *_heads(say)], body, [say("table_note")])
-
-
-def _effects_table(found: Sequence[Estimate], say: Phrases) -> Table:
-    parts = ("factor", "level", "base")
-    rows = [
-        [
-            *(str(effect.by[part]) for part in parts),
-            unit_of(effect).title(say.language),
-            *_counts(effect),
-            p_text(effect.p_value if effect.p_adjusted is None else effect.p_adjusted),
-        ]
-        for effect in found
-    ]
-    return Table(say("effects"), [*map(say, parts), *_heads(say), say("p")], rows, [say("effects_note")])

@@ -1,4 +1,4 @@
-"""Markdown and JUnit XML. Text from users and models stays text in both."""
+"""A gate's result for a CI service, as JUnit XML or a Markdown comment. Users' and models' text stays text."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any, Literal
 from xml.etree import ElementTree
 
 from judgebench.analysis.estimator import grouped
-from judgebench.report.result import Example, RunResult
+from judgebench.report.result import Example, Section
 from judgebench.report.text.characters import printable
 from judgebench.report.text.markdown import inline, markdown_table
 
@@ -36,7 +36,7 @@ def _fenced(text: str) -> str:
     return f"{fence}text\n{printable(text)}\n{fence}"
 
 
-def markdown(result: RunResult) -> str:
+def markdown(result: Section) -> str:
     blocks = [f"## {inline(result.lead[0])}", "\n".join(f"- {inline(line)}" for line in result.lead[1:])]
     blocks += map(markdown_table, result.tables)
     for group, examples in grouped(result.examples, lambda example: example.group).items():

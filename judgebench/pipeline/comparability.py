@@ -1,11 +1,13 @@
 """Published figures stand beside a result only if it was made in the same way. Otherwise a note says what differs."""
 
+from collections.abc import Iterator
+
 from judgebench.judging.panels.panel import Panel
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Note, Phrases, note, some_of
 from judgebench.pipeline.workload import Workload
 from judgebench.report.numbers import figure
-from judgebench.report.result import RunResult, Table
+from judgebench.report.result import Measured, Table
 
 _PROTOCOL = ("scale", "orders", "temperature", "few_shot", "solve_first", "factcheck", "rename_assistants", "repeats")
 _LEADERS_SHOWN = 10
@@ -34,7 +36,7 @@ def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> 
     return [Note(key, {"judge": judge.name, "keys": ", ".join(keys)}) for key, holds in differs.items() if holds]
 
 
-def recorded_differences(result: RunResult, workload: Workload) -> list[Note] | None:
+def recorded_differences(result: Measured, workload: Workload) -> list[Note] | None:
     """Of verdicts from the benchmark's own tool. A run of ours said so itself, and stays out."""
     if (benchmark := workload.benchmark) is None or not (benchmark.published and benchmark.figures):
         return None
@@ -56,7 +58,7 @@ def say_what_differs(differences: list[Note] | None, workload: Workload) -> None
         note("not_comparable", by=workload.benchmark.published.by, reasons=differences)
 
 
-def add_leaderboard(result: RunResult, workload: Workload, differences: list[Note] | None) -> None:
+def beside_the_leaderboard(result: Measured, workload: Workload, differences: list[Note] | None) -> Iterator[Table]:
     if differences != [] or not (benchmark := workload.benchmark) or not result.own_figures:
         return
     shown, say = result.own_figures[0], Phrases(result.language)
@@ -74,4 +76,4 @@ def add_leaderboard(result: RunResult, workload: Workload, differences: list[Not
     near = [place for place in range(len(order)) if place < _LEADERS_SHOWN or any(abs(place - at) <= 2 for at in mine)]
     body = [[rows[order[place]][1][0], str(place + 1), rows[order[place]][1][1]] for place in near]
     columns = ["", say("column_rank"), shown.title(say.language)]
-    result.tables.append(Table(say("published", count=len(published)), columns, body, supplement=True))
+    yield Table(say("published", count=len(published)), columns, body, supplement=True)

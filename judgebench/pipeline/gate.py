@@ -1,25 +1,27 @@
-"""The release gate's floors and critical cases. What could not be judged never counts as passed."""
+"""Step 5: the release gate's floors and critical cases. What could not be judged never counts as passed."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from judgebench.analysis.cases import by_case, case_observations, case_outcome
 from judgebench.analysis.estimator import Estimator, Observation
 from judgebench.analysis.figures import CASE_PASS_RATE, SCORE, Figure
+from judgebench.analysis.marks import by_case, case_observations, case_outcome
 from judgebench.analysis.raters import Rater
+from judgebench.credentials import printable
 from judgebench.data.questions.columns import CATEGORY, ID, USUAL
 from judgebench.data.tables.rows import column_name
-from judgebench.errors import CallsFailedError, GateFailedError, InputError
+from judgebench.errors import CallsFailedError, GateFailedError, InputError, JudgebenchError
 from judgebench.messages import Phrases, some_of, worded
-from judgebench.records import Estimate, Kind, Question
+from judgebench.pipeline.settings import Critical, GateSettings, RunSettings
+from judgebench.records import Estimate, GateState, Kind, Question
+from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, junit
 from judgebench.report.numbers import figure
-from judgebench.tasks.compare.ci_files import JUNIT_PROBLEMS, Check
-from judgebench.tasks.compare.settings import Critical, GateSettings
+from judgebench.report.result import Measured
 
 State = Literal["failed", "incomplete", "passed"]
-_MOST_CASES_NAMED = 20
+_MOST_CASES_NAMED, _MOST_CASES_LISTED = 20, 10
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,36 @@ class Ruling:
         return Check(self.name, JUNIT_PROBLEMS[self.state], [self.sentence], ())
 
 
+@dataclass(frozen=True)
+class Gate:
+    """How a run fared at its gate."""
+
+    state: GateState
+    # They come before any finding.
+    sentences: Sequence[str]
+    junit: str
+    # To end with, once the run is saved.
+    error: JudgebenchError | None
+
+
+def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate | None:
+    """None if no gate is set."""
+    if not settings.gate.is_set or settings.dry_run:
+        return None
+    own = [j for j in result.judgments if j.rater == result.rater and not j.person]
+    rater, say = Rater(own[0].rater, own[0].mode, own), Phrases(result.language)
+    ruled = list(rulings(settings.gate, rater, result.questions, baseline, settings.seed, say))
+    cases = list(case_checks(rater))
+    if error := gate_error(ruled):
+        unpassed = [case for case in cases if case.problem]
+        for case in unpassed[:_MOST_CASES_LISTED]:
+            error.add_note(printable(f"{case.name}: {'; '.join(case.lines)}"))
+        if more := unpassed[_MOST_CASES_LISTED:]:
+            error.add_note(say("more_cases", count=len(more)))
+    sentences = [ruling.sentence for ruling in sorted(ruled, key=lambda ruling: ruling.state == "passed")]
+    return Gate(gravest(ruling.state for ruling in ruled), sentences, junit([r.check for r in ruled], cases), error)
+
+
 def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question]) -> None:
     """Before any call."""
     if kind != "mark" and (gate.min_case_pass_rate is not None or gate.critical):
@@ -40,7 +72,7 @@ def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], quest
     if kind != "grade" and gate.min_score is not None:
         raise InputError(worded("gate_needs_grades"))
     if gate.min_score is not None and not scale[0] <= gate.min_score <= scale[1]:
-        raise InputError(worded("floor_off_the_scale", min_score=gate.min_score, scale=scale[0], scale2=scale[1]))
+        raise InputError(worded("floor_off_the_scale", min_score=gate.min_score, low=scale[0], high=scale[1]))
     if gate.critical:
         critical_ids(gate.critical, questions)
 
@@ -115,7 +147,7 @@ def _critical(model: str, passed: Mapping[str, bool | None], say: Phrases) -> Ru
     return Ruling(state, f"{model}: critical", say(f"critical_{state}", model=model, cases=cases, count=len(passed)))
 
 
-def gravest(states: Iterable[str]) -> str:
+def gravest(states: Iterable[GateState]) -> GateState:
     return min(states, key=list(JUNIT_PROBLEMS).index)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from judgebench.errors import CallsFailedError
 from judgebench.judging.cases import as_material
@@ -20,7 +19,7 @@ from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload
-from judgebench.records import GRADE_SCALE, REFERENCE_CATEGORIES, Message, Question
+from judgebench.records import GRADE_SCALE, REFERENCE_CATEGORIES, Message, Question, Setup
 
 _TRIAL = (Message("user", "Reply with exactly this and nothing else: [[{}]]"),)
 
@@ -60,13 +59,8 @@ def check_model(judge: Judge) -> None:
     judge.model.check(judge.request(0, _TRIAL))
 
 
-def judge_identity(judge: Panel) -> dict[str, Any]:
-    return {
-        "judge": judge.name,
-        "mode": judge.mode.name,
-        "prompts_hash": judge.prompts.hash,
-        "judge_traits": judge.traits,
-    }
+def judge_setup(judge: Panel) -> Setup:
+    return Setup(judge=judge.name, mode=judge.mode.name, prompts_hash=judge.prompts.hash, judge_traits=judge.traits)
 
 
 def questions_for(

@@ -9,30 +9,31 @@ from judgebench.identity import content_hash
 from judgebench.judging.panels.panel import Panel
 from judgebench.messages import note
 from judgebench.pipeline.settings import RunSettings
-from judgebench.records import HUMAN
-from judgebench.report.result import RunResult
+from judgebench.records import HUMAN, Estimate
+from judgebench.report.result import Measured
 
 # Of the questions that the experts voted on, which that run would otherwise follow.
 _VOTES_LANGUAGE = "en"
 _KEPT = ("overall_agreement", "decided_rate", "agreement", "kappa")
 
 
-def consult(judge: Panel, result: RunResult, settings: RunSettings) -> None:
+def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> list[Estimate]:
+    """What an earlier run measured of this judge. A run on the experts' votes leaves its own for later ones."""
     if settings.dry_run or not judge.judges[0].model_traits:
-        return
+        return []
     record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
     if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
         record.offer([e for name in _KEPT for e in result.find(name, rater=judge.name, other=HUMAN)])
     if settings.votes:
-        return
+        return []
     if judge.mode.kind == "mark":
         if not settings.label_sheet.items:
             note("learn_agreement_with_you", judge=judge.name)
-        return
+        return []
     known = record.read()
-    result.estimates += [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
     if not known:
         note("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
+    return [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
 
 
 def _command(judge: Panel, settings: RunSettings) -> str:

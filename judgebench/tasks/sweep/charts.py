@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.factors import changes_the_player, described
 from judgebench.analysis.figures import EFFECT, SWEEP_RESULT, unit_of
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
 from judgebench.report.charts.canvas import INK, QUIET, Canvas, series_style
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.scales import around, axis_for
-from judgebench.report.result import RunResult
+from judgebench.report.result import ChartMaker, RunResult
 from judgebench.report.text.characters import clipped
+from judgebench.tasks.sweep.cells import changes_the_player, described
 
 _MOST_ROWS, _MOST_SERIES = 30, 12
 _SET = "set."
@@ -30,17 +30,17 @@ def _named(estimate: Estimate, keys: Sequence[str]) -> str:
 
 
 def sweep_results(result: RunResult, say: Phrases) -> Chart | None:
-    found = result.find(SWEEP_RESULT)
-    keys = dict.fromkeys(key for e in found for key in e.by if key.startswith(_SET))
-    varying = [key for key in keys if len({e.by.get(key) for e in found}) > 1]
+    results = result.find(SWEEP_RESULT)
+    keys = dict.fromkeys(key for e in results for key in e.by if key.startswith(_SET))
+    varying = [key for key in keys if len({e.by.get(key) for e in results}) > 1]
     if not varying:
         return None
     # With one player, the set-ups take the rows.
     down = [key for key in varying if changes_the_player(key.removeprefix(_SET))] or varying
     across = [key for key in varying if key not in down]
-    rows = list(dict.fromkeys(_named(e, down) for e in found))[:_MOST_ROWS]
-    series = list(dict.fromkeys(_named(e, across) for e in found))[:_MOST_SERIES]
-    shown = [e for e in found if _named(e, down) in rows and _named(e, across) in series]
+    rows = list(dict.fromkeys(_named(e, down) for e in results))[:_MOST_ROWS]
+    series = list(dict.fromkeys(_named(e, across) for e in results))[:_MOST_SERIES]
+    shown = [e for e in results if _named(e, down) in rows and _named(e, across) in series]
 
     def draw(canvas: Canvas) -> None:
         for measure, own in grouped(shown, unit_of).items():
@@ -57,14 +57,14 @@ def sweep_results(result: RunResult, say: Phrases) -> Chart | None:
         if across:
             canvas.legend([(name, series_style(index)) for index, name in enumerate(series)])
 
-    return Chart(say("sweep_results"), _subtitle(len(shown), len(found), say), say, draw)
+    return Chart(say("sweep_results"), _subtitle(len(shown), len(results), say), say, draw)
 
 
 def sweep_effects(result: RunResult, say: Phrases) -> Chart | None:
-    found = result.find(EFFECT)
-    if not found:
+    results = result.find(EFFECT)
+    if not results:
         return None
-    shown = found[:_MOST_ROWS]
+    shown = results[:_MOST_ROWS]
 
     def draw(canvas: Canvas) -> None:
         for measure, own in grouped(shown, unit_of).items():
@@ -82,4 +82,7 @@ def sweep_effects(result: RunResult, say: Phrases) -> Chart | None:
                 axes.annotate(factor, (0, row - 0.12), ha="right", size=9, color=QUIET, **above)  # type: ignore[arg-type]
                 canvas.point(axes, e, row, f"{e.by['factor']}: {e.by['level']} − {e.by['base']}")
 
-    return Chart(say("sweep_effects"), _subtitle(len(shown), len(found), say), say, draw)
+    return Chart(say("sweep_effects"), _subtitle(len(shown), len(results), say), say, draw)
+
+
+CHARTS: dict[str, ChartMaker] = {"sweep": sweep_results, "effects": sweep_effects}

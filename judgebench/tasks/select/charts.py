@@ -7,10 +7,15 @@ from judgebench.records import Estimate
 from judgebench.report.charts.canvas import DASHED, QUIET, Canvas, scale
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.scales import around, fitted
-from judgebench.report.result import RunResult
+from judgebench.report.result import ChartMaker, RunResult
 from judgebench.report.text.characters import clipped
+from judgebench.tasks.select.outcome import Selection
 
 _MOST_CANDIDATES = 40
+
+
+def _selection(result: RunResult) -> Selection:
+    return Selection.model_validate(result.info.model_extra)
 
 
 def _numbered(result: RunResult) -> dict[int, Estimate]:
@@ -27,7 +32,7 @@ def candidates(result: RunResult, say: Phrases) -> Chart | None:
         axes = canvas.rows(labels, around([*field.values()], CANDIDATE_AGREEMENT, chance))
         axes.axvline(chance, color=QUIET, linewidth=1, linestyle=DASHED)
         for number, e in field.items():
-            canvas.point(axes, e, number - 1, str(e.by["rater"]), int(e.by["rater"] == result.info["chosen"]))
+            canvas.point(axes, e, number - 1, str(e.by["rater"]), int(e.by["rater"] == _selection(result).chosen))
 
     return Chart(say("candidates"), say("candidates_detail"), say, draw)
 
@@ -45,11 +50,11 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.axes(230, left=56, above=18, below=48)
-        floor = result.find(CANDIDATE_AGREEMENT)[0].value - result.info["tolerance"]
+        floor = result.find(CANDIDATE_AGREEMENT)[0].value - _selection(result).tolerance
         axes.axhline(floor, color=QUIET, linewidth=1, linestyle=DASHED)
         for e in field.values():
             name = str(e.by["rater"])
-            canvas.point(axes, e, costs[name], name, int(name == result.info["chosen"]), upright=True)
+            canvas.point(axes, e, costs[name], name, int(name == _selection(result).chosen), upright=True)
         for together in grouped(field, spot).values():
             first = field[together[0]]
             place = costs[first.by["rater"]], first.value
@@ -59,3 +64,6 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
         axes.set_xlabel(say("cost_axis"))
 
     return Chart(say("cost_and_agreement"), say("cost_and_agreement_detail"), say, draw)
+
+
+CHARTS: dict[str, ChartMaker] = {"candidates": candidates, "cost_and_agreement": cost_and_agreement}

@@ -1,0 +1,126 @@
+"""The order of the models, who is tied for best, and the run's headline. Every view takes them from here."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import (
+    CASE_PASS_RATE,
+    DIFFERENCE,
+    PASS_RATE,
+    RATING,
+    RATING_GAP,
+    SCORE,
+    WIN_RATE,
+    Figure,
+    figure_of,
+    unit_of,
+)
+from judgebench.analysis.multiplicity import holm, is_above, is_below, p_against, pairs_of
+from judgebench.analysis.standings import both_ways, compared_pairs, unpaired_difference
+from judgebench.records import CASCADE, JURY, Estimate, Estimates
+
+# One rater's models, best first.
+Ranking = list[Estimate]
+_WHO = ("rater", "mode")
+
+
+def precedence(rater: object, own: str | None) -> tuple[bool, bool]:
+    """A sort key: the run's own judge, then a jury or a cascade, then the rest."""
+    return rater not in (own, None), not str(rater).startswith((JURY, CASCADE))
+
+
+def _by_rater(estimates: Sequence[Estimate]) -> dict[tuple[object, ...], list[Estimate]]:
+    return grouped(estimates, lambda estimate: tuple(map(estimate.by.get, _WHO)))
+
+
+def rankings(estimates: Estimates, own_figures: Sequence[Figure], rater: str | None) -> list[Ranking]:
+    """For each rater and mode, the models in the order of the first figure that it has. A benchmark's comes first."""
+    by_rater: dict[tuple[object, ...], Ranking] = {}
+    for figure in (*own_figures, SCORE, RATING, WIN_RATE, CASE_PASS_RATE, PASS_RATE):
+        for who, own in _by_rater([e for e in estimates.find(figure) if "model" in e.by]).items():
+            # Between two models, a rating only restates the win rate.
+            if figure is not RATING or len(own) > 2:
+                by_rater.setdefault(who, figure.best_first(own))
+    return [by_rater[who] for who in sorted(by_rater, key=lambda who: precedence(who[0], rater))]
+
+
+def headline_of(
+    estimates: Estimates,
+    figures: Sequence[Figure],
+    *,
+    rater: str | None = None,
+    mode: str | None = None,
+    model: str | None = None,
+    baseline: str | None = None,
+) -> Estimate | None:
+    """The first of `figures` that the run has from one rater: for its own model, or else for the leader."""
+    mine = {key: name for key, name in {"rater": rater, "mode": mode, "model": model}.items() if name}
+    for figure in figures:
+        own = [e for e in estimates.find(figure) if all(e.by.get(key, name) == name for key, name in mine.items())]
+        if len(_by_rater(own)) == 1:
+            return in_order([e for e in own if e.by.get("model", "") != baseline] or own, estimates)[0]
+    return None
+
+
+def in_order(standings: Sequence[Estimate], estimates: Estimates) -> Ranking:
+    """Best first. Win rates go by the ratings where there are any, since models may have met different opponents."""
+    figure = figure_of(standings[0])
+    ratings = [rating for e in standings for rating in estimates.find(RATING, **e.by)] if figure is WIN_RATE else []
+    if len(ratings) < len(standings):
+        return figure.best_first(standings)
+    by_model = {e.by["model"]: e for e in standings}
+    return [by_model[rating.by["model"]] for rating in RATING.best_first(ratings)]
+
+
+def own_differences(estimates: Estimates, own_figures: Sequence[Figure]) -> Iterator[Estimate]:
+    """Between the models that a benchmark's own figure ranks."""
+    for ranked in rankings(estimates, own_figures, None):
+        if figure_of(ranked[0]) in own_figures:
+            gaps = [unpaired_difference(a, b, a.by | {"opponent": b.by["model"]}) for a, b in compared_pairs(ranked)]
+            yield from both_ways(gaps, len(ranked))
+
+
+def lead_over(other: Estimate, ranked: Ranking, estimates: Estimates) -> Estimate | None:
+    """The leader's lead over another model: a difference, or their head-to-head win rate."""
+    best = ranked[0]
+    pair = best.by | {"opponent": other.by["model"]}
+    met = next(iter(estimates.find(WIN_RATE, **pair)), None)
+    if figure_of(best) is WIN_RATE:
+        return met if len(ranked) == 2 else None
+    gaps = estimates.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
+    # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
+    if gaps and gaps[0].low is None and met and met.value >= 0.5:
+        return replace(met, p_adjusted=holm([p_against(met, 0.5)], pairs_of(len(ranked)))[0])
+    return next(iter(gaps or estimates.find(DIFFERENCE, **pair, of=best.name)), None)
+
+
+def even_point(lead: Estimate) -> float:
+    return 0.5 if figure_of(lead) is WIN_RATE else 0.0
+
+
+def is_shown_ahead(lead: Estimate) -> bool:
+    return (is_below if unit_of(lead).direction == "lower" else is_above)(lead, even_point(lead))
+
+
+def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
+    """The leader, and every model that it is not shown to beat. Empty if it cannot be set against them all."""
+    tied = [str(ranked[0].by["model"])]
+    for other in ranked[1:]:
+        if (lead := lead_over(other, ranked, estimates)) is None:
+            return []
+        if not is_shown_ahead(lead):
+            tied.append(str(other.by["model"]))
+    return tied
+
+
+def on_unit_scale(estimate: Estimate, value: float) -> float | None:
+    """From 0, the worst that its scale allows, to 1, the best. No difference is 0.5."""
+    unit = unit_of(estimate)
+    if unit.scale is None:
+        return None
+    low, high = unit.scale
+    if figure_of(estimate) is DIFFERENCE:
+        low, high = low - high, high - low
+    share = (value - low) / (high - low)
+    return 1 - share if unit.direction == "lower" else share

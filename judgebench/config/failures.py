@@ -1,0 +1,56 @@
+"""Hydra's and the system's errors, as ours."""
+
+import difflib
+import errno
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from judgebench.config.overrides import unseal
+from judgebench.config.presets import preset_names
+from judgebench.credentials import printable, with_bare_addresses
+from judgebench.errors import InputError, JudgebenchError
+from judgebench.messages import worded
+
+
+@contextmanager
+def own_errors() -> Iterator[None]:
+    """Whatever the command line shows without a traceback becomes one of judgebench.errors."""
+    try:
+        yield
+    except Exception as error:
+        expected = as_expected(error)
+        if expected is None or expected is error:
+            raise
+        raise expected from None
+
+
+def cause_of(error: BaseException) -> str:
+    return printable(with_bare_addresses(str(as_expected(error) or repr(error))))
+
+
+def as_expected(error: BaseException) -> JudgebenchError | None:
+    if isinstance(error, JudgebenchError):
+        return error
+    if isinstance(error, MissingConfigException) and "/" in (error.missing_cfg_file or ""):
+        group, _, name = (error.missing_cfg_file or "").partition("/")
+        close = difflib.get_close_matches(name, preset_names(group), n=1)
+        hint = (
+            worded("preset_hint", close=close[0]) if close else worded("hub_model_hint", name=name) * (group == "model")
+        )
+        return InputError(
+            worded("no_such_preset", group=group, name=name, hint=hint, group2=", ".join(preset_names(group)))
+        )
+    if isinstance(error, HydraException | OmegaConfBaseException | YAMLError):
+        lines = f"{error} {error.__cause__ or ''}".splitlines()
+        text = " ".join(line.strip() for line in lines[:4] if not re.search(r"hydra\.cc|object_type", line))
+        return InputError(with_bare_addresses(unseal(text)).replace("++", ""))
+    if isinstance(error, OSError) and error.filename:
+        return InputError(f"{error.filename}: {error.strerror}.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return InputError(worded("disk_full", strerror=error.strerror))
+    return None

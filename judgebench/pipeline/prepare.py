@@ -1,0 +1,120 @@
+"""Step 1: read the inputs, set up the models and check everything, before any call that costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from judgebench.benchmarks.base import RELEASED
+from judgebench.benchmarks.fastchat import FastChatBenchmark
+from judgebench.data.downloads import DataFolder
+from judgebench.data.judgments.recorded import Recorded
+from judgebench.data.questions.question_files import spread_subset
+from judgebench.errors import InputError
+from judgebench.judging.cases import pairings
+from judgebench.judging.panels.panel import Panel
+from judgebench.language import main_language
+from judgebench.messages import Note, note, worded
+from judgebench.pipeline.comparability import live_differences, say_what_differs
+from judgebench.pipeline.gate import check_gate
+from judgebench.pipeline.judges import build_judge, judge_setup, questions_for, try_before_loading
+from judgebench.pipeline.labels import labels_beside, labels_setup, load_labels, on_questions
+from judgebench.pipeline.lineup import Lineup, build_lineup
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.workload import Workload, load_workload
+from judgebench.records import Question
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """Who is to answer and judge what."""
+
+    workload: Workload
+    lineup: Lineup
+    judge: Panel
+    # With the references that the judge is to see.
+    questions: Sequence[Question]
+    # Empty unless the judge compares.
+    pairs: Sequence[tuple[str, str]]
+    # The model that the others play, if there is one.
+    against: str | None
+    votes: Recorded
+    # From how the benchmark's published figures were made. None if it has none of this kind.
+    differences: list[Note] | None
+
+
+def prepare(run: Run, workload: Workload) -> Plan:
+    settings = run.settings
+    run.set_language(workload.language)
+    judge = build_judge(run, workload, settings.judge)
+    lineup = build_lineup(run, workload, needs_opponent=settings.judge.compares)
+    against = settings.judge.against or lineup.baseline
+    pairs = pairings(lineup.names, against) if settings.judge.compares else []
+    if settings.judgments:
+        raise InputError(worded("evaluate_makes_judgments"))
+    if settings.judge.pairs == "voted" and not settings.votes:
+        raise InputError(worded("voted_needs_votes"))
+    votes = labels_beside(judge, settings, workload)
+    questions = questions_for(judge.prompts, run, workload, lineup.extras)
+    check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions)
+    say_what_differs(differences := live_differences(judge, workload, against), workload)
+    try_before_loading(judge, run, lineup.loads_weights)
+
+    setup = lineup.setup(settings) | judge_setup(judge) | workload.setup() | labels_setup(votes.judgments)
+    traits, references = [player.traits for player in lineup.players], [q.references for q in questions]
+    run.begin(setup, [pairs, settings.judge.pairs, settings.judge.max_pairs, traits, references])
+    return Plan(
+        workload=workload,
+        lineup=lineup,
+        judge=judge,
+        questions=questions,
+        pairs=pairs,
+        against=against,
+        votes=votes,
+        differences=differences,
+    )
+
+
+def prepare_recorded(run: Run, settings: RunSettings) -> tuple[Workload, Recorded]:
+    """For a task that starts from recorded verdicts and votes. Those beyond `limit` are left out."""
+    recorded = load_labels(settings)
+    workload = _recorded_workload(settings, recorded)
+    run.set_language(workload.language)
+    return workload, replace(recorded, judgments=on_questions(recorded.judgments, workload))
+
+
+def _recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
+    """Whatever is known of the questions and answers behind recorded verdicts, which may be nothing."""
+    released = RELEASED in (*settings.judgments, *settings.votes)
+    asked_for = settings.questions or settings.answers or settings.invocation.benchmark_chosen
+    if released or asked_for or (not recorded.questions and _is_the_benchmark(settings, recorded)):
+        workload = load_workload(settings)
+        if workload.answers:
+            return workload
+        if released and not recorded.answers and settings.benchmark.released_models:
+            return replace(workload, answers=workload.released_answers())
+        return replace(workload, answers=workload.within_limit(recorded.answers))
+    questions = recorded.questions
+    if settings.limit and not questions:
+        ids = dict.fromkeys(judgment.question_id for judgment in recorded.judgments)
+        questions = [Question(id=question_id, turns=("",)) for question_id in sorted(filter(None, ids))]
+    workload = Workload(
+        questions=spread_subset(questions, settings.limit, settings.seed),
+        all_questions=questions,
+        benchmark=settings.benchmark if settings.invocation.benchmark_named else None,
+        folder=DataFolder(settings.data_dir),
+        language=settings.language or main_language(question.turns[0] for question in questions),
+        max_turns=settings.max_turns,
+    )
+    return replace(workload, answers=workload.within_limit(recorded.answers))
+
+
+def _is_the_benchmark(settings: RunSettings, recorded: Recorded) -> bool:
+    """Only if its questions are here and the ids are exactly theirs: a wrong guess would mislabel categories."""
+    folder, benchmark = DataFolder(settings.data_dir), settings.benchmark
+    file = benchmark.questions if isinstance(benchmark, FastChatBenchmark) else None
+    if not file or not (folder.root / file).is_file():
+        return False
+    if {q.id for q in benchmark.load_questions(folder)} != {judgment.question_id for judgment in recorded.judgments}:
+        return False
+    note("ids_are_the_benchmarks", name=benchmark.name)
+    return True

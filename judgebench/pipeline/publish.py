@@ -1,0 +1,148 @@
+"""Step 6: the run's folder, the terminal and MLflow, all from one result."""
+
+from collections import Counter
+from dataclasses import replace
+
+from judgebench import __version__
+from judgebench.analysis.checkpoints import training_steps
+from judgebench.analysis.figures import FAILURE_RATE
+from judgebench.analysis.ranking import tied_for_best
+from judgebench.data.runs.folder import REPORT
+from judgebench.errors import CallsFailedError
+from judgebench.messages import Note, Phrases, worded
+from judgebench.pipeline.comparability import beside_the_leaderboard
+from judgebench.pipeline.dry_run import print_plan
+from judgebench.pipeline.estimate import for_benchmark
+from judgebench.pipeline.gate import Gate
+from judgebench.pipeline.paper import tables_of_the_paper
+from judgebench.pipeline.run import DryRunOverError, Run
+from judgebench.pipeline.saving import note_older_exports, place_for, save_result
+from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.workload import Workload
+from judgebench.records import RunInfo
+from judgebench.report.calibration import calibration_tables
+from judgebench.report.marks import mark_examples
+from judgebench.report.mlflow.tracked import Place, track
+from judgebench.report.result import Measured, RunResult, Section
+from judgebench.report.text.terminal import plain, print_result, terminal
+
+
+def usual_section(
+    result: Measured, workload: Workload, settings: RunSettings, differences: list[Note] | None = None
+) -> Section:
+    """What a run about models shows and writes beside its leaderboards."""
+    if settings.dry_run:
+        return Section()
+    return Section(
+        tables=[
+            *calibration_tables(result, settings.wanted_width),
+            *tables_of_the_paper(result, settings),
+            *beside_the_leaderboard(result, workload, differences),
+        ],
+        examples=list(mark_examples(result)),
+        files=benchmark_files(result, workload, settings),
+        details=_standing_details(result),
+    )
+
+
+def benchmark_files(result: Measured, workload: Workload, settings: RunSettings) -> dict[str, str]:
+    """The results in the layout of the benchmark's own tool, if `export` asks for that."""
+    benchmark = workload.benchmark
+    if benchmark is None or benchmark.layout not in settings.export or settings.dry_run:
+        return {}
+    return benchmark.exported(for_benchmark(result, settings))
+
+
+def _standing_details(result: Measured) -> dict[str, object]:
+    details: dict[str, object] = {}
+    field = next((ranked for ranked in result.rankings() if len(ranked) > 2), None)
+    if field and (tied := tied_for_best(field, result.estimates)):
+        details["tied_for_best"] = {field[0].name: tied}
+    models = {judgment.model for judgment in result.judgments} | {answer.model for answer in result.answers}
+    steps, base = training_steps(models, result.baseline)
+    return details | {key: value for key, value in {"steps": steps, "base": base}.items() if value}
+
+
+def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gate | None = None) -> RunResult:
+    """Saves, prints and logs the result. Only then does it raise, if too much failed or the gate did."""
+    if run.settings.dry_run:
+        print_plan(run.spending.models, run.settings, terminal(), run.language)
+        raise DryRunOverError
+    failure = run.caller.stopped_by or _too_many_failures(run, measured)
+    info = _info(run, name, measured, section, gate, failed=failure is not None)
+    result = RunResult(**vars(measured), **vars(section), info=info)
+    if gate:
+        result = replace(result, opening=gate.sentences, files={**section.files, "junit.xml": gate.junit})
+    if run.saved:
+        run.folder = place_for(result, run.folder)
+        note_older_exports(run.folder, run.settings)
+    notes = dict.fromkeys(note.text(result.language) for note in run.notes)
+    result = replace(result, notes=[*notes, *([str(failure)] if failure else [])])
+    if run.saved:
+        result = _save_print_and_track(run, result)
+    if error := failure or (gate.error if gate else None):
+        raise error
+    return result
+
+
+def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate | None, failed: bool) -> RunInfo:
+    invocation = run.settings.invocation
+    only_if_known = {
+        "cascade": measured.cascade,
+        "gate": gate and gate.state,
+        "part_of": invocation.sweep,
+        "varied": dict(each.split("=", 1) for each in invocation.varied),
+    }
+    return RunInfo.model_validate(
+        {
+            "name": " | ".join(filter(None, [" ".join(invocation.varied), name])),
+            **run.setup.stored(),
+            "fingerprint": run.fingerprint,
+            **section.details,
+            **{key: value for key, value in only_if_known.items() if value},
+            "status": "failed" if failed else "finished",
+            "version": __version__,
+            "usage": run.spending.usage(),
+            "prices": run.spending.prices(),
+            "sent_to": list(run.recipients.senders),
+        }
+    )
+
+
+def _save_print_and_track(run: Run, result: RunResult) -> RunResult:
+    settings, folder, say = run.settings, run.folder.path, Phrases(result.language)
+    result, artifacts = save_result(result, run.folder, settings)
+    print_result(result, run.console)
+    invocation = settings.invocation
+    place = Place(run.experiment_id, folder, run.started, invocation.sweep, invocation.job, invocation.summary_of)
+    run_id = track(run.tracker, place, result, run.setup.stored() | {"limit": settings.limit}, artifacts)
+    run.tracked = True
+    lines = [
+        "\n" + run.spending.statement(result.language) + say("results_in", folder=folder, run=run_id),
+        say("report_at", path=(folder / REPORT).resolve()),
+    ]
+    if command := result.next_command or settings.next_command:
+        lines.append(say("next_command", command=command))
+    run.console.print(plain("\n".join(lines)), soft_wrap=True)
+    return result
+
+
+def _too_many_failures(run: Run, result: Measured) -> CallsFailedError | None:
+    limit = run.settings.max_failure_rate
+    own = (rate for rate in result.find(FAILURE_RATE) if rate.by.get("rater", result.rater) == result.rater)
+    worst = max(own, key=lambda rate: rate.value, default=None)
+    if not run.spending.models or worst is None or worst.value <= limit:
+        return None
+    rows = result.answers if worst.by["stage"] == "generation" else [*result.judgments, *result.probe_judgments]
+    cause, _ = Counter(row.error for row in rows if row.error).most_common(1)[0]
+    return CallsFailedError(
+        worded(
+            "too_many_failures",
+            failed=worst.failed,
+            n=worst.n,
+            stage=worded(f"in_{worst.by['stage']}"),
+            by=worst.by.get("model", result.rater),
+            max_failure_rate=limit,
+            cause=cause,
+        )
+    )

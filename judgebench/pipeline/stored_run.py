@@ -1,0 +1,116 @@
+"""A run, read back from its folder. Nothing in it is taken for the name of code."""
+
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from judgebench.analysis.figures import (
+    ACCURACY,
+    DIFFERENCE,
+    HEADLINES,
+    HELD_OUT_AGREEMENT,
+    PASS_RATE,
+    POSITION_CONSISTENCY,
+    Figure,
+    define,
+    figure_of,
+)
+from judgebench.analysis.ranking import headline_of
+from judgebench.analysis.raters import Rater
+from judgebench.config.presets import BUILTIN
+from judgebench.data.judgments.recorded import Recorded, load_recorded
+from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.embedded import embedded_questions
+from judgebench.data.runs.finding import is_ours
+from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder
+from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.errors import InputError
+from judgebench.messages import collected_notes, languages, worded
+from judgebench.pipeline.task import task_class
+from judgebench.records import FORMAT_VERSION, Estimate, Estimates, RunInfo
+from judgebench.report.result import RunResult
+
+
+class StoredRun:
+    def __init__(self, folder: Path) -> None:
+        """Reads the summary. The rows are read when they are asked for."""
+        self.folder = folder
+        if not (folder / SUMMARY).is_file():
+            raise InputError(worded("run_lacks_summary", folder=folder, summary=SUMMARY))
+        try:
+            summary = RunFolder(folder).summary()
+            if summary["format_version"] > FORMAT_VERSION:
+                raise InputError(worded("run_newer", folder=folder))
+            self.info = RunInfo.model_validate(summary["run"])
+            self.estimates = Estimates(TypeAdapter(list[Estimate]).validate_python(summary["estimates"]))
+            self.figures = TypeAdapter(list[Figure]).validate_python(summary.get("figures", []))
+            self.findings, self.cautions, self.notes = (
+                TypeAdapter(list[str]).validate_python(summary.get(key, []))
+                for key in ("findings", "cautions", "notes")
+            )
+            define(self.figures)
+            stored = TypeAdapter[Estimate | None](Estimate | None).validate_python(summary.get("headline"))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(worded("summary_damaged", folder=folder / SUMMARY)) from error
+        self.headline = stored if "headline" in summary else self._headline_of_a_release()
+        self.language = self.info.language if self.info.language in languages() else "en"
+
+    def _headline_of_a_release(self) -> Estimate | None:
+        """For a folder from before runs stored theirs."""
+        info = self.info
+        if info.task == "compare":
+            return next((e for e in self.estimates if figure_of(e) is DIFFERENCE), None)
+        figures = [HELD_OUT_AGREEMENT, *self.figures, *HEADLINES.values(), PASS_RATE, ACCURACY, POSITION_CONSISTENCY]
+        who = {"rater": info.judge, "mode": info.mode, "model": info.model, "baseline": info.baseline}
+        return None if info.sweep else headline_of(self.estimates, figures, **who)
+
+    def standings(self) -> dict[str, Estimate]:
+        """The headline's figure for each model. Empty if it is about a judge."""
+        if self.headline is None or "model" not in self.headline.by:
+            return {}
+        by = {key: value for key, value in self.headline.by.items() if key != "model"}
+        return {str(e.by["model"]): e for e in self.estimates.find(self.headline.name, **by)}
+
+    @cached_property
+    def recorded(self) -> Recorded:
+        """Read alone, since runs that are read together have their equal names told apart."""
+        return load_recorded([*filter(is_ours, [self.folder / JUDGMENTS])], [], FileSettings())
+
+    @cached_property
+    def rater(self) -> Rater | None:
+        """Its own judge, if it has one."""
+        judge = self.info.judge, self.info.mode
+        own = [j for j in self.recorded.judgments if (j.rater, j.mode) == judge and j.question_id is not None]
+        return Rater(own[0].rater, own[0].mode, own) if own else None
+
+    def result(self) -> RunResult:
+        if (info := self.info).status == "started":
+            raise InputError(worded("run_not_finished", folder=self.folder))
+        files, answer_file = FileSettings(), self.folder / ANSWERS
+        answers, embedded = [], None
+        with collected_notes() as notes:
+            if is_ours(answer_file):
+                answers = [own_answer(row) for row in read_rows(answer_file, files)]
+                embedded = embedded_questions([answer_file], files)
+            verdicts = [self.folder / name for name in (JUDGMENTS, VOTES) if is_ours(self.folder / name)]
+            judgments = load_recorded(verdicts, [], files).judgments
+        ours = {path.stem for path in BUILTIN.glob("task/*.yaml")}
+        return RunResult(
+            info=info,
+            language=self.language,
+            benchmark=info.benchmark,
+            model=info.model,
+            rater=info.judge,
+            mode=info.mode,
+            baseline=info.baseline,
+            cascade=info.cascade,
+            questions=embedded.questions if embedded else (),
+            answers=answers,
+            judgments=judgments,
+            estimates=self.estimates,
+            headline=self.headline,
+            own_figures=self.figures,
+            charts=task_class(info.task).charts if info.task and info.task in ours else {},
+            notes=list(dict.fromkeys([*self.notes, *(note.text(self.language) for note in notes)])),
+        )

@@ -1,0 +1,40 @@
+"""A task: what `task=NAME` runs. It owns its keys, the order of its steps and its part of the report."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from judgebench.config.plugins import plugin_class
+from judgebench.pipeline.run import Run
+from judgebench.report.result import ChartMaker, RunResult
+from judgebench.settings import Settings
+
+
+class Task(ABC):
+    # In results, and the group of its keys. By default the class's, in lower case.
+    name: ClassVar[str]
+    Options: ClassVar[type[Settings]] = Settings
+    # Its own charts, by name. They are drawn from stored results alone, so that a saved run has them too.
+    charts: ClassVar[Mapping[str, ChartMaker]] = {}
+    # Whether it applies `gate.*`, marks a copy of the user's sheet, and serves pages until it is stopped.
+    gated: ClassVar[bool] = False
+    marks_workbook: ClassVar[bool] = False
+    serves_pages: ClassVar[bool] = False
+    # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
+    keys_need_it: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name") or cls.__name__.lower()
+
+    @classmethod
+    def adapt(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """A job's values as this task reads them, before they are checked."""
+        return values
+
+    @abstractmethod
+    def execute(self, run: Run) -> RunResult | None: ...
+
+
+def task_class(name: str) -> type[Task]:
+    """One of `judgebench.tasks`, or the user's `module.Class`."""
+    return plugin_class("task", name, Task, "judgebench.tasks")

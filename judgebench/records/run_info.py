@@ -1,0 +1,94 @@
+"""The `run` object of summary.json."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from judgebench.records.conversation import Traits
+
+# From the gravest.
+GateState = Literal["failed", "incomplete", "undecided", "passed"]
+
+
+class Setup(BaseModel):
+    """Which run this is. Only the keys that are given are stored and hashed, so a new key changes no fingerprint.
+
+    A task may add keys of its own.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="allow", protected_namespaces=())
+
+    task: str | None = None
+    seed: int = 0
+    # Who answers. `model` is the run's own, if it has just one.
+    model: str | None = None
+    baseline: str | None = None
+    models: list[str] = []
+    model_traits: Traits = {}
+    generation: str | None = None
+    generation_seed: int | None = None
+    generation_samples: int = 1
+    answers_hash: str | None = None
+    # True for an app whose answers are never reused.
+    asked_afresh: bool = False
+    # Who judges.
+    judge: str | None = None
+    mode: str | None = None
+    prompts_hash: str | None = None
+    judge_traits: Traits = {}
+    # What is asked.
+    benchmark: str | None = None
+    questions_hash: str | None = None
+    language: str | None = None
+    labels_hash: str | None = None
+    people: list[str] = []
+    # The folder's name, if this run sums up a sweep.
+    sweep: str | None = None
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+    def __or__(self, other: "Setup") -> Self:
+        return self.model_validate(self.stored() | other.stored())
+
+
+class Usage(BaseModel):
+    """A run's own calls."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    # Calls whose tokens the server did not count.
+    estimated_calls: int = 0
+    cached_calls: int = 0
+    # None if any model's cost is unknown.
+    cost_usd: float | None = None
+
+
+class CascadeCosts(BaseModel):
+    threshold: float
+    cost_usd: float | None = None
+    last_alone_usd: float | None = None
+    saved_usd: float | None = None
+
+
+class RunInfo(Setup):
+    """A run's set-up, and how it went."""
+
+    name: str = ""
+    fingerprint: str | None = None
+    status: Literal["started", "finished", "failed"] = "finished"
+    version: str | None = None
+    gate: GateState | None = None
+    # By the figure that ranks: the leader, and the models that it is not shown to beat.
+    tied_for_best: dict[str, list[str]] = {}
+    # Each checkpoint's training step, and the model that they are measured against.
+    steps: dict[str, int] = {}
+    base: str | None = None
+    cascade: CascadeCosts | None = None
+    usage: Usage | None = None
+    prices: dict[str, dict[str, Any]] = {}
+    sent_to: list[str] = []
+    # For a sweep's job: which start of the sweep made it, and its value of each swept key.
+    part_of: str | None = None
+    varied: dict[str, str] = {}

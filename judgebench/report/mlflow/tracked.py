@@ -1,0 +1,97 @@
+"""A run as MLflow keeps it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from judgebench.report.mlflow.case_table import case_table
+from judgebench.report.mlflow.metric_keys import metrics, swept_param
+from judgebench.report.mlflow.run_names import job_name
+from judgebench.report.mlflow.store import TrackedRun, Tracker
+from judgebench.report.numbers import flattened
+from judgebench.report.result import RunResult
+
+_LONGEST_CAUSE = 2000
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a run belongs."""
+
+    experiment_id: str
+    folder: Path
+    started: float
+    # Its sweep and its number there, or the sweep that it sums up.
+    sweep: str | None = None
+    job: int = 0
+    summary_of: str | None = None
+
+    def tags(self, varied: Mapping[str, str]) -> dict[str, object]:
+        job = json.dumps([self.job, varied], ensure_ascii=False) if self.sweep else None
+        return {"output_dir": self.folder.resolve(), "sweep": self.sweep, "summary_of": self.summary_of, "job": job}
+
+
+def track(tracker: Tracker, place: Place, result: RunResult, setup: Mapping[str, Any], artifacts: list[Path]) -> str:
+    """Returns the run's id."""
+    info = result.info
+    params = {key: value for key, value in setup.items() if key not in ("mode", "judge")}
+    params |= {"judge": info.mode, "judge_model": result.rater} | _swept_params(info.varied)
+    tags = place.tags(info.varied) | {"gate": info.gate, **result.tags}
+    cases = None
+    # A sweep's figures and cases are its jobs'.
+    if not info.sweep:
+        cases, total = case_table(result)
+        tags["headline"] = result.headline.name if result.headline else None
+        tags["cases"] = f"{len(cases.rows)}/{total}" if total else None
+    name = job_name(place.job, info.varied) if place.sweep else info.name
+    run = TrackedRun(
+        name=f"sweep {place.summary_of}" if place.summary_of else _with_gate(name, info.gate),
+        params=flattened(params),
+        tags=flattened(tags),
+        metrics=metrics(result),
+        artifacts=artifacts,
+        table=cases if cases and cases.rows else None,
+        started=place.started,
+        succeeded=info.status == "finished" and info.gate not in ("failed", "incomplete"),
+    )
+    run_id = tracker.log_run(place.experiment_id, run)
+    if place.summary_of:
+        _adopt_jobs(tracker, place.experiment_id, place.summary_of, run_id)
+    return run_id
+
+
+def track_stopped_job(tracker: Tracker, place: Place, varied: Mapping[str, str], cause: str) -> None:
+    """A job with no result still has a run, so that its sweep is whole."""
+    run = TrackedRun(
+        name=job_name(place.job, varied),
+        params=_swept_params(varied),
+        tags=flattened(place.tags(varied) | {"error": cause[:_LONGEST_CAUSE]}),
+        metrics={},
+        artifacts=[],
+        table=None,
+        started=place.started,
+        succeeded=False,
+    )
+    tracker.log_run(place.experiment_id, run)
+
+
+def _swept_params(varied: Mapping[str, str]) -> dict[str, str]:
+    return {swept_param(key): value for key, value in varied.items()}
+
+
+def _with_gate(name: str, gate: str | None) -> str:
+    return f"gate {gate} | {name}" if gate else name
+
+
+def _adopt_jobs(tracker: Tracker, experiment_id: str, sweep: str, parent: str) -> None:
+    """Only now are all the jobs known, wherever they ran, and so which words their names can do without."""
+    tags = tracker.tags_of_jobs(experiment_id, sweep)
+    jobs = {run_id: json.loads(own["job"]) for run_id, own in tags.items()}
+    everyone = [varied for _, varied in jobs.values()]
+    names = {
+        run_id: _with_gate(job_name(number, varied, everyone), tags[run_id].get("gate"))
+        for run_id, (number, varied) in jobs.items()
+    }
+    tracker.nest(parent, names)

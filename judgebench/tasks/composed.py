@@ -1,0 +1,84 @@
+"""From a job's composed config to checked settings, the same for the command line and for Python."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from judgebench.benchmarks.base import Benchmark, as_benchmark
+from judgebench.config.checking import checking
+from judgebench.config.composing import Composition, compose, left_to_decide
+from judgebench.config.overrides import from_keys, key_of, value_of
+from judgebench.config.presets import MODEL_ROLES, preset_names
+from judgebench.errors import InputError
+from judgebench.identity import short_trait
+from judgebench.messages import worded
+from judgebench.pipeline.settings import Invocation, RunSettings
+from judgebench.pipeline.task import Task, task_class
+from judgebench.pipeline.workload import named_benchmark
+from judgebench.report.mlflow.store import chosen_uri
+
+_GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "python", "http", "released"}
+
+
+def varied(overrides: Sequence[str], swept_keys: Sequence[str]) -> tuple[str, ...]:
+    """What sets a job apart from the others of its sweep."""
+    values = {key_of(o).removeprefix("model@"): value_of(o) for o in overrides if key_of(o) in swept_keys}
+    return tuple(f"{key}={value if len(value) < 40 else short_trait(value)}" for key, value in values.items())
+
+
+def job_settings(job: Composition, place: Invocation) -> tuple[type[Task], RunSettings]:
+    """`place` is the job's in its sweep. Only a benchmark with usual settings of its own has it composed again."""
+    overrides, values = job.overrides, job.values()
+    chosen = job.presets["benchmark"] != "mt_bench" or any(key_of(o).startswith("benchmark") for o in overrides)
+    own_questions = values.get("questions") or values.get("question")
+    named = None if chosen or own_questions else _preset_named_by_inputs(values)
+    if named not in (None, job.presets["benchmark"]):
+        job = compose([*from_keys({"benchmark": named}), *overrides])
+    if not own_questions:
+        with checking(Benchmark, "benchmark"):
+            usual = as_benchmark(job.values("benchmark")["benchmark"]).usual_settings()
+        if undecided := left_to_decide(usual, job):
+            job = compose([*undecided, *job.overrides])
+    known = {
+        "presets": job.presets,
+        "overrides": {key_of(o): value_of(o) for o in overrides},
+        "benchmark_chosen": chosen,
+        "benchmark_named": named is not None,
+    }
+    return _checked(values if job.overrides is overrides else job.values(), place.model_copy(update=known))
+
+
+def _preset_named_by_inputs(values: Mapping[str, Any]) -> str | None:
+    given = values.get("answers") or values.get("judgments") or []
+    name = named_benchmark([str(source) for source in (given if isinstance(given, list) else [given])])
+    return name if name in preset_names("benchmark") else None
+
+
+def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task], RunSettings]:
+    for role in MODEL_ROLES:
+        preset = invocation.presets.get(role)
+        if isinstance(values.get(role), dict) and preset not in _GENERIC_PRESETS and not values[role].get("label"):
+            values[role]["label"] = preset
+        if role != "baseline" and preset == "released":
+            raise InputError(worded("released_is_no_model", role=role))
+    task = task_class(str(values.get("task", "evaluate")))
+    values = task.adapt(values)
+    options = _options(task, values)
+    others = [task_class(name) for name in preset_names("task") if name in values]
+    unused = [other for other in others if _options(other, values) != other.Options()]
+    if refused := [other.name for other in unused if other.keys_need_it]:
+        raise InputError(worded("keys_need_their_task", group=refused[0]))
+    invocation = invocation.model_copy(update={"unused_groups": tuple(other.name for other in unused)})
+    values |= {"task": task.name, "options": options, "invocation": invocation}
+    with checking(RunSettings):
+        settings = RunSettings.model_validate(values | {"tracking_uri": chosen_uri(values.get("tracking_uri"))})
+    if settings.gate.is_set and not task.gated:
+        raise InputError(f"gate: {worded('gate_of_other_task')}")
+    if "workbook" in settings.export and (not task.marks_workbook or settings.judge.compares):
+        raise InputError(worded("workbook_needs_evaluate"))
+    return task, settings
+
+
+def _options(task: type[Task], values: dict[str, Any]) -> object:
+    """Takes the task's keys out of `values`."""
+    with checking(task.Options, task.name):
+        return task.Options.model_validate(values.pop(task.name, {}))

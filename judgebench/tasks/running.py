@@ -1,0 +1,133 @@
+"""Runs a command's jobs, for the command line and for Python alike."""
+
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from judgebench.config.composing import Composition, compose, own_hydra, sweep_jobs, swept_keys
+from judgebench.config.failures import cause_of
+from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep
+from judgebench.errors import InputError
+from judgebench.identity import new_run_name
+from judgebench.messages import current_language, note, worded
+from judgebench.pipeline.privacy import Recipients
+from judgebench.pipeline.run import Run, output_folder, sweep_folder
+from judgebench.pipeline.settings import EXPORTS, Invocation, RunSettings
+from judgebench.pipeline.task import Task
+from judgebench.report.mlflow.store import Tracker, chosen_uri
+from judgebench.report.mlflow.tracked import Place, track_stopped_job
+from judgebench.report.result import RunResult
+from judgebench.tasks.composed import job_settings, varied
+from judgebench.tasks.sweep.jobs import FAILURE, holds_a_finished_run, read_jobs, record_failure
+
+# The keys that a sweep's summary takes over from its jobs.
+SHARED_KEYS = (
+    *("output_dir", "cache_dir", "data_dir", "tracking_uri", "experiment_name"),
+    *("seed", "language", "export", "local_only", "dry_run"),
+)
+
+
+class Job:
+    """One job of a command. If its settings are refused, it keeps the error, so that a sweep's other jobs can run."""
+
+    def __init__(self, composition: Composition, place: Invocation) -> None:
+        self.place, self.shared = place, composition.values(*SHARED_KEYS)
+        self.language = current_language()
+        self.checked: tuple[type[Task], RunSettings] | Exception
+        try:
+            self.checked = job_settings(composition, place)
+        except Exception as error:
+            self.checked = error
+
+    def execute(self) -> "Outcome":
+        started, run = time.time(), None
+        try:
+            if isinstance(self.checked, Exception):
+                raise self.checked
+            task, settings = self.checked
+            if self.place.sweep:
+                print(worded("job_heading", job=self.place.job, varied=" ".join(self.place.varied)), flush=True)
+            return _execute(task, run := Run(settings))
+        except Exception as error:
+            self.language = run.language if run else self.language
+            if self.place.sweep and not self.shared["dry_run"] and not (run and run.tracked):
+                # The job has already said that its folder or its store cannot be used.
+                with suppress(InputError):
+                    self._record_stop(cause_of(error), started)
+            raise
+        finally:
+            if self.place.sweep and run and run.tracked:
+                (run.folder.path / FAILURE).unlink(missing_ok=True)
+
+    def _record_stop(self, cause: str, started: float) -> None:
+        """A finished run in the folder stays what it is, whatever kept this one from replacing it."""
+        place, folder = self.place, output_folder(self.shared["output_dir"], self.place)
+        if holds_a_finished_run(folder):
+            return
+        values = dict(each.split("=", 1) for each in place.varied)
+        record_failure(folder, values, cause, str(place.sweep))
+        tracker = Tracker(chosen_uri(self.shared["tracking_uri"]))
+        # Refuses a store on another machine under local_only.
+        Recipients(tracker, bool(self.shared["local_only"]))
+        experiment = tracker.experiment_id(str(self.shared["experiment_name"]))
+        track_stopped_job(tracker, Place(experiment, folder, started, place.sweep, place.job), values, cause)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # A dry run and a site give a result with notes alone, and no folder.
+    result: RunResult
+    folder: Path | None
+
+
+def _execute(task: type[Task], run: Run) -> Outcome:
+    result = None
+    with run:
+        result = task().execute(run)
+    if result is None:
+        return Outcome(RunResult(notes=[each.text(run.settings.language or "en") for each in run.notes]), None)
+    return Outcome(result, run.folder.path.resolve())
+
+
+def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[Job]:
+    """`arguments` are as typed on the command line, and `keys` are Python values."""
+    sweep = new_run_name() if is_sweep(arguments) else None
+    given = [argument for argument in arguments if argument not in SWEEP_FLAGS]
+    overrides = [*(for_hydra(argument, bool(sweep)) for argument in given), *from_keys(keys)]
+    with own_hydra():
+        if not sweep:
+            return [Job(compose(overrides), Invocation())]
+        swept = swept_keys(overrides)
+        return [
+            Job(compose(own), Invocation(sweep=sweep, job=number, varied=varied(own, swept)))
+            for number, own in enumerate(sweep_jobs(overrides))
+        ]
+
+
+def shared_by(jobs: Sequence[Job]) -> dict[str, Any]:
+    return {key: value for key, value in jobs[0].shared.items() if all(job.shared[key] == value for job in jobs)}
+
+
+def summarise_sweep(sweep: str, keys: Mapping[str, Any]) -> Outcome | None:
+    """task=analyze on the sweep's folder, saved in that folder."""
+    root = sweep_folder(keys.get("output_dir"), sweep)
+    if keys.get("dry_run"):
+        return None
+    if not (jobs := read_jobs(root)):
+        note("no_jobs", folder=root)
+        return None
+    if all(job.part_of != sweep for job in jobs):
+        note("sweep_left_as_it_was", folder=root)
+        return None
+    asked = keys.get("export") or ()
+    export = [kind for kind in ([asked] if isinstance(asked, str) else asked) if kind in EXPORTS]
+    sources = [job.folder for job in jobs if job.judged_answers]
+    own = {"task": "analyze", "judgments": sources, "output_dir": root}
+    own["export"] = list(dict.fromkeys([*export, "latex", "markdown"]))
+    with own_hydra():
+        summary = Job(compose([*from_keys({**keys, **own})]), Invocation(summary_of=sweep))
+    print(f"\n=== {root}", flush=True)
+    return summary.execute()
