@@ -7,8 +7,7 @@ from pathlib import Path
 from judgebench.credentials import printable
 from judgebench.identity import content_hash
 from judgebench.messages import worded
-from judgebench.models.backends.openai.failures import MissingKeyError
-from judgebench.models.interface import Model, Reply, Request, Wrapper
+from judgebench.models.interface import MissingKeyError, Model, Reply, Request, Wrapper
 from judgebench.models.store import ReplyStore, ScratchStore
 from judgebench.records import only_reasoning
 

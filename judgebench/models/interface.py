@@ -5,7 +5,12 @@ from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Protocol
 
+from judgebench.errors import InputError
 from judgebench.records import Message
+
+
+class MissingKeyError(InputError):
+    """The environment lacks the key that a real call needs."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,3 +133,12 @@ class Wrapper:
     def also_in_key(self, request: Request) -> object:
         """Anything that a back end adds to some requests only, and that changes their replies."""
         return getattr(self.backend, "also_in_key", lambda _: None)(request)
+
+
+def with_system_prompt(messages: tuple[Message, ...], system: str | None) -> tuple[Message, ...]:
+    """The conversation with the model's system prompt ahead of any that it has already."""
+    if not system:
+        return messages
+    if messages and messages[0].role == "system":
+        return (Message("system", f"{system}\n\n{messages[0].content}"), *messages[1:])
+    return (Message("system", system), *messages)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from judgebench.identity import content_hash
-from judgebench.models.backends.openai.failures import MissingKeyError
 from judgebench.models.cache import request_key
-from judgebench.models.interface import Model, Reply, Request, Wrapper
+from judgebench.models.interface import MissingKeyError, Model, Reply, Request, Wrapper
 from judgebench.models.settings import ModelSettings
 from judgebench.models.tokens import TokenEstimator, Tokens, stand_in
 

@@ -10,13 +10,14 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from judgebench.config.plugins import plugin_class
 from judgebench.errors import InputError
-from judgebench.identity import short_trait
+from judgebench.identity import content_hash, short_trait
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import route
 from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.one_by_one import OneByOne
 from judgebench.models.prices import FREE, Price
-from judgebench.records import Message, Traits
+from judgebench.records import Traits
 from judgebench.settings import Settings
 
 
@@ -81,9 +82,17 @@ class ModelSettings(Settings):
 
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         """For a back end that batches, streams or holds a connection, in place of `complete`. Loads nothing."""
-        from judgebench.models.one_by_one import OneByOne
-
-        return OneByOne(self)
+        system, shared = self.system_text(), self.model_dump(include={"chat_template", "stop", "reasoning_tokens"})
+        return OneByOne(
+            ask=self.complete,
+            name=self.display_name,
+            version=content_hash([[self.weights, self.destinations, self.users_code()], shared, system]),
+            system=system,
+            stop=self.stop,
+            reasoning_tokens=self.reasoning_tokens,
+            has_chat_template=self.chat_template is not None,
+            destinations=self.destinations,
+        )
 
     @property
     def batched(self) -> bool:
@@ -174,15 +183,6 @@ def live_model(values: object) -> object:
 
 
 LiveModel = Annotated[SerializeAsAny[ModelSettings], BeforeValidator(live_model)]
-
-
-def with_system_prompt(messages: tuple[Message, ...], system: str | None) -> tuple[Message, ...]:
-    """The conversation with the model's system prompt ahead of any that it has already."""
-    if not system:
-        return messages
-    if messages and messages[0].role == "system":
-        return (Message("system", f"{system}\n\n{messages[0].content}"), *messages[1:])
-    return (Message("system", system), *messages)
 
 
 def options_trait(options: dict[str, Any]) -> str:

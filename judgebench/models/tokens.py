@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from judgebench.models.interface import Request
-from judgebench.models.settings import ModelSettings, with_system_prompt
+from judgebench.models.interface import Request, with_system_prompt
+from judgebench.models.settings import ModelSettings
 
 TYPICAL_REPLY = 400
 TYPICAL_REASONING = 1000

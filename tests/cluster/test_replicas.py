@@ -86,7 +86,7 @@ def test_a_local_cluster_keeps_to_loopback_and_its_failures_are_plain(cluster, c
 
     with monkeypatch.context() as patch:
         # As on a cluster that might grow. The connection is the local one.
-        patch.setattr("judgebench.models.cluster.backend.connect", lambda address: None)
+        patch.setattr("judgebench.models.backends.hf.replicated.connect", lambda address: None)
         with pytest.raises(InputError, match=r"No replica of .* started in 0\.2 s\. Each needs 1 GPUs"):
             ask(address="auto", gpus_per_replica=1, start_timeout=0.2)
 

@@ -9,8 +9,8 @@ import pytest
 
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.backends.openai import calls
-from judgebench.models.backends.openai.failures import TransientError, retry_after
 from judgebench.models.build import build_model
+from judgebench.models.transport.retries import TransientError, retry_after
 from judgebench.records import Message
 from tests.loopback_server import LoopbackServer, Response, completion, refusal
 from tests.models.asking import ask, echo, numbered, preset, replies, served_by

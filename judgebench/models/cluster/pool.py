@@ -11,7 +11,7 @@ from ray.exceptions import OutOfMemoryError, RayActorError
 
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
 from judgebench.messages import note, worded
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.cluster.chunks import chunks
 from judgebench.models.cluster.layout import lay_out
 from judgebench.models.cluster.replica import Replica, portable
@@ -29,7 +29,7 @@ class _Chunk:
 
 
 class Pool:
-    def __init__(self, model: HfSettings, settings: RaySettings) -> None:
+    def __init__(self, model: HfOptions, settings: RaySettings) -> None:
         self._model, self._settings, self._name = portable(model), settings, model.display_name
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
         self._layout = lay_out(settings, nodes, on_cpu="cpu" in (model.device, model.device_map))

@@ -5,12 +5,12 @@ import os
 from judgebench.errors import JudgebenchError
 from judgebench.models.backends.hf.backend import LocalModel
 from judgebench.models.backends.hf.checkpoint import downloaded_commit, local_folder
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.formats import FORMATS, chat_format
 from judgebench.models.interface import Reply, Request
 
 
-def portable(settings: HfSettings) -> HfSettings:
+def portable(settings: HfOptions) -> HfOptions:
     """The same model for a process in another folder or on another machine, which needs only the weights."""
     folder = local_folder(settings)
     template = settings.chat_template
@@ -27,7 +27,7 @@ def portable(settings: HfSettings) -> HfSettings:
 
 
 class Replica:
-    def __init__(self, settings: HfSettings, threads: str) -> None:
+    def __init__(self, settings: HfOptions, threads: str) -> None:
         # Read when torch is imported, which is later.
         os.environ["OMP_NUM_THREADS"] = threads
         self._model = LocalModel(settings)

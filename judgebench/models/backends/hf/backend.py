@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.hf.checkpoint import check_checkpoint, weights_version
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.formats import chat_format
 from judgebench.models.interface import Reply, Request
 from judgebench.models.progress import step
@@ -21,7 +21,7 @@ _CHANGES_REPLIES = {"stop", "reasoning_tokens", "template_options", "tokenizer",
 
 
 class LocalModel:
-    def __init__(self, settings: HfSettings) -> None:
+    def __init__(self, settings: HfOptions) -> None:
         self.settings = settings
         self._format = chat_format(settings.chat_template)
         self._system, self._code = settings.system_text(), settings.users_code()

@@ -9,7 +9,7 @@ from pathlib import Path
 from judgebench.errors import InputError
 from judgebench.identity import by_number, content_hash
 from judgebench.messages import note, some_of, worded
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.formats import no_template_error
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
@@ -18,12 +18,12 @@ ADAPTER_CONFIG = "adapter_config.json"
 _FULL_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
 
-def local_folder(settings: HfSettings) -> Path | None:
+def local_folder(settings: HfOptions) -> Path | None:
     folder = Path(settings.path).expanduser()
     return folder if folder.is_dir() else None
 
 
-def file_at_hand(settings: HfSettings, name: str) -> Path | None:
+def file_at_hand(settings: HfOptions, name: str) -> Path | None:
     """A file of the folder, or of a hub id in this machine's hub cache."""
     if folder := local_folder(settings):
         return folder / name if (folder / name).is_file() else None
@@ -35,13 +35,13 @@ def file_at_hand(settings: HfSettings, name: str) -> Path | None:
     return Path(file) if isinstance(file, str) else None
 
 
-def downloaded_commit(settings: HfSettings) -> str | None:
+def downloaded_commit(settings: HfOptions) -> str | None:
     """The commit that a hub id resolves to in this machine's hub cache."""
     config = file_at_hand(settings, "config.json") or file_at_hand(settings, ADAPTER_CONFIG)
     return config.parent.name if config and not local_folder(settings) else None
 
 
-def adapter_base(settings: HfSettings) -> HfSettings | None:
+def adapter_base(settings: HfOptions) -> HfOptions | None:
     """The model that an adapter is loaded over. None if this is no adapter."""
     if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:
         return None
@@ -60,12 +60,12 @@ def adapter_base(settings: HfSettings) -> HfSettings | None:
     return base
 
 
-def weights_version(settings: HfSettings) -> str:
+def weights_version(settings: HfOptions) -> str:
     base = adapter_base(settings)
     return _own_version(settings) + (f" over {_own_version(base)}" if base else "")
 
 
-def _own_version(settings: HfSettings) -> str:
+def _own_version(settings: HfOptions) -> str:
     folder = local_folder(settings)
     if folder is None:
         return f"{settings.path}@{downloaded_commit(settings) or settings.revision}"
@@ -74,7 +74,7 @@ def _own_version(settings: HfSettings) -> str:
     return content_hash([folder.resolve(), {name: (stat.st_size, stat.st_mtime_ns) for name, stat in files.items()}])
 
 
-def check_checkpoint(settings: HfSettings) -> None:
+def check_checkpoint(settings: HfOptions) -> None:
     folder = local_folder(settings)
     if folder is None:
         if not _HUB_ID.fullmatch(settings.path):

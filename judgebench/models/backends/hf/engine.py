@@ -15,8 +15,8 @@ from judgebench.models.backends.hf.earlier_turns import EarlierTurns
 from judgebench.models.backends.hf.generating import generate_row, search_beams
 from judgebench.models.backends.hf.hardware import release_memory, token_budget
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.backends.hf.prompts import Prompter
-from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.backends.hf.symbols import Choice, SymbolScorer
 from judgebench.models.backends.hf.tested import is_tested
 from judgebench.models.formats import ChatFormat
@@ -28,7 +28,7 @@ _MOST_ROWS = {"cpu": 80, "mps": 80}
 
 
 class Engine:
-    def __init__(self, settings: HfSettings, chat_format: ChatFormat, system: str | None) -> None:
+    def __init__(self, settings: HfOptions, chat_format: ChatFormat, system: str | None) -> None:
         self._settings = settings
         self._prompter = Prompter(load_tokenizer(settings), settings, chat_format, system)
         self._model = load_weights(settings)

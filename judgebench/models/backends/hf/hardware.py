@@ -7,7 +7,7 @@ import torch
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 
 # For the attention cache on a CPU or MPS, where free memory is shared with everything else.
 _SHARED_MEMORY_BUDGET = 3 * 2**30
@@ -15,7 +15,7 @@ _SHARED_MEMORY_BUDGET = 3 * 2**30
 _CACHE_SHARE = 0.5
 
 
-def placement(settings: HfSettings) -> Any:
+def placement(settings: HfOptions) -> Any:
     """The `device_map` to load with."""
     if settings.device_map is not None:
         return settings.device_map
@@ -28,7 +28,7 @@ def placement(settings: HfSettings) -> Any:
     return {"": settings.device}
 
 
-def best_dtype(settings: HfSettings) -> torch.dtype:
+def best_dtype(settings: HfOptions) -> torch.dtype:
     if settings.dtype != "auto":
         return getattr(torch, settings.dtype)
     device = settings.device_map if settings.device_map == "cpu" else settings.device

@@ -17,14 +17,14 @@ from judgebench.messages import note, worded
 from judgebench.models.backends.hf.checkpoint import ADAPTER_CONFIG, adapter_base, downloaded_commit, local_folder
 from judgebench.models.backends.hf.downloading import download_progress
 from judgebench.models.backends.hf.hardware import best_dtype, placement
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.backends.hf.pieces import PlainSentencePiece
-from judgebench.models.backends.hf.settings import HfSettings
 
 _ROUND_TRIP = "Two  spaces, 日本語の鬱と𠮷, 🙂"
 _PIECES = ("spiece.model", "tokenizer.model")
 
 
-def load_tokenizer(settings: HfSettings) -> Any:
+def load_tokenizer(settings: HfOptions) -> Any:
     """An adapter's own tokenizer and template if it has them, else its base's."""
     base = _base(settings)
     files = [each for each in (settings, base) if each]
@@ -44,7 +44,7 @@ def load_tokenizer(settings: HfSettings) -> Any:
     return tokenizer
 
 
-def _tokenizer(settings: HfSettings) -> Any:
+def _tokenizer(settings: HfOptions) -> Any:
     with _loading(settings) as (source, revision):
         if settings.tokenizer == "auto":
             return transformers.AutoTokenizer.from_pretrained(
@@ -56,7 +56,7 @@ def _tokenizer(settings: HfSettings) -> Any:
         return PlainSentencePiece(str(file), space_after_end=legacy is not False)
 
 
-def _template(settings: HfSettings) -> Any:
+def _template(settings: HfOptions) -> Any:
     if file := _fetch(settings, "chat_template.jinja"):
         return file.read_text(encoding="utf-8")
     # A model that also reads images may keep its template in the second file.
@@ -65,12 +65,12 @@ def _template(settings: HfSettings) -> Any:
     return {one["name"]: one["template"] for one in template} if isinstance(template, list) else template
 
 
-def _json(settings: HfSettings, name: str) -> dict[str, Any]:
+def _json(settings: HfOptions, name: str) -> dict[str, Any]:
     with _loading(settings):
         return json.loads(file.read_bytes()) if (file := _fetch(settings, name)) else {}
 
 
-def _fetch(settings: HfSettings, *names: str) -> Path | None:
+def _fetch(settings: HfOptions, *names: str) -> Path | None:
     """The first of these files that the checkpoint has."""
     lenient = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
     with _loading(settings) as (source, revision):
@@ -78,18 +78,18 @@ def _fetch(settings: HfSettings, *names: str) -> Path | None:
         return next((Path(file) for file in files if file), None)
 
 
-def _base(settings: HfSettings) -> HfSettings | None:
+def _base(settings: HfOptions) -> HfOptions | None:
     # The cache key names the commit that these two come from.
     _fetch(settings, ADAPTER_CONFIG, "config.json")
     return adapter_base(settings)
 
 
-def load_weights(settings: HfSettings) -> Any:
+def load_weights(settings: HfOptions) -> Any:
     base = _base(settings)
     return _with_adapter(_full_weights(base), settings) if base else _full_weights(settings)
 
 
-def _with_adapter(model: Any, settings: HfSettings) -> Any:
+def _with_adapter(model: Any, settings: HfOptions) -> Any:
     """Not merged, since in bfloat16 that would round much of the adapter away."""
     import peft
 
@@ -115,7 +115,7 @@ def _model_class(source: str, revision: str | None) -> Any:
     return transformers.AutoModelForCausalLM
 
 
-def _full_weights(settings: HfSettings) -> Any:
+def _full_weights(settings: HfOptions) -> Any:
     with _loading(settings) as (source, revision), download_progress(settings.display_name) as shown:
         model, report = _model_class(source, revision).from_pretrained(
             source,
@@ -135,7 +135,7 @@ def _full_weights(settings: HfSettings) -> Any:
 
 
 @contextmanager
-def _loading(settings: HfSettings) -> Iterator[tuple[str, str | None]]:
+def _loading(settings: HfOptions) -> Iterator[tuple[str, str | None]]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     for name in ("httpx", "httpx2"):

@@ -8,9 +8,9 @@ from jinja2 import TemplateError
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.formats import ChatFormat, no_template_error
-from judgebench.models.settings import with_system_prompt
+from judgebench.models.interface import with_system_prompt
 from judgebench.records import REASONING_MARKERS, Message, open_reasoning
 
 # gpt-oss writes its answer in this channel. Other models use the tokens that frame it for other things.
@@ -18,7 +18,7 @@ _CHANNEL, _FINAL, _FRAME = "<|channel|>", "<|channel|>final<|message|>", ("<|sta
 
 
 class Prompter:
-    def __init__(self, tokenizer: Any, settings: HfSettings, chat_format: ChatFormat, system: str | None) -> None:
+    def __init__(self, tokenizer: Any, settings: HfOptions, chat_format: ChatFormat, system: str | None) -> None:
         self._tokenizer = tokenizer
         self._settings = settings
         self._format = chat_format

@@ -14,11 +14,11 @@ from pydantic import Field, model_validator
 from judgebench.credentials import bare, secrets_in
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app.settings import AppError, AppSettings, Call, as_chat
+from judgebench.models.backends.app import AppError, AppSettings, Call, as_chat
 from judgebench.models.backends.http.documents import at_path, filled, slots_in
-from judgebench.models.backends.openai.failures import MissingKeyError, retry_after
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
-from judgebench.models.interface import Request
+from judgebench.models.interface import MissingKeyError, Request
+from judgebench.models.transport.retries import TransientError, retry_after
 
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|passw", re.IGNORECASE)
 _KNOWN_SLOT = re.compile(r"question|history|messages|(fields|env)\..+")
@@ -122,14 +122,15 @@ class HttpSettings(AppSettings):
             response = await client.post(self.url, content=json.dumps(filled(self._body, values)))
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             unreachable = isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL)
-            raise AppError(f"{type(error).__name__}: {error}", retry=True, unreachable=unreachable) from None
+            raise TransientError(f"{type(error).__name__}: {error}", unreachable=unreachable) from None
         status = response.status_code
         if 300 <= status < 400:
             target = bare(response.headers.get("location", ""))
             raise AppError(worded("redirect_not_followed", status=status, target=target))
+        if status in (408, 429) or status >= 500:
+            raise TransientError(f"HTTP {status}: {response.text}", wait=retry_after(response.headers))
         if status >= 400:
-            passing = status in (408, 429) or status >= 500
-            raise AppError(f"HTTP {status}: {response.text}", retry=passing, wait=retry_after(response.headers))
+            raise AppError(f"HTTP {status}: {response.text}")
         return self._read(response.text)
 
     def _read(self, text: str) -> dict[str, object]:

@@ -10,7 +10,7 @@ import openai
 
 from judgebench.messages import worded
 from judgebench.models.backends.ollama.wire import chat_request, completion, refusal
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 
 _SIGNATURE = b'"system_fingerprint":"fp_ollama"'
 
@@ -18,7 +18,7 @@ _SIGNATURE = b'"system_fingerprint":"fp_ollama"'
 class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
     """Where the settings do not say that the server is Ollama, its first reply does, and is asked for again."""
 
-    def __init__(self, settings: OpenAISettings, **options: Any) -> None:
+    def __init__(self, settings: OpenAIOptions, **options: Any) -> None:
         super().__init__(**options)
         self._settings = settings
         self._is_ollama = settings.ollama_options is not None

@@ -6,16 +6,17 @@ from collections.abc import Generator, Sequence
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
-from judgebench.models.backends.openai.failures import MissingKeyError, no_logprobs_error
-from judgebench.models.backends.openai.settings import OPENAI_URL, OpenAISettings
+from judgebench.models.backends.openai.failures import no_logprobs_error
+from judgebench.models.backends.openai.options import OPENAI_URL, OpenAIOptions
 from judgebench.models.backends.openai.wire import SchemaSupport
-from judgebench.models.interface import Reply, Request
+from judgebench.models.interface import MissingKeyError, Reply, Request
+from judgebench.models.transport.workers import concurrent_replies
 
 _CHANGES_REPLIES = {"name", "api_version", "stop", "reasoning_tokens", "omit", "top_logprobs", "extra_body"}
 
 
 class ApiModel:
-    def __init__(self, settings: OpenAISettings, local_only: bool = False) -> None:
+    def __init__(self, settings: OpenAIOptions, local_only: bool = False) -> None:
         self._local_only = local_only
         self.settings = settings
         self._system, self._code = settings.system_text(), settings.users_code()
@@ -41,11 +42,10 @@ class ApiModel:
         for request in requests:
             self._check_request(request)
         key = api_key(self.settings)
-        from judgebench.models.backends.openai.calls import Caller
-        from judgebench.models.backends.openai.thread import stream_from_thread
+        from judgebench.models.backends.openai.calls import ChatCalls
 
-        caller = Caller(self.settings, key, self._system, self._schemas, self._local_only)
-        yield from stream_from_thread(lambda emit: caller.run(requests, emit), requests[0].cancelled)
+        calls = ChatCalls(self.settings, key, self._system, self._schemas, self._local_only)
+        yield from concurrent_replies(requests, calls.connect, self.settings.concurrency)
 
     def close(self) -> None:
         """Connections last only as long as one `complete`."""
@@ -63,7 +63,7 @@ class ApiModel:
             raise no_logprobs_error(self.settings)
 
 
-def api_key(settings: OpenAISettings) -> str | None:
+def api_key(settings: OpenAIOptions) -> str | None:
     variable = settings.key_variable
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and (settings.api_key_env or settings.url == OPENAI_URL):

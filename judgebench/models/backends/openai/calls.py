@@ -1,10 +1,11 @@
-"""Concurrent calls with bounded retries."""
+"""One call to an OpenAI-compatible server: its attempts, what each costs, and when to give up."""
 
 import asyncio
 import random
-import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import httpx2
@@ -15,21 +16,15 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.models.backends.ollama.client import OllamaAwareClient
 from judgebench.models.backends.openai.client_options import client_options
-from judgebench.models.backends.openai.failures import Refusal, TransientError, redacted, retry_after
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.failures import Refusal
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.backends.openai.streaming import read_stream
-from judgebench.models.backends.openai.thread import Emit
-from judgebench.models.backends.openai.wire import (
-    SchemaSupport,
-    error_inside,
-    hidden_in_replies,
-    limit_key,
-    parameters,
-    read_reply,
-)
+from judgebench.models.backends.openai.wire import SchemaSupport, error_inside, limit_key, parameters, read_reply
 from judgebench.models.hosts import refuse_elsewhere, route
-from judgebench.models.interface import Attempts, Reply, Request
-from judgebench.models.settings import with_system_prompt
+from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
+from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.retries import Retries, TransientError, retry_after
+from judgebench.models.transport.workers import Ask, Emit
 
 _LONGEST_BACKOFF = 30
 _LONGEST_RETRY_AFTER = 300
@@ -37,9 +32,9 @@ _LONGEST_RETRY_AFTER = 300
 _MOST_GIVEN_UP = 32
 
 
-class Caller:
+class ChatCalls:
     def __init__(
-        self, settings: OpenAISettings, key: str | None, system: str | None, schemas: SchemaSupport, local_only: bool
+        self, settings: OpenAIOptions, key: str | None, system: str | None, schemas: SchemaSupport, local_only: bool
     ) -> None:
         self._local_only = local_only
         self._schemas = schemas
@@ -47,28 +42,14 @@ class Caller:
         self._key = key
         self._secrets = secrets_in(settings.url) | ({key} if key else set())
         self._system = system
-        self._answered = 0
+        self._retries = Retries(settings.max_retries, self._wait)
         self._given_up = 0
-        self._paused_at = self._paused_until = 0.0
 
-    async def run(self, requests: Sequence[Request], emit: Emit) -> None:
-        waiting = iter(requests)
+    @asynccontextmanager
+    async def connect(self, emit: Emit) -> AsyncIterator[Ask]:
         self._emit = emit
-
-        async def work(client: openai.AsyncOpenAI) -> None:
-            for request in waiting:
-                reply = await self._with_retries(client, request)
-                if request.on_arrival:
-                    request.on_arrival(reply)
-                # No further call until this reply is saved.
-                await emit(reply)
-
-        try:
-            async with self._client() as client, asyncio.TaskGroup() as workers:
-                for _ in range(min(self._settings.concurrency, len(requests))):
-                    workers.create_task(work(client))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async with self._client() as client:
+            yield partial(self._ask, client)
 
     def _client(self) -> openai.AsyncOpenAI:
         settings = self._settings
@@ -85,27 +66,15 @@ class Caller:
         """Runs before every connection, the ones that follow a redirect included."""
         refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
-    async def _with_retries(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
+    async def _ask(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
         sent = parameters(request, self._settings)
         failures = request.attempts.wasted if request.attempts else 0
-        answered = self._answered
-        while True:
-            while (pause := self._paused_until - time.monotonic()) > 0:
-                await asyncio.sleep(pause)
-            try:
-                reply = await self._attempt(client, request, sent)
-            except TransientError as error:
-                # Being turned away while others get through is queueing, not failing.
-                if not (error.rate_limited and self._answered > answered):
-                    failures += 1
-                answered = self._answered
-                if failures > self._settings.max_retries:
-                    return self._give_up(request, sent, error)
-                await asyncio.sleep(self._wait(error, failures))
-            else:
-                self._answered += 1
-                self._given_up = 0
-                return reply
+        try:
+            reply = await self._retries.reply(partial(self._attempt, client, request, sent), failures)
+        except TransientError as error:
+            return self._give_up(request, sent, error)
+        self._given_up = 0
+        return reply
 
     def _wait(self, error: TransientError, failures: int) -> float:
         if error.wait is None:
@@ -113,11 +82,6 @@ class Caller:
             return min(backoff, _LONGEST_BACKOFF) * random.uniform(0.75, 1.25)
         if error.wait > _LONGEST_RETRY_AFTER:
             raise CallsFailedError(worded("wait_too_long", server=self._settings.server, wait=error.wait, error=error))
-        if error.rate_limited:
-            # Refusals of calls that were already on their way do not start everyone's wait afresh.
-            if (now := time.monotonic()) >= self._paused_until:
-                self._paused_at = now
-            self._paused_until = max(self._paused_until, self._paused_at + error.wait)
         return error.wait
 
     def _give_up(self, request: Request, sent: dict[str, Any], error: TransientError) -> Reply:

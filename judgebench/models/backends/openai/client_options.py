@@ -6,12 +6,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 
 _CONNECT_SECONDS = 10
 
 
-def client_options(settings: OpenAISettings, key: str | None) -> dict[str, Any]:
+def client_options(settings: OpenAIOptions, key: str | None) -> dict[str, Any]:
     # It logs a line for every request.
     logging.getLogger("httpx2").setLevel(logging.WARNING)
     options: dict[str, Any] = {

@@ -2,19 +2,14 @@
 
 import json
 import re
-import time
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 
-from judgebench.credentials import HIDDEN, masked, printable
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
-from judgebench.models.backends.openai.settings import OpenAISettings
-from judgebench.models.interface import Reply
+from judgebench.models.backends.openai.options import OpenAIOptions
+from judgebench.models.transport.redaction import redacted
 
-_LONGEST_MESSAGE = 300
 _NO_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit balance|billing_hard_limit", re.I)
 _WRONG_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.I)
 _NO_MODEL = re.compile(r"model_not_found|(unknown|invalid) model|model\b.*(not found|does not exist)|is pinned", re.I)
@@ -30,50 +25,8 @@ _SMALLEST_LIMIT = 16
 _SCHEMA = re.compile(r"response.format|json.schema|structured.output|grammar", re.I)
 
 
-class MissingKeyError(InputError):
-    """The environment lacks the key that a real call needs."""
-
-
-class TransientError(Exception):
-    """A failure that a later attempt may not meet."""
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        wait: float | None = None,
-        rate_limited: bool = False,
-        unreachable: bool = False,
-        reply: Reply | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.wait = wait
-        self.rate_limited = rate_limited
-        self.unreachable = unreachable
-        # The unusable reply, for its token counts.
-        self.reply = reply
-
-
-def no_logprobs_error(settings: OpenAISettings) -> InputError:
+def no_logprobs_error(settings: OpenAIOptions) -> InputError:
     return InputError(worded("no_logprobs", model=settings.display_name))
-
-
-def redacted(text: str, secrets: Collection[str]) -> str:
-    """One short, printable line with no key in it. Servers echo keys, whole or with the middle starred out."""
-    text = masked(text, secrets)[: 10 * _LONGEST_MESSAGE]
-    text = printable(" ".join(re.sub(r"\bsk-[\w*.-]{4,}|[\w-]+\*{3,}[\w-]*", HIDDEN, text).split()))
-    return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that the server asks us to wait."""
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after-ms"]) / 1000)
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["retry-after"]))
-    with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None
 
 
 @dataclass(frozen=True)
@@ -136,7 +89,7 @@ class Refusal:
         about_the_limit = prompt or re.search(r"output tokens|max_model_len", self.message)
         return half if about_the_limit and (half := min(limit // 2, room)) >= _SMALLEST_LIMIT else None
 
-    def raise_if_fatal(self, settings: OpenAISettings, sent: Collection[str]) -> None:
+    def raise_if_fatal(self, settings: OpenAIOptions, sent: Collection[str]) -> None:
         """Raises if every other request would be refused in the same way."""
         text = f"{self.details} {self.message}"
         who = worded("model_at_server", model=settings.display_name, server=settings.server)
@@ -167,7 +120,7 @@ class Refusal:
             )
 
 
-def _remedy(parameter: str, settings: OpenAISettings) -> str:
+def _remedy(parameter: str, settings: OpenAIOptions) -> str:
     if parameter in settings.extra_body:
         return worded("change_extra_body")
     if parameter in settings.neutral_sampling and parameter != "top_p":

@@ -10,10 +10,12 @@ from pydantic import BaseModel, Field, ValidationError
 from judgebench.credentials import masked
 from judgebench.identity import content_hash
 from judgebench.messages import worded
-from judgebench.models.backends.openai.failures import TransientError, no_logprobs_error, redacted
+from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Reply, Request
+from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.retries import TransientError
 from judgebench.records import only_reasoning
 
 # Finish reasons, as servers spell them. Some servers give none. Any other means that the reply broke off.
@@ -21,8 +23,6 @@ _ENDED = {"", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "c
 _CUT_OFF = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "sensitive"}
 _TOOL_CALL = {"tool_calls", "function_call", "tool_use"}
-# A shorter secret could be a word of an honest answer.
-_SHORTEST_HIDDEN_IN_A_REPLY = 8
 
 
 class ServerMessage(BaseModel):
@@ -94,12 +94,12 @@ class SchemaSupport:
     accepted: bool | None = None
 
 
-def limit_key(settings: OpenAISettings) -> str:
+def limit_key(settings: OpenAIOptions) -> str:
     modern = settings.is_openai or settings.api_version is not None
     return settings.max_tokens_key or ("max_completion_tokens" if modern else "max_tokens")
 
 
-def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
+def parameters(request: Request, settings: OpenAIOptions) -> dict[str, Any]:
     """Everything sent but the model and the messages. Defaults are left out, as some servers refuse even those."""
     sampling = request.sampling
     sent: dict[str, Any] = {
@@ -122,10 +122,6 @@ def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
     return {name: value for name, value in sent.items() if name not in settings.omit} | settings.extra_body
 
 
-def hidden_in_replies(secrets: Collection[str]) -> list[str]:
-    return [secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN_IN_A_REPLY]
-
-
 def _parsed(payload: bytes) -> Any:
     try:
         return json.loads(payload.decode("utf-8-sig", "replace"))
@@ -143,7 +139,7 @@ def error_inside(payload: bytes) -> object:
 
 
 def read_reply(
-    payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAISettings, secrets: Collection[str] = ()
+    payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAIOptions, secrets: Collection[str] = ()
 ) -> Reply:
     try:
         completion = _Completion.model_validate(_parsed(payload))

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 
-from judgebench.models.backends.app.settings import AppError
+from judgebench.models.transport.retries import TransientError
 
 _LOOPS: list[asyncio.AbstractEventLoop] = []
 _STARTING = threading.Lock()
@@ -21,8 +21,8 @@ def _apps_loop() -> asyncio.AbstractEventLoop:
     return _LOOPS[0]
 
 
-def _failure(error: BaseException) -> AppError:
-    return AppError(f"{type(error).__name__}: {error}", retry=True)
+def _failure(error: BaseException) -> TransientError:
+    return TransientError(f"{type(error).__name__}: {error}")
 
 
 async def _awaited(pending: Awaitable[object]) -> object:

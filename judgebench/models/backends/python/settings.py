@@ -12,7 +12,7 @@ from judgebench.config.plugins import users_object
 from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app.settings import AppSettings, Call, as_chat
+from judgebench.models.backends.app import AppSettings, Call, as_chat
 from judgebench.models.backends.python.running import result_of
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request

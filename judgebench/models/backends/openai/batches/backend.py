@@ -6,13 +6,13 @@ from contextlib import closing
 from judgebench.messages import note
 from judgebench.models.backends.openai.backend import api_key
 from judgebench.models.backends.openai.batches.ledger import Ledger
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.cache import cache_key
 from judgebench.models.interface import Model, Reply, Request, Wrapper
 
 
 class BatchModel(Wrapper):
-    def __init__(self, backend: Model, settings: OpenAISettings, local_only: bool, ledger: Ledger) -> None:
+    def __init__(self, backend: Model, settings: OpenAIOptions, local_only: bool, ledger: Ledger) -> None:
         self.backend, self._settings, self._local_only, self._ledger = backend, settings, local_only, ledger
         self._said_streamed = False
 

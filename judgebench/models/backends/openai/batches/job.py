@@ -12,9 +12,9 @@ from judgebench.models.backends.openai.batches.ledger import Ledger
 from judgebench.models.backends.openai.batches.rows import Result, input_files, input_line, unbilled
 from judgebench.models.backends.openai.batches.service import BatchService, NotFoundError, UnansweredError
 from judgebench.models.backends.openai.batches.waiting import ended
-from judgebench.models.backends.openai.failures import redacted
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Attempts, Reply, Request
+from judgebench.models.transport.redaction import redacted
 
 # The account may queue only so many tokens at a time. Nothing of such a batch is run or billed.
 _QUEUE_FULL = "token_limit_exceeded"
@@ -22,7 +22,7 @@ _QUEUE_FULL = "token_limit_exceeded"
 
 class Job:
     def __init__(
-        self, settings: OpenAISettings, model: str, service: BatchService, ledger: Ledger, wanted: dict[str, Request]
+        self, settings: OpenAIOptions, model: str, service: BatchService, ledger: Ledger, wanted: dict[str, Request]
     ) -> None:
         self._settings, self._model, self._service, self._ledger = settings, model, service, ledger
         self._system = settings.system_text()

@@ -7,17 +7,18 @@ from typing import Any, Self
 
 from judgebench.errors import JudgebenchError
 from judgebench.messages import worded
-from judgebench.models.backends.openai.failures import Refusal, TransientError, redacted
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.failures import Refusal
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.backends.openai.wire import parameters, read_reply
-from judgebench.models.interface import Attempts, Reply, Request
-from judgebench.models.settings import with_system_prompt
+from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
+from judgebench.models.transport.redaction import redacted
+from judgebench.models.transport.retries import TransientError
 
 # The documented limits of one input file.
 MOST_REQUESTS, MOST_BYTES = 50_000, 200_000_000
 
 
-def input_line(key: str, request: Request, settings: OpenAISettings, system: str | None) -> bytes:
+def input_line(key: str, request: Request, settings: OpenAIOptions, system: str | None) -> bytes:
     """Raises ValueError for a request that no batch can hold."""
     messages = [{"role": m.role, "content": m.content} for m in with_system_prompt(request.messages, system)]
     body = {"model": settings.name, "messages": messages} | parameters(request, settings)
@@ -67,7 +68,7 @@ class Result:
             return None
 
     def reply(
-        self, request: Request, settings: OpenAISettings, secrets: Collection[str]
+        self, request: Request, settings: OpenAIOptions, secrets: Collection[str]
     ) -> tuple[Reply, JudgebenchError | None]:
         """And an error that ends the run, which must wait until the replies that were paid for are saved."""
         if not self.status:

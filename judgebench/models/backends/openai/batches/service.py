@@ -12,9 +12,10 @@ from judgebench.credentials import secrets_in
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
 from judgebench.messages import worded
 from judgebench.models.backends.openai.client_options import client_options
-from judgebench.models.backends.openai.failures import Refusal, redacted
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.failures import Refusal
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.hosts import refuse_elsewhere, route
+from judgebench.models.transport.redaction import redacted
 
 # In seconds: how far the clocks of the provider's machines may differ.
 _CLOCK_SLACK = 3600
@@ -29,7 +30,7 @@ class NotFoundError(InputError):
 
 
 class BatchService:
-    def __init__(self, settings: OpenAISettings, key: str | None, local_only: bool) -> None:
+    def __init__(self, settings: OpenAIOptions, key: str | None, local_only: bool) -> None:
         self._settings = settings
         self.secrets = secrets_in(settings.url) | ({key} if key else set())
         http = openai.DefaultHttpxClient(event_hooks={"request": [self._stay_local] if local_only else []})

@@ -7,14 +7,14 @@ from openai.types import Batch
 from judgebench.credentials import printable
 from judgebench.messages import inform
 from judgebench.models.backends.openai.batches.service import BatchService, UnansweredError
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 
 _ENDED = ("completed", "failed", "expired", "cancelled")
 # In seconds.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 60
 
 
-def ended(batch_id: str, service: BatchService, settings: OpenAISettings) -> Batch:
+def ended(batch_id: str, service: BatchService, settings: OpenAIOptions) -> Batch:
     pause, heard_at, said = max(settings.retry_wait, _SHORTEST_PAUSE), time.monotonic(), None
     while True:
         try:

@@ -1,17 +1,43 @@
-"""Runs a coroutine in its own thread, so that callers stay synchronous even inside an event loop."""
+"""Makes calls concurrently, in a thread of their own, so that callers stay synchronous even inside an event loop."""
 
 import asyncio
 import queue
 import threading
-from collections.abc import Callable, Coroutine, Generator
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 
-from judgebench.models.interface import Reply
+from judgebench.models.interface import Reply, Request
 
 _LOOK_EVERY_SECONDS = 0.1
 # What it returns is done once the reader has dealt with the reply.
 Emit = Callable[[Reply], asyncio.Future[None]]
+Ask = Callable[[Request], Awaitable[Reply]]
+# Opens what the workers share. It may emit partial replies.
+Connect = Callable[[Emit], AbstractAsyncContextManager[Ask]]
+
+
+def concurrent_replies(requests: Sequence[Request], connect: Connect, concurrency: int) -> Generator[Reply, None, None]:
+    """Each reply as soon as it is ready. The first error of any worker ends them all, and is raised."""
+    waiting = iter(requests)
+
+    async def work(ask: Ask, emit: Emit) -> None:
+        for request in waiting:
+            reply = await ask(request)
+            if request.on_arrival:
+                request.on_arrival(reply)
+            # No further call until this reply is saved.
+            await emit(reply)
+
+    async def run_workers(emit: Emit) -> None:
+        try:
+            async with connect(emit) as ask, asyncio.TaskGroup() as workers:
+                for _ in range(min(concurrency, len(requests))):
+                    workers.create_task(work(ask, emit))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    return _stream_from_thread(run_workers, requests[0].cancelled if requests else None)
 
 
 def _finish(future: asyncio.Future[None]) -> None:
@@ -19,8 +45,8 @@ def _finish(future: asyncio.Future[None]) -> None:
         future.set_result(None)
 
 
-def stream_from_thread(
-    produce: Callable[[Emit], Coroutine[Any, Any, None]], cancelled: threading.Event | None = None
+def _stream_from_thread(
+    produce: Callable[[Emit], Coroutine[Any, Any, None]], cancelled: threading.Event | None
 ) -> Generator[Reply, None, None]:
     """Yields what `produce` emits and raises what it raises. Closing the generator cancels it, as `cancelled` does."""
     results: queue.SimpleQueue[tuple[Reply, asyncio.Future[None]] | BaseException | None] = queue.SimpleQueue()

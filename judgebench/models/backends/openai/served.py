@@ -9,13 +9,13 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.openai.backend import ApiModel
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Reply, Request, Wrapper
 from judgebench.models.serving.process import HOST, Server
 
 
 class ServedModel(Wrapper):
-    def __init__(self, settings: OpenAISettings, local_only: bool) -> None:
+    def __init__(self, settings: OpenAIOptions, local_only: bool) -> None:
         self.backend = ApiModel(settings, local_only)
         self._settings, self._local_only = settings, local_only
         self._fingerprint = content_hash([self.backend.fingerprint(), settings.served_version()])

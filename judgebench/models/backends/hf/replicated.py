@@ -6,7 +6,7 @@ from threading import Lock
 from typing import TYPE_CHECKING
 
 from judgebench.models.backends.hf.backend import LocalModel
-from judgebench.models.backends.hf.settings import HfSettings
+from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.cluster.connection import connect
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Reply, Request, Wrapper
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class ReplicatedModel(Wrapper):
-    def __init__(self, settings: HfSettings, ray: RaySettings) -> None:
+    def __init__(self, settings: HfOptions, ray: RaySettings) -> None:
         self.settings, self._ray = settings, ray
         self.backend = LocalModel(settings)
         self._pool: Pool | None = None

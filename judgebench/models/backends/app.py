@@ -1,0 +1,197 @@
+"""What the back ends for a user's own app share: its settings, and calls that are timed and tried again."""
+
+import asyncio
+import json
+import time
+from abc import abstractmethod
+from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from functools import partial
+from itertools import count
+from typing import ClassVar, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from judgebench.credentials import masked
+from judgebench.errors import CallsFailedError, InputError
+from judgebench.identity import content_hash
+from judgebench.messages import note, some_of, worded
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.settings import ModelSettings
+from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.retries import Retries, TransientError
+from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
+from judgebench.records import LATENCY, Traits
+
+# One attempt. It gives `answer` and whatever came with it.
+Call = Callable[[Request], Awaitable[Mapping[str, object]]]
+_LONGEST_WAIT = 60
+_NOT_FOR_APPS = ("system_prompt", "system_prompt_file", "chat_template", "stop", "reasoning_tokens")
+
+
+class AppError(Exception):
+    """An attempt that gave no answer, and that is not worth repeating."""
+
+
+class AppSettings(ModelSettings):
+    speed_only: ClassVar[tuple[str, ...]] = ("concurrency", "timeout", "max_retries", "retry_wait")
+
+    # The user's word that the app is unchanged. Without it, no reply is stored or reused.
+    version: str | None = Field(default=None, min_length=1)
+    concurrency: PositiveInt = 4
+    timeout: PositiveFloat = 60
+    max_retries: NonNegativeInt = 2
+    retry_wait: NonNegativeFloat = 0.5
+
+    @field_validator("version", mode="before")
+    @classmethod
+    def _not_a_decimal(cls, version: object) -> object:
+        if isinstance(version, float):
+            raise ValueError(worded("version_needs_quotes"))
+        return version
+
+    @model_validator(mode="after")
+    def _only_what_an_app_takes(self) -> Self:
+        if unused := [name for name in _NOT_FOR_APPS if getattr(self, name)]:
+            raise ValueError(worded("app_makes_own_prompts", unused=unused[0]))
+        if self.price.input or self.price.output:
+            raise ValueError(worded("app_has_no_tokens"))
+        return self
+
+    @property
+    def reusable(self) -> bool:
+        return self.version is not None
+
+    @property
+    @abstractmethod
+    def takes_history(self) -> bool: ...
+
+    @abstractmethod
+    def secrets(self) -> set[str]:
+        """What must be hidden wherever the app repeats it."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raises InputError if no call can work."""
+
+    @abstractmethod
+    def connect(self) -> AbstractAsyncContextManager[Call]: ...
+
+    def model(self, local_only: bool, ray: RaySettings) -> Model:
+        return AppModel(self)
+
+    def _own_traits(self) -> Traits:
+        return {"version": self.version or ""}
+
+
+def as_chat(request: Request) -> list[dict[str, str]]:
+    return [{"role": message.role, "content": message.content} for message in request.messages]
+
+
+class AppModel:
+    def __init__(self, settings: AppSettings) -> None:
+        self.settings = settings
+        self._retries = Retries(settings.max_retries, self._wait)
+        self._reached = False
+
+    def fingerprint(self) -> str:
+        settings = self.settings
+        return content_hash([settings.model_dump(exclude={"label", *settings.speed_only}), *settings.users_code()])
+
+    def check(self, example: Request) -> None:
+        if example.symbols:
+            raise InputError(worded("model_gives_no_probabilities", model=self.settings.display_name))
+        if not self.settings.reusable:
+            note("app_not_cached", model=self.settings.display_name)
+        self.settings.check()
+
+    def close(self) -> None:
+        """Connections last only as long as one `complete`."""
+
+    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        name, retried = self.settings.display_name, 0
+        self.settings.check()
+        if not self.settings.takes_history and any(len(request.messages) > 1 for request in requests):
+            note("app_without_history", model=name)
+        streamed = {request.id for request in requests if request.streamed}
+        with closing(concurrent_replies(requests, self._connect, self.settings.concurrency)) as replies:
+            for reply in replies:
+                retried += reply.error is None and "attempts" in reply.sent
+                if reply.id in streamed and reply.text:
+                    yield Reply(id=reply.id, text=reply.text, partial=True)
+                yield reply
+        if retried:
+            note("app_retried", model=name, count=retried)
+
+    @asynccontextmanager
+    async def _connect(self, emit: Emit) -> AsyncIterator[Ask]:
+        secrets = self.settings.secrets()
+        async with self.settings.connect() as call:
+            yield partial(self._ask, call, secrets)
+
+    async def _ask(self, call: Call, secrets: set[str], request: Request) -> Reply:
+        sent: dict[str, int] = {}
+        attempts = count(1)
+
+        async def attempt() -> Reply:
+            if (number := next(attempts)) > 1:
+                sent["attempts"] = number
+            try:
+                text, extras = await self._attempt(call, request, secrets)
+            except (AppError, TransientError) as error:
+                self._reached |= not (isinstance(error, TransientError) and error.unreachable)
+                raise
+            self._reached = True
+            return Reply(id=request.id, text=text, extras=extras, sent=sent)
+
+        try:
+            return await self._retries.reply(attempt)
+        except (AppError, TransientError) as error:
+            cause = redacted(str(error), secrets)
+        if not self._reached:
+            raise CallsFailedError(worded("app_unreachable", weights=self.settings.weights, cause=cause))
+        return Reply(id=request.id, error=cause, sent=sent)
+
+    def _wait(self, error: TransientError, failures: int) -> float:
+        return min(error.wait or self.settings.retry_wait * 2 ** (failures - 1), _LONGEST_WAIT)
+
+    async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> tuple[str, dict[str, str]]:
+        started, limit = time.perf_counter(), self.settings.timeout
+        try:
+            async with asyncio.timeout(limit):
+                given = await call(request)
+        except TimeoutError:
+            raise TransientError(worded("app_timeout", limit=limit)) from None
+        latency = f"{(time.perf_counter() - started) * 1000:.1f}"
+        if "answer" not in given:
+            raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
+        if not isinstance(given["answer"], str):
+            raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
+        texts = _as_texts(given, secrets)
+        return texts.pop("answer"), texts | {LATENCY: latency}
+
+
+def _as_texts(given: Mapping[str, object], secrets: set[str]) -> dict[str, str]:
+    hidden = hidden_in_replies(secrets)
+    try:
+        return {str(name): masked(_text(value), hidden) for name, value in given.items()}
+    except (TypeError, ValueError, RecursionError) as error:
+        raise AppError(worded("app_reply_not_json", error=error)) from None
+
+
+def _text(value: object) -> str:
+    """Passages become paragraphs, and anything else JSON."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
+        return "\n\n".join(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False, default=str)

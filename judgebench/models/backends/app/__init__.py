@@ -1,1 +1,0 @@
-"""What the back ends for a user's own app share."""

@@ -1,0 +1,53 @@
+"""The keys of `backend: hf`."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from judgebench.messages import worded
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.settings import ModelSettings
+
+
+class HfOptions(ModelSettings):
+    hosted = False
+    backend: str = "hf"
+    path: str
+    revision: str | None = None
+    # Variables for the chat template, such as enable_thinking.
+    template_options: dict[str, Any] = Field(default_factory=dict)
+    tokenizer: Literal["auto", "sentencepiece"] = "auto"
+    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
+    device: str = "auto"
+    device_map: str | dict[str, int | str] | None = None
+    # The most rows in a batch. None leaves it to the device and its memory.
+    batch_size: int | None = Field(None, ge=1)
+    batch_tokens: int | None = Field(None, ge=1)
+    context_length: int | None = Field(None, ge=2)
+    trust_remote_code: bool = False
+    # These two change only the speed, so they stay out of dumps, which go into a run's identity.
+    fast_loop: bool = Field(True, exclude=True)
+    cpu_kernels: bool = Field(True, exclude=True)
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _path_is_given(cls, value: object) -> object:
+        if value is None or value == "":
+            raise ValueError(worded("path_needed"))
+        return str(value) if isinstance(value, Path) else value
+
+    @property
+    def destinations(self) -> list[str]:
+        return []
+
+    @property
+    def free(self) -> bool:
+        return True
+
+    @property
+    def weights(self) -> str:
+        return self.path
+
+    def hosts(self, ray: RaySettings) -> list[str]:
+        return [*super().hosts(ray), *filter(None, [ray.recipient])]
