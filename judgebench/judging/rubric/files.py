@@ -34,8 +34,8 @@ class Rubric(Settings):
     description: str = ""
     # The columns of the user's file that the judge sees. None means all of them.
     context: tuple[str, ...] | None = None
-    # An answer is not judged where one of these is blank. Left out of the repr, which the prompts' hash is made of.
-    needs: tuple[str, ...] = Field(default=(), repr=False)
+    # An answer is not judged where one of these is blank.
+    needs: tuple[str, ...] = ()
     criteria: tuple[Annotated[Criterion, PlainValidator(_criterion_or_check)], ...] = Field(
         min_length=1, max_length=MAX_CRITERIA
     )
@@ -158,10 +158,10 @@ def criteria_in_table(path: Path, encoding: str) -> list[Any]:
     used = {first.column(*names) for names in (_NAME, _DESCRIPTION, _MUST_PASS, *_OTHERS.values())}
     if unused := [header for name, header in first.headers.items() if name not in used]:
         note("rubric_columns_unused", path=path, names=some_of(unused))
-    return [_criterion(row) for row in rows if row.text(*_NAME) or row.text(*_DESCRIPTION)]
+    return [_criterion_in_row(row) for row in rows if row.text(*_NAME) or row.text(*_DESCRIPTION)]
 
 
-def _criterion(row: Row) -> dict[str, Any]:
+def _criterion_in_row(row: Row) -> dict[str, Any]:
     name, description = row.text(*_NAME), row.text(*_DESCRIPTION)
     entry: dict[str, Any] = {"name": name or description, "description": (name and description) or ""}
     if text := row.text(*_MUST_PASS):
