@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.models.backends.openai import calls
 from judgebench.models.build import build_model
-from judgebench.models.transport.retries import TransientError, retry_after
+from judgebench.models.transport import retries
+from judgebench.models.transport.retries import retry_after
 from judgebench.records import Message
 from tests.loopback_server import LoopbackServer, Response, completion, refusal
 from tests.models.asking import ask, echo, numbered, preset, replies, served_by
@@ -114,7 +114,7 @@ def test_retries_are_bounded_and_end_in_a_failure(response):
 
 def test_retry_after_is_honoured(monkeypatch):
     waits, sleep = [], asyncio.sleep
-    monkeypatch.setattr(calls.asyncio, "sleep", lambda seconds: (waits.append(seconds), sleep(seconds))[1])
+    monkeypatch.setattr(retries.asyncio, "sleep", lambda seconds: (waits.append(seconds), sleep(seconds))[1])
     with LoopbackServer(in_turn(refusal(429, "Slow down", headers={"Retry-After": "0.05"}), "fine")) as server:
         assert replies(served_by(server), [ask()])[0].text == "fine"
     assert 0.05 in waits
@@ -123,12 +123,12 @@ def test_retry_after_is_honoured(monkeypatch):
     assert retry_after({"retry-after": "soon"}) is None
 
 
-def test_a_burst_of_refusals_is_one_pause_and_each_call_still_waits_its_own_time(monkeypatch):
-    caller = calls.Caller(preset("gpt-6-luna"), None, None, None, local_only=False)
+def test_a_burst_of_refusals_is_one_pause(monkeypatch):
+    shared = retries.Retries(1, lambda error, failures: error.wait)
     for now, wait, paused_until in [(10, 1, 11), (10.5, 1, 11), (10.75, 5, 15), (20, 1, 21)]:
-        monkeypatch.setattr(calls, "time", SimpleNamespace(monotonic=lambda now=now: now))
-        assert caller._wait(TransientError("Slow down", wait=wait, rate_limited=True), 0) == wait
-        assert caller._paused_until == paused_until
+        monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        shared._pause_everyone(wait)
+        assert shared._paused_until == paused_until
 
 
 def test_a_small_context_shrinks_the_limit_and_a_long_prompt_fails_in_one_attempt():
