@@ -11,7 +11,7 @@ from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.questions.matching import plain
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.reading import FileSettings, read_rows, rows_if_json
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.judging.modes.marking_notes import MarkingNotes
 from judgebench.messages import note, worded
@@ -76,7 +76,7 @@ class ElyzaTasks(Benchmark):
 
 def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tuple[Row, Answer]]:
     """Empty for a file in any other layout."""
-    rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+    rows = rows_if_json(path)
     if not rows or not rows[0].values.keys() >= {"input", "model_output"}:
         return []
     by_wording, found = {plain(question.turns[0]): question for question in questions}, []

@@ -11,7 +11,7 @@ from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.judgments.judgebench_rows import RESPONSES, RESULT_COLUMNS, LabelledPair, decisions, judges_of
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.reading import FileSettings, read_rows, rows_if_json
 from judgebench.judging.modes.arena_hard import ArenaHard
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.messages import note, worded
@@ -51,7 +51,7 @@ class JudgeBenchPairs(Benchmark):
         return self.prompts if issubclass(mode, ArenaHard) else None
 
     def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
-        rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+        rows = rows_if_json(path)
         if not rows or not rows[0].values.keys() >= RESULT_COLUMNS:
             return None
         pairs, found = self._pairs(folder), JudgmentFile()

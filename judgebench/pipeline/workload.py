@@ -12,6 +12,7 @@ from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_b
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
+from judgebench.data.tables.content import each_file_read_once
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
@@ -19,7 +20,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.prompts.templates import words_in
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.language import main_language
-from judgebench.messages import note, notes_dropped, notes_once, some_of, worded
+from judgebench.messages import note, notes_dropped, some_of, worded
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Answer, Question
 from judgebench.report.exports.workbook.book import MARKED_FILE
@@ -89,7 +90,7 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-@notes_once()
+@each_file_read_once()
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
     files = settings.files.model_copy(update={"kept": _named_columns(settings)})

@@ -11,7 +11,7 @@ from judgebench.data.judgments.alpaca_eval import instruction_id
 from judgebench.data.questions.foreign_answers import failed
 from judgebench.data.questions.said import said
 from judgebench.data.runs.fastchat_export import file_names
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.reading import rows_if_json
 from judgebench.messages import note, some_of, worded
 from judgebench.records import Answer, Question, only_reasoning
 
@@ -21,7 +21,7 @@ _SIDES = (("output", "generator"), ("output_2", "generator_2"))
 
 def read_outputs(path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
     """None for a file in any other layout."""
-    rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+    rows = rows_if_json(path)
     side = next((side for side in _SIDES if rows and rows[0].values.keys() >= {"instruction", side[0]}), None)
     if side is None:
         return None

@@ -18,7 +18,8 @@ from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.questions.answers import read_answers
 from judgebench.data.questions.question_files import read_questions
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.content import file_content
+from judgebench.data.tables.reading import FileSettings, read_rows, rows_if_json
 from judgebench.judging.modes.arena_hard import ArenaHard
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.modes.five_level import FiveLevel
@@ -66,10 +67,10 @@ class ArenaHardBenchmark(Benchmark):
         return self.prompts if issubclass(mode, ArenaHard) else None
 
     def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
-        rows = read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+        rows = rows_if_json(path)
         if results.are_battles(rows):
             # Battles name no judge, so only the released ones are known to be the official judge's.
-            digest = hashlib.sha256(path.read_bytes()).hexdigest()
+            digest = hashlib.sha256(file_content(path)).hexdigest()
             released = any(file.sha256 == digest for place, file in public_files().items() if place in self.judgments)
             found = results.battles(rows, self.published.judges[0] if released and self.published else name)
             if released:

@@ -16,6 +16,7 @@ from judgebench.data.labelling.stored_votes import refuse_other_answers
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.runs.finding import table_files
 from judgebench.data.runs.folder import JUDGMENTS
+from judgebench.data.tables.content import each_file_read_once
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
@@ -47,12 +48,13 @@ def load_recorded(
     notes: Notes = defaultdict(list)
     vote_files = _vote_files(judgments, votes)
     paths = table_files([*judgments, *votes], JUDGMENTS)
-    read = {
-        path: own_layout(path, name)
-        or read_judgment_file(path, name, files, notes, as_votes=path.resolve() in vote_files)
-        for path, name in paths.items()
-        if not is_store(path)
-    }
+
+    @each_file_read_once()
+    def read_file(path: Path, name: str) -> JudgmentFile:
+        as_votes = path.resolve() in vote_files
+        return own_layout(path, name) or read_judgment_file(path, name, files, notes, as_votes=as_votes)
+
+    read = {path: read_file(path, name) for path, name in paths.items() if not is_store(path)}
     if stores := [path for path in paths if is_store(path)]:
         refuse_other_answers(stores, (answer for file in read.values() for answer in file.answers))
         judged = {j.question_id for file in read.values() for j in file.judgments if not j.person}

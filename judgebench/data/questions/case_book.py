@@ -11,11 +11,11 @@ from typing import Any
 
 from judgebench.data.questions.conversations import Conversation, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
-from judgebench.data.tables.reading import FileSettings, read_text
-from judgebench.data.tables.sheets import delimited_grid
+from judgebench.data.tables.content import file_content
+from judgebench.data.tables.reading import FileSettings, delimited_grid
 from judgebench.data.tables.writing import Sheet, xlsx_bytes
 from judgebench.errors import InputError
-from judgebench.messages import Note, note, notes_dropped, worded
+from judgebench.messages import Note, note, worded
 from judgebench.records import Question
 
 SHEET_SUFFIXES = (".xlsx", ".csv", ".tsv")
@@ -44,17 +44,16 @@ class CaseBook:
 
 def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *, answers: bool) -> CaseBook:
     index = QuestionIndex(questions)
-    with notes_dropped():
-        rows = read_conversations(path, files, answers=answers)
+    rows = read_conversations(path, files, answers=answers)
     cases = [(question.id, found) for found in rows if (question := index.find(found))]
     if path.suffix.lower() != ".xlsx":
         return CaseBook(_as_workbook(path, files, rows[0]), cases)
-    book = CaseBook(path.read_bytes(), cases)
+    book = CaseBook(file_content(path), cases)
     try:
         book.open()
     except Exception as error:  # openpyxl raises many types
         raise InputError(worded("workbook_not_copied", path=path, error=error)) from None
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(io.BytesIO(book.content)) as archive:
         lost = [
             Note(f"not_kept_{kind}")
             for kind, (part, sign) in _NOT_KEPT.items()
@@ -67,7 +66,7 @@ def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *,
 
 def _as_workbook(path: Path, files: FileSettings, first: Conversation) -> bytes:
     expected = first.row.sheet.expected if first.row.sheet else ()
-    grid = dict(delimited_grid(path, read_text(path, files.encoding), expected))
+    grid = dict(delimited_grid(path, files, expected))
     width = max(map(len, grid.values()))
     top, *rest = ([*grid.get(number, ()), *[""] * width][:width] for number in range(1, max(grid) + 1))
     return xlsx_bytes([Sheet("cases", top, rest)])

@@ -13,10 +13,11 @@ from judgebench.data.questions.layouts import case_sheet, in_our_columns
 from judgebench.data.questions.layouts.ragas import PASSAGES
 from judgebench.data.questions.said import ExtractedText, said
 from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
+from judgebench.data.tables.content import file_note, once
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of, worded
+from judgebench.messages import some_of, worded
 from judgebench.records import CHECKLIST, REMARKS
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
@@ -55,6 +56,11 @@ class Conversation:
 
 def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> list[Conversation]:
     """With `answers`, a bare `turns` or `text` holds answers, as in FastChat's files; otherwise questions."""
+    key = ("conversations", path, files.model_dump_json(), answers)
+    return once(key, lambda: _read(path, files, answers))
+
+
+def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
     expected = _QUESTION_COLUMNS | _LAYOUT_COLUMNS | _USUAL_COLUMNS | (_ANSWER_COLUMNS if answers else set())
     context = CONTEXT_COLUMNS | {column_name(name) for name in files.columns}
     conversations: list[Conversation] = []
@@ -79,7 +85,7 @@ def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> lis
             latest[model] = found
             conversations.append(found)
     for key, places in noted.items():
-        note(key, path=path, count=len(places), names=some_of(places))
+        file_note(key, path=path, count=len(places), names=some_of(places))
     return conversations
 
 

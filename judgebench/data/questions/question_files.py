@@ -28,12 +28,14 @@ def read_questions(path: Path, files: FileSettings) -> list[Question]:
     for found in conversations:
         if not found.asked:
             raise missing_column(found.row, "question")
-        first = by_id.setdefault(found.id or next(numbers), found)
-        if first is not found:
+        question_id = found.id or next(numbers)
+        if first := by_id.get(question_id):
             if first.asked.keys() & found.asked.keys():
                 raise found.row.error(worded("id_taken", id=found.id, place=first.row.numbered))
-            first.asked |= found.asked
-            first.references |= found.references
+            asked, references = first.asked | found.asked, first.references | found.references
+            by_id[question_id] = replace(first, asked=asked, references=references)
+        else:
+            by_id[question_id] = found
     if any(found.answers for found in conversations):
         note("only_questions_used", path=path)
     return [as_question(question_id, found) for question_id, found in by_id.items()]

@@ -10,19 +10,19 @@ from judgebench.messages import worded
 _BATCH_ROWS = 65_536
 
 
-def parquet_records(path: Path) -> list[dict[str, Any]]:
+def parquet_records(path: Path, content: bytes) -> list[dict[str, Any]]:
     import pyarrow
     import pyarrow.parquet
 
     try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            _check_size(path, file.metadata)
+        with pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)) as file:
+            _check_size(path, content, file.metadata)
             return file.read([name for name in file.schema_arrow.names if not name.startswith("__index")]).to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(worded("parquet_unreadable", path=path, error=error)) from None
 
 
-def _check_size(path: Path, metadata: Any) -> None:
+def _check_size(path: Path, content: bytes, metadata: Any) -> None:
     import pyarrow.parquet
 
     groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
@@ -41,7 +41,8 @@ def _check_size(path: Path, metadata: Any) -> None:
     coded = {chunk.path_in_schema for chunk in texts} - {chunk.path_in_schema for chunk in delta}
     longest = max((chunk.total_uncompressed_size for chunk in delta), default=1)
     rows, size = min(_BATCH_ROWS, MAX_FILE_BYTES // 10 // longest + 1), 0
-    with pyarrow.parquet.ParquetFile(path, read_dictionary=list(coded), arrow_extensions_enabled=False) as file:
+    source = pyarrow.BufferReader(content)
+    with pyarrow.parquet.ParquetFile(source, read_dictionary=list(coded), arrow_extensions_enabled=False) as file:
         for group in range(len(groups)):
             for batch in file.iter_batches(rows, [group]):
                 size += sum(map(_unpacked_size, batch.columns))

@@ -1,6 +1,7 @@
 """The one place that reads users' files: JSONL, JSON, CSV, TSV, xlsx and Parquet tables, and plain text."""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,18 +13,18 @@ from pydantic import field_validator
 from pydantic_core import from_json
 
 from judgebench.data.tables import sheets
+from judgebench.data.tables.content import OUR_ROW, file_content, file_note, file_size, once
 from judgebench.data.tables.parquet import parquet_records
-from judgebench.data.tables.rows import MAX_FILE_BYTES, MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
+from judgebench.data.tables.rows import MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
 from judgebench.data.tables.unread_formats import refuse_unread_format
 from judgebench.data.tables.workbooks import workbook_pages
 from judgebench.errors import InputError
-from judgebench.messages import note, worded
+from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION
 from judgebench.settings import Settings
 
-# The limits are on input. Whatever a run wrote must read back.
-_OUR_ROW = '{"format_version"'
-SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".xlsx", ".parquet")
 
 _Records = Iterable[tuple[int, Any]]
 # Lists of objects that belong to one row, and so are no table.
@@ -72,7 +73,6 @@ def read_rows(
 
     Of a workbook one sheet is read, unless `essential` gives the kinds of column that make a sheet of cases.
     """
-    _check_size(path)
     mapped = {column_name(theirs): column_name(ours) for ours, theirs in files.columns.items()}
     kinds = [{*names, *(theirs for theirs in mapped if mapped[theirs] in names)} for names in essential]
     unit, records = _records(path, files, {*expected, *mapped, *map(column_name, files.answer_columns)}, kinds)
@@ -102,55 +102,63 @@ def read_rows(
     absent = [theirs for ours, theirs in files.columns.items() if ours in expected and ours not in present]
     # A run's own files and labelling sheets have no need of the user's names.
     if absent and not present & {"format_version", "item"}:
-        note("named_column_absent", path=path, names=", ".join(absent))
+        file_note("named_column_absent", path=path, names=", ".join(absent))
     return rows
+
+
+def rows_if_json(path: Path) -> list[Row]:
+    """For a reader that looks whether a file has its own tool's layout. Empty for any other type of file."""
+    return read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
 
 
 def _records(
     path: Path, files: FileSettings, expected: Collection[str], essential: Sequence[Collection[str]]
 ) -> tuple[str, _Records]:
     match path.suffix.lower():
-        case ".jsonl" | ".ndjson" | ".json":
-            return _json_records(path, _decoded(path, "utf-8", worded("json_is_utf8")))
+        case suffix if suffix in JSON_SUFFIXES:
+            return once(("records", path), lambda: _json_table(path))
         case ".csv" | ".tsv":
-            text = _decoded(path, files.encoding, worded("other_encodings"))
-            return "row", sheets.records(path, sheets.Page("", sheets.delimited_grid(path, text, expected)), expected)
+            return "row", sheets.records(path, sheets.Page("", delimited_grid(path, files, expected)), expected)
         case ".xlsx":
             named = files.sheets if essential else ()
-            pages = sheets.chosen_pages(path, workbook_pages(path), expected, named, essential)
+            visible = once(("pages", path), lambda: workbook_pages(path, file_content(path)))
+            pages = sheets.chosen_pages(path, visible, expected, named, essential)
             rows = (row for page in pages for row in sheets.records(path, page, expected, len(pages) > 1))
             return "row", _within_limit(path, rows)
         case ".parquet":
-            return "row", _within_limit(path, enumerate(parquet_records(path), 1))
+            records = once(("records", path), lambda: parquet_records(path, file_content(path)))
+            return "row", _within_limit(path, enumerate(records, 1))
+    # That it is missing, or a folder, is said first.
+    file_size(path)
     refuse_unread_format(path, ())
     raise InputError(worded("file_type_unread", path=path, suffixes=", ".join(SUFFIXES)))
 
 
-def _check_size(path: Path) -> None:
-    try:
-        size = path.stat().st_size
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}.") from None
-    if path.is_dir():
-        raise InputError(worded("folder_not_a_file", path=path))
-    if size > MAX_FILE_BYTES:
-        with path.open("rb") as stream:
-            if stream.read(len(_OUR_ROW)) != _OUR_ROW.encode():
-                raise InputError(worded("file_too_large", path=path, max_file_bytes=MAX_FILE_BYTES // 10**6))
+def delimited_grid(path: Path, files: FileSettings, expected: Collection[str]) -> sheets.Grid:
+    """The cells of a CSV or TSV file."""
+    return once(
+        ("grid", path, files.encoding, frozenset(expected)),
+        lambda: sheets.delimited_grid(path, _decoded(path, files.encoding, worded("other_encodings")), expected),
+    )
 
 
 def _decoded(path: Path, encoding: str, advice: str) -> str:
-    _check_size(path)
+    content = file_content(path)
+    # The CSV that a run writes has a BOM, and must read beside a user's Shift_JIS sheet.
+    encoding = "utf-8" if content.startswith(codecs.BOM_UTF8) else encoding
     try:
-        with path.open("rb") as stream:
-            # The CSV that a run writes has a BOM, and must read beside a user's Shift_JIS sheet.
-            encoding = "utf-8" if stream.read(3) == codecs.BOM_UTF8 else encoding
-        return path.read_text("utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding)
+        codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        return io.TextIOWrapper(io.BytesIO(content), codec).read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(worded("not_in_encoding", path=path, line=line, encoding=encoding, advice=advice)) from None
-    except (OSError, LookupError, UnicodeError) as error:
+    except (LookupError, UnicodeError) as error:
         raise InputError(worded("file_unreadable", path=path, error=error)) from None
+
+
+def _json_table(path: Path) -> tuple[str, _Records]:
+    unit, records = _json_records(path, _decoded(path, "utf-8", worded("json_is_utf8")))
+    return unit, list(records)
 
 
 def _json_records(path: Path, text: str) -> tuple[str, _Records]:
@@ -188,7 +196,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         except ValueError as error:
             cause = _json_problem(error).replace("line 1 column", "column")
             raise InputError(worded("line_not_an_object", path=path, number=number, cause=cause)) from None
-        if len(line) > MAX_TEXT_LENGTH and not line.startswith(_OUR_ROW):
+        if len(line) > MAX_TEXT_LENGTH and not line.startswith(OUR_ROW):
             yield from _within_limit(path, [(number, record)], "line")
         else:
             yield number, record
@@ -201,12 +209,12 @@ def _json(path: Path, text: str) -> Any:
         if "hex escape" not in str(error):
             raise
     # A text cut within an emoji ends in half of a surrogate pair. A run's own rows keep it, by the slower parser.
-    if text.startswith('{"format_version"'):
+    if text.startswith(OUR_ROW):
         with suppress(RecursionError):
             return json.loads(text)
-    found = from_json(_HALF_CHARACTER.sub(lambda match: "\ufffd" if match[1] else match[0], text))
-    note("half_characters", path=path)
-    return found
+    value = from_json(_HALF_CHARACTER.sub(lambda match: "\ufffd" if match[1] else match[0], text))
+    file_note("half_characters", path=path)
+    return value
 
 
 def _json_problem(error: ValueError) -> str:

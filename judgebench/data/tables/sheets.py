@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from judgebench.data.tables.content import file_note
 from judgebench.data.tables.rows import MAX_TEXT_LENGTH, Heading, column_name
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of, worded
+from judgebench.messages import some_of, worded
 
 # The rows that are not empty, each with the number that a spreadsheet shows beside it.
 Grid = list[tuple[int, list[str]]]
@@ -92,9 +93,9 @@ def chosen_pages(
     chosen = [page for page in pages if page is best or (any(kinds(best)) and kinds(page) == kinds(best))]
     names = [page.name for page in chosen]
     if others := [name for name in known if name not in names and (known[name] or not known[best.name] or names[1:])]:
-        note("one_sheet_read", path=path, sheet=some_of(names, 20), names=some_of(others))
+        file_note("one_sheet_read", path=path, sheet=some_of(names, 20), names=some_of(others))
     elif len(chosen) > 1:
-        note("sheets_read", path=path, names=some_of(names, 20))
+        file_note("sheets_read", path=path, names=some_of(names, 20))
     return chosen
 
 

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -17,27 +18,27 @@ from judgebench.messages import worded
 _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 
 
-def workbook_pages(path: Path) -> list[Page]:
+def workbook_pages(path: Path, content: bytes) -> list[Page]:
     """The visible sheets that are not empty."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(BytesIO(content)) as archive:
             check_unpacked(path, size=sum(member.file_size for member in archive.infolist()))
-        return [page for page in _pages(path) if page.grid]
+        return [page for page in _pages(path, content) if page.grid]
     except InputError:
         raise
     except Exception as error:  # openpyxl raises many types for a damaged workbook
         raise InputError(worded("workbook_unreadable", path=path, error=error)) from None
 
 
-def _pages(path: Path) -> Iterator[Page]:
-    written, computed = _cells(path, computed=False), None
+def _pages(path: Path, content: bytes) -> Iterator[Page]:
+    written, computed = _cells(path, content, computed=False), None
     for name, (rows, merges) in written.items():
         page = Page(name, [])
         for index, row in enumerate(rows):
             for column, value in enumerate(row):
                 if isinstance(value, str) and value.startswith("="):
                     # Scripts save an answer such as `=1+1` as a formula with no result; then its text is the value.
-                    computed = computed or _cells(path, computed=True)
+                    computed = computed or _cells(path, content, computed=True)
                     if (result := computed[name][0][index][column]) is not None:
                         row[column] = result
             cells = [_cell_text(value) for value in row]
@@ -65,13 +66,13 @@ def _fill_down(path: Path, page: Page, merges: list[bytes]) -> None:
             page.merged.setdefault(number, {})[left - 1] = top
 
 
-def _cells(path: Path, *, computed: bool) -> dict[str, tuple[list[list[Any]], list[bytes]]]:
+def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, tuple[list[list[Any]], list[bytes]]]:
     import openpyxl
 
     # Its warnings are about styles and data validation, which we do not read.
     with (
         warnings.catch_warnings(action="ignore"),
-        closing(openpyxl.load_workbook(path, read_only=True, data_only=computed)) as book,
+        closing(openpyxl.load_workbook(BytesIO(content), read_only=True, data_only=computed)) as book,
     ):
         sheets = {}
         size = cells = rows = 0

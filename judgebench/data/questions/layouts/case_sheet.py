@@ -8,9 +8,10 @@ from typing import Any
 
 from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MARKED, MODEL, QUESTION, REFERENCE, USUAL
 from judgebench.data.questions.layouts.points import POINTS, with_points
+from judgebench.data.tables.content import file_note
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.messages import Note, note, some_of, worded
+from judgebench.messages import Note, some_of, worded
 from judgebench.records import CHECKLIST, REMARKS
 
 _ASKING = (*QUESTION, "turns", "messages", "question_1", "turn_1")
@@ -55,7 +56,7 @@ def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
         if row.sheet and (number := row.id(*ID)):
             sheets[number, row.text(*MODEL), row.text("turn")].add(row.sheet)
     if any(len(names) > 1 for names in sheets.values()):
-        note("ids_by_sheet", path=rows[0].path)
+        file_note("ids_by_sheet", path=rows[0].path)
         for row in cases:
             if row.sheet and (number := row.id(*ID)):
                 row.values[row.column(*ID) or ""] = f"{row.sheet.name}/{number}"
@@ -66,19 +67,19 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
     path = rows[0].path
     headers = {name: header for row in rows for name, header in row.headers.items()}
     if marked := [name for name in headers if name.startswith(MARKED)]:
-        note("earlier_marks_unread", path=path)
+        file_note("earlier_marks_unread", path=path)
         rows = [row.rewritten(*marked) for row in rows]
     names = usual_names(headers, files)
     kept = set(files.kept) - {EXPECTED}
     ours = [renamed(row, names, kept) for row in rows]
     number = next((theirs for theirs in names if names[theirs] == "question_id"), None)
     if number and not _identifies(ours):
-        note("number_is_no_id", path=path, column=headers[number])
+        file_note("number_is_no_id", path=path, column=headers[number])
         del names[number]
         ours = [renamed(row, names, kept) for row in rows]
     blank = [row.number for row in ours if _only_a_number(row)]
     if blank and (len(blank) < len(ours) or (rows[0].sheet and rows[0].sheet.one_of_several)):
-        note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
+        file_note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
         ours = [row for row in ours if not _only_a_number(row)]
     cases = with_points(ours, expected=EXPECTED in names.values(), keep=EXPECTED in files.kept)
     if names and cases:
@@ -115,4 +116,4 @@ def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: l
         return next((key for key, known in roles.items() if name in known), "other")
 
     columns = [Note(f"column_is_{role(names.get(name, name))}", {"name": header}) for name, header in headers.items()]
-    note("columns_understood", path=cases[0].path, columns=columns)
+    file_note("columns_understood", path=cases[0].path, columns=columns)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MODEL, QUESTION, REFERENCE
 from judgebench.data.questions.turns import turns_in
+from judgebench.data.tables.content import file_note
 from judgebench.data.tables.rows import BULLET, Row
-from judgebench.messages import note, some_of
+from judgebench.messages import some_of
 from judgebench.records import CHECKLIST
 
 POINTS = (CHECKLIST, EXPECTED, *REFERENCE)
@@ -66,7 +67,7 @@ def _joined(case: list[Row]) -> Row:
         else:
             values[name] = "\n".join(texts)
     if differing:
-        note("first_row_of_case", path=first.path, names=some_of(differing))
+        file_note("first_row_of_case", path=first.path, names=some_of(differing))
     return replace(first, values=values, point_rows=tuple(row.number for row in case if row.text(points)))
 
 

@@ -3,9 +3,10 @@
 import re
 
 from judgebench.data.questions.columns import ANSWER
+from judgebench.data.tables.content import file_note
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of, worded
+from judgebench.messages import some_of, worded
 
 _SPECIAL = re.compile(r"__(expected\d*|description|prefix|suffix|metric|threshold|(metadata|config)(:.*)?)", re.I)
 
@@ -15,4 +16,4 @@ def check(row: Row, *, answers: bool) -> None:
     if special and answers and not any(word in name for name in row.values for word in (*ANSWER, "reference")):
         raise InputError(worded("promptfoo_tests", path=row.path))
     if assertions := [header for name, header in special.items() if name.startswith("expected")]:
-        note("assertions_unused", path=row.path, names=some_of(assertions))
+        file_note("assertions_unused", path=row.path, names=some_of(assertions))
