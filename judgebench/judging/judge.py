@@ -6,12 +6,13 @@ from pathlib import Path
 
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
+from judgebench.judging.costs import CostedCaller
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
 from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request, Sampling
-from judgebench.models.prices import FREE, Price
+from judgebench.models.settings import ModelSettings
 from judgebench.records import Answer, Call, Failure, Judgment, Message, Preference, Source, Subject, Traits, Verdict
 
 # A judge's other options, which tell it apart only when they are on.
@@ -20,9 +21,15 @@ _REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factche
 
 class Judge:
     def __init__(
-        self, name: str, model_traits: Traits, model: Model, prompts: PromptSet, seed: int, price: Price = FREE
+        self,
+        name: str,
+        model_traits: Traits,
+        model: Model,
+        prompts: PromptSet,
+        seed: int,
+        billed_as: ModelSettings | None = None,
     ) -> None:
-        self.price = price
+        self.billed_as = billed_as
         self.name, self.model_traits, self.model, self.prompts, self.seed = name, model_traits, model, prompts, seed
         self.settings = settings = prompts.settings
         self.mode, self._writes_references = prompts.mode, settings.writes_references
@@ -41,7 +48,7 @@ class Judge:
             self.traits["mode"] = settings.mode
 
     def using(self, prompts: PromptSet) -> "Judge":
-        return Judge(self.name, self.model_traits, self.model, prompts, self.seed, self.price)
+        return Judge(self.name, self.model_traits, self.model, prompts, self.seed, self.billed_as)
 
     def request(self, number: int, messages: tuple[Message, ...], repeat: int = 0, case: Case | None = None) -> Request:
         sampling = Sampling(max_new_tokens=self.settings.max_new_tokens, temperature=self.settings.temperature)
@@ -51,11 +58,11 @@ class Judge:
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A judgment for each case, repeat and criterion. A case that cannot be judged fails, and costs no call."""
         checks: list[Judgment] = []
-        references: list[Answer] = []
+        solving = CostedCaller(caller, self.billed_as)
         both_orders = self.settings.orders == "both"
         cases = [case for case in cases if both_orders or self.mode.shows(case)]
         if self._writes_references:
-            cases, references = with_own_references(cases, self.model, self.settings.max_new_tokens, caller)
+            cases = with_own_references(cases, self.model, self.settings.max_new_tokens, solving)
         if self.settings.checks_facts_first:
             cases, checks = self._with_findings(cases, caller)
         parts = [part for case in cases for part in self.mode.split(case.with_extras())]
@@ -70,32 +77,24 @@ class Judge:
             for number, (case, known, repeat) in enumerate(calls)
             if known is None
         }
-        replies = {
-            reply.id: reply for reply in caller.ask(self.model, [*requests.values()], worded("judging", name=self.name))
-        }
+        judging = CostedCaller(caller, self.billed_as)
+        given = judging.ask(self.model, [*requests.values()], worded("judging", name=self.name))
+        replies, costs = dict(zip(requests, given, strict=True)), dict(zip(requests, judging.costs, strict=True))
         scale = self.mode.scale if self.mode.kind == "grade" else None
         source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale), []
-        shared = self._cost(references)
+        shared = sum(solving.costs)
         for number, (case, known, repeat) in enumerate(calls):
             subjects, call = _subjects(case, both_orders), Call(cost_usd=0.0)
             if not case.failed_answer and all(criterion.origin != "check" for criterion in case.criteria):
                 call = call._replace(material=self.prompts.material(case))
             verdicts: Sequence[Verdict | Failure] = known or []
             if reply := replies.get(number):
-                own = self._cost([reply])
-                cost = None if own is None or shared is None else (own + shared / len(requests)) / len(subjects)
+                cost = (costs[number] + shared / len(requests)) / len(subjects) if judging.priced else None
                 text = reply.text if reply.error is None else None
                 call = Call(requests[number].messages, text, reply.sent, cost, material=call.material)
                 verdicts = self._verdicts(case, reply)
             judgments += [Judgment(source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
         return judgments + checks
-
-    def _cost(self, replies: Sequence[Reply | Answer]) -> float | None:
-        """Cached or not. Unknown where a server that charges did not count the tokens."""
-        answered = [reply for reply in replies if reply.error is None]
-        if self.price.of(1, 1) and any(reply.prompt_tokens is None for reply in answered):
-            return None
-        return self.price.of(sum(r.prompt_tokens or 0 for r in replies), sum(r.completion_tokens or 0 for r in replies))
 
     def _with_findings(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[Judgment]]:
         """Checks each answer alone, once however many pairs it is in."""

@@ -10,7 +10,7 @@ from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
 from judgebench.pipeline.players import GenerationSettings, Player
-from judgebench.records import Answer, Question
+from judgebench.records import Question
 
 
 def _lacking(questions: Sequence[Question]) -> list[str]:
@@ -50,9 +50,7 @@ def select_references(
     return [question if wants_reference(question) else replace(question, references=()) for question in questions]
 
 
-def with_own_references(
-    cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller
-) -> tuple[list[Case], list[Answer]]:
+def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller) -> list[Case]:
     """Fills each missing reference with the judge's own answer to the question alone, where it gave one."""
     unsolved = {case.question.id: case.question for case in cases if case.reference is None and not case.failed_answer}
     solver = Player(
@@ -67,4 +65,4 @@ def with_own_references(
         turns = range(1, len(question.turns) + 1)
         return replace(question, references=tuple(question.reference(n) or own.get((question.id, n)) for n in turns))
 
-    return [replace(case, question=solved(case.question)) for case in cases], answers
+    return [replace(case, question=solved(case.question)) for case in cases]

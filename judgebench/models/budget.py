@@ -9,7 +9,7 @@ from judgebench.messages import inform, worded
 from judgebench.models.interface import Attempts, Model, Reply, Request, Wrapper
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
-from judgebench.models.tokens import TokenEstimator, text_tokens
+from judgebench.models.tokens import Bill, TokenEstimator
 
 
 class BudgetError(CallsFailedError):
@@ -33,7 +33,7 @@ class _Account(Attempts):
     def __init__(self, meter: "MeteredModel", request: Request, ordered: bool) -> None:
         self.meter, self.budget, self.request = meter, meter.budget, request
         self.most = meter.most(request) if self.budget.limit is not None else 0.0
-        self.held = 0.0
+        self.held = self.charged = 0.0
         # An earlier run put it in a batch, so it is billed whether or not it fits.
         self.ordered = ordered
         self.reported = self.in_flight = self.postponed = self.estimated = False
@@ -74,7 +74,9 @@ class _Account(Attempts):
 
     def charge(self, reply: Reply) -> None:
         with self.budget.lock:
-            self.estimated |= self.meter.charge(self.request, reply)
+            bill = self.meter.charge(self.request, reply)
+            self.estimated |= bill.estimated
+            self.charged += bill.usd or 0
             self.in_flight = False
             self.release()
 
@@ -126,11 +128,12 @@ class MeteredModel(Wrapper):
                     continue
                 if reply.partial:
                     account.in_flight |= not account.reported
-                else:
-                    if account.in_flight or not account.reported:
-                        account.charge(reply)
-                    self._count(accounts.pop(reply.id))
-                yield reply
+                    yield reply
+                    continue
+                if account.in_flight or not account.reported:
+                    account.charge(reply)
+                self._count(accounts.pop(reply.id))
+                yield replace(reply, charged_usd=account.charged)
         finally:
             if isinstance(replies, Generator):
                 replies.close()
@@ -173,22 +176,12 @@ class MeteredModel(Wrapper):
             )
         )
 
-    def charge(self, request: Request, reply: Reply) -> bool:
-        """For one attempt. True if its tokens had to be estimated."""
-        prompt, completion = reply.prompt_tokens, reply.completion_tokens
-        # A refusal is not billed. A call that timed out may well have been.
-        refused = reply.error is not None and reply.error.startswith("HTTP ")
-        if estimated := self.settings.hosted and not refused and (not prompt or completion is None):
-            asked, allowed = self._estimator.prompt(request), self._estimator.completion(request)
-            if reply.error is not None and self.budget.limit is not None:
-                prompt, completion = prompt or asked.most, completion or allowed.most
-            else:
-                written = allowed if reply.error else text_tokens(reply.text) + self._estimator.reasoning
-                prompt, completion = prompt or asked.typical, completion or min(written.typical, allowed.most)
+    def charge(self, request: Request, reply: Reply) -> Bill:
+        """For one attempt."""
+        bill = self._estimator.bill(request, reply, lost_at_most=self.budget.limit is not None)
         with self.budget.lock:
-            self.prompt_tokens += prompt or 0
-            self.completion_tokens += completion or 0
-            cost = self.settings.price_for(request).of(prompt or 0, completion or 0) or 0
-            self._spent += cost
-            self.budget.spent += cost
-        return estimated
+            self.prompt_tokens += bill.prompt_tokens
+            self.completion_tokens += bill.completion_tokens
+            self._spent += bill.usd or 0
+            self.budget.spent += bill.usd or 0
+        return bill

@@ -98,6 +98,8 @@ class Reply:
     # What an app returned beside the text, and how long it took.
     extras: dict[str, str] = field(default_factory=dict)
     cached: bool = False
+    # What this run's meter charged for it, failed attempts included. Never stored.
+    charged_usd: float | None = field(default=None, compare=False)
     # The next piece of a streamed reply. The whole one still follows.
     partial: bool = False
 

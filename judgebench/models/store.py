@@ -29,6 +29,7 @@ CREATE TABLE IF NOT EXISTS replies (
 
 def _stored(reply: Reply) -> str:
     stored = asdict(reply)
+    del stored["charged_usd"]
     stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
     if not reply.extras:
         # Earlier versions may share the file, and do not know the key.

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from judgebench.models.interface import Request, with_system_prompt
+from judgebench.models.interface import Reply, Request, with_system_prompt
 from judgebench.models.settings import ModelSettings
 
 TYPICAL_REPLY = 400
@@ -21,6 +21,18 @@ class Tokens:
 
     def __add__(self, other: "Tokens") -> "Tokens":
         return Tokens(self.typical + other.typical, self.most + other.most)
+
+
+@dataclass(frozen=True)
+class Bill:
+    """For one attempt at a call."""
+
+    prompt_tokens: int
+    completion_tokens: int
+    # None where the model has no price.
+    usd: float | None
+    # The server did not report the tokens.
+    estimated: bool
 
 
 def stand_in(key: str, size: Tokens) -> str:
@@ -58,3 +70,18 @@ class TokenEstimator:
         tokens = self.visible(request) + self.reasoning
         most, choices = self._settings.billed_output(tokens.most)
         return Tokens(tokens.typical * choices, most * choices)
+
+    def bill(self, request: Request, reply: Reply, *, lost_at_most: bool = False) -> Bill:
+        """By the server's counts, else by an estimate. `lost_at_most` takes a failed attempt as run to its limit."""
+        prompt, completion = reply.prompt_tokens, reply.completion_tokens
+        # A refusal is not billed. A call that timed out may well have been.
+        refused = reply.error is not None and reply.error.startswith("HTTP ")
+        if estimated := self._settings.hosted and not refused and (not prompt or completion is None):
+            asked, allowed = self.prompt(request), self.completion(request)
+            if reply.error is not None and lost_at_most:
+                prompt, completion = prompt or asked.most, completion or allowed.most
+            else:
+                written = allowed if reply.error else text_tokens(reply.text) + self.reasoning
+                prompt, completion = prompt or asked.typical, completion or min(written.typical, allowed.most)
+        prompt, completion = prompt or 0, completion or 0
+        return Bill(prompt, completion, self._settings.price_for(request).of(prompt, completion), estimated)

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
-from tests.loopback_server import completion
+from tests.loopback_server import Response, completion
 
 QUESTIONS = 60
 
@@ -225,6 +225,24 @@ def test_a_spent_budget_chooses_nothing_and_a_dry_run_calls_nothing(judgebench, 
     run = judgebench(*given, "budget_usd=4")
     assert run.code == 3 and "chosen" not in run.summary["run"] and not (run.folder / "conf" / "experiment").exists()
     assert 0 < run.summary["run"]["usage"]["cost_usd"] <= 4
+
+
+@pytest.mark.parametrize("more", [[], ["judge=reference"]], ids=["plain", "own references"])
+def test_verdicts_cost_what_the_run_does_where_a_server_counts_no_tokens(judgebench, serve, cases, more):
+    def uncounted(body):
+        return Response(json=completion("[[2]]" if number(body) % 2 else "[[9]]").json | {"usage": None})
+
+    rows = "".join(f"{n},cases,{2 if n % 2 else 9}\n" for n in range(QUESTIONS))
+    Path("labels.csv").write_text(f"question_id,model,score\n{rows}")
+    preset("one", serve(uncounted), price=1000)
+    first, cached = (judgebench("task=select", "judge_model=one", "select.examples=0", *cases, *more) for _ in range(2))
+    usage = first.summary["run"]["usage"]
+    assert usage["estimated_calls"] == usage["calls"] > cached.summary["run"]["usage"]["calls"] == 0
+    for run in (first, cached):
+        assert sum(row.get("cost_usd") or 0 for row in run.rows("judgments")) == pytest.approx(usage["cost_usd"])
+        assert run.estimate("cost_per_1000", rater="one")["value"] == pytest.approx(
+            1000 * usage["cost_usd"] / QUESTIONS
+        )
 
 
 def test_too_few_labels_are_refused_before_any_call(judgebench, serve):

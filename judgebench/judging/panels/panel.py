@@ -55,12 +55,7 @@ class Panel:
             key = "judge.cascade" if prompts.settings.cascade else "judge.jury"
             raise InputError(worded("member_named_twice", key=key))
         seated = zip(names, members, models, strict=True)
-        return cls(
-            [
-                Judge(name, m.traits(), model, cls._prompts_for(m, prompts), seed, m.effective_price)
-                for name, m, model in seated
-            ]
-        )
+        return cls([Judge(name, m.traits(), model, cls._prompts_for(m, prompts), seed, m) for name, m, model in seated])
 
     @staticmethod
     def _prompts_for(member: ModelSettings, prompts: PromptSet) -> PromptSet:

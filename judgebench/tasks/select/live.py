@@ -62,7 +62,7 @@ class LiveCandidates:
             for member, model in zip(members, models, strict=True):
                 name = rename(member.display_name, member.traits())
                 own = text_verdicts_if_no_logprobs(member, prompts) if len(members) > 1 else prompts
-                judge = Judge(name, member.traits(), model, own, run.settings.seed, member.effective_price)
+                judge = Judge(name, member.traits(), model, own, run.settings.seed, member)
                 judge_setup.check_model(judge)
                 recipe = Recipe((member.model_dump(mode="json") | {"label": name},), keys)
                 entrants.append(Entrant(judge, recipe, cases))
