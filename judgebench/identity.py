@@ -14,8 +14,37 @@ _LONGEST_SHOWN = 24
 
 
 def content_hash(value: object) -> str:
-    """A stable hash of anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+    """A stable hash of plain JSON. Anything else is a TypeError, so no stored hash follows the shape of a class."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class RecordText(str):
+    """A record as stored hashes spell it. Inside another record it stands without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def record_text(name: str, record: object, fields: Iterable[str], **nested: object) -> RecordText:
+    """`Name(field=value, ...)` of just these fields. `nested` gives the values that are records themselves."""
+    values = (f"{field}={nested.get(field, getattr(record, field))!r}" for field in fields)
+    return RecordText(f"{name}({', '.join(values)})")
+
+
+def foreign_text(value: object) -> str:
+    """The text of a path, or of a value of a user's plug-in. Our own records must have their fields listed."""
+    if type(value).__module__.startswith("judgebench."):
+        raise TypeError(f"list the fields of {type(value).__name__} that are to be hashed")
+    return str(value)
+
+
+def plain_json(value: object, text_of: Callable[[object], str] = foreign_text) -> object:
+    """Settings as `content_hash` takes them: whatever JSON cannot hold becomes text."""
+    if isinstance(value, dict):
+        return {key: plain_json(item, text_of) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_json(item, text_of) for item in value]
+    return value if isinstance(value, str | int | float | None) else text_of(value)
 
 
 def new_run_name() -> str:

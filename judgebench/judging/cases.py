@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from judgebench.errors import InputError
@@ -51,8 +51,8 @@ class Case:
     criteria: tuple[Criterion, ...] = ()
     # The fact check of each side, where the comparison is to see them.
     checks: tuple[Judgment, ...] = ()
-    # Whether the opponent is shown first. Out of the repr, which an audit's fingerprint hashes.
-    reversed: bool = field(default=False, repr=False)
+    # Whether the opponent is shown first.
+    reversed: bool = False
 
     @property
     def turn(self) -> int:

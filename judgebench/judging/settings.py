@@ -48,7 +48,7 @@ class JudgeSettings(Settings):
     # A file, or the name of a shipped rubric.
     rubric: str | None = None
     # The run's `encoding`, for that file.
-    encoding: str = Field(default="utf-8", exclude=True, repr=False)
+    encoding: str = Field(default="utf-8", exclude=True)
     # For pairs: check each answer's facts first, and show the findings to the comparison.
     factcheck: bool = False
     few_shot: bool = False

@@ -1,11 +1,11 @@
 """A model that makes each call once, and remembers the reply by the content of the request."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from pathlib import Path
 
 from judgebench.credentials import printable
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.interface import MissingKeyError, Model, Reply, Request, Wrapper
 from judgebench.models.store import ReplyStore, ScratchStore
@@ -13,13 +13,15 @@ from judgebench.records import only_reasoning
 
 # An empty answer takes an end token or a few. More than this went on reasoning that the server kept to itself.
 _MOST_TOKENS_OF_NOTHING = 16
+# In every stored key, in this order. A further setting may join a key only where it is set.
+_SAMPLING = ("max_new_tokens", "temperature", "top_p", "repetition_penalty", "num_beams", "no_repeat_ngram_size")
 
 
 def request_key(request: Request) -> str:
     return content_hash(
         [
             [(message.role, message.content) for message in request.messages],
-            [float(setting) for setting in astuple(request.sampling)],
+            [float(getattr(request.sampling, name)) for name in _SAMPLING],
             request.sample,
             request.seed if request.sampling.temperature > 0 else None,
             request.symbols,
@@ -32,7 +34,7 @@ def request_key(request: Request) -> str:
 
 def cache_key(model: Wrapper, request: Request) -> str:
     key = request_key(request)
-    return content_hash([key, more]) if (more := model.also_in_key(request)) else key
+    return content_hash([key, plain_json(more)]) if (more := model.also_in_key(request)) else key
 
 
 def _checked(reply: Reply) -> Reply:

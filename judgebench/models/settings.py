@@ -156,7 +156,7 @@ class ModelSettings(Settings):
         # A class typed into a notebook has no file.
         with suppress(OSError, TypeError):
             source = Path(inspect.getfile(type(self))).read_bytes()
-        return [self._users_class, self._own_fields(), source]
+        return [self._users_class, self._own_fields(), str(source)]
 
     @property
     def _users_class(self) -> str | None:

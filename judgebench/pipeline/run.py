@@ -12,7 +12,7 @@ from judgebench import __version__
 from judgebench.analysis.figures import FAILURE_RATE
 from judgebench.data.runs.folder import REPORT, RunFolder
 from judgebench.errors import CallsFailedError
-from judgebench.identity import content_hash, new_run_name
+from judgebench.identity import content_hash, new_run_name, plain_json
 from judgebench.messages import (
     Note,
     Phrases,
@@ -111,7 +111,7 @@ class Run:
     def begin(self, identity: dict[str, Any], inputs: object = None) -> None:
         """After the checks and before the first call. The identity and the inputs say which run this is."""
         self._identity = {"task": self.settings.task, **identity, "seed": self.settings.seed}
-        self._identity["fingerprint"] = content_hash([self._identity, inputs])
+        self._identity["fingerprint"] = content_hash(plain_json([self._identity, inputs]))
         self.say_who_receives_text()
         if self.settings.dry_run:
             # From here on, a note would be about placeholders.

@@ -58,10 +58,10 @@ class Answer:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     sent: dict[str, Any] = field(default_factory=dict)
-    # Which of the model's conversations on this question it is part of, from 0. An audit's fingerprint hashes the repr.
-    sample: int = field(default=0, repr=False)
+    # Which of the model's conversations on this question it is part of, from 0.
+    sample: int = 0
     # What came with the answer and belongs to it: passages, tool calls, latency.
-    extras: dict[str, str] = field(default_factory=dict, repr=False)
+    extras: dict[str, str] = field(default_factory=dict)
 
     @property
     def visible_text(self) -> str:

@@ -69,8 +69,7 @@ class MarkRule:
     # For a criterion marked with a number: its range, and the lowest mark that passes.
     scale: tuple[float, float] | None = None
     pass_at: float | None = None
-    # Out of the repr, which arena stores hold a hash of.
-    origin: Origin = field(default="rubric", repr=False)
+    origin: Origin = "rubric"
 
     def passes(self, score: float) -> bool:
         return self.pass_at is not None and score >= self.pass_at

@@ -12,7 +12,7 @@ from tempfile import mkdtemp
 from typing import Any, TextIO
 
 from judgebench.errors import InputError
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, plain_json, record_text
 from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION, Call, Judgment, row_values
 
@@ -129,9 +129,15 @@ class RunFolder:
 
 def _judgment_rows(judgments: Iterable[Judgment]) -> Iterator[dict[str, Any]]:
     """A call that marks several criteria is written out on its first row. Its other rows share that row's `call`."""
-    for call, run in groupby(judgments, lambda judgment: judgment.call if judgment.criterion else object()):
+    for _, run in groupby(judgments, lambda judgment: judgment.call if judgment.criterion else object()):
         first, *others = run
-        shared = {"call": content_hash(call)} if others else {}
+        shared = {"call": _call_id(first.call)} if others else {}
         yield {"format_version": FORMAT_VERSION, **row_values(first), **shared}
         for judgment in others:
             yield {"format_version": FORMAT_VERSION, **row_values(replace(judgment, call=Call())), **shared}
+
+
+def _call_id(call: Call) -> str:
+    prompt = [record_text("Message", message, ("role", "content")) for message in call.prompt]
+    material = call.material and record_text("Material", call.material, ("description", "columns", "references"))
+    return content_hash([prompt, call.reply, plain_json(call.sent), call.cost_usd, call.escalations, material])

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from judgebench.data.tables.reading import read_text
 from judgebench.errors import InputError
-from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
+from judgebench.judging.identities import prompts_hash
 from judgebench.judging.prompts.examples import worked_examples
 from judgebench.judging.prompts.fastchat import read_fastchat_prompts
 from judgebench.judging.prompts.markers import marker_escaper
@@ -46,7 +46,7 @@ class PromptSet:
             self._given = [JinjaTemplate(read_text(file), str(file), options)]
         self._own_examples = read_examples(Path(settings.examples).expanduser()) if settings.examples else []
         sources = [template.source for template in (*self._given, self._builtin)]
-        self.hash = content_hash([sources, options, *self._own_examples])
+        self.hash = prompts_hash(sources, options, self._own_examples)
         self.name = file.name if file and self._given else "builtin"
 
     def with_settings(self, settings: JudgeSettings) -> "PromptSet":

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mappi
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
 from functools import partial
 from itertools import count
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 from pydantic import (
     Field,
@@ -22,7 +22,7 @@ from pydantic import (
 
 from judgebench.credentials import masked
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, plain_json
 from judgebench.messages import note, some_of, worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Model, Reply, Request
@@ -44,6 +44,8 @@ class AppError(Exception):
 
 class AppSettings(ModelSettings):
     speed_only: ClassVar[tuple[str, ...]] = ("concurrency", "timeout", "max_retries", "retry_wait")
+    # The keys that stored fingerprints are made of.
+    hashed: ClassVar[tuple[str, ...]] = ("backend", "version", *_NOT_FOR_APPS)
 
     # The user's word that the app is unchanged. Without it, no reply is stored or reused.
     version: str | None = Field(default=None, min_length=1)
@@ -86,6 +88,12 @@ class AppSettings(ModelSettings):
     @abstractmethod
     def connect(self) -> AbstractAsyncContextManager[Call]: ...
 
+    def hashed_values(self) -> dict[str, object]:
+        """Every key of a user's own class counts, unless it is for speed only."""
+        ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("judgebench."))
+        theirs = type(self).model_fields.keys() - cast(type[AppSettings], ours).model_fields.keys()
+        return self.model_dump(include={*self.hashed, *theirs}, exclude=set(self.speed_only))
+
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         return AppModel(self)
 
@@ -104,8 +112,7 @@ class AppModel:
         self._reached = False
 
     def fingerprint(self) -> str:
-        settings = self.settings
-        return content_hash([settings.model_dump(exclude={"label", *settings.speed_only}), *settings.users_code()])
+        return content_hash([plain_json(self.settings.hashed_values()), *self.settings.users_code()])
 
     def check(self, example: Request) -> None:
         if example.symbols:

@@ -20,7 +20,7 @@ from judgebench.data.labelling.stored_votes import WINNERS, Label, answer_hash
 from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.messages import languages, note, worded
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
@@ -28,6 +28,16 @@ from judgebench.report.material import material_of, was_shown
 from judgebench.settings import Language
 from judgebench.tasks.arena.markup import to_html
 from judgebench.tasks.arena.refusal import RefusedError
+
+# Vote stores hold a hash of these fields, so the lists never change.
+_ITEM_FIELDS = ("mode", "question_id", "turn", "model", "opponent", "question_hash", "answers_hash")
+_RULE_FIELDS = ("weight", "must_pass", "scale", "pass_at")
+
+
+def _fingerprint(items: Sequence[LabelItem], texts: object, rules: dict[str | None, MarkRule | None]) -> str:
+    item_texts = [record_text("LabelItem", item, _ITEM_FIELDS) for item in items]
+    rule_texts = {name: rule and record_text("MarkRule", rule, _RULE_FIELDS) for name, rule in rules.items()}
+    return content_hash([item_texts, texts, rule_texts])
 
 
 class JudgedRun:
@@ -57,7 +67,7 @@ class JudgedRun:
         unworded = self.items[0].by_criterion and not any(j.wording or j.material for j in self.judgments)
         self._descriptions = self._older_descriptions() if unworded else {}
         texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
-        self.fingerprint = content_hash([self.items, texts, self._rules])
+        self.fingerprint = _fingerprint(self.items, texts, self._rules)
 
     def _older_descriptions(self) -> dict[str | None, str]:
         """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""

@@ -10,6 +10,7 @@ from judgebench.analysis.style import answer_styles
 from judgebench.benchmarks.base import RELEASED
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
+from judgebench.judging.identities import case_identity
 from judgebench.language import main_language
 from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline import judge_setup
@@ -101,7 +102,9 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     else:
         check_own_models(lab, subject)
     own_pairs = [
-        written_pairs(lab, "", "", file) for file in (settings.audit.math_pairs, settings.audit.factual_pairs) if file
+        [*map(case_identity, written_pairs(lab, "", "", file))]
+        for file in (settings.audit.math_pairs, settings.audit.factual_pairs)
+        if file
     ]
     run.begin(identity, [settings.audit.model_dump(), own_pairs, [(a.model, a.text) for a in workload.answers]])
     if lineup:

@@ -1,11 +1,10 @@
 """A Hugging Face model in this process. torch and transformers are imported at the first real call."""
 
 from collections.abc import Generator, Sequence
-from dataclasses import asdict
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.backends.hf.checkpoint import check_checkpoint, weights_version
 from judgebench.models.backends.hf.options import HfOptions
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 _LOADING = Lock()
 _CHANGES_REPLIES = {"stop", "reasoning_tokens", "template_options", "tokenizer", "dtype", "context_length"}
+_FORMAT_FIELDS = ("template", "default_system", "system_role", "add_bos", "reply_gap", "newline", "stop")
 
 
 class LocalModel:
@@ -30,8 +30,9 @@ class LocalModel:
 
     def fingerprint(self) -> str:
         """For a hub model that has never been downloaded, this changes once it has been."""
-        options = self.settings.model_dump(include=_CHANGES_REPLIES)
-        return content_hash([weights_version(self.settings), asdict(self._format), self._system, options, *self._code])
+        options = plain_json(self.settings.model_dump(include=_CHANGES_REPLIES))
+        layout = {name: getattr(self._format, name) for name in _FORMAT_FIELDS}
+        return content_hash([weights_version(self.settings), layout, self._system, options, *self._code])
 
     def check(self, example: Request) -> None:
         check_checkpoint(self.settings)

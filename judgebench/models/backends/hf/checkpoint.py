@@ -71,7 +71,9 @@ def _own_version(settings: HfOptions) -> str:
         return f"{settings.path}@{downloaded_commit(settings) or settings.revision}"
     files = {file.name: file.stat() for file in folder.iterdir() if file.suffix in _MODEL_FILES and file.is_file()}
     # With the path, since two checkpoints of one architecture may share every name, size and time.
-    return content_hash([folder.resolve(), {name: (stat.st_size, stat.st_mtime_ns) for name, stat in files.items()}])
+    return content_hash(
+        [str(folder.resolve()), {name: (stat.st_size, stat.st_mtime_ns) for name, stat in files.items()}]
+    )
 
 
 def check_checkpoint(settings: HfOptions) -> None:

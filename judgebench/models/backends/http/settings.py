@@ -25,6 +25,8 @@ _KNOWN_SLOT = re.compile(r"question|history|messages|(fields|env)\..+")
 
 
 class HttpSettings(AppSettings):
+    hashed = (*AppSettings.hashed, "url", "headers", "body", "answer_path", "context_path", "extra_paths")
+
     url: str = ""
     headers: dict[str, str] = Field(default_factory=dict)
     # Empty is {"question": the question}.

@@ -4,7 +4,7 @@ import os
 from collections.abc import Generator, Sequence
 
 from judgebench.errors import InputError
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.options import OPENAI_URL, OpenAIOptions
@@ -24,9 +24,8 @@ class ApiModel:
 
     def fingerprint(self) -> str:
         changes = _CHANGES_REPLIES | (set() if self.settings.structured_output else {"structured_output"})
-        return content_hash(
-            [self.settings.model_dump(include=changes), self.settings.server, self._system, *self._code]
-        )
+        options = plain_json(self.settings.model_dump(include=changes))
+        return content_hash([options, self.settings.server, self._system, *self._code])
 
     def also_in_key(self, request: Request) -> object:
         return self.settings.also_in_key(request)

@@ -21,6 +21,7 @@ from judgebench.records import OUTPUT_COLUMNS
 
 class PythonSettings(AppSettings):
     speed_only = (*AppSettings.speed_only, "sends_to", "returns")
+    hashed = (*AppSettings.hashed, "function", "columns")
 
     function: str | None = None
     # The columns that the function gets as `fields`. None is all that do not give away what is expected.
