@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 
 from judgebench.data.runs.folder import RunFolder
-from judgebench.identity import content_hash, new_run_name
+from judgebench.identity import content_hash, new_run_name, plain_json
 from judgebench.messages import (
     Note,
     collected_notes,
@@ -115,7 +115,7 @@ class Run:
     def begin(self, setup: Setup, inputs: object = None) -> None:
         """Claims the folder, after the checks and before the first call. The arguments say which run this is."""
         self.setup = setup | Setup(task=self.settings.task, seed=self.settings.seed)
-        self.fingerprint = content_hash([self.setup.stored(), inputs])
+        self.fingerprint = content_hash(plain_json([self.setup.stored(), inputs]))
         self.say_who_receives_text()
         if self.settings.dry_run:
             # From here on, a note would be about placeholders.

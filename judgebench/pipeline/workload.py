@@ -13,6 +13,7 @@ from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_b
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
+from judgebench.data.tables.content import each_file_read_once
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
@@ -90,6 +91,7 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
+@each_file_read_once()
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
     files = settings.files.model_copy(update={"kept": _named_columns(settings)})

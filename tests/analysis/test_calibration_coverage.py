@@ -5,7 +5,7 @@ import pytest
 
 from judgebench.analysis.calibration import calibrated_estimates
 from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.features import clues, item_of, item_values
+from judgebench.analysis.features import features, item_of, item_values
 from judgebench.analysis.prediction import Predictor
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.style import answer_styles
@@ -49,7 +49,7 @@ def test_on_arena_votes_the_corrected_interval_holds_every_models_win_rate(data_
     ]
     judge, people = raters_of(judgments)
     items, truth = items_and_truth(people)
-    predictor = Predictor(items, clues([judge], {}))
+    predictor = Predictor(items, features([judge], {}))
     ids, question = np.unique([item.question for item in items], return_inverse=True)
     assert len(ids) == len(votes)
     players = np.array([item.model for item in items])
@@ -78,8 +78,8 @@ def test_three_judges_probabilities_narrow_the_interval_and_it_still_holds(data_
     recorded = load_recorded([data_dir / "three_judges"], [], FileSettings())
     *judges, people = raters_of(recorded.judgments)
     styles, (items, truth) = answer_styles(recorded.answers), items_and_truth(people)
-    known = clues(judges, styles)
-    # A pair that is drawn twice is two questions. Both carry the clues of the pair that they were drawn from.
+    known = features(judges, styles)
+    # A pair that is drawn twice is two questions. Both carry the features of the pair that they were drawn from.
     table = np.array([[clue.of(item) for item in items] for clue in known], dtype=float)
     names = [f"{number:04}" for number in range(2000)]
     copies = [item._replace(question=name) for name in names for item in items[:2]]

@@ -3,8 +3,7 @@ import pytest
 
 from judgebench.analysis.estimator import Estimator, Observation
 from judgebench.records import Estimate
-from judgebench.tasks.compare.changes import Change, jointly
-from judgebench.tasks.compare.gate import decide
+from judgebench.tasks.compare.changes import Change, decide, jointly
 
 
 @pytest.mark.parametrize(("change", "least", "most"), [(0, 0, 0.05), (-1, 0.9, 1)])

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from judgebench.analysis.cases import by_case, case_outcome
-from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
+from judgebench.analysis.marks import apply_rubric_rules, by_case, case_outcome, grouped_criterion
 from judgebench.messages import Phrases, section
 from judgebench.records import Answer, Judgment, Material, sample_name
 from judgebench.report.criteria import leading_marker

@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 
 from judgebench.analysis.estimator import grouped
-from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.labelling.items import (
     LabelItem,
     by_item,
@@ -17,35 +16,41 @@ from judgebench.data.labelling.items import (
     label_steps,
 )
 from judgebench.data.labelling.stored_votes import WINNERS, Label, answer_hash
+from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
-from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.identity import content_hash
+from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric
-from judgebench.messages import languages, note, worded
+from judgebench.messages import note, worded
+from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
-from judgebench.settings import Language
 from judgebench.tasks.arena.markup import to_html
 from judgebench.tasks.arena.refusal import RefusedError
+
+# Vote stores hold a hash of these fields, so the lists never change.
+_ITEM_FIELDS = ("mode", "question_id", "turn", "model", "opponent", "question_hash", "answers_hash")
+_RULE_FIELDS = ("weight", "must_pass", "scale", "pass_at")
+
+
+def _fingerprint(items: Sequence[LabelItem], texts: object, rules: dict[str | None, MarkRule | None]) -> str:
+    item_texts = [record_text("LabelItem", item, _ITEM_FIELDS) for item in items]
+    rule_texts = {name: rule and record_text("MarkRule", rule, _RULE_FIELDS) for name, rule in rules.items()}
+    return content_hash([item_texts, texts, rule_texts])
 
 
 class JudgedRun:
     def __init__(self, folder: Path, seed: int) -> None:
-        try:
-            info = RunFolder(folder).summary()["run"]
-            finished = info["status"] != "started" and (folder / JUDGMENTS).stat().st_size > 0
-        except (OSError, ValueError, KeyError, TypeError):
-            finished = False
-        if not finished:
+        if RunFolder(folder).recorded("status") in (None, "started") or not is_ours(folder / JUDGMENTS):
             raise InputError(worded("arena_run_unfinished", folder=folder))
-        recorded = load_recorded([folder / JUDGMENTS], [], FileSettings())
-        self.judgments = judgments_to_label(recorded.judgments, info.get("judge"))
+        self.stored = StoredRun(folder)
+        recorded = self.stored.recorded
+        self.judgments = judgments_to_label(recorded.judgments, self.stored.info.judge)
         self.folder, self.answers = folder, recorded.answers
         self.items = label_items(self.judgments, self.answers, seed)
         if not self.items:
             raise InputError(worded("arena_run_unjudged", folder=folder))
-        self.language: Language = info["language"] if info.get("language") in languages() else "en"
+        self.language = self.stored.language
         self.rater, self.mode, self.kind = self.judgments[0].rater, self.items[0].mode, self.items[0].kind
         self._questions = {question.id: question for question in recorded.questions}
         self._answers = {
@@ -57,7 +62,7 @@ class JudgedRun:
         unworded = self.items[0].by_criterion and not any(j.wording or j.material for j in self.judgments)
         self._descriptions = self._older_descriptions() if unworded else {}
         texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
-        self.fingerprint = content_hash([self.items, texts, self._rules])
+        self.fingerprint = _fingerprint(self.items, texts, self._rules)
 
     def _older_descriptions(self) -> dict[str | None, str]:
         """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""

@@ -11,6 +11,7 @@ from judgebench.analysis.style import answer_styles
 from judgebench.benchmarks.base import RELEASED
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
+from judgebench.judging.identities import case_identity
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.settings import JudgeSettings
 from judgebench.language import main_language
@@ -131,7 +132,8 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
         setup |= lineup.setup(settings)
     else:
         check_own_models(lab, subject)
-    own_pairs = [written_pairs(lab, "", "", file) for file in (options.math_pairs, options.factual_pairs) if file]
+    files = filter(None, (options.math_pairs, options.factual_pairs))
+    own_pairs = [[*map(case_identity, written_pairs(lab, "", "", file))] for file in files]
     run.begin(setup, [options.model_dump(), own_pairs, [(a.model, a.text) for a in workload.answers]])
     if lineup:
         lab.answers = answer(run, lineup, workload.questions)

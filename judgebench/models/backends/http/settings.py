@@ -14,17 +14,19 @@ from pydantic import Field, model_validator
 from judgebench.credentials import bare, secrets_in
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app.settings import AppError, AppSettings, Call, as_chat
+from judgebench.models.backends.app import AppError, AppSettings, Call, as_chat
 from judgebench.models.backends.http.documents import at_path, filled, slots_in
-from judgebench.models.backends.openai.failures import MissingKeyError, retry_after
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
-from judgebench.models.interface import Request
+from judgebench.models.interface import MissingKeyError, Request
+from judgebench.models.transport.retries import TransientError, retry_after
 
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|passw", re.IGNORECASE)
 _KNOWN_SLOT = re.compile(r"question|history|messages|(fields|env)\..+")
 
 
 class HttpSettings(AppSettings):
+    hashed = (*AppSettings.hashed, "url", "headers", "body", "answer_path", "context_path", "extra_paths")
+
     url: str = ""
     headers: dict[str, str] = Field(default_factory=dict)
     # Empty is {"question": the question}.
@@ -122,14 +124,15 @@ class HttpSettings(AppSettings):
             response = await client.post(self.url, content=json.dumps(filled(self._body, values)))
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             unreachable = isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL)
-            raise AppError(f"{type(error).__name__}: {error}", retry=True, unreachable=unreachable) from None
+            raise TransientError(f"{type(error).__name__}: {error}", unreachable=unreachable) from None
         status = response.status_code
         if 300 <= status < 400:
             target = bare(response.headers.get("location", ""))
             raise AppError(worded("redirect_not_followed", status=status, target=target))
+        if status in (408, 429) or status >= 500:
+            raise TransientError(f"HTTP {status}: {response.text}", wait=retry_after(response.headers))
         if status >= 400:
-            passing = status in (408, 429) or status >= 500
-            raise AppError(f"HTTP {status}: {response.text}", retry=passing, wait=retry_after(response.headers))
+            raise AppError(f"HTTP {status}: {response.text}")
         return self._read(response.text)
 
     def _read(self, text: str) -> dict[str, object]:
@@ -140,12 +143,12 @@ class HttpSettings(AppSettings):
         except (ValueError, RecursionError):
             raise AppError(worded("reply_not_json", text=text)) from None
         try:
-            found = {"answer": at_path(document, self.answer_path)}
+            values = {"answer": at_path(document, self.answer_path)}
         except LookupError:
             shown = json.dumps(document, ensure_ascii=False)
             raise AppError(worded("nothing_at_answer_path", answer_path=self.answer_path, shown=shown)) from None
         for name, path in self._paths.items():
-            found[name] = None
+            values[name] = None
             with suppress(LookupError):
-                found[name] = at_path(document, path)
-        return found
+                values[name] = at_path(document, path)
+        return values

@@ -1,7 +1,7 @@
 """Requests to chat-completion parameters, and the server's JSON to replies."""
 
 import json
-from collections.abc import Collection
+from collections.abc import AsyncIterable, Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,10 +10,12 @@ from pydantic import BaseModel, Field, ValidationError
 from judgebench.credentials import masked
 from judgebench.identity import content_hash
 from judgebench.messages import worded
-from judgebench.models.backends.openai.failures import TransientError, no_logprobs_error, redacted
+from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
-from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Reply, Request
+from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.retries import TransientError
 from judgebench.records import only_reasoning
 
 # Finish reasons, as servers spell them. Some servers give none. Any other means that the reply broke off.
@@ -21,8 +23,6 @@ _ENDED = {"", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "c
 _CUT_OFF = {"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
 _FILTERED = {"content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "sensitive"}
 _TOOL_CALL = {"tool_calls", "function_call", "tool_use"}
-# A shorter secret could be a word of an honest answer.
-_SHORTEST_HIDDEN_IN_A_REPLY = 8
 
 
 class ServerMessage(BaseModel):
@@ -94,12 +94,12 @@ class SchemaSupport:
     accepted: bool | None = None
 
 
-def limit_key(settings: OpenAISettings) -> str:
+def limit_key(settings: OpenAIOptions) -> str:
     modern = settings.is_openai or settings.api_version is not None
     return settings.max_tokens_key or ("max_completion_tokens" if modern else "max_tokens")
 
 
-def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
+def parameters(request: Request, settings: OpenAIOptions) -> dict[str, Any]:
     """Everything sent but the model and the messages. Defaults are left out, as some servers refuse even those."""
     sampling = request.sampling
     sent: dict[str, Any] = {
@@ -122,10 +122,6 @@ def parameters(request: Request, settings: OpenAISettings) -> dict[str, Any]:
     return {name: value for name, value in sent.items() if name not in settings.omit} | settings.extra_body
 
 
-def hidden_in_replies(secrets: Collection[str]) -> list[str]:
-    return [secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN_IN_A_REPLY]
-
-
 def _parsed(payload: bytes) -> Any:
     try:
         return json.loads(payload.decode("utf-8-sig", "replace"))
@@ -143,7 +139,7 @@ def error_inside(payload: bytes) -> object:
 
 
 def read_reply(
-    payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAISettings, secrets: Collection[str] = ()
+    payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAIOptions, secrets: Collection[str] = ()
 ) -> Reply:
     try:
         completion = _Completion.model_validate(_parsed(payload))
@@ -183,3 +179,32 @@ def read_reply(
     if probabilities is None:
         return replace(reply, error=worded("no_verdict_to_weigh"))
     return replace(reply, symbol_probabilities=probabilities)
+
+
+async def read_stream(chunks: AsyncIterable[Any], on_text: Callable[[str], object], secrets: Collection[str]) -> bytes:
+    """Hands on each piece of text, and returns the body that an unstreamed call would have had."""
+    pieces, held, reasoned, finish_reason, usage = [], "", False, None, None
+    async for chunk in chunks:
+        usage = chunk.usage.model_dump() if chunk.usage else usage
+        for choice in (chunk.choices or ())[:1]:
+            finish_reason = choice.finish_reason or finish_reason
+            delta = ServerMessage.model_validate(choice.delta.model_dump(warnings=False) if choice.delta else {})
+            reasoned |= delta.reasoned
+            if piece := delta.text:
+                pieces.append(piece)
+                ready, held = _up_to_a_secret(masked(held + piece, secrets), secrets)
+                if ready:
+                    on_text(ready)
+    if finish_reason is None:
+        raise ValueError(worded("no_finish_reason"))
+    if held:
+        on_text(held)
+    choices = [{"message": {"content": "".join(pieces), "reasoning": reasoned}, "finish_reason": finish_reason}]
+    return json.dumps({"choices": choices, "usage": usage}).encode()
+
+
+def _up_to_a_secret(text: str, secrets: Collection[str]) -> tuple[str, str]:
+    """Splits off an ending that the next piece could turn into a secret."""
+    first = max(0, len(text) - max(map(len, secrets), default=0))
+    cut = next((at for at in range(first, len(text)) if any(s.startswith(text[at:]) for s in secrets)), len(text))
+    return text[:cut], text[cut:]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
-from judgebench.analysis.cases import by_case, case_outcome
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.marks import by_case, case_outcome
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from judgebench.analysis.cases import case_outcome
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.marks import case_outcome
 from judgebench.data.questions.conversations import Conversation
 from judgebench.data.tables.writing import Cell
 from judgebench.messages import Phrases
