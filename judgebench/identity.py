@@ -34,7 +34,7 @@ def record_text(name: str, record: object, fields: Iterable[str], **nested: obje
 def foreign_text(value: object) -> str:
     """The text of a path, or of a value of a user's plug-in. Our own records must have their fields listed."""
     if type(value).__module__.startswith("judgebench."):
-        raise TypeError(f"list the fields of {type(value).__name__} that are to be hashed")
+        raise TypeError(type(value))
     return str(value)
 
 

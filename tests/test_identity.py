@@ -11,7 +11,7 @@ from judgebench.data.labelling.items import LabelItem
 from judgebench.identity import content_hash, plain_json
 from judgebench.judging.cases import Case
 from judgebench.judging.identities import case_identity, prompts_hash
-from judgebench.judging.prompts.own_examples import OwnExample
+from judgebench.judging.prompts.examples import OwnExample
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.files import Rubric

@@ -43,8 +43,8 @@ class ElyzaTasks(Benchmark):
         return tuple(self.results)
 
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
-        found = (self.read_answers(folder.fetch(self.results[model]), model, questions) for model in models)
-        return [answer for own in found for answer in own or ()]
+        by_model = (self.read_answers(folder.fetch(self.results[model]), model, questions) for model in models)
+        return [answer for own in by_model for answer in own or ()]
 
     def released_judgments(self, folder: DataFolder, files_of: Literal["judgments", "votes"]) -> list[Path]:
         if files_of == "votes":
@@ -63,15 +63,15 @@ class ElyzaTasks(Benchmark):
         released = path.resolve() in ((folder.root / each).resolve() for each in self.results.values())
         rater = self.results_judge if released else "grader"
         source = Source(rater, MarkingNotes.name, "grade", scale=MarkingNotes.usual_scale)
-        found = JudgmentFile()
+        recorded = JudgmentFile()
         for row, answer in _answered(path, name, self.load_questions(folder)):
             score = row.decimal("score")
             # Its tool writes 0 for a grade that it could not read.
             verdict = Grade(score) if score and score > 0 else Failure(worded("no_recorded_grade"))
-            found.judgments.append(Judgment(source, Subject(answer.question_id, name), verdict))
-            found.places.append(row.place)
-            found.answers.append(answer)
-        return found if found.judgments else None
+            recorded.judgments.append(Judgment(source, Subject(answer.question_id, name), verdict))
+            recorded.places.append(row.place)
+            recorded.answers.append(answer)
+        return recorded if recorded.judgments else None
 
 
 def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tuple[Row, Answer]]:
@@ -79,7 +79,7 @@ def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tup
     rows = rows_if_json(path)
     if not rows or not rows[0].values.keys() >= {"input", "model_output"}:
         return []
-    by_wording, found = {plain(question.turns[0]): question for question in questions}, []
+    by_wording, answered = {plain(question.turns[0]): question for question in questions}, []
     for row in rows:
         if (question := by_wording.pop(plain(row.text("input") or ""), None)) is None:
             raise row.error(worded("input_not_a_task"))
@@ -88,5 +88,5 @@ def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tup
         )
         if answer.text is None or only_reasoning(answer.text):
             answer = replace(answer, text=None, status="failed", error=worded("no_recorded_answer"))
-        found.append((row, answer))
-    return found
+        answered.append((row, answer))
+    return answered

@@ -83,21 +83,21 @@ class Case:
 
 def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, dict[int, Conversation]]]:
     """For each question id and turn, every model's conversations up to that turn, by sample."""
-    found: dict[tuple[str, int], dict[str, dict[int, Conversation]]] = defaultdict(dict)
+    by_turn: dict[tuple[str, int], dict[str, dict[int, Conversation]]] = defaultdict(dict)
     for answer in sorted(answers, key=lambda answer: answer.turn):
-        earlier = found[answer.question_id, answer.turn - 1].get(answer.model, {}).get(answer.sample, ())
+        earlier = by_turn[answer.question_id, answer.turn - 1].get(answer.model, {}).get(answer.sample, ())
         if len(earlier) == answer.turn - 1:
-            found[answer.question_id, answer.turn].setdefault(answer.model, {})[answer.sample] = (*earlier, answer)
-    return found
+            by_turn[answer.question_id, answer.turn].setdefault(answer.model, {})[answer.sample] = (*earlier, answer)
+    return by_turn
 
 
 def single_cases(questions: Sequence[Question], answers: Sequence[Answer]) -> list[Case]:
-    found = conversations(answers)
+    by_turn = conversations(answers)
     return [
         Case(question, (side,))
         for question in questions
         for turn in range(1, len(question.turns) + 1)
-        for samples in found[question.id, turn].values()
+        for samples in by_turn[question.id, turn].values()
         for side in samples.values()
     ]
 
@@ -114,11 +114,11 @@ def pair_cases(
     questions: Sequence[Question], answers: Sequence[Answer], pairs: Sequence[tuple[str, str]]
 ) -> list[Case]:
     """Both orders of each pair, wherever both models answered the same wording."""
-    found = conversations(answers)
+    by_turn = conversations(answers)
     cases, reworded = [], []
     for question in questions:
         for turn in range(1, len(question.turns) + 1):
-            sides = found[question.id, turn]
+            sides = by_turn[question.id, turn]
             for first, second in pairs:
                 for one, other in paired_samples(sides.get(first, ()), sides.get(second, ())):
                     case = Case(question, (sides[first][one], sides[second][other]))

@@ -5,7 +5,7 @@ Caches and run folders hold these hashes, so a name or a list here never changes
 
 from judgebench.identity import RecordText, content_hash, plain_json, record_text
 from judgebench.judging.cases import Case
-from judgebench.judging.prompts.own_examples import OwnExample
+from judgebench.judging.prompts.examples import OwnExample
 from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.files import Rubric

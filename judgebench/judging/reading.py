@@ -24,16 +24,16 @@ def last_verdict(reply: str) -> str | None:
     """What stands in the brackets of the last verdict, readable or not."""
     text = _ESCAPE.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", blank_reasoning(reply))))
     last, doubled = None, False
-    for found in _BRACKETS.finditer(text):
-        before = text[max(0, found.start() - 40) : found.start()]
+    for match in _BRACKETS.finditer(text):
+        before = text[max(0, match.start() - 40) : match.start()]
         announced = _ANNOUNCED.search(before)
-        if found[1] is not None:
+        if match[1] is not None:
             # x[[1]] and [[1, 2]] are code.
-            if announced or _NAMED.search(before) or not (_INDEXES.search(before) or re.search("[,\"']", found[1])):
-                last, doubled = found[1], True
+            if announced or _NAMED.search(before) or not (_INDEXES.search(before) or re.search("[,\"']", match[1])):
+                last, doubled = match[1], True
         # Single brackets are everywhere in prose, so after a real verdict only a line that reads as one counts.
-        elif announced and (not doubled or (announced["colon"] and _LINE_END.match(text, found.end()))):
-            last = found[2]
+        elif announced and (not doubled or (announced["colon"] and _LINE_END.match(text, match.end()))):
+            last = match[2]
     return last and last.strip(" \t\r\n*_`\"'")
 
 

@@ -7,8 +7,7 @@ from judgebench.errors import CallsFailedError
 from judgebench.messages import worded
 from judgebench.models.cache import CachedModel
 from judgebench.models.interface import Model, Reply, Request
-from judgebench.models.progress import shown_on, step
-from judgebench.models.progress_bars import Bars
+from judgebench.models.progress import Bars, shown_on, step
 
 
 class Caller:

@@ -1,14 +1,27 @@
-"""Where slow work says how far it has got. With no display listening, nothing is shown."""
+"""Slow work says how far it has got: as bars on a terminal, and as a line now and then in a log."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, ProgressColumn, SpinnerColumn, Task, TextColumn
+from rich.table import Column
+from rich.text import Text
+
+from judgebench.credentials import printable
+from judgebench.messages import worded
 
 # Takes how much is done, of how much.
 Report = Callable[[float, float | None], None]
 Display = Callable[[str], AbstractContextManager[Report]]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
+_SECONDS_BETWEEN_LINES = 15
+# A slow judge finishes too few calls in rich's usual half minute to tell its speed.
+_SPEED_OVER_SECONDS = 300
 
 
 def is_shown() -> bool:
@@ -27,3 +40,43 @@ def shown_on(display: Display | None) -> Iterator[None]:
         yield
     finally:
         _display.reset(before)
+
+
+def _state(task: Task) -> str:
+    spent = timedelta(seconds=round(task.elapsed or 0))
+    if not task.total:
+        return str(spent)
+    state = f"{task.completed:,.0f}/{task.total:,.0f}  {spent}"
+    return worded("time_left", state=state, left=timedelta(seconds=left)) if (left := task.time_remaining) else state
+
+
+class _State(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(_state(task))
+
+
+class Bars(Progress):
+    def __init__(self) -> None:
+        # In a narrow terminal the bar gives way, and the time left stays whole.
+        state = _State(Column(no_wrap=True))
+        columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(20), state)
+        super().__init__(*columns, console=Console(stderr=True), speed_estimate_period=_SPEED_OVER_SECONDS)
+        self._logged_at = time.monotonic()
+
+    @contextmanager
+    def bar(self, label: str) -> Iterator[Report]:
+        """Only the first stays when its work is done."""
+        bar, first = self.add_task(printable(label), total=None), len(self.tasks) == 1
+        task = next(each for each in self.tasks if each.id == bar)
+
+        def report(done: float, total: float | None) -> None:
+            self.update(bar, completed=done, total=total)
+            if not self.console.is_terminal and time.monotonic() - self._logged_at > _SECONDS_BETWEEN_LINES:
+                self._logged_at = time.monotonic()
+                self.console.print(Text(f"{task.description}  {_state(task)}"), soft_wrap=True)
+
+        try:
+            yield report
+        finally:
+            if not first:
+                self.remove_task(bar)

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from judgebench.config.plugins import plugin_class
 from judgebench.errors import InputError
-from judgebench.identity import content_hash, short_trait
+from judgebench.identity import content_hash, plain_json, short_trait
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import route
@@ -86,7 +86,7 @@ class ModelSettings(Settings):
         return OneByOne(
             ask=self.complete,
             name=self.display_name,
-            version=content_hash([[self.weights, self.destinations, self.users_code()], shared, system]),
+            version=content_hash(plain_json([[self.weights, self.destinations, self.users_code()], shared, system])),
             system=system,
             stop=self.stop,
             reasoning_tokens=self.reasoning_tokens,

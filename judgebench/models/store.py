@@ -79,8 +79,8 @@ class ReplyStore:
                 unsaved.set_aside(self.path.parent, rows)
 
     def knows(self, model: str) -> bool:
-        found = self._execute("SELECT 1 FROM replies WHERE model = ? LIMIT 1", model)
-        return found is not None or any(model == known for known, _ in self._set_aside)
+        row = self._execute("SELECT 1 FROM replies WHERE model = ? LIMIT 1", model)
+        return row is not None or any(model == known for known, _ in self._set_aside)
 
     def close(self) -> None:
         if self._connection is not None:

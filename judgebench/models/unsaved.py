@@ -21,14 +21,14 @@ def set_aside(folder: Path, rows: list[Row]) -> None:
 
 
 def waiting(folder: Path) -> dict[Path, list[Row]]:
-    found = {}
+    rows_by_file = {}
     for path in folder.glob("unsaved-*.json"):
         try:
             content = json.loads(path.read_text(encoding="utf-8"))
             if content["format"] == UNSAVED_FORMAT:
-                found[path] = [(model, request, reply) for model, request, reply in content["rows"]]
+                rows_by_file[path] = [(model, request, reply) for model, request, reply in content["rows"]]
         except FileNotFoundError:  # Another process has just moved it in.
             continue
         except (ValueError, KeyError, TypeError):
             raise OSError(worded("side_file_damaged", name=path.name)) from None
-    return found
+    return rows_by_file

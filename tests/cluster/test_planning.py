@@ -3,8 +3,7 @@
 import pytest
 
 from judgebench.models.backends.hf.settings import HfSettings
-from judgebench.models.cluster.chunks import chunks
-from judgebench.models.cluster.layout import Layout, lay_out
+from judgebench.models.cluster.layout import Layout, chunks, lay_out
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request
 from judgebench.pipeline.privacy import Recipients

@@ -72,14 +72,14 @@ class ArenaHardBenchmark(Benchmark):
             # Battles name no judge, so only the released ones are known to be the official judge's.
             digest = hashlib.sha256(file_content(path)).hexdigest()
             released = any(file.sha256 == digest for place, file in public_files().items() if place in self.judgments)
-            found = results.battles(rows, self.published.judges[0] if released and self.published else name)
+            recorded = results.battles(rows, self.published.judges[0] if released and self.published else name)
             if released:
-                found.answers = self.released_answers(folder, self.load_questions(folder))
+                recorded.answers = self.released_answers(folder, self.load_questions(folder))
         elif results.are_games(rows):
-            found = results.judged_games(rows, name, self._baseline_answers(folder), LABELS[self.version])
+            recorded = results.judged_games(rows, name, self._baseline_answers(folder), LABELS[self.version])
         else:
             return None
-        return results.on_these(self.load_questions(folder), found, path)
+        return results.on_these(self.load_questions(folder), recorded, path)
 
     def _baseline_answers(self, folder: DataFolder) -> list[Answer]:
         released = [self.baseline] if self.baseline in self.answers and self.baseline else []

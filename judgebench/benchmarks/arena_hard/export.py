@@ -22,21 +22,21 @@ _LABELS: dict[object, str] = {(level.winner, level.strong): label for label, lev
 def files(
     version: Version, answers: Sequence[Answer], judges: Mapping[str, Sequence[Game]], category: str | None
 ) -> dict[str, str]:
-    found = {}
+    texts = {}
     models = grouped((answer for answer in answers if not answer.sample), lambda answer: answer.model)
     every = [game for games in judges.values() for game in games]
     names = file_names(dict.fromkeys([*models, *by_model(every)]))
     for model, own in models.items():
-        found[f"model_answer/{names[model]}"] = _lines(_answer_row(answer, version) for answer in own)
+        texts[f"model_answer/{names[model]}"] = _lines(_answer_row(answer, version) for answer in own)
     for judge, folder in file_names(judges).items():
         for model, games in by_model([game for game in judges[judge] if _is_first(game)]).items():
             matches = grouped(games, lambda game: game.match).values()
-            found[f"model_judgment/{folder}/{names[model]}"] = _lines(_match_row(m, version, category) for m in matches)
+            texts[f"model_judgment/{folder}/{names[model]}"] = _lines(_match_row(m, version, category) for m in matches)
     if models:
         note("arena_hard_export_tokens")
     if any(answer.sample for answer in answers) or not all(map(_is_first, every)):
         note("arena_hard_export_first")
-    return {f"arena_hard/{name}.jsonl": text for name, text in found.items()}
+    return {f"arena_hard/{name}.jsonl": text for name, text in texts.items()}
 
 
 def _is_first(game: Game) -> bool:

@@ -26,7 +26,7 @@ def are_games(rows: Sequence[Row]) -> bool:
 
 
 def judged_games(rows: Sequence[Row], name: str, baseline: Sequence[Answer], labels: Labels) -> JudgmentFile:
-    found, theirs = JudgmentFile(), {answer.question_id: answer for answer in baseline}
+    recorded, theirs = JudgmentFile(), {answer.question_id: answer for answer in baseline}
     # v0.1 names no baseline, but its prompts quote the baseline's answers.
     quoted = [
         plain(answer.visible_text) in plain(prompt)
@@ -41,9 +41,9 @@ def judged_games(rows: Sequence[Row], name: str, baseline: Sequence[Answer], lab
         own = [
             j.by(mode=ArenaHard.name).on(category=None) for j in games(row, rater_of(row, name, False), unnamed, labels)
         ]
-        found.judgments += own
-        found.places += [row.place] * len(own)
-    return found
+        recorded.judgments += own
+        recorded.places += [row.place] * len(own)
+    return recorded
 
 
 def _first_prompt(row: Row) -> str | None:
@@ -66,17 +66,17 @@ def are_battles(rows: Sequence[Row]) -> bool:
 
 def battles(rows: Sequence[Row], rater: str) -> JudgmentFile:
     """`model_a` is the baseline in both games, a strong game is three rows, and an unreadable one is none."""
-    found, source = JudgmentFile(), Source(rater, ArenaHard.name, "preference")
+    recorded, source = JudgmentFile(), Source(rater, ArenaHard.name, "preference")
     for own in _battles_of(rows):
         row, (first, second) = own[0], _two_games(own)
         subject = Subject(row.id("question_id"), row.text("model_a") or "", row.text("model_b"), one_order=True)
         swapped = subject._replace(model=subject.opponent or "", opponent=subject.model)
-        found.judgments += [
+        recorded.judgments += [
             Judgment(source, subject, first),
             Judgment(source, swapped, second.swapped() if isinstance(second, Preference) else second),
         ]
-        found.places += [row.place] * 2
-    return found
+        recorded.places += [row.place] * 2
+    return recorded
 
 
 def _two_games(rows: Sequence[Row]) -> tuple[Preference, Preference | Failure]:
@@ -96,12 +96,12 @@ def _game(winners: Sequence[Winner]) -> Preference | None:
     return Preference(winners[0], strong=strong) if strong or len(winners) == 1 else None
 
 
-def on_these(questions: Sequence[Question], found: JudgmentFile, path: Path) -> JudgmentFile:
+def on_these(questions: Sequence[Question], recorded: JudgmentFile, path: Path) -> JudgmentFile:
     """v2.0's files also hold creative writing, which has another baseline and another score."""
     asked = {question.id for question in questions}
-    kept = [number for number, judgment in enumerate(found.judgments) if judgment.question_id in asked]
+    kept = [number for number, judgment in enumerate(recorded.judgments) if judgment.question_id in asked]
     if not kept:
         raise InputError(worded("other_arena_hard_version", path=path))
-    if others := {judgment.question_id for judgment in found.judgments} - asked:
+    if others := {judgment.question_id for judgment in recorded.judgments} - asked:
         note("arena_hard_other_questions", file=path.name, count=len(others))
-    return replace(found, judgments=[found.judgments[n] for n in kept], places=[found.places[n] for n in kept])
+    return replace(recorded, judgments=[recorded.judgments[n] for n in kept], places=[recorded.places[n] for n in kept])

@@ -5,9 +5,9 @@ import unicodedata
 
 from judgebench.data.judgments.raters import Rater
 from judgebench.data.questions.columns import ID
+from judgebench.data.questions.extracted_text import extract_text
 from judgebench.data.questions.matching import plain
 from judgebench.data.questions.question_files import category_of
-from judgebench.data.questions.said import said
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.identity import content_hash
 from judgebench.messages import worded
@@ -45,7 +45,7 @@ def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment
     answers = [
         Answer(model=model, question_id=question.id, question=wording, text=text)
         for model, column in ((first, "output_1"), (second, "output_2"))
-        if (text := said(row.get(column)).text) is not None
+        if (text := extract_text(row.get(column)).text) is not None
     ]
     subject = Subject(question.id, first, second, category=question.category)
     return question, answers, Judgment(Source.plain(rater.name, "preference", rater.person), subject, _verdict(row))

@@ -30,8 +30,8 @@ _DOUBLE, _SINGLE = re.compile(r"\[\[([AB<>=]+)\]\]"), re.compile(r"\[([AB<>=]+)\
 
 def read_label(reply: str, labels: Labels) -> Preference | None:
     if labels == "sole":
-        found = set(_DOUBLE.findall(reply))
-        return LEVELS.get(found.pop()) if len(found) == 1 else None
+        distinct = set(_DOUBLE.findall(reply))
+        return LEVELS.get(distinct.pop()) if len(distinct) == 1 else None
     written = _DOUBLE.findall(reply.upper()) or _SINGLE.findall(reply.upper())
     return SPELLINGS.get(written[-1]) if written else None
 

@@ -4,14 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from judgebench.data.judgments import alpaca_eval, gold_pairs, rated_pairs
 from judgebench.data.judgments.arena_hard_games import games
-from judgebench.data.judgments.counted_votes import counted_votes
 from judgebench.data.judgments.label_sheet_rows import ITEM, is_label_sheet, sheet_labels
 from judgebench.data.judgments.mark_rows import CRITERION, MARK, mark_columns, row_marks
-from judgebench.data.judgments.own_rows import own_judgment
 from judgebench.data.judgments.raters import rater_of
-from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, foreign_judgments
+from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, counted_votes, foreign_judgments
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.columns import USUAL
@@ -24,10 +24,11 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.records import Answer, Call, Judgment, Question
+from judgebench.records import Answer, Call, Judgment, JudgmentRow, Question
 
 # The places or names that each warning is about.
 Notes = dict[str, list[str]]
+_ROW = TypeAdapter(JudgmentRow)
 
 
 @dataclass(slots=True)
@@ -45,7 +46,7 @@ class JudgmentFile:
 
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
     """`name` names a judge that the file does not name."""
-    found = JudgmentFile()
+    file = JudgmentFile()
     expected = COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
     rows = read_rows(path, files, expected | rated_pairs.COLUMNS)
     # Beside votes and grades, a number may only count the rows.
@@ -67,18 +68,18 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
         elif row.values.keys() >= gold_pairs.COLUMNS:
             pair = gold_pairs.gold_pair(row)
             judgments = [pair.vote]
-            found.questions.append(pair.question)
-            found.answers += pair.answers
+            file.questions.append(pair.question)
+            file.answers += pair.answers
         elif row.values.keys() >= rated_pairs.COLUMNS:
             question, answers, judgments = rated_pairs.rated_pair(row, name)
-            found.questions.append(question)
-            found.answers += answers
-            found.repeats_votes = True
+            file.questions.append(question)
+            file.answers += answers
+            file.repeats_votes = True
         elif annotated:
             question, answers, vote = alpaca_eval.annotation(row, rater_of(row, name, as_votes))
             judgments = [] if vote.person and vote.status == "failed" else [vote]  # left blank
-            found.questions.append(question)
-            found.answers += answers
+            file.questions.append(question)
+            file.answers += answers
         elif "games" in row.values and not row.column(*VERDICT_COLUMNS):
             judgments = games(row, rater_of(row, name, as_votes))
         elif marks:
@@ -86,17 +87,17 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
         else:
             judgments = foreign_judgments(row, rater_of(row, name, as_votes), columns)
             if judgments and row.column("conversation_a", "conversation_b"):
-                _add_conversations(found, row, judgments[0], notes)
+                _add_conversations(file, row, judgments[0], notes)
         if not judgments:
             notes["rows_unlabelled"].append(row.place)
-        found.judgments += judgments
-        found.places += [row.place] * len(judgments)
+        file.judgments += judgments
+        file.places += [row.place] * len(judgments)
     if path.name == JUDGMENTS and "format_version" in columns and is_ours(beside := path.with_name(ANSWERS)):
-        found.seed = RunFolder(path.parent).seed()
-        found.answers += [own_answer(row) for row in read_rows(beside, files)]
+        file.seed = RunFolder(path.parent).seed()
+        file.answers += [own_answer(row) for row in read_rows(beside, files)]
         if embedded := embedded_questions([beside], files):
-            found.questions += embedded.questions
-    return found
+            file.questions += embedded.questions
+    return file
 
 
 def read_arena_store(path: Path, judged: Collection[str | None], notes: Notes) -> JudgmentFile:
@@ -125,7 +126,7 @@ def read_arena_store(path: Path, judged: Collection[str | None], notes: Notes) -
     return JudgmentFile(judgments, places, answers, [battle.question for battle in stored.battles])
 
 
-def _add_conversations(found: JudgmentFile, row: Row, vote: Judgment, notes: Notes) -> None:
+def _add_conversations(file: JudgmentFile, row: Row, vote: Judgment, notes: Notes) -> None:
     if vote.question_id is None or vote.opponent in (None, vote.model):
         return
     for column, model in (("conversation_a", vote.model), ("conversation_b", vote.opponent or "")):
@@ -136,9 +137,26 @@ def _add_conversations(found: JudgmentFile, row: Row, vote: Judgment, notes: Not
             continue
         if chat.asked:
             turns = tuple(asked.text or "" for asked in chat.asked.values())
-            found.questions.append(Question(id=vote.question_id, turns=turns, category=vote.category))
-            found.answers += [
+            file.questions.append(Question(id=vote.question_id, turns=turns, category=vote.category))
+            file.answers += [
                 Answer(model=model, question_id=vote.question_id, turn=turn, question=turns[turn - 1], text=text)
                 for turn, reply in chat.replies.items()
                 if (text := reply.text) is not None
             ]
+
+
+def own_judgment(row: Row, calls: dict[str, Call]) -> Judgment:
+    """The inverse of `RunFolder.write_judgments`. `calls` keeps those that later rows of the file share."""
+    values = row.values
+    if isinstance(values.get("question_id"), int | float):
+        values = values | {"question_id": row.id("question_id")}
+    try:
+        judgment = _ROW.validate_python(values).judgment()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise row.error(worded("not_a_judgment_row", loc=problem["loc"][0], msg=problem["msg"])) from None
+    except ValueError as error:
+        raise row.error(worded(str(error), mode=str(values.get("mode"))[:40])) from None
+    if judgment.turn < 1 or judgment.weight < 1:
+        raise row.error(worded("turn_or_weight_too_low"))
+    return replace(judgment, call=calls.setdefault(call, judgment.call)) if (call := row.text("call")) else judgment

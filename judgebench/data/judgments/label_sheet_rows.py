@@ -54,7 +54,7 @@ def sheet_labels(row: Row) -> list[Judgment]:
         ]
     name = row.column(*map(column_name, headers))
     if name is None and row.unit == "row":  # JSON rows may omit a blank
-        raise row.error(worded("label_column_missing", headers=headers[0], headers2=", ".join(headers[1:])))
+        raise row.error(worded("label_column_missing", column=headers[0], other_names=", ".join(headers[1:])))
     if name is None or not row.text(name):
         return []
     return [item.label(rater, _verdict(row, name, item.kind))]

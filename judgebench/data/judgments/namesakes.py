@@ -22,10 +22,10 @@ def note_lookalikes(judgments: Sequence[Judgment], notes: Notes) -> None:
                 notes["lookalikes"].append(" / ".join(alike))
 
 
-def separate_names(found: Sequence[JudgmentFile]) -> None:
-    judgments = [judgment for file in found for judgment in file.judgments]
+def separate_names(files: Sequence[JudgmentFile]) -> None:
+    judgments = [judgment for file in files for judgment in file.judgments]
     player = distinct_names(
-        [(answer.model, answer.traits) for file in found for answer in file.answers]
+        [(answer.model, answer.traits) for file in files for answer in file.answers]
         + [(judgment.model, judgment.model_traits) for judgment in judgments]
         + [(judgment.opponent, judgment.opponent_traits) for judgment in judgments if judgment.opponent]
     )
@@ -42,14 +42,14 @@ def separate_names(found: Sequence[JudgmentFile]) -> None:
             return j
         return j.by(rater=name).on(model=model, opponent=opponent)
 
-    for file in found:
+    for file in files:
         file.judgments = [relabelled(judgment) for judgment in file.judgments]
         file.answers = [replace(answer, model=player(answer.model, answer.traits)) for answer in file.answers]
 
 
-def separate_questions(found: Sequence[JudgmentFile], notes: Notes) -> None:
+def separate_questions(files: Sequence[JudgmentFile], notes: Notes) -> None:
     hashes: dict[str, set[str]] = defaultdict(set)
-    for file in found:
+    for file in files:
         for judgment in file.judgments:
             if judgment.question_id is not None and judgment.question_hash:
                 hashes[judgment.question_id].add(judgment.question_hash)
@@ -61,7 +61,7 @@ def separate_questions(found: Sequence[JudgmentFile], notes: Notes) -> None:
     def new_id(question_id: str, wording: str | None) -> str:
         return f"{question_id}~{wording[:6]}" if wording and question_id in shared else question_id
 
-    for file in found:
+    for file in files:
         # The judgments' hash comes first, as answers may cover fewer turns than their question has.
         wordings = {question.id: content_hash(question.turns) for question in file.questions}
         wordings |= {j.question_id: j.question_hash for j in file.judgments if j.question_id and j.question_hash}

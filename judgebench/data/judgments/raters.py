@@ -120,6 +120,6 @@ def keep_people(judgments: Sequence[Judgment], pattern: str) -> list[Judgment]:
     people = {judgment.rater for judgment in judgments if judgment.person}
     kept = {name for name in people if _matches(name, [pattern])}
     if not kept:
-        found = worded("the_people_are", people=some_of(sorted(people))) if people else worded("there_are_no_people")
-        raise InputError(worded("raters_match_nobody", pattern=pattern, found=found))
+        who = worded("the_people_are", people=some_of(sorted(people))) if people else worded("there_are_no_people")
+        raise InputError(worded("raters_match_nobody", pattern=pattern, found=who))
     return [judgment for judgment in judgments if not judgment.person or judgment.rater in kept]

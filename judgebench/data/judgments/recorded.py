@@ -59,27 +59,27 @@ def load_recorded(
         refuse_other_answers(stores, (answer for file in read.values() for answer in file.answers))
         judged = {j.question_id for file in read.values() for j in file.judgments if not j.person}
         read |= {path: read_arena_store(path, judged, notes) for path in stores}
-    found = list(read.values())
-    known = (known or KnownRaters()).and_those_in([j for file in found for j in file.judgments])
+    contents = list(read.values())
+    known = (known or KnownRaters()).and_those_in([j for file in contents for j in file.judgments])
     for path, file in read.items():
         if not file.repeats_votes:  # there, the layout says who is who
             file.judgments = known.applied(file.judgments, paths[path])
         if path.resolve() in vote_files and (models := sorted({j.rater for j in file.judgments if not j.person})):
             notes["not_people"] += models
-    if unmatched := known.unmatched({j.rater for file in found for j in file.judgments} | {*paths.values()}):
+    if unmatched := known.unmatched({j.rater for file in contents for j in file.judgments} | {*paths.values()}):
         notes["raters_unmatched"] += unmatched
-    fit_scales(found, scale)
-    separate_names(found)
-    separate_questions(found, notes)
-    separate_replicates(found, notes)
-    kept, answers = fit_marks(_latest_judgments(found, notes)), _latest_answers(found, notes)
+    fit_scales(contents, scale)
+    separate_names(contents)
+    separate_questions(contents, notes)
+    separate_replicates(contents, notes)
+    kept, answers = fit_marks(_latest_judgments(contents, notes)), _latest_answers(contents, notes)
     note_lookalikes(kept, notes)
     for key, names in notes.items():
         unique = list(dict.fromkeys(names))
         note(key, count=len(unique), names=some_of(map(_with_short_path, unique), 4))
-    if found and not kept:
+    if contents and not kept:
         raise InputError(worded("no_usable_row", detail=some_of(map(str, [*judgments, *votes]))))
-    return Recorded(kept if raters is None else keep_people(kept, raters), answers, _questions(found))
+    return Recorded(kept if raters is None else keep_people(kept, raters), answers, _questions(contents))
 
 
 def _vote_files(judgments: Sequence[Path], votes: Sequence[Path]) -> set[Path]:
@@ -93,9 +93,9 @@ def _with_short_path(place: str) -> str:
     return place if len(place) <= 60 else f"...{place[-57:]}"
 
 
-def _latest_judgments(found: Sequence[JudgmentFile], notes: Notes) -> list[Judgment]:
+def _latest_judgments(files: Sequence[JudgmentFile], notes: Notes) -> list[Judgment]:
     latest: dict[Hashable, Judgment] = {}
-    for file in found:
+    for file in files:
         seen: set[Hashable] = set()
         for judgment, place in zip(file.judgments, file.places, strict=True):
             if judgment.model == judgment.opponent:
@@ -116,9 +116,9 @@ def _latest_judgments(found: Sequence[JudgmentFile], notes: Notes) -> list[Judgm
     return list(latest.values())
 
 
-def _latest_answers(found: Sequence[JudgmentFile], notes: Notes) -> list[Answer]:
+def _latest_answers(files: Sequence[JudgmentFile], notes: Notes) -> list[Answer]:
     latest: dict[Hashable, Answer] = {}
-    for answer in (answer for file in found for answer in file.answers):
+    for answer in (answer for file in files for answer in file.answers):
         key = answer.model, answer.question_id, answer.turn, answer.sample
         if latest.setdefault(key, answer).text != answer.text:
             notes["other_answer"].append(
@@ -128,9 +128,9 @@ def _latest_answers(found: Sequence[JudgmentFile], notes: Notes) -> list[Answer]
     return list(latest.values())
 
 
-def _questions(found: Sequence[JudgmentFile]) -> list[Question]:
+def _questions(files: Sequence[JudgmentFile]) -> list[Question]:
     fullest: dict[str, Question] = {}
-    for question in (question for file in found for question in file.questions):
+    for question in (question for file in files for question in file.questions):
         if len(fullest.setdefault(question.id, question).turns) < len(question.turns):
             fullest[question.id] = question
     return list(fullest.values())

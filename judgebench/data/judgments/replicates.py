@@ -12,15 +12,15 @@ from judgebench.data.judgments.files import JudgmentFile, Notes
 _subject = attrgetter("question_id", "turn", "sides", "criterion")
 
 
-def separate_replicates(found: Sequence[JudgmentFile], notes: Notes) -> None:
-    if len(found) > 1:
-        _separate_samples(found, notes)
-        _separate_repeats([file for file in found if file.seed is not None], notes)
+def separate_replicates(files: Sequence[JudgmentFile], notes: Notes) -> None:
+    if len(files) > 1:
+        _separate_samples(files, notes)
+        _separate_repeats([file for file in files if file.seed is not None], notes)
 
 
-def _separate_samples(found: Sequence[JudgmentFile], notes: Notes) -> None:
+def _separate_samples(files: Sequence[JudgmentFile], notes: Notes) -> None:
     numbers = SampleNumbers()
-    for file in found:
+    for file in files:
         before, file.answers = file.answers, numbers.renumbered(file.answers)
         moved: dict[tuple[str | None, int], int] = {
             (old.model, old.sample): new.sample

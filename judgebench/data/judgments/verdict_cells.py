@@ -45,7 +45,7 @@ def winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> Winner 
             raise row.error(worded("winner_ambiguous", text=text))
         return by_name
     if by_position is None and word != FAILED_WINNER and models[0] != models[1]:
-        raise row.error(worded("winner_unreadable", text=text[:40], models=models[0], models2=models[1]))
+        raise row.error(worded("winner_unreadable", text=text[:40], model=models[0], opponent=models[1]))
     return by_position
 
 

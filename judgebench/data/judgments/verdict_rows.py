@@ -11,6 +11,7 @@ from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.messages import worded
 from judgebench.records import (
+    HUMAN,
     Call,
     Failure,
     Grade,
@@ -31,6 +32,8 @@ COLUMNS = {*ID, *MODEL, *RATER, *CATEGORY, *VERDICT_COLUMNS, "turn"}
 
 # The verdict, the call, and the fields of the subject that say who was judged.
 _Outcome = tuple[Verdict | Failure, Call, dict[str, Any]]
+_COUNTED: tuple[Winner, ...] = ("model", "opponent", "tie", "tie")
+_PEOPLE = Source.plain(HUMAN, "preference", person=True)
 
 
 def foreign_judgments(row: Row, rater: Rater, columns: Collection[str]) -> list[Judgment]:
@@ -104,3 +107,25 @@ def _vote(winner: Winner | None) -> Preference | Failure:
 def _call(row: Row, prefix: str = "") -> Call:
     prompt = as_text(row.get(f"{prefix}user_prompt"))
     return Call((Message("user", prompt),) if prompt else (), as_text(row.get(f"{prefix}judgment")) or None)
+
+
+def counted_votes(row: Row) -> list[Judgment]:
+    """`X` holds pairs of indexes into `models`, and `Y` their counts: first wins, second wins, tie, both bad."""
+    models, pairs, counts = row.get("models"), row.get("x"), row.get("y")
+    if not all(isinstance(part, list) for part in (models, pairs, counts)) or len(pairs) != len(counts):
+        raise row.error(worded("counts_not_lists"))
+    votes = []
+    for number, (pair, tally) in enumerate(zip(pairs, counts, strict=True), 1):
+        if not _whole_numbers(pair, (2,)) or max(pair) >= len(models) or not _whole_numbers(tally, (3, 4)):
+            raise row.error(worded("counted_pair_incomplete", number=number))
+        first, second = (str(models[index]) for index in pair)
+        votes += [
+            Judgment(_PEOPLE, Subject(None, first, second), Preference(winner), weight=count)
+            for winner, count in zip(_COUNTED, tally, strict=False)
+            if count
+        ]
+    return votes
+
+
+def _whole_numbers(value: object, lengths: tuple[int, ...]) -> bool:
+    return isinstance(value, list) and len(value) in lengths and all(type(n) is int and n >= 0 for n in value)

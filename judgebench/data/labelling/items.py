@@ -74,10 +74,10 @@ def judgments_to_label(judgments: Iterable[Judgment], judge: str | None) -> list
 
 def by_item(judgments: Iterable[Judgment]) -> Callable[[LabelItem], list[Judgment]]:
     """Looks up the judgments on an item."""
-    found = defaultdict(list)
+    grouped = defaultdict(list)
     for j in judgments:
-        found[j.question_id, j.turn, frozenset(model for model, _ in j.sides)].append(j)
-    return lambda item: found[item.question_id, item.turn, frozenset(item.models)]
+        grouped[j.question_id, j.turn, frozenset(model for model, _ in j.sides)].append(j)
+    return lambda item: grouped[item.question_id, item.turn, frozenset(item.models)]
 
 
 def criteria_rules(judgments: Iterable[Judgment]) -> dict[str | None, MarkRule | None]:

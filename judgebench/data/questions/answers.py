@@ -35,23 +35,27 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
     numbers = SampleNumbers()
     for path, unnamed in answer_files(paths).items():
         rows = read_conversations(path, files, answers=True)
-        ours = {n: own_answer(found.row) for n, found in enumerate(rows) if "format_version" in found.row.values}
+        ours = {
+            n: own_answer(conversation.row)
+            for n, conversation in enumerate(rows)
+            if "format_version" in conversation.row.values
+        }
         ours = dict(zip(ours, numbers.renumbered(list(ours.values())), strict=True))
-        for position, found in enumerate(rows):
-            question = _question(found, index)
+        for position, conversation in enumerate(rows):
+            question = _question(conversation, index)
             if question is None:
-                notes["answers_unmatched"].append(found.id or f"{path.name} {found.row.numbered}")
+                notes["answers_unmatched"].append(conversation.id or f"{path.name} {conversation.row.numbered}")
                 continue
             own = position in ours
-            for answers in [[ours[position]]] if own else foreign_answers(found, question, unnamed, notes):
+            for answers in [[ours[position]]] if own else foreign_answers(conversation, question, unnamed, notes):
                 player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
                 samples = player.setdefault(question.id, {})
                 earlier = samples.get(answers[0].sample)
                 if earlier and any(answer.turn in earlier.answers for answer in answers):
-                    notes["answers_replaced"].append(found.row.place)
-                    if not found.one_turn:
+                    notes["answers_replaced"].append(conversation.row.place)
+                    if not conversation.one_turn:
                         samples.clear()
-                turns = samples.setdefault(answers[0].sample, _Turns(found.row, {}))
+                turns = samples.setdefault(answers[0].sample, _Turns(conversation.row, {}))
                 turns.answers |= {answer.turn: answer for answer in answers}
     if not players:
         raise InputError(
@@ -79,12 +83,12 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
     return [replace(answer, model=rename(answer.model, answer.traits)) for answer in result]
 
 
-def _question(found: Conversation, index: QuestionIndex) -> Question | None:
-    if not found.answers:
-        raise missing_column(found.row, "answer")
-    if found.id is None and not found.asked:
-        raise missing_column(found.row, "question")
-    return index.find(found)
+def _question(conversation: Conversation, index: QuestionIndex) -> Question | None:
+    if not conversation.answers:
+        raise missing_column(conversation.row, "answer")
+    if conversation.id is None and not conversation.asked:
+        raise missing_column(conversation.row, "question")
+    return index.find(conversation)
 
 
 def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:

@@ -45,7 +45,7 @@ class CaseBook:
 def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *, answers: bool) -> CaseBook:
     index = QuestionIndex(questions)
     rows = read_conversations(path, files, answers=answers)
-    cases = [(question.id, found) for found in rows if (question := index.find(found))]
+    cases = [(question.id, conversation) for conversation in rows if (question := index.find(conversation))]
     if path.suffix.lower() != ".xlsx":
         return CaseBook(_as_workbook(path, files, rows[0]), cases)
     book = CaseBook(file_content(path), cases)

@@ -9,9 +9,9 @@ from typing import Any
 from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, USUAL
-from judgebench.data.questions.layouts import case_sheet, in_our_columns
-from judgebench.data.questions.layouts.ragas import PASSAGES
-from judgebench.data.questions.said import ExtractedText, said
+from judgebench.data.questions.extracted_text import ExtractedText, extract_text
+from judgebench.data.questions.layouts import case_sheet
+from judgebench.data.questions.layouts.other_tools import PASSAGES, in_our_columns
 from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
 from judgebench.data.tables.content import file_note, once
 from judgebench.data.tables.reading import FileSettings, read_rows
@@ -73,17 +73,17 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
         rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers])
         rows = case_sheet.adapted(in_our_columns(rows, answers=answers), files)
     for row in rows:
-        found = _conversation(row, answers, context, files.answer_columns)
-        for key in found.notes:
+        conversation = _conversation(row, answers, context, files.answer_columns)
+        for key in conversation.notes:
             noted[key].append(row.numbered)
         model = row.text(*MODEL)
-        if found.id is None and (row.turn() or 1) > 1:
+        if conversation.id is None and (row.turn() or 1) > 1:
             if model not in latest:
                 raise row.error(worded("later_turn_needs_id"))
-            _continue(latest[model], found)
+            _continue(latest[model], conversation)
         else:
-            latest[model] = found
-            conversations.append(found)
+            latest[model] = conversation
+            conversations.append(conversation)
     for key, places in noted.items():
         file_note(key, path=path, count=len(places), names=some_of(places))
     return conversations
@@ -108,10 +108,10 @@ def _continue(first: Conversation, later: Conversation) -> None:
 
 def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) -> Conversation:
     turn = row.turn()
-    found = Conversation(row, row.id(*ID), one_turn=turn is not None)
+    conversation = Conversation(row, row.id(*ID), one_turn=turn is not None)
     start = turn or 1
     if "format_version" in row.values:
-        return _own_conversation(found, start)
+        return _own_conversation(conversation, start)
     numbered = {name: match for name in row.values if (match := _NUMBERED.fullmatch(name))}
     if row.column(*QUESTION, "turns"):
         # Beside one question, `answer_1` and `answer_2` are two models and not two turns.
@@ -120,20 +120,22 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
     used |= {"turn", "turns", "messages", "required_temperature"}
 
     replies: dict[int, ExtractedText] = {}
-    question, answer = _question(found), row.get(*ANSWER)
+    question, answer = _question(conversation), row.get(*ANSWER)
     asked = by_turn(question if isinstance(question, list) else [question], start)
     reference = listed(row, *REFERENCE) if "turns" in row.values else [row.get(*REFERENCE)]
-    if "lists_as_turns" in found.notes:
+    if "lists_as_turns" in conversation.notes:
         reference = turns_in(row.get(*REFERENCE)) or reference
     references = by_turn(reference[0] if reference and isinstance(reference[0], list) else reference, start)
     for name, match in numbered.items():
-        {"reference": references, "answer": replies}.get(match[1], asked)[int(match[2])] = said(row.values[name])
+        {"reference": references, "answer": replies}.get(match[1], asked)[int(match[2])] = extract_text(
+            row.values[name]
+        )
     whole_chat = answer if answers and is_chat(answer) else question if is_chat(question) else None
     if messages := listed(row, "messages") or whole_chat:
         chat = read_messages(row, messages)
         asked, replies = chat.asked, replies | chat.replies
-        found.fields |= {} if chat.system is None else {"system": chat.system}
-        found.notes += ["messages_skipped"] if chat.skipped else []
+        conversation.fields |= {} if chat.system is None else {"system": chat.system}
+        conversation.notes += ["messages_skipped"] if chat.skipped else []
     elif bare := row.column("turns") or (
         None if row.column(*(ANSWER if answers else QUESTION)) else row.column("text")
     ):
@@ -143,34 +145,38 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
             replies = texts
         else:
             asked = texts or asked
-    found.asked, found.references = _filled(asked), _filled(references)
+    conversation.asked, conversation.references = _filled(asked), _filled(references)
     if any(text.structure for text in (*asked.values(), *references.values())):
-        found.notes.append("structures_as_text")
+        conversation.notes.append("structures_as_text")
 
     if answers:
         used |= _ANSWER_COLUMNS - set(ANSWER) | {row.column(*ANSWER)}
         if row.column(*map(column_name, named)):
-            used |= _read_named_columns(found, named, start)
+            used |= _read_named_columns(conversation, named, start)
         elif column := row.column(*ANSWER):
             value = row.values[column]
             # A message's parts are a list too, but one text.
-            if isinstance(value, list) and said(value).structure and not whole_chat:
+            if isinstance(value, list) and extract_text(value).structure and not whole_chat:
                 replies |= by_turn(value, start)
             elif not is_chat(value):
                 alone = value[0] if isinstance(value, list) and len(value) == 1 and whole_chat else value
                 replies |= by_turn([alone], max(asked or [start]))
         elif choices := listed(row, "choices"):
             replies = by_turn(choice_texts(row, choices[0]), start)
-            found.samples = {_sample(c, n): by_turn(choice_texts(row, c), start) for n, c in enumerate(choices)}
+            conversation.samples = {_sample(c, n): by_turn(choice_texts(row, c), start) for n, c in enumerate(choices)}
         elif not replies:
-            used |= _read_model_columns(found, [name for name in row.values if name not in used | context], start)
+            used |= _read_model_columns(
+                conversation, [name for name in row.values if name not in used | context], start
+            )
     if numbered:
         # A sheet has as many columns as its longest conversation.
-        replies = {turn: text for turn, text in replies.items() if text.text or turn in found.asked}
+        replies = {turn: text for turn, text in replies.items() if text.text or turn in conversation.asked}
     if replies:
-        found.answers[row.text(*MODEL)] = replies
-    found.fields |= {name: as_text(value) or "" for name, value in row.values.items() if name and name not in used}
-    return found
+        conversation.answers[row.text(*MODEL)] = replies
+    conversation.fields |= {
+        name: as_text(value) or "" for name, value in row.values.items() if name and name not in used
+    }
+    return conversation
 
 
 def _sample(choice: Any, position: int) -> int:
@@ -179,56 +185,56 @@ def _sample(choice: Any, position: int) -> int:
     return stated if isinstance(stated, int) and stated > position else position
 
 
-def _question(found: Conversation) -> Any:
+def _question(conversation: Conversation) -> Any:
     """A list in a cell is turns, unless a plain answer beside it shows that the list itself is what was asked."""
-    row = found.row
+    row = conversation.row
     value = row.get(*QUESTION)
     if not isinstance(value, str):
         # The parts of one message are not turns.
-        return value if said(value).structure else said(value)
+        return value if extract_text(value).structure else extract_text(value)
     if is_chat(messages := list_in(value)):
         return messages
-    turns = None if found.one_turn else turns_in(value)
+    turns = None if conversation.one_turn else turns_in(value)
     if turns and (not row.text(*ANSWER) or turns_in(row.get(*ANSWER))):
-        found.notes.append("lists_as_turns")
+        conversation.notes.append("lists_as_turns")
         return turns
     # Also a list that is too damaged to be read.
     return ExtractedText(value, structure=_LIST_OF_TEXTS.match(value) is not None)
 
 
 def _filled(texts: dict[int, ExtractedText]) -> dict[int, str]:
-    return {turn: found.text for turn, found in texts.items() if found.text and found.text.strip()}
+    return {turn: extracted.text for turn, extracted in texts.items() if extracted.text and extracted.text.strip()}
 
 
-def _own_conversation(found: Conversation, turn: int) -> Conversation:
-    values = found.row.values
-    found.asked = {turn: text} if (text := as_text(values.get("question"))) else {}
-    found.references = {turn: text} if (text := as_text(values.get("reference"))) else {}
-    found.answers = {found.row.text("model"): {turn: ExtractedText(as_text(values.get("text")))}}
-    found.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
-    return found
+def _own_conversation(conversation: Conversation, turn: int) -> Conversation:
+    values = conversation.row.values
+    conversation.asked = {turn: text} if (text := as_text(values.get("question"))) else {}
+    conversation.references = {turn: text} if (text := as_text(values.get("reference"))) else {}
+    conversation.answers = {conversation.row.text("model"): {turn: ExtractedText(as_text(values.get("text")))}}
+    conversation.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
+    return conversation
 
 
-def _read_named_columns(found: Conversation, named: list[str], turn: int) -> set[str]:
-    row = found.row
+def _read_named_columns(conversation: Conversation, named: list[str], turn: int) -> set[str]:
+    row = conversation.row
     for header in named:
         if (name := column_name(header)) not in row.values:
             raise row.error(worded("answer_column_not_found", header=header, values=some_of(row.headers.values())))
-        found.answers[_model_name(row.headers[name])] = by_turn([row.values[name]], turn)
+        conversation.answers[_model_name(row.headers[name])] = by_turn([row.values[name]], turn)
     return set(map(column_name, named))
 
 
-def _read_model_columns(found: Conversation, columns: list[str], turn: int) -> set[str]:
-    row = found.row
+def _read_model_columns(conversation: Conversation, columns: list[str], turn: int) -> set[str]:
+    row = conversation.row
     if row.column(*MODEL):
         return set()
     marked = {name: match[0] for name in columns if (match := _MODEL_COLUMN.fullmatch(row.headers[name]))}
     models = {name: _model_name(header) for name, header in marked.items()}
     if not models:
         models = {name: row.headers[name] for name in columns if name and not name.startswith("unnamed:")}
-        found.guessed_models = tuple(models.values())
+        conversation.guessed_models = tuple(models.values())
     for name, model in models.items():
-        found.answers[model] = by_turn([row.values[name]], turn)
+        conversation.answers[model] = by_turn([row.values[name]], turn)
     return set(models)
 
 

@@ -26,60 +26,75 @@ class EmbeddedQuestions:
 def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQuestions | None:
     """None if the files hold only ids and answers, as FastChat's do."""
     rows = [
-        found for path in answer_files(paths) for found in read_conversations(path, files, answers=True) if found.asked
+        conversation
+        for path in answer_files(paths)
+        for conversation in read_conversations(path, files, answers=True)
+        if conversation.asked
     ]
     if not rows:
         return None
-    benchmarks = {found.row.text("benchmark") for found in rows if "format_version" in found.row.values}
+    benchmarks = {
+        conversation.row.text("benchmark") for conversation in rows if "format_version" in conversation.row.values
+    }
     if len(benchmarks) > 1:
         names = some_of(sorted(name or worded("own_questions") for name in benchmarks))
         raise InputError(worded("answers_to_several_sets", paths=some_of(map(str, paths)), names=names))
 
     own = _answers_own_columns(rows)
-    rows = [replace(found, fields={n: text for n, text in found.fields.items() if n not in own}) for found in rows]
+    rows = [
+        replace(conversation, fields={n: text for n, text in conversation.fields.items() if n not in own})
+        for conversation in rows
+    ]
     merged: dict[str, Conversation] = {}
     differing: list[str] = []
-    for found in rows:
-        if found.id is not None:
-            differing += _merge(merged, found.id, found)
-    index = QuestionIndex(as_question(question_id, found) for question_id, found in merged.items())
+    for conversation in rows:
+        if conversation.id is not None:
+            differing += _merge(merged, conversation.id, conversation)
+    index = QuestionIndex(as_question(question_id, conversation) for question_id, conversation in merged.items())
     numbers = unused_ids(set(merged))
-    for found in rows:
-        if found.id is None:
-            question = index.find(found, reuse=False)
+    for conversation in rows:
+        if conversation.id is None:
+            question = index.find(conversation, reuse=False)
             if question is None:
-                question = as_question(next(numbers), found)
+                question = as_question(next(numbers), conversation)
                 index.add(question)
-                index.take(question, found)
-            differing += _merge(merged, question.id, found)
+                index.take(question, conversation)
+            differing += _merge(merged, question.id, conversation)
     if differing:
         note("question_rows_differ", names=some_of(differing))
-    questions = [as_question(question_id, found) for question_id, found in merged.items()]
+    questions = [as_question(question_id, conversation) for question_id, conversation in merged.items()]
     return EmbeddedQuestions(questions, next(iter(benchmarks), None))
 
 
 def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
     """Passages and the like that differ between the answers to one question, and so are no part of it."""
     seen: dict[tuple[str, object], set[str]] = defaultdict(set)
-    for found in rows:
+    for conversation in rows:
         for name in (*OUTPUT_COLUMNS, LATENCY):
-            text = found.fields.get(name)
+            text = conversation.fields.get(name)
             # A blank is a model's own finding, but not under a name that given material goes by too.
-            own_blank = text == "" and name not in ("context", "文脈") and found.row.text(*MODEL) and 1 in found.asked
+            own_blank = (
+                text == ""
+                and name not in ("context", "文脈")
+                and conversation.row.text(*MODEL)
+                and 1 in conversation.asked
+            )
             if text or own_blank:
-                seen[name, found.id or tuple(found.asked.values())].add(text or "")
+                seen[name, conversation.id or tuple(conversation.asked.values())].add(text or "")
     return {name for (name, _), texts in seen.items() if len(texts) > 1}
 
 
-def _merge(merged: dict[str, Conversation], question_id: str, found: Conversation) -> list[str]:
+def _merge(merged: dict[str, Conversation], question_id: str, conversation: Conversation) -> list[str]:
     """Fills in what the earlier rows of a question lacked, and names the columns in which this one disagrees."""
-    first = merged.setdefault(question_id, replace(found))
-    differing = [name for name, text in found.fields.items() if text and (first.fields.get(name) or text) != text]
-    if any(first.references.get(turn, text) != text for turn, text in found.references.items()):
+    first = merged.setdefault(question_id, replace(conversation))
+    differing = [
+        name for name, text in conversation.fields.items() if text and (first.fields.get(name) or text) != text
+    ]
+    if any(first.references.get(turn, text) != text for turn, text in conversation.references.items()):
         differing.append("reference")
-    first.asked = found.asked | first.asked
-    first.references = found.references | first.references
-    first.fields = found.fields | {
-        name: text for name, text in first.fields.items() if text or name not in found.fields
+    first.asked = conversation.asked | first.asked
+    first.references = conversation.references | first.references
+    first.fields = conversation.fields | {
+        name: text for name, text in first.fields.items() if text or name not in conversation.fields
     }
     return differing

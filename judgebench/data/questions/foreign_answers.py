@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from judgebench.data.questions.conversations import Conversation
+from judgebench.data.questions.extracted_text import ExtractedText
 from judgebench.data.questions.question_files import FAILURE_MARKER
-from judgebench.data.questions.said import ExtractedText
 from judgebench.data.questions.turns import by_turn, turns_in
 from judgebench.messages import worded
 from judgebench.records import LATENCY, OUTPUT_COLUMNS, Answer, Question, only_reasoning
@@ -18,26 +18,30 @@ _WRAPPER = re.compile(r"""\s*\[?\s*\{.{0,500}?["'](role|choices|thought)["']\s*:
 _REASONING_MARKER = re.compile(r"</?think(ing)?>|\[/?THINK\]|<\|channel\|?>")
 
 
-def foreign_answers(found: Conversation, question: Question, unnamed: str, notes: Notes) -> list[list[Answer]]:
+def foreign_answers(conversation: Conversation, question: Question, unnamed: str, notes: Notes) -> list[list[Answer]]:
     """One list for each model and sample."""
-    if found.guessed_models:
-        notes["answer_columns_guessed"] += found.guessed_models
-    outputs = {name: text for name, text in found.fields.items() if name in (*OUTPUT_COLUMNS, LATENCY)}
+    if conversation.guessed_models:
+        notes["answer_columns_guessed"] += conversation.guessed_models
+    outputs = {name: text for name, text in conversation.fields.items() if name in (*OUTPUT_COLUMNS, LATENCY)}
     extras = {
         n: text for n, text in outputs.items() if n not in question.fields or text not in ("", question.fields[n])
     }
-    if unused := [name for name, text in found.fields.items() if text and name not in question.fields | extras]:
+    if unused := [name for name, text in conversation.fields.items() if text and name not in question.fields | extras]:
         notes["answer_columns_unused"] += [name for name in unused if name not in notes["answer_columns_unused"]]
     models = []
-    drawn = [(name, *each) for name, first in found.answers.items() for each in (found.samples or {0: first}).items()]
+    drawn = [
+        (name, *each)
+        for name, first in conversation.answers.items()
+        for each in (conversation.samples or {0: first}).items()
+    ]
     for name, sample, texts in drawn:
-        model, asked, turns = name or unnamed, found.asked, len(question.turns)
-        bare = not asked and not found.row.column("choices", "model_id")
+        model, asked, turns = name or unnamed, conversation.asked, len(question.turns)
+        bare = not asked and not conversation.row.column("choices", "model_id")
         if bare and tuple(reply.text for reply in texts.values()) == question.turns:
-            raise found.row.error(worded("turns_hold_the_question"))
-        if each_turn := _listed_turns(found, texts, turns):
+            raise conversation.row.error(worded("turns_hold_the_question"))
+        if each_turn := _listed_turns(conversation, texts, turns):
             texts = by_turn(each_turn, 1)
-            if "lists_as_turns" not in found.notes:
+            if "lists_as_turns" not in conversation.notes:
                 notes["answers_listed"].append(worded("model_on_id", model=model, id=question.id))
         if not asked and len(texts) == 2 * turns:
             # Older FastChat forks saved question, answer, question, answer.
@@ -47,7 +51,7 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
         answers = []
         for turn, reply in texts.items():
             if turn > turns:
-                raise found.row.error(worded("answer_to_absent_turn", turn=turn, id=question.id, turns=turns))
+                raise conversation.row.error(worded("answer_to_absent_turn", turn=turn, id=question.id, turns=turns))
             answer = Answer(
                 model=model,
                 question_id=question.id,
@@ -60,7 +64,7 @@ def foreign_answers(found: Conversation, question: Question, unnamed: str, notes
             )
             if cause := _cause_of_failure(reply):
                 answer = failed(answer, cause)
-            if key := _remark(answer, reply, in_sheet=found.row.unit == "row"):
+            if key := _remark(answer, reply, in_sheet=conversation.row.unit == "row"):
                 notes[key].append(worded("model_on_id", model=model, id=question.id))
             answers.append(answer)
         models.append(answers)
@@ -71,15 +75,19 @@ def failed(answer: Answer, cause: str) -> Answer:
     return replace(answer, text=None, status="failed", error=cause)
 
 
-def _listed_turns(found: Conversation, texts: dict[int, ExtractedText], turns: int) -> list[str | None] | None:
+def _listed_turns(conversation: Conversation, texts: dict[int, ExtractedText], turns: int) -> list[str | None] | None:
     """The list in a cell that answers a whole conversation. One that answers a plain question stays text."""
-    if len(texts) != 1 or found.one_turn or found.row.column("messages", "choices", "turns", "question_1", "turn_1"):
+    if (
+        len(texts) != 1
+        or conversation.one_turn
+        or conversation.row.column("messages", "choices", "turns", "question_1", "turn_1")
+    ):
         return None
     [reply] = texts.values()
     items = turns_in(reply.text)
-    if "lists_as_turns" in found.notes:
+    if "lists_as_turns" in conversation.notes:
         return items
-    return items if items and len(items) == turns > 1 and len(found.asked) != 1 else None
+    return items if items and len(items) == turns > 1 and len(conversation.asked) != 1 else None
 
 
 def _cause_of_failure(reply: ExtractedText) -> str | None:

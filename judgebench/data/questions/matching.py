@@ -24,38 +24,41 @@ class QuestionIndex:
         self.by_id[question.id] = question
         self._by_wording[plain(question.turns[0])].append(question)
 
-    def find(self, found: Conversation, *, reuse: bool = True) -> Question | None:
+    def find(self, conversation: Conversation, *, reuse: bool = True) -> Question | None:
         """By id, else by wording. Without `reuse`, a wording that a model answers again is another question."""
-        if found.id is not None:
-            return self.by_id.get(found.id)
-        alike = self._by_wording.get(plain(found.asked.get(1, "")), [])
-        if len(found.asked) > 1:
-            alike = [question for question in alike if _later_turns_agree(question, found, whole=not reuse)]
+        if conversation.id is not None:
+            return self.by_id.get(conversation.id)
+        alike = self._by_wording.get(plain(conversation.asked.get(1, "")), [])
+        if len(conversation.asked) > 1:
+            alike = [question for question in alike if _later_turns_agree(question, conversation, whole=not reuse)]
         # One instruction often comes with several specs: the other columns decide, and then the order of the rows.
-        taken = self._taken[self._speaker(found)]
+        taken = self._taken[self._speaker(conversation)]
         chosen = max(
             [question for question in alike if question.id not in taken] or (alike if reuse else []),
-            key=lambda question: (len(question.turns) == len(found.asked), _shared_cells(question, found)),
+            key=lambda question: (
+                len(question.turns) == len(conversation.asked),
+                _shared_cells(question, conversation),
+            ),
             default=None,
         )
         if chosen:
-            self.take(chosen, found)
+            self.take(chosen, conversation)
         return chosen
 
-    def take(self, question: Question, found: Conversation) -> None:
-        self._taken[self._speaker(found)].add(question.id)
+    def take(self, question: Question, conversation: Conversation) -> None:
+        self._taken[self._speaker(conversation)].add(question.id)
 
     @staticmethod
-    def _speaker(found: Conversation) -> Hashable:
-        return found.row.path, tuple(found.answers)
+    def _speaker(conversation: Conversation) -> Hashable:
+        return conversation.row.path, tuple(conversation.answers)
 
 
-def _later_turns_agree(question: Question, found: Conversation, *, whole: bool) -> bool:
-    if whole and len(question.turns) < len(found.asked):
+def _later_turns_agree(question: Question, conversation: Conversation, *, whole: bool) -> bool:
+    if whole and len(question.turns) < len(conversation.asked):
         return False
-    return all(plain(found.asked.get(turn, text)) == plain(text) for turn, text in enumerate(question.turns, 1))
+    return all(plain(conversation.asked.get(turn, text)) == plain(text) for turn, text in enumerate(question.turns, 1))
 
 
-def _shared_cells(question: Question, found: Conversation) -> int:
-    references = sum(question.reference(turn) == text for turn, text in found.references.items())
-    return references + len(question.fields.items() & found.fields.items())
+def _shared_cells(question: Question, conversation: Conversation) -> int:
+    references = sum(question.reference(turn) == text for turn, text in conversation.references.items())
+    return references + len(question.fields.items() & conversation.fields.items())

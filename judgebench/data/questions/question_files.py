@@ -23,42 +23,44 @@ FAILURE_MARKER = "$ERROR$"
 def read_questions(path: Path, files: FileSettings) -> list[Question]:
     """Questions with no id are numbered from 1."""
     conversations = read_conversations(path, files, answers=False)
-    numbers = unused_ids({found.id for found in conversations})
+    numbers = unused_ids({conversation.id for conversation in conversations})
     by_id: dict[str, Conversation] = {}
-    for found in conversations:
-        if not found.asked:
-            raise missing_column(found.row, "question")
-        question_id = found.id or next(numbers)
+    for conversation in conversations:
+        if not conversation.asked:
+            raise missing_column(conversation.row, "question")
+        question_id = conversation.id or next(numbers)
         if first := by_id.get(question_id):
-            if first.asked.keys() & found.asked.keys():
-                raise found.row.error(worded("id_taken", id=found.id, place=first.row.numbered))
-            asked, references = first.asked | found.asked, first.references | found.references
+            if first.asked.keys() & conversation.asked.keys():
+                raise conversation.row.error(worded("id_taken", id=conversation.id, place=first.row.numbered))
+            asked, references = first.asked | conversation.asked, first.references | conversation.references
             by_id[question_id] = replace(first, asked=asked, references=references)
         else:
-            by_id[question_id] = found
-    if any(found.answers for found in conversations):
+            by_id[question_id] = conversation
+    if any(conversation.answers for conversation in conversations):
         note("only_questions_used", path=path)
-    return [as_question(question_id, found) for question_id, found in by_id.items()]
+    return [as_question(question_id, conversation) for question_id, conversation in by_id.items()]
 
 
 def unused_ids(used: Collection[str | None]) -> Iterator[str]:
     return (number for number in map(str, count(1)) if number not in used)
 
 
-def as_question(question_id: str, found: Conversation) -> Question:
-    turns = range(1, len(found.asked) + 1)
-    if gap := next((turn for turn in turns if turn not in found.asked), None):
-        raise found.row.error(worded("turn_skipped", question_id=question_id, asked=max(found.asked), gap=gap))
-    temperature = found.row.decimal("required_temperature")
+def as_question(question_id: str, conversation: Conversation) -> Question:
+    turns = range(1, len(conversation.asked) + 1)
+    if gap := next((turn for turn in turns if turn not in conversation.asked), None):
+        raise conversation.row.error(
+            worded("turn_skipped", question_id=question_id, asked=max(conversation.asked), gap=gap)
+        )
+    temperature = conversation.row.decimal("required_temperature")
     if temperature is not None and temperature < 0:
-        raise found.row.error(worded("temperature_negative"))
+        raise conversation.row.error(worded("temperature_negative"))
     return Question(
         id=question_id,
-        turns=tuple(found.asked[turn] for turn in turns),
-        category=category_of(found.row),
-        references=_references(found.references, len(turns), found),
+        turns=tuple(conversation.asked[turn] for turn in turns),
+        category=category_of(conversation.row),
+        references=_references(conversation.references, len(turns), conversation),
         required_temperature=temperature,
-        fields=found.fields,
+        fields=conversation.fields,
     )
 
 
@@ -70,9 +72,9 @@ def category_of(row: Row) -> str | None:
     return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(".。") or None
 
 
-def _references(texts: dict[int, str], turns: int, found: Conversation) -> tuple[str | None, ...]:
+def _references(texts: dict[int, str], turns: int, conversation: Conversation) -> tuple[str | None, ...]:
     if max(texts, default=0) > turns:
-        raise found.row.error(worded("references_per_turn", texts=max(texts), turns=turns))
+        raise conversation.row.error(worded("references_per_turn", texts=max(texts), turns=turns))
     return tuple(texts.get(turn) for turn in range(1, turns + 1)) if texts else ()
 
 
@@ -82,16 +84,16 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
     given: dict[str, dict[int, str]] = defaultdict(dict)
     updated: dict[str, Question] = {}
     unmatched, repeated = [], []
-    for found in read_conversations(path, files, answers=True):
-        texts = _reference_texts(found)
-        if (question := index.find(found)) is None:
-            unmatched.append(found.id or found.row.numbered)
+    for conversation in read_conversations(path, files, answers=True):
+        texts = _reference_texts(conversation)
+        if (question := index.find(conversation)) is None:
+            unmatched.append(conversation.id or conversation.row.numbered)
             continue
         if given[question.id].keys() & texts.keys():
             repeated.append(question.id)
         given[question.id] |= texts
         own = {turn: text for turn, text in enumerate(question.references, 1) if text}
-        references = _references(own | given[question.id], len(question.turns), found)
+        references = _references(own | given[question.id], len(question.turns), conversation)
         updated[question.id] = replace(question, references=references)
     if not updated:
         raise InputError(worded("no_reference_matches", path=path, unmatched=some_of(unmatched)))
@@ -102,12 +104,12 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
     return [updated.get(question.id, question) for question in questions]
 
 
-def _reference_texts(found: Conversation) -> dict[int, str]:
-    if found.references or found.row.column(*REFERENCE):
-        return found.references
-    if len(found.answers) != 1:
-        raise missing_column(found.row, "reference")
-    [replies] = found.answers.values()
+def _reference_texts(conversation: Conversation) -> dict[int, str]:
+    if conversation.references or conversation.row.column(*REFERENCE):
+        return conversation.references
+    if len(conversation.answers) != 1:
+        raise missing_column(conversation.row, "reference")
+    [replies] = conversation.answers.values()
     texts = {turn: reply.text for turn, reply in replies.items()}
     return {turn: text for turn, text in texts.items() if text and text.strip() not in ("", FAILURE_MARKER)}
 

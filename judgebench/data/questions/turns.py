@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from judgebench.data.questions.said import ExtractedText, from_choice, said
+from judgebench.data.questions.extracted_text import ExtractedText, extract_text, from_choice
 from judgebench.data.tables.rows import Row
 from judgebench.messages import worded
 
@@ -29,7 +29,7 @@ def read_messages(row: Row, messages: list[Any]) -> Chat:
     for message in messages:
         if not isinstance(message, dict) or "role" not in message:
             raise row.error(worded("message_incomplete"))
-        role, now = str(message["role"]).strip().lower(), said({"content": None} | message)
+        role, now = str(message["role"]).strip().lower(), extract_text({"content": None} | message)
         if role == "user":
             chat.asked[len(chat.asked) + 1] = now
         elif role == "assistant" and chat.asked:
@@ -59,8 +59,8 @@ def choice_texts(row: Row, choice: object) -> list[ExtractedText]:
     if isinstance(choice, dict) and isinstance(choice.get("turns"), list):
         # FastChat writes ERROR where a local model crashed. In any other layout that word may be an answer.
         return [
-            ExtractedText(None, worded("answer_is_error")) if found.text == "ERROR" else found
-            for found in map(said, choice["turns"])
+            ExtractedText(None, worded("answer_is_error")) if extracted.text == "ERROR" else extracted
+            for extracted in map(extract_text, choice["turns"])
         ]
     if isinstance(choice, dict) and "message" in choice:
         return [from_choice(choice)]
@@ -73,38 +73,38 @@ def list_in(value: object) -> list[Any] | None:
         return value if isinstance(value, list) else None
     for parse in (from_json, _python_literal):
         try:
-            found = parse(value)
+            items = parse(value)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-        return found if isinstance(found, list) else None
+        return items if isinstance(items, list) else None
     return None
 
 
 def _python_literal(text: str) -> Any:
     with warnings.catch_warnings(action="ignore"):
-        found = ast.literal_eval(text)
+        items = ast.literal_eval(text)
     # Python would join the strings of NumPy's `['a' 'b']` into one.
-    if isinstance(found, list) and len(found) == 1 and isinstance(found[0], str):
+    if isinstance(items, list) and len(items) == 1 and isinstance(items[0], str):
         alone = text[1:-1].strip().removesuffix(",")
-        if re.search(r"(?<!\\)['\"]\s+['\"]", alone) and alone != repr(found[0]):
+        if re.search(r"(?<!\\)['\"]\s+['\"]", alone) and alone != repr(items[0]):
             raise ValueError(text)
-    return found
+    return items
 
 
 def turns_in(value: object) -> list[str | None] | None:
     """As `list_in`, but only a list of texts."""
-    found = list_in(value)
-    return found if found and all(item is None or isinstance(item, str) for item in found) else None
+    items = list_in(value)
+    return items if items and all(item is None or isinstance(item, str) for item in items) else None
 
 
 def listed(row: Row, *names: str) -> list[Any]:
     value = row.get(*names)
-    if (found := list_in(value)) is not None:
-        return found
+    if (items := list_in(value)) is not None:
+        return items
     if isinstance(value, str) and _LIST_START.match(value):
         raise row.error(worded("list_not_json", column=row.column(*names)))
     return [] if value in (None, "") else [value]
 
 
 def by_turn(values: list[Any], start: int) -> dict[int, ExtractedText]:
-    return {turn: said(value) for turn, value in enumerate(values, start)}
+    return {turn: extract_text(value) for turn, value in enumerate(values, start)}

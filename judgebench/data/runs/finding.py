@@ -14,8 +14,8 @@ from judgebench.messages import worded
 
 def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
     """Each file once, with a name for it. A run's or a sweep's folder means only its files called `own_name`."""
-    found = [file for path in paths for file in (_in_folder(path, own_name) if path.is_dir() else [path])]
-    files = list({file.resolve(): file for file in found}.values())
+    listed = [file for path in paths for file in (_in_folder(path, own_name) if path.is_dir() else [path])]
+    files = list({file.resolve(): file for file in listed}.values())
     # before/answers.csv and after/answers.csv are two models.
     stems = Counter(file.stem for file in files)
     longer = {file: f"{file.absolute().parent.name}/{file.stem}" for file in files}

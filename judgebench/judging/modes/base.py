@@ -112,14 +112,14 @@ class JudgeMode(ABC):
         return next((reply for reply in replies if [self.read(reply, case)] == list(verdicts)), None)
 
     def verdicts(self, reply: Reply, case: Case) -> Sequence[Verdict | None]:
-        found: Reading = None
+        reading: Reading = None
         if reply.symbol_probabilities:
-            found = self.weigh(reply.symbol_probabilities, case)
-            if isinstance(found, Grade | Mark):
-                found = replace(found, certainty=certainty_of(reply.symbol_probabilities))
+            reading = self.weigh(reply.symbol_probabilities, case)
+            if isinstance(reading, Grade | Mark):
+                reading = replace(reading, certainty=certainty_of(reply.symbol_probabilities))
         elif not reply.truncated or reply.text.rstrip().endswith(self.ending):
-            found = self.read(without_thinking(reply.text), case)
-        verdicts = found if isinstance(found, list | tuple) else [found] * (len(case.criteria) or 1)
+            reading = self.read(without_thinking(reply.text), case)
+        verdicts = reading if isinstance(reading, list | tuple) else [reading] * (len(case.criteria) or 1)
         return [self._checked(verdict) for verdict in verdicts]
 
     def _checked(self, verdict: Any) -> Verdict | None:

@@ -19,4 +19,4 @@ def marker_escaper(skeleton: str) -> Callable[[str], str]:
     if not markers:
         return lambda text: text
     pattern = re.compile("|".join(re.escape(marker).replace(r"\ ", r"[ \t]+") for marker in markers), re.IGNORECASE)
-    return lambda text: pattern.sub(lambda found: f"({found[0].strip(_DELIMITERS)})", text)
+    return lambda text: pattern.sub(lambda match: f"({match[0].strip(_DELIMITERS)})", text)

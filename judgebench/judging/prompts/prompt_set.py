@@ -8,10 +8,9 @@ from judgebench.data.tables.reading import read_text
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.identities import prompts_hash
-from judgebench.judging.prompts.examples import worked_examples
+from judgebench.judging.prompts.examples import read_examples, worked_examples
 from judgebench.judging.prompts.fastchat import read_fastchat_prompts
 from judgebench.judging.prompts.markers import marker_escaper
-from judgebench.judging.prompts.own_examples import read_examples
 from judgebench.judging.prompts.templates import JinjaTemplate, Quote, Template
 from judgebench.judging.prompts.visibility import material_in, unseen_columns
 from judgebench.judging.settings import JudgeSettings
@@ -163,8 +162,8 @@ class PromptSet:
     def _findings(self, checks: Sequence[Judgment], quote: Quote) -> str:
         say, parts = self._say, []
         for name, check in zip("BA" if self._renamed else "AB", checks, strict=True):
-            found = say("check_sound") if check.passed else quote(check.reason or say("check_unsound"))
-            parts.append(f"{say('check_heading', name=name)}\n{found}")
+            finding = say("check_sound") if check.passed else quote(check.reason or say("check_unsound"))
+            parts.append(f"{say('check_heading', name=name)}\n{finding}")
         return "\n\n".join([*parts, say("check_closing")])
 
     def _template(self, turn: int, reference: bool) -> Template:

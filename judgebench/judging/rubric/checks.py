@@ -86,24 +86,24 @@ class Check(Criterion):
         parts = [value] if isinstance(value, str) else value
         match self.check:
             case "max_length":
-                passed, found = len(text) <= float(str(value)), str(len(text))
+                passed, seen = len(text) <= float(str(value)), str(len(text))
             case "max_latency_ms":
-                if not re.fullmatch(r"\d+(\.\d+)?", found := fields.get(LATENCY, "").strip()):
+                if not re.fullmatch(r"\d+(\.\d+)?", seen := fields.get(LATENCY, "").strip()):
                     return Failure(worded("no_latency", latency=LATENCY))
-                passed = float(found) <= float(str(value))
+                passed = float(seen) <= float(str(value))
             case "contains" | "not_contains":
                 wrong = [part for part in parts if (part in text) != (self.check == "contains")]
-                passed, found = not wrong, some_of(wrong)
+                passed, seen = not wrong, some_of(wrong)
             case "equals":
-                passed, found = text.strip() == str(value).strip(), ""
+                passed, seen = text.strip() == str(value).strip(), ""
             case "regex":
-                passed, found = re.search(str(value), text) is not None, ""
+                passed, seen = re.search(str(value), text) is not None, ""
             case "json":
-                found = _json_problem(text, self.json_schema or (json.loads(str(value)) if value else {}))
-                passed = not found
+                seen = _json_problem(text, self.json_schema or (json.loads(str(value)) if value else {}))
+                passed = not seen
             case "python":
                 return self._by_function(text, {"question": answer.question, "fields": fields})
-        return Mark(passed, reason=None if passed else say(self.check, found=found, value=some_of(parts)))
+        return Mark(passed, reason=None if passed else say(self.check, found=seen, value=some_of(parts)))
 
     def _by_function(self, text: str, offered: Mapping[str, object]) -> Mark | Failure:
         function = self.function()
@@ -113,7 +113,7 @@ class Check(Criterion):
         except AssertionError as error:
             return Mark(False, reason=str(error) or None)
         except Exception as error:  # the user's code, whose fault is not the answer's
-            return Failure(worded("check_raised", name=self.name, name2=type(error).__name__, error=error))
+            return Failure(worded("check_raised", name=self.name, exception=type(error).__name__, error=error))
         passed, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
         if passed not in (True, False):
             return Failure(worded("check_returned_other", name=self.name, passed=passed))

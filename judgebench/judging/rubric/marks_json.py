@@ -36,7 +36,11 @@ def read_marks(reply: str, criteria: Sequence[Criterion]) -> list[Mark | None]:
     """From the last JSON object that marks any of them. Each criterion is readable or not on its own."""
     keys = [(str(number), criterion.name) for number, criterion in enumerate(criteria, 1)]
     marks: dict[str, Any] = next(
-        (found for found in reversed(_objects(without_thinking(reply))) if any({*key} & found.keys() for key in keys)),
+        (
+            candidate
+            for candidate in reversed(_objects(without_thinking(reply)))
+            if any({*key} & candidate.keys() for key in keys)
+        ),
         {},
     )
     return [
@@ -46,16 +50,16 @@ def read_marks(reply: str, criteria: Sequence[Criterion]) -> list[Mark | None]:
 
 
 def _objects(text: str) -> list[dict[str, Any]]:
-    found: list[dict[str, Any]] = []
+    objects: list[dict[str, Any]] = []
     end = 0
     for opening in _OPENING.finditer(text):
         if opening.start() >= end:
             closed = _closing(text, opening.start())
             value = _parsed(text[opening.start() : closed]) if closed else None
             # An object before a broken one may be only a quotation, and a cut one may have lost part of its mark.
-            found = [*found, value] if isinstance(value, dict) else []
+            objects = [*objects, value] if isinstance(value, dict) else []
             end = closed or len(text)
-    return found
+    return objects
 
 
 def _closing(text: str, start: int) -> int | None:
@@ -96,7 +100,7 @@ def _parsed(text: str) -> object:
 def _restored(value: Any, strings: Sequence[str]) -> Any:
     if isinstance(value, dict):
         return {_restored(key, strings): _restored(each, strings) for key, each in value.items()}
-    return re.sub(r"\ue000(\d+)", lambda found: strings[int(found[1])], value) if isinstance(value, str) else value
+    return re.sub(r"\ue000(\d+)", lambda match: strings[int(match[1])], value) if isinstance(value, str) else value
 
 
 def _mark(entry: object, criterion: Criterion) -> Mark | None:

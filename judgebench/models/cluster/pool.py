@@ -12,8 +12,7 @@ from ray.exceptions import OutOfMemoryError, RayActorError
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
 from judgebench.messages import note, worded
 from judgebench.models.backends.hf.options import HfOptions
-from judgebench.models.cluster.chunks import chunks
-from judgebench.models.cluster.layout import lay_out
+from judgebench.models.cluster.layout import chunks, lay_out
 from judgebench.models.cluster.replica import Replica, portable
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Reply, Request

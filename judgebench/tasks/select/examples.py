@@ -6,7 +6,7 @@ from itertools import islice
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.labels import MODEL, Item
 from judgebench.judging.cases import Case
-from judgebench.judging.prompts.own_examples import OwnExample
+from judgebench.judging.prompts.examples import OwnExample
 from judgebench.tasks.select.gold import Gold, case_of_item
 
 # For each example, how many questions to look through for a short one.

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, NonNegativeFloat
 
 from judgebench.config.presets import model_preset
-from judgebench.judging.prompts.own_examples import MOST_EXAMPLES
+from judgebench.judging.prompts.examples import MOST_EXAMPLES
 from judgebench.judging.settings import NamedModels
 from judgebench.models.settings import LiveModel
 from judgebench.settings import Settings

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from judgebench.data.questions.said import ExtractedText, said
+from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.turns import list_in
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.messages import worded
@@ -63,6 +63,6 @@ def _answer(values: dict[str, Any]) -> ExtractedText:
     if error := values.get("error") or body.get("error"):
         parts = (error.get("code"), error.get("message")) if isinstance(error, dict) else (error,)
         return ExtractedText(None, worded("batch_request_failed", parts=": ".join(str(part) for part in parts if part)))
-    if (found := said(body)).structure:
+    if (extracted := extract_text(body)).structure:
         return ExtractedText(None, worded("batch_result_empty", response=values["response"].get("status_code")))
-    return found
+    return extracted

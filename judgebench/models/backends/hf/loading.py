@@ -60,8 +60,8 @@ def _template(settings: HfOptions) -> Any:
     if file := _fetch(settings, "chat_template.jinja"):
         return file.read_text(encoding="utf-8")
     # A model that also reads images may keep its template in the second file.
-    found = (_json(settings, name).get("chat_template") for name in ("tokenizer_config.json", "chat_template.json"))
-    template = next(filter(None, found), None)
+    templates = (_json(settings, name).get("chat_template") for name in ("tokenizer_config.json", "chat_template.json"))
+    template = next(filter(None, templates), None)
     return {one["name"]: one["template"] for one in template} if isinstance(template, list) else template
 
 

@@ -143,12 +143,12 @@ class HttpSettings(AppSettings):
         except (ValueError, RecursionError):
             raise AppError(worded("reply_not_json", text=text)) from None
         try:
-            found = {"answer": at_path(document, self.answer_path)}
+            values = {"answer": at_path(document, self.answer_path)}
         except LookupError:
             shown = json.dumps(document, ensure_ascii=False)
             raise AppError(worded("nothing_at_answer_path", answer_path=self.answer_path, shown=shown)) from None
         for name, path in self._paths.items():
-            found[name] = None
+            values[name] = None
             with suppress(LookupError):
-                found[name] = at_path(document, path)
-        return found
+                values[name] = at_path(document, path)
+        return values

@@ -18,8 +18,14 @@ from judgebench.models.backends.ollama.client import OllamaAwareClient
 from judgebench.models.backends.openai.client_options import client_options
 from judgebench.models.backends.openai.failures import Refusal
 from judgebench.models.backends.openai.options import OpenAIOptions
-from judgebench.models.backends.openai.streaming import read_stream
-from judgebench.models.backends.openai.wire import SchemaSupport, error_inside, limit_key, parameters, read_reply
+from judgebench.models.backends.openai.wire import (
+    SchemaSupport,
+    error_inside,
+    limit_key,
+    parameters,
+    read_reply,
+    read_stream,
+)
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
 from judgebench.models.transport.redaction import hidden_in_replies, redacted

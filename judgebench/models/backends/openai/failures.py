@@ -95,18 +95,18 @@ class Refusal:
         who = worded("model_at_server", model=settings.display_name, server=settings.server)
         passing = self.status == 429 and (self.wait is not None or _PER_MINUTE.search(text))
         if self.status == 402 or (_NO_QUOTA.search(text) and (not passing or _NO_CREDIT.search(text))):
-            raise CallsFailedError(worded("quota_used_up", who=who, name=self))
+            raise CallsFailedError(worded("quota_used_up", who=who, refusal=self))
         if self.transient or (self.status in (400, 403) and _MODERATED.search(text) and not _WRONG_KEY.search(text)):
             return
         if self.status in (401, 403) or _WRONG_KEY.search(text):
             variable = settings.key_variable
             advice = worded("check_the_key", variable=variable) if variable else worded("name_the_key")
-            raise InputError(worded("access_refused", who=who, name=self, advice=advice))
+            raise InputError(worded("access_refused", who=who, refusal=self, advice=advice))
         if self.status in (404, 405) or _NO_MODEL.search(text):
-            raise InputError(worded("no_such_model", server=settings.server, name=settings.name, name2=self))
+            raise InputError(worded("no_such_model", server=settings.server, name=settings.name, refusal=self))
         if _TOO_LONG.search(text):
             return
-        named = {found.start(): name for name in sent if (found := re.search(rf"\b{re.escape(name)}\b", text))}
+        named = {match.start(): name for name in sent if (match := re.search(rf"\b{re.escape(name)}\b", text))}
         if named:
             parameter = named[min(named)]
             raise InputError(
@@ -114,8 +114,8 @@ class Refusal:
                     "parameter_refused",
                     who=who,
                     parameter=parameter,
-                    name=self,
-                    parameter2=_remedy(parameter, settings),
+                    refusal=self,
+                    remedy=_remedy(parameter, settings),
                 )
             )
 

@@ -1,5 +1,6 @@
 """Gets one set of requests answered: from batches that were sent before, and from new ones for the rest."""
 
+import time
 from collections.abc import Iterator
 from itertools import islice
 
@@ -11,13 +12,15 @@ from judgebench.messages import inform, worded
 from judgebench.models.backends.openai.batches.ledger import Ledger
 from judgebench.models.backends.openai.batches.rows import Result, input_files, input_line, unbilled
 from judgebench.models.backends.openai.batches.service import BatchService, NotFoundError, UnansweredError
-from judgebench.models.backends.openai.batches.waiting import ended
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.transport.redaction import redacted
 
 # The account may queue only so many tokens at a time. Nothing of such a batch is run or billed.
 _QUEUE_FULL = "token_limit_exceeded"
+_ENDED = ("completed", "failed", "expired", "cancelled")
+# In seconds.
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 60
 
 
 class Job:
@@ -152,3 +155,24 @@ class Job:
         reply, fatal = result.reply(self._wanted.pop(result.key), self._settings, self._service.secrets)
         self._fatal = self._fatal or fatal
         return reply
+
+
+def ended(batch_id: str, service: BatchService, settings: OpenAIOptions) -> Batch:
+    pause, heard_at, said = max(settings.retry_wait, _SHORTEST_PAUSE), time.monotonic(), None
+    while True:
+        try:
+            batch = service.retrieve(batch_id)
+        except UnansweredError:
+            # A short outage should not end a wait of hours.
+            if time.monotonic() - heard_at > settings.timeout:
+                raise
+        else:
+            heard_at, counts = time.monotonic(), batch.request_counts
+            done, total = (counts.completed + counts.failed, counts.total) if counts else (0, 0)
+            if said != (said := (batch.status, done)):
+                status = printable(str(batch.status))
+                inform("batch_progress", batch=printable(batch_id), status=status, done=done, total=total or "?")
+            if batch.status in _ENDED:
+                return batch
+        time.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_PAUSE)

@@ -76,7 +76,7 @@ class BatchService:
             yield held
 
     def _stay_local(self, request: Any) -> None:
-        refuse_elsewhere(f"a redirect from {self._settings.server}", route(str(request.url)))
+        refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
     @contextmanager
     def _translated(self) -> Iterator[None]:

@@ -10,9 +10,9 @@ from pydantic import BeforeValidator, FilePath
 from judgebench.analysis.estimator import By, to_estimate
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
-from judgebench.benchmarks.alpaca.duels import Duel, duels_by_model
-from judgebench.benchmarks.alpaca.gamed_table import GamedTable
-from judgebench.benchmarks.alpaca.layout import exported_files, read_outputs
+from judgebench.benchmarks.alpaca_eval.duels import Duel, duels_by_model
+from judgebench.benchmarks.alpaca_eval.gamed_table import GamedTable
+from judgebench.benchmarks.alpaca_eval.layout import exported_files, read_outputs
 from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.alpaca_eval import instruction_id
@@ -79,7 +79,7 @@ class AlpacaEval(Benchmark):
 
     def estimates(self, judged: Judged) -> Iterator[Estimate]:
         judges = [rater for rater in judged.raters if rater.compares and not rater.judgments[0].person]
-        met = [(judge, found) for judge in judges if (found := duels_by_model(judged, judge, self.baseline))]
+        met = [(judge, duels_of) for judge in judges if (duels_of := duels_by_model(judged, judge, self.baseline))]
         if not met:
             note("alpaca_needs_its_baseline", baseline=self.baseline)
             return

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from judgebench.benchmarks.alpaca.duels import Duel
+from judgebench.benchmarks.alpaca_eval.duels import Duel
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.messages import worded

@@ -23,7 +23,7 @@ class ExtractedText(NamedTuple):
     structure: bool = False
 
 
-def said(value: Any) -> ExtractedText:
+def extract_text(value: Any) -> ExtractedText:
     if isinstance(value, ExtractedText):
         return value
     if isinstance(value, dict):
@@ -45,8 +45,8 @@ def from_choice(choice: dict[str, Any]) -> ExtractedText:
     ending = choice.get("finish_reason")
     if ending in ("error", "abort", "content_filter"):
         return ExtractedText(None, worded("answer_ended_badly", ending=ending))
-    found = said(choice.get("message", choice.get("text")))
-    return found._replace(cut_off=ending in ("length", "model_length"))
+    extracted = extract_text(choice.get("message", choice.get("text")))
+    return extracted._replace(cut_off=ending in ("length", "model_length"))
 
 
 def _first_choice(value: dict[str, Any]) -> dict[str, Any] | None:
@@ -57,15 +57,15 @@ def _first_choice(value: dict[str, Any]) -> dict[str, Any] | None:
 
 
 def _from_message(message: dict[str, Any]) -> ExtractedText:
-    found = said(message.get("content") or message.get("refusal") or message.get("content"))
-    if found.text and found.text.strip():
-        return found
+    extracted = extract_text(message.get("content") or message.get("refusal") or message.get("content"))
+    if extracted.text and extracted.text.strip():
+        return extracted
     if message.get("tool_calls") or message.get("function_call"):
         return ExtractedText(None, worded("answer_only_tool_call"))
     return (
         ExtractedText(None, worded("answer_only_reasoning"))
         if message.get("reasoning_content") or message.get("reasoning")
-        else found
+        else extracted
     )
 
 
@@ -76,7 +76,7 @@ def _is_part(part: object) -> bool:
 def _from_parts(parts: list[Any]) -> ExtractedText:
     kinds = [part.get("type") if isinstance(part, dict) else None for part in parts]
     texts = [
-        said(part.get("text") or part.get("refusal") or part.get("content")).text or ""
+        extract_text(part.get("text") or part.get("refusal") or part.get("content")).text or ""
         if kind in _TEXT_PARTS
         else f"[{kind}]"
         for part, kind in zip(parts, kinds, strict=True)

@@ -8,9 +8,9 @@ from judgebench.analysis.estimator import By, Estimator, breakdowns
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.votes import Vote
 from judgebench.benchmarks.base import Benchmark, Judged
+from judgebench.benchmarks.judgebench_pairs.rows import RESPONSES, RESULT_COLUMNS, LabelledPair, decisions, judges_of
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
-from judgebench.data.judgments.judgebench_rows import RESPONSES, RESULT_COLUMNS, LabelledPair, decisions, judges_of
 from judgebench.data.tables.reading import FileSettings, read_rows, rows_if_json
 from judgebench.judging.modes.arena_hard import ArenaHard
 from judgebench.judging.modes.base import JudgeMode
@@ -54,16 +54,16 @@ class JudgeBenchPairs(Benchmark):
         rows = rows_if_json(path)
         if not rows or not rows[0].values.keys() >= RESULT_COLUMNS:
             return None
-        pairs, found = self._pairs(folder), JudgmentFile()
+        pairs, recorded = self._pairs(folder), JudgmentFile()
         for row, judge in zip(rows, judges_of(rows, name), strict=True):
             if (pair := pairs.get(row.id("pair_id") or "")) is None:
                 raise row.error(worded("pair_of_another_set", name=self.name))
             if not pair.is_in(row):
                 raise row.error(worded("pair_changed", name=self.name))
             judgments = decisions(row, pair.question, judge)
-            found.judgments += judgments
-            found.places += [row.place] * len(judgments)
-        return found
+            recorded.judgments += judgments
+            recorded.places += [row.place] * len(judgments)
+        return recorded
 
     def estimates(self, judged: Judged) -> Iterator[Estimate]:
         right = {pair_id: pair.right for pair_id, pair in self._pairs(judged.folder).items()}

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from judgebench.benchmarks.alpaca.duels import duels_by_model
+from judgebench.benchmarks.alpaca_eval.duels import duels_by_model
 from judgebench.benchmarks.base import Judged
 from judgebench.data.judgments.alpaca_eval import instruction_id
+from judgebench.data.questions.extracted_text import extract_text
 from judgebench.data.questions.foreign_answers import failed
-from judgebench.data.questions.said import said
 from judgebench.data.runs.fastchat_export import file_names
 from judgebench.data.tables.reading import rows_if_json
 from judgebench.messages import note, some_of, worded
@@ -25,23 +25,23 @@ def read_outputs(path: Path, name: str, questions: Sequence[Question]) -> list[A
     side = next((side for side in _SIDES if rows and rows[0].values.keys() >= {"instruction", side[0]}), None)
     if side is None:
         return None
-    by_id, found, unknown = {question.id: question for question in questions}, dict[tuple[str, str], Answer](), []
+    by_id, answers, unknown = {question.id: question for question in questions}, dict[tuple[str, str], Answer](), []
     for row in rows:
         if (question := by_id.get(instruction_id(row.text("instruction") or ""))) is None:
             unknown.append(str(row.number))
             continue
-        model, reply = row.text(side[1]) or name, said(row.get(side[0]))
-        if (model, question.id) in found:
+        model, reply = row.text(side[1]) or name, extract_text(row.get(side[0]))
+        if (model, question.id) in answers:
             raise row.error(worded("instruction_answered_twice", model=model))
         answer = Answer(model=model, question_id=question.id, question=question.turns[0], text=reply.text)
         if reply.text is None:
             answer = failed(answer, reply.cause or worded("answer_is_null"))
         elif only_reasoning(reply.text):
             answer = failed(answer, worded("answer_only_reasoning"))
-        found[model, question.id] = replace(answer, truncated=reply.cut_off)
+        answers[model, question.id] = replace(answer, truncated=reply.cut_off)
     if unknown:
         note("instructions_unknown", file=path.name, count=len(unknown), rows=some_of(unknown))
-    return list(found.values())
+    return list(answers.values())
 
 
 def exported_files(judged: Judged, baseline: str) -> dict[str, str]:

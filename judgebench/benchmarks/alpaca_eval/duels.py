@@ -22,17 +22,17 @@ class Duel:
 def duels_by_model(judged: Judged, rater: Rater, baseline: str) -> dict[str, list[Duel]]:
     texts = {(a.question_id, (a.model, a.sample)): a.visible_text for a in judged.answers if a.status == "ok"}
     met = [j for j in rater.verdicts if j.question_id and baseline in (j.model, j.opponent)]
-    found: dict[str, list[Duel]] = {}
+    by_model: dict[str, list[Duel]] = {}
     pairs = grouped(met, lambda j: (j.question_id or "", j.sides if j.model == baseline else j.sides[::-1]))
     for (question, (theirs, ours)), orders in sorted(pairs.items()):
         chances = [chance for order in orders if (chance := _chance_of(ours[0], order)) is not None]
         value = fmean(chances) if len(chances) == len(orders) else None
         outcome = Observation(question, value, category=orders[0].category, samples=(ours[1], theirs[1]))
         first, second = texts.get((question, theirs)), texts.get((question, ours))
-        found.setdefault(ours[0], []).append(
+        by_model.setdefault(ours[0], []).append(
             Duel(outcome, None if first is None or second is None else (first, second))
         )
-    return dict(sorted(found.items()))
+    return dict(sorted(by_model.items()))
 
 
 def _chance_of(model: str, judgment: Judgment) -> float | None:
