@@ -79,7 +79,7 @@ class AlpacaEval(Benchmark):
 
     def estimates(self, judged: Judged) -> Iterator[Estimate]:
         judges = [rater for rater in judged.raters if rater.compares and not rater.judgments[0].person]
-        met = [(judge, duels_of) for judge in judges if (found := duels_by_model(judged, judge, self.baseline))]
+        met = [(judge, duels_of) for judge in judges if (duels_of := duels_by_model(judged, judge, self.baseline))]
         if not met:
             note("alpaca_needs_its_baseline", baseline=self.baseline)
             return

@@ -31,7 +31,7 @@ _DOUBLE, _SINGLE = re.compile(r"\[\[([AB<>=]+)\]\]"), re.compile(r"\[([AB<>=]+)\
 def read_label(reply: str, labels: Labels) -> Preference | None:
     if labels == "sole":
         distinct = set(_DOUBLE.findall(reply))
-        return LEVELS.get(distinct.pop()) if len(found) == 1 else None
+        return LEVELS.get(distinct.pop()) if len(distinct) == 1 else None
     written = _DOUBLE.findall(reply.upper()) or _SINGLE.findall(reply.upper())
     return SPELLINGS.get(written[-1]) if written else None
 
