@@ -106,3 +106,19 @@ def test_length_counts_only_what_the_judge_saw():
 def test_a_clear_lead_is_declared_and_an_unreliable_judge_is_named():
     assert finding([row for n in range(30) for row in both_orders(n, "model", "opponent")]).startswith("a beats b")
     assert "unreliable" in finding([row for n in range(30) for row in both_orders(n, "model", "model")])
+
+
+def test_a_model_that_wins_everything_gets_an_honest_controlled_interval_or_none():
+    answers = [
+        Answer(model=model, question_id=str(n), question="Q", text="word " * (5 + n * step % 17))
+        for n in range(30)
+        for model, step in (("a", 3), ("b", 7))
+    ]
+    estimates = summarise(answers, [vote("a", "b", n, "model") for n in range(30)])
+    rate, rating = (pick(estimates, name, model="a", variant="length_controlled") for name in ("win_rate", "rating"))
+    assert rate["value"] > 0.95 and rate["low"] < 0.89 and rating["low"] is None
+
+
+def test_two_judges_with_two_grades_in_common_have_a_rank_correlation():
+    rows = [grade("a", n, score + n, rater=rater) for n in range(2) for rater, score in (("kind", 8), ("harsh", 2))]
+    assert pick(summarise((), rows), "kendall", of="grade")["value"] == 1

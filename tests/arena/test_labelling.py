@@ -1,15 +1,17 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
+from judgebench.api import load_run
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.errors import InputError
 from judgebench.tasks.arena import labelling
 from judgebench.tasks.arena.judged_run import JudgedRun
 from judgebench.tasks.arena.leaderboard import Leaderboard
 from tests.arena.sites import NAMES, good_and_poor, judged_run, prefers_good
-from tests.harness import pick, served
+from tests.harness import pick, served, write_jsonl
 
 
 def label(client, rater, *values):
@@ -114,3 +116,26 @@ def test_battles_in_the_same_store_stay_out_of_a_runs_figures(site, store, judge
     client.vote_for("poor", "Hi")
     outcome = judgebench("task=analyze", f"judgments={run}", f"votes={store}")
     assert outcome.estimate("win_rate", model=NAMES[0], rater="human")["n"] == 1
+
+
+def test_checks_count_for_people_as_for_the_judge_on_the_site_and_in_analyze(site, store, judgebench, serve):
+    Path("rubric.yaml").write_text(
+        "criteria:\n- {name: kind, description: Kind.}\n- {name: even, check: contains, value: even}"
+    )
+    rows = [{"id": n, "question": f"Q{n}", "answer": "even" if n % 2 else "odd"} for n in range(12)]
+    judge = served("judge_model", serve(lambda _: '{"1": {"reason": "So.", "mark": "pass"}}'))
+    run = judgebench(
+        f"answers={write_jsonl('a.jsonl', rows)}", "judge=rubric", "judge.rubric=rubric.yaml", *judge
+    ).folder
+    client = site(run=run, overlap=0)
+    for _ in rows:
+        client.post(
+            "label", rater="kim", position=client.post("next", rater="kim")["item"]["position"], values=["pass"]
+        )
+
+    board = Leaderboard(store, JudgedRun(run, 0), lambda name, _: name, 0).compute()
+    analysed = load_run(judgebench("task=analyze", f"judgments={run}", f"votes={store}").folder)
+    shown = board.judged[0][1]
+    assert [estimate.value for estimate in shown] == [0.75] * 3 and board.headline[0][1] == [analysed.headline]
+    assert all(estimate in analysed.estimates for estimate in shown)
+    assert analysed.estimate("calibrated_pass_rate").n == analysed.estimate("agreement", other="human").n == 12

@@ -2,10 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from mlflow import MlflowClient
 
+from judgebench.api import JudgeSettings
 from judgebench.config.overrides import GROUPS
 from judgebench.config.presets import preset_names
+from judgebench.tasks.running import jobs_of
 from tests.harness import prompt_of, served, write_jsonl
 
 
@@ -107,3 +110,22 @@ def test_a_deleted_experiment_does_not_stop_later_runs(judgebench, echo, trackin
     client.delete_experiment(client.create_experiment("gone"))
     assert judgebench("task=generate", "question=Hi", "experiment_name=gone", *served("model", echo)).code == 0
     assert len(client.search_runs([client.get_experiment_by_name("gone-2").experiment_id])) == 1
+
+
+def test_a_preset_is_the_same_wherever_it_is_named_and_a_run_is_composed_once(judgebench, monkeypatch):
+    Path("conf/model").mkdir(parents=True)
+    Path("conf/model/mine.yaml").write_text(
+        "defaults: [_self_, openai]\nname: ${oc.env:MY_MODEL}\nconcurrency: 999\nbase_url: http://127.0.0.1:9/v1\n"
+    )
+    Path("conf/model/child.yaml").write_text("defaults: [mine, _self_]\nname: ${oc.env:MY_MODEL}-2\n")
+    monkeypatch.setenv("MY_MODEL", "umpire")
+    composed, load = [], ConfigLoaderImpl.load_configuration
+    monkeypatch.setattr(
+        ConfigLoaderImpl, "load_configuration", lambda *given, **keys: composed.append(1) or load(*given, **keys)
+    )
+    assert judgebench("task=analyze").code == 2 and len(composed) == 1
+
+    (job,) = jobs_of(["model=child", "judge.jury=[child,smollm2-135m]"], {})
+    _, settings = job.checked
+    assert settings.model.name == "umpire-2" and settings.model.concurrency != 999
+    assert settings.model == settings.judge.jury[0] == JudgeSettings(jury=["child", "smollm2-135m"]).jury[0]

@@ -3,8 +3,10 @@ import random
 import re
 import shutil
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
+from mlflow import MlflowClient
 
 from judgebench import api
 from tests.harness import prompt_of, served, write_jsonl
@@ -119,3 +121,103 @@ def test_optuna_maximises_the_headline(judgebench, command):
     large = sweep.estimate("sweep_result", **{"set.model.name": "large"})["value"]
     best = Path("optuna/optimization_results.yaml").read_text()
     assert "name: large" in best and float(best.rpartition("best_value:")[2]) == pytest.approx((large - 1) / 9)
+
+
+def pivot(sweep):
+    """The rows of the first table of tables.md."""
+    lines = (sweep.folder / "tables.md").read_text(encoding="utf-8").replace("\\", "").split("\n\n")[1].splitlines()
+    return [[cell.strip() for cell in line.strip("|").split("|")] for line in lines[:1] + lines[2:]]
+
+
+def marked_bots():
+    """`steady` misses one point of every other case, and `erratic` every point of one case in five."""
+    for name, fails in (("steady", lambda n, point: n % 2 and point == 0), ("erratic", lambda n, _: n % 5 == 0)):
+        texts = [" ".join(f"p{point}" for point in range(4) if not fails(n, point)) or "none" for n in range(40)]
+        write_jsonl(f"{name}.jsonl", [{"id": n, "question": f"Q{n}", "answer": text} for n, text in enumerate(texts)])
+    checks = "".join(f"  - {{name: p{point}, check: contains, value: p{point}}}\n" for point in range(4))
+    Path("rubric.yaml").write_text(f"criteria:\n{checks}")
+    return ["-m", "answers=steady.jsonl,erratic.jsonl", "judge=rubric", "judge.rubric=rubric.yaml"]
+
+
+def test_bots_are_ranked_by_their_cases_everywhere_and_a_failed_gate_is_said_first(judgebench):
+    sweep = judgebench(*marked_bots(), "gate.min_case_pass_rate=0.7")
+    assert sweep.code == 1
+    assert sweep.estimate("pass_rate", model="steady")["value"] > sweep.estimate("pass_rate", model="erratic")["value"]
+    assert sweep.summary["run"]["tied_for_best"] == {"case_pass_rate": ["erratic.jsonl"]}
+    assert sweep.summary["findings"][0] == "The gate failed in 1 of 2 job(s): answers=steady.jsonl."
+    assert [job["state"] for job in sweep.summary["run"]["jobs"]] == ["gate_failed", "gate_passed"]
+    assert [(row[0], row[1][:7]) for row in pivot(sweep)[1:]] == [
+        ("erratic.jsonl", "**80.0%"),
+        ("steady.jsonl", "50.0% ["),
+    ]
+    links = re.findall(r'href="\./([^"]+)"', (sweep.folder / "report.html").read_text(encoding="utf-8"))
+    assert len(links) == 2 and all((sweep.folder / unquote(link)).is_file() for link in links)
+
+
+def test_a_model_with_a_kinder_judge_is_not_ranked(judgebench, command):
+    def offsets(judge, model):
+        return 3.0 if judge == "kinder" else 0.0
+
+    judgebench(*command("model.name=small,large", offsets=offsets, questions=8), out="sweep")
+    later = command("model.name=small,large,d", "judge_model.name=kinder", offsets=offsets, questions=8)
+    sweep = judgebench(*later, out="sweep")
+    said = " ".join(sweep.summary["findings"])
+    assert sweep.code == 2 and sweep.summary["run"]["tied_for_best"] == {}
+    assert "there is no ranking" in said and "beats" not in said and "were not run now" in said
+    assert [job["state"] for job in sweep.summary["run"]["jobs"]] == ["finished"] * 3
+    assert ("model.name", "d") not in effects(sweep.summary) and "**" not in str(pivot(sweep))
+
+
+def test_models_that_share_no_question_are_not_tied_for_best(judgebench, serve):
+    for name, start in (("one", 0), ("other", 100)):
+        rows = [{"id": n, "question": f"Question {start + n}", "answer": f"{name} on {n}"} for n in range(6)]
+        write_jsonl(f"{name}.jsonl", rows)
+    sweep = judgebench("-m", "answers=one.jsonl,other.jsonl", *served("judge_model", serve(grader(lambda *_: 0))))
+    assert sweep.summary["run"]["tied_for_best"] == {} and "there is no ranking" in sweep.summary["findings"][0]
+
+
+def test_a_refused_rerun_leaves_a_finished_sweep_as_it_was(judgebench, command):
+    arguments = command("model.name=small,large", questions=6)
+    folder = judgebench(*arguments, out="sweep").folder
+
+    def files():
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+    before = files()
+    refused = judgebench(*arguments, "judge.temperature=0.5", out="sweep")
+    assert refused.code == 2 and "left as they were" in refused.err and files() == before
+
+
+def test_a_job_that_stops_early_has_a_failed_run_under_its_sweep(judgebench, command, tracking_uri):
+    sweep = judgebench(*command("model.name=small,absent", questions=2), "experiment_name=stopped")
+    client = MlflowClient(tracking_uri)
+    runs = {
+        run.info.run_name: run for run in client.search_runs([client.get_experiment_by_name("stopped").experiment_id])
+    }
+    stopped, (parent,) = runs["#1 absent"], (run for run in runs.values() if "summary_of" in run.data.tags)
+    assert (stopped.info.status, stopped.data.tags["mlflow.parentRunId"]) == ("FAILED", parent.info.run_id)
+    assert "no such model" in stopped.data.tags["error"] and sweep.summary["run"]["jobs"][1]["state"] == "failed"
+
+
+def test_a_sweep_over_benchmarks_ends_in_their_official_figures(judgebench, serve, data_dir):
+    def answer(body):
+        return f"PLAYER {body['model']}"
+
+    def judge(body):
+        """On Arena-Hard, `large` wins strongly when first and loses slightly when second: 75%, where votes give 50%."""
+        prompt = prompt_of(body)
+        if "[[A>>B]]" not in str(body["messages"]):
+            return "[[9]]" if "PLAYER large" in prompt else "[[4]]"
+        return "[[A>>B]]" if prompt.rfind("PLAYER large") in range(prompt.index("Assistant B")) else "[[A>B]]"
+
+    roles = [*served("model", serve(answer), "small,large"), *served("judge_model", serve(judge))]
+    sweep = judgebench("-m", "benchmark=arena_hard,mt_bench", *roles, "limit=6", "max_turns=1")
+    assert sweep.code == 0, sweep.err
+    header, *rows = pivot(sweep)
+    assert header == ["model.name", "arena_hard: Arena-Hard score", "mt_bench: Score"]
+    assert [[cell.split()[0] for cell in row] for row in rows] == [
+        ["large", "**75.0%", "**9.00"],
+        ["small", "50.0%", "4.00"],
+    ]
+    assert r"\textbf{75.0\%" in (sweep.folder / "tables.tex").read_text(encoding="utf-8")
+    assert sweep.out.index("Arena-Hard score") < sweep.out.index("win_rate")
