@@ -6,6 +6,7 @@ import json
 import random
 import re
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,15 @@ def without_escapes(text):
     return re.sub(r"[\\{}]", "", text)
 
 
+def leaderboard_of(site):
+    """The site works it out in the background."""
+    for _ in range(600):
+        if page := json.loads(site.send("/api/leaderboard").text)["html"]:
+            return page
+        time.sleep(0.05)
+    pytest.fail("the site has no leaderboard")
+
+
 def ends(estimate):
     return pytest.approx((estimate.value, estimate.low, estimate.high))
 
@@ -164,6 +174,6 @@ def test_every_view_gives_the_same_headline_and_interval(judgebench, tracking_ur
     assert compared.code == 0 and compared.out.count(written) >= 2, compared.err
 
     with running_site(Path("arena.db"), run=job) as site:
-        page = next(page for page in iter(lambda: site.send("/api/board").text, None) if "<table" in page)
+        page = leaderboard_of(site)
     first_cell = re.search(r'"name">bee</th>.*?<b>(.*?)</b>\*?<small>(.*?)</small>', page, re.S)
     assert first_cell.groups() == (number(headline, headline.value), span(headline))

@@ -220,3 +220,17 @@ def test_the_papers_tables_run_on_any_judge(judgebench, data_dir, serve, table, 
 def test_a_list_is_put_before_itself(text, padded):
     listed = find_list(text)
     assert (listed and listed.padded(["x", "y"])) == padded
+
+
+def test_a_grading_mode_is_used_where_a_probe_grades_and_the_verdict_says_where_it_is_not(judgebench, serve):
+    judge = serve(lambda body: "[[A]]" if shown_pair(body) else "[[3]]")
+    rows = [{"id": n, "question": f"Q{n}", "model": m, "answer": f"{m} {n}"} for n in range(5) for m in "ab"]
+    given = ["task=audit", f"answers={write_jsonl('a.jsonl', rows)}", "audit.probes=stability"]
+    run = judgebench(*given, "judge=reference", "judge.scale=1-5", *served("judge_model", judge))
+    assert run.estimate("score_range")["by"]["mode"] == "reference"
+    assert {tuple(row["scale"]) for row in run.rows("probes") if row["kind"] == "grade"} == {(1, 5)}
+    assert any(
+        "Only the stability of grades was measured with the mode reference" in s for s in run.summary["findings"]
+    )
+    marked = judgebench(*given, "judge=factcheck", *served("judge_model", judge))
+    assert any("The mode factcheck itself was not audited" in line for line in marked.summary["findings"])

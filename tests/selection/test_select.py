@@ -282,3 +282,11 @@ def test_judgebenchs_right_answers_serve_as_labels(judgebench, serve, data_dir):
         "task=select", "benchmark=judgebench", "limit=12", *served("judge_model", serve(lambda body: "[[A>B]]"))
     )
     assert [run.estimate("held_out_agreement")[key] for key in ("value", "n")] == [0.5, 12]
+
+
+def test_a_jury_of_judges_that_failed_shows_their_failures(judgebench, serve):
+    for name in ("one", "two"):
+        preset(name, serve(lambda body: verdict(body) if number(body) % 10 else "Hm."))
+    run = judgebench("task=select", "select.judges=[one,two]", "select.examples=0", *pairs())
+    failed = {e["by"]["rater"]: e["failed"] for e in run.summary["estimates"] if e["name"] == "candidate_agreement"}
+    assert failed == {"one": 6, "two": 6, "jury of one, two": 6}
