@@ -15,6 +15,16 @@ os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 _PUBLIC_DATA = Path(folder).resolve() if (folder := os.environ.get("JUDGEBENCH_DATA")) else None
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 @pytest.fixture(scope="session")
 def data_dir():
     if _PUBLIC_DATA is None or not (_PUBLIC_DATA / "mt_bench").is_dir():
