@@ -1,6 +1,7 @@
 """The order of the models, who is tied for best, and the run's headline. Every view takes them from here."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import grouped
@@ -124,3 +125,16 @@ def on_unit_scale(estimate: Estimate, value: float) -> float | None:
         low, high = low - high, high - low
     share = (value - low) / (high - low)
     return 1 - share if unit.direction == "lower" else share
+
+
+_STEP = re.compile(r"(?<![a-z])(?:checkpoint|ckpt|step|iter|epoch)[-_ ]?(\d{1,12})(?!\d)", re.IGNORECASE)
+
+
+def training_steps(models: Collection[str], base: str | None) -> tuple[dict[str, int], str | None]:
+    """Each checkpoint's step, if they make a curve; and the base: the one named, else the only model with no step."""
+    steps = {model: int(found[-1]) for model in sorted(models) if model != base and (found := _STEP.findall(model))}
+    # Two models at one step are two training runs.
+    if len(steps) < 2 or len(set(steps.values())) < len(steps):
+        return {}, None
+    others = [model for model in models if model not in steps and base in (None, model)]
+    return dict(sorted(steps.items(), key=lambda entry: entry[1])), others[0] if len(others) == 1 else None

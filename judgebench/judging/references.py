@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from judgebench.errors import InputError
+from judgebench.generation import GenerationSettings, Player
 from judgebench.judging.cases import Case
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model
-from judgebench.pipeline.players import GenerationSettings, Player
 from judgebench.records import Question
 
 

@@ -1,7 +1,6 @@
 """Every sentence, in every language. A language is a folder of phrase files here."""
 
 from judgebench.messages.catalogue import Phrases, languages, section
-from judgebench.messages.lists import some_of
 from judgebench.messages.notes import (
     Note,
     collected_notes,
@@ -11,6 +10,7 @@ from judgebench.messages.notes import (
     notes_dropped,
     notes_held,
     notes_in,
+    some_of,
     worded,
 )
 

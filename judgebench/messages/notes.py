@@ -1,7 +1,7 @@
 """Notes: what a run dropped, replaced or assumed. They are data, worded where they are shown."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -132,3 +132,10 @@ def notes_held() -> Iterator[None]:
 def notes_dropped() -> AbstractContextManager[None]:
     """For work whose notes have been given already, or would be about nothing real."""
     return _set(_dropping, True)
+
+
+def some_of(names: Iterable[str], shown: int = 8) -> str:
+    """A list that fits in a message."""
+    unique = [name if len(name) <= 60 else f"{name[:57]}..." for name in dict.fromkeys(names)]
+    listed = " ".join(", ".join(unique[:shown]).split())
+    return listed if len(unique) <= shown else worded("and_more", listed=listed, count=len(unique) - shown)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
+from judgebench.generation import Player, columns_to_send
 from judgebench.identity import content_hash, distinct_names
 from judgebench.messages import note, worded
 from judgebench.models.settings import ModelSettings
-from judgebench.pipeline.players import Player, columns_to_send
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import ReleasedAnswers, RunSettings
 from judgebench.pipeline.workload import Workload

@@ -4,20 +4,19 @@ from collections import Counter
 from dataclasses import replace
 
 from judgebench import __version__
-from judgebench.analysis.checkpoints import training_steps
 from judgebench.analysis.figures import FAILURE_RATE
-from judgebench.analysis.ranking import tied_for_best
+from judgebench.analysis.ranking import tied_for_best, training_steps
 from judgebench.data.runs.folder import REPORT
 from judgebench.errors import CallsFailedError
 from judgebench.messages import Note, Phrases, worded
 from judgebench.pipeline.comparability import beside_the_leaderboard
-from judgebench.pipeline.dry_run import print_plan
 from judgebench.pipeline.estimate import for_benchmark
 from judgebench.pipeline.gate import Gate
 from judgebench.pipeline.paper import tables_of_the_paper
 from judgebench.pipeline.run import DryRunOverError, Run
 from judgebench.pipeline.saving import note_older_exports, place_for, save_result
 from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.spending import print_plan
 from judgebench.pipeline.workload import Workload
 from judgebench.records import RunInfo
 from judgebench.report.calibration import calibration_tables

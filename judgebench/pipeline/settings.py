@@ -21,11 +21,11 @@ from pydantic import (
 from judgebench.benchmarks.base import RELEASED, AnyBenchmark
 from judgebench.credentials import bare_config
 from judgebench.data.tables.reading import FileSettings
+from judgebench.generation import GenerationSettings
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
-from judgebench.pipeline.players import GenerationSettings
 from judgebench.report.mlflow.store import DEFAULT_URI
 from judgebench.settings import Language, Settings
 

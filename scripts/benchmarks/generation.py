@@ -21,13 +21,13 @@ from timing import MT_BENCH, print_machine, timed
 
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
+from judgebench.generation import GenerationSettings, Player
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.backends.ollama import OllamaSettings
 from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
 from judgebench.models.serving.process import Server
-from judgebench.pipeline.players import GenerationSettings, Player
 from judgebench.records import Question
 
 Tokens = list[list[int]]

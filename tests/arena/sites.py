@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
 from judgebench.data.labelling.vote_store import VoteStore
+from judgebench.generation import GenerationSettings
 from judgebench.models.interface import Reply
-from judgebench.pipeline.players import GenerationSettings
 from judgebench.tasks.arena.judged_run import JudgedRun
 from judgebench.tasks.arena.server import build_app, listen, web_server
 from judgebench.tasks.arena.settings import ArenaSettings

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from judgebench.analysis.checkpoints import training_steps
+from judgebench.analysis.ranking import training_steps
 from tests.harness import served
 
 

@@ -6,8 +6,8 @@ import pytest
 from mlflow import MlflowClient
 
 from judgebench.report.mlflow import case_table
-from judgebench.report.mlflow.run_names import job_name
 from judgebench.report.mlflow.store import Tracker
+from judgebench.report.mlflow.tracked import job_name
 from tests.harness import prompt_of, served, write_jsonl
 
 HEADLINE = "0_headline/value"

@@ -9,9 +9,8 @@ from pydantic import Field
 
 from judgebench.analysis.raters import Rater
 from judgebench.benchmarks.arena_hard import export, results
-from judgebench.benchmarks.arena_hard.score import SCORE, Game, games_against, scores
+from judgebench.benchmarks.arena_hard.score import LABELS, SCORE, Game, Version, games_against, scores
 from judgebench.benchmarks.arena_hard.style import style_controlled
-from judgebench.benchmarks.arena_hard.versions import LABELS, Version
 from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder, public_files
 from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE

@@ -6,9 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from judgebench.analysis.estimator import grouped
-from judgebench.benchmarks.arena_hard.score import Game, by_model
+from judgebench.benchmarks.arena_hard.score import Game, Version, by_model
 from judgebench.benchmarks.arena_hard.style import style_counts
-from judgebench.benchmarks.arena_hard.versions import Version
 from judgebench.data.judgments.arena_hard_games import LEVELS
 from judgebench.data.questions.question_files import FAILURE_MARKER
 from judgebench.data.runs.fastchat_export import file_names

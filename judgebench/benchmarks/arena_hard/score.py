@@ -1,10 +1,11 @@
 """The score: a weighted mean over games, in which each order counts alone."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from judgebench.analysis.estimator import By, Observation, breakdowns, grouped, question_totals, to_estimate
 from judgebench.analysis.figures import Figure
+from judgebench.data.judgments.arena_hard_games import Labels
 from judgebench.messages import note
 from judgebench.records import Estimate, Judgment, Winner
 from judgebench.stats.means import RATE_SCALE, mean_interval
@@ -70,3 +71,7 @@ def scores(games: Sequence[Game], by: By, seed: int) -> Iterator[Estimate]:
             low, high = (question_totals(game.observed(end) for game in part).mean for end in RATE_SCALE)
             interval, bounds = mean_interval(totals, RATE_SCALE, seed), (low, high) if failed else None
             yield to_estimate(SCORE, {"model": model} | by | breakdown, interval, len(part) - failed, failed, bounds)
+
+
+Version = Literal["v0.1", "v2.0"]
+LABELS: dict[Version, Labels] = {"v0.1": "sole", "v2.0": "last"}

@@ -8,8 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from judgebench.analysis.estimator import By, to_estimate
-from judgebench.benchmarks.arena_hard.score import SCORE, Game, by_model
-from judgebench.benchmarks.arena_hard.versions import Version
+from judgebench.benchmarks.arena_hard.score import SCORE, Game, Version, by_model
 from judgebench.messages import note, some_of
 from judgebench.models.tokens import text_tokens
 from judgebench.records import Answer, Estimate

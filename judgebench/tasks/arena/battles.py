@@ -12,13 +12,13 @@ from typing import Any
 from judgebench.data.labelling.stored_votes import Battle, Choice, player_traits, read_battle, to_json
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
+from judgebench.generation import GenerationSettings
 from judgebench.identity import distinct_names
 from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request
-from judgebench.pipeline.players import GenerationSettings
 from judgebench.records import Answer, Message, Question, Traits
+from judgebench.tasks.arena.guard import RefusedError
 from judgebench.tasks.arena.markup import to_html
-from judgebench.tasks.arena.refusal import RefusedError
 from judgebench.tasks.arena.self_naming import Names
 from judgebench.tasks.arena.streaming import Contender, stream_answer
 

@@ -13,7 +13,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.tasks.arena.refusal import RefusedError
 from judgebench.tasks.arena.settings import ArenaSettings
 
 SHORTEST_TOKEN = 16
@@ -108,3 +107,11 @@ class Guard:
                 raise RefusedError(415, "bad_request")
             if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > self._most_bytes:
                 raise RefusedError(413, "too_long")
+
+
+class RefusedError(Exception):
+    """Only the code reaches the browser, which words it: a free text might hold a model's name."""
+
+    def __init__(self, status: int, code: str) -> None:
+        super().__init__(code)
+        self.status, self.code = status, code

@@ -25,8 +25,8 @@ from judgebench.messages import note, worded
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
+from judgebench.tasks.arena.guard import RefusedError
 from judgebench.tasks.arena.markup import to_html
-from judgebench.tasks.arena.refusal import RefusedError
 
 # Vote stores hold a hash of these fields, so the lists never change.
 _ITEM_FIELDS = ("mode", "question_id", "turn", "model", "opponent", "question_hash", "answers_hash")

@@ -12,8 +12,8 @@ from judgebench.data.labelling.stored_votes import LABEL, to_json
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.messages import worded
+from judgebench.tasks.arena.guard import RefusedError
 from judgebench.tasks.arena.judged_run import JudgedRun
-from judgebench.tasks.arena.refusal import RefusedError
 
 # After this, an item that someone left open goes to the next person, so that it leaves no gap.
 HOLD_SECONDS = 600

@@ -1,12 +1,13 @@
 """Untrusted Markdown as HTML that runs nothing, loads nothing, and keeps the characters that carry meaning."""
 
 import re
+from html import escape, unescape
 from unicodedata import east_asian_width
+from xml.etree.ElementTree import Element
 
+from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
-
-from judgebench.tasks.arena.maths import to_mathml
 
 # Between single dollars, the rule that tells a formula from two prices: no space inside either end, no digit after.
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$(?=\S)([^$\n]*?[^\s\\$])\$(?![0-9A-Za-z_{])", re.S)
@@ -73,3 +74,30 @@ def to_html(text: str) -> str:
                 del token.attrs["href"]
             token.attrs |= {"target": "_blank", "rel": "noopener noreferrer nofollow"}
     return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+_LONGEST = 2000
+# These would hide some of the text, link elsewhere, or expand without end.
+_REFUSED = re.compile(r"(?<!\\)%|\\(?:[hv]?phantom|href|\w*color\w*|def|let|\w*newcommand|\w*newenvironment)")
+_ATTRIBUTES = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness"}
+_ATTRIBUTES |= {"minsize", "maxsize", "movablelimits", "columnalign", "notation"}
+
+
+def to_mathml(latex: str, block: bool) -> str | None:
+    """None for a formula that is better shown as it was written."""
+    if len(latex) > _LONGEST or _REFUSED.search(latex):
+        return None
+    try:
+        return _written(convert_to_element(latex, display="block" if block else "inline"))
+    except Exception:  # the parser's errors have no base class of their own
+        return None
+
+
+def _written(node: Element) -> str:
+    """Not the library's own output, which lets the markup in a \\text through."""
+    if not re.fullmatch(r"m[a-z]+", node.tag):
+        raise ValueError(node.tag)
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attrib.items() if name in _ATTRIBUTES)
+    text = "\u2009" if node.tag == "mspace" else escape(unescape(node.text or ""))
+    tag = "mtext" if node.tag == "mspace" else node.tag
+    return f"<{tag}{attributes}>{text}{''.join(map(_written, node))}</{tag}>"

@@ -11,9 +11,9 @@ from starlette.types import ASGIApp
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
+from judgebench.generation import GenerationSettings
 from judgebench.identity import distinct_names
 from judgebench.messages import worded
-from judgebench.pipeline.players import GenerationSettings
 from judgebench.settings import Language
 from judgebench.tasks.arena.battles import Battles
 from judgebench.tasks.arena.guard import Guard, access_token

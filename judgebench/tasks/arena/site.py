@@ -19,11 +19,10 @@ from judgebench.data.labelling.stored_votes import Battle, Choice
 from judgebench.records import HUMAN
 from judgebench.settings import Language
 from judgebench.tasks.arena.battles import Battles, Event
-from judgebench.tasks.arena.guard import RateLimit
+from judgebench.tasks.arena.guard import RateLimit, RefusedError
 from judgebench.tasks.arena.labelling import Labelling
 from judgebench.tasks.arena.leaderboard import Leaderboard
 from judgebench.tasks.arena.pages import STATIC, preferred_language, render, without_addresses
-from judgebench.tasks.arena.refusal import RefusedError
 from judgebench.tasks.arena.settings import ArenaSettings
 
 _BattleId = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
