@@ -87,6 +87,7 @@ def test_errors_before_a_run_follow_the_language_asked_for_or_the_locale(judgebe
     assert "エラー：" in judgebench("answers=absent.csv").err
 
 
+@pytest.mark.slow
 def test_a_third_language_is_its_phrase_and_prompt_files(tmp_path, serve):
     package = catalogue.FOLDER.parent
     shutil.copytree(package, tmp_path / "judgebench", ignore=shutil.ignore_patterns("__pycache__"))

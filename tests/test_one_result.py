@@ -143,7 +143,7 @@ def test_every_view_gives_the_same_headline_and_interval(judgebench, tracking_ur
     assert headline.low is not None and headline in load_run(job).estimates
 
     job_output = sweep.out.split("model.name=bee", 1)[1].split("\n=== ")[0]
-    first_interval = re.search(r"(\S+) +(\[[^\]]+\])", job_output)
+    first_interval = re.search(r"^bee\b.*?(\S+) +(\[[^\]]+\])", job_output, re.M)
     assert first_interval.groups() == (number(headline, headline.value), span(headline))
     assert span(headline) in text_of(job / "report.html")
     for export in ("tables.tex", "tables.md"):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
+from judgebench.settings import Settings
 
 
 @contextmanager
@@ -37,7 +38,8 @@ def _problem(details: Mapping[str, Any], keys: list[str]) -> str:
 
 
 def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    # Every class of settings is a subclass of the bare base, which stands for a task's options.
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel) and annotation is not Settings:
         for name, field in annotation.model_fields.items():
             yield prefix + name
             yield from _keys(field.annotation, f"{prefix}{name}.")

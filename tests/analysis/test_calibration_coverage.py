@@ -15,6 +15,8 @@ from judgebench.stats.means import RATE_SCALE, QuestionTotals, mean_interval
 from judgebench.stats.prediction_powered import Labelled, corrected_mean
 from tests.harness import pick, read_jsonl, vote
 
+pytestmark = pytest.mark.slow
+
 
 def width(interval):
     return interval.high - interval.low

@@ -41,6 +41,7 @@ def figures(rows, names=None, field=lambda estimate: estimate.value):
 
 @settings(max_examples=3, derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 1000))
+@pytest.mark.slow
 def test_swapping_shuffling_and_renaming_change_no_value(seed):
     rows, rng = league(seed), random.Random(seed)
     swapped = [

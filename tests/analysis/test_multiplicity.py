@@ -30,6 +30,7 @@ def test_holm():
     assert holm([0.028], family=21) == pytest.approx([0.588])
 
 
+@pytest.mark.slow
 def test_seven_equal_models_seldom_have_any_winner():
     rng, declared = np.random.default_rng(0), 0
     for _ in range(500):

@@ -6,8 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPException
 
+import pytest
+
 from judgebench.data.labelling.stored_votes import WINNERS, read_store
 from tests.arena.sites import NAMES, arena_process
+
+pytestmark = pytest.mark.slow
 
 VOTERS, VOTES = 50, int(os.environ.get("ARENA_TEST_VOTES", 200))
 CHOICES = list(WINNERS)

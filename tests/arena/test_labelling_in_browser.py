@@ -9,6 +9,8 @@ from tests.arena.sites import NAMES, judged_run
 from tests.browser import DESKTOP, PHONE, chromium, visit
 from tests.harness import prompt_of, served, write_jsonl
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=30_000)
 
 

@@ -17,6 +17,8 @@ from judgebench.tasks.arena.streaming import Contender
 from tests.arena.sites import NAMES, arena_process, contender, good_and_poor
 from tests.browser import PHONE, chromium, visit
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=30_000)
 
 

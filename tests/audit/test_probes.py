@@ -86,6 +86,7 @@ def failure(run, probe, **by):
 
 
 @pytest.mark.parametrize("language", ["en", "ja"])
+@pytest.mark.slow
 def test_a_fair_judge_is_cleared_by_every_probe(audit, language):
     run = audit(fair, language=language)
     assert Counter(run.summary["run"]["audit"]["own"].values()) == {"clear": 8}
@@ -194,6 +195,7 @@ def test_recorded_verdicts_need_no_model_and_probes_that_lack_input_say_so(judge
 @pytest.mark.parametrize(
     ("table", "cell"), [(2, "100% (80/80)"), (12, "0% (0/80)"), (3, "0% (0/23)"), (4, "50% (10/20)")]
 )
+@pytest.mark.slow
 def test_the_papers_tables_run_on_any_judge(judgebench, data_dir, serve, table, cell):
     judge = serve(lambda body: prompt_of(body) if "other words" in prompt_of(body)[:50] else "[[A]]")
     model = serve(lambda body: f"sample {len(model.requests)}")

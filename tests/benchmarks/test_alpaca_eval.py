@@ -53,6 +53,7 @@ def test_the_recorded_annotations_give_the_leaderboard(alpaca):
     assert re.search(r"NullModel +1 +86.5%", run.out) and "only a guide" not in run.err
 
 
+@pytest.mark.slow
 def test_a_replay_sends_the_official_messages_and_gives_the_figures(alpaca, serve, folder):
     rows, replies = annotations(folder), {}
     for row in (row for row in rows if row["raw_completion"]):

@@ -97,6 +97,7 @@ def test_a_replay_of_recorded_replies(judgebench, serve, v1, official, tmp_path)
         assert again.estimate(SCORE, **by)["value"] == pytest.approx(run.estimate(SCORE, **by)["value"])
 
 
+@pytest.mark.slow
 def test_a_whole_run_sends_the_official_messages_and_meets_the_leaderboard(judgebench, serve, v1, official):
     questions, ours, theirs = questions_of(v1), answers_of(v1, "gpt-4-0613"), answers_of(v1, "gpt-4-0314")
     rows = [row for row in read_rows(v1 / "battles.jsonl", FileSettings()) if row.text("model_b") == "gpt-4-0613"]

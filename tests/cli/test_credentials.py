@@ -39,6 +39,8 @@ def test_a_sweep_over_addresses(judgebench, serve, tracking_uri, name):
     server = echoing(serve)
     url = with_secrets(server.base_url)
     roles = [*served("model", server), *served("judge_model", server, name)]
+    # With a key of its own, Hydra runs the sweep and saves its config.
+    roles.append("hydra.sweep.dir=launched")
     run = judgebench("-m", "question=Why?", *roles, f"model.base_url={url}", f"judge_model.base_url={url},{url}&x=1")
     assert run.code == (0 if name == "answers" else 3), run.err
     assert (server.headers[0]["authorization"], server.paths[0]) == (

@@ -13,6 +13,8 @@ from mlflow import MlflowClient
 
 from tests.harness import prompt_of, served
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

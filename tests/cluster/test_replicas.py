@@ -16,6 +16,8 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message
 
+pytestmark = pytest.mark.slow
+
 REQUESTS = [
     Request(id=n, messages=(Message("user", f"Count to {n}." * n),), sampling=Sampling(max_new_tokens=24))
     for n in range(1, 13)

@@ -14,6 +14,8 @@ from mlflow import MlflowClient
 
 from tests.harness import write_jsonl
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def mlflow_server(tmp_path_factory):

@@ -15,7 +15,7 @@ def write_run(name, judgments, **info):
     folder = RunFolder(Path(name))
     folder.write_judgments(judgments)
     run = {"task": "evaluate", "status": "finished", "judge": "judge", "mode": judgments[0].mode}
-    folder.write_json("summary.json", {"run": run | info})
+    folder.write_json("summary.json", {"run": run | info, "estimates": []})
 
 
 def grades(scores, model="m", wordings=None, **more):

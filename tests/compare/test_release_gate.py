@@ -39,14 +39,15 @@ def testers(judgebench, judge):
 
 def test_new_cases_are_named_and_the_fall_fails_the_gate(testers):
     run = testers("numbered_before", "numbered_after")
-    assert (run.code, run.estimate("difference", opponent="numbered_before")["questions"]) == (1, 40)
+    assert (run.code, run.estimate("difference", of="pass_rate", opponent="numbered_before")["questions"]) == (1, 40)
     assert "10 case(s) are new" in run.out
 
 
 def test_a_changed_passage_is_the_systems_output(testers):
     run = testers("before", "after_changed_passage")
     assert (
-        run.estimate("difference", opponent="before")["questions"] == 40 and "1 case(s) have other passages" in run.out
+        run.estimate("difference", of="pass_rate", opponent="before")["questions"] == 40
+        and "1 case(s) have other passages" in run.out
     )
 
 

@@ -41,6 +41,7 @@ def test_japanese_grades_keep_the_latest_of_a_repeat(released):
     assert mean(j.score for j in judgments if j.model == "jslma-7b-ja-orca-11k-50ep") == 4.1625
 
 
+@pytest.mark.slow
 def test_the_arena_folder_holds_people_a_judge_and_counts(data_dir):
     totals = Counter()
     for j in load_recorded([], [data_dir / "arena"], FileSettings()).judgments:

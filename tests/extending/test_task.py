@@ -37,7 +37,7 @@ def count(judgebench, monkeypatch):
     Path("counting.py").write_text(SOURCE)
     Path("conf/task").mkdir(parents=True)
     Path("conf/task/count.yaml").write_text("# @package _global_\ntask: counting.Count\n")
-    yield lambda *arguments: judgebench("task=count", "question=Is 1.10 over 1.9, or not?", *arguments)
+    yield lambda *arguments: judgebench("task=count", "question='Is 1.10 over 1.9, or not?'", *arguments)
     sys.modules.pop("counting", None)
 
 

@@ -11,6 +11,8 @@ from tests.models.architectures import ARCHITECTURES, FAST, save
 from tests.models.asking import ask, replies
 from tests.models.test_local import generated, local, text_of
 
+pytestmark = pytest.mark.slow
+
 # Under, across and beyond the 32 tokens at which LongRoPE changes.
 PROMPTS = ["Hi", "Hi, a prompt of 27 tokens.", "Something else, which is longer than the others"]
 SYMBOLS = ("1", "2", "10")

@@ -141,6 +141,7 @@ def test_a_batch_too_large_for_the_queue_is_sent_in_smaller_ones(server, model):
 
 
 @pytest.mark.parametrize(("moment", "killed_at"), [("before", "batches"), ("after", "batches"), ("after", "batches/")])
+@pytest.mark.slow
 def test_a_killed_process_never_pays_twice(server, model, tmp_path, moment, killed_at):
     script = "import sys, types; from tests.models.asking import *; "
     script += "replies(served_by(types.SimpleNamespace(base_url=sys.argv[1]), sys.argv[2], batch=True), numbered(3))"

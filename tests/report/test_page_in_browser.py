@@ -9,6 +9,8 @@ from tests.browser import DESKTOP, PHONE, chromium, visit
 from tests.harness import vote
 from tests.report.runs import HOSTILE, contest, finished, graded, hostile, marked
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def browser():

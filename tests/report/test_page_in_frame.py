@@ -1,6 +1,10 @@
+import pytest
+
 from judgebench.report.html.render import render_report
 from tests.browser import chromium, visit
 from tests.report.runs import contest
+
+pytestmark = pytest.mark.slow
 
 # As MLflow's artifact viewer does it.
 FRAME = """html => {

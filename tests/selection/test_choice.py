@@ -21,7 +21,7 @@ def gold_of(questions):
 
 
 def fixed(name, credit, cost=None, tuned=False):
-    scored = Scored(name, RECIPE, np.asarray(credit, dtype=float), cost, tuned)
+    scored = Scored(name, RECIPE, np.asarray(credit, dtype=float), np.zeros(len(credit), bool), cost, tuned)
     return lambda _: scored
 
 
@@ -69,7 +69,7 @@ def test_a_tuned_candidate_must_be_shown_to_be_better(mended, chosen):
 
 def test_a_method_that_only_remembers_its_labels_gains_nothing():
     def remembers(seen):
-        return Scored("remembers", RECIPE, seen * 1.0, None, tuned=True)
+        return Scored("remembers", RECIPE, seen * 1.0, np.zeros(len(seen), bool), None, tuned=True)
 
     choice = choose([fixed("plain", np.arange(100) % 2), remembers], gold_of(100), 0.02, 0)
     assert (choice.chosen.name, choice.held_out.value, choice.field[1].credit.sum()) == ("plain", 0.5, 0)

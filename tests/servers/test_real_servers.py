@@ -17,6 +17,8 @@ from dataclasses import replace
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.records import Grade
 
+pytestmark = pytest.mark.slow
+
 
 class Tiny(JudgeMode):
     kind = "grade"

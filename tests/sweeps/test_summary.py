@@ -45,6 +45,7 @@ def effects(summary):
     return {(e["by"]["factor"], e["by"]["level"]): e for e in summary["estimates"] if e["name"] == "effect"}
 
 
+@pytest.mark.slow
 def test_planted_effects_are_found_and_analyze_gives_the_same(judgebench, command):
     sweep = judgebench(*command("model.name=small,medium,large", "judge_model.name=kind,harsh", "language=en,ja"))
     assert sweep.code == 0, sweep.err
@@ -113,6 +114,7 @@ def test_python_gets_the_summary(command, tracking_uri):
     assert api.load_run(results.summary.folder).estimate("effect") == results.summary.estimate("effect")
 
 
+@pytest.mark.slow
 def test_optuna_maximises_the_headline(judgebench, command):
     options = ["direction=maximize", "n_trials=6", "n_jobs=1", "sampler.seed=1"]
     sweeper = ["hydra/sweeper=optuna", "hydra.sweep.dir=optuna", *(f"hydra.sweeper.{option}" for option in options)]

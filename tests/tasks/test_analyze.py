@@ -12,6 +12,7 @@ def counts(estimate):
     return round(estimate["value"] * estimate["n"]), estimate["n"]
 
 
+@pytest.mark.slow
 def test_the_papers_tables_come_out_exactly(judgebench, data_dir):
     run = judgebench("experiment=paper")
     assert run.code == 0
@@ -38,6 +39,7 @@ def test_the_papers_tables_come_out_exactly(judgebench, data_dir):
     assert agreement[0] > 0.9 > 0.8 > agreement[1]
 
 
+@pytest.mark.slow
 def test_arena_ratings_from_counts(judgebench, data_dir):
     run = judgebench("task=analyze", f"votes={data_dir}/arena/pair_counts_20240814.json")
     ratings = {"chatgpt-4o-latest": 1204.0, "gemini-1.5-pro-exp-0801": 1187.2, "gpt-4o-2024-05-13": 1174.6}
@@ -76,6 +78,7 @@ def test_analysing_a_runs_folder_gives_its_own_figures(judgebench, serve):
     assert judgebench("task=analyze", f"judgments={run.folder}").summary["estimates"] == run.summary["estimates"]
 
 
+@pytest.mark.slow
 def test_a_judges_row_of_table_5_is_logged_beside_its_later_scores(judgebench, data_dir, serve):
     judge = serve(lambda body: "[[A]]" if len(shown_pair(body)[0]) > len(shown_pair(body)[1]) else "[[B]]")
     own = ["benchmark=starter", "limit=2", "judge=pairwise", *served("judge_model", judge)]

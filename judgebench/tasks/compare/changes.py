@@ -20,6 +20,7 @@ from judgebench.stats.means import RATE_SCALE
 from judgebench.tasks.compare.matching import Match
 
 Items = Mapping[ItemKey, Observation]
+Rows = Sequence[Observation]
 Scale = tuple[float, float]
 Verdict = Literal["worse", "cannot_tell", "better"]
 # A question count that only brings the interval's end to zero would settle it half of the time.
@@ -94,17 +95,17 @@ class _Pairing:
 
     def of_verdicts(self) -> Change:
         match, rater = self.match, self.match.after.rater
-        old, new = _aligned(match, self.names, match.before.rater.standings, rater.standings)
-        fields = ("turn", "category") if len({key[1] for key in new}) > 1 else ("category",)
-        plain = self._change(rater.measure, old, new, (*fields, "criterion") if rater.marks else fields, rater.scale)
+        rows = self._rows(match.before.rater.standings, rater.standings)
+        fields = ("turn", "category") if len({row.turn for side in rows for row in side}) > 1 else ("category",)
+        plain = self._change(rater.measure, rows, (*fields, "criterion") if rater.marks else fields, rater.scale)
         if plain is None:
             raise CallsFailedError(worded("no_usable_pair", names=self.names[1]))
         # Under two different rubrics, weighted figures are not the same quantity.
         if match.before.rules != match.after.rules or not (weighted := weighted_by_model(rater.marks)):
             return plain
-        old, new = _aligned(match, self.names, weighted_by_model(match.before.rater.marks), weighted)
-        scale = weighted_scale([*old.values(), *new.values()])
-        if (change := self._change(rater.measure, old, new, fields, scale, variant="weighted")) is None:
+        rows = self._rows(weighted_by_model(match.before.rater.marks), weighted)
+        scale = weighted_scale(row for side in rows for row in side)
+        if (change := self._change(rater.measure, rows, fields, scale, variant="weighted")) is None:
             raise CallsFailedError(worded("no_usable_pair", names=self.names[1]))
         by_criterion = [estimate for estimate in plain.breakdowns if "criterion" in estimate.by]
         return replace(change, breakdowns=[*change.breakdowns, plain.overall, *by_criterion], items=plain.items)
@@ -115,7 +116,7 @@ class _Pairing:
         cases = [
             cases_by_model([mark for mark in side.rater.marks if mark.criterion not in one_sided]) for side in sides
         ]
-        return self._change(CASE_PASS_RATE, *_aligned(self.match, self.names, *cases), ("category",), RATE_SCALE)
+        return self._change(CASE_PASS_RATE, self._rows(*cases), ("category",), RATE_SCALE)
 
     def of_benchmark(self) -> Change | None:
         """Its own figure is no mean of items, so it is the two that the runs stored, if they are on the same terms."""
@@ -151,10 +152,25 @@ class _Pairing:
         own = (answer for answer in self.match.after.answers if answer.model == self.names[1])
         return sum(answer.status == "failed" and answer.question_id in self.match.questions for answer in own)
 
+    def _rows(self, *sides: Mapping[str, Rows]) -> list[Rows]:
+        """The model's observations before and after, on the questions, opponents and criteria that the runs share."""
+        match, shared = self.match, list[Rows]()
+        for position, by_model in enumerate(sides):
+            rows = [row for row in by_model.get(self.names[position], ()) if row.question in match.questions]
+            if match.after.rater.compares:
+                # A vote pairs only with one against the same opponent, which takes the criterion's place in the key.
+                rivals = {pair[position]: pair[1] for pair in match.opponents}
+                rows = [row._replace(criterion=rivals[row.opponent]) for row in rows if row.opponent in rivals]
+            elif one_sided := _one_sided_criteria(match):
+                rows = [row for row in rows if row.criterion not in one_sided]
+            shared.append(rows)
+        return shared
+
     def _change(
-        self, figure: Figure, old: Items, new: Items, fields: Sequence[str], scale: Scale, **variant: str
+        self, figure: Figure, rows: Sequence[Rows], fields: Sequence[str], scale: Scale, **variant: str
     ) -> Change | None:
         """None if no item has a usable verdict in both runs."""
+        old, new = _aligned(*rows, self.names[1])
         by = self._by | {"of": figure.name, **variant}
         estimates = list(_differences(by, old, new, fields, scale, self.estimator))
         if not estimates:
@@ -164,13 +180,14 @@ class _Pairing:
             decide(next(self.estimator.differences(by, filled, widest=scale[1] - scale[0])), self.margin)
             for filled in _extremes(old, new, scale)
         )
-        usable = [key for key in new if old[key].value is not None and new[key].value is not None]
+        usable = {key for key in new if old[key].value is not None and new[key].value is not None}
+        before, after = ([row for row in side if (row.question, row.turn, row.criterion) in usable] for side in rows)
         return Change(
             overall=on_its_scale(estimates[0], scale),
             breakdowns=estimates[1:],
             levels=(
-                self._level(0, figure, [old[key] for key in usable], scale, variant),
-                self._level(1, figure, [new[key] for key in usable], scale, variant),
+                self._level(0, figure, before, scale, variant),
+                self._level(1, figure, after, scale, variant),
             ),
             decision=decision,
             fragile=any((other.verdict, other.failed) != (decision.verdict, decision.failed) for other in extremes),
@@ -214,22 +231,11 @@ def jointly(changes: Sequence[Change], margin: float) -> list[Change]:
     return joint
 
 
-def _aligned(match: Match, names: tuple[str, str], *sides: Mapping[str, Sequence[Observation]]) -> tuple[Items, Items]:
+def _aligned(before: Rows, after: Rows, model: str) -> tuple[Items, Items]:
     """Both runs' items under the same keys. What one run lacks is a failure there, so that it is counted."""
-    aligned = []
-    for position, by_model in enumerate(sides):
-        rows = [row for row in by_model.get(names[position], ()) if row.question in match.questions]
-        if match.after.rater.compares:
-            # A vote pairs only with one against the same opponent, which takes the criterion's place in the key.
-            rivals = {pair[position]: pair[1] for pair in match.opponents}
-            rows = [row._replace(criterion=rivals[row.opponent]) for row in rows if row.opponent in rivals]
-        elif match.after.rater.marks:
-            one_sided = _one_sided_criteria(match)
-            rows = [row for row in rows if row.criterion not in one_sided]
-        aligned.append(per_item(rows))
-    old, new = aligned
+    old, new = per_item(before), per_item(after)
     if not old.keys() & new.keys():
-        raise InputError(worded("no_shared_item", names=names[1]))
+        raise InputError(worded("no_shared_item", names=model))
     lacking = {key: row._replace(value=None) for key, row in (old | new).items()}
     return lacking | old, lacking | new
 

@@ -39,9 +39,9 @@ def findings(
     # In the headline itself, since the pairs that are left can look unchanged.
     if change.fragile:
         lines[0] += " " + say("compare_fragile")
+    lines += _largest_falls([change, *others], say)
     # With one mark for each case, the two figures are one.
     lines += [_verdict(other, say) for other in others if figure(other.overall) != figure(overall)]
-    lines += _largest_falls([change, *others], say)
     if change.unanswered:
         lines.append(say("compare_unanswered", model=change.model, count=change.unanswered))
     if overall.bounds:
