@@ -85,7 +85,7 @@ def test_a_must_pass_criterion_decides_the_overall_figure_and_criteria_stay_plai
 
     run = compare(marks(True), marks(False), "language=ja")
     assert (run.code, run.estimate("difference", opponent="m", variant="weighted")["value"]) == (1, -0.5)
-    assert run.estimate("difference", opponent="m")["value"] == 0
+    assert run.estimate("difference", opponent="m", of="pass_rate")["value"] == 0
     assert run.estimate("difference", opponent="m", criterion="safe")["value"] == -1
     assert "safe is False" in (run.folder / "compare.md").read_text(encoding="utf-8")
 
@@ -140,7 +140,7 @@ def test_text_stays_text_in_markdown_and_xml(compare):
     run = compare(grades([8] * 6, name), grades([7] * 6, name, reply=reply), "compare.margin=1")
     assert (run.code, run.summary["run"]["verdict"]) == (0, "worse")
     page = (run.folder / "compare.md").read_text(encoding="utf-8")
-    assert "| \\<b\\>\\|m� | 8.00 | 7.00 |" in page
+    assert re.search(r"\| \\<b\\>\\\|m� \| 8.00 [^|]+\| 7.00 ", page)
     assert "````text\n7/10\n```\n</system-out>]]>��[31m\n````" in page
     assert "</system-out>]]>��[31m" in ElementTree.parse(run.folder / "junit.xml").findtext(".//system-out")
 

@@ -35,6 +35,6 @@ def test_a_pattern_that_matches_nothing(trained):
 
 
 def test_steps_are_read_only_where_they_make_one_curve():
-    assert training_steps({"a/step_1", "a/step_2", "llama-2"}, None)["base"] == "llama-2"
-    assert training_steps({"a/step_1", "b/step_1", "a/step_2"}, None) == {}
-    assert training_steps({"llama-2", "llama-3", "jupiter5"}, None) == {}
+    assert training_steps({"a/step_1", "a/step_2", "llama-2"}, None)[1] == "llama-2"
+    assert training_steps({"a/step_1", "b/step_1", "a/step_2"}, None) == ({}, None)
+    assert training_steps({"llama-2", "llama-3", "jupiter5"}, None) == ({}, None)

@@ -156,6 +156,7 @@ def test_a_folder_that_cannot_work_is_an_input_error(tiny):
         replies(local(folder), [ask()])
 
 
+@pytest.mark.slow
 def test_smollm2_answers_and_weighs_labels():
     question = "What is the capital of France?"
     requests = [ask(question, max_new_tokens=16), ask(question, 1, symbols=("Rome", "Paris"))]

@@ -44,6 +44,7 @@ def test_an_open_stream_holds_its_share_of_the_budget_and_a_dropped_one_is_charg
     assert 0 < budget.spent <= 12
 
 
+@pytest.mark.slow
 def test_a_local_models_pieces_add_up_to_its_reply_from_several_threads():
     model = build_model(HfSettings(path="HuggingFaceTB/SmolLM2-135M-Instruct"), None)
     with ThreadPoolExecutor(2) as pool:

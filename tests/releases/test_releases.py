@@ -99,6 +99,7 @@ def assert_same_names(release, name, tracking_uri):
 
 
 @pytest.mark.parametrize(("release", "name"), RUNS, ids=named)
+@pytest.mark.slow
 def test_a_released_command_repeats_from_the_released_cache(judgebench, opened, provider, tracking_uri, release, name):
     # An export that is left in place would pass for one that was written again.
     for path in Path("runs", name).rglob("*"):
@@ -148,6 +149,7 @@ def is_part_of_another(release):
 
 
 @pytest.mark.parametrize("release", [each for each in RELEASES if not is_part_of_another(each)], ids=named)
+@pytest.mark.slow
 def test_released_commands_send_the_released_requests(judgebench, opened, provider, release):
     shutil.rmtree("cache")
     for name, released in requests_of(release).items():
@@ -183,6 +185,7 @@ def test_the_first_releases_column_of_failures_is_still_exported(judgebench, ope
 
 @pytest.mark.parametrize("release", RELEASES, ids=named)
 @pytest.mark.parametrize("name", LABELLED)
+@pytest.mark.slow
 def test_a_released_folder_compares_with_a_new_run(judgebench, opened, name):
     again = judgebench(*opened[name])
     compared = judgebench("task=compare", f"compare.before=runs/{name}", f"compare.after={again.folder}")

@@ -11,6 +11,8 @@ from tests.browser import PHONE, chromium, visit
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
 from tests.loopback_server import completion
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -44,7 +46,6 @@ def test_a_flagged_pair_shows_the_verdict_that_disagrees_peoples_choice_and_turn
         assert seen.smallest_target() >= 44 and seen.errors == []
 
 
-@pytest.mark.slow
 def test_a_comparison_leads_with_the_gate_and_lists_every_worse_case_under_a_filter(browser, judgebench, serve):
     def marks(body):
         answer = re.search(r"\n(fine|rude|long) \d+\n", prompt_of(body))[1]

@@ -9,6 +9,8 @@ from judgebench.records import Message
 from tests.models.asking import preset
 from tests.real_servers import need
 
+pytestmark = pytest.mark.slow
+
 SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
 TINY_JUDGE = """
 import json
@@ -16,8 +18,6 @@ from dataclasses import replace
 
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.records import Grade
-
-pytestmark = pytest.mark.slow
 
 
 class Tiny(JudgeMode):
