@@ -11,6 +11,7 @@ from judgebench.messages.notes import (
     notes_held,
     notes_in,
     some_of,
+    unchecked,
     worded,
 )
 
@@ -27,5 +28,6 @@ __all__ = [
     "notes_in",
     "section",
     "some_of",
+    "unchecked",
     "worded",
 ]

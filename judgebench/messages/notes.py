@@ -34,6 +34,8 @@ class Note:
 
     key: str
     values: Mapping[str, object] | None = None
+    # True if something that the user's files ask for goes unchecked, which no gate may pass over.
+    unchecked: bool = False
 
     def text(self, language: str) -> str:
         def worded(value: object) -> object:
@@ -49,10 +51,18 @@ class Note:
 
 def note(key: str, /, **values: object) -> None:
     """Shows a note at once, and keeps it beside the run's figures whatever the log level is."""
-    given, collectors = Note(key, values), _collectors.get()
+    _give(Note(key, values))
+
+
+def unchecked(key: str, /, **values: object) -> None:
+    """A note that something which the user's files ask for will not be checked. Under a gate, the run is refused."""
+    _give(Note(key, values, unchecked=True))
+
+
+def _give(given: Note) -> None:
     if _dropping.get():
         return
-    if not any(given in notes for notes in collectors):
+    if not any(given in notes for notes in _collectors.get()):
         _show(logging.WARNING, given)
     _keep(given)
 

@@ -40,7 +40,7 @@ def usual_section(
         ],
         examples=list(mark_examples(result)),
         files=benchmark_files(result, workload, settings),
-        details=_standing_details(result),
+        details=_standing_details(result) | ({} if differences is None else {"as_published": not differences}),
     )
 
 

@@ -85,6 +85,8 @@ class RunInfo(Setup):
     # Each checkpoint's training step, and the model that they are measured against.
     steps: dict[str, int] = {}
     base: str | None = None
+    # Whether it was made as the benchmark's published figures were. None if there are none of its kind.
+    as_published: bool | None = None
     cascade: CascadeCosts | None = None
     usage: Usage | None = None
     prices: dict[str, dict[str, Any]] = {}

@@ -170,7 +170,7 @@ class _Pairing:
         self, figure: Figure, rows: Sequence[Rows], fields: Sequence[str], scale: Scale, **variant: str
     ) -> Change | None:
         """None if no item has a usable verdict in both runs."""
-        old, new = _aligned(*rows, self.names[1])
+        old, new = _aligned(rows[0], rows[1], self.names[1])
         by = self._by | {"of": figure.name, **variant}
         estimates = list(_differences(by, old, new, fields, scale, self.estimator))
         if not estimates:

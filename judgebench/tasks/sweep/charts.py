@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.figures import EFFECT, SWEEP_RESULT, unit_of
+from judgebench.analysis.figures import EFFECT, SWEEP_RESULT, Figure, unit_of
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
 from judgebench.report.charts.canvas import INK, QUIET, Canvas, series_style
@@ -16,6 +16,12 @@ from judgebench.tasks.sweep.cells import changes_the_player, described
 
 _MOST_ROWS, _MOST_SERIES = 30, 12
 _SET = "set."
+
+
+def _of_headlines(result: RunResult, figure: Figure) -> list[Estimate]:
+    """An older summary does not name them, and holds no other figure."""
+    names = (result.info.model_extra or {}).get("headlines")
+    return [estimate for estimate in result.find(figure) if names is None or estimate.by["of"] in names]
 
 
 def _subtitle(shown: int, total: int, say: Phrases) -> str:
@@ -30,7 +36,7 @@ def _named(estimate: Estimate, keys: Sequence[str]) -> str:
 
 
 def sweep_results(result: RunResult, say: Phrases) -> Chart | None:
-    results = result.find(SWEEP_RESULT)
+    results = _of_headlines(result, SWEEP_RESULT)
     keys = dict.fromkeys(key for e in results for key in e.by if key.startswith(_SET))
     varying = [key for key in keys if len({e.by.get(key) for e in results}) > 1]
     if not varying:
@@ -61,7 +67,7 @@ def sweep_results(result: RunResult, say: Phrases) -> Chart | None:
 
 
 def sweep_effects(result: RunResult, say: Phrases) -> Chart | None:
-    results = result.find(EFFECT)
+    results = _of_headlines(result, EFFECT)
     if not results:
         return None
     shown = results[:_MOST_ROWS]

@@ -43,6 +43,7 @@ def summarise_jobs(
     tables = [*(table for each in rankings for table in pivoted(each, say)), jobs_table(jobs, folder, say)]
     details = {
         "jobs": [{"folder": j.folder.name, "varied": j.varied, "state": j.state, "error": j.error} for j in jobs],
+        "headlines": list(dict.fromkeys(cell.measure.name for cell in leading)),
         "tied_for_best": {s.measure.name: s.tied for each in rankings for s in each.standings if s.tied},
     }
     figures = {own.name: own for job in jobs if job.run for own in job.run.figures}

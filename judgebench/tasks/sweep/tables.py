@@ -8,7 +8,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import Figure, unit_of
 from judgebench.analysis.multiplicity import pairs_of
 from judgebench.data.runs.folder import REPORT
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
 from judgebench.report.numbers import marked_figure, p_text
 from judgebench.report.result import Table
@@ -39,6 +39,9 @@ def pivoted(rankings: Rankings, say: Phrases) -> Iterator[Table]:
     rows = sorted(dict.fromkeys(row for row, _ in cells), key=lambda row: place.get(row, len(order)))
     columns, best = list(dict.fromkeys(column for _, column in cells)), list(_best_cells(rankings))
     heads = down or [say("judge" if rankings.cells[0].about_a_judge else "model")]
+    notes = [say("table_note")]
+    if unlike := [str(job.info.benchmark) for c in rankings.cells for job in c.jobs if job.info.as_published is False]:
+        notes.append(say("not_as_published", benchmarks=some_of(unlike)))
     for start in range(0, len(columns), _MOST_COLUMNS):
         shown = columns[start : start + _MOST_COLUMNS]
         grid = [[cells.get((row, column)) for column in shown] for row in rows]
@@ -46,7 +49,7 @@ def pivoted(rankings: Rankings, say: Phrases) -> Iterator[Table]:
             say("table"),
             [*heads, *(_heading(column, say) for column in shown)],
             [[*row, *(_written(cell, say) for cell in line)] for row, line in zip(rows, grid, strict=True)],
-            [say("table_note")],
+            notes,
             best=frozenset(
                 (row, len(heads) + column)
                 for row, line in enumerate(grid)
