@@ -191,10 +191,10 @@ def test_a_refused_rerun_leaves_a_finished_sweep_as_it_was(judgebench, command):
 
 
 def test_a_job_that_stops_early_has_a_failed_run_under_its_sweep(judgebench, command, tracking_uri):
-    sweep = judgebench(*command("model.name=small,absent", questions=2), "experiment_name=stopped")
+    sweep = judgebench(*command("model.name=small,absent", questions=2), "experiment_name=halted")
     client = MlflowClient(tracking_uri)
     runs = {
-        run.info.run_name: run for run in client.search_runs([client.get_experiment_by_name("stopped").experiment_id])
+        run.info.run_name: run for run in client.search_runs([client.get_experiment_by_name("halted").experiment_id])
     }
     stopped, (parent,) = runs["#1 absent"], (run for run in runs.values() if "summary_of" in run.data.tags)
     assert (stopped.info.status, stopped.data.tags["mlflow.parentRunId"]) == ("FAILED", parent.info.run_id)
