@@ -74,6 +74,11 @@ def grouped_criterion(criterion: str | None) -> str | None:
     return CHECKLIST if criterion and re.fullmatch(rf"{CHECKLIST} \d+", criterion) else criterion
 
 
+def criterion_in_words(mark: Judgment) -> str | None:
+    """A checklist's point goes by its own words, and any other criterion by its name."""
+    return mark.wording or mark.criterion if grouped_criterion(mark.criterion) == CHECKLIST else mark.criterion
+
+
 def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -> Iterator[Estimate]:
     plain, weighted = marks_by_model(marks), weighted_by_model(marks)
     for model, own in grouped(marks, lambda mark: mark.model).items():
@@ -98,9 +103,9 @@ def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -
 def apply_rubric_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
     """Puts people's marks on like terms with the judge's: its rubric's weights, pass marks and checks."""
     rules = {j.criterion: j.rule for j in judgments if j.rule}
-    own = {(j.question_id, j.criterion): j.rule for j in judgments if j.rule and j.rule.origin == "case"}
+    own = {(j.question_id, j.turn, j.criterion): j.rule for j in judgments if j.rule and j.rule.origin == "case"}
     ruled = [
-        _ruled(j, own.get((j.question_id, j.criterion)) or rules.get(j.criterion, _PLAIN))
+        _ruled(j, own.get((j.question_id, j.turn, j.criterion)) or rules.get(j.criterion, _PLAIN))
         if j.is_mark and j.rule is None
         else j
         for j in judgments

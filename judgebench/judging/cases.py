@@ -33,7 +33,7 @@ def as_material(extras: Sequence[Mapping[str, str]]) -> dict[str, str]:
 
 def as_judged(question: Question, answers: Sequence[Answer]) -> Question:
     """For a judge or a labeller: what came with the answer takes the place of the question's column of that kind."""
-    extras = [answer.extras for answer in answers]
+    extras, question = [answer.extras for answer in answers], question.at(answers[0].turn)
     if not any(extras):
         return question
     material = as_material(extras)

@@ -42,5 +42,6 @@ def _variable_text(value: object) -> str:
 
 def _criterion_text(criterion: Criterion) -> RecordText:
     if isinstance(criterion, Check):
-        return record_text("Check", criterion, _CHECK)
+        # A later field counts only where it is set.
+        return record_text("Check", criterion, (*_CHECK, *["exact"] * criterion.exact))
     return record_text("Criterion", criterion, _CRITERION)

@@ -13,7 +13,19 @@ from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request, Sampling
 from judgebench.models.settings import ModelSettings
-from judgebench.records import Answer, Call, Failure, Judgment, Message, Preference, Source, Subject, Traits, Verdict
+from judgebench.records import (
+    Answer,
+    Call,
+    Failure,
+    Judgment,
+    Mark,
+    Message,
+    Preference,
+    Source,
+    Subject,
+    Traits,
+    Verdict,
+)
 
 # A judge's other options, which tell it apart only when they are on.
 _REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factcheck", "options", "scale", "orders"}
@@ -105,6 +117,9 @@ class Judge:
         return informed, list(checks.values())
 
     def _without_a_call(self, case: Case) -> Sequence[Verdict | Failure] | None:
+        if self.mode.kind == "mark" and not case.failed_answer and not case.sides[0][-1].visible_text.strip():
+            # It breaks no rule and states nothing false, and yet it is no answer.
+            return [Mark(False, reason=worded("answer_is_empty"))] * (len(case.criteria) or 1)
         if not case.failed_answer and (decided := self.mode.decide(case)):
             return decided
         obstacle = self._obstacle(case)

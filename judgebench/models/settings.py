@@ -26,6 +26,8 @@ class ModelSettings(Settings):
     hosted: ClassVar[bool] = True
     # The subclass's fields that change no reply, such as a timeout.
     speed_only: ClassVar[tuple[str, ...]] = ()
+    # Whether its answers come with `latency_ms`.
+    measures_latency: ClassVar[bool] = False
 
     backend: str = ""
     label: str | None = None

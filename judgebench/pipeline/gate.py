@@ -1,13 +1,13 @@
-"""Step 5: the release gate's floors and critical cases. What could not be judged never counts as passed."""
+"""Step 5: the release gate. It passes only what it has checked, and says what became of every case."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from judgebench.analysis.estimator import Estimator, Observation
+from judgebench.analysis.account import CaseResult, State, account, tally
+from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, SCORE, Figure
-from judgebench.analysis.marks import by_case, case_observations, case_outcome
 from judgebench.analysis.raters import Rater
 from judgebench.credentials import printable
 from judgebench.data.questions.columns import CATEGORY, ID, USUAL
@@ -15,18 +15,18 @@ from judgebench.data.tables.rows import column_name
 from judgebench.errors import CallsFailedError, GateFailedError, InputError, JudgebenchError
 from judgebench.messages import Phrases, some_of, worded
 from judgebench.pipeline.settings import Critical, GateSettings, RunSettings
-from judgebench.records import Estimate, GateState, Kind, Question
-from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, junit
+from judgebench.records import Estimate, Estimates, GateState, Kind, Question
+from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, case_checks, junit
+from judgebench.report.gate_cases import gate_examples
 from judgebench.report.numbers import figure
-from judgebench.report.result import Measured
+from judgebench.report.result import Example, Measured
 
-State = Literal["failed", "incomplete", "passed"]
 _MOST_CASES_NAMED, _MOST_CASES_LISTED = 20, 10
 
 
 @dataclass(frozen=True)
 class Ruling:
-    state: State
+    state: Literal["failed", "incomplete", "passed"]
     name: str
     sentence: str
 
@@ -45,6 +45,7 @@ class Gate:
     junit: str
     # To end with, once the run is saved.
     error: JudgebenchError | None
+    examples: Sequence[Example] = ()
 
 
 def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate | None:
@@ -53,16 +54,24 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate 
         return None
     own = [j for j in result.judgments if j.rater == result.rater and not j.person]
     rater, say = Rater(own[0].rater, own[0].mode, own), Phrases(result.language)
-    ruled = list(rulings(settings.gate, rater, result.questions, baseline, settings.seed, say))
-    cases = list(case_checks(rater))
+    cases = account(rater.verdicts, result.scope)
+    gated = [case for case in cases if case.model != baseline]
+    ruled = list(rulings(settings.gate, rater, gated, result.estimates, say))
+    checks = case_checks(cases, say)
     if error := gate_error(ruled):
-        unpassed = [case for case in cases if case.problem]
-        for case in unpassed[:_MOST_CASES_LISTED]:
-            error.add_note(printable(f"{case.name}: {'; '.join(case.lines)}"))
+        unpassed = [check for check in checks if check.problem in ("failure", "error")]
+        for check in unpassed[:_MOST_CASES_LISTED]:
+            error.add_note(printable(f"{check.name}: {'; '.join(check.lines)}"))
         if more := unpassed[_MOST_CASES_LISTED:]:
             error.add_note(say("more_cases", count=len(more)))
-    sentences = [ruling.sentence for ruling in sorted(ruled, key=lambda ruling: ruling.state == "passed")]
-    return Gate(gravest(ruling.state for ruling in ruled), sentences, junit([r.check for r in ruled], cases), error)
+    return Gate(
+        gravest(ruling.state for ruling in ruled),
+        [ruling.sentence for ruling in sorted(ruled, key=lambda ruling: ruling.state == "passed")],
+        junit([ruling.check for ruling in ruled], checks),
+        error,
+        # A report on marks leads with its failed cases anyway.
+        gate_examples(gated, result.answers, settings.gate.min_score, say) if error and rater.grades else (),
+    )
 
 
 def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question]) -> None:
@@ -91,6 +100,8 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
     }
     # A case with a point on each row has a line for each value of its rows.
     lines = {question: set(map(plain, (cell or "").split("\n"))) for question, cell in cells.items()}
+    for question in questions:
+        lines[question.id] |= {plain(own.get(name)) for own in question.turn_fields}
     for value in critical.value:
         if not any(plain(value) in own for own in lines.values()):
             there = some_of(filter(None, cells.values())) or worded(
@@ -101,69 +112,78 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
 
 
 def rulings(
-    gate: GateSettings, rater: Rater, questions: Sequence[Question], exempt: str | None, seed: int, say: Phrases
+    gate: GateSettings, rater: Rater, cases: Sequence[CaseResult], estimates: Estimates, say: Phrases
 ) -> Iterator[Ruling]:
-    """Every model but the `exempt` baseline is held to every question, answered or not."""
-    check_gate(gate, rater.judgments[0].kind, rater.scale, questions)
-    cases, estimator = by_case(rater.verdicts), Estimator(seed)
-    for model, own in rater.standings.items():
-        if model == exempt:
-            continue
-        judged = {row.question for row in own}
-        missing = [Observation(question.id, None) for question in questions if question.id not in judged]
+    """A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged."""
+    for model, own in grouped(cases, lambda case: case.model).items():
+        by = {"model": model} | rater.by
         if gate.min_case_pass_rate is not None:
-            outcomes = [*case_observations([mark for mark in rater.marks if mark.model == model]), *missing]
-            found = next(estimator.means(CASE_PASS_RATE, {}, outcomes), None)
-            yield _floor(model, CASE_PASS_RATE, found, gate.min_case_pass_rate, say)
+            rate, lowest = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), tally(own)["passed"] / len(own)
+            yield _floor(CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, own, say)
         if gate.min_score is not None:
-            yield _floor(
-                model,
-                SCORE,
-                next(estimator.means(SCORE, {}, [*own, *missing], scale=rater.scale), None),
-                gate.min_score,
-                say,
-            )
+            score = next(iter(estimates.find(SCORE, **by)), None)
+            lowest = _lowest_score(score, own, rater.scale[0]) if score else rater.scale[0]
+            yield _floor(SCORE, score, lowest, gate.min_score, own, say)
         if gate.critical:
-            ids = critical_ids(gate.critical, questions)
-            passed = {key: case_outcome(cases[model, key]) if (model, key) in cases else None for key in ids}
-            yield _critical(model, passed, say)
+            yield _critical([case for case in own if case.critical], say)
 
 
-def _floor(model: str, measure: Figure, found: Estimate | None, floor: float, say: Phrases) -> Ruling:
-    values = {"model": model, "measure": measure.title(say.language), "floor": measure.written(floor)}
+def _lowest_score(score: Estimate, cases: Sequence[CaseResult], bottom: float) -> float:
+    """With the lowest grade for each turn that has none. A case that was never judged is as long as the longest."""
+    turns = max(len(case.verdicts) for case in cases)
+    unknown = sum(
+        sum(verdict.status == "failed" for verdict in case.verdicts) or (1 if case.verdicts else turns)
+        for case in cases
+        if case.state != "passed"
+    )
+    return (score.value * score.n + bottom * unknown) / (score.n + unknown)
+
+
+def _floor(
+    measure: Figure, estimate: Estimate | None, lowest: float, floor: float, cases: Sequence[CaseResult], say: Phrases
+) -> Ruling:
+    model, counts = cases[0].model, _account_in_words(cases, "passed" if measure is CASE_PASS_RATE else "graded", say)
+    values = {
+        "model": model,
+        "measure": measure.title(say.language),
+        "floor": measure.written(floor),
+        "account": counts,
+    }
     name = f"{model}: {measure.name}"
-    if found is None:
+    if estimate is None:
         return Ruling("incomplete", name, say("floor_unmeasured", **values))
-    lowest = found.bounds[0] if found.bounds else found.value
-    state: State = "failed" if round(found.value, 9) < floor else "incomplete" if round(lowest, 9) < floor else "passed"
-    shown = {"figure": figure(found), "failed": found.failed, "lowest": measure.written(lowest)}
-    return Ruling(state, name, say(f"floor_{state}", **values, **shown))
+    values |= {"figure": figure(estimate), "lowest": measure.written(lowest)}
+    if round(estimate.value, 9) < floor:
+        return Ruling("failed", name, say("floor_failed", **values))
+    if round(lowest, 9) < floor:
+        return Ruling("incomplete", name, say("floor_incomplete", **values))
+    return Ruling("passed", name, say("floor_passed", **values))
 
 
-def _critical(model: str, passed: Mapping[str, bool | None], say: Phrases) -> Ruling:
-    failed, unjudged = ([key for key, outcome in passed.items() if outcome is which] for which in (False, None))
-    state: State = "failed" if failed else "incomplete" if unjudged else "passed"
-    cases = some_of(failed or unjudged, _MOST_CASES_NAMED)
-    return Ruling(state, f"{model}: critical", say(f"critical_{state}", model=model, cases=cases, count=len(passed)))
+def _critical(cases: Sequence[CaseResult], say: Phrases) -> Ruling:
+    name, values = f"{cases[0].model}: critical", {"model": cases[0].model}
+    values["account"] = _account_in_words(cases, "critical", say)
+    if failed := [case.question_id for case in cases if case.state == "failed"]:
+        return Ruling("failed", name, say("critical_failed", cases=some_of(failed, _MOST_CASES_NAMED), **values))
+    if unknown := [case.question_id for case in cases if case.state != "passed"]:
+        return Ruling(
+            "incomplete", name, say("critical_incomplete", cases=some_of(unknown, _MOST_CASES_NAMED), **values)
+        )
+    return Ruling("passed", name, say("critical_passed", count=len(cases), **values))
+
+
+def _account_in_words(cases: Sequence[CaseResult], kind: str, say: Phrases) -> str:
+    counts = tally(cases)
+    rest = [say(f"account_{state}", count=counts[state]) for state in get_args(State)[:-1] if counts[state]]
+    return say("account_comma").join([say(f"account_of_{kind}", count=counts["passed"], total=len(cases)), *rest])
 
 
 def gravest(states: Iterable[GateState]) -> GateState:
-    return min(states, key=list(JUNIT_PROBLEMS).index)
+    return min(states, key=get_args(GateState).index)
 
 
-def gate_error(found: Sequence[Ruling]) -> GateFailedError | CallsFailedError | None:
+def gate_error(ruled: Sequence[Ruling]) -> GateFailedError | CallsFailedError | None:
     for state, error in (("failed", GateFailedError), ("incomplete", CallsFailedError)):
-        if sentences := [ruling.sentence for ruling in found if ruling.state == state]:
+        if sentences := [ruling.sentence for ruling in ruled if ruling.state == state]:
             return error(" ".join(sentences))
     return None
-
-
-def case_checks(rater: Rater) -> Iterator[Check]:
-    """A JUnit test for each case. A grade or a vote has no pass mark, so there only a missing verdict is a problem."""
-    cases = by_case(rater.verdicts)
-    several = len({model for model, _ in cases}) > 1
-    for (model, question), rows in cases.items():
-        lines = [": ".join(filter(None, ["×", j.criterion, j.reason])) for j in rows if j.passed is False]
-        errors = list(dict.fromkeys(j.error for j in rows if j.error))
-        problem = JUNIT_PROBLEMS["failed" if lines else "incomplete" if errors else "passed"]
-        yield Check(f"{model}: {question}" if several else f"{question}", problem, lines + errors, ())

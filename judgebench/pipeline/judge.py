@@ -1,12 +1,16 @@
 """Step 3: answers to judgments."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
+from judgebench.analysis.account import Scope
+from judgebench.analysis.estimator import grouped
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, voted_on
 from judgebench.messages import worded
+from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
 from judgebench.records import Answer, Judgment
@@ -16,7 +20,10 @@ from judgebench.report.result import Evidence
 def judge(run: Run, plan: Plan, answers: Sequence[Answer]) -> Evidence:
     """The judge's verdicts on these answers, with people's labels on them."""
     labels = without_stale_labels(plan.votes.judgments, answers, plan.votes.answers)
-    verdicts = plan.judge.rate(_cases(run, plan, answers, labels), run.caller)
+    absent = list(_absent_answers(plan, answers))
+    # A gate counts what has no answer, and so does a share of the user's own cases. Other figures leave it out.
+    counted = run.settings.gate.is_set or (plan.judge.mode.kind == "mark" and plan.workload.benchmark is None)
+    verdicts = plan.judge.rate(_cases(run, plan, [*answers, *absent] if counted else answers, labels), run.caller)
     return plan.workload.evidence(
         answers,
         judgments=fit_marks(verdicts + labels),
@@ -25,6 +32,43 @@ def judge(run: Run, plan: Plan, answers: Sequence[Answer]) -> Evidence:
         mode=plan.judge.mode.name,
         baseline=plan.against,
         cascade=plan.judge.costs,
+        scope=_scope(run, plan, () if counted else absent),
+    )
+
+
+def _absent_answers(plan: Plan, answers: Sequence[Answer]) -> Iterator[Answer]:
+    """A failed answer for each question, turn and sample that a model's given answers lack."""
+    for model, own in grouped(answers, lambda answer: answer.model).items():
+        there = {(answer.question_id, answer.sample, answer.turn) for answer in own}
+        every_sample = {answer.sample for answer in own}
+        drawn = grouped(own, lambda answer: answer.question_id)
+        for question in plan.questions:
+            of_question = drawn.get(question.id, ())
+            # A run of ours asks a greedy question only once, however many samples the others get.
+            samples = {a.sample for a in of_question} if any(a.sent for a in of_question) else every_sample
+            for sample, (turn, wording) in product(sorted(samples), enumerate(question.turns, 1)):
+                if (question.id, sample, turn) not in there:
+                    yield Answer(
+                        model=model,
+                        question_id=question.id,
+                        turn=turn,
+                        sample=sample,
+                        question=wording,
+                        text=None,
+                        status="failed",
+                        error=worded("answer_absent"),
+                        traits=own[0].traits,
+                    )
+
+
+def _scope(run: Run, plan: Plan, absent: Sequence[Answer]) -> Scope:
+    workload, gate = plan.workload, run.settings.gate
+    asked = {question.id for question in workload.questions}
+    return Scope(
+        critical=critical_ids(gate.critical, workload.questions) if gate.critical else (),
+        left_out=[question.id for question in workload.all_questions if question.id not in asked],
+        cut_short=[question.id for question in workload.questions if question.unasked],
+        unanswered=list(dict.fromkeys(a.question_id for a in absent if a.model != plan.lineup.baseline)),
     )
 
 

@@ -12,7 +12,7 @@ from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import ReleasedAnswers, RunSettings
 from judgebench.pipeline.workload import Workload
-from judgebench.records import Answer, Setup
+from judgebench.records import LATENCY, Answer, Setup
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,7 @@ def build_lineup(
         model.check(requests[0])
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
     extras = {column_name(name): expected for model in live for name, expected in model.extras.items()}
+    extras |= {LATENCY: True} if any(model.measures_latency for model in live) else {}
     extras |= {name: True for answer in given for name in answer.extras}
     return Lineup(
         players,

@@ -10,9 +10,10 @@ from judgebench.data.judgments.recorded import Recorded
 from judgebench.data.questions.question_files import spread_subset
 from judgebench.errors import InputError
 from judgebench.judging.cases import pairings
+from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.panels.panel import Panel
 from judgebench.language import main_language
-from judgebench.messages import Note, note, worded
+from judgebench.messages import Note, note, some_of, unchecked, worded
 from judgebench.pipeline.comparability import live_differences, say_what_differs
 from judgebench.pipeline.gate import check_gate
 from judgebench.pipeline.judges import build_judge, judge_setup, questions_for, try_before_loading
@@ -21,7 +22,7 @@ from judgebench.pipeline.lineup import Lineup, build_lineup
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, load_workload
-from judgebench.records import Question
+from judgebench.records import CHECKLIST, LATENCY, Question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,9 @@ def prepare(run: Run, workload: Workload) -> Plan:
     votes = labels_beside(judge, settings, workload)
     questions = questions_for(judge.prompts, run, workload, lineup.extras)
     check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions)
+    _name_what_goes_unchecked(judge.mode, questions, lineup)
+    if settings.gate.is_set and (causes := [str(each) for each in run.notes if each.unchecked]):
+        raise InputError(worded("gate_cannot_check", causes=" ".join(causes)))
     say_what_differs(differences := live_differences(judge, workload, against), workload)
     try_before_loading(judge, run, lineup.loads_weights)
 
@@ -72,6 +76,16 @@ def prepare(run: Run, workload: Workload) -> Plan:
         votes=votes,
         differences=differences,
     )
+
+
+def _name_what_goes_unchecked(mode: JudgeMode, questions: Sequence[Question], lineup: Lineup) -> None:
+    """`questions` hold only the references that the judge is to see."""
+    if mode.reads_latency and LATENCY not in lineup.extras and not any(q.fields.get(LATENCY) for q in questions):
+        unchecked("latency_unknown", latency=LATENCY)
+    if not mode.marks_points:
+        asking = (question for question in questions if question.fields.get(CHECKLIST) or question.expected)
+        if unseen := [question.id for question in asking if not any(question.references)]:
+            unchecked("points_not_marked", mode=mode.name, ids=some_of(unseen))
 
 
 def prepare_recorded(run: Run, settings: RunSettings) -> tuple[Workload, Recorded]:

@@ -59,7 +59,8 @@ def _standing_details(result: Measured) -> dict[str, object]:
         details["tied_for_best"] = {field[0].name: tied}
     models = {judgment.model for judgment in result.judgments} | {answer.model for answer in result.answers}
     steps, base = training_steps(models, result.baseline)
-    return details | {key: value for key, value in {"steps": steps, "base": base}.items() if value}
+    scope = {key: list(getattr(result.scope, key)) for key in ("left_out", "cut_short", "unanswered")}
+    return details | {key: value for key, value in {"steps": steps, "base": base, **scope}.items() if value}
 
 
 def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gate | None = None) -> RunResult:
@@ -71,7 +72,8 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
     info = _info(run, name, measured, section, gate, failed=failure is not None)
     result = RunResult(**vars(measured), **vars(section), info=info)
     if gate:
-        result = replace(result, opening=gate.sentences, files={**section.files, "junit.xml": gate.junit})
+        files = {**section.files, "junit.xml": gate.junit}
+        result = replace(result, opening=gate.sentences, files=files, examples=[*gate.examples, *section.examples])
     if run.saved:
         run.folder = place_for(result, run.folder)
         note_older_exports(run.folder, run.settings)
@@ -89,6 +91,7 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
     only_if_known = {
         "cascade": measured.cascade,
         "gate": gate and gate.state,
+        "unchecked": [note.text(measured.language) for note in run.notes if note.unchecked],
         "part_of": invocation.sweep,
         "varied": dict(each.split("=", 1) for each in invocation.varied),
     }

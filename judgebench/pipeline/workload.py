@@ -22,6 +22,7 @@ from judgebench.judging.prompts.templates import words_in
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.language import main_language
 from judgebench.messages import note, notes_dropped, some_of, worded
+from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Answer, Question, Setup
 from judgebench.report.exports.workbook.book import MARKED_FILE
@@ -49,7 +50,9 @@ class Workload:
         return self.benchmark.name if self.benchmark else None
 
     def setup(self) -> Setup:
-        content = [(q.id, q.turns, q.category, q.references, q.fields) for q in self.questions]
+        content: list[object] = [(q.id, q.turns, q.category, q.references, q.fields) for q in self.questions]
+        # Only where there are any, so that other runs keep their hash.
+        content += [(q.id, q.turn_fields) for q in self.questions if q.turn_fields]
         return Setup(benchmark=self.benchmark_name, questions_hash=content_hash(content), language=self.language)
 
     def evidence(self, answers: Sequence[Answer], **more: Any) -> Evidence:
@@ -94,7 +97,7 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
 @each_file_read_once()
 def load_workload(settings: RunSettings) -> Workload:
     folder = DataFolder(settings.data_dir)
-    files = settings.files.model_copy(update={"kept": _named_columns(settings)})
+    files = _file_settings(settings)
     given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
     if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
         raise InputError(worded("sheets_need_workbook"))
@@ -102,7 +105,7 @@ def load_workload(settings: RunSettings) -> Workload:
     questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
-    asked = spread_subset(questions, settings.limit, settings.seed)
+    asked = _within_limit(questions, settings)
     turns = settings.max_turns
     workload = Workload(
         questions=[
@@ -122,16 +125,33 @@ def load_workload(settings: RunSettings) -> Workload:
     return workload
 
 
-def _named_columns(settings: RunSettings) -> tuple[str, ...]:
-    """Those that the rubric or the user's template asks for."""
-    judge, names = settings.judge, []
+def _within_limit(questions: Sequence[Question], settings: RunSettings) -> list[Question]:
+    """A gate's critical cases are kept whatever the limit."""
+    kept = {question.id for question in spread_subset(questions, settings.limit, settings.seed)}
+    if settings.gate.critical and len(kept) < len(questions):
+        kept.update(critical_ids(settings.gate.critical, questions))
+    return [question for question in questions if question.id in kept]
+
+
+def _file_settings(settings: RunSettings) -> FileSettings:
+    """With the columns that the rubric, the user's template and the gate ask for."""
+    judge, shown, checked = settings.judge, list[str](), list[str]()
+    reference_only = False
     if judge.rubric and Path(judge.rubric).expanduser().is_file():
         with notes_dropped():
             rubric = load_rubric(judge.rubric, "en", settings.encoding)
-        names += [*(rubric.context or ()), *(getattr(each, "column", None) or "" for each in rubric.criteria)]
+        shown += rubric.context or ()
+        checked += filter(None, (getattr(criterion, "column", None) for criterion in rubric.criteria))
+        reference_only = rubric.expected == "reference"
     if (template := Path(judge.prompts).expanduser()).is_file() and template.suffix not in (".json", ".jsonl"):
-        names += words_in(read_text(template))
-    return tuple(map(column_name, names))
+        shown += words_in(read_text(template))
+    critical = [settings.gate.critical.column] if settings.gate.critical else []
+    asked_for = {
+        "kept": tuple(map(column_name, [*shown, *checked])),
+        "needed": tuple(map(column_name, [*checked, *critical])),
+        "expected_is_reference": reference_only,
+    }
+    return settings.files.model_copy(update=asked_for)
 
 
 def _sheet_to_mark(settings: RunSettings, files: FileSettings, questions: Sequence[Question]) -> CaseBook:

@@ -1,6 +1,6 @@
 """Questions and answers."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from judgebench.records.reasoning import without_thinking
@@ -36,6 +36,18 @@ class Question:
     required_temperature: float | None = None
     # The other columns of a user's file, for the judge's template.
     fields: dict[str, str] = field(default_factory=dict)
+
+    # Where each turn has a row of its own: its cells in the columns that are not the same for all turns.
+    turn_fields: tuple[dict[str, str], ...] = ()
+    # For each turn, what a column of expected results asks for beyond the checklist. It has a point on each line.
+    expected: tuple[str | None, ...] = ()
+
+    def at(self, turn: int) -> "Question":
+        """With this turn's own cells. A blank one keeps the conversation's, unless it is the checklist."""
+        if turn > len(self.turn_fields):
+            return self
+        own = {name: text for name, text in self.turn_fields[turn - 1].items() if text or name == CHECKLIST}
+        return replace(self, fields=self.fields | own)
 
     def reference(self, turn: int) -> str | None:
         return self.references[turn - 1] if turn <= len(self.references) else None

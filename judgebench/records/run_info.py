@@ -87,6 +87,12 @@ class RunInfo(Setup):
     base: str | None = None
     # Whether it was made as the benchmark's published figures were. None if there are none of its kind.
     as_published: bool | None = None
+    # For a later gate: the ids that `limit` left out, that `max_turns` cut short and that lack an answer,
+    # and the notes on what the run's files ask for in vain.
+    left_out: list[str] = []
+    cut_short: list[str] = []
+    unanswered: list[str] = []
+    unchecked: list[str] = []
     cascade: CascadeCosts | None = None
     usage: Usage | None = None
     prices: dict[str, dict[str, Any]] = {}

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
-from judgebench.analysis.marks import apply_rubric_rules, case_observations, grouped_criterion
+from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
+from judgebench.report.gate_cases import outcomes_shown
 from judgebench.report.result import RunResult
 
 
@@ -75,7 +76,8 @@ def markings(result: RunResult) -> list[Marking]:
             named = grouped(models[model], lambda mark: grouped_criterion(mark.criterion))
             rows = [_row(result, rater, name, marks) for name, marks in named.items() if name]
             rows.sort(key=lambda row: (-row.tally.unmet, row.tally.met * bool(row.tally.unmet), -row.tally.unjudged))
-            found.append(Marking(rater, model, Tally.of(case.value for case in case_observations(models[model])), rows))
+            cases = Tally.of(passed for _, passed in outcomes_shown(result, models[model]))
+            found.append(Marking(rater, model, cases, rows))
     return found
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from judgebench.analysis.account import Scope
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.ranking import Ranking, rankings
 from judgebench.data.questions.case_book import CaseBook
@@ -40,6 +41,8 @@ class Example:
     columns: Sequence[Sequence[tuple[str, str]]] = ()
     # What a reader may filter by.
     tags: Sequence[str] = ()
+    # For a case that a gate rests on: each badge's colour, as in a table's `tones`, and its text.
+    badges: Sequence[tuple[str, str]] = ()
 
     @property
     def all_texts(self) -> list[tuple[str, str]]:
@@ -63,6 +66,7 @@ class Evidence:
     # Verdicts on answers that an audit made up, which say nothing about any model.
     probe_judgments: Sequence[Judgment] = ()
     cascade: CascadeCosts | None = None
+    scope: Scope = field(default_factory=Scope)
     # The sheet that export=workbook marks.
     case_book: CaseBook | None = field(default=None, repr=False)
 

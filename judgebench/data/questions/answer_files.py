@@ -23,6 +23,7 @@ def answer_rows(
     by_id = {question.id: question for question in questions}
     for answer in answers:
         question = by_id[answer.question_id]
+        by_turn: dict[str, Sequence[object]] = {"turn_fields": question.turn_fields, "expected": question.expected}
         yield {
             "format_version": FORMAT_VERSION,
             "benchmark": benchmark,
@@ -31,6 +32,7 @@ def answer_rows(
             "reference": question.reference(answer.turn),
             "required_temperature": question.required_temperature,
             "fields": question.fields,
+            **{key: own[answer.turn - 1] for key, own in by_turn.items() if len(own) >= answer.turn},
         }
 
 

@@ -15,10 +15,11 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
-from judgebench.messages import note, some_of, worded
+from judgebench.messages import note, some_of, unchecked, worded
 from judgebench.records import Answer, Question
 
 __all__ = ["EmbeddedQuestions", "answer_rows", "embedded_questions", "read_answers"]
+_ANSWERS_LOST = ("answers_unmatched", "answers_replaced")
 
 
 @dataclass(slots=True)
@@ -78,7 +79,7 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
             answers = [replace(answer, traits=traits) for answer in answers]
         result += answers
     for key, names in notes.items():
-        note(key, count=len(names), names=some_of(names))
+        (unchecked if key in _ANSWERS_LOST else note)(key, count=len(names), names=some_of(names))
     rename = distinct_names((answer.model, answer.traits) for answer in result)
     return [replace(answer, model=rename(answer.model, answer.traits)) for answer in result]
 

@@ -8,6 +8,8 @@ CATEGORY = ("category", "カテゴリ", "カテゴリー")
 MODEL = ("model_id", "model", "モデル")
 
 EXPECTED = "expected"
+# Where a row keeps the expected results that are not in its checklist. No header has this name, for its space.
+UNLISTED = "unlisted points"
 # Testers' headers, by what they stand for. Each counts only where no column has one of the names above.
 USUAL = {
     "question_id": (
@@ -20,6 +22,7 @@ USUAL = {
         *("期待結果", "期待値", "期待する結果", "期待される結果", "期待する回答"),
         *("expected", "expected_result", "expected_output", "expected_answer"),
     ),
+    "turn": ("ターン", "ターン番号", "ターンno", "ターンno.", "turn_no", "turn_no.", "turn_number"),
     "category": ("観点", "テスト観点", "capability"),
     "checklist": ("チェックリスト", "確認項目", "rubrics"),
 }

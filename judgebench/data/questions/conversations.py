@@ -8,7 +8,7 @@ from typing import Any
 
 from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
-from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, USUAL
+from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, UNLISTED, USUAL
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.layouts import case_sheet
 from judgebench.data.questions.layouts.other_tools import PASSAGES, in_our_columns
@@ -46,6 +46,9 @@ class Conversation:
     answers: dict[str | None, dict[int, ExtractedText]] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
     one_turn: bool = False
+    # By turn: the fields of its own row, and the expected results that are in no checklist.
+    turn_fields: dict[int, dict[str, str]] = field(default_factory=dict)
+    expected: dict[int, str] = field(default_factory=dict)
     # The columns that were taken for models only because nothing else explains them.
     guessed_models: tuple[str, ...] = ()
     # FastChat's `choices`, by sample. The first is also in `answers`.
@@ -95,11 +98,23 @@ def missing_column(row: Row, name: str) -> InputError:
     return row.error(worded("column_not_found", name=name, values=some_of(row.headers.values())))
 
 
+def fill_in(first: Conversation, later: Conversation) -> None:
+    """Gives a question what its first row lacked, from a later row of it."""
+    first.asked, first.references = later.asked | first.asked, later.references | first.references
+    first.expected, first.fields = later.expected | first.expected, _filled_from(first.fields, later.fields)
+    first.turn_fields = first.turn_fields | {
+        turn: _filled_from(first.turn_fields.get(turn, {}), own) for turn, own in later.turn_fields.items()
+    }
+
+
+def _filled_from(first: dict[str, str], later: dict[str, str]) -> dict[str, str]:
+    return later | {name: text for name, text in first.items() if text or name not in later}
+
+
 def _continue(first: Conversation, later: Conversation) -> None:
     if later.asked.keys() & first.asked.keys():
         raise later.row.error(worded("turn_given_twice"))
-    first.asked |= later.asked
-    first.references |= later.references
+    fill_in(first, later)
     for model, texts in later.answers.items():
         first.answers.setdefault(model, {}).update(texts)
     for sample, texts in later.samples.items():
@@ -117,7 +132,7 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
         # Beside one question, `answer_1` and `answer_2` are two models and not two turns.
         numbered = {}
     used = {row.column(*names) for names in (ID, QUESTION, REFERENCE, CATEGORY)} | set(numbered)
-    used |= {"turn", "turns", "messages", "required_temperature"}
+    used |= {"turn", "turns", "messages", "required_temperature", UNLISTED}
 
     replies: dict[int, ExtractedText] = {}
     question, answer = _question(conversation), row.get(*ANSWER)
@@ -176,6 +191,12 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
     conversation.fields |= {
         name: as_text(value) or "" for name, value in row.values.items() if name and name not in used
     }
+    if turn is not None:
+        conversation.turn_fields = {turn: conversation.fields}
+    if isinstance(unlisted := row.get(UNLISTED), list):
+        conversation.expected = _filled(by_turn(unlisted, start))
+    elif unlisted:
+        conversation.expected = {max(conversation.asked, default=start): unlisted}
     return conversation
 
 
@@ -212,6 +233,8 @@ def _own_conversation(conversation: Conversation, turn: int) -> Conversation:
     conversation.references = {turn: text} if (text := as_text(values.get("reference"))) else {}
     conversation.answers = {conversation.row.text("model"): {turn: ExtractedText(as_text(values.get("text")))}}
     conversation.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
+    conversation.expected = {turn: text} if (text := as_text(values.get("expected"))) else {}
+    conversation.turn_fields = {turn: own} if isinstance(own := values.get("turn_fields"), dict) else {}
     return conversation
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judgebench.data.questions.answer_files import answer_files
-from judgebench.data.questions.columns import MODEL
-from judgebench.data.questions.conversations import Conversation, read_conversations
+from judgebench.data.questions.columns import EXPECTED, MODEL
+from judgebench.data.questions.conversations import Conversation, fill_in, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.questions.question_files import as_question, unused_ids
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import note, some_of, worded
-from judgebench.records import LATENCY, OUTPUT_COLUMNS, Question
+from judgebench.messages import note, some_of, unchecked, worded
+from judgebench.records import CHECKLIST, LATENCY, OUTPUT_COLUMNS, Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +41,7 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
         raise InputError(worded("answers_to_several_sets", paths=some_of(map(str, paths)), names=names))
 
     own = _answers_own_columns(rows)
-    rows = [
-        replace(conversation, fields={n: text for n, text in conversation.fields.items() if n not in own})
-        for conversation in rows
-    ]
+    rows = [_without(conversation, own) for conversation in rows]
     merged: dict[str, Conversation] = {}
     differing: list[str] = []
     for conversation in rows:
@@ -61,7 +58,8 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
                 index.take(question, conversation)
             differing += _merge(merged, question.id, conversation)
     if differing:
-        note("question_rows_differ", names=some_of(differing))
+        asks = {CHECKLIST, EXPECTED, "reference", *files.needed}
+        (unchecked if asks.intersection(differing) else note)("question_rows_differ", names=some_of(differing))
     questions = [as_question(question_id, conversation) for question_id, conversation in merged.items()]
     return EmbeddedQuestions(questions, next(iter(benchmarks), None))
 
@@ -84,17 +82,29 @@ def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
     return {name for (name, _), texts in seen.items() if len(texts) > 1}
 
 
+def _without(conversation: Conversation, columns: set[str]) -> Conversation:
+    def kept(fields: dict[str, str]) -> dict[str, str]:
+        return {name: text for name, text in fields.items() if name not in columns}
+
+    by_turn = {turn: kept(fields) for turn, fields in conversation.turn_fields.items()}
+    return replace(conversation, fields=kept(conversation.fields), turn_fields=by_turn)
+
+
 def _merge(merged: dict[str, Conversation], question_id: str, conversation: Conversation) -> list[str]:
     """Fills in what the earlier rows of a question lacked, and names the columns in which this one disagrees."""
     first = merged.setdefault(question_id, replace(conversation))
+    # A turn's row is held only against other rows of that turn.
+    pairs = [(first.turn_fields.get(turn, {}), own) for turn, own in conversation.turn_fields.items()]
     differing = [
-        name for name, text in conversation.fields.items() if text and (first.fields.get(name) or text) != text
+        name
+        for earlier, own in pairs or [(first.fields, conversation.fields)]
+        for name, text in own.items()
+        if text and (earlier.get(name) or text) != text
     ]
-    if any(first.references.get(turn, text) != text for turn, text in conversation.references.items()):
-        differing.append("reference")
-    first.asked = conversation.asked | first.asked
-    first.references = conversation.references | first.references
-    first.fields = conversation.fields | {
-        name: text for name, text in first.fields.items() if text or name not in conversation.fields
-    }
+    for name, earlier_texts, texts in (
+        ("reference", first.references, conversation.references),
+        (EXPECTED, first.expected, conversation.expected),
+    ):
+        differing += [name] * any(earlier_texts.get(turn, text) != text for turn, text in texts.items())
+    fill_in(first, conversation)
     return differing

@@ -8,14 +8,14 @@ from itertools import count, zip_longest
 from pathlib import Path
 
 from judgebench.data.questions.columns import CATEGORY, REFERENCE
-from judgebench.data.questions.conversations import Conversation, missing_column, read_conversations
+from judgebench.data.questions.conversations import Conversation, fill_in, missing_column, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.messages import note, some_of, worded
-from judgebench.records import Question
+from judgebench.messages import note, some_of, unchecked, worded
+from judgebench.records import CHECKLIST, LATENCY, REMARKS, Question
 
 FAILURE_MARKER = "$ERROR$"
 
@@ -32,10 +32,9 @@ def read_questions(path: Path, files: FileSettings) -> list[Question]:
         if first := by_id.get(question_id):
             if first.asked.keys() & conversation.asked.keys():
                 raise conversation.row.error(worded("id_taken", id=conversation.id, place=first.row.numbered))
-            asked, references = first.asked | conversation.asked, first.references | conversation.references
-            by_id[question_id] = replace(first, asked=asked, references=references)
+            fill_in(first, conversation)
         else:
-            by_id[question_id] = conversation
+            by_id[question_id] = replace(conversation)
     if any(conversation.answers for conversation in conversations):
         note("only_questions_used", path=path)
     return [as_question(question_id, conversation) for question_id, conversation in by_id.items()]
@@ -61,7 +60,16 @@ def as_question(question_id: str, conversation: Conversation) -> Question:
         references=_references(conversation.references, len(turns), conversation),
         required_temperature=temperature,
         fields=conversation.fields,
+        turn_fields=_turn_fields([conversation.turn_fields.get(turn, {}) for turn in turns]),
+        expected=tuple(map(conversation.expected.get, turns)) if conversation.expected else (),
     )
+
+
+def _turn_fields(rows: Sequence[dict[str, str]]) -> tuple[dict[str, str], ...]:
+    """A checklist is each turn's own even where it repeats. Remarks and latency are no part of a question."""
+    names = dict.fromkeys(name for row in rows for name in row if name not in (*REMARKS, LATENCY))
+    own = [name for name in names if name == CHECKLIST or len({row.get(name, "") for row in rows}) > 1]
+    return tuple({name: row.get(name, "") for name in own} for row in rows) if own and len(rows) > 1 else ()
 
 
 def category_of(row: Row) -> str | None:
@@ -98,7 +106,7 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
     if not updated:
         raise InputError(worded("no_reference_matches", path=path, unmatched=some_of(unmatched)))
     if unmatched:
-        note("references_unmatched", path=path, count=len(unmatched), names=some_of(unmatched))
+        unchecked("references_unmatched", path=path, count=len(unmatched), names=some_of(unmatched))
     if repeated:
         note("references_replaced", path=path, names=some_of(repeated))
     return [updated.get(question.id, question) for question in questions]

@@ -44,6 +44,9 @@ class FileSettings(Settings):
     sheets: tuple[str, ...] = ()
     # Columns that a rubric or a template names. They stay fields even where they are understood as one of ours.
     kept: tuple[str, ...] = ()
+    # Columns that a check or the gate goes by, and whether the rubric takes expected results as references alone.
+    needed: tuple[str, ...] = ()
+    expected_is_reference: bool = False
 
     @field_validator("encoding")
     @classmethod

@@ -48,6 +48,8 @@ class JudgeMode(ABC):
     # Which of examples.yaml suit its prompt, and whether FastChat's prompts ask for what it reads.
     examples: ClassVar[str | None] = None
     reads_fastchat: ClassVar[bool] = False
+    # Whether it marks a case's checklist and expected results.
+    marks_points: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         own = vars(cls)
@@ -83,6 +85,10 @@ class JudgeMode(ABC):
     def split(self, case: Case) -> list[Case]:
         """One for each call."""
         return [case]
+
+    @property
+    def reads_latency(self) -> bool:
+        return False
 
     def calls_judge(self, questions: Sequence[Question]) -> bool:
         return True

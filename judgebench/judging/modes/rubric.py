@@ -1,10 +1,12 @@
 """A mark for each criterion of a rubric."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from judgebench.data.questions.columns import REFERENCE
+from judgebench.data.questions.columns import EXPECTED, REFERENCE, USUAL
+from judgebench.data.questions.turns import list_in
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.judging.cases import PASSAGES, Case
@@ -20,9 +22,24 @@ from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.models.interface import Request
 from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question, Verdict
 
+_DECLINES = re.compile(
+    r"\b(can ?not|can[’']t|could ?n[o’']t|unable to|do(es)? ?n[o’']t) (\w+ )?(tell|say|answer|find|know|have|confirm)"
+    r"|\bno (\w+ )?information\b|\bnot sure\b"
+    r"|[分わ]か(りません|らない|りかね)|(答え|回答|確認|判断)(でき|られ|いたし)(ません|ない|かね)"
+    r"|見つかりません|見当たりません|(情報|記載)[がは](ありません|ございません|ない)",
+    re.IGNORECASE,
+)
+
 
 def _column(question: Question, name: str) -> str:
-    return next(filter(None, map(question.fields.get, PASSAGES if name == "context" else (name,))), "")
+    """Empty too for a list of blanks."""
+    texts = (question.fields.get(each, "") for each in (PASSAGES if name == "context" else (name,)))
+    return next((text for text in texts if not _is_blank(text)), "")
+
+
+def _is_blank(text: str) -> bool:
+    items = list_in(text)
+    return not any(str(item or "").strip() for item in ([text] if items is None else items))
 
 
 class RubricMarks(JudgeMode):
@@ -32,6 +49,7 @@ class RubricMarks(JudgeMode):
     symbols = ("YES", "NO")
     # Only whole JSON is read, wherever the reply stops.
     ending = ""
+    marks_points = True
     rubric: Rubric
 
     def __init__(self, settings: JudgeSettings, language: str) -> None:
@@ -43,6 +61,9 @@ class RubricMarks(JudgeMode):
         )
         self._checks = [each for each in self.rubric.criteria if isinstance(each, Check)]
         self._judged = [each for each in self.rubric.criteria if not isinstance(each, Check)]
+        # Expected results that a check goes by need no judge.
+        checked = {column_name(check.column or "") for check in self._checks}
+        self._checks_expected = not checked.isdisjoint((*REFERENCE, *USUAL[EXPECTED]))
         self._columns = None if self.rubric.context is None else [*map(column_name, self.rubric.context)]
         self._needs = [*map(column_name, self.rubric.needs)]
 
@@ -51,12 +72,14 @@ class RubricMarks(JudgeMode):
         passages = {"context"} if columns & set(PASSAGES) else set()
         if absent := {*(self._columns or ()), *self._needs} - columns - passages:
             raise InputError(worded("rubric_needs_column", absent=some_of(sorted(absent))))
+        references = REFERENCE if any(any(question.references) for question in questions) else ()
         for check in self._checks:
-            if check.column and column_name(check.column) not in (*columns, *REFERENCE):
+            if check.column and column_name(check.column) not in (*columns, *references):
                 raise InputError(worded("check_needs_column", name=check.name, column=check.column))
             if check.check == "python":
                 check.function()
-        bare = [question.id for question in questions if not any(self._criteria(question, len(question.turns)))]
+            check.say_what_it_cannot_check(questions)
+        bare = [question.id for question in questions if not any(any(own) for own in self._by_turn(question))]
         if len(bare) == len(questions):
             raise InputError(worded("rubric_needed", checklist=CHECKLIST))
         if bare:
@@ -67,11 +90,19 @@ class RubricMarks(JudgeMode):
             note("judge_sees_columns", columns=some_of(sorted(shown)))
 
     def calls_judge(self, questions: Sequence[Question]) -> bool:
-        return bool(self._judged) or any(map(own_criteria, questions))
+        return any(judged for question in questions for judged, _ in self._by_turn(question))
+
+    @property
+    def reads_latency(self) -> bool:
+        return any(check.check == "max_latency_ms" for check in self._checks)
+
+    def _by_turn(self, question: Question) -> list[tuple[tuple[Criterion, ...], tuple[Criterion, ...]]]:
+        return [self._criteria(question, turn) for turn in range(1, len(question.turns) + 1)]
 
     def _criteria(self, question: Question, turn: int) -> tuple[tuple[Criterion, ...], tuple[Criterion, ...]]:
-        """The judge's, and the checks. A case's own are about its last answer."""
-        judged = [*self._judged, *(own_criteria(question) if turn == len(question.turns) else ())]
+        """The judge's, and the checks."""
+        own = own_criteria(replace(question, expected=()) if self._checks_expected else question, turn)
+        judged = [*self._judged, *own]
         names = [each.name for each in (*judged, *self._checks)]
         if len(judged) > MAX_CRITERIA or len(set(names)) < len(names):
             raise InputError(worded("too_many_criteria", id=question.id, max_criteria=MAX_CRITERIA))
@@ -101,11 +132,18 @@ class RubricMarks(JudgeMode):
         )
         if "context" in (self._columns or ()) and not set(PASSAGES[1:]).intersection(self._columns or ()):
             shown = replace(shown, fields=shown.fields | {"context": _column(shown, "context")})
+        if (
+            "context" in self._needs
+            and not _column(shown, "context")
+            and _DECLINES.search(case.sides[0][-1].visible_text)
+        ):
+            # Saying so is the right answer where nothing was retrieved, and the judge sees whether it says more.
+            shown = replace(shown, fields=shown.fields | {"context": Phrases(self.language, "prompts")("no_passages")})
         parts = [*(replace(case, question=shown, criteria=group) for group in groups), replace(case, criteria=checks)]
         return [part for part in parts if part.criteria]
 
     def decide(self, case: Case) -> list[Mark | Failure] | None:
-        lacking = [name for name in self._needs if _column(case.question, name).strip() in ("", "[]")]
+        lacking = [name for name in self._needs if not _column(case.question, name)]
         if lacking and not isinstance(case.criteria[0], Check):
             return [Failure(worded("answer_lacks_material", lacking=some_of(lacking)))] * len(case.criteria)
         say = Phrases(self.language, "checks")

@@ -31,13 +31,18 @@ def own_columns(question: Question) -> list[str]:
     return [name for name in (CHECKLIST, *_OWN_SCALE * has_scale) if name in question.fields]
 
 
-def own_criteria(question: Question) -> list[Point]:
-    """Points are named by their place, so that figures can group them."""
+def own_criteria(question: Question, turn: int | None = None) -> list[Point]:
+    """Those of one turn, by default the last. Points are named by their place, so that figures can group them."""
+    last = turn in (None, len(question.turns))
+    turn = turn or len(question.turns)
+    # A checklist that stands beside the whole conversation is about its last answer.
+    has_list = last or any(CHECKLIST in own for own in question.turn_fields)
+    expected = (question.expected[turn - 1 : turn] or [None])[0] or ""
     try:
-        points = enumerate(_points(question.fields.get(CHECKLIST, "").strip()), 1)
-        return [Point(name=f"{CHECKLIST} {n}", description=text, weight=w) for n, (text, w) in points] + _scale(
-            question
-        )
+        points = _points(question.at(turn).fields.get(CHECKLIST, "").strip()) if has_list else []
+        points += [point for point in map(_point, expected.split("\n")) if point[0] and point not in points]
+        named = [Point(name=f"{CHECKLIST} {n}", description=text, weight=w) for n, (text, w) in enumerate(points, 1)]
+        return named + (_scale(question) if last else [])
     except ValidationError:
         raise InputError(worded("point_weight_zero", id=question.id)) from None
     except (ValueError, KeyError, TypeError, AttributeError):

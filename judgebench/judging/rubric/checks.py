@@ -3,21 +3,28 @@
 import inspect
 import json
 import re
-from collections.abc import Callable, Mapping
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
 from typing import Any, Literal, Self
 
+import regex
 from pydantic import Field, model_validator
 
 from judgebench.config.plugins import users_object
 from judgebench.data.questions.columns import REFERENCE
-from judgebench.data.tables.rows import column_name
+from judgebench.data.questions.turns import list_in
+from judgebench.data.tables.rows import BULLET, as_text, column_name
 from judgebench.errors import InputError
 from judgebench.judging.rubric.criterion import Criterion
-from judgebench.messages import Phrases, some_of, worded
+from judgebench.judging.rubric.json_schemas import REGEX_SECONDS, json_problem, schema_validator, unknown_formats
+from judgebench.messages import Phrases, note, some_of, unchecked, worded
 from judgebench.records import LATENCY, Answer, Failure, Mark, Question
 
 _NUMBERS = ("max_length", "max_latency_ms")
-_FENCE = re.compile(r"\A```(?:json)?\s*\n(.*)\n```\Z", re.DOTALL)
+_LISTS = ("contains", "not_contains")
+# Between words, and not within a number such as 1,000.
+_SEPARATOR = re.compile(r"[、;；]|(?<!\d)[,，]|[,，](?!\d)")
 
 
 class Check(Criterion):
@@ -28,6 +35,8 @@ class Check(Criterion):
     # Holds each case's value. Where its cell is blank, the check does not apply.
     column: str | None = None
     json_schema: dict[str, Any] | None = Field(default=None, alias="schema")
+    # Whether texts are compared as written. Otherwise ３０ is 30, as after Unicode's NFKC.
+    exact: bool = False
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -41,11 +50,11 @@ class Check(Criterion):
         if self.value is not None and self.check != "python":
             self._validate(self.value)
         if self.json_schema:
-            _validator(self.json_schema)
+            schema_validator(self.json_schema)
         return self
 
     def _validate(self, value: str | tuple[str, ...]) -> None:
-        if not isinstance(value, str) and self.check not in ("contains", "not_contains"):
+        if not isinstance(value, str) and self.check not in _LISTS:
             raise ValueError(worded("check_takes_no_list"))
         if self.check != "equals" and not (value and all(value)):
             raise ValueError(worded("check_value_empty"))
@@ -53,22 +62,39 @@ class Check(Criterion):
             raise ValueError(worded("check_value_not_a_number", value=str(value)[:40]))
         try:
             if self.check == "regex":
-                re.compile(str(value))
-        except re.error as error:
+                regex.compile(str(value))
+        except regex.error as error:
             raise ValueError(worded("not_a_regex", error=error)) from None
         if self.check == "json":
-            _validator(json.loads(str(value)))
+            schema_validator(json.loads(str(value)))
+
+    def cell(self, question: Question, turn: int) -> str:
+        """Where a turn's own cell is blank, the conversation's limit or ban holds, but not what it asks for."""
+        name = column_name(self.column or "")
+        own = question.turn_fields[turn - 1] if turn <= len(question.turn_fields) else {}
+        fields = question.at(turn).fields | (own if self.check not in ("not_contains", *_NUMBERS) else {})
+        return (fields.get(name, question.reference(turn) if name in REFERENCE else None) or "").strip()
+
+    def say_what_it_cannot_check(self, questions: Sequence[Question]) -> None:
+        if self.column:
+            cells = {(q.id, turn): self.cell(q, turn) for q in questions for turn in range(1, len(q.turns) + 1)}
+            if not any(cells.values()):
+                unchecked("check_column_blank", name=self.name, column=self.column)
+            unclear = [question for (question, _), cell in cells.items() if _may_be_a_list(cell)]
+            if unclear and self.check in _LISTS:
+                # Taken whole, such a cell asks for too much of `contains`, but bans next to nothing.
+                say = unchecked if self.check == "not_contains" else note
+                say("check_cell_ambiguous", name=self.name, column=self.column, ids=some_of(unclear))
+        if self.json_schema and (unknown := unknown_formats(self.json_schema)):
+            unchecked("formats_not_checked", name=self.name, formats=some_of(sorted(unknown)))
 
     def for_case(self, question: Question, turn: int) -> Self | None:
         """With its value in place, and worded. None where it does not apply."""
         value = self.value
         if self.column:
-            name = column_name(self.column)
-            value = question.fields.get(name, question.reference(turn) if name in REFERENCE else None)
-            if not (value and value.strip()):
+            cell = self.cell(question, turn)
+            if not (value := _items(cell) if self.check in _LISTS else cell):
                 return None
-            if self.check in ("contains", "not_contains"):
-                value = tuple(line.strip() for line in value.split("\n") if line.strip())
             try:
                 self._validate(value)
             except ValueError as error:
@@ -82,6 +108,15 @@ class Check(Criterion):
         return users_object(worded("value_of_check", name=self.name), *str(self.value).replace(":", ".").rsplit(".", 1))
 
     def mark(self, answer: Answer, question: Question, say: Phrases) -> Mark | Failure:
+        try:
+            return self._mark(answer, question, say)
+        except TimeoutError:
+            return Failure(worded("pattern_too_slow", name=self.name, seconds=REGEX_SECONDS))
+
+    def _compared(self, text: str) -> str:
+        return text if self.exact else unicodedata.normalize("NFKC", text)
+
+    def _mark(self, answer: Answer, question: Question, say: Phrases) -> Mark | Failure:
         text, value, fields = answer.visible_text, self.value or "", question.fields | answer.extras
         parts = [value] if isinstance(value, str) else value
         match self.check:
@@ -92,14 +127,15 @@ class Check(Criterion):
                     return Failure(worded("no_latency", latency=LATENCY))
                 passed = float(seen) <= float(str(value))
             case "contains" | "not_contains":
-                wrong = [part for part in parts if (part in text) != (self.check == "contains")]
+                compared = self._compared(text)
+                wrong = [part for part in parts if (self._compared(part) in compared) != (self.check == "contains")]
                 passed, seen = not wrong, some_of(wrong)
             case "equals":
-                passed, seen = text.strip() == str(value).strip(), ""
+                passed, seen = self._compared(text).strip() == self._compared(str(value)).strip(), ""
             case "regex":
-                passed, seen = re.search(str(value), text) is not None, ""
+                passed, seen = regex.search(str(value), text, timeout=REGEX_SECONDS) is not None, ""
             case "json":
-                seen = _json_problem(text, self.json_schema or (json.loads(str(value)) if value else {}))
+                seen = json_problem(text, self.json_schema or (json.loads(str(value)) if value else {}))
                 passed = not seen
             case "python":
                 return self._by_function(text, {"question": answer.question, "fields": fields})
@@ -109,10 +145,12 @@ class Check(Criterion):
         function = self.function()
         try:
             wanted = inspect.signature(function).parameters
-            result = function(text, **{name: each for name, each in offered.items() if name in wanted})
+            # The run's own paths must mean the same afterwards.
+            with chdir("."):
+                result = function(text, **{name: each for name, each in offered.items() if name in wanted})
         except AssertionError as error:
             return Mark(False, reason=str(error) or None)
-        except Exception as error:  # the user's code, whose fault is not the answer's
+        except (Exception, SystemExit) as error:  # the user's code, whose fault is not the answer's
             return Failure(worded("check_raised", name=self.name, exception=type(error).__name__, error=error))
         passed, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
         if passed not in (True, False):
@@ -120,30 +158,13 @@ class Check(Criterion):
         return Mark(bool(passed), reason=None if reason is None else str(reason))
 
 
-def _validator(schema: Any) -> Any:
-    import jsonschema
-    from referencing import Registry
-
-    kind = jsonschema.validators.validator_for(schema)
-    try:
-        kind.check_schema(schema)
-    except jsonschema.SchemaError as error:
-        raise ValueError(worded("not_a_schema", message=error.message)) from None
-    # An empty registry, so that a $ref is never fetched.
-    return kind(schema, registry=Registry())
+def _items(cell: str) -> tuple[str, ...]:
+    """Of a list in a cell: JSON's or Python's, or an item on each line, with or without a bullet."""
+    listed = list_in(cell)
+    lines = [BULLET.sub("", line.strip()) for line in cell.split("\n")] if listed is None else map(as_text, listed)
+    return tuple(item for line in lines if (item := (line or "").strip()))
 
 
-def _json_problem(text: str, schema: Any) -> str:
-    from referencing.exceptions import Unresolvable
-
-    def refuse(constant: str) -> None:
-        raise ValueError(worded("constant_not_json", constant=constant))
-
-    try:
-        document = json.loads(_FENCE.sub(r"\1", text.strip()), parse_constant=refuse)
-    except (ValueError, RecursionError) as error:
-        return str(error)
-    try:
-        return next((f"{e.json_path}: {e.message[:200]}" for e in _validator(schema).iter_errors(document)), "")
-    except Unresolvable as error:
-        raise InputError(worded("schema_refers_outside", ref=error.ref)) from None
+def _may_be_a_list(cell: str) -> bool:
+    is_list = "\n" in cell or BULLET.match(cell) or list_in(cell) is not None
+    return not is_list and _SEPARATOR.search(cell) is not None

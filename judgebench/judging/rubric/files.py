@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import yaml
 from pydantic import Field, PlainValidator, ValidationError, field_validator
@@ -36,6 +36,8 @@ class Rubric(Settings):
     context: tuple[str, ...] | None = None
     # An answer is not judged where one of these is blank.
     needs: tuple[str, ...] = ()
+    # What a column of expected results is: points to mark, or only a reference to show.
+    expected: Literal["points", "reference"] = "points"
     criteria: tuple[Annotated[Criterion, PlainValidator(_criterion_or_check)], ...] = Field(
         min_length=1, max_length=MAX_CRITERIA
     )
@@ -146,7 +148,7 @@ _OTHERS: dict[str, tuple[str, ...]] = {
     "scale": ("scale", "尺度"),
     "pass_at": ("pass_at", "合格点"),
 }
-_OTHERS |= {name: (name,) for name in ("check", "value", "column")}
+_OTHERS |= {name: (name,) for name in ("check", "value", "column", "exact")}
 HEADERS = (*_NAME, *_DESCRIPTION)
 
 

@@ -92,3 +92,4 @@ cost_and_agreement_detail: "Numbered from the best. The dashed line is the best 
 cost_axis: "dollars for 1,000 items"
 show_more: "Show more"
 best_key: "The best of each column is in bold."
+only_critical: "Only critical cases"

@@ -92,3 +92,4 @@ cost_and_agreement_detail: "番号は一致率の順。破線は最高値から�
 cost_axis: "1,000 件あたりの費用（ドル）"
 show_more: "さらに表示"
 best_key: "各列の最良値を太字で示します。"
+only_critical: "重要ケースのみ"

@@ -43,6 +43,7 @@ class AppError(Exception):
 
 
 class AppSettings(ModelSettings):
+    measures_latency = True
     speed_only: ClassVar[tuple[str, ...]] = ("concurrency", "timeout", "max_retries", "retry_wait")
     # The keys that stored fingerprints are made of.
     hashed: ClassVar[tuple[str, ...]] = ("backend", "version", *_NOT_FOR_APPS)

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from xml.etree import ElementTree
 
+from judgebench.analysis.account import CaseResult, State
 from judgebench.analysis.estimator import grouped
+from judgebench.messages import Phrases
+from judgebench.report.gate_cases import case_name, reasons_for
 from judgebench.report.result import Example, Section
 from judgebench.report.text.characters import printable
 from judgebench.report.text.markdown import inline, markdown_table
@@ -16,6 +19,7 @@ _MOST_EXAMPLES = 10
 _LONGEST_TEXT = 1000
 # A gate's states from the gravest, each with what it is in JUnit.
 JUNIT_PROBLEMS: dict[str, Any] = {"failed": "failure", "incomplete": "error", "undecided": "skipped", "passed": None}
+_CASE_PROBLEMS: dict[State, Any] = {"failed": "failure", "unjudged": "error", "left_out": "skipped", "passed": None}
 _MOST_IN_JUNIT = 50
 
 
@@ -73,3 +77,12 @@ def _add_suite(root: ElementTree.Element, name: str, group: str, checks: Sequenc
             for example in check.examples[:_MOST_IN_JUNIT]
         )
         ElementTree.SubElement(case, "system-out").text = printable("\n\n".join([said, *cases]))
+
+
+def case_checks(cases: Sequence[CaseResult], say: Phrases) -> list[Check]:
+    """A JUnit test for each case, with the critical ones first."""
+    several = len({case.model for case in cases}) > 1
+    return [
+        Check(case_name(case, several), _CASE_PROBLEMS[case.state], reasons_for(case, say), ())
+        for case in sorted(cases, key=lambda case: not case.critical)
+    ]

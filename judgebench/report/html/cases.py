@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from judgebench.analysis.marks import apply_rubric_rules, by_case, case_outcome, grouped_criterion
+from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.messages import Phrases, section
 from judgebench.records import Answer, Judgment, Material, sample_name
 from judgebench.report.criteria import leading_marker
+from judgebench.report.gate_cases import outcomes_shown
 from judgebench.report.html.templates import script_json
 from judgebench.report.html.verdicts import Verdict, verdicts
 from judgebench.report.material import material_of
@@ -79,8 +80,9 @@ class _Cases:
         self.questions = {question.id: question for question in result.questions}
         marker = leading_marker(result)
         # By model and question, as the case pass rate counts them.
-        cases = by_case(marker.marks if marker else ())
-        self.outcomes = {key: _OUTCOMES[case_outcome(marks)] for key, marks in cases.items()}
+        cases = outcomes_shown(result, marker.marks if marker else ())
+        self.outcomes = {(case.model, case.question_id): _OUTCOMES[passed] for case, passed in cases}
+        self.critical = set(result.scope.critical)
         self.verdicts = cache(self._verdicts)
         self.texts = _Texts()
         self.shown: dict[str, dict[str, Any]] = {}
@@ -95,7 +97,7 @@ class _Cases:
 
     def _interest(self, case: Case, judges: bool) -> int:
         if interest := _INTEREST.get(self.outcome(case) or ""):
-            return interest
+            return interest + len(_INTEREST) * (case.question in self.critical)
         own = self.judgments[case]
         answer = self.answers.get((case.question, case.turn, case.models[0]))
         if any(judgment.status == "failed" for judgment in own) or (answer and answer.status == "failed"):
@@ -134,6 +136,8 @@ class _Cases:
         known, add, judged = self.questions.get(case.question), self.texts.add, self.judgments[case]
         category = known.category if known else next((j.category for j in judged), None)
         self.shown.setdefault(case.question, {"id": case.question, "category": category, "turns": {}})
+        if case.question in self.critical:
+            self.shown[case.question]["critical"] = True
         self.texts.size += len(str(category).encode(errors="replace"))
         for earlier in range(1, case.turn):
             self._turn(case._replace(turn=earlier))

@@ -88,4 +88,5 @@ def _panel(result: RunResult, board: Board, say: Phrases, charts: Mapping[str, C
 
 def _said_elsewhere(result: RunResult) -> dict[str, None]:
     """A task's tables say the same as its lists and mappings, in words."""
-    return {key: None for key, value in result.details.items() if isinstance(value, Mapping | list)}
+    own = [key for key, value in result.details.items() if isinstance(value, Mapping | list)]
+    return dict.fromkeys([*own, "unchecked"])

@@ -9,7 +9,13 @@ from scipy.special import ndtri
 
 from judgebench.analysis.estimator import By, Estimator, Observation
 from judgebench.analysis.figures import CASE_PASS_RATE, Figure, figure_of, on_its_scale
-from judgebench.analysis.marks import cases_by_model, not_below_zero, weighted_by_model, weighted_scale
+from judgebench.analysis.marks import (
+    cases_by_model,
+    grouped_criterion,
+    not_below_zero,
+    weighted_by_model,
+    weighted_scale,
+)
 from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.errors import CallsFailedError, InputError
@@ -253,8 +259,11 @@ def _extremes(old: Items, new: Items, scale: Scale) -> Iterator[list[Observation
 def _differences(
     by: By, old: Items, new: Items, fields: Sequence[str], scale: Scale, estimator: Estimator
 ) -> Iterator[Estimate]:
-    extremes = list(_extremes(old, new, scale))
-    for estimate in estimator.differences(by, paired(new, old), *fields, widest=scale[1] - scale[0]):
+    differences, *extremes = (
+        [row._replace(criterion=grouped_criterion(row.criterion)) for row in rows]
+        for rows in (paired(new, old), *_extremes(old, new, scale))
+    )
+    for estimate in estimator.differences(by, differences, *fields, widest=scale[1] - scale[0]):
         if not estimate.failed:
             yield estimate
             continue

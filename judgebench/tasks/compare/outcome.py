@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import get_args
 
+from judgebench.analysis.account import CaseResult
 from judgebench.analysis.estimator import grouped
 from judgebench.errors import CallsFailedError, GateFailedError
 from judgebench.messages import Phrases, some_of, worded
-from judgebench.pipeline.gate import Gate, Ruling, case_checks, gate_error, gravest
+from judgebench.pipeline.gate import Gate, Ruling, gate_error, gravest
 from judgebench.records import Estimate, GateState
-from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, junit, markdown
+from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, case_checks, junit, markdown
 from judgebench.report.mlflow.metric_keys import GATE
-from judgebench.report.result import Section
+from judgebench.report.result import Example, Section
 from judgebench.tasks.compare import wording
 from judgebench.tasks.compare.changes import Change, Verdict
 from judgebench.tasks.compare.matching import Match
-from judgebench.tasks.compare.regressions import regressions
+from judgebench.tasks.compare.regressions import newly_failing_points, regressions
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class Outcome:
             )
         return None
 
-    def report(self, say: Phrases) -> tuple[Section, Gate]:
+    def report(self, cases: Sequence[CaseResult], behind: Sequence[Example], say: Phrases) -> tuple[Section, Gate]:
+        """`cases` are the later run's, and `behind` shows those that a floor or a critical case rests on."""
         caveats = list(wording.caveats(self.match, {change.overall.by["of"] for change in self.changes}, say))
         checks = [self._check(own, say) for own in self._by_model]
         # Nobody should read that a gate passed above the reason that it did not.
@@ -81,13 +83,13 @@ class Outcome:
         section = Section(
             lead=[*unmet, *(line for check in checks for line in check.lines), *met, *caveats],
             tables=list(wording.tables(self._by_model, say)),
-            examples=[example for check in checks for example in check.examples],
+            examples=[*behind, *(example for check in checks for example in check.examples)],
             details=details,
             tags={"verdict": str(details["verdict"])},
             metrics={f"{GATE}/margin": self.margin} | {f"{GATE}/difference{end}": v for end, v in parts.items()},
         )
         checks = [replace(check, lines=[*check.lines, *caveats]) for check in checks]
-        xml = junit([*checks, *(ruling.check for ruling in self.rulings)], list(case_checks(self.match.after.rater)))
+        xml = junit([*checks, *(ruling.check for ruling in self.rulings)], case_checks(cases, say))
         return replace(section, files={"compare.md": markdown(section)}), Gate(self.state, (), xml, self.error())
 
     def _check(self, own: Sequence[Change], say: Phrases) -> Check:
@@ -97,6 +99,7 @@ class Outcome:
         lines = wording.findings(
             first, others, self.margin, say, incomplete=state == "incomplete", overruled=self.state != "passed"
         )
+        lines[1:1] = newly_failing_points(self.match, own[-1], say)
         return Check(first.model, JUNIT_PROBLEMS[state], lines, list(regressions(self.match, own[-1], say)))
 
     def _details(self) -> dict[str, object]:

@@ -39,7 +39,8 @@ def _contents(side: Side) -> dict[str, _Content]:
         if question := questions.get(key):
             filled = {name: text for name, text in question.fields.items() if text and name not in (*REMARKS, LATENCY)}
             passages = [filled.pop(name, None) for name in OUTPUT_COLUMNS]
-            material = content_hash([[*filter(None, question.references)], filled])
+            by_turn = [{n: text for n, text in own.items() if n not in OUTPUT_COLUMNS} for own in question.turn_fields]
+            material = content_hash([[*filter(None, question.references)], filled, by_turn if any(by_turn) else []])
             contents[key] = _Content(wording or content_hash(question.turns), material, content_hash(passages))
         else:
             contents[key] = _Content(wording)

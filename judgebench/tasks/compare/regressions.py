@@ -1,13 +1,14 @@
 """The cases that got worse, with the judge's reasons."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
 from judgebench.analysis.estimator import Observation, grouped
-from judgebench.analysis.marks import grouped_criterion
+from judgebench.analysis.marks import criterion_in_words, grouped_criterion
 from judgebench.messages import Phrases, note
-from judgebench.records import GRADE_SCALE, Judgment, on_first_samples
+from judgebench.records import CHECKLIST, GRADE_SCALE, Judgment, on_first_samples
 from judgebench.report.numbers import number
 from judgebench.report.result import Example
 from judgebench.tasks.compare.changes import Change
@@ -39,7 +40,8 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
         item, criteria = (turn[0] or "", turn[1]), [row.criterion for row in drops]
         title = say("compare_case", question=turn[0], turn=turn[1])
         if drops:
-            named = match.after.rater.marks and ", ".join(filter(None, criteria))
+            fallen = (criterion_in_words(mark) for mark in new.get(turn, ()) if mark.criterion in criteria)
+            named = match.after.rater.marks and ", ".join(filter(None, fallen))
             title += f": {named or number(change.overall, sizes[turn])}"
         columns = []
         for when, side, name, judged in zip(
@@ -65,6 +67,16 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
         yield from (replace(each, group=group) for each in listed[:shown])
 
 
+def newly_failing_points(match: Match, change: Change, say: Phrases) -> list[str]:
+    """The checklists' points that fell in the most cases, in their own words."""
+    points = (mark for mark in match.after.rater.marks if grouped_criterion(mark.criterion) == CHECKLIST)
+    words = {(m.question_id, m.turn, m.criterion): criterion_in_words(m) for m in points if m.model == change.model}
+    fallen = Counter(words.get((row.question, row.turn, row.criterion)) for row in change.items if (row.value or 0) < 0)
+    del fallen[None]
+    named = [say("compare_point", point=point, count=count) for point, count in fallen.most_common(3)]
+    return [say("compare_points_fell", points=say("comma").join(named))] if named else []
+
+
 def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:
     own = (
         judgment
@@ -83,7 +95,9 @@ def _reason(judgment: Judgment) -> str:
     if judgment.error:
         return judgment.error
     if judgment.is_mark:
-        return " ".join(filter(None, ["○" if judgment.passed else "✕", judgment.criterion, "-", judgment.reason]))
+        return " ".join(
+            filter(None, ["○" if judgment.passed else "✕", criterion_in_words(judgment), "-", judgment.reason])
+        )
     if judgment.opponent:
         return f"A = {judgment.model}, B = {judgment.opponent}\n{judgment.reply or judgment.winner}"
     return f"{judgment.score or 0:g}/{(judgment.scale or GRADE_SCALE)[1]:g}\n{judgment.reply or ''}".rstrip()

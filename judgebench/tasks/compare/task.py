@@ -2,14 +2,17 @@
 
 from pydantic import NonNegativeFloat
 
+from judgebench.analysis.account import Scope, account
 from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import Phrases, worded
-from judgebench.pipeline.gate import Ruling, rulings
+from judgebench.pipeline.gate import Ruling, check_gate, critical_ids, rulings
 from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
+from judgebench.pipeline.settings import GateSettings
 from judgebench.pipeline.task import Task
 from judgebench.records import Estimates, Setup
+from judgebench.report.gate_cases import gate_examples
 from judgebench.report.result import Measured, RunResult
 from judgebench.settings import Settings
 from judgebench.tasks.compare.changes import Change, jointly, measure_changes
@@ -38,12 +41,20 @@ class Compare(Task):
         run.set_language(language := settings.language or after.run.language)
         match, say = match_runs(before, after, options.force), Phrases(language)
         changes = _changes(match, options.margin, Estimator(settings.seed))
-        ruled = list(rulings(settings.gate, after.rater, after.questions, after.baseline, after.info.seed, say))
+        if after.info.unchecked and not options.force:
+            raise InputError(
+                worded("compared_run_unchecked", named=options.after, causes=" ".join(after.info.unchecked))
+            )
+        cases = account(after.rater.verdicts, _scope(match, settings.gate))
+        gated = [case for case in cases if case.model != after.baseline]
+        ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, say))
+        unmet = any(ruling.state != "passed" for ruling in ruled)
+        behind = gate_examples(gated, after.answers, settings.gate.min_score, say) if unmet else []
         if match.overlap.too_thin:
             sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
             ruled.append(Ruling("incomplete", "paired cases", sentence))
         outcome = Outcome(match, changes, options.margin, settings.max_failure_rate, ruled)
-        section, gate = outcome.report(say)
+        section, gate = outcome.report(cases, behind, say)
         result = Measured(
             language=language,
             rater=after.rater.name,
@@ -57,6 +68,21 @@ class Compare(Task):
         if isinstance(gate.error, CallsFailedError):
             run.caller.stopped_by = gate.error
         return publish(run, worded("name_of_comparison", name=after.rater.name), result, section, gate)
+
+
+def _scope(match: Match, gate: GateSettings) -> Scope:
+    """Of the later run. A critical case that only the earlier run has is one that was not judged."""
+    before, after = match.before, match.after
+    removed = set(match.overlap.named.get("removed", ()))
+    known = [*after.questions, *(question for question in before.questions if question.id in removed)]
+    check_gate(gate, after.rater.judgments[0].kind, after.rater.scale, known)
+    critical = critical_ids(gate.critical, known) if gate.critical else []
+    if gate.critical:
+        # Nothing says whether a case that neither run asked is critical.
+        ids = {question.id for question in known}
+        critical += [question for question in after.info.left_out if question not in ids]
+    info = after.info
+    return Scope(critical=critical, left_out=info.left_out, cut_short=info.cut_short, unanswered=info.unanswered)
 
 
 def _changes(match: Match, margin: float, estimator: Estimator) -> list[Change]:

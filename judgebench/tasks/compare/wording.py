@@ -5,7 +5,7 @@ from itertools import product
 
 from judgebench.analysis.figures import CASE_PASS_RATE, MEASURES, unit_of
 from judgebench.messages import Phrases, some_of
-from judgebench.records import Estimate
+from judgebench.records import CHECKLIST, Estimate
 from judgebench.report.numbers import figure, number, p_text, span
 from judgebench.report.result import Table
 from judgebench.tasks.compare.changes import Change
@@ -59,11 +59,17 @@ def findings(
     return lines + [say("rough")] * overall.rough
 
 
+def _part(estimate: Estimate, field: str, say: Phrases) -> str:
+    return say.term(CHECKLIST) if estimate.by[field] == CHECKLIST else str(estimate.by[field])
+
+
 def _largest_falls(changes: Sequence[Change], say: Phrases) -> list[str]:
     for field, change in product(("criterion", "category"), changes):
         parts = sorted((part for part in change.breakdowns if field in part.by), key=lambda part: part.value)
         if len(parts) > 1 and (fallen := [part for part in parts[:3] if part.value < -1e-9]):
-            return [say("compare_fell_most", parts=say("comma").join(f"{p.by[field]} {figure(p)}" for p in fallen))]
+            return [
+                say("compare_fell_most", parts=say("comma").join(f"{_part(p, field, say)} {figure(p)}" for p in fallen))
+            ]
     return []
 
 
@@ -101,7 +107,7 @@ def tables(by_model: Sequence[Sequence[Change]], say: Phrases) -> Iterator[Table
     for own, field in product(by_model, ("criterion", "category", "turn")):
         # By the first figure that can be broken down so.
         change = next((each for each in own if any(field in part.by for part in each.breakdowns)), own[0])
-        parts = [[str(part.by[field]), *_cells(part)] for part in change.breakdowns if field in part.by]
+        parts = [[_part(part, field, say), *_cells(part)] for part in change.breakdowns if field in part.by]
         if len(parts) > 1:
             name = change.model if len(own) == 1 else f"{change.model}: {_measure(change, say)}"
             yield Table(say(f"compare_by_{field}", model=name), ["", *columns], parts, [say("compare_breakdown_note")])

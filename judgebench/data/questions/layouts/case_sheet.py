@@ -1,8 +1,10 @@
 """A tester's sheet of cases: its usual headers, rows that hold only a number, and ids that restart on each sheet."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import groupby
 from typing import Any
 
@@ -11,16 +13,18 @@ from judgebench.data.questions.layouts.points import POINTS, with_points
 from judgebench.data.tables.content import file_note
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.messages import Note, some_of, worded
+from judgebench.messages import Note, some_of, unchecked, worded
 from judgebench.records import CHECKLIST, REMARKS
 
 _ASKING = (*QUESTION, "turns", "messages", "question_1", "turn_1")
+_OTHER_WORDS = re.compile(r"(original_|p)?references?(_.*|\d+)?|(score_)?rubric|inference|difference")
 # The columns beside which a usual header is an ordinary field.
 _RIVALS = {
     "question_id": ID,
     "question": (*_ASKING, "instruction"),
     "answer": (*ANSWER, "choices", "answer_1"),
     EXPECTED: (*REFERENCE, "reference_1"),
+    "turn": ("turn",),
     "category": CATEGORY,
     CHECKLIST: (CHECKLIST,),
 }
@@ -48,7 +52,9 @@ def renamed(row: Row, names: dict[str, str], kept: Collection[str] = ()) -> Row:
 def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
     if "format_version" in rows[0].values:
         return rows
-    cases = [row for _, sheet in groupby(rows, lambda row: row.sheet) for row in _cases([*sheet], files)]
+    by_sheet = [[*sheet] for _, sheet in groupby(rows, lambda row: row.sheet)]
+    _name_unchecked_columns(by_sheet, files)
+    cases = [row for sheet in by_sheet for row in _cases(sheet, files)]
     if not cases:
         raise rows[0].error(worded("question_empty"))
     sheets = defaultdict(set)
@@ -61,6 +67,31 @@ def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
             if row.sheet and (number := row.id(*ID)):
                 row.values[row.column(*ID) or ""] = f"{row.sheet.name}/{number}"
     return cases
+
+
+def _name_unchecked_columns(by_sheet: list[list[Row]], files: FileSettings) -> None:
+    """Columns that say what is expected and would go unused: mistyped, blank, or missing from one sheet."""
+    path, asking = by_sheet[0][0].path, (*USUAL[EXPECTED], CHECKLIST, *USUAL[CHECKLIST])
+    headers = [{name: header for row in rows for name, header in row.headers.items()} for rows in by_sheet]
+    # By our name, where a column has one.
+    present = [{*own, *usual_names(own, files).values()} for own in headers]
+    for rows, own, names in zip(by_sheet, headers, present, strict=True):
+        sheet = rows[0].sheet
+        place = worded("place_of_sheet", path=path, name=sheet.name) if sheet and sheet.one_of_several else path
+        for name in (*files.needed, EXPECTED, CHECKLIST):
+            if name not in names and any(name in others for others in present):
+                unchecked("sheet_lacks_column", place=place, name=name, headers=some_of(own.values()))
+        for name, header in own.items():
+            if name in asking and not any(row.text(name) for row in rows):
+                unchecked("expected_column_blank", place=place, name=header)
+            elif name not in (*asking, *files.kept, *files.needed) and _looks_like_an_expectation(name, asking):
+                unchecked("column_not_understood", place=place, name=header)
+
+
+def _looks_like_an_expectation(name: str, known: Sequence[str]) -> bool:
+    if name.startswith(MARKED) or _OTHER_WORDS.fullmatch(name):
+        return False
+    return bool(re.search("^expect|期待", name) or get_close_matches(name, [*known, "reference"], cutoff=0.8))
 
 
 def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
@@ -81,9 +112,14 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
     if blank and (len(blank) < len(ours) or (rows[0].sheet and rows[0].sheet.one_of_several)):
         file_note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
         ours = [row for row in ours if not _only_a_number(row)]
-    cases = with_points(ours, expected=EXPECTED in names.values(), keep=EXPECTED in files.kept)
+    cases = with_points(
+        ours,
+        expected=EXPECTED in names.values(),
+        keep=EXPECTED in files.kept,
+        reference_only=files.expected_is_reference,
+    )
     if names and cases:
-        _say_how_understood({name: headers[name] for name in headers if name not in marked}, names, cases)
+        _say_how_understood({name: headers[name] for name in headers if name not in marked}, names, cases, files)
     return cases
 
 
@@ -103,15 +139,12 @@ def _only_a_number(row: Row) -> bool:
     return not row.text(*QUESTION) and all(name in labels for name in own)
 
 
-def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: list[Row]) -> None:
+def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: list[Row], files: FileSettings) -> None:
     roles = {"id": ID, "question": QUESTION, "answer": ANSWER, "category": CATEGORY, "model": MODEL, "remark": REMARKS}
-    roles |= {"checklist": (CHECKLIST,), "reference": POINTS}
-    as_points = EXPECTED in names.values() and CHECKLIST not in (*headers, *names.values())
+    roles |= {"checklist": (CHECKLIST,), "reference": POINTS, "turn": ("turn",)}
 
     def role(name: str) -> str:
-        if name == EXPECTED and EXPECTED not in names.values():
-            return "other"
-        if name == EXPECTED and as_points and any(row.text(CHECKLIST) for row in cases):
+        if name in USUAL[EXPECTED] and not files.expected_is_reference:
             return "points"
         return next((key for key, known in roles.items() if name in known), "other")
 

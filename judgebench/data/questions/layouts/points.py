@@ -1,22 +1,34 @@
 """What a sheet expects of a case: a reference, a list of points in one cell, or a point on each row."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MODEL, QUESTION, REFERENCE
+from judgebench.data.questions.columns import (
+    ANSWER,
+    CATEGORY,
+    EXPECTED,
+    ID,
+    MODEL,
+    QUESTION,
+    REFERENCE,
+    UNLISTED,
+    USUAL,
+)
 from judgebench.data.questions.turns import turns_in
 from judgebench.data.tables.content import file_note
-from judgebench.data.tables.rows import BULLET, Row
+from judgebench.data.tables.rows import BULLET, Row, as_text
 from judgebench.messages import some_of
 from judgebench.records import CHECKLIST
 
 POINTS = (CHECKLIST, EXPECTED, *REFERENCE)
+_DITTOS = ("〃", "″", "同上", "ditto")
 
 
-def with_points(rows: list[Row], *, expected: bool, keep: bool) -> list[Row]:
+def with_points(rows: list[Row], *, expected: bool, keep: bool, reference_only: bool) -> list[Row]:
     """A row for each case. With `expected`, that column becomes the reference, and its lists the checklist."""
     cases: list[list[Row]] = []
-    for row in rows:
+    for row in _without_dittos(rows):
         if cases and _continues(cases[-1][0], row):
             cases[-1].append(row)
         else:
@@ -24,16 +36,42 @@ def with_points(rows: list[Row], *, expected: bool, keep: bool) -> list[Row]:
     on_rows = len(cases) < len(rows)
     rows = [_joined(case) if len(case) > 1 else case[0] for case in cases]
     source = EXPECTED if expected else rows[0].column(*POINTS) if on_rows else None
-    if source and not any(CHECKLIST in row.values for row in rows):
+    listed = [False] * len(rows)
+    if source and not any(CHECKLIST in row.values for row in rows) and not (reference_only and source != CHECKLIST):
         lists = [_listed(row, source) for row in rows]
         # Among lists, a plain sentence is a list of one.
         mostly = on_rows or 2 * sum(map(bool, lists)) > sum(bool(row.text(source)) for row in rows)
-        for row, points in zip(rows, lists, strict=True):
-            if points := points or (_one_line(row.text(source)) if mostly else ""):
-                row.values, row.headers = row.values | {CHECKLIST: points}, row.headers | {CHECKLIST: CHECKLIST}
+        lists = [own or (_one_line(row.text(source)) if mostly else "") for row, own in zip(rows, lists, strict=True)]
+        rows = [row.rewritten(**{CHECKLIST: own}) if own else row for row, own in zip(rows, lists, strict=True)]
+        listed = [bool(own) for own in lists]
+    if not reference_only:
+        rows = [_with_unlisted(row, source if taken else None) for row, taken in zip(rows, listed, strict=True)]
     if expected:
         rows = [row.rewritten(*[EXPECTED] * (not keep), reference=row.get(EXPECTED)) for row in rows]
     return rows
+
+
+def _without_dittos(rows: list[Row]) -> Iterator[Row]:
+    """In a sheet, a ditto mark stands for the expected result above it."""
+    above: dict[str, object] = {}
+    for row in rows:
+        if row.sheet and (dittos := [name for name in above if row.text(name) in _DITTOS]):
+            row = row.rewritten(**{name: above[name] for name in dittos})
+        above |= {name: row.values[name] for name in (*POINTS, *USUAL[EXPECTED]) if row.text(name)}
+        yield row
+
+
+def _with_unlisted(row: Row, in_checklist: str | None) -> Row:
+    """Every column of expected results is checked, however its cells are written."""
+    names = [name for name in USUAL[EXPECTED] if row.text(name)]
+    # A column that a rubric names is there under both its own name and ours.
+    cells = {row.text(name): name for name in names if not in_checklist or row.text(name) != row.text(in_checklist)}
+    if not cells:
+        return row
+    first = row.values[next(iter(cells.values()))]
+    if isinstance(first, list) and row.column("turns", "messages"):
+        return row.rewritten(**{UNLISTED: [_one_line(as_text(text)) for text in first]})
+    return row.rewritten(**{UNLISTED: "\n".join(_listed(row, name) or _one_line(text) for text, name in cells.items())})
 
 
 def _continues(first: Row, row: Row) -> bool:

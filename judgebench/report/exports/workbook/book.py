@@ -7,7 +7,7 @@ from copy import copy
 from typing import Any
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.marks import by_case, case_outcome
+from judgebench.analysis.marks import by_case
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation
@@ -18,6 +18,7 @@ from judgebench.report.cautions import cautions
 from judgebench.report.exports.workbook.layout import embolden, fit_rows
 from judgebench.report.exports.workbook.marks import FAILED, PASSED, Entry, entries
 from judgebench.report.findings import headlines
+from judgebench.report.gate_cases import outcomes_shown
 from judgebench.report.result import RunResult
 
 MARKED_FILE = "marked.xlsx"
@@ -118,7 +119,7 @@ def _summary(page: Any, result: RunResult, verdicts: Sequence[Judgment], say: Ph
             if groups:
                 rows += [([], False), ([title, say("cases"), PASSED, FAILED, say("unjudged")], True)]
             for name, marks in groups.items():
-                counts = Counter(map(case_outcome, by_case(marks).values()))
+                counts = Counter(passed for _, passed in outcomes_shown(result, marks))
                 rows.append(([name, counts.total(), counts[True], counts[False], counts[None]], False))
     rows += [([], False), ([say("notes")], True), *(([text], False) for text in [say("key"), *result.notes])]
     for number, (values, is_header) in enumerate(rows, 1):

@@ -42,7 +42,9 @@ function matching(questions) {
     // Earlier turns stay, since a follow-up makes no sense without them.
     return { ...question, turns: turns.slice(0, turns.findLastIndex((turn) => turn.cases.length) + 1) };
   };
-  const inCategory = questions.filter((question) => !category || question.category === category);
+  const inCategory = questions.filter((question) => !category || question.category === category)
+    .filter((question) => question.critical || !control("critical").checked)
+    .toSorted((one, other) => Boolean(other.critical) - Boolean(one.critical));
   const found = inCategory.map(narrowed).filter((question) => question.turns.length);
   const byOutcome = (outcome) => found.filter((question) => worstOutcome(casesOf(question)) === outcome);
   return [...OUTCOMES, undefined].flatMap(byOutcome);
@@ -68,6 +70,7 @@ function offerFilters(questions) {
   offer("criterion", distinct([...verdicts.map((verdict) => verdict.mark.group), ...counted("criterion")]), groupName);
   offer("rater", distinct(verdicts.map(raterOf)));
   offer("verdict", KINDS.filter((kind) => kinds.has(kind)), say);
+  control("critical").parentElement.hidden = !questions.some((question) => question.critical);
   control("disagrees").parentElement.hidden = !verdicts.some((verdict) => verdict.disagrees);
 }
 
@@ -110,7 +113,7 @@ function startBrowser() {
         control(name).value = control(name).parentElement.hidden ? "" : count.dataset[name] ?? "";
       }
       control("search").value = "";
-      control("disagrees").checked = false;
+      control("disagrees").checked = control("critical").checked = false;
       refilter();
     });
   }

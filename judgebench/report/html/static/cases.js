@@ -171,7 +171,7 @@ function drawQuestion(question, open) {
   const outcome = worstOutcome(cases);
   const [errors, disagrees] = flagsOf(cases);
   const summary = [
-    element("b", "", id), outcome && chip(outcome, say(`case_${outcome}`)), outcome !== "unjudged" && errors, disagrees,
+    element("b", "", id), question.critical && chip("critical", say("critical")), outcome && chip(outcome, say(`case_${outcome}`)), outcome !== "unjudged" && errors, disagrees,
     category && chip("", category), element("span", "wording-start", turns[0].text.slice(0, 200)), drawUnmet(cases),
   ];
   const numbered = turns.some((turn) => turn.number !== "1");
