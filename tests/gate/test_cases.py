@@ -160,8 +160,8 @@ def test_declining_with_no_passages_can_be_faithful(marked, judge, answer):
 
 def test_a_pattern_that_would_run_for_ever_leaves_its_case_unjudged(marked, monkeypatch):
     monkeypatch.setattr(checks, "REGEX_SECONDS", 0.05)
-    write_jsonl("a.jsonl", [{"question": "Q", "answer": answer} for answer in ("a" * 60 + "!", "aa.")])
-    Path("r.json").write_text(json.dumps([{"name": "shape", "check": "regex", "value": r"^(a|aa|\w)+\.$"}]))
+    write_jsonl("a.jsonl", [{"question": "Q", "answer": answer} for answer in ("a" * 60 + "!.", "aa.")])
+    Path("r.json").write_text(json.dumps([{"name": "shape", "check": "regex", "value": r"^(a|aa)+\.$"}]))
     run = marked("answers=a.jsonl", "judge.rubric=r.json", ALL)
     assert (run.code, outcomes(run)) == (3, {"1": "error", "2": "passed"})
     write_jsonl("a.jsonl", [{"question": "Q", "answer": "This is one long sentence that has no full stop at its end!"}])
