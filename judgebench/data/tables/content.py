@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from judgebench.data.tables.rows import MAX_FILE_BYTES
 from judgebench.errors import InputError
-from judgebench.messages import note, worded
+from judgebench.messages import note, unchecked, worded
 
 T = TypeVar("T")
 # The limits are on input. Whatever a run wrote must read back.
@@ -23,6 +23,9 @@ def each_file_read_once() -> Iterator[None]:
     before = _kept.set({} if outer is None else outer)
     try:
         yield
+        if outer is None:
+            for action in once("last", list[Callable[[], None]]):
+                action()
     finally:
         _kept.reset(before)
 
@@ -41,6 +44,18 @@ def once(key: Hashable, make: Callable[[], T]) -> T:
 def file_note(key: str, /, **values: object) -> None:
     """A note that is not repeated where one file has two roles, such as questions and answers."""
     once(("note", key, repr(values)), lambda: note(key, **values))
+
+
+def file_unchecked(key: str, /, **values: object) -> None:
+    once(("unchecked", key, repr(values)), lambda: unchecked(key, **values))
+
+
+def when_all_are_read(action: Callable[[], None]) -> None:
+    """At the end of `each_file_read_once`, or now if there is none."""
+    if _kept.get() is None:
+        action()
+    else:
+        once("last", list[Callable[[], None]]).append(action)
 
 
 def file_content(path: Path) -> bytes:

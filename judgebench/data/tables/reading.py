@@ -13,9 +13,18 @@ from pydantic import field_validator
 from pydantic_core import from_json
 
 from judgebench.data.tables import sheets
-from judgebench.data.tables.content import OUR_ROW, file_content, file_note, file_size, once
+from judgebench.data.tables.content import (
+    OUR_ROW,
+    file_content,
+    file_note,
+    file_size,
+    file_unchecked,
+    once,
+    when_all_are_read,
+)
 from judgebench.data.tables.parquet import parquet_records
 from judgebench.data.tables.rows import MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
+from judgebench.data.tables.sheet_choice import chosen_pages
 from judgebench.data.tables.unread_formats import refuse_unread_format
 from judgebench.data.tables.workbooks import workbook_pages
 from judgebench.errors import InputError
@@ -96,14 +105,25 @@ def read_rows(
             rows.append(row)
     if not rows:
         raise InputError(worded("no_rows", path=path))
-    present = {name for headers in layouts.values() for name in headers}
+    _note_absent_columns(path, files, expected, {name for headers in layouts.values() for name in headers})
+    return rows
+
+
+def _note_absent_columns(path: Path, files: FileSettings, expected: Collection[str], present: set[str]) -> None:
     if present.intersection(map(column_name, files.answer_columns)):
         present.add("answer")
-    absent = [theirs for ours, theirs in files.columns.items() if ours in expected and ours not in present]
+    absent = {ours: theirs for ours, theirs in files.columns.items() if ours in expected and ours not in present}
+    found = once("columns found", set[str])
+    found.update(present)
+
+    def say() -> None:
+        # One `columns` serves all of a run's files, and a column need be in only one of them.
+        give = file_unchecked if absent.keys() - found else file_note
+        give("named_column_absent", path=path, names=", ".join(absent.values()))
+
     # A run's own files and labelling sheets have no need of the user's names.
     if absent and not present & {"format_version", "item"}:
-        file_note("named_column_absent", path=path, names=", ".join(absent))
-    return rows
+        when_all_are_read(say)
 
 
 def rows_if_json(path: Path) -> list[Row]:
@@ -114,16 +134,22 @@ def rows_if_json(path: Path) -> list[Row]:
 def _records(
     path: Path, files: FileSettings, expected: Collection[str], essential: Sequence[Collection[str]]
 ) -> tuple[str, _Records]:
+    asking = essential[0] if essential else ()
     match path.suffix.lower():
         case suffix if suffix in JSON_SUFFIXES:
             return once(("records", path), lambda: _json_table(path))
         case ".csv" | ".tsv":
-            return "row", sheets.records(path, sheets.Page("", delimited_grid(path, files, expected)), expected)
+            page = sheets.Page("", delimited_grid(path, files, expected))
+            return "row", sheets.records(path, page, expected, asking, files.kept)
         case ".xlsx":
             named = files.sheets if essential else ()
-            visible = once(("pages", path), lambda: workbook_pages(path, file_content(path)))
-            pages = sheets.chosen_pages(path, visible, expected, named, essential)
-            rows = (row for page in pages for row in sheets.records(path, page, expected, len(pages) > 1))
+            every = once(("pages", path), lambda: workbook_pages(path, file_content(path)))
+            pages = chosen_pages(path, every, expected, named, essential)
+            rows = (
+                row
+                for page in pages
+                for row in sheets.records(path, page, expected, asking, files.kept, len(pages) > 1)
+            )
             return "row", _within_limit(path, rows)
         case ".parquet":
             records = once(("records", path), lambda: parquet_records(path, file_content(path)))

@@ -71,7 +71,7 @@ class Heading(NamedTuple):
 
 @dataclass(slots=True)
 class Row:
-    """A sheet's values are all text, and a blank cell is "". JSON and Parquet values keep their types."""
+    """A sheet's values are text, with "" for a blank and None for an error. JSON and Parquet keep their types."""
 
     path: Path
     unit: str

@@ -1,18 +1,20 @@
-"""CSV, TSV and xlsx as people save them: finds the delimiter, the sheet and the header row."""
+"""CSV, TSV and xlsx as people save them: finds the delimiter, the header row and the rows under it."""
 
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from judgebench.data.tables.content import file_note
+from judgebench.data.tables.content import file_note, file_unchecked
 from judgebench.data.tables.rows import MAX_TEXT_LENGTH, Heading, column_name
+from judgebench.data.tables.totals import Totals
 from judgebench.errors import InputError
 from judgebench.messages import some_of, worded
+from judgebench.records import REMARKS
 
 # The rows that are not empty, each with the number that a spreadsheet shows beside it.
 Grid = list[tuple[int, list[str]]]
@@ -28,9 +30,16 @@ class Page:
     grid: Grid
     # By row and column index, the row where a merged cell begins.
     merged: dict[int, dict[int, int]] = field(default_factory=dict)
+    hidden: bool = False
+    hidden_rows: set[int] = field(default_factory=set)
+    struck_rows: set[int] = field(default_factory=set)
+    # By row, the indexes of the cells of Excel's error type.
+    errors: dict[int, set[int]] = field(default_factory=dict)
+    # By row, the indexes of the cells that add up other rows, or are in a Table's totals row.
+    sums: dict[int, set[int]] = field(default_factory=dict)
 
 
-class Record(dict[str, str]):
+class Record(dict[str, str | None]):
     sheet: Heading
     merged: dict[str, int]
 
@@ -42,12 +51,12 @@ def delimited_grid(path: Path, text: str, expected: Collection[str]) -> Grid:
         top: Grid = []
         with suppress(InputError):
             top.extend(islice(_split(path, text[:MAX_TEXT_LENGTH], delimiter), _HEADER_WITHIN))
-        known, width = _header_fit(top, expected)
+        known, width = header_fit(top, expected)
         return known, width if known or not top else len(top[0][1])
 
     delimiters = "\t,;|" if path.suffix.lower() == ".tsv" else ",;\t|"
     grid = list(_split(path, text, max(delimiters, key=fit)))
-    for number, cells in grid[_header_index(grid, expected) + 1 :] if grid else ():
+    for number, cells in grid[header_index(grid, expected) + 1 :] if grid else ():
         if all(_MARKDOWN.fullmatch(cell) for cell in cells if cell):
             raise InputError(worded("trouble_in_row", path=path, number=number, cause=worded("markdown_in_csv")))
     return grid
@@ -71,55 +80,35 @@ def _split(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[st
         raise InputError(worded("trouble_in_row", path=path, number=number + 1, cause=cause)) from None
 
 
-def chosen_pages(
-    path: Path, pages: list[Page], expected: Collection[str], named: Sequence[str], essential: Sequence[Collection[str]]
-) -> list[Page]:
-    """The `named` sheets, or else the best fit and every other that has the same `essential` kinds of column."""
-    if named:
-        by_name = {column_name(page.name): page for page in pages}
-        if absent := [name for name in named if column_name(name) not in by_name]:
-            there = some_of(page.name for page in pages)
-            raise InputError(worded("sheets_absent", path=path, absent=some_of(absent), there=there))
-        return [page for name, page in by_name.items() if name in map(column_name, named)]
-    if not pages:
-        return []
-
-    def kinds(page: Page) -> list[bool]:
-        header = set(map(column_name, page.grid[_header_index(page.grid, expected)][1]))
-        return [not header.isdisjoint(names) for names in essential]
-
-    known = {page.name: _header_fit(page.grid, expected)[0] for page in pages}
-    best = max(pages, key=lambda page: (kinds(page), known[page.name]))
-    chosen = [page for page in pages if page is best or (any(kinds(best)) and kinds(page) == kinds(best))]
-    names = [page.name for page in chosen]
-    if others := [name for name in known if name not in names and (known[name] or not known[best.name] or names[1:])]:
-        file_note("one_sheet_read", path=path, sheet=some_of(names, 20), names=some_of(others))
-    elif len(chosen) > 1:
-        file_note("sheets_read", path=path, names=some_of(names, 20))
-    return chosen
-
-
 def _row_fit(cells: list[str], expected: Collection[str]) -> tuple[int, int]:
     names = [column_name(cell) for cell in cells if 0 < len(cell) < 200]
     return len({name for name in names if name in expected}), len(names)
 
 
-def _header_fit(grid: Grid, expected: Collection[str]) -> tuple[int, int]:
+def header_fit(grid: Grid, expected: Collection[str]) -> tuple[int, int]:
     return max((_row_fit(cells, expected) for _, cells in grid[:_HEADER_WITHIN]), default=(0, 0))
 
 
-def _header_index(grid: Grid, expected: Collection[str]) -> int:
-    best = _header_fit(grid, expected)
+def header_index(grid: Grid, expected: Collection[str]) -> int:
+    best = header_fit(grid, expected)
     return next(index for index, (_, cells) in enumerate(grid) if _row_fit(cells, expected) == best)
 
 
 def records(
-    path: Path, page: Page, expected: Collection[str], one_of_several: bool = False
+    path: Path,
+    page: Page,
+    expected: Collection[str],
+    asking: Collection[str],
+    kept: Collection[str],
+    one_of_several: bool = False,
 ) -> Iterator[tuple[int, Record]]:
-    """The rows under the header, which is the row near the top that names the most expected columns."""
+    """The rows under the header, which is the row near the top that names the most expected columns.
+
+    `asking` has the names of a question's column, and `kept` those of the columns that a rubric or template uses.
+    """
     if not (grid := page.grid):
         return
-    start = _header_index(grid, expected)
+    start = header_index(grid, expected)
     header_number, header = grid[start]
     sheet = Heading(page.name, header_number, frozenset(expected), one_of_several)
     place = worded("place_of_sheet", path=path, name=page.name) if one_of_several else path
@@ -128,14 +117,46 @@ def records(
         twice = some_of(name for name in named.values() if header.count(name) > 1)
         raise InputError(worded("header_repeated", place=place, header_number=header_number, twice=twice))
     width = max(named) + 1
+    totals = Totals(header, expected, asking, grid[-1][0], page.sums)
+    read, skipped = [], []
     for number, cells in grid[start + 1 :]:
         merged = page.merged.get(number, {})
         if any(top <= header_number for top in merged.values()):
             continue  # the lower tier of the header
+        if totals.include(number, cells):
+            skipped.append(number)
+            continue
         if any(cells[width:]):
             raise InputError(worded("more_cells_than_headers", place=place, number=number, header_number=header_number))
         record = Record({name: cells[index] if index < len(cells) else "" for index, name in named.items()})
         record.sheet, record.merged = sheet, {named[index]: top for index, top in merged.items() if index in named}
         # Exports that were pasted together repeat their header.
         if cells != header and any(record.values()):
+            record.update({named[index]: None for index in page.errors.get(number, ()) if index in named})
+            read.append(number)
             yield number, record
+    for key, numbers in (
+        ("totals_skipped", skipped),
+        ("hidden_rows_read", sorted(page.hidden_rows.intersection(read))),
+        ("struck_rows_read", sorted(page.struck_rows.intersection(read))),
+    ):
+        if numbers:
+            file_note(key, place=place, count=len(numbers), names=some_of(map(str, numbers)))
+    _note_errors(place, page, read, named, kept)
+
+
+def _note_errors(place: object, page: Page, read: list[int], named: dict[int, str], kept: Collection[str]) -> None:
+    if not page.errors:
+        return
+    from openpyxl.utils import get_column_letter
+
+    rows = dict(page.grid)
+    remarks = {index for index, name in named.items() if column_name(name) in {*REMARKS} - {*kept}}
+    for give, columns in ((file_unchecked, named.keys() - remarks), (file_note, remarks)):
+        cells = [
+            f"{get_column_letter(index + 1)}{number} ({rows[number][index]})"
+            for number in read
+            for index in sorted(columns.intersection(page.errors.get(number, ())))
+        ]
+        if cells:
+            give("error_cells", place=place, count=len(cells), names=some_of(cells))

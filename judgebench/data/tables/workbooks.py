@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,24 @@ from judgebench.errors import InputError
 from judgebench.messages import worded
 
 _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
+_HIDDEN_ROW = re.compile(rb"<(?:\w+:)?row(?=[^<>]*\shidden=[\"'](?:1|true))[^<>]*\sr=[\"'](\d+)")
+# A function that adds up, over a range that spans rows or over a Table's column.
+_SUM = re.compile(
+    r"\b(?:SUM|COUNT|AVERAGE|SUBTOTAL)[A-Z]*\([^()]{0,80}?(?:[A-Z]\$?(\d+):\$?[A-Z]+\$?(?!\1\b)\d|\[[^@\[])"
+)
+
+
+@dataclass
+class _Stored:
+    """A sheet's values, and its page with all but the grid."""
+
+    page: Page
+    rows: list[list[Any]] = field(default_factory=list)
+    merges: list[bytes] = field(default_factory=list)
 
 
 def workbook_pages(path: Path, content: bytes) -> list[Page]:
-    """The visible sheets that are not empty."""
+    """The sheets that are not empty."""
     try:
         with zipfile.ZipFile(BytesIO(content)) as archive:
             check_unpacked(path, size=sum(member.file_size for member in archive.infolist()))
@@ -32,19 +47,24 @@ def workbook_pages(path: Path, content: bytes) -> list[Page]:
 
 def _pages(path: Path, content: bytes) -> Iterator[Page]:
     written, computed = _cells(path, content, computed=False), None
-    for name, (rows, merges) in written.items():
-        page = Page(name, [])
-        for index, row in enumerate(rows):
+    for name, stored in written.items():
+        page = stored.page
+        for index, row in enumerate(stored.rows):
             for column, value in enumerate(row):
                 if isinstance(value, str) and value.startswith("="):
                     # Scripts save an answer such as `=1+1` as a formula with no result; then its text is the value.
                     computed = computed or _cells(path, content, computed=True)
-                    if (result := computed[name][0][index][column]) is not None:
+                    if (result := computed[name].rows[index][column]) is not None:
                         row[column] = result
+                    if column in computed[name].page.errors.get(index + 1, ()):
+                        page.errors.setdefault(index + 1, set()).add(column)
+                    # A formula that gives a text may be a question or an answer.
+                    if _SUM.search(value, 0, 1000) and not isinstance(result, str):
+                        page.sums.setdefault(index + 1, set()).add(column)
             cells = [_cell_text(value) for value in row]
             if any(cells):
                 page.grid.append((index + 1, cells))
-        _fill_down(path, page, merges)
+        _fill_down(path, page, stored.merges)
         yield page
 
 
@@ -64,9 +84,11 @@ def _fill_down(path: Path, page: Page, merges: list[bytes]) -> None:
             rows[number] += [""] * (left - len(rows[number]))
             rows[number][left - 1] = text
             page.merged.setdefault(number, {})[left - 1] = top
+            if left - 1 in page.errors.get(top, ()):
+                page.errors.setdefault(number, set()).add(left - 1)
 
 
-def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, tuple[list[list[Any]], list[bytes]]]:
+def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, _Stored]:
     import openpyxl
 
     # Its warnings are about styles and data validation, which we do not read.
@@ -76,12 +98,14 @@ def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, tuple[lis
     ):
         sheets = {}
         size = cells = rows = 0
+        struck_fonts = {number for number, font in enumerate(book._fonts) if font.strike}
+        struck = {number for number, style in enumerate(book._cell_styles) if style.fontId in struck_fonts}
         for sheet in book.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
+            page = Page(sheet.title, [], hidden=sheet.sheet_state != "visible")
+            stored = sheets[sheet.title] = _Stored(page)
             sheet.reset_dimensions()  # some writers record a wrong size
-            values = []
-            for row in sheet.iter_rows(values_only=True):
+            for number, found in enumerate(sheet.iter_rows(), 1):
+                row = [cell.value for cell in found]
                 # A text is stored once however many cells show it, and blank cells are not stored at all.
                 size += sum(
                     len(value.encode(errors="replace")) for value in filter(None, row) if isinstance(value, str)
@@ -89,11 +113,35 @@ def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, tuple[lis
                 cells, rows = cells + len(row), rows + 1
                 if row or rows % 1000 == 0:
                     check_unpacked(path, size=size, cells=cells, rows=rows)
-                values.append(list(row))
-            # openpyxl's streaming reader does not give the merged ranges.
+                stored.rows.append(row)
+                filled = [cell for cell in found if cell.value is not None]
+                if errors := {cell.column - 1 for cell in filled if cell.data_type == "e"}:
+                    page.errors[number] = errors
+                if struck and any(cell._style_id in struck for cell in filled):
+                    page.struck_rows.add(number)
+            # openpyxl's streaming reader gives no merged ranges, hidden rows or Tables.
             with sheet._get_source() as source:
-                sheets[sheet.title] = values, _MERGE.findall(source.read())
+                xml = source.read()
+            stored.merges, page.hidden_rows = _MERGE.findall(xml), set(map(int, _HIDDEN_ROW.findall(xml)))
+            for number, columns in _totals_of_tables(book._archive, sheet._worksheet_path):
+                page.sums.setdefault(number, set()).update(columns)
         return sheets
+
+
+def _totals_of_tables(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[int, range]]:
+    from openpyxl.packaging.relationship import get_dependents, get_rels_path
+    from openpyxl.utils import range_boundaries
+    from openpyxl.xml.functions import fromstring
+
+    if get_rels_path(part) not in archive.namelist():
+        return
+    for link in get_dependents(archive, get_rels_path(part)):
+        if (
+            link.Type.endswith("/table")
+            and (table := fromstring(archive.read(link.target))).get("totalsRowCount") == "1"
+        ):
+            left, _, right, bottom = range_boundaries(table.get("ref"))
+            yield bottom, range(left - 1, right)
 
 
 def _cell_text(value: object) -> str:

@@ -23,3 +23,14 @@ not_kept_charts: charts lose some formatting
 not_kept_controls: controls, slicers, embedded objects, pictures in cells and comment threads are lost
 not_kept_extensions: sparklines, and newer kinds of drop-down list and conditional format, are lost
 not_kept_results: formulas have no result until a spreadsheet program calculates them
+totals_skipped: '{place}: {count} row(s) hold totals, and are skipped: {names}.'
+hidden_rows_read: '{place}: {count} row(s) are hidden, and are read like the others: {names}. Delete a row to leave it out.'
+struck_rows_read: '{place}: {count} row(s) have struck-through cells, and are read like the others: {names}. Delete a row to
+  leave it out.'
+error_cells: '{place}: {count} cell(s) hold a spreadsheet error, and so have no value: {names}. Correct or clear them.'
+sheet_of_cases_unread: '{path}: the sheet {name} looks like cases, but is not read: {why}. Correct it, or choose the sheets
+  yourself, as in sheets=[{read}].'
+sheet_hidden: it is hidden
+sheet_lacks_column: it has no column {name}
+sheet_header_mistyped: its header {typed} may be meant as {name}
+sheet_header_differs: its header is unlike that of the sheets that are read

@@ -23,3 +23,12 @@ not_kept_charts: グラフの書式は一部失われます
 not_kept_controls: コントロール、スライサー、埋め込みオブジェクト、セル内の画像、スレッド形式のコメントは失われます
 not_kept_extensions: スパークラインと、新しい形式の入力規則・条件付き書式は失われます
 not_kept_results: 数式の結果は表計算ソフトで再計算するまで空になります
+totals_skipped: '{place}: 集計の {count} 行を読み飛ばします: {names}。'
+hidden_rows_read: '{place}: 非表示の {count} 行も、ほかの行と同じように読み込みます: {names}。除外するには行を削除してください。'
+struck_rows_read: '{place}: 取り消し線のある {count} 行も、ほかの行と同じように読み込みます: {names}。除外するには行を削除してください。'
+error_cells: '{place}: {count} 個のセルはエラー値のため、値がないものとして扱います: {names}。修正するか、空にしてください。'
+sheet_of_cases_unread: '{path}: シート {name} はケースの表のようですが、読み込みません（{why}）。シートを修正するか、sheets=[{read}] のように読み込むシートを指定してください。'
+sheet_hidden: 非表示になっています
+sheet_lacks_column: 列 {name} がありません
+sheet_header_mistyped: 見出し {typed} は {name} の誤りかもしれません
+sheet_header_differs: 読み込むシートと見出しが異なります
