@@ -18,3 +18,8 @@ answers_only_reasoning: '{count} answer(s) hold only reasoning, probably because
 answers_reasoning_hidden: '{count} answer(s) begin with reasoning, which the judge does not see: {names}.'
 answers_reasoning_kept: '{count} answer(s) hold a reasoning marker that may be part of the answer, so the judge sees it:
   {names}.'
+ideal_context_set_aside: "{path}: as in DeepEval, the passages are `retrieval_context`. The column `context` is read as
+  `reference_contexts`."
+read_as_shaberi: '{path}: as in Shaberi, ModelAnswer is the answer and {other} is the reference.'
+which_is_the_answer: '{path}: either ModelAnswer or {other} could be the answer to judge. Give columns.answer=ModelAnswer
+  columns.reference={other}, or else columns.reference=ModelAnswer.'

@@ -10,3 +10,6 @@ answers_listed: '回答 {count} 件はリストのため、各ターンへの回
 answers_only_reasoning: '回答 {count} 件には思考過程しかありません。途中で切れたとみられるため、失敗として数えます: {names}。'
 answers_reasoning_hidden: '回答 {count} 件の冒頭にある思考過程は、評価者に渡しません: {names}。'
 answers_reasoning_kept: '回答 {count} 件に思考過程のタグがありますが、回答の一部かもしれないため、そのまま評価者に渡します: {names}。'
+ideal_context_set_aside: '{path}: DeepEval の形式として、`retrieval_context` を文脈に使います。列 `context` は `reference_contexts` として読み込みます。'
+read_as_shaberi: '{path}: Shaberi の形式として、ModelAnswer を回答、{other} を模範解答として読み込みます。'
+which_is_the_answer: '{path}：ModelAnswer と {other} のどちらが評価する回答か判断できません。columns.answer=ModelAnswer columns.reference={other} か、columns.reference=ModelAnswer を指定してください。'

@@ -1,14 +1,15 @@
 """Rewrites other tools' rows of questions and answers in our own columns."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
-from judgebench.data.questions.columns import ANSWER, ID, QUESTION
+from judgebench.data.questions.columns import ANSWER, EXPECTED, ID, QUESTION, REFERENCE, USUAL
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.layouts import openai_batch
 from judgebench.data.questions.turns import list_in, listed, turns_in
-from judgebench.data.tables.content import file_note
-from judgebench.data.tables.rows import Row
+from judgebench.data.tables.content import file_note, file_unchecked
+from judgebench.data.tables.rows import Row, column_name
 from judgebench.errors import InputError
 from judgebench.messages import some_of, worded
 
@@ -20,9 +21,53 @@ _SHAREGPT_ROLES |= dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "model", "bo
 _SPECIAL = re.compile(r"__(expected\d*|description|prefix|suffix|metric|threshold|(metadata|config)(:.*)?)", re.I)
 
 
-def in_our_columns(rows: list[Row], *, answers: bool) -> list[Row]:
+def in_our_columns(rows: list[Row], *, answers: bool, kept: Collection[str] = ()) -> list[Row]:
+    """A column in `kept` is named by a rubric or a template, so it also stays under its own name."""
     check_promptfoo(rows[0], answers=answers)
-    return [from_sharegpt(from_ragas(from_arena_hard(row))) for row in openai_batch.adapted(rows)]
+    rows = [from_shaberi(row, answers=answers) for row in from_deepeval(openai_batch.adapted(rows), kept)]
+    return [from_sharegpt(with_ground_truth(from_ragas(from_arena_hard(row)), kept)) for row in rows]
+
+
+def from_deepeval(rows: list[Row], kept: Collection[str]) -> list[Row]:
+    """DeepEval: the answer was written from `retrieval_context`, and `context` is what should have been found."""
+    found = "retrieval_context"
+    if not any(row.text(found) for row in rows) or any("retrieved_contexts" in row.values for row in rows):
+        return rows
+    if any(row.text("context") for row in rows):
+        file_note("ideal_context_set_aside", path=rows[0].path)
+    rows = [row.rewritten(*[found] * (found not in kept), retrieved_contexts=row.get(found)) for row in rows]
+    return [
+        row.rewritten("context", reference_contexts=row.get("context")) if row.column("context") else row
+        for row in rows
+    ]
+
+
+def from_shaberi(row: Row, *, answers: bool) -> Row:
+    """Shaberi adds `ModelAnswer` to a benchmark's own columns, whose `output` or `Answer` is the reference."""
+    if row.headers.get("model_answer") != "ModelAnswer" or not row.column(*QUESTION):
+        return row
+    other = row.column(*ANSWER, *USUAL["answer"])
+    if other is None:
+        return row.rewritten("model_answer", answer=row.get("model_answer")) if answers else row
+    if column_name(row.headers[other]) != other:
+        return row  # `columns.answer` has chosen
+    # Elsewhere, a "model answer" is the one to aim for.
+    if other not in ANSWER or row.column(*REFERENCE) or not row.column("eval_aspect", "criteria"):
+        if answers:
+            raise InputError(worded("which_is_the_answer", path=row.path, other=row.headers[other]))
+        return row
+    file_note("read_as_shaberi", path=row.path, other=row.headers[other])
+    return row.rewritten("model_answer", other, answer=row.get("model_answer"), reference=row.get(other))
+
+
+def with_ground_truth(row: Row, kept: Collection[str]) -> Row:
+    """ragas before 0.2: the reference is `ground_truth`, or at first the list `ground_truths`."""
+    name = row.column("ground_truth", "ground_truths")
+    if name is None or row.column(*REFERENCE, *USUAL[EXPECTED]):
+        return row
+    truths = turns_in(row.values[name]) if name == "ground_truths" else None
+    reference = "\n".join(filter(None, truths)) if truths else row.values[name]
+    return row.rewritten(*[name] * (name not in kept), reference=reference)
 
 
 def from_ragas(row: Row) -> Row:
@@ -93,4 +138,4 @@ def check_promptfoo(row: Row, *, answers: bool) -> None:
     if special and answers and not any(word in name for name in row.values for word in (*ANSWER, "reference")):
         raise InputError(worded("promptfoo_tests", path=row.path))
     if assertions := [header for name, header in special.items() if name.startswith("expected")]:
-        file_note("assertions_unused", path=row.path, names=some_of(assertions))
+        file_unchecked("assertions_unused", path=row.path, names=some_of(assertions))
