@@ -4,15 +4,19 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.tables.content import file_content
 from judgebench.data.tables.reading import FileSettings, delimited_grid
+from judgebench.data.tables.room import check_room
+from judgebench.data.tables.rows import as_id
 from judgebench.data.tables.writing import Sheet, xlsx_bytes
 from judgebench.errors import InputError
 from judgebench.messages import Note, note, worded
@@ -25,6 +29,13 @@ _NOT_KEPT = {
     "charts": (r"xl/charts/", rb""),
     "controls": (r"xl/(ctrlProps|activeX|slicers|embeddings|threadedComments|richData)/", rb""),
     "extensions": (r"xl/worksheets/[^/]+\.xml", rb"<(\w+:)?extLst"),
+    "pictures": (r"xl/media/.*\.(?i:emf|wmf|svg)$", rb""),
+    "page_pictures": (r"xl/worksheets/[^/]+\.xml", rb"<(\w+:)?(legacyDrawingHF|picture) "),
+    "furigana": (r"xl/(sharedStrings|worksheets/[^/]+)\.xml", rb"<(\w+:)?rPh "),
+    "comment_sizes": (r"xl/comments", rb""),
+    "labels": (r"docMetadata/LabelInfo", rb""),
+    "custom_xml": (r"customXml/", rb""),
+    "connections": (r"xl/(connections\.xml|queryTables/)", rb""),
     "results": (r"xl/worksheets/[^/]+\.xml", rb"<(\w+:)?f[ >]"),
 }
 
@@ -46,13 +57,20 @@ def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *,
     index = QuestionIndex(questions)
     rows = read_conversations(path, files, answers=answers)
     cases = [(question.id, conversation) for conversation in rows if (question := index.find(conversation))]
-    if path.suffix.lower() != ".xlsx":
-        return CaseBook(_as_workbook(path, files, rows[0]), cases)
-    book = CaseBook(file_content(path), cases)
+    content = file_content(path) if path.suffix.lower() == ".xlsx" else _as_workbook(path, files, rows[0])
     try:
-        book.open()
+        opened = CaseBook(content, ()).open()
     except Exception as error:  # openpyxl raises many types
         raise InputError(worded("workbook_not_copied", path=path, error=error)) from None
+    placed: list[tuple[str, Conversation]] = []
+    for sheet, own in groupby(cases, lambda each: each[1].row.sheet):
+        assert sheet is not None
+        page, first = opened[sheet.name] if sheet.name else opened.active, len(placed)
+        header = {str(cell.value).strip(): cell.column for cell in page[sheet.header_row]}
+        end = page.max_row
+        placed += [(question, turn) for question, case in own for turn in _rows_of_turns(case, page, header, end)]
+        check_room(path, page, sheet.header_row, {case.row.number for _, case in placed[first:]})
+    book = CaseBook(content, placed)
     with zipfile.ZipFile(io.BytesIO(book.content)) as archive:
         lost = [
             Note(f"not_kept_{kind}")
@@ -62,6 +80,26 @@ def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *,
     if lost:
         note("workbook_not_kept", parts=lost)
     return book
+
+
+def _rows_of_turns(case: Conversation, page: Any, header: dict[str, int], last_row: int) -> Iterator[Conversation]:
+    """Later turns that have no id were read into the first turn's conversation, and are found again below it."""
+    yield case
+    row = case.row
+    later = sorted({*case.asked, *(turn for texts in case.answers.values() for turn in texts)} - {row.turn()})
+    if not case.one_turn or case.id is not None or row.headers.get("turn") not in header:
+        return
+
+    def shown(number: int, name: str | None) -> str | None:
+        column = header.get(row.headers.get(name or "", ""))
+        return as_id(page.cell(number, column).value) if column else None
+
+    model, number = row.column(*MODEL), row.number
+    while later and (number := number + 1) <= last_row:
+        if shown(number, "turn") in map(str, later) and shown(number, model) in (None, shown(row.number, model)):
+            turn = int(shown(number, "turn") or 0)
+            later.remove(turn)
+            yield replace(case, row=replace(row.rewritten(turn=turn), number=number, point_rows=()))
 
 
 def _as_workbook(path: Path, files: FileSettings, first: Conversation) -> bytes:

@@ -22,6 +22,18 @@ not_kept_shapes: shapes and text boxes are lost
 not_kept_charts: charts lose some formatting
 not_kept_controls: controls, slicers, embedded objects, pictures in cells and comment threads are lost
 not_kept_extensions: sparklines, and newer kinds of drop-down list and conditional format, are lost
+not_kept_pictures: EMF and WMF pictures are lost, and SVG pictures become bitmaps
+not_kept_page_pictures: pictures in headers, footers and backgrounds are lost
+not_kept_furigana: furigana are lost
+not_kept_comment_sizes: comments lose their size and formatting
+not_kept_labels: the sensitivity label is lost, so label the copy before you share it
+not_kept_custom_xml: custom XML parts, such as a document library's properties, are lost
+not_kept_connections: data connections and queries are lost
+no_columns_left: '{path}: the sheet {name} is used as far as column {column}, which leaves too little room for the marks.
+  Clear or unmerge the cells at its right, or use export=xlsx.'
+table_cannot_grow: '{path}: on the sheet {name}, the table {table} cannot take in the marks, since {cells} beside it is
+  merged or is another table. Move that, or use export=xlsx.'
+marks_cut: 'marked.xlsx: the sheet {name} has no room for the last {count} column(s) of marks. export=xlsx has them all.'
 not_kept_results: formulas have no result until a spreadsheet program calculates them
 totals_skipped: '{place}: {count} row(s) hold totals, and are skipped: {names}.'
 hidden_rows_read: '{place}: {count} row(s) are hidden, and are read like the others: {names}. Delete a row to leave it out.'

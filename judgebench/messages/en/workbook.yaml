@@ -1,6 +1,7 @@
 prefix: '[judge]'
 answer: Answer
 verdict: Verdict
+turn_verdict: This turn
 reason: Reason
 reason_for: '{name}: reason'
 point: Point

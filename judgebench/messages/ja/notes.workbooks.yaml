@@ -22,6 +22,16 @@ not_kept_shapes: 図形とテキストボックスは失われます
 not_kept_charts: グラフの書式は一部失われます
 not_kept_controls: コントロール、スライサー、埋め込みオブジェクト、セル内の画像、スレッド形式のコメントは失われます
 not_kept_extensions: スパークラインと、新しい形式の入力規則・条件付き書式は失われます
+not_kept_pictures: EMF・WMF 形式の画像は失われ、SVG 形式の画像はビットマップになります
+not_kept_page_pictures: ヘッダー、フッター、背景の画像は失われます
+not_kept_furigana: ふりがなは失われます
+not_kept_comment_sizes: メモの大きさと書式は失われます
+not_kept_labels: 秘密度ラベルは失われるため、共有する前に付け直してください
+not_kept_custom_xml: ドキュメントライブラリのプロパティなどのカスタム XML は失われます
+not_kept_connections: データ接続とクエリは失われます
+no_columns_left: '{path}：シート {name} は列 {column} まで使われており、判定を書き込む余地が足りません。右側のセルを空にするか結合を解除するか、export=xlsx を使ってください。'
+table_cannot_grow: '{path}：シート {name} のテーブル {table} は、隣の {cells} が結合セルまたは別のテーブルのため、判定の列を追加できません。それを移動するか、export=xlsx を使ってください。'
+marks_cut: 'marked.xlsx: シート {name} には、判定の最後の {count} 列を書き込む余地がありません。export=xlsx ならすべて出力できます。'
 not_kept_results: 数式の結果は表計算ソフトで再計算するまで空になります
 totals_skipped: '{place}: 集計の {count} 行を読み飛ばします: {names}。'
 hidden_rows_read: '{place}: 非表示の {count} 行も、ほかの行と同じように読み込みます: {names}。除外するには行を削除してください。'

@@ -1,6 +1,7 @@
 prefix: '[判定]'
 answer: 回答
 verdict: 総合
+turn_verdict: このターン
 reason: 理由
 reason_for: '{name}の理由'
 point: 確認項目

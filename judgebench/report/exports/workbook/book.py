@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any
 
@@ -11,12 +11,14 @@ from judgebench.analysis.marks import by_case, case_outcome
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation
+from judgebench.data.tables.room import LAST_COLUMN, last_used_column, tables_of
 from judgebench.data.tables.writing import Cell, put
-from judgebench.messages import Phrases
-from judgebench.records import Judgment
+from judgebench.messages import Phrases, note
+from judgebench.records import Answer, Judgment
 from judgebench.report.cautions import cautions
-from judgebench.report.exports.workbook.layout import embolden, fit_rows
+from judgebench.report.exports.workbook.layout import embolden, fit_rows, set_widths
 from judgebench.report.exports.workbook.marks import FAILED, PASSED, Entry, entries
+from judgebench.report.exports.workbook.ranges import unique_header, widen
 from judgebench.report.findings import headlines
 from judgebench.report.result import RunResult
 
@@ -31,6 +33,8 @@ def marked_workbook(result: RunResult, source: CaseBook, verdicts: Sequence[Judg
     # A model that rows name is marked on those rows. Any other has columns of its own.
     named = {case.row.text(*MODEL) for _, case in source.cases if case.answers}
     others = [model for model in models if model not in named]
+    by_question = grouped(source.cases, lambda each: each[0])
+    turns = {question: {case.row.turn() or 1 for _, case in own} for question, own in by_question.items()}
     done = set()
     for sheet, cases in grouped(source.cases, lambda each: each[1].row.sheet).items():
         assert sheet is not None
@@ -38,12 +42,12 @@ def marked_workbook(result: RunResult, source: CaseBook, verdicts: Sequence[Judg
         written = []
         for question, case in cases:
             own = case.row.text(*MODEL) or ""
-            for model in [own] * (own in named) + [each for each in others if (each, question) not in done]:
-                done.add((model, question))
+            turn = case.row.turn() or 1
+            for model in [own] * (own in named) + [each for each in others if (each, question, turn) not in done]:
+                done.add((model, question, turn))
                 group = model if model in others and len(models) > 1 else ""
-                found = entries(
-                    case, answers.get((model, question), ()), judged.get((model, question), ()), on_rows, say
-                )
+                given, marks = answers.get((model, question), ()), judged.get((model, question), ())
+                found = _entries_of_row(case, turns[question], given, marks, on_rows, say)
                 written += [(group, case, entry) for entry in found]
         _write(book[sheet.name] if sheet.name else book.active, sheet.header_row, written, say)
     _summary(book.create_sheet(say("summary")), result, verdicts, say)
@@ -52,36 +56,72 @@ def marked_workbook(result: RunResult, source: CaseBook, verdicts: Sequence[Judg
     return content.getvalue()
 
 
+def _entries_of_row(
+    case: Conversation,
+    turns: set[int],
+    answers: Sequence[Answer],
+    verdicts: Sequence[Judgment],
+    on_rows: bool,
+    say: Phrases,
+) -> Iterator[Entry]:
+    """`turns` are those of the case that have a row. The first row also takes what belongs to no row."""
+    whole = entries(case, answers, verdicts, on_rows, say)
+    if len(turns) == 1:
+        yield from whole
+        return
+    turn, first, verdict = case.row.turn() or 1, min(turns), say("verdict")
+
+    def is_here(each: Answer | Judgment) -> bool:
+        return (each.turn if each.turn in turns else first) == turn
+
+    def is_verdict(entry: Entry) -> bool:
+        return (entry.header, entry.rank) == (verdict, 1)
+
+    if turn == first:
+        yield from filter(is_verdict, whole)
+    own = list(filter(is_here, verdicts))
+    for entry in entries(case, list(filter(is_here, answers)), own, on_rows, say):
+        if not is_verdict(entry):
+            yield entry
+        elif own:
+            yield entry._replace(header=say("turn_verdict"))
+
+
 def _write(page: Any, header_row: int, written: list[tuple[str, Conversation, Entry]], say: Phrases) -> None:
     from openpyxl.styles import Alignment, Border, PatternFill, Side
-    from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.cell_range import CellRange
 
-    filled = [place for place, cell in page._cells.items() if cell.value is not None]
-    last = max([column for _, column in filled] + [merged.max_col for merged in page.merged_cells.ranges])
-    for letter, dimension in list(page.column_dimensions.items()):
-        # Widths come in runs of columns, and Excel refuses a file in which two overlap.
-        if (dimension.min or 0) > last:
-            del page.column_dimensions[letter]
-        elif (dimension.max or 0) > last:
-            dimension.max = last
+    if not written:
+        return
+    last = last_used_column(page, header_row)
     kinds = {(group, entry.rank, entry.header): entry.is_text for group, _, entry in written}
-    columns = {key: last + n for n, key in enumerate(sorted(kinds, key=lambda key: key[:2]), 1)}
+    columns = dict(zip(sorted(kinds, key=lambda key: key[:2]), range(last + 1, LAST_COLUMN + 1), strict=False))
+    if len(columns) < len(kinds):
+        note("marks_cut", name=page.title, count=len(kinds) - len(columns))
+    rows = {case.row.number for _, case, _ in written}
+    tables = tables_of(page, rows)
     border = Border(*[Side("thin", color="999999")] * 4)
     wrapped, centred = Alignment(wrap_text=True, vertical="top"), Alignment("center", "center", wrap_text=True)
     colours = {PASSED: "E2EFDA", FAILED: "F8CBAD", say("unjudged"): "FFF2CC"}
     fills = {mark: PatternFill("solid", fgColor=colour) for mark, colour in colours.items()}
-    model = page.cell(header_row, max(column for row, column in filled if row == header_row))
-    for key, column in columns.items():
-        cell = page.cell(header_row, column)
-        cell._style = copy(model._style)
-        put(cell, " ".join(filter(None, [say("prefix"), key[0], key[2]])))
-        cell.alignment, cell.border = centred, border
-        if not model.has_style:
-            embolden(cell)
-        page.column_dimensions[get_column_letter(column)].width = _TEXT_WIDTH if kinds[key] else _MARK_WIDTH
+    theirs = [cell for cell in page[header_row] if cell.value is not None]
+    taken = {str(cell.value).casefold() for cell in theirs}
+    headers = {
+        column: unique_header(" ".join([say("prefix"), group, header]), taken)
+        for (group, _, header), column in columns.items()
+    }
+    for row in _header_rows(page, theirs):
+        for column, header in headers.items():
+            cell = page.cell(row, column)
+            cell._style = copy(theirs[-1]._style)
+            put(cell, header)
+            cell.alignment, cell.border = centred, border
+            if not theirs[-1].has_style:
+                embolden(cell)
+    set_widths(page, {column: _TEXT_WIDTH if kinds[key] else _MARK_WIDTH for key, column in columns.items()})
     for group, case, entry in written:
-        column = columns[group, entry.rank, entry.header]
+        if (column := columns.get((group, entry.rank, entry.header), 0)) == 0:
+            continue
         top = entry.row or case.row.number
         bottom = entry.row or max(case.row.point_rows, default=top)
         cell = page.cell(top, column)
@@ -91,13 +131,19 @@ def _write(page: Any, header_row: int, written: list[tuple[str, Conversation, En
             page.cell(row, column).border = border
         if not entry.is_text and (fill := fills.get(str(entry.value).split(" (")[0])):
             cell.fill = fill
-        if bottom > top:
+        # A Table cannot hold merged cells.
+        if bottom > top and not any(area.min_row <= bottom and top <= area.max_row for _, area in tables):
             # merge_cells() compares each range with all the others.
             page.merged_cells.ranges.add(CellRange(min_col=column, max_col=column, min_row=top, max_row=bottom))
     fit_rows(page, last + 1)
-    if page.auto_filter.ref and (area := CellRange(page.auto_filter.ref)).max_col == last:
-        area.expand(right=len(columns))
-        page.auto_filter.ref = area.coord
+    widen(page, rows, headers, f"{say('prefix')} -")
+
+
+def _header_rows(page: Any, header: Sequence[Any]) -> list[int]:
+    """The header's own row, and those that repeat it above a further block of cases."""
+    first = header[0]
+    alike = [row for (row, column), cell in page._cells.items() if column == first.column and cell.value == first.value]
+    return [row for row in alike if all(page.cell(row, cell.column).value == cell.value for cell in header)]
 
 
 def _summary(page: Any, result: RunResult, verdicts: Sequence[Judgment], say: Phrases) -> None:

@@ -1,4 +1,4 @@
-"""Row heights, which not every spreadsheet program works out when it opens a file."""
+"""Column widths, and row heights, which not every spreadsheet program works out when it opens a file."""
 
 import math
 from collections import defaultdict
@@ -12,6 +12,25 @@ def embolden(cell: Any) -> None:
     font = copy(cell.font)
     font.bold = True
     cell.font = font
+
+
+def set_widths(page: Any, widths: dict[int, int]) -> None:
+    """Of adjoining columns. Widths come in runs of columns, and Excel refuses a file in which two overlap."""
+    from openpyxl.utils import get_column_letter
+
+    first, last = min(widths), max(widths)
+    for letter, run in list(page.column_dimensions.items()):
+        run.reindex()
+        if run.max < first or run.min > last:
+            continue
+        del page.column_dimensions[letter]
+        for start, end in ((run.min, first - 1), (last + 1, run.max)):
+            if start <= end:
+                rest = copy(run)
+                rest.index, rest.min, rest.max = get_column_letter(start), start, end
+                page.column_dimensions[rest.index] = rest
+    for column, width in widths.items():
+        page.column_dimensions[get_column_letter(column)].width = width
 
 
 def fit_rows(page: Any, first_column: int) -> None:
