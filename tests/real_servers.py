@@ -11,9 +11,9 @@ import pytest
 from judgebench.models.serving.process import Server
 
 
-def need(program):
+def need(program, advice="see docs/servers.md"):
     if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} on PATH: see docs/servers.md")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} on PATH: {advice}")
 
 
 @dataclass
