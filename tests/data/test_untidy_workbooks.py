@@ -161,3 +161,5 @@ def test_a_model_answer_that_may_be_the_reference_is_asked_about():
         read(csv("Question,Answer,ModelAnswer\nq,a,b"))
     [case], _ = read("a.csv", columns={"reference": "ModelAnswer"})
     assert (case.answers[None][1].text, case.references) == ("a", {1: "b"})
+    [case], _ = read("a.csv", columns={"answer": "ModelAnswer", "reference": "Answer"})
+    assert (case.answers[None][1].text, case.references) == ("b", {1: "a"})

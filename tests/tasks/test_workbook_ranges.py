@@ -64,7 +64,7 @@ def test_a_table_takes_in_the_columns_between_it_and_the_marks(mark):
     assert (page.tables["One"].ref, page["E2"].value, page["F2"].value) == ("A1:H2", "mine", "○")
 
 
-def test_a_plain_filter_and_a_print_area_of_whole_columns_are_widened(mark):
+def test_a_plain_filter_and_a_long_print_area_are_widened(mark):
     page = sheet(ROWS)
     page.auto_filter.ref, page.print_area = "A1:B3", "A1:C1048576"
     page.column_dimensions.group("B", "Z")
@@ -103,3 +103,15 @@ def test_what_the_copy_loses_is_named(mark):
         archive.writestr("xl/worksheets/other.xml", '<rPh sb="0"/>')
     said = mark().err
     assert all(lost in said for lost in ("EMF", "sensitivity", "custom XML", "comments lose", "furigana"))
+
+
+@pytest.mark.parametrize(("area", "is_lost"), [(b"$A:$C", True), (b"$1:$3", True), (b"$A$1:$C$3", False)])
+def test_a_print_area_that_the_copy_loses_is_named(mark, area, is_lost):
+    page = sheet(ROWS)
+    page.print_area = "A1:C3"
+    page.parent.save("b.xlsx")
+    with zipfile.ZipFile("b.xlsx") as source, zipfile.ZipFile("a.xlsx", "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"$A$1:$C$3", area))
+    run = mark()
+    assert ("print area" in run.err) == is_lost == (not marked(run).print_area)

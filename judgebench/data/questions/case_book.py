@@ -36,6 +36,7 @@ _NOT_KEPT = {
     "labels": (r"docMetadata/LabelInfo", rb""),
     "custom_xml": (r"customXml/", rb""),
     "connections": (r"xl/(connections\.xml|queryTables/)", rb""),
+    "print_area": (r"xl/workbook\.xml", rb"_xlnm\.Print_Area[^>]*>[^<]*(\$[A-Z]+:|\$\d+:\$\d|OFFSET|INDIRECT)"),
     "results": (r"xl/worksheets/[^/]+\.xml", rb"<(\w+:)?f[ >]"),
 }
 

@@ -29,6 +29,7 @@ not_kept_comment_sizes: comments lose their size and formatting
 not_kept_labels: the sensitivity label is lost, so label the copy before you share it
 not_kept_custom_xml: custom XML parts, such as a document library's properties, are lost
 not_kept_connections: data connections and queries are lost
+not_kept_print_area: a print area of whole columns or rows, or from a formula, is lost, so the whole sheet prints
 no_columns_left: '{path}: the sheet {name} is used as far as column {column}, which leaves too little room for the marks.
   Clear or unmerge the cells at its right, or use export=xlsx.'
 table_cannot_grow: '{path}: on the sheet {name}, the table {table} cannot take in the marks, since {cells} beside it is

@@ -29,6 +29,7 @@ not_kept_comment_sizes: メモの大きさと書式は失われます
 not_kept_labels: 秘密度ラベルは失われるため、共有する前に付け直してください
 not_kept_custom_xml: ドキュメントライブラリのプロパティなどのカスタム XML は失われます
 not_kept_connections: データ接続とクエリは失われます
+not_kept_print_area: 列全体・行全体や数式で指定した印刷範囲は失われ、シート全体が印刷されます
 no_columns_left: '{path}：シート {name} は列 {column} まで使われており、判定を書き込む余地が足りません。右側のセルを空にするか結合を解除するか、export=xlsx を使ってください。'
 table_cannot_grow: '{path}：シート {name} のテーブル {table} は、隣の {cells} が結合セルまたは別のテーブルのため、判定の列を追加できません。それを移動するか、export=xlsx を使ってください。'
 marks_cut: 'marked.xlsx: シート {name} には、判定の最後の {count} 列を書き込む余地がありません。export=xlsx ならすべて出力できます。'
