@@ -97,7 +97,7 @@ def _rows_of_turns(case: Conversation, page: Any, header: dict[str, int], last_r
 
     model, number = row.column(*MODEL), row.number
     while later and (number := number + 1) <= last_row:
-        if shown(number, "turn") in map(str, later) and shown(number, model) in (None, shown(row.number, model)):
+        if shown(number, "turn") in set(map(str, later)) and shown(number, model) in (None, shown(row.number, model)):
             turn = int(shown(number, "turn") or 0)
             later.remove(turn)
             yield replace(case, row=replace(row.rewritten(turn=turn), number=number, point_rows=()))
