@@ -74,7 +74,7 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
     else:
         asking = (*QUESTION, *USUAL["question"], "question_1", "turn_1", "turns", "user_input")
         rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers])
-        rows = case_sheet.adapted(in_our_columns(rows, answers=answers), files)
+        rows = case_sheet.adapted(in_our_columns(rows, answers=answers, kept=files.kept), files)
     for row in rows:
         conversation = _conversation(row, answers, context, files.answer_columns)
         for key in conversation.notes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from judgebench.data.questions.answer_files import answer_files
-from judgebench.data.questions.columns import EXPECTED, MODEL
+from judgebench.data.questions.columns import EXPECTED, MODEL, QUESTION
 from judgebench.data.questions.conversations import Conversation, fill_in, read_conversations
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.questions.question_files import as_question, unused_ids
@@ -25,13 +25,11 @@ class EmbeddedQuestions:
 
 def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQuestions | None:
     """None if the files hold only ids and answers, as FastChat's do."""
-    rows = [
-        conversation
-        for path in answer_files(paths)
-        for conversation in read_conversations(path, files, answers=True)
-        if conversation.asked
-    ]
+    given = [each for path in answer_files(paths) for each in read_conversations(path, files, answers=True)]
+    rows = [conversation for conversation in given if conversation.asked]
     if not rows:
+        if blank := next((each.row for each in given if each.row.column(*QUESTION)), None):
+            raise blank.error(worded("cell_empty", name=blank.headers[blank.column(*QUESTION) or ""]))
         return None
     benchmarks = {
         conversation.row.text("benchmark") for conversation in rows if "format_version" in conversation.row.values
