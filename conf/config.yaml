@@ -44,6 +44,8 @@ local_only: false     # refuse to send text to any other machine
 gate:                 # exit 1 unless the run reaches these, in task=evaluate and task=compare
   min_case_pass_rate: null
   min_score: null
+  min_pass_k: null    # the chance that k tries of a case all pass
+  k: null             # by default, the number of tries
   critical: null      # COLUMN=VALUE: these cases must all pass
 
 ray:                  # any of these runs in-process models as replicas

@@ -55,6 +55,8 @@ SCORE = Figure("score", GRADE_SCALE, decimals=2)
 WIN_RATE = Figure("win_rate")
 PASS_RATE = Figure("pass_rate")
 CASE_PASS_RATE = Figure("case_pass_rate")
+# By `k`: the chance that k tries of a case all pass.
+PASS_K = _rate("pass_k", "higher")
 AVERAGE_WIN_RATE = Figure("average_win_rate")
 RATING = Figure("rating", None, decimals=0)
 RATING_GAP = Figure("rating_gap", None, decimals=0, topic="detail")

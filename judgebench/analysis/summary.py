@@ -11,6 +11,7 @@ from judgebench.analysis.health import answer_health, escalated_rate, judging_he
 from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import rating_estimates
+from judgebench.analysis.reliability import pass_k_estimates
 from judgebench.analysis.standings import model_differences, score_estimates, tie_estimates, win_rate_estimates
 from judgebench.analysis.style import Styles, answer_styles, sides
 from judgebench.analysis.variance import variance_shares
@@ -42,6 +43,7 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
     else:
         for model, cases in rater.cases.items():
             yield from estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, cases, "category")
+            yield from pass_k_estimates(cases, {"model": model} | rater.by, estimator)
         yield from model_differences(rater.cases, rater.by | {"of": CASE_PASS_RATE.name}, 1.0, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, count, takewhile
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
@@ -93,13 +93,24 @@ def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, 
 
 def single_cases(questions: Sequence[Question], answers: Sequence[Answer]) -> list[Case]:
     by_turn = conversations(answers)
-    return [
-        Case(question, (side,))
-        for question in questions
-        for turn in range(1, len(question.turns) + 1)
-        for samples in by_turn[question.id, turn].values()
-        for side in samples.values()
-    ]
+    cases = []
+    for question in questions:
+        sides = [
+            side
+            for turn in _turns(question, by_turn)
+            for samples in by_turn[question.id, turn].values()
+            for side in samples.values()
+        ]
+        whole = {(side[0].model, side[0].sample): side for side in sides}
+        tried = {key: question.as_tried(side) for key, side in whole.items()}
+        cases += [Case(tried[side[0].model, side[0].sample], (side,)) for side in sides]
+    return cases
+
+
+def _turns(question: Question, by_turn: Mapping[tuple[str, int], Mapping[str, object]]) -> Iterable[int]:
+    if question.open_ended:
+        return takewhile(lambda turn: by_turn.get((question.id, turn)), count(1))
+    return range(1, len(question.turns) + 1)
 
 
 def pairings(models: Sequence[str], against: str | None) -> list[tuple[str, str]]:
@@ -114,6 +125,8 @@ def pair_cases(
     questions: Sequence[Question], answers: Sequence[Answer], pairs: Sequence[tuple[str, str]]
 ) -> list[Case]:
     """Both orders of each pair, wherever both models answered the same wording."""
+    if open_ended := [question.id for question in questions if question.open_ended]:
+        raise InputError(worded("open_ended_not_paired", ids=some_of(open_ended)))
     by_turn = conversations(answers)
     cases, reworded = [], []
     for question in questions:

@@ -37,11 +37,13 @@ def _variable_text(value: object) -> str:
         # A user's mode may hand its template any object.
         return str(value)
     criteria = tuple(map(_criterion_text, value.criteria))
-    return f"name={value.name!r} description={value.description!r} context={value.context!r} criteria={criteria}"
+    context = None if value.shown_columns is None else tuple(value.shown_columns)
+    return f"name={value.name!r} description={value.description!r} context={context!r} criteria={criteria}"
 
 
 def _criterion_text(criterion: Criterion) -> RecordText:
+    # A later field counts only where it is set.
+    later = list(criterion.model_dump(include={"exact", "scope", "match", "only"}, exclude_defaults=True))
     if isinstance(criterion, Check):
-        # A later field counts only where it is set.
-        return record_text("Check", criterion, (*_CHECK, *["exact"] * criterion.exact))
-    return record_text("Criterion", criterion, _CRITERION)
+        return record_text("Check", criterion, (*_CHECK, *later))
+    return record_text("Criterion", criterion, (*_CRITERION, *later))

@@ -117,7 +117,8 @@ class Judge:
         return informed, list(checks.values())
 
     def _without_a_call(self, case: Case) -> Sequence[Verdict | Failure] | None:
-        if self.mode.kind == "mark" and not case.failed_answer and not case.sides[0][-1].visible_text.strip():
+        last = case.sides[0][-1]
+        if self.mode.kind == "mark" and not case.failed_answer and not (last.steps or last.visible_text.strip()):
             # It breaks no rule and states nothing false, and yet it is no answer.
             return [Mark(False, reason=worded("answer_is_empty"))] * (len(case.criteria) or 1)
         if not case.failed_answer and (decided := self.mode.decide(case)):
@@ -160,7 +161,7 @@ def _subjects(case: Case, both_orders: bool) -> list[Subject]:
         case.turn,
         question.category,
         one_order=case.is_pair and both_orders,
-        question_hash=content_hash(question.turns + question.unasked),
+        question_hash=content_hash(question.wording),
         model_traits=first.traits,
         opponent_traits=last.traits if case.is_pair else {},
         sample=first.sample,

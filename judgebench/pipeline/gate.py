@@ -2,13 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from judgebench.analysis.account import CaseResult, State, account, tally
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.figures import CASE_PASS_RATE, SCORE, Figure
+from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, SCORE, Figure
 from judgebench.analysis.raters import Rater
+from judgebench.analysis.reliability import chance_all_pass
 from judgebench.credentials import printable
 from judgebench.data.questions.columns import CATEGORY, ID, USUAL
 from judgebench.data.tables.rows import column_name
@@ -74,10 +75,16 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate 
     )
 
 
-def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question]) -> None:
-    """Before any call."""
-    if kind != "mark" and (gate.min_case_pass_rate is not None or gate.critical):
+def check_gate(
+    gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question], tries: int
+) -> None:
+    """Before any call. `tries` is the most that every model has of a case."""
+    if kind != "mark" and (gate.min_case_pass_rate is not None or gate.min_pass_k is not None or gate.critical):
         raise InputError(worded("gate_needs_marks"))
+    if gate.k is not None and gate.min_pass_k is None:
+        raise InputError(worded("k_needs_floor"))
+    if gate.min_pass_k is not None and tries < max(gate.k or 2, 2):
+        raise InputError(worded("pass_k_needs_tries", k=max(gate.k or 2, 2), tries=tries))
     if kind != "grade" and gate.min_score is not None:
         raise InputError(worded("gate_needs_grades"))
     if gate.min_score is not None and not scale[0] <= gate.min_score <= scale[1]:
@@ -88,7 +95,7 @@ def check_gate(gate: GateSettings, kind: Kind, scale: tuple[float, float], quest
 
 def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]:
     def plain(text: str | None) -> str:
-        return unicodedata.normalize("NFKC", text or "").strip().casefold()
+        return unicodedata.normalize("NFKC", text or "").strip().rstrip(".。").casefold()
 
     name = column_name(critical.column)
     cells = {
@@ -120,12 +127,24 @@ def rulings(
         if gate.min_case_pass_rate is not None:
             rate, lowest = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), tally(own)["passed"] / len(own)
             yield _floor(CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, own, say)
+        if gate.min_pass_k is not None:
+            yield _pass_k(gate.min_pass_k, gate.k, own, estimates.find(PASS_K, **by), say)
         if gate.min_score is not None:
             score = next(iter(estimates.find(SCORE, **by)), None)
             lowest = _lowest_score(score, own, rater.scale[0]) if score else rater.scale[0]
             yield _floor(SCORE, score, lowest, gate.min_score, own, say)
         if gate.critical:
             yield _critical([case for case in own if case.critical], say)
+
+
+def _pass_k(
+    floor: float, k: int | None, cases: Sequence[CaseResult], found: Sequence[Estimate], say: Phrases
+) -> Ruling:
+    tries = [[each.state == "passed" for each in own] for own in grouped(cases, lambda c: c.question_id).values()]
+    k = k or max(map(len, tries))
+    lowest = sum(chance_all_pass(own, k) or 0.0 for own in tries) / len(tries)
+    estimate = next((each for each in found if each.by["k"] == k), None)
+    return _floor(replace(PASS_K, label={"en": f"pass^{k}"}), estimate, lowest, floor, cases, say)
 
 
 def _lowest_score(score: Estimate, cases: Sequence[CaseResult], bottom: float) -> float:
@@ -142,7 +161,7 @@ def _lowest_score(score: Estimate, cases: Sequence[CaseResult], bottom: float) -
 def _floor(
     measure: Figure, estimate: Estimate | None, lowest: float, floor: float, cases: Sequence[CaseResult], say: Phrases
 ) -> Ruling:
-    model, counts = cases[0].model, _account_in_words(cases, "passed" if measure is CASE_PASS_RATE else "graded", say)
+    model, counts = cases[0].model, _account_in_words(cases, "graded" if measure is SCORE else "passed", say)
     values = {
         "model": model,
         "measure": measure.title(say.language),

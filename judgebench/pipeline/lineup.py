@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from judgebench.analysis.estimator import grouped
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.generation import Player, columns_to_send
@@ -32,6 +33,13 @@ class Lineup:
     @property
     def title(self) -> str:
         return " vs ".join(self.names) if len(self.names) <= 2 else worded("so_many_models", count=len(self.names))
+
+    @property
+    def tries(self) -> int:
+        """Of each case, by the model that has the fewest."""
+        given = grouped(self.given, lambda answer: answer.model).values()
+        counts = [player.settings.samples for player in self.players]
+        return min([*counts, *(len({answer.sample for answer in own}) for own in given)], default=1)
 
     def setup(self, settings: RunSettings) -> Setup:
         setup = Setup(model=self.model, baseline=self.baseline, models=list(self.names))

@@ -56,7 +56,7 @@ def prepare(run: Run, workload: Workload) -> Plan:
         raise InputError(worded("voted_needs_votes"))
     votes = labels_beside(judge, settings, workload)
     questions = questions_for(judge.prompts, run, workload, lineup.extras)
-    check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions)
+    check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions, lineup.tries)
     _name_what_goes_unchecked(judge.mode, questions, lineup)
     if settings.gate.is_set and (causes := [str(each) for each in run.notes if each.unchecked]):
         raise InputError(worded("gate_cannot_check", causes=" ".join(causes)))
@@ -82,6 +82,8 @@ def _name_what_goes_unchecked(mode: JudgeMode, questions: Sequence[Question], li
     """`questions` hold only the references that the judge is to see."""
     if mode.reads_latency and LATENCY not in lineup.extras and not any(q.fields.get(LATENCY) for q in questions):
         unchecked("latency_unknown", latency=LATENCY)
+    if mode.reads_steps and (unknown := [a.question_id for a in lineup.given if a.steps is None and a.status == "ok"]):
+        unchecked("steps_unknown", ids=some_of(unknown))
     if not mode.marks_points:
         asking = (question for question in questions if question.fields.get(CHECKLIST) or question.expected)
         if unseen := [question.id for question in asking if not any(question.references)]:

@@ -22,6 +22,7 @@ from judgebench.records import RunInfo
 from judgebench.report.calibration import calibration_tables
 from judgebench.report.marks import mark_examples
 from judgebench.report.mlflow.tracked import Place, track
+from judgebench.report.reliability import reliability_tables
 from judgebench.report.result import Measured, RunResult, Section
 from judgebench.report.text.terminal import plain, print_result, terminal
 
@@ -34,6 +35,7 @@ def usual_section(
         return Section()
     return Section(
         tables=[
+            *reliability_tables(result),
             *calibration_tables(result, settings.wanted_width),
             *tables_of_the_paper(result, settings),
             *beside_the_leaderboard(result, workload, differences),

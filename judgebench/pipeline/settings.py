@@ -89,6 +89,9 @@ class GateSettings(Settings):
 
     min_case_pass_rate: float | None = Field(default=None, ge=0, le=1)
     min_score: float | None = None
+    # The floor of pass^k. Without `k`, that is the number of tries.
+    min_pass_k: float | None = Field(default=None, ge=0, le=1)
+    k: int | None = Field(default=None, ge=1)
     critical: Critical | None = None
 
     @property

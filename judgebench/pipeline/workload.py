@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,9 @@ class Workload:
         return self.benchmark.name if self.benchmark else None
 
     def setup(self) -> Setup:
-        content: list[object] = [(q.id, q.turns, q.category, q.references, q.fields) for q in self.questions]
+        content: list[object] = [
+            (q.id, q.wording if q.open_ended else q.turns, q.category, q.references, q.fields) for q in self.questions
+        ]
         # Only where there are any, so that other runs keep their hash.
         content += [(q.id, q.turn_fields) for q in self.questions if q.turn_fields]
         return Setup(benchmark=self.benchmark_name, questions_hash=content_hash(content), language=self.language)
@@ -66,9 +69,7 @@ class Workload:
         )
 
     def within_limit(self, answers: Sequence[Answer]) -> list[Answer]:
-        turns = {
-            question.id: min(len(question.turns), self.max_turns or len(question.turns)) for question in self.questions
-        }
+        turns = {q.id: (self.max_turns or inf) if q.open_ended else len(q.turns) for q in self.questions}
         return [answer for answer in answers if answer.turn <= turns.get(answer.question_id, 0)]
 
     def released_answers(self, only: str | None = None) -> list[Answer]:
@@ -140,7 +141,7 @@ def _file_settings(settings: RunSettings) -> FileSettings:
     if judge.rubric and Path(judge.rubric).expanduser().is_file():
         with notes_dropped():
             rubric = load_rubric(judge.rubric, "en", settings.encoding)
-        shown += rubric.context or ()
+        shown += rubric.shown_columns or ()
         checked += filter(None, (getattr(criterion, "column", None) for criterion in rubric.criteria))
         reference_only = rubric.expected == "reference"
     if (template := Path(judge.prompts).expanduser()).is_file() and template.suffix not in (".json", ".jsonl"):

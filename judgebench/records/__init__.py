@@ -2,6 +2,7 @@
 
 from judgebench.records.conversation import (
     CHECKLIST,
+    GOAL,
     LATENCY,
     OUTPUT_COLUMNS,
     REFERENCE_CATEGORIES,
@@ -25,6 +26,7 @@ from judgebench.records.reasoning import (
 )
 from judgebench.records.run_info import CascadeCosts, GateState, RunInfo, Setup, Usage
 from judgebench.records.samples import first_samples, on_first_samples, paired_samples, sample_name
+from judgebench.records.steps import Step
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,

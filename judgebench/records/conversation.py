@@ -1,13 +1,17 @@
 """Questions and answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from judgebench.records.reasoning import without_thinking
+from judgebench.records.steps import Step, transcript, without_calls
 
 REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
 # The field of a question that holds its own points, one on a line.
 CHECKLIST = "checklist"
+# Columns that say what the user wants of a conversation.
+GOAL = ("goal", "目的")
 # Columns that hold a person's remarks, often an earlier verdict.
 REMARKS = ("備考", "メモ", "コメント", "note", "notes", "comment", "comments", "remark", "remarks", "判定", "合否")
 # Columns that hold what a system retrieved or did on its way to an answer.
@@ -41,6 +45,29 @@ class Question:
     turn_fields: tuple[dict[str, str], ...] = ()
     # For each turn, what a column of expected results asks for beyond the checklist. It has a point on each line.
     expected: tuple[str | None, ...] = ()
+    # Whether each try has its own user's messages, and as many as it likes. `turns` then holds only an opening.
+    open_ended: bool = False
+
+    @property
+    def goal(self) -> str | None:
+        return next(filter(None, map(self.fields.get, GOAL)), None)
+
+    @property
+    def wording(self) -> tuple[str, ...]:
+        """What tells this question from others, in any run."""
+        return (self.goal or self.id,) if self.open_ended else self.turns + self.unasked
+
+    def as_tried(self, answers: Sequence["Answer"]) -> "Question":
+        """With the turns of one whole try, where tries differ. What is expected is then about its last turn."""
+        if not self.open_ended:
+            return self
+        earlier = (None,) * (len(answers) - 1)
+        return replace(
+            self,
+            turns=tuple(answer.question for answer in answers),
+            references=self.references and earlier + self.references[-1:],
+            expected=self.expected and earlier + self.expected[-1:],
+        )
 
     def at(self, turn: int) -> "Question":
         """With this turn's own cells. A blank one keeps the conversation's, unless it is the checklist."""
@@ -74,7 +101,20 @@ class Answer:
     sample: int = 0
     # What came with the answer and belongs to it: passages, tool calls, latency.
     extras: dict[str, str] = field(default_factory=dict)
+    # Its calls of tools. None where nothing records whether it made any.
+    steps: tuple[Step, ...] | None = None
+    # What the user said after the conversation's last answer.
+    closing: str | None = None
 
     @property
     def visible_text(self) -> str:
         return without_thinking(self.text or "")
+
+    @property
+    def transcript(self) -> str:
+        """What a judge or a labeller is shown: the visible text, with the steps in their places."""
+        if self.steps is None and not self.closing:
+            return self.visible_text
+        if self.steps == ():
+            return without_calls(self.text or "", self.closing)
+        return transcript(self.text or "", self.steps or (), self.closing)

@@ -54,7 +54,7 @@ def gate_examples(
         grades = [f"{j.score:g}: {j.reply or ''}" for j in case.verdicts if j.kind == "grade" and j.score is not None]
         texts = [(say("gate_reasons"), "\n".join([*reasons_for(case, say), *grades]))]
         for answer in conversations.get((case.model, case.question_id, case.sample), ()):
-            texts += [(say("question"), answer.question), (say("gate_answer"), answer.error or answer.visible_text)]
+            texts += [(say("question"), answer.question), (say("gate_answer"), answer.error or answer.transcript)]
         return Example(group, case_name(case, several), texts, tags=tuple(text for _, text in badges), badges=badges)
 
     listed = [

@@ -24,7 +24,7 @@ def mark_examples(result: Measured) -> Iterator[Example]:
         )
         for mark in marks[:_MOST_LISTED]:
             answer = answers.get((mark.model, mark.question_id or "", mark.turn, mark.sample))
-            texts = [(say("question"), answer.question), (mark.model, answer.visible_text)] if answer else []
+            texts = [(say("question"), answer.question), (mark.model, answer.transcript)] if answer else []
             title = " · ".join(
                 filter(
                     None,

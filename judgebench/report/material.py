@@ -46,7 +46,7 @@ def seen_columns(question: Question, answer: Answer, judgments: Sequence[Judgmen
     prompts = {
         "\n".join(m.content for m in j.prompt if m.role == "system" or m is j.prompt[-1]) for j in judgments if j.prompt
     }
-    others = [answer.visible_text, answer.question, question.reference(answer.turn), *{j.wording for j in judgments}]
+    others = [answer.transcript, answer.question, question.reference(answer.turn), *{j.wording for j in judgments}]
     seen: set[tuple[str, str]] = set()
     for prompt in prompts:
         seen |= _found(f"\n{_bare(prompt)}\n", columns, [_bare(text) for text in others if text])

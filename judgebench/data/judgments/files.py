@@ -14,10 +14,11 @@ from judgebench.data.judgments.raters import rater_of
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, counted_votes, foreign_judgments
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.chat_logs import read_messages
 from judgebench.data.questions.columns import USUAL
 from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
-from judgebench.data.questions.turns import listed, read_messages
+from judgebench.data.questions.turns import listed
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, RunFolder
 from judgebench.data.tables.reading import FileSettings, read_rows

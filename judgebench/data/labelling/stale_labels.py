@@ -12,7 +12,7 @@ class AnswerTexts:
     def __init__(self, answers: Iterable[Answer]) -> None:
         self._texts: dict[tuple[str, str | None, int], dict[int, str]] = {}
         for a in answers:
-            self._texts.setdefault((a.model, a.question_id, a.turn), {})[a.sample] = a.visible_text
+            self._texts.setdefault((a.model, a.question_id, a.turn), {})[a.sample] = a.transcript
 
     def hashes(self, about: Judgment) -> dict[tuple[int, ...], str]:
         """Of an item's answers, whichever is shown first, for each choice of samples. Empty unless all are at hand."""

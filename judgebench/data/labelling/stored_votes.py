@@ -84,7 +84,7 @@ def read_battle(text: str) -> Battle:
 
 
 def answer_hash(answer: Answer) -> str:
-    return content_hash([answer.question, answer.visible_text])
+    return content_hash([answer.question, answer.transcript])
 
 
 @dataclass(slots=True)

@@ -14,6 +14,7 @@ from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION, Answer, Question
 
 _ANSWER = TypeAdapter(Answer)
+_OPTIONAL = ("steps", "closing")
 
 
 def answer_rows(
@@ -27,7 +28,8 @@ def answer_rows(
         yield {
             "format_version": FORMAT_VERSION,
             "benchmark": benchmark,
-            **asdict(answer),
+            **{key: value for key, value in asdict(answer).items() if value is not None or key not in _OPTIONAL},
+            **({"open_ended": True} if question.open_ended else {}),
             "category": question.category,
             "reference": question.reference(answer.turn),
             "required_temperature": question.required_temperature,

@@ -75,7 +75,9 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
         answers = [answer for turns, q in drawn for answer in _completed(turns, q, notes)]
         if own_traits is None:
             ordered = sorted(answers, key=lambda a: (a.question_id, a.turn, a.sample))
-            traits = {"answers": content_hash([(a.question_id, a.turn, a.text) for a in ordered])}
+            traits = {
+                "answers": content_hash([(a.question_id, a.turn, a.transcript if a.steps else a.text) for a in ordered])
+            }
             answers = [replace(answer, traits=traits) for answer in answers]
         result += answers
     for key, names in notes.items():
@@ -94,6 +96,7 @@ def _question(conversation: Conversation, index: QuestionIndex) -> Question | No
 
 def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:
     """One conversation in order, with every turn after a failed one failed too."""
+    question = question.as_tried([answer for _, answer in sorted(turns.answers.items())])
     if max(turns.answers) > len(question.turns):
         raise turns.row.error(worded("too_many_turns_answered", count=len(question.turns), id=question.id))
     answers: list[Answer] = []

@@ -5,6 +5,7 @@ QUESTION = ("question", "prompt", "質問")
 ANSWER = ("answer", "response", "output", "回答")
 REFERENCE = ("reference", "references", "reference_answer", "模範解答")
 CATEGORY = ("category", "カテゴリ", "カテゴリー")
+SAMPLE = ("sample", "trial", "試行")
 MODEL = ("model_id", "model", "モデル")
 
 EXPECTED = "expected"
@@ -14,6 +15,7 @@ UNLISTED = "unlisted points"
 USUAL = {
     "question_id": (
         *("テストid", "ケースid", "テストケースid", "test_id", "case_id", "test_case_id", "prompt_id"),
+        *("conversation_id", "session_id", "thread_id", "会話id"),
         *("no.", "no", "#", "番号", "項番", "テストno", "テストno.", "ケースno", "ケースno."),
     ),
     "question": ("入力", "入力内容", "入力文", "質問文", "質問内容", "input"),

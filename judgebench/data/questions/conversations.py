@@ -2,23 +2,33 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
-from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, UNLISTED, USUAL
+from judgebench.data.questions.chat_logs import (
+    Chat,
+    MalformedChatError,
+    has_reply,
+    log_with_calls,
+    read_messages,
+    records_calls,
+)
+from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, SAMPLE, UNLISTED, USUAL
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.layouts import case_sheet
 from judgebench.data.questions.layouts.other_tools import PASSAGES, in_our_columns
-from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, read_messages, turns_in
+from judgebench.data.questions.tries import try_numbers
+from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, turns_in
 from judgebench.data.tables.content import file_note, once
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.reading import BROKEN, FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
 from judgebench.messages import some_of, worded
-from judgebench.records import CHECKLIST, REMARKS
+from judgebench.records import CHECKLIST, GOAL, REMARKS
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
 _LAYOUT_COLUMNS = {"question_1", "turn_1", "text", "user_input", "conversations", "custom_id"}
@@ -53,6 +63,12 @@ class Conversation:
     guessed_models: tuple[str, ...] = ()
     # FastChat's `choices`, by sample. The first is also in `answers`.
     samples: dict[int, dict[int, ExtractedText]] = field(default_factory=dict)
+    # Which try of its case it is, and whether its tries differ in what the user says.
+    sample: int | None = None
+    open_ended: bool = False
+    # Whether it is a log of messages, and one that would show a call of a tool.
+    logged: bool = False
+    records_calls: bool = False
     # The keys of the notes that this row calls for.
     notes: list[str] = field(default_factory=list)
 
@@ -73,10 +89,23 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
         rows = battle_rows(path)
     else:
         asking = (*QUESTION, *USUAL["question"], "question_1", "turn_1", "turns", "user_input")
-        rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers])
+        rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers], logs=answers)
         rows = case_sheet.adapted(in_our_columns(rows, answers=answers, kept=files.kept), files)
-    for row in rows:
-        conversation = _conversation(row, answers, context, files.answer_columns)
+    tries = try_numbers(rows) if answers else None
+    # Otherwise `messages` only asks, and other columns answer.
+    whole_logs = answers and any(has_reply(list_in(row.get("messages")) or []) for row in rows)
+    malformed: list[MalformedChatError] = []
+    for position, row in enumerate(rows):
+        if tries:
+            row = replace(row, values={name: value for name, value in row.values.items() if name not in SAMPLE})
+        try:
+            conversation = _conversation(row, answers, context, files.answer_columns, whole_logs)
+        except MalformedChatError as error:
+            malformed.append(error)
+            if not answers or len(malformed) == len(rows):
+                raise malformed[0] from None
+            conversation = _unreadable(row, str(error), context)
+        conversation.sample = tries[position] if tries else None
         for key in conversation.notes:
             noted[key].append(row.numbered)
         model = row.text(*MODEL)
@@ -89,7 +118,38 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
             conversations.append(conversation)
     for key, places in noted.items():
         file_note(key, path=path, count=len(places), names=some_of(places))
+    if any(conversation.records_calls for conversation in conversations):
+        for conversation in filter(attrgetter("logged"), conversations):
+            for replies in conversation.answers.values():
+                replies |= {turn: reply._replace(steps=reply.steps or ()) for turn, reply in replies.items()}
     return conversations
+
+
+def _unreadable(row: Row, cause: str, context: set[str]) -> Conversation:
+    """A malformed log stays a case, with a failed answer, so that it is counted."""
+    question, answer = {"role": "user", "content": worded("log_unreadable")}, {"role": "assistant", "content": None}
+    values = {name: value for name, value in row.values.items() if name not in (*QUESTION, *ANSWER, BROKEN)}
+    conversation = _conversation(
+        replace(row, values=values | {"messages": [question, answer]}), True, context, [], True
+    )
+    conversation.answers = {row.text(*MODEL): {1: ExtractedText(None, cause)}}
+    conversation.id, conversation.open_ended = conversation.id or row.place, True
+    conversation.notes.append("logs_malformed")
+    return conversation
+
+
+def _read_log(conversation: Conversation, messages: list[Any], *, is_whole: bool) -> Chat:
+    """With `is_whole`, no answer follows, so a last message of the user's closes the conversation."""
+    chat = read_messages(conversation.row, messages)
+    last = len(chat.asked)
+    if is_whole and last not in chat.replies and last - 1 in chat.replies:
+        chat.replies[last - 1] = chat.replies[last - 1]._replace(closing=chat.asked.pop(last).text)
+    if is_whole and not (chat.asked and chat.replies and all(each.text for each in chat.asked.values())):
+        raise MalformedChatError(str(conversation.row.error(worded("log_one_sided"))))
+    conversation.logged, conversation.records_calls = True, records_calls(conversation.row, messages)
+    opening = {"system": chat.system, "greeting": chat.greeting}
+    conversation.fields |= {name: text for name, text in opening.items() if text is not None}
+    return chat
 
 
 def missing_column(row: Row, name: str) -> InputError:
@@ -121,7 +181,7 @@ def _continue(first: Conversation, later: Conversation) -> None:
         first.samples.setdefault(sample, {}).update(texts)
 
 
-def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) -> Conversation:
+def _conversation(row: Row, answers: bool, context: set[str], named: list[str], whole_logs: bool) -> Conversation:
     turn = row.turn()
     conversation = Conversation(row, row.id(*ID), one_turn=turn is not None)
     start = turn or 1
@@ -146,11 +206,13 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
             row.values[name]
         )
     whole_chat = answer if answers and is_chat(answer) else question if is_chat(question) else None
-    if messages := listed(row, "messages") or whole_chat:
-        chat = read_messages(row, messages)
+    messages = _messages(row) or whole_chat
+    with_calls = answers and not is_chat(answer) and log_with_calls(messages, row.get(*QUESTION), answer)
+    if messages := with_calls or messages:
+        elsewhere = row.column(*ANSWER, "choices", *map(column_name, named)) or _model_columns(row)
+        replied = with_calls or is_chat(answer) or (whole_logs and not elsewhere)
+        chat = _read_log(conversation, messages, is_whole=bool(answers and replied))
         asked, replies = chat.asked, replies | chat.replies
-        conversation.fields |= {} if chat.system is None else {"system": chat.system}
-        conversation.notes += ["messages_skipped"] if chat.skipped else []
     elif bare := row.column("turns") or (
         None if row.column(*(ANSWER if answers else QUESTION)) else row.column("text")
     ):
@@ -171,9 +233,9 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
         elif column := row.column(*ANSWER):
             value = row.values[column]
             # A message's parts are a list too, but one text.
-            if isinstance(value, list) and extract_text(value).structure and not whole_chat:
+            if isinstance(value, list) and extract_text(value).structure and not (whole_chat or with_calls):
                 replies |= by_turn(value, start)
-            elif not is_chat(value):
+            elif not is_chat(value) and not with_calls:
                 alone = value[0] if isinstance(value, list) and len(value) == 1 and whole_chat else value
                 replies |= by_turn([alone], max(asked or [start]))
         elif choices := listed(row, "choices"):
@@ -191,6 +253,7 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
     conversation.fields |= {
         name: as_text(value) or "" for name, value in row.values.items() if name and name not in used
     }
+    conversation.open_ended = bool(answers and conversation.logged and row.text(*GOAL))
     if turn is not None:
         conversation.turn_fields = {turn: conversation.fields}
     if isinstance(unlisted := row.get(UNLISTED), list):
@@ -198,6 +261,18 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str]) 
     elif unlisted:
         conversation.expected = {max(conversation.asked, default=start): unlisted}
     return conversation
+
+
+def _messages(row: Row) -> list[Any]:
+    try:
+        if cause := row.get(BROKEN):
+            raise row.error(cause)
+        messages = listed(row, "messages")
+        if "messages" in row.values and not messages and not row.column(*QUESTION, "turns"):
+            raise row.error(worded("cell_empty", name="messages"))
+    except InputError as error:
+        raise MalformedChatError(str(error)) from None
+    return messages
 
 
 def _sample(choice: Any, position: int) -> int:
@@ -234,6 +309,7 @@ def _own_conversation(conversation: Conversation, turn: int) -> Conversation:
     conversation.answers = {conversation.row.text("model"): {turn: ExtractedText(as_text(values.get("text")))}}
     conversation.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
     conversation.expected = {turn: text} if (text := as_text(values.get("expected"))) else {}
+    conversation.open_ended = values.get("open_ended") is True
     conversation.turn_fields = {turn: own} if isinstance(own := values.get("turn_fields"), dict) else {}
     return conversation
 
@@ -259,6 +335,10 @@ def _read_model_columns(conversation: Conversation, columns: list[str], turn: in
     for name, model in models.items():
         conversation.answers[model] = by_turn([row.values[name]], turn)
     return set(models)
+
+
+def _model_columns(row: Row) -> list[str]:
+    return [name for name in row.values if name not in REFERENCE and _MODEL_COLUMN.fullmatch(name)]
 
 
 def _model_name(header: str) -> str:

@@ -8,12 +8,12 @@ from pathlib import Path
 from judgebench.data.questions.answer_files import answer_files
 from judgebench.data.questions.columns import EXPECTED, MODEL, QUESTION
 from judgebench.data.questions.conversations import Conversation, fill_in, read_conversations
-from judgebench.data.questions.matching import QuestionIndex
+from judgebench.data.questions.matching import QuestionIndex, plain
 from judgebench.data.questions.question_files import as_question, unused_ids
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, unchecked, worded
-from judgebench.records import CHECKLIST, LATENCY, OUTPUT_COLUMNS, Question
+from judgebench.records import CHECKLIST, GOAL, LATENCY, OUTPUT_COLUMNS, Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +38,10 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
         names = some_of(sorted(name or worded("own_questions") for name in benchmarks))
         raise InputError(worded("answers_to_several_sets", paths=some_of(map(str, paths)), names=names))
 
-    own = _answers_own_columns(rows)
-    rows = [_without(conversation, own) for conversation in rows]
+    own, of_tries, open_ended = _answers_own_columns(rows), _tries_own_columns(rows), _open_ended(rows)
+    rows = [
+        replace(_without(each, own, of_tries), open_ended=each.id in open_ended or each.open_ended) for each in rows
+    ]
     merged: dict[str, Conversation] = {}
     differing: list[str] = []
     for conversation in rows:
@@ -80,9 +82,31 @@ def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
     return {name for (name, _), texts in seen.items() if len(texts) > 1}
 
 
-def _without(conversation: Conversation, columns: set[str]) -> Conversation:
+def _tries_own_columns(rows: Sequence[Conversation]) -> set[str]:
+    """Those that differ between the tries of a case. What a case asks for is never a try's own."""
+    seen: dict[tuple[str, object], set[str]] = defaultdict(set)
+    for conversation in rows:
+        if conversation.sample is not None or conversation.open_ended:
+            for name, text in conversation.fields.items():
+                seen[name, (conversation.id, *conversation.turn_fields)] |= {text} - {""}
+    return {name for (name, _), texts in seen.items() if len(texts) > 1} - {CHECKLIST, *GOAL}
+
+
+def _open_ended(rows: Sequence[Conversation]) -> set[str]:
+    """The ids of the cases whose tries differ in what the user says."""
+    said: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for each in rows:
+        if each.id is not None and each.sample is not None and not each.one_turn:
+            said[each.id].add(tuple(map(plain, each.asked.values())))
+    named = {each.id for each in rows if each.open_ended and each.id is not None}
+    return named | {case for case, scripts in said.items() if len(scripts) > 1}
+
+
+def _without(conversation: Conversation, columns: set[str], of_tries: set[str]) -> Conversation:
+    """A try's own column stays as a blank, so that rubrics and templates can name it."""
+
     def kept(fields: dict[str, str]) -> dict[str, str]:
-        return {name: text for name, text in fields.items() if name not in columns}
+        return {name: "" if name in of_tries else text for name, text in fields.items() if name not in columns}
 
     by_turn = {turn: kept(fields) for turn, fields in conversation.turn_fields.items()}
     return replace(conversation, fields=kept(conversation.fields), turn_fields=by_turn)

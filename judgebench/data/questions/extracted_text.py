@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from judgebench.data.tables.rows import as_text
 from judgebench.messages import worded
+from judgebench.records import Step
 
 _ROLES = ("system", "developer", "user", "assistant", "model", "tool", "function")
 _BESIDE_CONTENT = {"content", "token_len", "type", "reasoning_content", "reasoning", "tool_calls", "refusal"}
@@ -21,6 +22,9 @@ class ExtractedText(NamedTuple):
     cut_off: bool = False
     # A list or object that is no known wrapper, and so is kept as its JSON text.
     structure: bool = False
+    # Of an assistant's turn in a log, as `Answer` has them.
+    steps: tuple[Step, ...] | None = None
+    closing: str | None = None
 
 
 def extract_text(value: Any) -> ExtractedText:

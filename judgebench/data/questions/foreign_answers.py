@@ -22,7 +22,12 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
     """One list for each model and sample."""
     if conversation.guessed_models:
         notes["answer_columns_guessed"] += conversation.guessed_models
-    outputs = {name: text for name, text in conversation.fields.items() if name in (*OUTPUT_COLUMNS, LATENCY)}
+    is_a_try = conversation.sample is not None or question.open_ended
+    outputs = {
+        name: text
+        for name, text in conversation.fields.items()
+        if name in (*OUTPUT_COLUMNS, LATENCY) or (is_a_try and not question.fields.get(name))
+    }
     extras = {
         n: text for n, text in outputs.items() if n not in question.fields or text not in ("", question.fields[n])
     }
@@ -32,7 +37,7 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
     drawn = [
         (name, *each)
         for name, first in conversation.answers.items()
-        for each in (conversation.samples or {0: first}).items()
+        for each in (conversation.samples or {conversation.sample or 0: first}).items()
     ]
     for name, sample, texts in drawn:
         model, asked, turns = name or unnamed, conversation.asked, len(question.turns)
@@ -50,17 +55,19 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
             texts = dict(enumerate(both[1::2], 1))
         answers = []
         for turn, reply in texts.items():
-            if turn > turns:
+            if turn > turns and not question.open_ended:
                 raise conversation.row.error(worded("answer_to_absent_turn", turn=turn, id=question.id, turns=turns))
             answer = Answer(
                 model=model,
                 question_id=question.id,
                 turn=turn,
                 sample=sample,
-                question=asked.get(turn) or question.turns[turn - 1],
+                question=asked.get(turn) or question.turns[min(turn, turns) - 1],
                 text=reply.text,
                 truncated=reply.cut_off,
                 extras=extras,
+                steps=reply.steps,
+                closing=reply.closing,
             )
             if cause := _cause_of_failure(reply):
                 answer = failed(answer, cause)
@@ -101,7 +108,7 @@ def _cause_of_failure(reply: ExtractedText) -> str | None:
 def _remark(answer: Answer, reply: ExtractedText, *, in_sheet: bool) -> str | None:
     if answer.text is None:
         return "answers_only_reasoning" if answer.error == worded("answer_only_reasoning") else None
-    if not answer.text.strip():
+    if not answer.text.strip() and not answer.steps:
         return "answers_empty" if in_sheet else None  # a blank cell may be an oversight
     if reply.structure or _WRAPPER.match(answer.text):
         return "answers_structured"

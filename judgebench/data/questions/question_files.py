@@ -45,6 +45,8 @@ def unused_ids(used: Collection[str | None]) -> Iterator[str]:
 
 
 def as_question(question_id: str, conversation: Conversation) -> Question:
+    if conversation.open_ended:
+        conversation = _opening(conversation)
     turns = range(1, len(conversation.asked) + 1)
     if gap := next((turn for turn in turns if turn not in conversation.asked), None):
         raise conversation.row.error(
@@ -62,6 +64,22 @@ def as_question(question_id: str, conversation: Conversation) -> Question:
         fields=conversation.fields,
         turn_fields=_turn_fields([conversation.turn_fields.get(turn, {}) for turn in turns]),
         expected=tuple(map(conversation.expected.get, turns)) if conversation.expected else (),
+        open_ended=conversation.open_ended,
+    )
+
+
+def _opening(conversation: Conversation) -> Conversation:
+    """One turn that stands for any number: the first message, with what is expected at the end."""
+
+    def last(texts: dict[int, str]) -> dict[int, str]:
+        return {1: texts[max(texts)]} if texts else {}
+
+    return replace(
+        conversation,
+        asked={1: conversation.asked.get(1, "")},
+        references=last(conversation.references),
+        expected=last(conversation.expected),
+        turn_fields={},
     )
 
 

@@ -1,9 +1,8 @@
-"""The texts of a conversation inside one value: a list of turns, FastChat's `choices` or OpenAI's `messages`."""
+"""The texts of a conversation inside one value: a list of turns, or FastChat's `choices`."""
 
 import ast
 import re
 import warnings
-from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic_core import from_json
@@ -13,39 +12,6 @@ from judgebench.data.tables.rows import Row
 from judgebench.messages import worded
 
 _LIST_START = re.compile(r"\[\s*([\"'{\]]|null|None)")
-
-
-@dataclass(slots=True)
-class Chat:
-    asked: dict[int, ExtractedText] = field(default_factory=dict)
-    replies: dict[int, ExtractedText] = field(default_factory=dict)
-    system: str | None = None
-    # Tool calls, their results, or an assistant's words before the first question.
-    skipped: bool = False
-
-
-def read_messages(row: Row, messages: list[Any]) -> Chat:
-    chat = Chat()
-    for message in messages:
-        if not isinstance(message, dict) or "role" not in message:
-            raise row.error(worded("message_incomplete"))
-        role, now = str(message["role"]).strip().lower(), extract_text({"content": None} | message)
-        if role == "user":
-            chat.asked[len(chat.asked) + 1] = now
-        elif role == "assistant" and chat.asked:
-            # Around tool calls an assistant speaks more than once in a turn.
-            before = chat.replies.get(len(chat.asked))
-            if before and before.text:
-                now = now._replace(text=f"{before.text}\n\n{now.text}") if now.text else before
-            chat.replies[len(chat.asked)] = now
-            chat.skipped |= bool(message.get("tool_calls"))
-        elif role in ("system", "developer"):
-            chat.system = now.text or ""
-        elif role in ("assistant", "tool", "function"):
-            chat.skipped = True
-        else:
-            raise row.error(worded("role_unknown", role=role[:40]))
-    return chat
 
 
 def is_chat(value: object) -> bool:

@@ -6,8 +6,9 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import field_validator
 from pydantic_core import from_json
@@ -35,6 +36,9 @@ from judgebench.settings import Settings
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 SUFFIXES = (*JSON_SUFFIXES, ".csv", ".tsv", ".xlsx", ".parquet")
 
+# Where the row of a log's line that is no JSON holds the cause. No header has this name, for its space.
+BROKEN = "broken line"
+
 _Records = Iterable[tuple[int, Any]]
 # Lists of objects that belong to one row, and so are no table.
 _PARTS_OF_A_ROW = ("messages", "choices", "turns", "conversations", "conversation", "games", "user_input")
@@ -42,6 +46,11 @@ _PARTS_OF_A_ROW = ("messages", "choices", "turns", "conversations", "conversatio
 _ASKED_IN_AN_ITEM = {"question", "prompt", "input", "turns", "messages"}
 # An escaped backslash and a whole pair are matched only to be passed over.
 _HALF_CHARACTER = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
+
+
+class _BrokenLine(NamedTuple):
+    cause: str
+    start: dict[str, Any]
 
 
 class FileSettings(Settings):
@@ -79,11 +88,17 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
 
 
 def read_rows(
-    path: Path, files: FileSettings, expected: Collection[str] = (), essential: Sequence[Collection[str]] = ()
+    path: Path,
+    files: FileSettings,
+    expected: Collection[str] = (),
+    essential: Sequence[Collection[str]] = (),
+    *,
+    logs: bool = False,
 ) -> list[Row]:
     """Every row that is not empty. The `expected` column names tell a sheet's header from a title above it.
 
     Of a workbook one sheet is read, unless `essential` gives the kinds of column that make a sheet of cases.
+    With `logs`, a broken line among chat logs is a row with what could be read of it, and the cause under BROKEN.
     """
     mapped = {column_name(theirs): column_name(ours) for ours, theirs in files.columns.items()}
     kinds = [{*names, *(theirs for theirs in mapped if mapped[theirs] in names)} for names in essential]
@@ -92,6 +107,12 @@ def read_rows(
     rows = []
     for number, record in records:
         row = Row(path, unit, number, {}, {})
+        if isinstance(record, _BrokenLine):
+            if not logs:
+                raise InputError(worded("line_not_an_object", path=path, number=number, cause=record.cause))
+            values = record.start | {BROKEN: record.cause}
+            rows.append(replace(row, values=values, headers={name: name for name in values}))
+            continue
         if not isinstance(record, dict):
             raise row.error(worded("row_not_an_object", record=str(record)[:40]))
         if isinstance(record, sheets.Record):
@@ -131,7 +152,7 @@ def _note_absent_columns(path: Path, files: FileSettings, expected: Collection[s
 
 def rows_if_json(path: Path) -> list[Row]:
     """For a reader that looks whether a file has its own tool's layout. Empty for any other type of file."""
-    return read_rows(path, FileSettings()) if path.suffix.lower() in (".json", ".jsonl") else []
+    return read_rows(path, FileSettings(), logs=True) if path.suffix.lower() in (".json", ".jsonl") else []
 
 
 def _records(
@@ -187,7 +208,12 @@ def _decoded(path: Path, encoding: str, advice: str) -> str:
 
 def _json_table(path: Path) -> tuple[str, _Records]:
     unit, records = _json_records(path, _decoded(path, "utf-8", worded("json_is_utf8")))
-    return unit, list(records)
+    records = list(records)
+    broken = [(number, record) for number, record in records if isinstance(record, _BrokenLine)]
+    is_log = any(isinstance(record, dict) and "messages" in record for _, record in records)
+    if broken and not is_log:
+        raise InputError(worded("line_not_an_object", path=path, number=broken[0][0], cause=broken[0][1].cause))
+    return unit, records
 
 
 def _json_records(path: Path, text: str) -> tuple[str, _Records]:
@@ -224,11 +250,20 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
             record = _json(path, line.removeprefix("\ufeff"))
         except ValueError as error:
             cause = _json_problem(error).replace("line 1 column", "column")
-            raise InputError(worded("line_not_an_object", path=path, number=number, cause=cause)) from None
+            yield number, _BrokenLine(cause, _start_of(line))
+            continue
         if len(line) > MAX_TEXT_LENGTH and not line.startswith(OUR_ROW):
             yield from _within_limit(path, [(number, record)], "line")
         else:
             yield number, record
+
+
+def _start_of(line: str) -> dict[str, Any]:
+    """The plain values before the place where a line was cut."""
+    with suppress(ValueError, AttributeError):
+        read = from_json(line, allow_partial=True)
+        return {column_name(key): value for key, value in read.items() if not isinstance(value, list | dict)}
+    return {}
 
 
 def _json(path: Path, text: str) -> Any:

@@ -90,6 +90,10 @@ class JudgeMode(ABC):
     def reads_latency(self) -> bool:
         return False
 
+    @property
+    def reads_steps(self) -> bool:
+        return False
+
     def calls_judge(self, questions: Sequence[Question]) -> bool:
         return True
 

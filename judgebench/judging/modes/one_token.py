@@ -33,7 +33,7 @@ class OneToken(JudgeMode):
         return case.reversed != model_first
 
     def decide(self, case: Case) -> Sequence[Preference] | None:
-        first, second = ([answer.visible_text for answer in side] for side in case.sides)
+        first, second = ([answer.transcript for answer in side] for side in case.sides)
         return [Preference("tie")] if first == second else None
 
     def request(self, plain: Request, case: Case | None) -> Request:

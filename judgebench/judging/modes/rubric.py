@@ -64,13 +64,13 @@ class RubricMarks(JudgeMode):
         # Expected results that a check goes by need no judge.
         checked = {column_name(check.column or "") for check in self._checks}
         self._checks_expected = not checked.isdisjoint((*REFERENCE, *USUAL[EXPECTED]))
-        self._columns = None if self.rubric.context is None else [*map(column_name, self.rubric.context)]
+        self._columns = None if (shown := self.rubric.shown_columns) is None else [*map(column_name, shown)]
         self._needs = [*map(column_name, self.rubric.needs)]
 
     def check(self, questions: Sequence[Question]) -> None:
         columns = {name for question in questions for name in question.fields}
         passages = {"context"} if columns & set(PASSAGES) else set()
-        if absent := {*(self._columns or ()), *self._needs} - columns - passages:
+        if absent := {*map(column_name, self.rubric.context or ()), *self._needs} - columns - passages:
             raise InputError(worded("rubric_needs_column", absent=some_of(sorted(absent))))
         references = REFERENCE if any(any(question.references) for question in questions) else ()
         for check in self._checks:
@@ -96,13 +96,17 @@ class RubricMarks(JudgeMode):
     def reads_latency(self) -> bool:
         return any(check.check == "max_latency_ms" for check in self._checks)
 
+    @property
+    def reads_steps(self) -> bool:
+        return any(check.reads_steps for check in self._checks)
+
     def _by_turn(self, question: Question) -> list[tuple[tuple[Criterion, ...], tuple[Criterion, ...]]]:
         return [self._criteria(question, turn) for turn in range(1, len(question.turns) + 1)]
 
     def _criteria(self, question: Question, turn: int) -> tuple[tuple[Criterion, ...], tuple[Criterion, ...]]:
         """The judge's, and the checks."""
         own = own_criteria(replace(question, expected=()) if self._checks_expected else question, turn)
-        judged = [*self._judged, *own]
+        judged = [*(each for each in self._judged if each.applies(question, turn)), *own]
         names = [each.name for each in (*judged, *self._checks)]
         if len(judged) > MAX_CRITERIA or len(set(names)) < len(names):
             raise InputError(worded("too_many_criteria", id=question.id, max_criteria=MAX_CRITERIA))
@@ -110,9 +114,13 @@ class RubricMarks(JudgeMode):
         return tuple(map(self._worded, judged)), tuple(check for check in checks if check)
 
     def _worded(self, criterion: Criterion) -> Criterion:
-        if criterion.weight > 0:
+        if criterion.weight > 0 and criterion.scope != "conversation":
             return criterion
-        wording = Phrases(self.language, "prompts")("fault", text=criterion.description or criterion.name)
+        say, wording = Phrases(self.language, "prompts"), criterion.description or criterion.name
+        if criterion.weight < 0:
+            wording = say("fault", text=wording)
+        if criterion.scope == "conversation":
+            wording = say("whole_conversation", text=wording)
         return criterion.model_copy(update={"description": wording})
 
     def prompt(self) -> str:
@@ -147,7 +155,7 @@ class RubricMarks(JudgeMode):
         if lacking and not isinstance(case.criteria[0], Check):
             return [Failure(worded("answer_lacks_material", lacking=some_of(lacking)))] * len(case.criteria)
         say = Phrases(self.language, "checks")
-        return [c.mark(case.sides[0][-1], case.question, say) for c in case.criteria if isinstance(c, Check)] or None
+        return [c.mark(case.sides[0], case.question, say) for c in case.criteria if isinstance(c, Check)] or None
 
     def request(self, plain: Request, case: Case | None) -> Request:
         request = super().request(plain, case)

@@ -31,7 +31,7 @@ class ChatMlTemplate:
 
     def render(self, case: Case, quote: Quote) -> tuple[Message, ...]:
         first, second = (side[0] for side in case.sides)
-        texts = {"instruction": first.question, "output_1": first.visible_text, "output_2": second.visible_text}
+        texts = {"instruction": first.question, "output_1": first.transcript, "output_2": second.transcript}
         slots = {name: quote(text) if self._imitates(text) else text for name, text in texts.items()}
         return tuple(
             Message(role, _SLOT.sub(lambda slot: slots[slot[1]], content.strip())) for role, content in self._messages

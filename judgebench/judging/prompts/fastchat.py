@@ -47,9 +47,9 @@ class FastChatTemplate:
             texts = {
                 "question": case.sides[0][turn - 1].question,
                 "ref_answer": case.question.reference(turn) or "",
-                "answer": case.sides[0][turn - 1].visible_text,
-                "answer_a": case.sides[0][turn - 1].visible_text,
-                "answer_b": case.sides[-1][turn - 1].visible_text,
+                "answer": case.sides[0][turn - 1].transcript,
+                "answer_a": case.sides[0][turn - 1].transcript,
+                "answer_b": case.sides[-1][turn - 1].transcript,
             }
             for name, text in texts.items():
                 slots[name] = slots[f"{name}_{turn}"] = quote(text)

@@ -111,7 +111,7 @@ class JinjaTemplate:
 
 def _turn_slots(case: Case, turn: int, quote: Quote) -> dict[str, str]:
     names = ("answer_a", "answer_b") if case.is_pair else ("answer",)
-    slots = {name: quote(side[turn - 1].visible_text) for name, side in zip(names, case.sides, strict=True)}
+    slots = {name: quote(side[turn - 1].transcript) for name, side in zip(names, case.sides, strict=True)}
     reference = case.question.reference(turn)
     return slots | {
         "question": quote(case.sides[0][turn - 1].question),

@@ -1,12 +1,12 @@
 """One thing that is marked."""
 
 import re
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from judgebench.messages import worded
-from judgebench.records import MarkRule, Origin
+from judgebench.records import MarkRule, Origin, Question
 from judgebench.settings import Settings
 
 
@@ -26,6 +26,8 @@ class Criterion(Settings):
     must_pass: bool = False
     scale: Annotated[tuple[int, int] | None, BeforeValidator(scale_from_text)] = None
     pass_at: float | None = None
+    # What it is about: each turn, only the last one, or the conversation as a whole.
+    scope: Literal["turn", "last_turn", "conversation"] = "turn"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -36,6 +38,9 @@ class Criterion(Settings):
         if self.pass_at is not None and not (self.scale and self.scale[0] < self.pass_at <= self.scale[1]):
             raise ValueError(worded("pass_at_unusable"))
         return self
+
+    def applies(self, question: Question, turn: int) -> bool:
+        return self.scope == "turn" or turn == len(question.turns)
 
     @property
     def steps(self) -> range:

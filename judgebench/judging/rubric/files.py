@@ -34,6 +34,8 @@ class Rubric(Settings):
     description: str = ""
     # The columns of the user's file that the judge sees. None means all of them.
     context: tuple[str, ...] | None = None
+    # Further ones that it sees where the file has them.
+    context_if_given: tuple[str, ...] = ()
     # An answer is not judged where one of these is blank.
     needs: tuple[str, ...] = ()
     # What a column of expected results is: points to mark, or only a reference to show.
@@ -42,10 +44,14 @@ class Rubric(Settings):
         min_length=1, max_length=MAX_CRITERIA
     )
 
-    @field_validator("context", "needs", mode="before")
+    @field_validator("context", "context_if_given", "needs", mode="before")
     @classmethod
     def _one_column_needs_no_brackets(cls, context: object) -> object:
         return [context] if isinstance(context, str) else context
+
+    @property
+    def shown_columns(self) -> tuple[str, ...] | None:
+        return None if self.context is None else self.context + self.context_if_given
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -148,7 +154,7 @@ _OTHERS: dict[str, tuple[str, ...]] = {
     "scale": ("scale", "尺度"),
     "pass_at": ("pass_at", "合格点"),
 }
-_OTHERS |= {name: (name,) for name in ("check", "value", "column", "exact")}
+_OTHERS |= {name: (name,) for name in ("check", "value", "column", "exact", "scope", "match", "only")}
 HEADERS = (*_NAME, *_DESCRIPTION)
 
 

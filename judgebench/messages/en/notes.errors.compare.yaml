@@ -26,3 +26,5 @@ compared_run_lacks_summary: "{named} holds no {summary}. Give one run's output f
 compared_run_unfinished: "{named} did not finish (its status is {status}). Run it again, then compare."
 compared_run_of_another_task: "{named} is not one judge's evaluation: it is a run of task={task}."
 compared_run_unjudged: "{named} holds no judgment by its judge, {judge}, that has a question id."
+k_needs_floor: "gate.k needs gate.min_pass_k."
+pass_k_needs_tries: "gate.min_pass_k needs {k} tries of each case, and there are {tries}. Give generation.samples={k}, or a file whose rows differ in `sample`."

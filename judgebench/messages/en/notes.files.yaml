@@ -8,8 +8,6 @@ half_characters: '{path}: half of a character (a lone surrogate) is read as U+FF
 lists_as_turns: '{path}: in {count} row(s), a list in a cell is read as the turns of a conversation: {names}.'
 structures_as_text: '{path}: in {count} row(s), the question or reference is a list or an object, and is shown as its JSON
   text: {names}.'
-messages_skipped: '{path}: in {count} row(s), tool calls, their results or words before the first question are not shown to
-  the judge: {names}.'
 answers_structured: '{count} answer(s) are a list or an object, and are judged as its text, brackets and all: {names}. If that
   only wraps the answer, put the text alone in the column.'
 answers_listed: '{count} answer(s) are a list, which is read as one answer for each turn: {names}.'
@@ -23,3 +21,4 @@ ideal_context_set_aside: "{path}: as in DeepEval, the passages are `retrieval_co
 read_as_shaberi: '{path}: as in Shaberi, ModelAnswer is the answer and {other} is the reference.'
 which_is_the_answer: '{path}: either ModelAnswer or {other} could be the answer to judge. Give columns.answer=ModelAnswer
   columns.reference={other}, or else columns.reference=ModelAnswer.'
+logs_malformed: "{path}: {count} conversation(s) could not be read, and count as failed answers: {names}."

@@ -4,7 +4,6 @@ assertions_unused: '{path}: promptfoo のアサーション（{names}）は検�
 half_characters: '{path}: 途中で切れた文字（対になっていないサロゲート）を U+FFFD として読み込みます。'
 lists_as_turns: '{path}: {count} 行で、セル内のリストを会話の各ターンとして読み込みます: {names}。'
 structures_as_text: '{path}: {count} 行で、質問または模範解答がリストかオブジェクトのため、JSON の文字列のまま渡します: {names}。'
-messages_skipped: '{path}: {count} 行で、ツール呼び出しとその結果、または最初の質問より前の発言は評価者に渡しません: {names}。'
 answers_structured: '回答 {count} 件はリストかオブジェクトのため、括弧も含めた文字列のまま評価します: {names}。本文を包んでいるだけであれば、本文だけを列に入れてください。'
 answers_listed: '回答 {count} 件はリストのため、各ターンへの回答として読み込みます: {names}。'
 answers_only_reasoning: '回答 {count} 件には思考過程しかありません。途中で切れたとみられるため、失敗として数えます: {names}。'
@@ -13,3 +12,4 @@ answers_reasoning_kept: '回答 {count} 件に思考過程のタグがありま�
 ideal_context_set_aside: '{path}: DeepEval の形式として、`retrieval_context` を文脈に使います。列 `context` は `reference_contexts` として読み込みます。'
 read_as_shaberi: '{path}: Shaberi の形式として、ModelAnswer を回答、{other} を模範解答として読み込みます。'
 which_is_the_answer: '{path}：ModelAnswer と {other} のどちらが評価する回答か判断できません。columns.answer=ModelAnswer columns.reference={other} か、columns.reference=ModelAnswer を指定してください。'
+logs_malformed: "{path}: {count} 件の会話を読めなかったため、失敗した回答として数えます: {names}。"

@@ -104,7 +104,7 @@ def _shown(
     ending = {
         words["own_criteria"]: "\n".join(dict.fromkeys(f"{j.criterion}: {j.wording}" for j in judged if _is_own(j))),
         words["reference"]: material.reference(item.turn),
-        **{words["answer"] + side: answer.visible_text for side, answer in zip(sides, answers, strict=True)},
+        **{words["answer"] + side: answer.transcript for side, answer in zip(sides, answers, strict=True)},
     }
     ours = {column_name(name) for name in (*row, *ending, *LABEL_HEADERS, *RATER, ITEM, words["instructions"])}
     # A user's column must not pass for one of ours when the sheet is read back.

@@ -24,7 +24,7 @@ class Texts:
     def said(self, model: str | None, question_id: str | None, turn: int, sample: int | None = None) -> str | None:
         key = model or "", question_id or "", turn
         answer = self.answers.get(key) if sample is None else self.samples.get((*key, sample))
-        return answer.visible_text if answer else None
+        return answer.transcript if answer else None
 
 
 def result_sheets(result: RunResult) -> list[Sheet]:

@@ -129,7 +129,7 @@ class _Cases:
             turns[case.turn] = {"text": text, "reference": add(None), "answers": {}, "cases": []}
         for answer in answers:
             flag = "failed" if answer.status == "failed" else "truncated" if answer.truncated else None
-            turns[case.turn]["answers"][answer.model] = [add(answer.error or answer.visible_text), flag]
+            turns[case.turn]["answers"][answer.model] = [add(answer.error or answer.transcript), flag]
         return turns[case.turn], answers
 
     def show(self, case: Case) -> None:

@@ -20,9 +20,7 @@ def case_table(result: RunResult) -> tuple[Sheet, int]:
         columns, rows, total = verdicts.columns, [list(row) for row in verdicts.rows], len(result.judgments)
     elif result.answers:
         columns, total = ["question_id", "turn", "model", "question", "answer", "error"], len(result.answers)
-        rows = [
-            [a.question_id, a.turn, a.model, a.question, a.visible_text, a.error] for a in result.answers[:MOST_ROWS]
-        ]
+        rows = [[a.question_id, a.turn, a.model, a.question, a.transcript, a.error] for a in result.answers[:MOST_ROWS]]
     else:
         shown, total = result.examples[:MOST_ROWS], len(result.examples)
         labels = list(dict.fromkeys(label for example in shown for label, _ in example.texts))

@@ -100,8 +100,8 @@ class JudgedRun:
             "turns": [
                 {
                     "question": sides[0].question,
-                    "answers": [to_html(answer.visible_text) for answer in sides],
-                    "texts": [answer.visible_text for answer in sides],
+                    "answers": [to_html(answer.transcript) for answer in sides],
+                    "texts": [answer.transcript for answer in sides],
                     "reference": material.reference(sides[0].turn),
                 }
                 for sides in turns

@@ -45,7 +45,7 @@ class Side:
         texts: dict[str, dict[tuple[str, int], str]] = {model: {} for model in self.rater.standings}
         for answer in first_samples(self.answers):
             if answer.status == "ok" and answer.model in texts:
-                texts[answer.model][answer.question_id, answer.turn] = answer.visible_text
+                texts[answer.model][answer.question_id, answer.turn] = answer.transcript
         return texts
 
 

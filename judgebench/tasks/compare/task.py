@@ -75,7 +75,9 @@ def _scope(match: Match, gate: GateSettings) -> Scope:
     before, after = match.before, match.after
     removed = set(match.overlap.named.get("removed", ()))
     known = [*after.questions, *(question for question in before.questions if question.id in removed)]
-    check_gate(gate, after.rater.judgments[0].kind, after.rater.scale, known)
+    check_gate(
+        gate, after.rater.judgments[0].kind, after.rater.scale, known, len({j.sample for j in after.rater.judgments})
+    )
     critical = critical_ids(gate.critical, known) if gate.critical else []
     if gate.critical:
         # Nothing says whether a case that neither run asked is critical.

@@ -44,4 +44,4 @@ def _example(case: Case, items: Sequence[Item], gold: Gold) -> OwnExample:
     else:
         label = {"marks": {item.criterion: bool(gold.labels[item][0]) for item in items}}
     shown = {"question": case.sides[0][0].question, "reference": case.reference, "fields": case.question.fields}
-    return OwnExample.model_validate(shown | label | {"answers": [side[0].visible_text for side in case.sides]})
+    return OwnExample.model_validate(shown | label | {"answers": [side[0].transcript for side in case.sides]})

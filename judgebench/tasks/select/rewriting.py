@@ -127,7 +127,7 @@ class Rewriter:
         }
         answers = [sides[model] for model in (item.model, item.opponent) if model]
         shown = "\n".join(
-            say("rewrite_answer", name=name, text=quote(answer.visible_text[:_LONGEST_TEXT]))
+            say("rewrite_answer", name=name, text=quote(answer.transcript[:_LONGEST_TEXT]))
             for name, answer in zip("AB", answers, strict=False)
         )
         label = max(set(labels) - {verdict} or set(labels), key=labels.count)

@@ -8,7 +8,18 @@ from difflib import get_close_matches
 from itertools import groupby
 from typing import Any
 
-from judgebench.data.questions.columns import ANSWER, CATEGORY, EXPECTED, ID, MARKED, MODEL, QUESTION, REFERENCE, USUAL
+from judgebench.data.questions.columns import (
+    ANSWER,
+    CATEGORY,
+    EXPECTED,
+    ID,
+    MARKED,
+    MODEL,
+    QUESTION,
+    REFERENCE,
+    SAMPLE,
+    USUAL,
+)
 from judgebench.data.questions.layouts.points import POINTS, with_points
 from judgebench.data.tables.content import file_note
 from judgebench.data.tables.reading import FileSettings
@@ -125,6 +136,8 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
 
 def _identifies(rows: list[Row]) -> bool:
     """A number may start again under each heading, or count the rows of several models' answers."""
+    if rows[0].column(*SAMPLE) and rows[0].column("messages"):
+        return True
     pairs = {(row.id(*ID), row.text("turn"), row.text(*_ASKING)) for row in rows if row.id(*ID) and row.text(*_ASKING)}
     if len({pair[:2] for pair in pairs}) < len(pairs):
         return False
@@ -140,7 +153,14 @@ def _only_a_number(row: Row) -> bool:
 
 
 def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: list[Row], files: FileSettings) -> None:
-    roles = {"id": ID, "question": QUESTION, "answer": ANSWER, "category": CATEGORY, "model": MODEL, "remark": REMARKS}
+    roles = {
+        "id": ID,
+        "question": (*QUESTION, "messages"),
+        "answer": ANSWER,
+        "category": CATEGORY,
+        "model": MODEL,
+        "remark": REMARKS,
+    }
     roles |= {"checklist": (CHECKLIST,), "reference": POINTS, "turn": ("turn",)}
 
     def role(name: str) -> str:

@@ -28,7 +28,7 @@ def entries(
 ) -> Iterator[Entry]:
     own = {reply.text for replies in case.answers.values() for reply in replies.values()}
     if any(answer.text not in own for answer in answers):
-        texts = [(a, say("no_answer", error=a.error) if a.text is None else a.visible_text) for a in answers]
+        texts = [(a, say("no_answer", error=a.error) if a.text is None else a.transcript) for a in answers]
         yield Entry(say("answer"), _labelled(texts, say), 0, is_text=True)
     if not verdicts:
         yield Entry(say("verdict"), say("not_run"), 1)

@@ -1,0 +1,94 @@
+"""Holds a bot's calls of tools against the expected ones. Arguments are compared as JSON values."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from judgebench.data.questions.chat_logs import as_step
+from judgebench.messages import Phrases, worded
+from judgebench.records import Step
+
+Match = Literal["exact", "in_order", "includes"]
+_ANY = object()
+_LONGEST_VALUE = 200
+
+
+class ToolCall(NamedTuple):
+    name: str
+    arguments: Any
+
+    def accepts(self, made: "ToolCall") -> bool:
+        return self.name == made.name and (self.arguments is _ANY or not _difference(self.arguments, made.arguments))
+
+    def __str__(self) -> str:
+        return self.name if self.arguments is _ANY else f"{self.name} {_written(self.arguments)}"
+
+
+def made_call(step: Step) -> ToolCall:
+    try:
+        return ToolCall(step.name, json.loads(step.arguments))
+    except ValueError:
+        return ToolCall(step.name, step.arguments)
+
+
+def expected_call(item: str) -> ToolCall:
+    """From a tool's name, or a JSON object with `name` and perhaps `arguments`. Raises ValueError for anything else."""
+    if not any(character in item for character in " ,、{}[]()"):
+        return ToolCall(item, _ANY)
+    try:
+        given = json.loads(item)
+        call = made_call(as_step(given))
+    except ValueError:
+        raise ValueError(worded("expected_call_unreadable", item=item[:80])) from None
+    keys = given.get("function", given).keys() - {"name", "id", "type"}
+    if keys - {"arguments", "args", "input"}:
+        # A mistyped `arguments` would accept any.
+        raise ValueError(worded("expected_call_unreadable", item=item[:80]))
+    return call if keys else ToolCall(call.name, _ANY)
+
+
+def first_difference(expected: Sequence[ToolCall], made: Sequence[ToolCall], match: Match, say: Phrases) -> str | None:
+    left = list(made)
+    if match != "in_order":
+        # A call that accepts any arguments must not take one that another needs.
+        expected = sorted(expected, key=lambda call: call.arguments is _ANY)
+    missing = []
+    for call in expected:
+        place = next((place for place, each in enumerate(left) if call.accepts(each)), None)
+        if place is None:
+            missing.append(call)
+        elif match == "in_order":
+            del left[: place + 1]
+        else:
+            del left[place]
+    if missing:
+        return _why_missing(missing[0], made, left, match, say)
+    return say("call_unexpected", call=left[0]) if left and match == "exact" else None
+
+
+def _why_missing(call: ToolCall, made: Sequence[ToolCall], left: Sequence[ToolCall], match: Match, say: Phrases) -> str:
+    if match == "in_order" and any(map(call.accepts, made)):
+        return say("call_out_of_order", call=call)
+    for other in left:
+        if other.name == call.name and (difference := _difference(call.arguments, other.arguments)):
+            path, wanted, given = difference
+            return say("call_differs", name=call.name, path=path.lstrip(".") or "arguments", wanted=wanted, given=given)
+    return say("call_missing", call=call)
+
+
+def _difference(wanted: Any, given: Any, path: str = "") -> tuple[str, str, str] | None:
+    """The first place where two JSON values differ, and what each has there. 1 is 1.0, but neither is true."""
+    if isinstance(wanted, dict) and isinstance(given, dict):
+        parts = [(wanted.get(key, _ANY), given.get(key, _ANY), f"{path}.{key}") for key in wanted | given]
+    elif isinstance(wanted, list) and isinstance(given, list) and len(wanted) == len(given):
+        parts = [(one, other, f"{path}[{n}]") for n, (one, other) in enumerate(zip(wanted, given, strict=True))]
+    elif wanted == given and isinstance(wanted, bool) == isinstance(given, bool):
+        return None
+    else:
+        return path, _written(wanted), _written(given)
+    return next(filter(None, (_difference(*part) for part in parts)), None)
+
+
+def _written(value: Any) -> str:
+    text = "-" if value is _ANY else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
