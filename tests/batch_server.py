@@ -31,7 +31,8 @@ class BatchServer(LoopbackServer):
         self.most_queued = 50_000
         # Called with the method and the route, before and after the work. A Response is sent in place of the usual.
         self.before = self.after = lambda method, route: None
-        self._server.RequestHandlerClass.do_GET = self._server.RequestHandlerClass.do_POST
+        handler = self._server.RequestHandlerClass
+        handler.do_GET = handler.do_DELETE = handler.do_POST
 
     def _serve(self, handler):
         url = urlsplit(handler.path)
@@ -71,6 +72,9 @@ class BatchServer(LoopbackServer):
                 return self._advance(ids.index(name))
             case "GET", ["files", name, "content"] if name in self.files:
                 return Response(raw=self.files[name])
+            case "DELETE", ["files", name] if name in self.files:
+                del self.files[name]
+                return Response(json={"id": name, "object": "file", "deleted": True})
         return refusal(404, "Not found")
 
     def _store(self, content):

@@ -8,5 +8,6 @@ reasoning_tokens: 8192
 concurrency: 4
 omit: [temperature, top_p, seed]
 logprobs: false
+batch_api: false
 # Dollars for a million tokens, from MLflow's model catalogue.
 price: {input: 4.0, output: 20.0, date: "2026-10-27"}

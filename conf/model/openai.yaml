@@ -11,6 +11,7 @@ chat_template: null
 stop: []
 reasoning_tokens: 0
 batch: false
+batch_api: true
 concurrency: 8
 timeout: 600
 max_retries: 5

@@ -7,6 +7,7 @@ from pathlib import Path
 from judgebench.credentials import printable
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
+from judgebench.models.held import HeldReplies
 from judgebench.models.interface import MissingKeyError, Model, Reply, Request, Wrapper
 from judgebench.models.store import ReplyStore, ScratchStore
 from judgebench.records import only_reasoning
@@ -50,13 +51,16 @@ def _checked(reply: Reply) -> Reply:
 class CachedModel(Wrapper):
     """`calls` and the token counts cover real calls only, failed ones included."""
 
-    def __init__(self, backend: Model, cache_dir: Path | None, read_only: bool = False) -> None:
+    def __init__(
+        self, backend: Model, cache_dir: Path | None, read_only: bool = False, held: HeldReplies | None = None
+    ) -> None:
+        """`held` takes the place of the cache where there is no `cache_dir`."""
         self.backend = backend
         self.calls = 0
         self.cached_calls = 0
         self.prompt_tokens = 0
         self.completion_tokens = 0
-        self._store = None if cache_dir is None else (ScratchStore if read_only else ReplyStore)(Path(cache_dir))
+        self._store = held if cache_dir is None else (ScratchStore if read_only else ReplyStore)(Path(cache_dir))
 
     def check(self, example: Request) -> None:
         try:

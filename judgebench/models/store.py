@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS replies (
 )"""
 
 
-def _stored(reply: Reply) -> str:
+def as_stored(reply: Reply) -> str:
     stored = asdict(reply)
     del stored["charged_usd"]
     stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
@@ -37,7 +37,7 @@ def _stored(reply: Reply) -> str:
     return json.dumps(stored)
 
 
-def _restored(text: str) -> Reply:
+def from_stored(text: str) -> Reply:
     stored = json.loads(text)
     stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
     reply = Reply(**stored)
@@ -60,18 +60,18 @@ class ReplyStore:
         if row is None and (model, request) not in self._set_aside:
             return None
         try:
-            return replace(_restored(row[0] if row else self._set_aside[model, request]), id=request_id, cached=True)
+            return replace(from_stored(row[0] if row else self._set_aside[model, request]), id=request_id, cached=True)
         except (ValueError, KeyError, TypeError, AttributeError):
             which = worded("cache_row", row=row[1]) if row else worded("cache_side_file")
             raise InputError(worded("cache_damaged", path=self.path, which=which)) from None
 
     def put(self, model: str, request: str, reply: Reply) -> None:
         """Commits at once, so that a killed run keeps the reply. Waits while another process holds the lock."""
-        self._execute(_INSERT, model, request, _stored(reply))
+        self._execute(_INSERT, model, request, as_stored(reply))
 
     def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
         """For a run that is ending: it does not wait, and raises nothing that would hide the cause."""
-        rows = [(model, request, _stored(reply)) for request, reply in replies.items()]
+        rows = [(model, request, as_stored(reply)) for request, reply in replies.items()]
         try:
             self._connected().executemany(_INSERT, rows)
         except (sqlite3.DatabaseError, OSError):

@@ -116,6 +116,7 @@ class Run:
         """Claims the folder, after the checks and before the first call. The arguments say which run this is."""
         self.setup = setup | Setup(task=self.settings.task, seed=self.settings.seed)
         self.fingerprint = content_hash(plain_json([self.setup.stored(), inputs]))
+        self.spending.held.run = self.fingerprint
         self.say_who_receives_text()
         if self.settings.dry_run:
             # From here on, a note would be about placeholders.

@@ -10,6 +10,7 @@ from judgebench.messages import Phrases, worded
 from judgebench.models.budget import Budget, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.cache import CachedModel
+from judgebench.models.held import HeldReplies
 from judgebench.models.placeholder import PlaceholderModel
 from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
@@ -31,15 +32,18 @@ class Spending:
         self._settings = settings
         self._budget = Budget(settings.budget_usd)
         self.models: list[CachedModel] = []
+        self.held = HeldReplies()
 
     def add(self, model: ModelSettings) -> CachedModel:
         settings = self._settings
         if settings.budget_usd is not None and not model.effective_price.known:
             raise InputError(worded("budget_needs_price", model=how_to_price(model, settings)))
         backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir)
+        if model.batched and (hold := getattr(backend, "hold", None)):
+            hold(self.held)
         counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
-        cache_dir = settings.cache_dir if model.reusable else None
-        self.models.append(CachedModel(counted, cache_dir, read_only=settings.dry_run))
+        cache_dir, held = (settings.cache_dir, None) if model.reusable else (None, self.held)
+        self.models.append(CachedModel(counted, cache_dir, read_only=settings.dry_run, held=held))
         return self.models[-1]
 
     @property

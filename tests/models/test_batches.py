@@ -11,11 +11,12 @@ from dataclasses import replace
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.models.backends.openai.batches import rows
+from judgebench.models.backends.openai.batches import job, rows
 from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import Budget, BudgetError, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.cache import CachedModel
+from tests.app_server import running_app
 from tests.batch_server import EXPIRED, BatchServer
 from tests.harness import served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
@@ -134,10 +135,10 @@ def test_a_batch_too_large_for_the_queue_is_sent_in_smaller_ones(server, model):
     server.most_queued = 2
     batched = model()
     assert texts(batched, numbered(8)) == [f"q{n}" for n in range(8)] and batched.backend.cost == 80
-    assert [len(batch) for batch in server.rows] == [8, 4, 2, 2, 2, 2]
+    assert [len(batch) for batch in server.rows] == [8, 4, 2, 4, 2, 2, 2]
     server.most_queued = 0
     with pytest.raises(CallsFailedError, match="Enqueued token limit"):
-        replies(model(), [ask("more")])
+        replies(model(timeout=0.1), [ask("more")])
 
 
 @pytest.mark.parametrize(("moment", "killed_at"), [("before", "batches"), ("after", "batches"), ("after", "batches/")])
@@ -187,13 +188,73 @@ def test_a_run_stopped_while_reading_results_reads_the_rest_later(server, model)
 
 
 def test_two_runs_at_once_share_a_batch(server, model, monkeypatch):
-    from judgebench.models.backends.openai.batches import job
-
     both, ended = threading.Barrier(2, timeout=20), job.ended
     monkeypatch.setattr(job, "ended", lambda *arguments: (both.wait(), ended(*arguments))[1])
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(lambda _: texts(model(), numbered(2)), range(2))) == [["q0", "q1"]] * 2
     assert len(server.batches) == 1
+
+
+def test_two_runs_that_wait_on_several_batches_pay_for_each_row_once(server, model, monkeypatch):
+    monkeypatch.setattr(rows, "MOST_REQUESTS", 10)
+    abandon(server, model, numbered(40))
+    slow, quick, ended = model(), model(), job.ended
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(job, "ended", ended)
+        replies(quick, numbered(40))
+        return ended(*arguments)
+
+    monkeypatch.setattr(job, "ended", overtaken)
+    assert texts(slow, numbered(40)) == [f"q{n}" for n in range(40)]
+    assert sum(map(len, server.rows)) == 40 and slow.backend.cost + quick.backend.cost == 400
+
+
+@pytest.mark.parametrize("retries", [0, 1])
+@pytest.mark.parametrize(
+    "fault", [refusal(404, "No such file"), Response(raw=b"<html>Sign in</html>"), Response(raw=b"")]
+)
+def test_results_that_could_not_be_fetched_are_collected_on_the_next_try(server, model, fault, retries):
+    faults = [fault]
+    server.before = lambda method, route: faults.pop() if faults and route.endswith("/content") else None
+    if not retries:
+        with pytest.raises(CallsFailedError, match="Run the same command again"):
+            replies(model(), numbered(3))
+    assert texts(model(max_retries=retries), numbered(3)) == ["q0", "q1", "q2"] and len(server.batches) == 1
+
+
+def test_a_gateways_page_in_place_of_a_status_is_waited_out(server, model):
+    faults = [Response(raw=b"<html>Sign in</html>", headers={"Content-Type": "text/html"})]
+    server.before = lambda method, route: faults.pop() if faults and route.startswith("batches/") else None
+    assert texts(model(), numbered(1)) == ["q0"]
+
+
+def test_results_that_the_provider_has_discarded_are_failures(server, model):
+    abandon(server, model, numbered(1))
+    server.batches[0]["created_at"] -= 31 * 24 * 3600
+    server.before = lambda method, route: refusal(404, "No such file") if route.endswith("/content") else None
+    assert texts(model(), numbered(1)) == ["the batch ended with no result for it"]
+
+
+def test_batches_grow_back_once_a_full_queue_has_room(server, model, monkeypatch):
+    monkeypatch.setattr("judgebench.models.backends.openai.batches.pace.LONGEST_PAUSE", 0.01)
+
+    def full_at_first(method, route):
+        server.most_queued = 0 if len(server.batches) <= 12 else 50_000
+
+    server.before = full_at_first
+    assert texts(model(), numbered(1000)) == [f"q{n}" for n in range(1000)]
+    assert [len(batch) for batch in server.rows[12:]] == [1, 2, 4, 8, 16, 32, 64, 128, 256, 489]
+
+
+def test_rows_that_the_server_broke_on_are_sent_again_and_no_file_stays(server, model):
+    def respond(body):
+        broken = echo(body) == "q2" or (echo(body) == "q1" and len(server.batches) == 1)
+        return refusal(500, "broke") if broken else refusal(400, "bad") if echo(body) == "q3" else echo(body)
+
+    server.respond, batched = respond, model(max_retries=2, budget=1e6)
+    assert texts(batched, numbered(4)) == ["q0", "q1", "HTTP 500: broke", "HTTP 400: bad"]
+    assert sent(server)[1:] == [["q1", "q2"], ["q2"]] and batched.backend.cost == 20 and not server.files
 
 
 def test_a_batch_holds_only_what_the_budget_covers(server, model):
@@ -259,7 +320,7 @@ def test_a_newer_record_is_refused(server, model, tmp_path):
         replies(model(), numbered(1))
 
 
-@pytest.mark.parametrize("name", ["ollama", "vllm-serve", "azure"])
+@pytest.mark.parametrize("name", ["ollama", "vllm-serve", "azure", "claude"])
 def test_servers_without_these_batches_are_refused(name):
     with pytest.raises(ValueError, match="Batch API"):
         preset(name, name="m", base_url="http://localhost:1/v1", batch=True)
@@ -295,3 +356,21 @@ def test_turning_batches_off_says_that_an_uncollected_one_is_paid_again(judgeben
     assert judgebench(*command).code == 3
     run = judgebench(*(word for word in command if "batch=" not in word))
     assert run.code == 0 and "paid for again" in json.dumps(run.summary["notes"])
+
+
+def test_the_answers_of_an_app_with_no_version_wait_with_their_batch(judgebench, server, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    server.respond = lambda body: "[[7]]"
+    questions = write_jsonl("q.jsonl", [{"question": "Q"}])
+    with running_app(lambda *_: {"answer": f"call {len(app.bodies)}"}) as app:
+        command = [f"questions={questions}", "model=http", f"model.url={app.url}", "judge=single"]
+        command += batched("judge_model", server)
+        with monkeypatch.context() as patched:
+            patched.setattr(job, "ended", interrupt)
+            assert judgebench(*command).code == 130
+        resumed = judgebench(*command)
+        assert (resumed.code, resumed.rows("answers")[0]["text"], len(server.batches)) == (0, "call 1", 1)
+        assert "from an earlier run" in json.dumps(resumed.summary["notes"])
+        assert judgebench(*command).rows("answers")[0]["text"] == "call 2"

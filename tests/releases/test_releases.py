@@ -171,7 +171,7 @@ def test_a_released_pending_batch_is_collected_and_not_sent_again(judgebench, op
     methods = set()
     provider.before = lambda method, route: methods.add(method)
     run = judgebench(*pending["command"], out="runs/pending")
-    assert (run.code, methods, provider.requests) == (0, {"GET"}, []), run.err
+    assert (run.code, methods, provider.requests) == (0, {"GET", "DELETE"}, []), run.err
     assert [row["reply"] for row in run.rows("judgments")] == [respond(row["body"]) for row in rows]
 
 

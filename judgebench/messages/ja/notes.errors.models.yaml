@@ -144,3 +144,6 @@ template_choices: "組み込みの形式（{formats}）、Jinja のテキスト�
 undeclared_hosts: "コードが決めるホスト（.sends_to で宣言してください。なければ []）"
 resume_or_raise_budget: "同じコマンドで再開するか、budget_usd を増やしてください。"
 raise_budget: "budget_usd を増やしてください。"
+provider_lacks_batches: ".batch は OpenAI の Batch API を使いますが、{model} のプロバイダーは対応していません"
+not_a_batch: "応答がバッチの情報ではありません"
+batch_unread: "バッチ {batch} の結果を最後まで読み取れませんでした。同じコマンドをもう一度実行すると、二重に課金されずに回収できます。ファイルが失われている場合は、{path} を削除すると未回収のバッチをすべて破棄できます。"

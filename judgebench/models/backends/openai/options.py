@@ -28,6 +28,8 @@ class OpenAIOptions(ModelSettings):
     # Set for Azure only, where `name` is the deployment and `base_url` the resource's endpoint.
     api_version: str | None = None
     batch: bool = Field(False, exclude_if=lambda batch: not batch)
+    # False where the provider is known to lack OpenAI's Batch API.
+    batch_api: bool = Field(True, exclude=True)
     concurrency: int = Field(8, ge=1, le=1000)
     timeout: float = Field(600, gt=0)
     max_retries: int = Field(5, ge=0)
@@ -78,6 +80,8 @@ class OpenAIOptions(ModelSettings):
             raise ValueError(worded("serve_is_local"))
         if self.batch and (self.serve or self.api_version is not None or self.ollama_options is not None):
             raise ValueError(worded("batch_needs_openai"))
+        if self.batch and not self.batch_api:
+            raise ValueError(worded("provider_lacks_batches", model=self.display_name))
         return self
 
     @property

@@ -8,6 +8,7 @@ from judgebench.models.backends.openai.backend import api_key
 from judgebench.models.backends.openai.batches.ledger import Ledger
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.cache import cache_key
+from judgebench.models.held import HeldReplies
 from judgebench.models.interface import Model, Reply, Request, Wrapper
 
 
@@ -15,6 +16,11 @@ class BatchModel(Wrapper):
     def __init__(self, backend: Model, settings: OpenAIOptions, local_only: bool, ledger: Ledger) -> None:
         self.backend, self._settings, self._local_only, self._ledger = backend, settings, local_only, ledger
         self._said_streamed = False
+
+    def hold(self, replies: HeldReplies) -> None:
+        """These are kept with each batch until it is collected."""
+        self._ledger.held = replies
+        replies.keepers.append(self._ledger.held_for)
 
     def ordered(self, requests: Sequence[Request]) -> set[int]:
         """The requests that an earlier run sent, and that this one will collect."""

@@ -1,26 +1,28 @@
 """Gets one set of requests answered: from batches that were sent before, and from new ones for the rest."""
 
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from itertools import islice
 
 from openai.types import Batch
 
 from judgebench.credentials import printable
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
-from judgebench.messages import inform, worded
+from judgebench.messages import inform, note, worded
+from judgebench.models.backends.openai.batches.fetching import ended, results_of
 from judgebench.models.backends.openai.batches.ledger import Ledger
+from judgebench.models.backends.openai.batches.pace import Pace
 from judgebench.models.backends.openai.batches.rows import Result, input_files, input_line, unbilled
 from judgebench.models.backends.openai.batches.service import BatchService, NotFoundError, UnansweredError
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Attempts, Reply, Request
+from judgebench.models.store import ReplyStore
 from judgebench.models.transport.redaction import redacted
 
 # The account may queue only so many tokens at a time. Nothing of such a batch is run or billed.
 _QUEUE_FULL = "token_limit_exceeded"
-_ENDED = ("completed", "failed", "expired", "cancelled")
-# In seconds.
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.01, 60
 
 
 class Job:
@@ -31,16 +33,20 @@ class Job:
         self._system = settings.system_text()
         # By cache key, which is also each row's custom_id. A request leaves once it has its reply.
         self._wanted = wanted
-        self._most_queued = len(wanted)
+        self._pace = Pace(len(wanted), settings.retry_wait, settings.timeout)
+        self._retries: Counter[str] = Counter()
         self._fatal: JudgebenchError | None = None
 
     def replies(self) -> Iterator[Reply]:
         while self._wanted and not self._fatal:
             yield from self._kept()
             with self._ledger.submitting():
-                batches = self._sent_before()
-                unsent = self._send(batches)
-            yield from unsent
+                # Read once, and before the cache: another run may strike a request out at any moment.
+                files = self._files()
+                shared = self._cached_meanwhile(self._wanted.keys() - files.keys())
+                batches = self._sent_before(files.values())
+                unsent = self._send(batches, {key for key, file in files.items() if file in batches})
+            yield from shared + unsent
             for file, batch_id in batches.items():
                 yield from self._collect(file, batch_id)
         if self._fatal:
@@ -57,9 +63,19 @@ class Job:
                 yield self._reply(result)
             self._ledger.strike(self._model, key, file)
 
-    def _sent_before(self) -> dict[str, str]:
+    def _cached_meanwhile(self, keys: set[str]) -> list[Reply]:
+        """What another run has collected, and has counted the cost of."""
+        if self._ledger.path is None:
+            return []
+        with closing(ReplyStore(self._ledger.path.parent)) as store:
+            found = {key: reply for key in keys if (reply := store.get(self._model, key, self._wanted[key].id))}
+        for key in found:
+            (self._wanted.pop(key).attempts or Attempts()).refused()
+        return list(found.values())
+
+    def _sent_before(self, files: Iterable[str]) -> dict[str, str]:
         batches = {}
-        for file in dict.fromkeys(self._files().values()):
+        for file in dict.fromkeys(files):
             uploaded_at, batch_id = self._ledger.batch(file)
             # With no id, the run was killed while it created the batch, and only the provider knows if it exists.
             if batch_id := batch_id or self._service.find(file, uploaded_at):
@@ -67,12 +83,12 @@ class Job:
                 batches[file] = batch_id
                 inform("batch_resumed", model=self._settings.display_name, batch=printable(batch_id))
             else:
-                self._ledger.settle(file)
+                self._settle(file)
         return batches
 
-    def _send(self, batches: dict[str, str]) -> list[Reply]:
+    def _send(self, batches: dict[str, str], sent: set[str]) -> list[Reply]:
         """Adds the new batches, and returns the failures of requests that cannot be sent."""
-        sent, unsent = self._files(), []
+        unsent = []
 
         def lines() -> Iterator[tuple[str, bytes]]:
             for key in [key for key in self._wanted if key not in sent]:
@@ -83,7 +99,7 @@ class Job:
                 except ValueError as error:
                     unsent.append(unbilled(self._wanted.pop(key), str(error)))
 
-        for part in input_files(islice(lines(), self._most_queued)):
+        for part in input_files(islice(lines(), self._pace.size)):
             file = self._service.upload(b"".join(part.values()))
             self._ledger.add(self._model, part, file.id, file.created_at)
             try:
@@ -97,7 +113,6 @@ class Job:
         return unsent
 
     def _collect(self, file: str, batch_id: str) -> Iterator[Reply]:
-        keys = {key for key, its_file in self._files().items() if its_file == file}
         try:
             batch = ended(batch_id, self._service, self._settings)
         except NotFoundError:
@@ -110,46 +125,47 @@ class Job:
         cause = redacted(
             "; ".join(str(error.message) for error in errors) or worded("no_reason_given"), self._service.secrets
         )
-        if batch.status == "failed" and any(error.code == _QUEUE_FULL for error in errors):
-            self._send_fewer(len(keys), cause)
+        queue_full = batch.status == "failed" and any(error.code == _QUEUE_FULL for error in errors)
+        with self._ledger.collecting():
+            if not self._ledger.is_pending(file):
+                return
+            keys = {key for key, its_file in self._files().items() if its_file == file}
+            if not queue_full:
+                unanswered = set(keys)
+                yield from self._results(batch, file, unanswered)
+                yield from (_without_result(self._wanted.pop(key), batch, cause) for key in sorted(unanswered))
+            self._settle(file, batch.output_file_id, batch.error_file_id)
+        if queue_full:
+            self._wait_for_room(len(keys), cause)
         else:
-            yield from self._results(batch, file, keys)
-            for request in [self._wanted.pop(key) for key in sorted(keys) if key in self._wanted]:
-                if batch.status == "failed":
-                    yield unbilled(request, worded("batch_failed", cause=cause))
-                elif batch.status == "completed":
-                    # It may have been billed, so the budget is not told otherwise.
-                    yield Reply(id=request.id, error=worded("batch_gave_no_result"))
-                else:
-                    yield unbilled(request, worded("batch_ended_first", status=batch.status))
+            self._pace.taken()
+
+    def _settle(self, file: str, *results: str | None) -> None:
         self._ledger.settle(file)
+        if left := [each for each in (file, *results) if each and not self._service.delete(each)]:
+            note("batch_files_left", server=self._settings.server, files=printable(", ".join(left)))
 
-    def _send_fewer(self, refused: int, cause: str) -> None:
-        self._most_queued = min(self._most_queued, refused // 2)
-        if self._most_queued:
-            inform("batch_queue_full", model=self._settings.display_name, count=self._most_queued)
+    def _wait_for_room(self, refused: int, cause: str) -> None:
+        name = self._settings.display_name
+        if (pause := self._pace.refused(refused)) is None:
+            self._fatal = CallsFailedError(worded("no_room_for_a_batch", model=name, cause=cause))
         else:
-            self._fatal = CallsFailedError(
-                worded("no_room_for_a_batch", model=self._settings.display_name, cause=cause)
-            )
+            inform("batch_queue_full", model=name, seconds=pause, count=self._pace.size)
+            time.sleep(pause)
 
-    def _results(self, batch: Batch, file: str, keys: set[str]) -> Iterator[Reply]:
-        for line in self._lines(batch):
-            if (result := Result.read(line)) is None:
-                continue
-            if result.key in keys and result.key in self._wanted:
-                yield self._reply(result)
+    def _results(self, batch: Batch, file: str, unanswered: set[str]) -> Iterator[Reply]:
+        """Takes each key that has a result out of `unanswered`."""
+        for result, line in results_of(batch, self._service, self._settings, self._ledger):
+            if result.key in unanswered:
+                unanswered.remove(result.key)
+                if self._retries[result.key] < self._settings.max_retries and result.worth_repeating(self._settings):
+                    self._retries[result.key] += 1
+                else:
+                    yield self._reply(result)
                 # Only now, as the reader has saved the reply.
                 self._ledger.strike(self._model, result.key, file)
             elif result.status == 200:
                 self._ledger.keep(self._model, result.key, line)
-
-    def _lines(self, batch: Batch) -> Iterator[bytes]:
-        for file in filter(None, (batch.output_file_id, batch.error_file_id)):
-            try:
-                yield from self._service.lines(file)
-            except NotFoundError:
-                inform("batch_file_gone", batch=printable(batch.id))
 
     def _reply(self, result: Result) -> Reply:
         reply, fatal = result.reply(self._wanted.pop(result.key), self._settings, self._service.secrets)
@@ -157,22 +173,10 @@ class Job:
         return reply
 
 
-def ended(batch_id: str, service: BatchService, settings: OpenAIOptions) -> Batch:
-    pause, heard_at, said = max(settings.retry_wait, _SHORTEST_PAUSE), time.monotonic(), None
-    while True:
-        try:
-            batch = service.retrieve(batch_id)
-        except UnansweredError:
-            # A short outage should not end a wait of hours.
-            if time.monotonic() - heard_at > settings.timeout:
-                raise
-        else:
-            heard_at, counts = time.monotonic(), batch.request_counts
-            done, total = (counts.completed + counts.failed, counts.total) if counts else (0, 0)
-            if said != (said := (batch.status, done)):
-                status = printable(str(batch.status))
-                inform("batch_progress", batch=printable(batch_id), status=status, done=done, total=total or "?")
-            if batch.status in _ENDED:
-                return batch
-        time.sleep(pause)
-        pause = min(pause * 1.5, _LONGEST_PAUSE)
+def _without_result(request: Request, batch: Batch, cause: str) -> Reply:
+    if batch.status == "failed":
+        return unbilled(request, worded("batch_failed", cause=cause))
+    if batch.status == "completed":
+        # It may have been billed, so the budget is not told otherwise.
+        return Reply(id=request.id, error=worded("batch_gave_no_result"))
+    return unbilled(request, worded("batch_ended_first", status=batch.status))

@@ -10,6 +10,8 @@ from filelock import FileLock
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
+from judgebench.models.held import HeldReplies
+from judgebench.models.unsaved import Row
 
 LEDGER_FORMAT = 1
 _LOCKED_SECONDS = 60
@@ -21,11 +23,17 @@ CREATE TABLE IF NOT EXISTS requests (
 );
 CREATE INDEX IF NOT EXISTS by_file ON requests (file);
 """
+# Versions that do not know this table ignore it, so the format is the same.
+_HELD = """
+CREATE TABLE IF NOT EXISTS held (
+    file TEXT NOT NULL, run TEXT NOT NULL, model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL
+)"""
 
 
 class Ledger:
     def __init__(self, folder: Path | None) -> None:
         self.path = None if folder is None else Path(folder) / "batches.sqlite"
+        self.held = HeldReplies()
         self._connection: sqlite3.Connection | None = None
 
     @property
@@ -35,6 +43,19 @@ class Ledger:
     def submitting(self) -> AbstractContextManager[object]:
         """Held from looking up requests until their batch is recorded, so that two processes do not both send them."""
         return self._lock("submitting")
+
+    def collecting(self) -> AbstractContextManager[object]:
+        """Held while a batch's results are read, so that one process reads them and the others find them cached."""
+        return self._lock("collecting")
+
+    def is_pending(self, file: str) -> bool:
+        return bool(self._read("SELECT 1 FROM batches WHERE file = ?", file))
+
+    def held_for(self, run: str) -> list[Row]:
+        """The app's replies that this run's pending batches judge."""
+        if not self.exists:
+            return []
+        return self._read("SELECT model, request, reply FROM held JOIN batches USING (file) WHERE run = ?", run)
 
     def files(self, model: str) -> dict[str, str]:
         """The input file of each request."""
@@ -54,6 +75,8 @@ class Ledger:
             ledger.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, NULL)", (file, uploaded_at))
             rows = ((model, request, file) for request in requests)
             ledger.executemany("INSERT OR REPLACE INTO requests VALUES (?, ?, ?, NULL)", rows)
+            held = ((file, self.held.run, *row) for row in self.held.rows())
+            ledger.executemany("INSERT INTO held VALUES (?, ?, ?, ?, ?)", held)
 
     def name(self, file: str, batch_id: str) -> None:
         self._write("UPDATE batches SET id = ? WHERE file = ?", batch_id, file)
@@ -70,6 +93,7 @@ class Ledger:
         with self._transaction() as ledger:
             ledger.execute("DELETE FROM requests WHERE file = ? AND result IS NULL", (file,))
             ledger.execute("DELETE FROM batches WHERE file = ?", (file,))
+            ledger.execute("DELETE FROM held WHERE file NOT IN (SELECT file FROM batches)")
 
     def close(self) -> None:
         if self._connection is not None:
@@ -108,4 +132,5 @@ class Ledger:
                 raise sqlite3.DatabaseError(worded("ledger_newer", version=version, ledger_format=LEDGER_FORMAT))
             if version == 0:
                 connection.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA} PRAGMA user_version = {LEDGER_FORMAT};")
+            connection.execute(_HELD)
         return connection

@@ -67,6 +67,16 @@ class Result:
         except (ValueError, KeyError, TypeError, AttributeError):
             return None
 
+    def worth_repeating(self, settings: OpenAIOptions) -> bool:
+        if self.status in (0, 200):
+            return False
+        refusal = Refusal.read(self.status, self.body, ())
+        try:
+            refusal.raise_if_fatal(settings, ())
+        except JudgebenchError:
+            return False
+        return refusal.transient
+
     def reply(
         self, request: Request, settings: OpenAIOptions, secrets: Collection[str]
     ) -> tuple[Reply, JudgebenchError | None]:

@@ -63,7 +63,20 @@ class BatchService:
 
     def retrieve(self, batch_id: str) -> Batch:
         with self._translated():
-            return self._client.batches.retrieve(batch_id)
+            batch = self._client.batches.retrieve(batch_id)
+        # The SDK hands on a gateway's page as it is.
+        if not getattr(batch, "status", None):
+            raise self._unanswered(worded("not_a_batch"))
+        return batch
+
+    def delete(self, file: str) -> bool:
+        """Whether the file is gone."""
+        try:
+            with self._translated():
+                self._client.files.delete(file)
+        except JudgebenchError as error:
+            return isinstance(error, NotFoundError)
+        return True
 
     def lines(self, file: str) -> Iterator[bytes]:
         """As they arrive, since replies with log-probabilities can fill gigabytes."""

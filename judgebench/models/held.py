@@ -1,0 +1,45 @@
+"""The replies of apps with no version, which are kept only while a batch that judges them is pending."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from judgebench.messages import note
+from judgebench.models.interface import Reply
+from judgebench.models.store import as_stored, from_stored
+from judgebench.models.unsaved import Row
+
+
+class HeldReplies:
+    """Stands in for the cache. Asked afresh, an app would answer otherwise, and the batch would be paid for again."""
+
+    def __init__(self) -> None:
+        # The run's fingerprint, since only the same command may have them back.
+        self.run = ""
+        # For each model that sends batches: what is held with a run's pending ones.
+        self.keepers: list[Callable[[str], list[Row]]] = []
+        self._earlier: dict[tuple[str, str], str] | None = None
+        self._new: dict[tuple[str, str], str] = {}
+
+    def rows(self) -> list[Row]:
+        return [(model, request, reply) for (model, request), reply in ((self._earlier or {}) | self._new).items()]
+
+    def get(self, model: str, request: str, request_id: int) -> Reply | None:
+        if self._earlier is None and self.run:
+            self._earlier = {(row[0], row[1]): row[2] for kept in self.keepers for row in kept(self.run)}
+            if self._earlier:
+                note("answers_held", count=len(self._earlier))
+        stored = (self._earlier or {}).get((model, request))
+        return replace(from_stored(stored), id=request_id, cached=True) if stored else None
+
+    def put(self, model: str, request: str, reply: Reply) -> None:
+        if self.keepers:
+            self._new[model, request] = as_stored(reply)
+
+    def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
+        """No batch judges them."""
+
+    def knows(self, model: str) -> bool:
+        return False
+
+    def close(self) -> None:
+        """The batches may come after the app's model is closed."""
