@@ -16,7 +16,7 @@ def running_app(respond):
             server.bodies.append(body)
             given = respond(body, self.headers)
             status, document, headers = given if isinstance(given, tuple) else (200, given, {})
-            content = json.dumps(document).encode()
+            content = document if isinstance(document, bytes) else json.dumps(document).encode()
             with suppress(OSError):
                 self.send_response(status)
                 for name, value in {"Content-Length": len(content), **headers}.items():

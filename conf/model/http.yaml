@@ -8,6 +8,7 @@ body: {}
 answer_path: answer
 context_path: null
 extra_paths: {}
+max_reply_mb: 10
 concurrency: 4
 timeout: 60
 max_retries: 2

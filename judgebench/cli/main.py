@@ -27,6 +27,7 @@ from judgebench.errors import InputError
 from judgebench.identity import new_run_name
 from judgebench.messages import current_language, languages, notes_in, worded
 from judgebench.models.cluster.connection import disconnect
+from judgebench.models.overruns import end_despite_overruns
 
 logger = logging.getLogger("judgebench")
 
@@ -201,4 +202,6 @@ def _unsealed_output() -> Iterator[None]:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    end_despite_overruns(code)
+    sys.exit(code)

@@ -1,6 +1,9 @@
 """A user's own app as the model, and what it returns beside its answers."""
 
+import gzip
 import json
+import shutil
+import subprocess
 import sys
 import threading
 from contextlib import ExitStack
@@ -30,7 +33,8 @@ def bot(judgebench):
 
     path = list(sys.path)
     yield write
-    sys.modules.pop("bot", None)
+    for name in ("bot", "soft_bot", "app", "app.bot", "wording"):
+        sys.modules.pop(name, None)
     sys.path[:] = path
 
 
@@ -122,7 +126,7 @@ def test_what_cannot_be_promised_is_refused_before_any_call(judgebench, app, bot
     assert not server.bodies
 
 
-@pytest.mark.parametrize(("kind", "sleep"), [("def", "time.sleep(3)"), ("async def", "await asyncio.sleep(3)")])
+@pytest.mark.parametrize(("kind", "sleep"), [("def", "time.sleep(1)"), ("async def", "await asyncio.sleep(3)")])
 def test_a_function_that_raises_exits_or_hangs_fails_that_answer_alone(judgebench, bot, kind, sleep):
     keys = bot(f"""import asyncio, sys, time
 {kind} reply(question):
@@ -177,3 +181,134 @@ def test_a_fact_check_sees_a_files_passages(judgebench, judge):
     run = judgebench(f"answers={file}", "judge=factcheck", *served("judge_model", judge))
     assert ["返品は30日以内に限る。" in prompt for prompt in prompts(judge)] == [True] * 10
     assert run.rows("answers")[0]["fields"]["latency_ms"] == "100"
+
+
+@pytest.fixture
+def case(judgebench, bot):
+    shutil.copytree(CASES / "apps_and_checks", ".", dirs_exist_ok=True)
+    return lambda questions, rubric, *keys: judgebench(
+        f"questions={questions}.csv", "judge=rubric", f"judge.rubric={rubric}", *keys
+    )
+
+
+def at(server):
+    return "model=http", f"model.url={server.url}"
+
+
+def texts(run):
+    return [row["text"] or row["error"] for row in run.rows("answers")]
+
+
+def test_no_cookie_passes_between_cases(case, app):
+    server = app(lambda _, sent: (200, {"answer": f"Message {1 + ('Cookie' in sent)} of"}, {"Set-Cookie": "chat=1"}))
+    assert texts(case("cookie", "cookie.yaml", *at(server), "model.concurrency=1")) == ["Message 1 of"] * 3
+
+
+@pytest.mark.parametrize("path", ["null", "answer"])
+@pytest.mark.parametrize(("kind", "code"), [("text/event-stream; charset=utf-8", 2), ("text/plain", 3)])
+def test_a_stream_is_refused_by_name(case, app, kind, code, path):
+    events = b'data: {"answer": "a full"}\n\ndata: {"answer": " refund"}\n\n'
+    server = app(lambda *_: (200, events, {"Content-Type": kind}))
+    run = case("stream", "stream.yaml", *at(server), f"model.answer_path={path}")
+    assert run.code == code and "text/event-stream" in run.out + run.err
+
+
+def test_a_value_is_judged_as_its_json_text(case, app):
+    server = app(lambda body, _: {"blocked": "password" in body["question"]})
+    run = case("value_answer", "equals.yaml", *at(server), "model.answer_path=blocked")
+    assert (run.code, texts(run), run.estimate("case_pass_rate")["value"]) == (0, ["true", "false"], 1)
+
+
+def test_an_empty_answer_beside_an_error_is_a_failure(case, app):
+    server = app(lambda *_: {"answer": " ", "error": "upstream timed out"})
+    for keys in (("model=python", "model.function=soft_bot:reply"), at(server)):
+        run = case("stream", "stream.yaml", *keys, "gate.min_case_pass_rate=1")
+        assert run.code == 3 and "upstream timed out" in run.out + run.err
+
+
+@pytest.mark.parametrize("folder", ["app", "./app"])
+def test_a_file_in_a_folder_imports_its_neighbours(case, folder):
+    run = case("stream", "stream.yaml", "model=python", f"model.function={folder}/bot.py:reply")
+    assert (run.code, texts(run)) == (0, ["Please ask the shop."] * 2)
+
+
+def test_a_source_with_no_text_does_not_lose_the_others(case, app, judge):
+    server = app(lambda *_: {"answer": "a", "sources": [{"text": "kept"}, {"url": "u"}, {"text": None}]})
+    run = case(
+        "stream", "faithfulness", *at(server), "model.context_path=sources[*].text", *served("judge_model", judge)
+    )
+    assert (run.code, [row["extras"]["context"] for row in run.rows("answers")]) == (0, ["kept"] * 2)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_a_reply_past_the_limit_is_a_failed_answer(judgebench, app, compressed):
+    large = json.dumps({"answer": "a" * 10_000_000}).encode()
+    reply = (200, gzip.compress(large, 1), {"Content-Encoding": "gzip"}) if compressed else (200, large, {})
+    server = app(lambda body, _: reply if body["question"] == "large" else {"answer": "fine"})
+    ask("large", "small")
+    failed, fine = texts(judgebench(*GENERATE, *at(server)))
+    assert "max_reply_mb of 10 MB" in failed and fine == "fine" and len(server.bodies) == 2
+
+
+@pytest.mark.parametrize("slash", [r"\/", r"\\\/", r"\u002F", "%2f"])
+def test_a_secret_echoed_with_escapes_is_hidden(judgebench, app, monkeypatch, slash):
+    monkeypatch.setenv("APP_TOKEN", "abcdef/ghijkl")
+    server = app(lambda body, _: (int(body["question"]), f"got abcdef{slash}ghijkl".encode(), {}))
+    ask("200", "400")
+    run = judgebench(*GENERATE, *at(server), "model.answer_path=null", "model.headers.X-Key={{ env.APP_TOKEN }}")
+    assert texts(run) == ["got <key>", "HTTP 400: got <key>"]
+
+
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_calls_that_overran_count_towards_the_concurrency(judgebench, bot, concurrency):
+    keys = bot("""import time
+running, seen = [], []
+def reply(question):
+    running.append(question)
+    seen.append(len(running))
+    time.sleep(0.2)
+    running.remove(question)
+""")
+    ask("a", "b", "c")
+    judgebench(*GENERATE, *keys, "model.timeout=0.05", "model.max_retries=1", f"model.concurrency={concurrency}")
+    seen = sys.modules["bot"].seen
+    assert (len(seen), max(seen)) == (6, concurrency)
+
+
+def test_questions_do_not_wait_for_ever_behind_a_stuck_call(judgebench, bot, monkeypatch):
+    monkeypatch.setattr("judgebench.models.backends.python.running._SHORTEST_GRACE", 0)
+    keys = bot("import threading\nfree = threading.Event()\ndef reply(question): free.wait(20)")
+    ask("a", "b")
+    run = judgebench(*GENERATE, *keys, "model.timeout=0.1", "model.max_retries=0")
+    sys.modules["bot"].free.set()
+    assert [text.partition(":")[0] for text in texts(run)] == ["Timeout", "not asked"]
+
+
+@pytest.mark.slow
+def test_a_stuck_function_does_not_keep_the_process_alive(bot, tracking_uri):
+    keys = bot("import asyncio, time\nasync def reply(question): await asyncio.to_thread(time.sleep, 600)")
+    ask("a")
+    command = [sys.executable, "-c", "from judgebench.cli.main import main; main()", *GENERATE[:2], *keys]
+    command += ["model.timeout=0.2", "model.max_retries=0", "cache_dir=cache", f"tracking_uri={tracking_uri}"]
+    assert subprocess.run(command, timeout=60, capture_output=True).returncode == 3
+
+
+@pytest.mark.parametrize(("on_import", "on_call"), [("os.chdir('data')", ""), ("", "os.chdir(DATA)")])
+def test_a_function_that_changes_folder_does_not_move_the_run(judgebench, bot, tmp_path, on_import, on_call):
+    Path("data").mkdir()
+    keys = bot(f"""import os
+DATA = os.path.abspath('data')
+{on_import}
+def reply(question):
+    {on_call}
+    return os.path.basename(os.getcwd())
+""")
+    ask("a", "b")
+    run = judgebench(*GENERATE, *keys, "output_dir=here", "cache_dir=kept", "model.version=a", out="here")
+    assert (run.code, texts(run), Path.cwd()) == (0, ["data"] * 2, tmp_path) and not list(Path("data").iterdir())
+
+
+def test_a_module_that_exits_as_it_is_imported_is_refused(judgebench, bot):
+    ask("a")
+    run = judgebench(*GENERATE, *bot("import sys\nsys.exit(0)"))
+    assert run.code == 2 and "sys.exit(0)" in run.err

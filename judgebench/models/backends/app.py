@@ -32,10 +32,17 @@ from judgebench.models.transport.retries import Retries, TransientError
 from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
 from judgebench.records import LATENCY, Traits
 
-# One attempt. It gives `answer` and whatever came with it.
+# One attempt. It gives `answer` and whatever came with it. If it has a `room`, that is awaited first, untimed.
 Call = Callable[[Request], Awaitable[Mapping[str, object]]]
 _LONGEST_WAIT = 60
 _NOT_FOR_APPS = ("system_prompt", "system_prompt_file", "chat_template", "stop", "reasoning_tokens")
+
+
+def refuse_soft_failure(answer: object, reply: Mapping[str, object]) -> None:
+    """An empty answer beside an error is the app's way of failing."""
+    error = reply.get("error") or reply.get("errors")
+    if error and (answer is None or (isinstance(answer, str) and not answer.strip())):
+        raise AppError(worded("app_reported_error", error=error))
 
 
 class AppError(Exception):
@@ -172,6 +179,8 @@ class AppModel:
         return min(error.wait or self.settings.retry_wait * 2 ** (failures - 1), _LONGEST_WAIT)
 
     async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> tuple[str, dict[str, str]]:
+        if room := getattr(call, "room", None):
+            await room()
         started, limit = time.perf_counter(), self.settings.timeout
         try:
             async with asyncio.timeout(limit):
@@ -179,9 +188,10 @@ class AppModel:
         except TimeoutError:
             raise TransientError(worded("app_timeout", limit=limit)) from None
         latency = f"{(time.perf_counter() - started) * 1000:.1f}"
+        refuse_soft_failure(given.get("answer"), given)
         if "answer" not in given:
             raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
-        if not isinstance(given["answer"], str):
+        if not isinstance(given["answer"], str | int | float | list | dict):
             raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
         texts = _as_texts(given, secrets)
         return texts.pop("answer"), texts | {LATENCY: latency}
@@ -190,6 +200,8 @@ class AppModel:
 def _as_texts(given: Mapping[str, object], secrets: set[str]) -> dict[str, str]:
     hidden = hidden_in_replies(secrets)
     try:
+        if not isinstance(given["answer"], str):
+            given = {**given, "answer": json.dumps(given["answer"], ensure_ascii=False)}
         return {str(name): masked(_text(value), hidden) for name, value in given.items()}
     except (TypeError, ValueError, RecursionError) as error:
         raise AppError(worded("app_reply_not_json", error=error)) from None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 _SLOT = re.compile(r"\{\{\s*(.*?)\s*\}\}")
@@ -39,7 +40,18 @@ def _followed(value: object, steps: list[str]) -> object:
     if isinstance(value, dict):
         return _followed(value[step], rest)
     if isinstance(value, list) and step == "*":
-        return [_followed(item, rest) for item in value]
+        return _in_each(value, rest)
     if isinstance(value, list) and re.fullmatch(r"-?\d+", step):
         return _followed(value[int(step)], rest)
     raise LookupError(step)
+
+
+def _in_each(items: list[object], steps: list[str]) -> list[object]:
+    """From the items that have it."""
+    found = []
+    for item in items:
+        with suppress(LookupError):
+            found.append(_followed(item, steps))
+    if items and not found:
+        raise LookupError(steps)
+    return [value for value in found if value is not None]

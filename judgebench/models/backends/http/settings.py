@@ -7,15 +7,17 @@ import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import partial
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from judgebench.credentials import bare, secrets_in
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app import AppError, AppSettings, Call, as_chat
+from judgebench.models.backends.app import AppError, AppSettings, Call, as_chat, refuse_soft_failure
 from judgebench.models.backends.http.documents import at_path, filled, slots_in
+from judgebench.models.backends.http.replies import text_of
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
 from judgebench.models.interface import MissingKeyError, Request
 from judgebench.models.transport.retries import TransientError, retry_after
@@ -25,6 +27,7 @@ _KNOWN_SLOT = re.compile(r"question|history|messages|(fields|env)\..+")
 
 
 class HttpSettings(AppSettings):
+    speed_only = (*AppSettings.speed_only, "max_reply_mb")
     hashed = (*AppSettings.hashed, "url", "headers", "body", "answer_path", "context_path", "extra_paths")
 
     url: str = ""
@@ -35,6 +38,7 @@ class HttpSettings(AppSettings):
     answer_path: str | None = "answer"
     context_path: str | None = None
     extra_paths: dict[str, str] = Field(default_factory=dict)
+    max_reply_mb: PositiveFloat = 10
 
     @model_validator(mode="after")
     def _sendable(self) -> Self:
@@ -110,8 +114,12 @@ class HttpSettings(AppSettings):
         headers = httpx2.Headers({"Content-Type": "application/json"})
         headers.update(filled(self.headers, self._environment()))
         limits = httpx2.Limits(max_connections=None)
+        # A session's cookie would carry one case's conversation into the next.
+        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         # A redirect could take the text and the headers to any host.
-        async with httpx2.AsyncClient(headers=headers, timeout=None, limits=limits, follow_redirects=False) as client:
+        async with httpx2.AsyncClient(
+            headers=headers, cookies=no_cookies, timeout=None, limits=limits, follow_redirects=False
+        ) as client:
             yield partial(self._post, client)
 
     async def _post(self, client: Any, request: Request) -> Mapping[str, object]:
@@ -121,7 +129,8 @@ class HttpSettings(AppSettings):
         values = {"question": chat[-1]["content"], "history": chat[:-1], "messages": chat, **self._environment()}
         values |= {f"fields.{name}": request.fields.get(name, "") for name in self.columns_read}
         try:
-            response = await client.post(self.url, content=json.dumps(filled(self._body, values)))
+            async with client.stream("POST", self.url, content=json.dumps(filled(self._body, values))) as response:
+                text = await text_of(response, self.max_reply_mb)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             unreachable = isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL)
             raise TransientError(f"{type(error).__name__}: {error}", unreachable=unreachable) from None
@@ -130,10 +139,10 @@ class HttpSettings(AppSettings):
             target = bare(response.headers.get("location", ""))
             raise AppError(worded("redirect_not_followed", status=status, target=target))
         if status in (408, 429) or status >= 500:
-            raise TransientError(f"HTTP {status}: {response.text}", wait=retry_after(response.headers))
+            raise TransientError(f"HTTP {status}: {text}", wait=retry_after(response.headers))
         if status >= 400:
-            raise AppError(f"HTTP {status}: {response.text}")
-        return self._read(response.text)
+            raise AppError(f"HTTP {status}: {text}")
+        return self._read(text)
 
     def _read(self, text: str) -> dict[str, object]:
         if self.answer_path is None:
@@ -147,6 +156,8 @@ class HttpSettings(AppSettings):
         except LookupError:
             shown = json.dumps(document, ensure_ascii=False)
             raise AppError(worded("nothing_at_answer_path", answer_path=self.answer_path, shown=shown)) from None
+        if isinstance(document, dict):
+            refuse_soft_failure(values["answer"], document)
         for name, path in self._paths.items():
             values[name] = None
             with suppress(LookupError):

@@ -3,11 +3,19 @@
 import asyncio
 import inspect
 import threading
+import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from contextlib import suppress
 
+from judgebench.messages import worded
+from judgebench.models.backends.app import AppError
+from judgebench.models.overruns import leave_behind, still_running
 from judgebench.models.transport.retries import TransientError
 
+# In seconds: the least that a call which overran is given to end, before those that wait for it fail.
+_SHORTEST_GRACE = 10
+_LOOK_EVERY_SECONDS = 0.01
 _LOOPS: list[asyncio.AbstractEventLoop] = []
 _STARTING = threading.Lock()
 
@@ -17,22 +25,63 @@ def _apps_loop() -> asyncio.AbstractEventLoop:
     with _STARTING:
         if not _LOOPS:
             _LOOPS.append(asyncio.new_event_loop())
-            threading.Thread(target=_LOOPS[0].run_forever, name="judgebench-app", daemon=True).start()
+            threading.Thread(target=_run_for_ever, args=_LOOPS[:1], name="judgebench-app", daemon=True).start()
     return _LOOPS[0]
+
+
+def _run_for_ever(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # Either would stop the loop, from any task that the app has started.
+        with suppress(SystemExit, KeyboardInterrupt):
+            loop.run_forever()
 
 
 def _failure(error: BaseException) -> TransientError:
     return TransientError(f"{type(error).__name__}: {error}")
 
 
-async def _awaited(pending: Awaitable[object]) -> object:
+async def _awaited(pending: Awaitable[object], ended: threading.Event) -> object:
     try:
         return await pending
-    except (Exception, SystemExit) as error:  # whatever the user's code raises fails that call
+    except (Exception, SystemExit, KeyboardInterrupt) as error:  # whatever the user's code raises fails that call
         raise _failure(error) from None
+    finally:
+        ended.set()
 
 
-async def result_of(function: Callable[[], object]) -> object:
+class Runner:
+    """Keeps to `concurrency`, counting the calls that overran and have not ended."""
+
+    def __init__(self, function: Callable[..., object], concurrency: int, timeout: float) -> None:
+        self._function, self._concurrency = function, concurrency
+        self._grace = max(timeout, _SHORTEST_GRACE)
+        self._running = 0
+
+    async def room(self) -> None:
+        while len(overruns := still_running(self._function)) + self._running >= self._concurrency:
+            if len(overruns) >= self._concurrency and time.monotonic() - overruns[-1].since > self._grace:
+                raise AppError(worded("function_stuck", count=len(overruns)))
+            await asyncio.sleep(_LOOK_EVERY_SECONDS)
+
+    async def result(self, question: str, optional: dict[str, object]) -> object:
+        ended = threading.Event()
+        self._running += 1
+        try:
+            result = await _in_a_thread(lambda: self._function(question, **optional), ended)
+            if not inspect.isawaitable(result):
+                return result
+            ended = threading.Event()
+            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result, ended), _apps_loop()))
+        except asyncio.CancelledError as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                leave_behind(self._function, ended)
+                raise
+            raise _failure(error) from None
+        finally:
+            self._running -= 1
+
+
+def _in_a_thread(function: Callable[[], object], ended: threading.Event) -> Awaitable[object]:
     outcome: Future[object] = Future()
 
     def run() -> None:
@@ -41,14 +90,7 @@ async def result_of(function: Callable[[], object]) -> object:
                 outcome.set_result(function())
             except BaseException as error:
                 outcome.set_exception(_failure(error))
+        ended.set()
 
     threading.Thread(target=run, name="judgebench-app-call", daemon=True).start()
-    result = await asyncio.wrap_future(outcome)
-    if not inspect.isawaitable(result):
-        return result
-    try:
-        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result), _apps_loop()))
-    except asyncio.CancelledError as error:
-        if (task := asyncio.current_task()) and task.cancelling():
-            raise
-        raise _failure(error) from None
+    return asyncio.wrap_future(outcome)

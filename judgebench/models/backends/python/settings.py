@@ -3,17 +3,16 @@
 import inspect
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from functools import partial
 from typing import Self
 
 from pydantic import PositiveInt, model_validator
 
-from judgebench.config.plugins import users_object
 from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppSettings, Call, as_chat
-from judgebench.models.backends.python.running import result_of
+from judgebench.models.backends.python.loading import FOLDERS, users_function
+from judgebench.models.backends.python.running import Runner
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request
 from judgebench.records import OUTPUT_COLUMNS
@@ -75,7 +74,7 @@ class PythonSettings(AppSettings):
 
     def _loaded(self) -> tuple[Callable[..., object], set[str]]:
         """The function, and which of our optional arguments it has."""
-        function = users_object("function", *self._place)
+        function = users_function(self.function or "", *self._place)
         try:
             signature = inspect.signature(function)
             optional = {"history", "fields"} & set(list(signature.parameters)[1:])
@@ -87,11 +86,17 @@ class PythonSettings(AppSettings):
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Call]:
         function, optional = self._loaded()
+        with FOLDERS.of_app(self.weights):
+            yield _FunctionCall(Runner(function, self.concurrency, self.timeout), optional)
 
-        async def call(request: Request) -> Mapping[str, object]:
-            *history, asked = as_chat(request)
-            offered = {"history": history, "fields": dict(request.fields)}
-            result = await result_of(partial(function, asked["content"], **{name: offered[name] for name in optional}))
-            return result if isinstance(result, Mapping) else {"answer": result}
 
-        yield call
+class _FunctionCall:
+    def __init__(self, runner: Runner, optional: set[str]) -> None:
+        self._runner, self._optional = runner, optional
+        self.room = runner.room
+
+    async def __call__(self, request: Request) -> Mapping[str, object]:
+        *history, asked = as_chat(request)
+        offered = {"history": history, "fields": dict(request.fields)}
+        result = await self._runner.result(asked["content"], {name: offered[name] for name in self._optional})
+        return result if isinstance(result, Mapping) else {"answer": result}

@@ -1,0 +1,29 @@
+"""The text of an app's reply, which must be one whole document of a bounded size."""
+
+import re
+from typing import Any
+
+from judgebench.errors import InputError
+from judgebench.messages import worded
+from judgebench.models.backends.app import AppError
+
+_STREAMS = ("text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl")
+# Events under another content type.
+_EVENTS = re.compile(r"\s*+(?:(?:event|id|retry|):[^\n]*+\n\s*+)*+data:[^\n]*+\n(?:\s*+(?:data|event|id):|\r?\n\Z)")
+
+
+async def text_of(response: Any, most_megabytes: float) -> str:
+    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    # The pieces of a stream would pass any check for words that they split.
+    if response.is_success and kind in _STREAMS:
+        raise InputError(worded("app_streams", kind=kind))
+    content = bytearray()
+    # These are decompressed, a bounded piece at a time.
+    async for piece in response.aiter_bytes():
+        content += piece
+        if len(content) > most_megabytes * 1_000_000:
+            raise AppError(worded("reply_too_large", limit=most_megabytes))
+    text = content.decode(response.encoding or "utf-8", "replace")
+    if response.is_success and _EVENTS.match(text):
+        raise AppError(worded("app_streams", kind=_STREAMS[0]))
+    return text

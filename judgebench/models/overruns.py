@@ -1,0 +1,41 @@
+"""Calls of a user's function that were given up on. A thread cannot be stopped, so they may still be running."""
+
+import os
+import sys
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+# In seconds, for the interpreter's own clean-up.
+_TIME_TO_END = 2
+
+
+@dataclass(frozen=True)
+class Overrun:
+    function: object
+    ended: threading.Event
+    since: float = field(default_factory=time.monotonic)
+
+
+_OVERRUNS: list[Overrun] = []
+
+
+def leave_behind(function: object, ended: threading.Event) -> None:
+    _OVERRUNS.append(Overrun(function, ended))
+
+
+def still_running(function: object) -> list[Overrun]:
+    return [each for each in _OVERRUNS if not each.ended.is_set() and each.function == function]
+
+
+def end_despite_overruns(code: int) -> None:
+    """For a command that is about to exit. Python would wait for any thread pool that such a call is stuck in."""
+    if not _OVERRUNS:
+        return
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):
+            stream.flush()
+    timer = threading.Timer(_TIME_TO_END, os._exit, [code])
+    timer.daemon = True
+    timer.start()
