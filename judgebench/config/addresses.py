@@ -1,23 +1,37 @@
-"""Hydra prints and saves its overrides, so it gets a stand-in for an address that holds a password or a key.
+"""Hydra prints and saves its overrides, so it gets a stand-in for an address or a command's word that holds a key.
 
-The address itself waits in the environment, which a launcher's processes inherit.
+The text itself waits in the environment, which a launcher's processes inherit.
 """
 
 import os
 import re
 import secrets
+from collections.abc import Sequence
 
-from judgebench.credentials import bare
+from judgebench.credentials import bare, bare_command
 
 _VARIABLE = "JUDGEBENCH_ADDRESS_"
 _STAND_IN = re.compile(r".*#hidden-([0-9A-F]{8})", re.DOTALL)
 
 
 def hide(url: str) -> str:
-    if bare(url) == url:
-        return url
-    os.environ[_VARIABLE + (name := secrets.token_hex(4).upper())] = url
-    return f"{bare(url)}#hidden-{name}"
+    return _stand_in(url, bare(url))
+
+
+def hide_in_command(words: Sequence[str]) -> list[str]:
+    return [_stand_in(word, shown) for word, shown in zip(words, bare_command(words), strict=True)]
+
+
+def without_marks(text: str) -> str:
+    """Its stand-ins as they are shown, which is the same in every run."""
+    return re.sub(r"#hidden-[0-9A-F]{8}", "", text)
+
+
+def _stand_in(text: str, shown: str) -> str:
+    if shown == text:
+        return text
+    os.environ[_VARIABLE + (name := secrets.token_hex(4).upper())] = text
+    return f"{shown}#hidden-{name}"
 
 
 def reveal(text: str) -> str:

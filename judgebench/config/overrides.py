@@ -6,7 +6,7 @@ from numbers import Real
 from os import PathLike, fspath
 from urllib.parse import quote, unquote
 
-from judgebench.config.addresses import hide
+from judgebench.config.addresses import hide, hide_in_command, without_marks
 from judgebench.config.presets import MODEL_ROLES
 from judgebench.credentials import ADDRESS, bare, with_bare_addresses
 from judgebench.errors import InputError
@@ -92,7 +92,7 @@ def for_hydra(argument: str, sweep: bool) -> str:
             value = ",".join(_sealed_value(key, item) for item in (_items(value) if sweep else [value]))
     elif key.endswith(".serve"):
         commands = _items(value) if sweep else [value]
-        value = ",".join(_sealed_list(command) if command.startswith("[") else command for command in commands)
+        value = ",".join(_typed_command(command) for command in commands)
     elif key == "audit.probes":
         value = re.sub(r"(?<!['\"])\bnull\b", "'null'", value)
     elif not value.isascii() and not re.search(r"['\"]", value):
@@ -164,6 +164,8 @@ def _literal(key: str, value: object) -> str:
         return _sealed_text(fspath(value), key)
     if isinstance(value, Mapping):
         return "{" + ",".join(f"{name}:{_literal(key, item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list | tuple) and key.endswith(".serve"):
+        return _sealed_command([str(word) for word in value])
     if isinstance(value, list | tuple):
         return f"[{','.join(_literal(key, item) for item in value)}]"
     if value is None or isinstance(value, Real):
@@ -178,6 +180,7 @@ def key_of(override: str) -> str:
 def value_of(override: str) -> str:
     """Fit to show: an address is without its password."""
     value, name = unseal(override.partition("=")[2].replace("'", "")), key_of(override).rpartition(".")[2]
+    value = without_marks(value) if name == "serve" else value
     return value if name in PROSE_KEYS else bare(value) if name in _ADDRESS_KEYS else with_bare_addresses(value)
 
 
@@ -213,6 +216,18 @@ def _sealed_list(value: str) -> str:
     return f"[{','.join(map(_seal, _items(value[1:].removesuffix(']'))))}]"
 
 
+def _typed_command(value: str) -> str:
+    if value.startswith("["):
+        words = _items(value[1:].removesuffix("]"))
+        return _sealed_command([word[1:-1] if _QUOTED.fullmatch(word) else word for word in words])
+    # Anything else but a reference is refused later, and may hold a key too.
+    return value if value == "null" or value.startswith("${") else _sealed_command([value])[1:-1]
+
+
+def _sealed_command(words: Sequence[str]) -> str:
+    return f"[{','.join(map(_as_sealed, hide_in_command(words)))}]"
+
+
 def _hidden_if_an_address(found: re.Match[str]) -> str:
     text = found[0].strip().strip("'\"")
     return _sealed_text(text) if ADDRESS.fullmatch(text) and bare(text) != text and "${" not in text else found[0]
@@ -224,5 +239,8 @@ def _seal(value: str, key: str = "") -> str:
 
 
 def _sealed_text(text: str, key: str = "") -> str:
-    text = hide(text) if key.endswith(_ADDRESS_KEYS) or ADDRESS.fullmatch(text) else text
+    return _as_sealed(hide(text) if key.endswith(_ADDRESS_KEYS) or ADDRESS.fullmatch(text) else text)
+
+
+def _as_sealed(text: str) -> str:
     return f"'{_SEALED}{quote(text, safe='', errors='surrogateescape').replace('~', '%7E')}'"

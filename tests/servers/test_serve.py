@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from judgebench.credentials import bare_command
+from judgebench.models.backends.ollama.wire import refusal
+from judgebench.models.serving.command import as_started
 from judgebench.models.serving.process import Server
 
 STAND_IN = """
@@ -95,3 +98,65 @@ def test_stopping_leaves_no_process_however_the_signals_fall(tmp_path):
             time.sleep(0.01)
         server.stop()
         assert not alive(int(file.read_text()))
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("env|HF_TOKEN=a b|CUDA_VISIBLE_DEVICES=0|x", "env|HF_TOKEN=<key>|CUDA_VISIBLE_DEVICES=0|x"),
+        ("x|--api-key|a|b|--hf-token=c|-hft|d|e", "x|--api-key|<key>|<key>|--hf-token=<key>|-hft|<key>|e"),
+        (
+            "sh|-c|AWS_SECRET_ACCESS_KEY=a x --api-key 'b' {port}",
+            "sh|-c|AWS_SECRET_ACCESS_KEY=<key> x --api-key <key> {port}",
+        ),
+        ("env|HTTPS_PROXY=http://me:a@localhost:1", "env|HTTPS_PROXY=http://localhost:1"),
+        ("x|--tokenizer|t|--max-num-batched-tokens|8|TOKENIZERS_PARALLELISM=1", None),
+    ],
+)
+def test_a_command_is_shown_without_its_keys(words, shown):
+    assert "|".join(bare_command(words.split("|"))) == (shown or words)
+
+
+@pytest.mark.parametrize(
+    "how", ["typed", "preset", "broken", *(pytest.param(how, marks=pytest.mark.slow) for how in ("swept", "hydra"))]
+)
+def test_a_key_in_the_command_reaches_the_server_and_is_written_nowhere(judgebench, tracking_uri, tmp_path, how):
+    source = STAND_IN.replace("open(sys.argv[1]).read()", "f'{os.environ[\"HF_TOKEN\"]} {len(sys.argv[4])}'")
+    Path("stand_in.py").write_text("import sys; sys.exit(str(sys.argv))" if how == "broken" else source)
+    words = ["env", "HF_TOKEN=hf_S3CRET_one", sys.executable, "stand_in.py", "w", "{port}", "--api-key", "S3CRET-two"]
+    typed = f"[{','.join(words)}]"
+    keys = ["model=openai", "model.name=m", f"model.serve={typed}"]
+    if how == "preset":
+        Path("conf/model").mkdir(parents=True)
+        Path("conf/model/own.yaml").write_text(f"defaults: [openai]\nname: m\nserve: {words}")
+        keys = ["model=own"]
+    elif how in ("swept", "hydra"):
+        keys[-1] += "," + typed.replace(",w,", ",v,")
+        keys += ["-m", "hydra.sweep.dir=swept"] if how == "hydra" else ["-m"]
+    run = judgebench("task=generate", "question=Hi", *keys)
+    assert run.code == (3 if how == "broken" else 0), run.err
+    assert how == "broken" or "<key> 10" in next(run.folder.rglob("answers.jsonl")).read_text()
+    store = Path(tracking_uri.removeprefix("sqlite:///")).parent
+    files = [path for root in (tmp_path, store) for path in root.rglob("*") if path.is_file()]
+    assert not [path for path in files if path.name != "own.yaml" and b"S3CRET" in bytes(path) + path.read_bytes()]
+    assert "S3CRET" not in run.out + run.err
+
+
+@pytest.mark.parametrize(
+    ("words", "added"),
+    [
+        ("env A=1 vllm serve p", "--host 127.0.0.1 --generation-config vllm --served-model-name m"),
+        ("vllm serve p --host h --generation_config=auto --served-model-name n", ""),
+        ("/bin/llama-server --model p", "--parallel 1"),
+        ("llama-server -np 4", ""),
+        ("other vllm", ""),
+    ],
+)
+def test_a_known_server_gets_the_options_that_the_user_left_out(words, added):
+    assert as_started(words.split(), "m") == [*words.split(), *added.split()]
+
+
+@pytest.mark.parametrize("text", ["the input length exceeds the context length", "exceeds the available context size"])
+def test_each_of_ollamas_wordings_of_a_long_prompt_says_what_to_set(text):
+    status, body = refusal(500, text)
+    assert status == 400 and ".context_length" in body["error"]["message"]

@@ -15,6 +15,25 @@ def command_line(serve: Sequence[str], name: str) -> list[str]:
     return words
 
 
+def as_started(words: Sequence[str], name: str) -> list[str]:
+    """With the options that make a known server do as it is asked. They are no part of the model's fingerprint."""
+    program = next((Path(word).name for word in words if Path(word).name != "env" and "=" not in word), "")
+    given = {word.partition("=")[0].replace("_", "-") for word in words}
+    # Each option's value, and the options by which a user decides otherwise.
+    wanted: dict[str, tuple[str, set[str]]] = {}
+    if program == "vllm":
+        wanted["--host"] = "127.0.0.1", set()
+        # Otherwise the checkpoint's max_new_tokens caps every reply.
+        wanted["--generation-config"] = "vllm", {"--config"}
+        # Otherwise the model goes by the path that it was given.
+        wanted["--served-model-name"] = name, {"--config"}
+    elif program == "llama-server":
+        # Its default slots share one context, and all fail when they fill it together.
+        wanted["--parallel"] = "1", {"-np", "LLAMA-ARG-N-PARALLEL"}
+    added = [(option, value) for option, (value, others) in wanted.items() if not given & {option, *others}]
+    return [*words, *(word for pair in added for word in pair)]
+
+
 def named_files(words: Sequence[str]) -> dict[str, tuple[int, int]]:
     """The size and time of each model file that an argument names, alone, by its folder or after an "="."""
     files: list[Path] = []

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from judgebench.credentials import printable
+from judgebench.credentials import command_secrets, masked, printable
 from judgebench.errors import CallsFailedError
 from judgebench.messages import worded
 
@@ -25,6 +25,7 @@ class Server:
         with socket.create_server((HOST, 0)) as free:
             self.port: int = free.getsockname()[1]
         self._program = Path(command[0]).name
+        self.secrets = command_secrets(command)
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (closed by stop)
         words = [word.replace("{port}", str(self.port)) for word in command]
         self._keeper = subprocess.Popen(
@@ -73,7 +74,7 @@ class Server:
 
     def _error(self, what: str) -> CallsFailedError:
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LOG_BYTES))
-        lines = self._log.read().decode(errors="replace").splitlines()[-_LOG_LINES:]
+        lines = masked(self._log.read().decode(errors="replace"), self.secrets).splitlines()[-_LOG_LINES:]
         return CallsFailedError(
             "\n  ".join([worded("server_failed", program=self._program, what=what), *map(printable, lines)])
         )

@@ -45,7 +45,7 @@ def completion(reply: Json, streamed: bool) -> Json:
 
 
 def refusal(status: int, text: str) -> tuple[int, Json]:
-    if "context length" in text:
+    if "context length" in text or "context size" in text:
         advice = worded("ollama_window_too_small")
         return 400, {"error": {"message": advice}}
     return status, {"error": {"message": text}}

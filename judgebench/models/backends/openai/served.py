@@ -3,15 +3,20 @@
 import shutil
 import threading
 from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from urllib.parse import urlsplit
 
+from judgebench.credentials import masked
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.openai.backend import ApiModel
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Reply, Request, Wrapper
+from judgebench.models.serving.command import as_started
 from judgebench.models.serving.process import HOST, Server
+from judgebench.models.transport.redaction import hidden_in_replies
 
 
 class ServedModel(Wrapper):
@@ -30,9 +35,12 @@ class ServedModel(Wrapper):
             return
         server, model = self._started()
         try:
-            yield from model.complete(requests)
-        except CallsFailedError:
-            server.raise_if_dead(within=3)
+            with closing(model.complete(requests)) as replies:
+                yield from (_without_secrets(reply, server.secrets) for reply in replies)
+        except (CallsFailedError, InputError) as error:
+            if isinstance(error, CallsFailedError):
+                server.raise_if_dead(within=3)
+            error.args = (masked(str(error), server.secrets),)
             raise
         server.raise_if_dead(within=0)
 
@@ -46,7 +54,7 @@ class ServedModel(Wrapper):
             if self._running and self._running[0].running:
                 return self._running
             self.close()
-            command, path = self._settings.command, urlsplit(self._settings.url).path
+            command, path = as_started(self._settings.command, self._settings.name), urlsplit(self._settings.url).path
             if not shutil.which(command[0]):
                 raise InputError(worded("server_not_installed", model=self._settings.display_name, command=command[0]))
             server = Server(command)
@@ -58,3 +66,8 @@ class ServedModel(Wrapper):
             live = self._settings.model_copy(update={"serve": (), "base_url": f"http://{HOST}:{server.port}{path}"})
             self._running = server, ApiModel(live, self._local_only)
             return self._running
+
+
+def _without_secrets(reply: Reply, secrets: set[str]) -> Reply:
+    text = masked(reply.text, hidden_in_replies(secrets))
+    return replace(reply, text=text, error=reply.error and masked(reply.error, secrets))
