@@ -17,6 +17,7 @@ leaderboard_file: alpaca_eval/leaderboard.csv
 published:
   by: AlpacaEval 2
   judges: [gpt-4-1106-preview, weighted_alpaca_eval_gpt4_turbo]
+  retired: "2026-10-23"
   protocol: {mode: one_token, orders: one, verdict: logprobs, temperature: 1.0}
 usual:
   judge: one_token

@@ -16,6 +16,7 @@ leaderboard_file: arena_hard/v0.1/leaderboard_20240731.csv
 published:
   by: gpt-4-1106-preview
   judges: [gpt-4-1106-preview]
+  retired: "2026-10-23"
   protocol: {mode: arena_hard, max_new_tokens: 4096, options: {labels: sole}}
 usual:
   judge: arena_hard

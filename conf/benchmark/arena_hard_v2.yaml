@@ -12,6 +12,8 @@ baseline: o3-mini-2025-01-31
 published:
   by: gpt-4.1
   judges: [gpt-4.1, gpt-4.1-2025-04-14]
+  retired: "2027-01-14"
+  style_controlled_by: Gemini 2.5
   protocol: {mode: arena_hard, max_new_tokens: 16000, options: {labels: last}}
 usual:
   judge: arena_hard

@@ -20,3 +20,4 @@ judgments:
 published:
   by: GPT-4
   judges: [gpt-4, gpt-4-0613]
+  retired: "2026-10-23"

@@ -46,6 +46,10 @@ class Published(Settings):
     judges: tuple[str, ...]
     # The `judge.*` keys that are not the defaults.
     protocol: dict[str, Any] = Field(default_factory=dict)
+    # The day on which the judge's provider shuts it down. Like the next, it is no part of a run's identity.
+    retired: str | None = Field(default=None, exclude=True)
+    # The judge of the official, style-controlled ranking, where that is another one.
+    style_controlled_by: str | None = Field(default=None, exclude=True)
 
     def allows(self, judge: str | None) -> bool:
         return not self.judges or judge in self.judges

@@ -54,8 +54,14 @@ def recorded_differences(result: Measured, workload: Workload) -> list[Note] | N
 
 
 def say_what_differs(differences: list[Note] | None, workload: Workload) -> None:
-    if differences and workload.benchmark and workload.benchmark.published:
-        note("not_comparable", by=workload.benchmark.published.by, reasons=differences)
+    if differences is None or not (published := workload.benchmark and workload.benchmark.published):
+        return
+    if differences:
+        note("not_comparable", by=published.by, reasons=differences)
+    if published.retired and any(each.key == "differs_in_judge" for each in differences):
+        note("published_judge_retired", judge=published.judges[0], day=published.retired)
+    if published.style_controlled_by:
+        note("official_judge_differs", judge=published.style_controlled_by)
 
 
 def beside_the_leaderboard(result: Measured, workload: Workload, differences: list[Note] | None) -> Iterator[Table]:
