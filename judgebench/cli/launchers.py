@@ -10,7 +10,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from judgebench.cli import exits
-from judgebench.config.overrides import unseal, value_of
+from judgebench.config.overrides import key_of, unseal, value_of
 from judgebench.credentials import bare_config
 from judgebench.errors import InputError
 from judgebench.messages import note, worded
@@ -40,6 +40,7 @@ def started_sweeps() -> Iterator[list[DictConfig]]:
 class LauncherSetup(Callback):
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         try:
+            _maximise(config)
             _prepare(config)
             _started.append(config)
             _drop_credentials(config)
@@ -55,6 +56,18 @@ def _drop_credentials(config: DictConfig) -> None:
         for key, value in written.items():
             if key != "hydra" and (fit := bare_config(value, key)) != value:
                 config[key] = fit
+
+
+def _maximise(config: DictConfig) -> None:
+    """Optuna minimises by default, and would find the worst setting, or one that fails."""
+    sweeper = config.hydra.sweeper
+    if "optuna" not in sweeper._target_.lower():
+        return
+    typed = [each for each in config.hydra.overrides.hydra if key_of(each) == "hydra.sweeper.direction"]
+    if typed and "minimize" in typed[-1].lower():
+        raise InputError(worded("sweeper_minimises"))
+    with flag_override(sweeper, "readonly", False):
+        sweeper.direction = "maximize"
 
 
 def _prepare(config: DictConfig) -> None:

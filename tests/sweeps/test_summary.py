@@ -116,13 +116,18 @@ def test_python_gets_the_summary(command, tracking_uri):
 
 @pytest.mark.slow
 def test_optuna_maximises_the_headline(judgebench, command):
-    options = ["direction=maximize", "n_trials=6", "n_jobs=1", "sampler.seed=1"]
+    options = ["n_trials=6", "n_jobs=1", "sampler.seed=1"]
     sweeper = ["hydra/sweeper=optuna", "hydra.sweep.dir=optuna", *(f"hydra.sweeper.{option}" for option in options)]
     sweep = judgebench(*command("model.name=small,large", questions=6), *sweeper)
     assert sweep.code == 0, sweep.err
     large = sweep.estimate("sweep_result", **{"set.model.name": "large"})["value"]
     best = Path("optuna/optimization_results.yaml").read_text()
     assert "name: large" in best and float(best.rpartition("best_value:")[2]) == pytest.approx((large - 1) / 9)
+
+
+def test_optuna_may_not_minimise(judgebench, command):
+    sweep = judgebench(*command("model.name=small,large"), "hydra/sweeper=optuna", "hydra.sweeper.direction=minimize")
+    assert sweep.code == 2 and "worst setting" in sweep.err
 
 
 def pivot(sweep):
