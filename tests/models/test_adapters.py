@@ -3,7 +3,7 @@ import shutil
 import peft
 import pytest
 import transformers
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from judgebench.errors import InputError
 from tests.models.asking import ask, replies
@@ -56,3 +56,26 @@ def test_an_adapter_that_cannot_be_applied_is_refused(lora):
     shutil.rmtree(base)
     with pytest.raises(InputError, match="Set base_model_name_or_path"):
         replies(local(adapter), HI)
+
+
+def test_an_adapter_with_weights_that_match_nothing_is_refused(lora):
+    file = lora[1] / "adapter_model.safetensors"
+    weights = load_file(file)
+    stray = {"base_model.model.absent.lora_A.weight": next(iter(weights.values())).clone()}
+    save_file(weights | stray, file)
+    with pytest.raises(InputError, match="1 of its weights match nothing"):
+        replies(local(lora[1]), HI)
+
+
+@pytest.mark.filterwarnings("ignore:Setting `save_embedding_layers`")
+def test_an_adapter_trained_with_an_added_token_answers_as_peft_does(lora, tmp_path):
+    base, adapter = lora[0], tmp_path / "lora_pad_token"
+    tokenizer = transformers.AutoTokenizer.from_pretrained(base)
+    weights = transformers.AutoModelForCausalLM.from_pretrained(base)
+    while len(tokenizer) <= weights.config.vocab_size:
+        tokenizer.add_special_tokens({"pad_token": f"<pad{len(tokenizer)}>"})
+    weights.resize_token_embeddings(len(tokenizer))
+    peft.get_peft_model(weights, peft.LoraConfig(init_lora_weights=False)).save_pretrained(adapter)
+    tokenizer.save_pretrained(adapter)
+    expected = generated(peft.AutoPeftModelForCausalLM.from_pretrained(adapter), tokenizer, "Hi", max_new_tokens=12)
+    assert replies(local(adapter, chat_template=None), HI)[0].text == text_of(tokenizer, expected)

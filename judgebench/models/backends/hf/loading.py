@@ -95,14 +95,32 @@ def _with_adapter(model: Any, settings: HfOptions) -> Any:
 
     with _loading(settings) as (source, revision), warnings.catch_warnings():
         # peft only warns, and would then answer as the base does.
+        warnings.filterwarnings("ignore", ".*unexpected adapter keys")
         warnings.filterwarnings("error", ".*missing adapter keys")
         try:
-            return peft.PeftModel.from_pretrained(model, source, revision=revision).get_base_model().eval()
+            saved = peft.load_peft_weights(source, device="cpu", revision=revision)
+            _fit_embeddings(model, saved)
+            tuned = peft.PeftModel.from_pretrained(model, source, revision=revision)
+            # Loaded again for its report, which from_pretrained keeps to itself.
+            report: Any = peft.set_peft_model_state_dict(tuned, saved)
         except torch.OutOfMemoryError:
             raise
         except (RuntimeError, UserWarning) as error:
             cause = " ".join(str(error).split())[:300]
             raise InputError(worded("adapter_misfits", path=settings.path, cause=cause)) from error
+    if unused := sorted(report.unexpected_keys):
+        raise InputError(worded("adapter_keys_unused", path=settings.path, count=len(unused), key=unused[0]))
+    return tuned.get_base_model().eval()
+
+
+def _fit_embeddings(model: Any, saved: dict[str, torch.Tensor]) -> None:
+    """An adapter that was trained after tokens were added holds the whole of the larger table."""
+    table = model.get_input_embeddings()
+    name = next(name for name, module in model.named_modules() if module is table)
+    endings = (f".{name}.weight", f".{name}.base_layer.weight", f".{name}.token_adapter.base_layer.weight")
+    rows = next((len(weights) for key, weights in saved.items() if key.endswith(endings)), len(table.weight))
+    if rows != len(table.weight):
+        model.resize_token_embeddings(rows, mean_resizing=False)
 
 
 def _model_class(source: str, revision: str | None) -> Any:
