@@ -33,7 +33,8 @@ def _problem(details: Mapping[str, Any], keys: list[str]) -> str:
         )
     if details["type"] == "value_error":
         return f"{key}: {details['ctx']['error']}"
-    given = "" if isinstance(details["input"], dict) else f"={details['input']}"
+    # A server's command may hold a key.
+    given = "" if isinstance(details["input"], dict) or "serve" in details["loc"] else f"={details['input']}"
     return worded("value_refused", key=key, given=given, problem=details["msg"])
 
 

@@ -160,3 +160,8 @@ def test_a_known_server_gets_the_options_that_the_user_left_out(words, added):
 def test_each_of_ollamas_wordings_of_a_long_prompt_says_what_to_set(text):
     status, body = refusal(500, text)
     assert status == 400 and ".context_length" in body["error"]["message"]
+
+
+def test_a_command_that_is_no_list_is_refused_without_its_key(generate):
+    run = generate("model.serve=env HF_TOKEN=S3CRET server {port}")
+    assert run.code == 2 and "model.serve" in run.err and "S3CRET" not in run.err
