@@ -17,6 +17,8 @@ from judgebench.stats.means import QuestionTotals, difference_interval, mean_int
 By = dict[str, str | int]
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
+# In place of a turn, for what is said of a whole conversation.
+WHOLE = 0
 
 
 class Observation(NamedTuple):
@@ -52,6 +54,8 @@ def breakdowns(items: Sequence[Item], *fields: str) -> Iterator[tuple[By, Sequen
         for item in items:
             groups[getattr(item, field)].append(item)
         groups.pop(None, None)
+        if field == "turn":
+            groups.pop(WHOLE, None)
         for value in sorted(groups):
             yield {field: value}, groups[value]
 

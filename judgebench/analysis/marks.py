@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from judgebench.analysis.estimator import By, Estimator, Observation, grouped
+from judgebench.analysis.estimator import WHOLE, By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
 from judgebench.messages import worded
@@ -13,8 +13,15 @@ from judgebench.records import CHECKLIST, Estimate, Judgment, Mark, MarkRule
 _PLAIN = MarkRule()
 
 
+def turn_of(verdict: Judgment) -> int:
+    """By which it is counted and paired. Tries of one case end at different turns."""
+    return WHOLE if verdict.rule and verdict.rule.once else verdict.turn
+
+
 def _observe(mark: Judgment, value: float | None, criterion: str | None) -> Observation:
-    return Observation(mark.question_id, value, mark.turn, mark.category, criterion=criterion, samples=(mark.sample, 0))
+    return Observation(
+        mark.question_id, value, turn_of(mark), mark.category, criterion=criterion, samples=(mark.sample, 0)
+    )
 
 
 def marks_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:

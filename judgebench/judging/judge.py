@@ -168,6 +168,6 @@ def _subjects(case: Case, both_orders: bool) -> list[Subject]:
         opponent_sample=last.sample if case.is_pair else 0,
     )
     return [
-        subject._replace(criterion=each.name, rule=each.rule, wording=each.description or None)
+        subject._replace(criterion=each.name, rule=each.rule_in(question), wording=each.description or None)
         for each in case.criteria
     ] or [subject]

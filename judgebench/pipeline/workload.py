@@ -121,6 +121,10 @@ def load_workload(settings: RunSettings) -> Workload:
     )
     if settings.answers:
         workload = replace(workload, answers=_given_answers(settings, files, workload))
+    if "fastchat" in settings.export and any(question.open_ended for question in questions):
+        raise InputError(worded("fastchat_needs_fixed_turns"))
+    if "fastchat" in settings.export and any(answer.steps for answer in workload.answers):
+        note("fastchat_drops_steps")
     if "workbook" in settings.export:
         workload = replace(workload, case_book=_sheet_to_mark(settings, files, questions))
     return workload

@@ -70,6 +70,8 @@ class MarkRule:
     scale: tuple[float, float] | None = None
     pass_at: float | None = None
     origin: Origin = "rubric"
+    # Whether it is marked once for a conversation, at whichever turn that ends.
+    once: bool = False
 
     def passes(self, score: float) -> bool:
         return self.pass_at is not None and score >= self.pass_at

@@ -27,6 +27,7 @@ from judgebench.messages import Phrases, some_of
 from judgebench.models.prices import dollars
 from judgebench.records import CHECKLIST, GRADE_SCALE, HUMAN, Estimate
 from judgebench.report.cautions import MEASURED_ON, cautions
+from judgebench.report.criteria import markings
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.result import RunResult
@@ -97,22 +98,16 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
 
 def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases) -> Iterator[str]:
     own = [cases for cases in result.find(CASE_PASS_RATE) if result.rater in (None, cases.by["rater"])]
+    marked = markings(result) if own else []
     for cases in CASE_PASS_RATE.best_first(own)[:_MOST_CASE_FINDINGS]:
         counts = {"passed": round(cases.value * cases.n), "cases": cases.n, "model": cases.by["model"]}
         sentences = [say("cases_pass", figure=figure(cases), rater=say.rater_of(cases), **counts)]
         if cases.bounds:
             sentences.append(say("cases_unjudged", count=cases.failed, low=number(cases, cases.bounds[0])))
-        best_first = sorted(result.find(PASS_RATE, "criterion", **cases.by), key=lambda e: e.value)[::-1]
-        failing = {round((1 - e.value) * e.n): e for e in best_first}
-        if len(best_first) > 1 and (count := max(failing, default=0)):
-            sentences.append(
-                say(
-                    "fails_most",
-                    criterion=say.term(name) if (name := failing[count].by["criterion"]) == CHECKLIST else name,
-                    count=count,
-                    n=failing[count].n,
-                )
-            )
+        rows = next((m.criteria for m in marked if m.rater.by | {"model": m.model} == cases.by), [])
+        if len(rows) > 1 and (worst := rows[0]).tally.unmet:
+            name = say.term(worst.name) if worst.name == CHECKLIST else worst.name
+            sentences.append(say("fails_most", criterion=name, count=worst.tally.unmet, n=worst.tally.judged))
         yield " ".join(sentences + _precision(cases, say) + [say("but_unreliable")] * (cases.by["rater"] in unreliable))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from judgebench.judging.cases import as_judged
+from judgebench.judging.cases import as_judged, as_material
 from judgebench.records import REMARKS, Answer, Judgment, Material, Question
 
 # A prompt alters the punctuation of text that looks like its own markers.
@@ -20,9 +20,12 @@ def material_of(question: Question, answers: Sequence[Answer], judgments: Sequen
     """`answers` is the last turn's. With no prompt to go by, nothing says that any of the question was held back."""
     turns = range(1, answers[0].turn + 1)
     if stored := list(dict.fromkeys(j.material for j in judgments if j.material)):
+        # The judges saw both orders. What came with an answer goes with the side that it has here.
+        sided = as_material([answer.extras for answer in answers]) if len(answers) == 2 else {}
+        seen_by_any = ((name, sided.get(name, text)) for each in stored for name, text in each.columns)
         return Material(
             max(each.description for each in stored),
-            tuple(dict.fromkeys(column for each in stored for column in each.columns)),
+            tuple(column for column in dict.fromkeys(seen_by_any) if column[1]),
             tuple(next(filter(None, (each.reference(turn) for each in stored)), None) for turn in turns),
         )
     references = [question.reference(turn) for turn in turns]

@@ -11,8 +11,12 @@ from judgebench.records import Answer, Judgment
 class AnswerTexts:
     def __init__(self, answers: Iterable[Answer]) -> None:
         self._texts: dict[tuple[str, str | None, int], dict[int, str]] = {}
-        for a in answers:
-            self._texts.setdefault((a.model, a.question_id, a.turn), {})[a.sample] = a.transcript
+        for a in sorted(answers, key=lambda answer: answer.turn):
+            text = a.transcript
+            if a.steps is not None:
+                # An agent's label is also about what it did in earlier turns.
+                text = content_hash([self._texts.get((a.model, a.question_id, a.turn - 1), {}).get(a.sample), text])
+            self._texts.setdefault((a.model, a.question_id, a.turn), {})[a.sample] = text
 
     def hashes(self, about: Judgment) -> dict[tuple[int, ...], str]:
         """Of an item's answers, whichever is shown first, for each choice of samples. Empty unless all are at hand."""

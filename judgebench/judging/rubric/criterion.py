@@ -1,6 +1,7 @@
 """One thing that is marked."""
 
 import re
+from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -41,6 +42,10 @@ class Criterion(Settings):
 
     def applies(self, question: Question, turn: int) -> bool:
         return self.scope == "turn" or turn == len(question.turns)
+
+    def rule_in(self, question: Question) -> MarkRule:
+        at_the_end = self.scope == "last_turn" or self.origin == "case"
+        return replace(self.rule, once=self.scope == "conversation" or (at_the_end and question.open_ended))
 
     @property
     def steps(self) -> range:

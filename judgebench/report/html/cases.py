@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
+from judgebench.analysis.estimator import grouped
 from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.messages import Phrases, section
 from judgebench.records import Answer, Judgment, Material, sample_name
@@ -59,13 +60,37 @@ def _named_by_sample(result: RunResult) -> RunResult:
     return replace(result, answers=answers, judgments=judgments)
 
 
+def _with_a_question_for_each_try(result: RunResult) -> RunResult:
+    """Tries in which the user says different things cannot stand under the same turns."""
+    open_ended = {question.id for question in result.questions if question.open_ended}
+    tries = grouped(result.answers, lambda answer: answer.question_id)
+    models = {case: list(dict.fromkeys(a.model for a in own)) for case, own in tries.items() if case in open_ended}
+    names = {(case, model): f"{case} · {model}" for case, own in models.items() if len(own) > 1 for model in own}
+    if not names:
+        return result
+
+    def of_tries(case: str) -> list[str]:
+        return [names.get((case, model), case) for model in models.get(case, [""])]
+
+    return replace(
+        result,
+        questions=[replace(question, id=name) for question in result.questions for name in of_tries(question.id)],
+        answers=[replace(a, question_id=names.get((a.question_id, a.model), a.question_id)) for a in result.answers],
+        judgments=[
+            j.on(question_id=names.get((j.question_id or "", j.model), j.question_id)) for j in result.judgments
+        ],
+        scope=replace(result.scope, critical=[name for case in result.scope.critical for name in of_tries(case)]),
+    )
+
+
 def _judgments_by_case(result: RunResult) -> dict[Case, list[Judgment]]:
     cases: dict[Case, list[Judgment]] = defaultdict(list)
     for j in apply_rubric_rules(result.judgments):
         if j.question_id is not None:
             models = (j.model,) if j.opponent is None else tuple(sorted((j.model, j.opponent)))
             cases[Case(j.question_id, j.turn, models)].append(j)
-    judged = {(case.question, case.turn, model) for case in cases for model in case.models}
+    # A turn with no verdict of its own is shown on the way to a later one that has.
+    judged = {(case.question, n, model) for case in cases for model in case.models for n in range(1, case.turn + 1)}
     for answer in result.answers:
         if (answer.question_id, answer.turn, answer.model) not in judged:
             cases[Case(answer.question_id, answer.turn, (answer.model,))] = []
@@ -158,7 +183,7 @@ class _Cases:
 
 
 def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) -> dict[str, Any] | None:
-    cases = _Cases(_named_by_sample(result), say)
+    cases = _Cases(_with_a_question_for_each_try(_named_by_sample(result)), say)
     if not cases.judgments:
         return None
     shown, ranked = 0, cases.by_interest()

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from judgebench.analysis.estimator import Observation, grouped
-from judgebench.analysis.marks import criterion_in_words, grouped_criterion
+from judgebench.analysis.estimator import WHOLE, Observation, grouped
+from judgebench.analysis.marks import criterion_in_words, grouped_criterion, turn_of
 from judgebench.messages import Phrases, note
-from judgebench.records import CHECKLIST, GRADE_SCALE, Judgment, on_first_samples
+from judgebench.records import CHECKLIST, GRADE_SCALE, Judgment, first_samples, on_first_samples
+from judgebench.report.conversations import whole_conversation
 from judgebench.report.numbers import number
 from judgebench.report.result import Example
 from judgebench.tasks.compare.changes import Change
@@ -35,10 +36,14 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
         if any(row.value is None for row in rows) and any(j.status == "failed" for j in new.get(turn, ()))
     ]
     asked = {(a.question_id, a.turn): a.question for a in (*match.before.answers, *match.after.answers)}
+    tries = {
+        when: grouped((a for a in first_samples(side.answers) if a.model == name), lambda a: a.question_id)
+        for when, side, name in zip(("before", "after"), (match.before, match.after), names, strict=True)
+    }
 
     def example(turn: Turn, drops: Sequence[Observation]) -> Example:
         item, criteria = (turn[0] or "", turn[1]), [row.criterion for row in drops]
-        title = say("compare_case", question=turn[0], turn=turn[1])
+        title = say("compare_conversation" if turn[1] == WHOLE else "compare_case", question=turn[0], turn=turn[1])
         if drops:
             fallen = (criterion_in_words(mark) for mark in new.get(turn, ()) if mark.criterion in criteria)
             named = match.after.rater.marks and ", ".join(filter(None, fallen))
@@ -47,9 +52,10 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
         for when, side, name, judged in zip(
             ("before", "after"), (match.before, match.after), names, (old, new), strict=True
         ):
+            whole = whole_conversation(tries[when].get(item[0], ()), say) if turn[1] == WHOLE else None
             texts = [
                 *((say("compare_earlier", turn=n), side.texts[name].get((item[0], n))) for n in range(1, turn[1])),
-                (say(f"compare_answer_{when}"), side.texts[name].get(item)),
+                (say(f"compare_answer_{when}"), whole or side.texts[name].get(item)),
                 (say(f"compare_reason_{when}"), _reasons(judged.get(turn, ()), criteria)),
             ]
             columns.append([(heading, text) for heading, text in texts if text])
@@ -70,7 +76,7 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
 def newly_failing_points(match: Match, change: Change, say: Phrases) -> list[str]:
     """The checklists' points that fell in the most cases, in their own words."""
     points = (mark for mark in match.after.rater.marks if grouped_criterion(mark.criterion) == CHECKLIST)
-    words = {(m.question_id, m.turn, m.criterion): criterion_in_words(m) for m in points if m.model == change.model}
+    words = {(m.question_id, turn_of(m), m.criterion): criterion_in_words(m) for m in points if m.model == change.model}
     fallen = Counter(words.get((row.question, row.turn, row.criterion)) for row in change.items if (row.value or 0) < 0)
     del fallen[None]
     named = [say("compare_point", point=point, count=count) for point, count in fallen.most_common(3)]
@@ -83,7 +89,7 @@ def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:
         for judgment in on_first_samples(side.rater.verdicts, side.answers)
         if model in (judgment.model, judgment.opponent)
     )
-    return grouped(own, lambda judgment: (judgment.question_id, judgment.turn))
+    return grouped(own, lambda judgment: (judgment.question_id, turn_of(judgment)))
 
 
 def _reasons(judgments: Sequence[Judgment], criteria: Sequence[str | None]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,7 +37,11 @@ class Side:
     def rules(self) -> dict[str | None, MarkRule | None]:
         """Of the criteria that cases share. A case's own belong to its content."""
         common = (mark for mark in self.rater.marks if not (mark.rule and mark.rule.origin == "case"))
-        return {mark.criterion: mark.rule for mark in common if mark.status == "ok" or mark.rule}
+        return {
+            mark.criterion: mark.rule and replace(mark.rule, once=False)
+            for mark in common
+            if mark.status == "ok" or mark.rule
+        }
 
     @cached_property
     def texts(self) -> dict[str, dict[tuple[str, int], str]]:
