@@ -50,15 +50,21 @@ def write_cases(path: Path) -> None:
     book.save(path)
 
 
-if __name__ == "__main__":
-    print_machine()
-    with ThreadingHTTPServer(("127.0.0.1", 0), Judge) as server, tempfile.TemporaryDirectory() as folder:
+def measure_run(folder: Path, keys: str) -> None:
+    """Runs judge=rubric in this folder, against the loopback judge."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Judge) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        write_cases(Path(folder) / "cases.xlsx")
-        keys = "answers=cases.xlsx judge=rubric export=workbook output_dir=out cache_dir=cache judge_model=openai"
+        keys += " judge=rubric output_dir=out cache_dir=cache judge_model=openai"
         judge = ["judge_model.name=judge", f"judge_model.base_url=http://127.0.0.1:{server.server_port}/v1"]
         command = [sys.executable, "-m", "judgebench", *keys.split(), *judge, "tracking_uri=sqlite:///mlflow.db"]
         subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         server.shutdown()
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{used.ru_utime + used.ru_stime:.0f} CPU seconds, {used.ru_maxrss * 1024 / 1e6:.0f} MB at the peak")
+
+
+if __name__ == "__main__":
+    print_machine()
+    with tempfile.TemporaryDirectory() as temporary:
+        write_cases(Path(temporary) / "cases.xlsx")
+        measure_run(Path(temporary), "answers=cases.xlsx export=workbook")
