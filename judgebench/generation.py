@@ -98,7 +98,13 @@ class Player:
         draw = self.sample + 2 * sample
         fields = {name: question.fields.get(column_name(name), "") for name in self.columns}
         return Request(
-            id=number, messages=tuple(messages), sampling=sampling, seed=self.seed, sample=draw, fields=fields
+            id=number,
+            messages=tuple(messages),
+            sampling=sampling,
+            seed=self.seed,
+            sample=draw,
+            fields=fields,
+            conversation=f"{draw}:{question.id}",
         )
 
     def answer(self, questions: Sequence[Question], caller: Caller) -> list[Answer]:
@@ -111,6 +117,8 @@ class Player:
         for name in sorted({name for extras in given for name in extras}):
             if empty := sum(not extras.get(name) for extras in given):
                 note("extras_empty", model=self.name, name=name, count=empty, total=len(given))
+        if {answer.steps for answer in answers} - {None} == {()}:
+            note("no_calls_seen", model=self.name)
         return answers
 
     def _converse(self, questions: Sequence[Question], samples: Sequence[int], caller: Caller) -> list[Answer]:
@@ -144,6 +152,7 @@ class Player:
                         prompt_tokens=reply.prompt_tokens if reply else None,
                         completion_tokens=reply.completion_tokens if reply else None,
                         sent=reply.sent if reply else {},
+                        steps=reply.steps if reply else None,
                         extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
                     )
                 )

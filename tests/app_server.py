@@ -2,13 +2,14 @@
 
 import json
 import threading
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
 def running_app(respond):
-    """`respond(body, headers)` gives a document, or a status, a document and headers."""
+    """`respond(body, headers)` gives a document, or a status, a document and headers. An iterator is streamed."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -16,6 +17,8 @@ def running_app(respond):
             server.bodies.append(body)
             given = respond(body, self.headers)
             status, document, headers = given if isinstance(given, tuple) else (200, given, {})
+            if isinstance(document, Iterator):
+                return self.stream(status, document, headers)
             content = document if isinstance(document, bytes) else json.dumps(document).encode()
             with suppress(OSError):
                 self.send_response(status)
@@ -23,6 +26,20 @@ def running_app(respond):
                     self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(content)
+
+        def stream(self, status, chunks, headers):
+            """A chunk of None drops the connection."""
+            self.protocol_version = "HTTP/1.1"
+            with suppress(OSError):
+                self.send_response(status)
+                for name, value in {"Transfer-Encoding": "chunked", "Connection": "close", **headers}.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                for chunk in chunks:
+                    if chunk is None:
+                        return
+                    self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+                self.wfile.write(b"0\r\n\r\n")
 
         def log_message(self, *_):
             pass

@@ -8,6 +8,11 @@ body: {}
 answer_path: answer
 context_path: null
 extra_paths: {}
+steps_path: null
+stream_path: null
+stream_end: null
+cookies: false
+session_path: null
 max_reply_mb: 10
 concurrency: 4
 timeout: 60

@@ -5,6 +5,7 @@ function: null
 version: null
 columns: null
 returns: []
+steps_key: null
 sends_to: null
 concurrency: 1
 timeout: 60

@@ -10,7 +10,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.messages import note, some_of, worded
-from judgebench.records import CHECKLIST, LATENCY, Answer, Judgment, Question, paired_samples
+from judgebench.records import CHECKLIST, TIMINGS, Answer, Judgment, Question, paired_samples
 from judgebench.records.confidence import CaseKey
 
 # One model's answers from turn 1 up to the turn that is judged.
@@ -18,7 +18,7 @@ Conversation = tuple[Answer, ...]
 # What a prompt shows as `context`: the first of these that is filled.
 PASSAGES = ("context", "retrieved_contexts", "contexts", "passages", "文脈")
 # An app cannot set the criteria that it is marked by.
-_NOT_MATERIAL = re.compile(rf"{LATENCY}|{CHECKLIST}|criteria|score_rubric|score\d+_description")
+_NOT_MATERIAL = re.compile(rf"{'|'.join(TIMINGS)}|{CHECKLIST}|criteria|score_rubric|score\d+_description")
 
 
 def as_material(extras: Sequence[Mapping[str, str]]) -> dict[str, str]:
@@ -37,7 +37,7 @@ def as_judged(question: Question, answers: Sequence[Answer]) -> Question:
     if not any(extras):
         return question
     material = as_material(extras)
-    replaced = {LATENCY} & extras[0].keys() | set(PASSAGES if material.keys() & PASSAGES else ())
+    replaced = set(TIMINGS) & extras[0].keys() | set(PASSAGES if material.keys() & PASSAGES else ())
     return replace(question, fields={n: text for n, text in question.fields.items() if n not in replaced} | material)
 
 

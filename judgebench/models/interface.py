@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any, Protocol
 
 from judgebench.errors import InputError
-from judgebench.records import Message
+from judgebench.records import Message, Step
 
 
 class MissingKeyError(InputError):
@@ -62,6 +62,8 @@ class Request:
     json_schema: str | None = None
     # The question's columns, for a back end that reads any.
     fields: dict[str, str] = field(default_factory=dict, hash=False)
+    # The same in all turns of one conversation, and in no other. Only an app that keeps a session goes by it.
+    conversation: str | None = None
     # Asks for partial replies on the way. Such a request goes past the cache.
     streamed: bool = False
     # Must not wait in a provider's batch.
@@ -97,6 +99,8 @@ class Reply:
     sent: dict[str, Any] = field(default_factory=dict)
     # What an app returned beside the text, and how long it took.
     extras: dict[str, str] = field(default_factory=dict)
+    # An app's calls of tools. None where it does not say whether it made any.
+    steps: tuple[Step, ...] | None = None
     cached: bool = False
     # What this run's meter charged for it, failed attempts included. Never stored.
     charged_usd: float | None = field(default=None, compare=False)

@@ -44,7 +44,8 @@ class PlaceholderModel(Wrapper):
             text = self._text(request, content_hash([model, request_key(request)]))
             chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}
             extras = {name: text for name, expected in self.settings.extras.items() if expected or name == "context"}
-            yield Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras)
+            steps = () if self.settings.returns_steps else None
+            yield Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras, steps=steps)
 
     def _text(self, request: Request, key: str) -> str:
         size = self._estimator.visible(request)

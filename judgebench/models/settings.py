@@ -78,6 +78,11 @@ class ModelSettings(Settings):
         """What its replies may hold beside the text, and whether each is to be expected."""
         return {}
 
+    @property
+    def returns_steps(self) -> bool:
+        """Whether its replies say which tools were called."""
+        return False
+
     def complete(self, request: Request) -> str | Reply:
         """The reply to one request. An exception is a counted failure."""
         raise InputError(worded("back_end_incomplete", name=type(self).__name__))

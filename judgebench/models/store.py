@@ -15,6 +15,7 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import inform, worded
 from judgebench.models import unsaved
 from judgebench.models.interface import Reply
+from judgebench.records import Step
 
 CACHE_FORMAT = 1
 _STORED_PROBABILITIES = "label_probabilities"
@@ -34,12 +35,16 @@ def as_stored(reply: Reply) -> str:
     if not reply.extras:
         # Earlier versions may share the file, and do not know the key.
         del stored["extras"]
+    if reply.steps is None:
+        del stored["steps"]
     return json.dumps(stored)
 
 
 def from_stored(text: str) -> Reply:
     stored = json.loads(text)
     stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
+    if "steps" in stored:
+        stored["steps"] = tuple(Step(**step) for step in stored["steps"])
     reply = Reply(**stored)
     numbers = [reply.prompt_tokens or 0, reply.completion_tokens or 0, *(reply.symbol_probabilities or {}).values()]
     kinds: list[Any] = [(stored["text"], str), (reply.sent, dict), (reply.extras, dict), (reply.truncated, bool)]

@@ -29,6 +29,8 @@ class Lineup:
     # What answers may bring beside their text, and whether each is to be expected.
     extras: Mapping[str, bool]
     asked_afresh: bool
+    # The players that cannot say which tools they called.
+    without_steps: Sequence[str] = ()
 
     @property
     def title(self) -> str:
@@ -115,6 +117,7 @@ def build_lineup(
         loads_weights,
         extras,
         asked_afresh=not all(model.reusable for model in live),
+        without_steps=[player.name for player, model in zip(players, live, strict=True) if not model.returns_steps],
     )
 
 

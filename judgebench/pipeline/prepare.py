@@ -84,6 +84,8 @@ def _name_what_goes_unchecked(mode: JudgeMode, questions: Sequence[Question], li
         unchecked("latency_unknown", latency=LATENCY)
     if mode.reads_steps and (unknown := [a.question_id for a in lineup.given if a.steps is None and a.status == "ok"]):
         unchecked("steps_unknown", ids=some_of(unknown))
+    if mode.reads_steps and lineup.without_steps:
+        unchecked("player_without_steps", models=some_of(lineup.without_steps))
     if not mode.marks_points:
         asking = (question for question in questions if question.fields.get(CHECKLIST) or question.expected)
         if unseen := [question.id for question in asking if not any(question.references)]:

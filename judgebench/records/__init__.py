@@ -2,11 +2,13 @@
 
 from judgebench.records.conversation import (
     CHECKLIST,
+    FIRST_PIECE,
     GOAL,
     LATENCY,
     OUTPUT_COLUMNS,
     REFERENCE_CATEGORIES,
     REMARKS,
+    TIMINGS,
     Answer,
     Message,
     Question,

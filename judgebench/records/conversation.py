@@ -18,6 +18,9 @@ REMARKS = ("備考", "メモ", "コメント", "note", "notes", "comment", "comm
 OUTPUT_COLUMNS = ("context", "contexts", "passages", "retrieved_contexts", "tool_calls", "文脈")
 # Among an answer's extras.
 LATENCY = "latency_ms"
+FIRST_PIECE = "first_piece_ms"
+# Measured, and so neither material for a judge nor part of a question.
+TIMINGS = (LATENCY, FIRST_PIECE)
 Status = Literal["ok", "failed"]
 # What makes a player or rater the one it is: weights, system prompt, settings. Equal labels never merge unequal traits.
 Traits = dict[str, str]

@@ -210,7 +210,7 @@ def test_a_stream_is_refused_by_name(case, app, kind, code, path):
     events = b'data: {"answer": "a full"}\n\ndata: {"answer": " refund"}\n\n'
     server = app(lambda *_: (200, events, {"Content-Type": kind}))
     run = case("stream", "stream.yaml", *at(server), f"model.answer_path={path}")
-    assert run.code == code and "text/event-stream" in run.out + run.err
+    assert run.code == code and all(word in run.out + run.err for word in ("text/event-stream", ".stream_path"))
 
 
 def test_a_value_is_judged_as_its_json_text(case, app):

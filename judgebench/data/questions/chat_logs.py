@@ -114,6 +114,26 @@ def as_step(call: Any, after: int = 0) -> Step:
     )
 
 
+def read_steps(items: list[Any]) -> tuple[Step, ...]:
+    """One turn's, from calls, results and messages in any mix. Raises ValueError if they make no sense."""
+    reader = _Reader(answered=True)
+    for item in items:
+        if _is_result(item):
+            reader.add(_with_usual_names(item))
+        elif isinstance(item, dict) and ("role" in item or item.get("type") == "reasoning"):
+            reader.add(item)
+        else:
+            reader._call(item)
+    # An agent may return its whole history. The places of calls are in those messages, and not in the answer.
+    return tuple(replace(step, after=0) for turn, step in reader._steps if turn == reader._turn)
+
+
+def _with_usual_names(result: dict[str, Any]) -> dict[str, Any]:
+    """An app's own result may be spelled as its call is."""
+    error = result.get("error")
+    return {"call_id": result.get("id"), "output": error or result.get("result"), "is_error": bool(error)} | result
+
+
 class _Reader:
     def __init__(self, *, answered: bool) -> None:
         # With no reply anywhere, the user's messages are a script with a turn for each.

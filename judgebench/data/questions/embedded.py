@@ -13,7 +13,7 @@ from judgebench.data.questions.question_files import as_question, unused_ids
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, unchecked, worded
-from judgebench.records import CHECKLIST, GOAL, LATENCY, OUTPUT_COLUMNS, Question
+from judgebench.records import CHECKLIST, GOAL, OUTPUT_COLUMNS, TIMINGS, Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
     """Passages and the like that differ between the answers to one question, and so are no part of it."""
     seen: dict[tuple[str, object], set[str]] = defaultdict(set)
     for conversation in rows:
-        for name in (*OUTPUT_COLUMNS, LATENCY):
+        for name in (*OUTPUT_COLUMNS, *TIMINGS):
             text = conversation.fields.get(name)
             # A blank is a model's own finding, but not under a name that given material goes by too.
             own_blank = (

@@ -8,7 +8,7 @@ from judgebench.data.questions.extracted_text import ExtractedText
 from judgebench.data.questions.question_files import FAILURE_MARKER
 from judgebench.data.questions.turns import by_turn, turns_in
 from judgebench.messages import worded
-from judgebench.records import LATENCY, OUTPUT_COLUMNS, Answer, Question, only_reasoning
+from judgebench.records import OUTPUT_COLUMNS, TIMINGS, Answer, Question, only_reasoning
 
 # The names that each note will list, by its key.
 Notes = dict[str, list[str]]
@@ -26,7 +26,7 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
     outputs = {
         name: text
         for name, text in conversation.fields.items()
-        if name in (*OUTPUT_COLUMNS, LATENCY) or (is_a_try and not question.fields.get(name))
+        if name in (*OUTPUT_COLUMNS, *TIMINGS) or (is_a_try and not question.fields.get(name))
     }
     extras = {
         n: text for n, text in outputs.items() if n not in question.fields or text not in ("", question.fields[n])

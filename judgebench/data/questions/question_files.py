@@ -15,7 +15,7 @@ from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import note, some_of, unchecked, worded
-from judgebench.records import CHECKLIST, LATENCY, REMARKS, Question
+from judgebench.records import CHECKLIST, REMARKS, TIMINGS, Question
 
 FAILURE_MARKER = "$ERROR$"
 
@@ -85,7 +85,7 @@ def _opening(conversation: Conversation) -> Conversation:
 
 def _turn_fields(rows: Sequence[dict[str, str]]) -> tuple[dict[str, str], ...]:
     """A checklist is each turn's own even where it repeats. Remarks and latency are no part of a question."""
-    names = dict.fromkeys(name for row in rows for name in row if name not in (*REMARKS, LATENCY))
+    names = dict.fromkeys(name for row in rows for name in row if name not in (*REMARKS, *TIMINGS))
     own = [name for name in names if name == CHECKLIST or len({row.get(name, "") for row in rows}) > 1]
     return tuple({name: row.get(name, "") for name in own} for row in rows) if own and len(rows) > 1 else ()
 

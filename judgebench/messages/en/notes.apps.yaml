@@ -2,3 +2,6 @@ app_not_cached: "{model} has no .version, so it is asked afresh in every run, an
 app_without_history: "{model} takes no history, so it was asked each later turn alone."
 app_retried: "{count} answer(s) of {model} came only after a failed attempt. The latency is that of the last attempt."
 extras_empty: "{model} returned no {name} with {count} of its {total} answers."
+session_not_cached: "{model} keeps a session, which a stored reply cannot continue. It is asked afresh in every run, and a rerun into this folder replaces its answers."
+no_calls_seen: "{model} called no tool in any answer. If it should have, check its .steps_path or .steps_key."
+player_without_steps: "The rubric checks tool calls, but {models} cannot return any. Set .steps_path for model=http, or .steps_key for model=python."

@@ -2,3 +2,6 @@ app_not_cached: "{model} には .version がないため、実行のたびに問
 app_without_history: "{model} は会話の履歴を受け取らないため、2ターン目以降も質問だけを渡しました。"
 app_retried: "{model} の回答のうち {count} 件は、再試行で得られたものです。応答時間は最後の試行のものです。"
 extras_empty: "{model} の回答 {total} 件のうち {count} 件で、{name} が空でした。"
+session_not_cached: "{model} はセッションを使いますが、保存した応答からは会話を続けられません。実行のたびに問い合わせ直し、このフォルダーで再実行すると回答を置き換えます。"
+no_calls_seen: "{model} はどの回答でもツールを呼び出していません。呼び出すはずであれば、.steps_path または .steps_key を確認してください。"
+player_without_steps: "ルーブリックはツール呼び出しを調べますが、{models} はそれを返せません。model=http では .steps_path を、model=python では .steps_key を設定してください。"

@@ -6,11 +6,13 @@ import time
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from dataclasses import asdict, is_dataclass, replace
 from functools import partial
 from itertools import count
 from typing import ClassVar, Self, cast
 
 from pydantic import (
+    BaseModel,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -21,6 +23,7 @@ from pydantic import (
 )
 
 from judgebench.credentials import masked
+from judgebench.data.questions.chat_logs import read_steps
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import note, some_of, worded
@@ -30,12 +33,19 @@ from judgebench.models.settings import ModelSettings
 from judgebench.models.transport.redaction import hidden_in_replies, redacted
 from judgebench.models.transport.retries import Retries, TransientError
 from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
-from judgebench.records import LATENCY, Traits
+from judgebench.records import LATENCY, Step, Traits
 
 # One attempt. It gives `answer` and whatever came with it. If it has a `room`, that is awaited first, untimed.
 Call = Callable[[Request], Awaitable[Mapping[str, object]]]
+# Where a call gives its tools' calls. No key of an app's own is spelled so.
+STEPS = "<steps>"
 _LONGEST_WAIT = 60
 _NOT_FOR_APPS = ("system_prompt", "system_prompt_file", "chat_template", "stop", "reasoning_tokens")
+
+
+def is_unset(value: object) -> bool:
+    """Leaves a key out of dumps, so that the fingerprints of settings that do not use it stay as they are stored."""
+    return value is None or value is False
 
 
 def refuse_soft_failure(answer: object, reply: Mapping[str, object]) -> None:
@@ -47,6 +57,10 @@ def refuse_soft_failure(answer: object, reply: Mapping[str, object]) -> None:
 
 class AppError(Exception):
     """An attempt that gave no answer, and that is not worth repeating."""
+
+
+class TurnedAwayError(TransientError):
+    """The app did not take the message in, so it can be sent again within a session."""
 
 
 class AppSettings(ModelSettings):
@@ -79,7 +93,12 @@ class AppSettings(ModelSettings):
 
     @property
     def reusable(self) -> bool:
-        return self.version is not None
+        # A stored turn has no live session for the next one to go on in.
+        return self.version is not None and not self.keeps_session
+
+    @property
+    def keeps_session(self) -> bool:
+        return False
 
     @property
     @abstractmethod
@@ -126,7 +145,10 @@ class AppModel:
         if example.symbols:
             raise InputError(worded("model_gives_no_probabilities", model=self.settings.display_name))
         if not self.settings.reusable:
-            note("app_not_cached", model=self.settings.display_name)
+            note(
+                "session_not_cached" if self.settings.keeps_session else "app_not_cached",
+                model=self.settings.display_name,
+            )
         self.settings.check()
 
     def close(self) -> None:
@@ -161,12 +183,12 @@ class AppModel:
             if (number := next(attempts)) > 1:
                 sent["attempts"] = number
             try:
-                text, extras = await self._attempt(call, request, secrets)
+                reply = await self._attempt(call, request, secrets)
             except (AppError, TransientError) as error:
                 self._reached |= not (isinstance(error, TransientError) and error.unreachable)
                 raise
             self._reached = True
-            return Reply(id=request.id, text=text, extras=extras, sent=sent)
+            return replace(reply, sent=sent)
 
         try:
             return await self._retries.reply(attempt)
@@ -179,7 +201,7 @@ class AppModel:
     def _wait(self, error: TransientError, failures: int) -> float:
         return min(error.wait or self.settings.retry_wait * 2 ** (failures - 1), _LONGEST_WAIT)
 
-    async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> tuple[str, dict[str, str]]:
+    async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> Reply:
         if room := getattr(call, "room", None):
             await room()
         started, limit = time.perf_counter(), self.settings.timeout
@@ -194,8 +216,32 @@ class AppModel:
             raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
         if not isinstance(given["answer"], str | int | float | list | dict):
             raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
-        texts = _as_texts(given, secrets)
-        return texts.pop("answer"), texts | {LATENCY: latency}
+        texts = _as_texts({name: value for name, value in given.items() if name != STEPS}, secrets)
+        steps = _as_steps(given[STEPS], secrets) if STEPS in given else None
+        return Reply(id=request.id, text=texts.pop("answer"), extras=texts | {LATENCY: latency}, steps=steps)
+
+
+def _as_steps(given: object, secrets: set[str]) -> tuple[Step, ...]:
+    hide = partial(masked, secrets=hidden_in_replies(secrets))
+    try:
+        # Through JSON, so that a function may return its SDK's own objects.
+        listed = json.loads(json.dumps(given, default=_as_json))
+        steps = read_steps([] if listed is None else listed if isinstance(listed, list) else [listed])
+    except (TypeError, ValueError, RecursionError) as error:
+        raise AppError(worded("app_steps_unreadable", error=error)) from None
+    return tuple(
+        replace(step, name=hide(step.name), arguments=hide(step.arguments), result=step.result and hide(step.result))
+        for step in steps
+    )
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if isinstance(value, Step):
+        outcome = {"error": value.result or True} if value.error else {"result": value.result}
+        return {"name": value.name, "arguments": value.arguments, **outcome}
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
 
 
 def _as_texts(given: Mapping[str, object], secrets: set[str]) -> dict[str, str]:

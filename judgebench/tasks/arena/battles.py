@@ -101,6 +101,7 @@ class Battles:
             messages=(*messages, Message("user", prompt)),
             sampling=self._generation.sampling(Question(id=battle.id, turns=(prompt,))),
             seed=secrets.randbits(31),
+            conversation=f"{letter}:{battle.id}",
         )
 
         def shown(text: str) -> Event:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from judgebench.analysis.raters import Rater
 from judgebench.identity import content_hash
 from judgebench.messages import note
-from judgebench.records import LATENCY, OUTPUT_COLUMNS, REMARKS
+from judgebench.records import OUTPUT_COLUMNS, REMARKS, TIMINGS
 from judgebench.tasks.compare.sides import Side
 
 
@@ -37,7 +37,7 @@ def _contents(side: Side) -> dict[str, _Content]:
     contents = {}
     for key, wording in hashes.items():
         if question := questions.get(key):
-            filled = {name: text for name, text in question.fields.items() if text and name not in (*REMARKS, LATENCY)}
+            filled = {name: text for name, text in question.fields.items() if text and name not in (*REMARKS, *TIMINGS)}
             passages = [filled.pop(name, None) for name in OUTPUT_COLUMNS]
             by_turn = [{n: text for n, text in own.items() if n not in OUTPUT_COLUMNS} for own in question.turn_fields]
             material = content_hash([[*filter(None, question.references)], filled, by_turn if any(by_turn) else []])

@@ -1,8 +1,7 @@
-"""JSON going out, with its slots filled, and JSON coming back, read by paths."""
+"""JSON going out, with its slots filled."""
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 _SLOT = re.compile(r"\{\{\s*(.*?)\s*\}\}")
@@ -28,30 +27,9 @@ def filled(template: Any, values: Mapping[str, object]) -> Any:
     return _SLOT.sub(lambda slot: str(values[slot[1]]), template)
 
 
-def at_path(document: object, path: str) -> object:
-    """As in `choices[0].text` or `sources[*].text`. Raises LookupError where the path leads nowhere."""
-    return _followed(document, re.findall(r"[^.\[\]]+", path.removeprefix("$")))
-
-
-def _followed(value: object, steps: list[str]) -> object:
-    if not steps:
-        return value
-    step, *rest = steps
-    if isinstance(value, dict):
-        return _followed(value[step], rest)
-    if isinstance(value, list) and step == "*":
-        return _in_each(value, rest)
-    if isinstance(value, list) and re.fullmatch(r"-?\d+", step):
-        return _followed(value[int(step)], rest)
-    raise LookupError(step)
-
-
-def _in_each(items: list[object], steps: list[str]) -> list[object]:
-    """From the items that have it."""
-    found = []
-    for item in items:
-        with suppress(LookupError):
-            found.append(_followed(item, steps))
-    if items and not found:
-        raise LookupError(steps)
-    return [value for value in found if value is not None]
+def without_slot(template: Any, slot: str) -> Any:
+    """Without the keys whose text holds the slot."""
+    if isinstance(template, dict):
+        kept = {key: part for key, part in template.items() if not (isinstance(part, str) and slot in slots_in(part))}
+        return {key: without_slot(part, slot) for key, part in kept.items()}
+    return [without_slot(part, slot) for part in template] if isinstance(template, list) else template

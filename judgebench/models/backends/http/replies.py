@@ -1,6 +1,7 @@
-"""The text of an app's reply, which must be one whole document of a bounded size."""
+"""The body of an app's reply, which has a bounded size."""
 
 import re
+from collections.abc import AsyncIterator
 from typing import Any
 
 from judgebench.errors import InputError
@@ -12,17 +13,22 @@ _STREAMS = ("text/event-stream", "application/x-ndjson", "application/ndjson", "
 _EVENTS = re.compile(r"\s*+(?:(?:event|id|retry|):[^\n]*+\n\s*+)*+data:[^\n]*+\n(?:\s*+(?:data|event|id):|\r?\n\Z)")
 
 
+async def chunks_of(response: Any, most_megabytes: float) -> AsyncIterator[bytes]:
+    size = 0
+    # These are decompressed, a bounded piece at a time.
+    async for chunk in response.aiter_bytes():
+        if (size := size + len(chunk)) > most_megabytes * 1_000_000:
+            raise AppError(worded("reply_too_large", limit=most_megabytes))
+        yield chunk
+
+
 async def text_of(response: Any, most_megabytes: float) -> str:
+    """Of a reply that should be one whole document."""
     kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     # The pieces of a stream would pass any check for words that they split.
     if response.is_success and kind in _STREAMS:
         raise InputError(worded("app_streams", kind=kind))
-    content = bytearray()
-    # These are decompressed, a bounded piece at a time.
-    async for piece in response.aiter_bytes():
-        content += piece
-        if len(content) > most_megabytes * 1_000_000:
-            raise AppError(worded("reply_too_large", limit=most_megabytes))
+    content = b"".join([chunk async for chunk in chunks_of(response, most_megabytes)])
     text = content.decode(response.encoding or "utf-8", "replace")
     if response.is_success and _EVENTS.match(text):
         raise AppError(worded("app_streams", kind=_STREAMS[0]))

@@ -15,20 +15,36 @@ from pydantic import Field, PositiveFloat, model_validator
 from judgebench.credentials import bare, secrets_in
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app import AppError, AppSettings, Call, as_chat, refuse_soft_failure
-from judgebench.models.backends.http.documents import at_path, filled, slots_in
-from judgebench.models.backends.http.replies import text_of
+from judgebench.models.backends.app import (
+    STEPS,
+    AppError,
+    AppSettings,
+    Call,
+    TurnedAwayError,
+    as_chat,
+    is_unset,
+    refuse_soft_failure,
+)
+from judgebench.models.backends.http.documents import filled, slots_in, without_slot
+from judgebench.models.backends.http.events import events_in
+from judgebench.models.backends.http.paths import at_path, check_path, has_filter, in_event
+from judgebench.models.backends.http.replies import chunks_of, text_of
+from judgebench.models.backends.http.sessions import Session, SessionModel
+from judgebench.models.backends.http.streams import DONE, Stream
+from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
-from judgebench.models.interface import MissingKeyError, Request
+from judgebench.models.interface import MissingKeyError, Model, Request
 from judgebench.models.transport.retries import TransientError, retry_after
+from judgebench.records import FIRST_PIECE
 
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|passw", re.IGNORECASE)
-_KNOWN_SLOT = re.compile(r"question|history|messages|(fields|env)\..+")
+_KNOWN_SLOT = re.compile(r"question|history|messages|session|(fields|env)\..+")
+_WHERE_SET = ("steps_path", "stream_path", "stream_end", "cookies", "session_path")
 
 
 class HttpSettings(AppSettings):
     speed_only = (*AppSettings.speed_only, "max_reply_mb")
-    hashed = (*AppSettings.hashed, "url", "headers", "body", "answer_path", "context_path", "extra_paths")
+    hashed = (*AppSettings.hashed, "url", "headers", "body", "answer_path", "context_path", "extra_paths", *_WHERE_SET)
 
     url: str = ""
     headers: dict[str, str] = Field(default_factory=dict)
@@ -38,6 +54,14 @@ class HttpSettings(AppSettings):
     answer_path: str | None = "answer"
     context_path: str | None = None
     extra_paths: dict[str, str] = Field(default_factory=dict)
+    steps_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
+    # To each piece of a streamed reply. It takes the place of `answer_path`.
+    stream_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
+    # [DONE], a path that only the last event fills, or `close`.
+    stream_end: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
+    cookies: bool = Field(default=False, exclude_if=is_unset)
+    # To the id that later turns send as {{ session }}.
+    session_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
     max_reply_mb: PositiveFloat = 10
 
     @model_validator(mode="after")
@@ -50,12 +74,25 @@ class HttpSettings(AppSettings):
             raise ValueError(worded("body_lacks_question"))
         for name, value in self.headers.items():
             slots = slots_in(value)
-            if not all(slot.startswith("env.") for slot in slots):
+            if not all(slot.startswith("env.") or slot == "session" for slot in slots):
                 raise ValueError(worded("header_slots", name=name))
             if _SECRET_HEADER.search(name) and not slots:
                 raise ValueError(worded("header_holds_secret", name=name))
-        if "answer" in self.extra_paths or (self._paths and self.answer_path is None):
+        return self
+
+    @model_validator(mode="after")
+    def _readable(self) -> Self:
+        beside = [path for path in (*self._paths.values(), self.steps_path, self.session_path) if path is not None]
+        if "answer" in self.extra_paths or (beside and self.answer_path is None and not self.stream_path):
             raise ValueError(worded("answer_path_needed"))
+        if self.stream_end and not self.stream_path:
+            raise ValueError(worded("stream_end_without_path"))
+        if self.stream_path and self.answer_path not in ("answer", None):
+            raise ValueError(worded("two_answer_paths"))
+        if bool(self.session_path) != ("session" in slots_in([self._body, self.headers])):
+            raise ValueError(worded("session_needs_both"))
+        for path in filter(None, [*beside, self.answer_path, self.stream_path, self.stream_end]):
+            check_path(path)
         return self
 
     @property
@@ -84,11 +121,22 @@ class HttpSettings(AppSettings):
 
     @property
     def extras(self) -> dict[str, bool]:
-        return dict.fromkeys(self._paths, True)
+        return dict.fromkeys([*self._paths, *([FIRST_PIECE] if self.stream_path else [])], True)
+
+    @property
+    def returns_steps(self) -> bool:
+        return self.steps_path is not None
+
+    @property
+    def keeps_session(self) -> bool:
+        return self.cookies or self.session_path is not None
+
+    def model(self, local_only: bool, ray: RaySettings) -> Model:
+        return SessionModel(self) if self.keeps_session else super().model(local_only, ray)
 
     @property
     def takes_history(self) -> bool:
-        return bool(slots_in(self._body) & {"history", "messages"})
+        return self.keeps_session or bool(slots_in(self._body) & {"history", "messages"})
 
     def _environment(self) -> dict[str, str]:
         values = {name: os.environ.get(name, "").strip() for name in self._named("env.")}
@@ -101,7 +149,7 @@ class HttpSettings(AppSettings):
 
     def check(self) -> None:
         # The HTTP library would quote such a header in its own error.
-        for name, value in filled(self.headers, self._environment()).items():
+        for name, value in filled(without_slot(self.headers, "session"), self._environment()).items():
             if not ((name + value).isascii() and (name + value).isprintable()):
                 raise InputError(worded("header_characters", name=name))
 
@@ -111,35 +159,70 @@ class HttpSettings(AppSettings):
 
         # It logs a line for every request.
         logging.getLogger("httpx2").setLevel(logging.WARNING)
-        headers = httpx2.Headers({"Content-Type": "application/json"})
-        headers.update(filled(self.headers, self._environment()))
         limits = httpx2.Limits(max_connections=None)
-        # A session's cookie would carry one case's conversation into the next.
+        # The client is shared, so a cookie in it would carry one case's conversation into the next.
         no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
         # A redirect could take the text and the headers to any host.
         async with httpx2.AsyncClient(
-            headers=headers, cookies=no_cookies, timeout=None, limits=limits, follow_redirects=False
+            cookies=no_cookies, timeout=None, limits=limits, follow_redirects=False
         ) as client:
             yield partial(self._post, client)
 
-    async def _post(self, client: Any, request: Request) -> Mapping[str, object]:
+    def _outgoing(self, request: Request, session: Session) -> dict[str, Any]:
         import httpx2
 
         chat = as_chat(request)
-        values = {"question": chat[-1]["content"], "history": chat[:-1], "messages": chat, **self._environment()}
+        values: dict[str, object] = {"question": chat[-1]["content"], "history": chat[:-1], "messages": chat}
         values |= {f"fields.{name}": request.fields.get(name, "") for name in self.columns_read}
+        values |= {"session": session.id, **self._environment()}
+        body, named = self._body, self.headers
+        if session.id is None:
+            body, named = without_slot(body, "session"), without_slot(named, "session")
+        named = {name: str(value) for name, value in filled(named, values).items()}
+        if unfit := [name for name, value in named.items() if not (value.isascii() and value.isprintable())]:
+            raise AppError(worded("header_characters", name=unfit[0]))
+        headers = httpx2.Headers({"Content-Type": "application/json"})
+        headers.update(named)
+        if cookie := session.cookie_header(self.url) if self.cookies else "":
+            headers["Cookie"] = "; ".join(filter(None, [headers.get("Cookie"), cookie]))
+        # Without them the app would start afresh, and be blamed for forgetting.
+        if session.answered and self.cookies and not cookie:
+            raise AppError(worded("no_cookie_given"))
+        if session.answered and self.session_path and session.id is None:
+            raise AppError(worded("no_session_given", path=self.session_path))
+        return {"headers": headers, "content": json.dumps(filled(body, values))}
+
+    def _take_session(self, session: Session, event: object) -> None:
+        if self.session_path:
+            session.take_id(in_event(event, self.session_path))
+
+    async def _post(self, client: Any, request: Request, session: Session | None = None) -> Mapping[str, object]:
+        import httpx2
+
+        session = session or Session()
+        stream = Stream(self.stream_path or "", self.stream_end or DONE, self.steps_path, self._paths)
         try:
-            async with client.stream("POST", self.url, content=json.dumps(filled(self._body, values))) as response:
+            async with client.stream("POST", self.url, **self._outgoing(request, session)) as response:
+                if self.cookies:
+                    session.take_cookies(response)
+                if self.stream_path and response.is_success:
+                    events = events_in(chunks_of(response, self.max_reply_mb), response.encoding or "utf-8")
+                    return await stream.read(events, partial(self._take_session, session))
                 text = await text_of(response, self.max_reply_mb)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             unreachable = isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL)
             raise TransientError(f"{type(error).__name__}: {error}", unreachable=unreachable) from None
+        if self.session_path:
+            # Before any error quotes the reply, so that the id is hidden there.
+            with suppress(ValueError, RecursionError, LookupError):
+                session.take_id(at_path(json.loads(text.removeprefix("\ufeff")), self.session_path))
         status = response.status_code
         if 300 <= status < 400:
             target = bare(response.headers.get("location", ""))
             raise AppError(worded("redirect_not_followed", status=status, target=target))
         if status in (408, 429) or status >= 500:
-            raise TransientError(f"HTTP {status}: {text}", wait=retry_after(response.headers))
+            kind = TurnedAwayError if status < 500 else TransientError
+            raise kind(f"HTTP {status}: {text}", wait=retry_after(response.headers))
         if status >= 400:
             raise AppError(f"HTTP {status}: {text}")
         return self._read(text)
@@ -162,4 +245,11 @@ class HttpSettings(AppSettings):
             values[name] = None
             with suppress(LookupError):
                 values[name] = at_path(document, path)
+        if self.steps_path:
+            try:
+                values[STEPS] = at_path(document, self.steps_path)
+            except LookupError:
+                # A filter that picks nothing shows that there was no call. A missing key shows nothing.
+                if has_filter(self.steps_path):
+                    values[STEPS] = []
         return values

@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app import AppSettings, Call, as_chat
+from judgebench.models.backends.app import STEPS, AppSettings, Call, as_chat, is_unset
 from judgebench.models.backends.python.loading import FOLDERS, users_function
 from judgebench.models.backends.python.running import Runner
 from judgebench.models.cluster.settings import RaySettings
@@ -20,13 +20,15 @@ from judgebench.records import OUTPUT_COLUMNS
 
 class PythonSettings(AppSettings):
     speed_only = (*AppSettings.speed_only, "sends_to", "returns")
-    hashed = (*AppSettings.hashed, "function", "columns")
+    hashed = (*AppSettings.hashed, "function", "columns", "steps_key")
 
     function: str | None = None
     # The columns that the function gets as `fields`. None is all that do not give away what is expected.
     columns: tuple[str, ...] | None = None
     # Its further keys that a rubric or a template names, beyond the usual ones.
     returns: tuple[str, ...] = ()
+    # The key under which it returns its calls of tools.
+    steps_key: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
     # The URLs that it sends text to, on the user's word. None is unknown.
     sends_to: tuple[str, ...] | None = None
     # Not every function is safe in threads.
@@ -63,6 +65,10 @@ class PythonSettings(AppSettings):
         return dict.fromkeys(OUTPUT_COLUMNS, False) | dict.fromkeys(self.returns, True)
 
     @property
+    def returns_steps(self) -> bool:
+        return self.steps_key is not None
+
+    @property
     def takes_history(self) -> bool:
         return "history" in self._loaded()[1]
 
@@ -87,16 +93,18 @@ class PythonSettings(AppSettings):
     async def connect(self) -> AsyncIterator[Call]:
         function, optional = self._loaded()
         with FOLDERS.of_app(self.weights):
-            yield _FunctionCall(Runner(function, self.concurrency, self.timeout), optional)
+            yield _FunctionCall(Runner(function, self.concurrency, self.timeout), optional, self.steps_key)
 
 
 class _FunctionCall:
-    def __init__(self, runner: Runner, optional: set[str]) -> None:
-        self._runner, self._optional = runner, optional
+    def __init__(self, runner: Runner, optional: set[str], steps_key: str | None) -> None:
+        self._runner, self._optional, self._steps_key = runner, optional, steps_key
         self.room = runner.room
 
     async def __call__(self, request: Request) -> Mapping[str, object]:
         *history, asked = as_chat(request)
         offered = {"history": history, "fields": dict(request.fields)}
         result = await self._runner.result(asked["content"], {name: offered[name] for name in self._optional})
-        return result if isinstance(result, Mapping) else {"answer": result}
+        if not isinstance(result, Mapping):
+            return {"answer": result}
+        return {STEPS if self._steps_key and name == self._steps_key else name: value for name, value in result.items()}

@@ -1,0 +1,81 @@
+"""What an app gives out to know a conversation again. It is kept in memory only, and apart for each conversation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from http.cookiejar import CookieJar
+from typing import Any, cast
+
+from judgebench.messages import worded
+from judgebench.models.backends.app import AppError, AppModel, AppSettings, Call, TurnedAwayError
+from judgebench.models.interface import Reply, Request
+from judgebench.models.transport.redaction import hidden_in_replies
+from judgebench.models.transport.retries import TransientError
+
+
+@dataclass(repr=False)
+class Session:
+    id: str | int | None = None
+    jar: CookieJar = field(default_factory=CookieJar)
+    # The user's messages that the app has answered in it.
+    answered: list[str] = field(default_factory=list)
+    # Every value that it has had, to hide wherever the app repeats one.
+    secrets: set[str] = field(default_factory=set)
+
+    def take_id(self, found: object) -> None:
+        """A reply that names none leaves the one that there is."""
+        if isinstance(found, str | int) and found != "":
+            self.id = found
+            self.secrets.add(str(found))
+
+    def take_cookies(self, response: Any) -> None:
+        import httpx2
+
+        httpx2.Cookies(self.jar).extract_cookies(response)
+        self.secrets.update(hidden_in_replies([(cookie.value or "").strip('"') for cookie in self.jar]))
+
+    def cookie_header(self, url: str) -> str:
+        import httpx2
+
+        request = httpx2.Request("POST", url)
+        httpx2.Cookies(self.jar).set_cookie_header(request)
+        return request.headers.get("cookie", "")
+
+
+class SessionModel(AppModel):
+    """An app that remembers. A turn is asked only in the session that has heard exactly the turns before it."""
+
+    def __init__(self, settings: AppSettings) -> None:
+        super().__init__(settings)
+        self._sessions: dict[str, Session] = {}
+
+    def also_in_key(self, request: Request) -> object:
+        # Or two cases that open alike would share one call, and so one session.
+        return request.conversation
+
+    async def _ask(self, call: Call, secrets: set[str], request: Request) -> Reply:
+        # A copy, since this conversation's secrets join it.
+        reply = await super()._ask(call, set(secrets), request)
+        if reply.error is not None:
+            # Nobody knows what it has heard.
+            self._sessions.pop(request.conversation or "", None)
+        return reply
+
+    async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> Reply:
+        *earlier, asked = (message.content for message in request.messages if message.role == "user")
+        goes_on = bool(earlier and request.conversation)
+        session = self._sessions.get(request.conversation or "") if goes_on else Session()
+        if session is None or (goes_on and session.answered != earlier):
+            raise AppError(worded("session_gone"))
+        secrets |= session.secrets
+        session.secrets = secrets
+        try:
+            reply = await super()._attempt(partial(cast(Callable[..., Any], call), session=session), request, secrets)
+        except TransientError as error:
+            if goes_on and not (error.unreachable or isinstance(error, TurnedAwayError)):
+                raise AppError(worded("session_not_retried", cause=error)) from None
+            raise
+        session.answered.append(asked)
+        if request.conversation:
+            self._sessions[request.conversation] = session
+        return reply
