@@ -5,6 +5,7 @@ defaults:
   - model: vicuna
   - model@baseline: released
   - model@judge_model: gpt-6.2-sol
+  - model@user_model: null
   - generation: mt_bench
   - judge: single
   - language: auto
@@ -34,12 +35,16 @@ columns: {}           # our name to yours, as columns.question=Prompt
 sheets: null          # the sheets of a workbook to read; by default every sheet of cases
 
 limit: null           # a quick subset, spread over the categories
-max_turns: null       # ask only the first turns
+max_turns: null       # ask only the first turns; with user_model, 10 unless set
 seed: 0
 max_failure_rate: 0.2
 dry_run: false        # only say what the run would cost
 budget_usd: null
 local_only: false     # refuse to send text to any other machine
+
+user:                 # how user_model=PRESET writes, when it plays the user of cases that have a goal
+  max_new_tokens: 512
+  temperature: 0.7
 
 gate:                 # exit 1 unless the run reaches these, in task=evaluate and task=compare
   min_case_pass_rate: null

@@ -1,7 +1,7 @@
 """Questions to answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -12,12 +12,14 @@ from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Request, Sampling
-from judgebench.records import CHECKLIST, LATENCY, REMARKS, Answer, Message, Question, Traits
+from judgebench.records import CHECKLIST, GOAL, LATENCY, REMARKS, Answer, Message, Question, Traits
 from judgebench.settings import Settings
 
 # These say which answers are drawn, and not who the player is.
 _DRAWS = {"seed", "samples"}
 _EXPECTATION = re.compile(r"expect|期待|正解|判定|結果|verdict|result|criteria|rubric|score\d+_description")
+# Given the conversations as they grow, gives the questions as they stand before each turn.
+Script = Callable[[Sequence[Sequence[Answer]]], Iterable[Sequence[Question]]]
 
 
 class GenerationSettings(Settings):
@@ -38,8 +40,6 @@ class GenerationSettings(Settings):
     def _only_a_temperature_samples(self) -> Self:
         if self.num_beams > 1 and self.temperature != 0:
             raise ValueError(worded("beam_needs_greedy"))
-        if self.samples > 1 and self.temperature == 0:
-            raise ValueError(worded("samples_identical"))
         return self
 
     def sampling(self, question: Question) -> Sampling:
@@ -60,12 +60,18 @@ class GenerationSettings(Settings):
         }
 
 
-def columns_to_send(questions: Sequence[Question], wanted: Sequence[str] | None) -> Sequence[str]:
+def columns_to_send(
+    questions: Sequence[Question], wanted: Sequence[str] | None, simulated: bool = False
+) -> Sequence[str]:
     """Unless they are named, never those that tell what is expected or how an earlier answer did."""
     there = dict.fromkeys(name for question in questions for name in question.fields)
+    # The bot is to learn what a simulated user wants from the conversation alone.
+    secret = (*GOAL, CHECKLIST) if simulated else ()
     if wanted is None:
-        withheld = (CHECKLIST, *REMARKS, *REFERENCE, *ANSWER)
+        withheld = (*secret, CHECKLIST, *REMARKS, *REFERENCE, *ANSWER)
         return [name for name in there if name not in withheld and not _EXPECTATION.search(name)]
+    if named := [name for name in wanted if column_name(name) in secret]:
+        raise InputError(worded("bot_must_not_see", columns=some_of(named)))
     if absent := [name for name in wanted if column_name(name) not in there]:
         others = some_of(there) or "none"
         raise InputError(worded("model_needs_column", absent=some_of(absent), others=others))
@@ -106,17 +112,23 @@ class Player:
         if greedy and self.settings.samples > 1:
             note("greedy_once", count=len(greedy), ids=some_of(greedy))
         drawn = [(q, sample) for q in questions for sample in range(1 if q.id in greedy else self.settings.samples)]
-        answers = self._converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
-        given = [answer.extras for answer in answers if LATENCY in answer.extras]
+        conversations = self.converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
+        return [answer for conversation in conversations for answer in conversation]
+
+    def _note_empty_extras(self, conversations: Sequence[Sequence[Answer]]) -> None:
+        given = [answer.extras for answers in conversations for answer in answers if LATENCY in answer.extras]
         for name in sorted({name for extras in given for name in extras}):
             if empty := sum(not extras.get(name) for extras in given):
                 note("extras_empty", model=self.name, name=name, count=empty, total=len(given))
-        return answers
 
-    def _converse(self, questions: Sequence[Question], samples: Sequence[int], caller: Caller) -> list[Answer]:
+    def converse(
+        self, questions: Sequence[Question], samples: Sequence[int], caller: Caller, script: Script | None = None
+    ) -> list[list[Answer]]:
         """Turn by turn, each seeing the model's own earlier answers. A failure fails the turns after it."""
         conversations: list[list[Answer]] = [[] for _ in questions]
-        for turn in range(1, max((len(question.turns) for question in questions), default=0) + 1):
+        longest = max((len(question.turns) for question in questions), default=0)
+        for turn, so_far in enumerate(script(conversations) if script else [questions] * longest, 1):
+            questions = so_far
             asked = [number for number, question in enumerate(questions) if len(question.turns) >= turn]
             requests = [
                 self.request(number, questions[number], conversations[number], samples[number])
@@ -147,4 +159,5 @@ class Player:
                         extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
                     )
                 )
-        return [answer for conversation in conversations for answer in conversation]
+        self._note_empty_extras(conversations)
+        return conversations

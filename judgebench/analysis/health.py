@@ -16,7 +16,9 @@ from judgebench.records.confidence import case_of
 def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[Estimate]:
     if kept := [f"{a.model}: {a.question_id}" for a in answers if a.text and has_marker(a.visible_text)]:
         note("markers_kept", count=len(kept), answers=some_of(kept))
-    for model, own in grouped(answers, lambda answer: answer.model).items():
+    yield from _user_failure_rates(answers, estimator)
+    asked = [answer for answer in answers if not answer.user_failed]
+    for model, own in grouped(asked, lambda answer: answer.model).items():
         failures = [Observation(answer.question_id, answer.status == "failed") for answer in own]
         yield from _failure_rate({"model": model, "stage": "generation"}, failures, estimator)
         first_turns = {answer.question_id: answer.question for answer in own if answer.turn == 1}
@@ -33,6 +35,15 @@ def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[E
         # Imported answers do not say whether they were cut.
         cut = [Observation(answer.question_id, answer.truncated) for answer in own if answer.sent]
         yield from estimator.means(TRUNCATION_RATE, {"model": model}, cut)
+
+
+def _user_failure_rates(answers: Sequence[Answer], estimator: Estimator) -> Iterator[Estimate]:
+    """Of the conversations that each simulated user held."""
+    for user, own in grouped(answers, lambda answer: answer.user_model).items():
+        if user:
+            tries = grouped(own, lambda answer: (answer.model, answer.question_id, answer.sample)).values()
+            failures = [Observation(turns[0].question_id, any(a.user_failed for a in turns)) for turns in tries]
+            yield from _failure_rate({"model": user, "stage": "simulation"}, failures, estimator)
 
 
 def judging_health(

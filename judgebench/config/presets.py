@@ -5,7 +5,7 @@ from typing import Any
 
 from judgebench.messages import languages
 
-MODEL_ROLES = ("model", "baseline", "judge_model")
+MODEL_ROLES = ("model", "baseline", "judge_model", "user_model")
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the folder inside the package; a clone has it at the top.
 BUILTIN = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"

@@ -53,6 +53,8 @@ class Case:
     checks: tuple[Judgment, ...] = ()
     # Whether the opponent is shown first.
     reversed: bool = False
+    # The turn at which a simulated user failed. It leaves the turns before it unjudged too.
+    abandoned_at: Answer | None = None
 
     @property
     def turn(self) -> int:
@@ -72,7 +74,7 @@ class Case:
 
     @property
     def failed_answer(self) -> Answer | None:
-        return next((answer for side in self.sides for answer in side if answer.status == "failed"), None)
+        return next((answer for side in self.sides for answer in side if answer.status == "failed"), self.abandoned_at)
 
     def with_extras(self) -> "Case":
         return replace(self, question=as_judged(self.question, [side[-1] for side in self.sides]))
@@ -103,7 +105,10 @@ def single_cases(questions: Sequence[Question], answers: Sequence[Answer]) -> li
         ]
         whole = {(side[0].model, side[0].sample): side for side in sides}
         tried = {key: question.as_tried(side) for key, side in whole.items()}
-        cases += [Case(tried[side[0].model, side[0].sample], (side,)) for side in sides]
+        abandoned = {key: side[-1] for key, side in whole.items() if side[-1].user_failed}
+        for side in sides:
+            key = side[0].model, side[0].sample
+            cases.append(Case(tried[key], (side,), abandoned_at=abandoned.get(key)))
     return cases
 
 
@@ -121,12 +126,16 @@ def pairings(models: Sequence[str], against: str | None) -> list[tuple[str, str]
     return [(model, against) for model in models if model != against]
 
 
+def refuse_open_ended(questions: Sequence[Question]) -> None:
+    if open_ended := [question.id for question in questions if question.open_ended]:
+        raise InputError(worded("open_ended_not_paired", ids=some_of(open_ended)))
+
+
 def pair_cases(
     questions: Sequence[Question], answers: Sequence[Answer], pairs: Sequence[tuple[str, str]]
 ) -> list[Case]:
     """Both orders of each pair, wherever both models answered the same wording."""
-    if open_ended := [question.id for question in questions if question.open_ended]:
-        raise InputError(worded("open_ended_not_paired", ids=some_of(open_ended)))
+    refuse_open_ended(questions)
     by_turn = conversations(answers)
     cases, reworded = [], []
     for question in questions:

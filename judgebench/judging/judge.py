@@ -128,7 +128,8 @@ class Judge:
 
     def _obstacle(self, case: Case) -> Failure | None:
         if answer := case.failed_answer:
-            return Failure(worded("model_gave_no_answer", model=answer.model, error=answer.error), "generation")
+            unanswered = worded("model_gave_no_answer", model=answer.model, error=answer.error)
+            return Failure(answer.error if answer.user_failed else unanswered, "generation")
         if self._writes_references and case.reference is None:
             return Failure(worded("no_own_reference"))
         failed = next((check for check in case.checks if check.status == "failed"), None)

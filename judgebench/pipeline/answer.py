@@ -14,7 +14,10 @@ def answer(run: Run, lineup: Lineup, questions: Sequence[Question]) -> list[Answ
     if not lineup.players and lineup.baseline is None:
         return answers
     for player in lineup.players:
-        answers += player.answer(questions, run.caller)
+        user = lineup.user
+        answers += user.talk_to(player, questions, run.caller) if user else player.answer(questions, run.caller)
         # The next model needs the memory.
         player.model.close()
+    if lineup.user:
+        lineup.user.model.close()
     return sorted(answers, key=lambda each: lineup.names.index(each.model))

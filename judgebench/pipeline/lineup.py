@@ -8,12 +8,14 @@ from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.generation import Player, columns_to_send
 from judgebench.identity import content_hash, distinct_names
+from judgebench.judging.cases import refuse_open_ended
 from judgebench.messages import note, worded
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import ReleasedAnswers, RunSettings
 from judgebench.pipeline.workload import Workload
 from judgebench.records import LATENCY, Answer, Setup
+from judgebench.simulation import SimulatedUser
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,9 @@ class Lineup:
     # What answers may bring beside their text, and whether each is to be expected.
     extras: Mapping[str, bool]
     asked_afresh: bool
+    user: SimulatedUser | None = None
+    # The first messages that the user is given. A case with a goal is known by its goal, whatever they are.
+    openings: Sequence[str] = ()
 
     @property
     def title(self) -> str:
@@ -47,6 +52,9 @@ class Lineup:
             generation = settings.invocation.presets.get("generation")
             setup |= Setup(generation=generation, model_traits=self.players[0].traits)
             setup |= Setup.model_validate(settings.generation.draws())
+        if self.user:
+            openings = content_hash(list(self.openings))
+            setup |= Setup(user_model=self.user.name, user_traits=self.user.traits, openings_hash=openings)
         if self.asked_afresh:
             setup |= Setup(asked_afresh=True)
         if self.given:
@@ -59,6 +67,8 @@ def build_lineup(
 ) -> Lineup:
     settings = run.settings
     baseline = baseline or settings.baseline
+    if needs_opponent:
+        refuse_open_ended(workload.questions)
     live: list[ModelSettings] = [] if workload.answers else settings.model.each()
     if workload.answers and "model" in settings.invocation.overrides:
         note("model_not_used")
@@ -86,7 +96,9 @@ def build_lineup(
     rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])
     given = [replace(answer, model=rename(answer.model, answer.traits)) for answer in given]
     models = [run.model(model) for model in live]
-    columns = [columns_to_send(workload.questions, model.columns_read) for model in live]
+    columns = [
+        columns_to_send(workload.questions, model.columns_read, settings.user_model is not None) for model in live
+    ]
     players = [
         Player(rename(*entrant), entrant[1], model, settings.generation, settings.seed, columns=sent)
         for entrant, model, sent in zip(entrants, models, columns, strict=True)
@@ -103,6 +115,8 @@ def build_lineup(
         requests = [player.request(number, question) for number, question in enumerate(workload.questions)]
         model.check(requests[0])
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
+    user = _simulated_user(run, workload)
+    loads_weights |= bool(settings.user_model and not settings.user_model.hosted)
     extras = {column_name(name): expected for model in live for name, expected in model.extras.items()}
     extras |= {LATENCY: True} if any(model.measures_latency for model in live) else {}
     extras |= {name: True for answer in given for name in answer.extras}
@@ -114,8 +128,19 @@ def build_lineup(
         names[-1] if with_baseline else None,
         loads_weights,
         extras,
-        asked_afresh=not all(model.reusable for model in live),
+        asked_afresh=not all(model.reusable for model in [*live, *filter(None, [settings.user_model])]),
+        user=user,
+        openings=[question.turns[0] for question in workload.questions if question.open_ended],
     )
+
+
+def _simulated_user(run: Run, workload: Workload) -> SimulatedUser | None:
+    settings, model = run.settings, run.settings.user_model
+    if model is None:
+        return None
+    user = SimulatedUser(model.display_name, model.traits(), run.model(model), settings.user, settings.max_turns)
+    user.model.check(user.request(0, workload.questions[0]))
+    return user
 
 
 def _released_opponent(baseline: ReleasedAnswers, workload: Workload) -> list[Answer]:

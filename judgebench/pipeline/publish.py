@@ -137,14 +137,16 @@ def _too_many_failures(run: Run, result: Measured) -> CallsFailedError | None:
     worst = max(own, key=lambda rate: rate.value, default=None)
     if not run.spending.models or worst is None or worst.value <= limit:
         return None
-    rows = result.answers if worst.by["stage"] == "generation" else [*result.judgments, *result.probe_judgments]
+    stage = worst.by["stage"]
+    answers = [answer for answer in result.answers if bool(answer.user_failed) == (stage == "simulation")]
+    rows = [*result.judgments, *result.probe_judgments] if stage == "judging" else answers
     cause, _ = Counter(row.error for row in rows if row.error).most_common(1)[0]
     return CallsFailedError(
         worded(
             "too_many_failures",
             failed=worst.failed,
             n=worst.n,
-            stage=worded(f"in_{worst.by['stage']}"),
+            stage=worded(f"in_{stage}"),
             by=worst.by.get("model", result.rater),
             max_failure_rate=limit,
             cause=cause,

@@ -28,6 +28,7 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.report.mlflow.store import DEFAULT_URI
 from judgebench.settings import Language, Settings
+from judgebench.simulation import UserSettings
 
 
 def _as_list(value: object) -> object:
@@ -122,6 +123,8 @@ class RunSettings(Settings):
     model: LiveModel
     baseline: Annotated[SerializeAsAny[ModelSettings | ReleasedAnswers], BeforeValidator(_baseline)]
     judge_model: LiveModel
+    user_model: LiveModel | None = None
+    user: UserSettings = UserSettings()
     generation: GenerationSettings
     judge: JudgeSettings
     benchmark: AnyBenchmark
@@ -165,6 +168,21 @@ class RunSettings(Settings):
     # The keys under the task's own name.
     options: SerializeAsAny[Settings] = Field(default=Settings(), exclude=True)
     invocation: Invocation = Field(default=Invocation(), exclude=True)
+
+    @field_validator("user")
+    @classmethod
+    def _has_a_model(cls, user: UserSettings, given: ValidationInfo) -> UserSettings:
+        if user != UserSettings() and given.data.get("user_model", True) is None:
+            raise ValueError(worded("user_keys_need_model"))
+        return user
+
+    @field_validator("generation")
+    @classmethod
+    def _samples_differ(cls, generation: GenerationSettings, given: ValidationInfo) -> GenerationSettings:
+        users_differ = given.data.get("user_model") and given.data.get("user", UserSettings()).temperature
+        if generation.samples > 1 and generation.temperature == 0 and not users_differ:
+            raise ValueError(worded("samples_identical"))
+        return generation
 
     @field_validator("export")
     @classmethod

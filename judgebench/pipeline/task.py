@@ -20,6 +20,8 @@ class Task(ABC):
     gated: ClassVar[bool] = False
     marks_workbook: ClassVar[bool] = False
     serves_pages: ClassVar[bool] = False
+    # Whether it takes `user_model`.
+    simulates_users: ClassVar[bool] = False
     # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
     keys_need_it: ClassVar[bool] = False
 

@@ -29,6 +29,7 @@ from judgebench.records import Answer, Question, Setup
 from judgebench.report.exports.workbook.book import MARKED_FILE
 from judgebench.report.result import Evidence
 from judgebench.settings import Language
+from judgebench.simulation import with_open_ends
 
 _EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples"
 
@@ -106,6 +107,8 @@ def load_workload(settings: RunSettings) -> Workload:
     questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
+    if settings.user_model:
+        questions = with_open_ends(questions)
     asked = _within_limit(questions, settings)
     turns = settings.max_turns
     workload = Workload(
@@ -117,7 +120,7 @@ def load_workload(settings: RunSettings) -> Workload:
         all_questions=questions,
         benchmark=settings.benchmark if own is None else None,
         folder=folder,
-        language=settings.language or main_language(question.turns[0] for question in questions),
+        language=settings.language or main_language(question.opening for question in questions),
     )
     if settings.answers:
         workload = replace(workload, answers=_given_answers(settings, files, workload))
@@ -171,7 +174,7 @@ def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question]
             raise InputError(worded("question_unusable"))
         return [Question(id="1", turns=(settings.question,))]
     if settings.questions:
-        return read_questions(settings.questions, files)
+        return read_questions(settings.questions, files, goal_is_enough=bool(settings.user_model or settings.answers))
     if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
         embedded = embedded_questions(own_files(settings.answers), files)
         if embedded and embedded.benchmark != settings.benchmark.name:

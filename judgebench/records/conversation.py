@@ -53,6 +53,11 @@ class Question:
         return next(filter(None, map(self.fields.get, GOAL)), None)
 
     @property
+    def opening(self) -> str:
+        """The first message, or the goal of a case that has none."""
+        return self.turns[0] or self.goal or ""
+
+    @property
     def wording(self) -> tuple[str, ...]:
         """What tells this question from others, in any run."""
         return (self.goal or self.id,) if self.open_ended else self.turns + self.unasked
@@ -105,6 +110,9 @@ class Answer:
     steps: tuple[Step, ...] | None = None
     # What the user said after the conversation's last answer.
     closing: str | None = None
+    # The model that played the user. If that failed, this turn was never asked, and its failure is not `model`'s.
+    user_model: str | None = None
+    user_failed: bool | None = None
 
     @property
     def visible_text(self) -> str:

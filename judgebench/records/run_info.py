@@ -37,6 +37,10 @@ class Setup(BaseModel):
     prompts_hash: str | None = None
     judge_traits: Traits = {}
     # What is asked.
+    # The model that played the user, and the first messages that it was given.
+    user_model: str | None = None
+    user_traits: Traits = {}
+    openings_hash: str | None = None
     benchmark: str | None = None
     questions_hash: str | None = None
     language: str | None = None

@@ -73,6 +73,10 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         settings = RunSettings.model_validate(values | {"tracking_uri": chosen_uri(values.get("tracking_uri"))})
     if settings.gate.is_set and not task.gated:
         raise InputError(f"gate: {worded('gate_of_other_task')}")
+    if settings.user_model and not task.simulates_users:
+        raise InputError(worded("user_model_of_other_task", task=task.name))
+    if settings.user_model and settings.answers:
+        raise InputError(worded("user_model_with_answers"))
     if "workbook" in settings.export and (not task.marks_workbook or settings.judge.compares):
         raise InputError(worded("workbook_needs_evaluate"))
     return task, settings

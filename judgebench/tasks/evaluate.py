@@ -18,6 +18,7 @@ from judgebench.report.text.terminal import print_transcript
 class Evaluate(Task):
     gated = True
     marks_workbook = True
+    simulates_users = True
 
     def execute(self, run: Run) -> RunResult:
         return evaluate(run, load_workload(run.settings))

@@ -15,6 +15,8 @@ from judgebench.report.text.terminal import print_transcript
 
 
 class Generate(Task):
+    simulates_users = True
+
     def execute(self, run: Run) -> RunResult:
         settings = run.settings
         if settings.answers:

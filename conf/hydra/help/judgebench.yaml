@@ -10,7 +10,7 @@ template: |
   A sweep:                 judgebench -m model=smollm2-135m,smollm2-360m judge=single,pairwise
 
   == Presets ==
-  baseline= and judge_model= take the presets of model. Your own go in ./conf.
+  baseline=, judge_model= and user_model= take the presets of model. Your own go in ./conf.
 
   $APP_CONFIG_GROUPS
   == Keys ==

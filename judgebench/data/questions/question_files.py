@@ -15,19 +15,24 @@ from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import note, some_of, unchecked, worded
-from judgebench.records import CHECKLIST, LATENCY, REMARKS, Question
+from judgebench.records import CHECKLIST, GOAL, LATENCY, REMARKS, Question
 
 FAILURE_MARKER = "$ERROR$"
 
 
-def read_questions(path: Path, files: FileSettings) -> list[Question]:
+def read_questions(path: Path, files: FileSettings, *, goal_is_enough: bool = False) -> list[Question]:
     """Questions with no id are numbered from 1."""
     conversations = read_conversations(path, files, answers=False)
     numbers = unused_ids({conversation.id for conversation in conversations})
     by_id: dict[str, Conversation] = {}
     for conversation in conversations:
         if not conversation.asked:
-            raise missing_column(conversation.row, "question")
+            if not conversation.row.text(*GOAL):
+                raise missing_column(conversation.row, "question")
+            if not goal_is_enough:
+                lacking = missing_column(conversation.row, "question")
+                raise InputError(worded("goal_needs_user_model", lacking=lacking))
+            conversation = replace(conversation, asked={1: ""}, open_ended=True)
         question_id = conversation.id or next(numbers)
         if first := by_id.get(question_id):
             if first.asked.keys() & conversation.asked.keys():

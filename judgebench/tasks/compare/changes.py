@@ -156,7 +156,10 @@ class _Pairing:
     @property
     def _unanswered(self) -> int:
         own = (answer for answer in self.match.after.answers if answer.model == self.names[1])
-        return sum(answer.status == "failed" and answer.question_id in self.match.questions for answer in own)
+        return sum(
+            answer.status == "failed" and not answer.user_failed and answer.question_id in self.match.questions
+            for answer in own
+        )
 
     def _rows(self, *sides: Mapping[str, Rows]) -> list[Rows]:
         """The model's observations before and after, on the questions, opponents and criteria that the runs share."""

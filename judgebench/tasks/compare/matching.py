@@ -41,7 +41,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         raise InputError(worded("runs_on_other_scales"))
     before = renumbered(before, after)
     questions = overlap(before, after)
-    mismatches = list(_judge_mismatches(before, after))
+    mismatches = [*_judge_mismatches(before, after), *_user_mismatches(before, after)]
     old, new = set(before.texts), set(after.texts)
     opponents: list[tuple[str, str]] = []
     if after.rater.compares:
@@ -79,6 +79,22 @@ def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
     criteria = before.rules.keys() | after.rules.keys()
     if changed := sorted(str(c) for c in criteria if before.rules.get(c, "absent") != after.rules.get(c, "absent")):
         yield f"criteria ({some_of(changed, 4)})"
+
+
+def _user_mismatches(before: Side, after: Side) -> Iterator[str]:
+    """Another simulated user is another test."""
+    old, new = before.info.user_traits, after.info.user_traits
+    if bool(old) != bool(new):
+        yield worded(
+            "differs_in_user",
+            key="user_model",
+            old=before.info.user_model or "none",
+            new=after.info.user_model or "none",
+        )
+        return
+    for key in sorted(old.keys() | new.keys()):
+        if old.get(key) != new.get(key):
+            yield worded("differs_in_user", key=key, old=old.get(key, "none"), new=new.get(key, "none"))
 
 
 def _changed(before: Side, after: Side, names: tuple[str, str], questions: Collection[str]) -> list[str] | None:
