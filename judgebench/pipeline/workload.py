@@ -154,6 +154,7 @@ def _file_settings(settings: RunSettings) -> FileSettings:
         "kept": tuple(map(column_name, [*shown, *checked])),
         "needed": tuple(map(column_name, [*checked, *critical])),
         "expected_is_reference": reference_only,
+        "goal_asks": settings.user_model is not None,
     }
     return settings.files.model_copy(update=asked_for)
 
@@ -174,7 +175,7 @@ def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question]
             raise InputError(worded("question_unusable"))
         return [Question(id="1", turns=(settings.question,))]
     if settings.questions:
-        return read_questions(settings.questions, files, goal_is_enough=bool(settings.user_model or settings.answers))
+        return read_questions(settings.questions, files, answered=bool(settings.answers))
     if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
         embedded = embedded_questions(own_files(settings.answers), files)
         if embedded and embedded.benchmark != settings.benchmark.name:

@@ -89,6 +89,8 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
         rows = battle_rows(path)
     else:
         asking = (*QUESTION, *USUAL["question"], "question_1", "turn_1", "turns", "user_input")
+        if files.goal_asks:
+            asking, expected = (*asking, *GOAL), expected | {*GOAL}
         rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers], logs=answers)
         rows = case_sheet.adapted(in_our_columns(rows, answers=answers, kept=files.kept), files)
     tries = try_numbers(rows) if answers else None

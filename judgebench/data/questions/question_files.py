@@ -20,8 +20,8 @@ from judgebench.records import CHECKLIST, GOAL, LATENCY, REMARKS, Question
 FAILURE_MARKER = "$ERROR$"
 
 
-def read_questions(path: Path, files: FileSettings, *, goal_is_enough: bool = False) -> list[Question]:
-    """Questions with no id are numbered from 1."""
+def read_questions(path: Path, files: FileSettings, *, answered: bool = False) -> list[Question]:
+    """Questions with no id are numbered from 1. Where they are already `answered`, a goal alone will do."""
     conversations = read_conversations(path, files, answers=False)
     numbers = unused_ids({conversation.id for conversation in conversations})
     by_id: dict[str, Conversation] = {}
@@ -29,7 +29,7 @@ def read_questions(path: Path, files: FileSettings, *, goal_is_enough: bool = Fa
         if not conversation.asked:
             if not conversation.row.text(*GOAL):
                 raise missing_column(conversation.row, "question")
-            if not goal_is_enough:
+            if not (files.goal_asks or answered):
                 lacking = missing_column(conversation.row, "question")
                 raise InputError(worded("goal_needs_user_model", lacking=lacking))
             conversation = replace(conversation, asked={1: ""}, open_ended=True)

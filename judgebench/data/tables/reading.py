@@ -65,6 +65,8 @@ class FileSettings(Settings):
     # Columns that a check or the gate goes by, and whether the rubric takes expected results as references alone.
     needed: tuple[str, ...] = ()
     expected_is_reference: bool = False
+    # Whether a goal makes a case, with or without a question.
+    goal_asks: bool = False
 
     @field_validator("encoding")
     @classmethod

@@ -128,6 +128,7 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
         expected=EXPECTED in names.values(),
         keep=EXPECTED in files.kept,
         reference_only=files.expected_is_reference,
+        goal_asks=files.goal_asks,
     )
     if names and cases:
         _say_how_understood({name: headers[name] for name in headers if name not in marked}, names, cases, files)

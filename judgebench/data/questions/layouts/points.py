@@ -19,17 +19,19 @@ from judgebench.data.questions.turns import turns_in
 from judgebench.data.tables.content import file_note
 from judgebench.data.tables.rows import BULLET, Row, as_text
 from judgebench.messages import some_of
-from judgebench.records import CHECKLIST
+from judgebench.records import CHECKLIST, GOAL
 
 POINTS = (CHECKLIST, EXPECTED, *REFERENCE)
 _DITTOS = ("〃", "″", "同上", "ditto")
 
 
-def with_points(rows: list[Row], *, expected: bool, keep: bool, reference_only: bool) -> list[Row]:
+def with_points(
+    rows: list[Row], *, expected: bool, keep: bool, reference_only: bool, goal_asks: bool = False
+) -> list[Row]:
     """A row for each case. With `expected`, that column becomes the reference, and its lists the checklist."""
     cases: list[list[Row]] = []
     for row in _without_dittos(rows):
-        if cases and _continues(cases[-1][0], row):
+        if cases and _continues(cases[-1][0], row, goal_asks):
             cases[-1].append(row)
         else:
             cases.append([row])
@@ -74,8 +76,12 @@ def _with_unlisted(row: Row, in_checklist: str | None) -> Row:
     return row.rewritten(**{UNLISTED: "\n".join(_listed(row, name) or _one_line(text) for text, name in cells.items())})
 
 
-def _continues(first: Row, row: Row) -> bool:
+def _continues(first: Row, row: Row, goal_asks: bool) -> bool:
     points, question = row.column(*POINTS), row.column(*QUESTION)
+    if goal_asks and (first.text(*GOAL) or row.text(*GOAL)):
+        if row.text(*QUESTION) not in (None, first.text(*QUESTION)):
+            return False
+        question = row.column(*GOAL)
     if not (row.sheet and points and question and first.text(question)) or row.text("turn") != first.text("turn"):
         return False
     # Answers may stand in a column for each model.
