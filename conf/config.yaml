@@ -16,7 +16,7 @@ defaults:
 question: null        # one ad hoc question
 questions: null       # your own questions, in place of the benchmark's
 references: null      # your own reference answers
-answers: null         # judge these and generate nothing: a file, a folder, a list, or "released"
+answers: null         # judge these and generate nothing: a file, a folder, a list, "released" or traces:EXPERIMENT
 judgments: null       # recorded judges' verdicts, for task=analyze; as answers
 votes: null           # people's labels; as answers
 raters: null          # a glob that keeps some of the people, such as expert_*
@@ -24,7 +24,7 @@ model_raters: null    # raters in votes= that are models, as names or globs
 human_raters: null    # raters that are people, whatever their names suggest
 votes_are_random: false   # the votes are a random sample, so they can correct the judge
 wanted_width: null    # of a corrected interval: 0.1 for a rate, 0.5 for a score
-export: null          # also write csv, xlsx, workbook, fastchat, latex, markdown, pdf or png files
+export: null          # also write csv, xlsx, workbook, fastchat, latex, markdown, pdf, png, failures or traces
 label_sheet:
   items: null         # write a blind sheet of this many random items for people to label
   unsure: null        # and one of at most this many that the judge was unsure of

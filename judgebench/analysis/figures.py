@@ -64,6 +64,7 @@ RANK = Figure("rank", None, "lower", decimals=0, topic="detail")
 # Written in the unit of the figure that its `of` names.
 DIFFERENCE = Figure("difference", None, topic="detail")
 SWEEP_RESULT = Figure("sweep_result", None, topic="detail")
+RELEASE_RESULT = Figure("release_result", None, topic="detail")
 EFFECT = Figure("effect", None, None, topic="detail")
 OVERALL_AGREEMENT = _rate("overall_agreement", "higher", "agreement")
 DECIDED_RATE = _rate("decided_rate", "higher", "agreement")

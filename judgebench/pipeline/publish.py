@@ -12,6 +12,7 @@ from judgebench.messages import Note, Phrases, worded
 from judgebench.pipeline.comparability import beside_the_leaderboard
 from judgebench.pipeline.estimate import for_benchmark
 from judgebench.pipeline.gate import Gate
+from judgebench.pipeline.handing_back import assess_traces
 from judgebench.pipeline.paper import tables_of_the_paper
 from judgebench.pipeline.run import DryRunOverError, Run
 from judgebench.pipeline.saving import note_older_exports, place_for, save_result
@@ -83,6 +84,7 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
     result = replace(result, notes=[*notes, *([str(failure)] if failure else [])])
     if run.saved:
         result = _save_print_and_track(run, result)
+        assess_traces(run, result)
     if error := failure or (gate.error if gate else None):
         raise error
     return result

@@ -21,6 +21,7 @@ from judgebench.records.confidence import USUAL_THRESHOLD
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import charts_of
+from judgebench.report.exports.failures import FAILURES
 from judgebench.report.exports.label_sheet import label_sheets
 from judgebench.report.exports.paper import LATEX, MARKDOWN, paper_files
 from judgebench.report.exports.sheets import result_sheets
@@ -35,6 +36,7 @@ _EXPORTED = {
     "csv": "estimates.csv",
     "xlsx": "results.xlsx",
     "workbook": MARKED_FILE,
+    "failures": FAILURES,
     "latex": LATEX,
     "markdown": MARKDOWN,
     "pdf": "charts/*.pdf",

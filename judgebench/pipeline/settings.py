@@ -27,6 +27,7 @@ from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
 from judgebench.report.mlflow.store import DEFAULT_URI
+from judgebench.report.mlflow.traces import TRACES
 from judgebench.settings import Language, Settings
 
 
@@ -169,7 +170,8 @@ class RunSettings(Settings):
     @field_validator("export")
     @classmethod
     def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
-        known = [*EXPORTS, "workbook", *filter(None, [getattr(given.data.get("benchmark"), "layout", None)])]
+        known = [*EXPORTS, "workbook", "failures", "traces"]
+        known += filter(None, [getattr(given.data.get("benchmark"), "layout", None)])
         if unknown := [kind for kind in export if kind not in known]:
             raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))
         return export
@@ -180,6 +182,11 @@ class RunSettings(Settings):
         if isinstance(values, dict) and isinstance(values.get("judge"), dict) and "encoding" in values:
             return values | {"judge": values["judge"] | {"encoding": values["encoding"]}}
         return values
+
+    @property
+    def traced_experiment(self) -> str | None:
+        """The one that `answers` names."""
+        return next((each.removeprefix(TRACES) for each in self.answers if each.startswith(TRACES)), None)
 
     @property
     def files(self) -> FileSettings:

@@ -20,6 +20,8 @@ class Task(ABC):
     gated: ClassVar[bool] = False
     marks_workbook: ClassVar[bool] = False
     serves_pages: ClassVar[bool] = False
+    # Whether it honours export=failures and export=traces.
+    hands_back: ClassVar[bool] = False
     # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
     keys_need_it: ClassVar[bool] = False
 

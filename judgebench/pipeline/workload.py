@@ -12,6 +12,7 @@ from judgebench.data.questions.answer_files import answer_files
 from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_book
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
+from judgebench.data.questions.traces import traced_conversations
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
 from judgebench.data.tables.content import each_file_read_once
@@ -27,6 +28,8 @@ from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Answer, Question, Setup
 from judgebench.report.exports.workbook.book import MARKED_FILE
+from judgebench.report.mlflow.store import Tracker
+from judgebench.report.mlflow.traces import TRACES, read_traces
 from judgebench.report.result import Evidence
 from judgebench.settings import Language
 
@@ -82,7 +85,7 @@ def own_files(sources: Sequence[str]) -> list[Path]:
     return [
         _EXAMPLES / f"{source.removeprefix(_EXAMPLE)}.csv" if source.startswith(_EXAMPLE) else Path(source).expanduser()
         for source in sources
-        if source != RELEASED
+        if source != RELEASED and not source.startswith(TRACES)
     ]
 
 
@@ -102,7 +105,7 @@ def load_workload(settings: RunSettings) -> Workload:
     given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
     if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
         raise InputError(worded("sheets_need_workbook"))
-    own = _own_questions(settings, files)
+    own, traced = _traced(settings) or (_own_questions(settings, files), None)
     questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
@@ -119,7 +122,9 @@ def load_workload(settings: RunSettings) -> Workload:
         folder=folder,
         language=settings.language or main_language(question.turns[0] for question in questions),
     )
-    if settings.answers:
+    if traced:
+        workload = replace(workload, answers=workload.within_limit(traced))
+    elif settings.answers:
         workload = replace(workload, answers=_given_answers(settings, files, workload))
     if "workbook" in settings.export:
         workload = replace(workload, case_book=_sheet_to_mark(settings, files, questions))
@@ -163,6 +168,14 @@ def _sheet_to_mark(settings: RunSettings, files: FileSettings, questions: Sequen
     if settings.output_dir and sheets[0].resolve() == (settings.output_dir / MARKED_FILE).resolve():
         raise InputError(worded("workbook_would_overwrite", sheets=sheets[0]))
     return case_book(sheets[0], files, questions, answers=sheets[0] in answers)
+
+
+def _traced(settings: RunSettings) -> tuple[list[Question], list[Answer]] | None:
+    if (experiment := settings.traced_experiment) is None:
+        return None
+    if len(settings.answers) > 1 or settings.questions or settings.question or settings.invocation.benchmark_chosen:
+        raise InputError(worded("traces_stand_alone"))
+    return traced_conversations(read_traces(Tracker(settings.tracking_uri), experiment), experiment)
 
 
 def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question] | None:

@@ -105,6 +105,8 @@ class Answer:
     steps: tuple[Step, ...] | None = None
     # What the user said after the conversation's last answer.
     closing: str | None = None
+    # The MLflow trace that it was read from.
+    trace_id: str | None = None
 
     @property
     def visible_text(self) -> str:

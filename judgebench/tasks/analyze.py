@@ -8,33 +8,48 @@ from typing import ClassVar
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.data.runs.folder import JUDGMENTS, RunFolder
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import some_of, worded
+from judgebench.messages import inform, some_of, worded
 from judgebench.pipeline.comparability import recorded_differences, say_what_differs
 from judgebench.pipeline.estimate import estimate
 from judgebench.pipeline.labels import labels_setup
 from judgebench.pipeline.prepare import prepare_recorded
 from judgebench.pipeline.publish import publish, usual_section
 from judgebench.pipeline.run import Run
-from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.settings import RunSettings, Sources
 from judgebench.pipeline.task import Task
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Setup
 from judgebench.report.result import Measured, RunResult, Section
+from judgebench.settings import Settings
 from judgebench.tasks.sweep.charts import CHARTS
 from judgebench.tasks.sweep.jobs import Job, read_jobs
 from judgebench.tasks.sweep.summary import summarise_jobs
+from judgebench.tasks.timeline.summary import CHARTS as TIMELINE_CHARTS
+from judgebench.tasks.timeline.summary import timeline
+
+
+class AnalyzeSettings(Settings):
+    # Runs of one app, oldest first, or a folder of them.
+    releases: Sources = ()
+    # Whether to draw their timeline even if they were judged differently.
+    force: bool = False
 
 
 class Analyze(Task):
-    charts: ClassVar = CHARTS
+    Options = AnalyzeSettings
+    charts: ClassVar = CHARTS | TIMELINE_CHARTS
+    keys_need_it = True
 
     def execute(self, run: Run) -> RunResult:
+        if (options := run.options(AnalyzeSettings)).releases:
+            return timeline(run, options.releases, options.force)
         root = _sweep_named(run.settings)
         if root and (jobs := read_jobs(root)):
             return _of_sweep(run, root, jobs)
         if not run.settings.judgments and not run.settings.votes:
             raise InputError(worded("analyze_needs_rows"))
         workload, result = _analysed(run, Setup(), _seed(run.settings, own_files(run.settings.judgments)))
+        _point_to_the_timeline(own_files(run.settings.judgments))
         say_what_differs(differences := recorded_differences(result, workload), workload)
         if all(judgment.status == "failed" for judgment in result.judgments):
             cause = worded("all_judgments_failed", count=len(result.judgments), error=result.judgments[0].error)
@@ -64,6 +79,13 @@ def _analysed(run: Run, setup: Setup, seed: int) -> tuple[Workload, Measured]:
 
 def _folders(sources: Sequence[Path]) -> list[RunFolder]:
     return [RunFolder(path.parent if path.name == JUDGMENTS else path) for path in sources]
+
+
+def _point_to_the_timeline(sources: Sequence[Path]) -> None:
+    """Only the user knows whether runs under one name are releases, or rivals such as two prompts."""
+    models = [folder.recorded("model") for folder in _folders(sources)]
+    if len(models) > 2 and len(set(models)) == 1 and models[0]:
+        inform("timeline_hint")
 
 
 def _seed(settings: RunSettings, sources: Sequence[Path]) -> int:

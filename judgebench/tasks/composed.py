@@ -11,6 +11,7 @@ from judgebench.config.presets import MODEL_ROLES, preset_names
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
 from judgebench.messages import worded
+from judgebench.pipeline.handing_back import check_handing_back
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.task import Task, task_class
 from judgebench.pipeline.workload import named_benchmark
@@ -75,6 +76,7 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         raise InputError(f"gate: {worded('gate_of_other_task')}")
     if "workbook" in settings.export and (not task.marks_workbook or settings.judge.compares):
         raise InputError(worded("workbook_needs_evaluate"))
+    check_handing_back(settings, task.hands_back)
     return task, settings
 
 

@@ -4,6 +4,7 @@ from judgebench.messages import worded
 from judgebench.pipeline.answer import answer
 from judgebench.pipeline.estimate import estimate, with_estimates
 from judgebench.pipeline.gate import gate
+from judgebench.pipeline.handing_back import with_failures
 from judgebench.pipeline.judge import judge
 from judgebench.pipeline.known_agreement import known_agreement
 from judgebench.pipeline.prepare import prepare
@@ -18,6 +19,7 @@ from judgebench.report.text.terminal import print_transcript
 class Evaluate(Task):
     gated = True
     marks_workbook = True
+    hands_back = True
 
     def execute(self, run: Run) -> RunResult:
         return evaluate(run, load_workload(run.settings))
@@ -29,7 +31,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     answers = answer(run, plan.lineup, workload.questions)
     evidence = judge(run, plan, answers)
     result = estimate(evidence, workload.benchmark, settings)
-    section = usual_section(result, workload, settings, plan.differences)
+    section = with_failures(usual_section(result, workload, settings, plan.differences), result, settings)
     if run.saved:
         result = with_estimates(result, known_agreement(plan.judge, result, settings))
     if settings.question:

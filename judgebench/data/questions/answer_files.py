@@ -14,7 +14,7 @@ from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION, Answer, Question
 
 _ANSWER = TypeAdapter(Answer)
-_OPTIONAL = ("steps", "closing")
+_OPTIONAL = ("steps", "closing", "trace_id")
 
 
 def answer_rows(

@@ -1,0 +1,141 @@
+"""Questions and answers from an app's traces: a session is a conversation, a trace a turn, a tool's span a step."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from judgebench.data.questions.extracted_text import ExtractedText, extract_text
+from judgebench.data.questions.foreign_answers import Notes, failed
+from judgebench.data.questions.turns import is_chat
+from judgebench.identity import content_hash
+from judgebench.messages import note, some_of, worded
+from judgebench.records import LATENCY, Answer, Question, Step
+
+# Under what names an app takes the user's words, and returns its own.
+_ASKING = ("question", "query", "message", "user_message", "user_input", "messages", "input", "prompt", "text")
+_WRAPPING = ("request", "inputs")
+_REPLYING = ("answer", "response", "reply", "output", "result", "messages", "message", "text")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trace:
+    id: str
+    session: str | None
+    started_ms: int
+    latency_ms: int | None = None
+    # Of the root span.
+    inputs: Any = None
+    outputs: Any = None
+    steps: tuple[Step, ...] = ()
+    # Why it holds no answer.
+    error: str | None = None
+
+
+def traced_conversations(traces: Iterable[Trace], model: str) -> tuple[list[Question], list[Answer]]:
+    """In the order in which they began."""
+    sessions: dict[tuple[str | None, str | None], list[Trace]] = defaultdict(list)
+    for trace in sorted(traces, key=lambda each: (each.started_ms, each.id)):
+        sessions[trace.session, None if trace.session else trace.id].append(trace)
+    # An app whose tools are not traced must not be taken for one that called none.
+    records_calls = any(trace.steps for turns in sessions.values() for trace in turns)
+    notes: Notes = defaultdict(list)
+    uses = Counter(session for session, _ in sessions if session)
+    questions, answers = [], list[Answer]()
+    for (session, _), turns in sessions.items():
+        own = _turns(turns, model, records_calls, notes)
+        asked = tuple(answer.question for answer in own)
+        name = session or _id_from_wording(asked, uses)
+        system = next(filter(None, (_system_prompt(trace.inputs) for trace in turns)), None)
+        questions.append(Question(id=name, turns=asked, fields={"system": system} if system else {}))
+        answers += [replace(answer, question_id=name) for answer in own]
+    for key, names in notes.items():
+        note(key, count=len(set(names)), names=some_of(names))
+    traits = {"answers": content_hash([(a.question_id, a.turn, a.transcript) for a in answers])}
+    return questions, [replace(answer, traits=traits) for answer in answers]
+
+
+def _id_from_wording(asked: Sequence[str], uses: Counter[str]) -> str:
+    """A trace's own id would make the same question a new one each time that it is asked."""
+    name = f"q-{content_hash(asked)[:8]}"
+    uses[name] += 1
+    return name if uses[name] == 1 else f"{name}-{uses[name]}"
+
+
+def _turns(traces: Sequence[Trace], model: str, records_calls: bool, notes: Notes) -> list[Answer]:
+    answers: list[Answer] = []
+    for turn, trace in enumerate(traces, 1):
+        request, reply = _request(trace.inputs, notes["trace_arguments_unused"]), _reply(trace.outputs)
+        said = _user_messages(request)
+        asked = said[-1].text if (said[-1].text or "").strip() else None
+        answer = Answer(
+            model=model,
+            question_id="",
+            turn=turn,
+            question=asked or worded("log_unreadable"),
+            text=reply.text,
+            truncated=reply.cut_off,
+            extras={} if trace.latency_ms is None else {LATENCY: str(trace.latency_ms)},
+            steps=trace.steps if records_calls else None,
+            trace_id=trace.id,
+        )
+        if trace.error or not asked or reply.text is None:
+            cause = trace.error or reply.cause or worded("trace_without_output" if asked else "trace_without_input")
+            answer = failed(answer, worded("trace_failed", id=trace.id, cause=cause))
+            notes["traces_failed"].append(trace.id)
+        elif answers and answers[-1].status == "failed":
+            answer = failed(answer, worded("earlier_turn_failed"))
+        else:
+            notes["traces_as_json"] += [trace.id] * (said[-1].structure or reply.structure)
+            notes["traces_lack_history"] += [trace.id] * (len(said) > turn)
+        answers.append(answer)
+    for key in [key for key, names in notes.items() if not names]:
+        del notes[key]
+    return answers
+
+
+def _request(inputs: Any, unused: list[str]) -> Any:
+    """The argument that holds the user's words. Adds the names of the others to `unused`."""
+    if not isinstance(inputs, dict) or "role" in inputs:
+        return inputs
+    given = {name: value for name, value in inputs.items() if value not in (None, "", [], {})}
+    alone = [*given] if len(given) == 1 else []
+    name = next((name for name in (*_ASKING, *_WRAPPING, *alone) if name in given), None)
+    if name is None:
+        return given or None
+    unused += [other for other in given if other != name]
+    return _request(given[name], unused)
+
+
+def _user_messages(request: Any) -> list[ExtractedText]:
+    if isinstance(request, list) and (said := [each for each in request if _role(each) in ("user", "human")]):
+        return [extract_text(each.get("content")) for each in said]
+    return [extract_text(request)]
+
+
+def _role(message: Any) -> object:
+    """LangChain calls it a type."""
+    return message.get("role") or message.get("type") if isinstance(message, dict) else None
+
+
+def _system_prompt(inputs: Any) -> str:
+    messages = request if is_chat(request := _request(inputs, [])) else []
+    texts = (extract_text(each.get("content")).text for each in messages if _role(each) in ("system", "developer"))
+    return "\n\n".join(filter(None, texts))
+
+
+def _reply(outputs: Any) -> ExtractedText:
+    match outputs:
+        case [*_, last] if _role(last) in ("assistant", "ai"):
+            return extract_text(last.get("content"))
+        case {"output": [*_, last]} if _role(last) == "assistant":
+            return extract_text(last.get("content"))._replace(cut_off=outputs.get("status") == "incomplete")
+        case {"type": "ai", "content": content}:
+            return extract_text(content)
+        case [_, *_] if all(isinstance(piece, str) for piece in outputs):
+            # A generator's span holds the pieces that it yielded.
+            return ExtractedText("".join(outputs))
+    extracted = extract_text(outputs)
+    if extracted.structure and isinstance(outputs, dict):
+        return next((_reply(outputs[name]) for name in _REPLYING if name in outputs), extracted)
+    return extracted

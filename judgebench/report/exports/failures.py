@@ -1,0 +1,64 @@
+"""export=failures: the cases that failed, as a file for `questions=`. It holds no answer and no verdict."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from judgebench.analysis.account import CaseResult
+from judgebench.analysis.estimator import grouped
+from judgebench.data.questions.columns import EXPECTED, USUAL
+from judgebench.messages import note, some_of
+from judgebench.records import CHECKLIST, LATENCY, REMARKS, Answer, Question
+
+FAILURES = "failures.jsonl"
+# Columns about the answer that failed. A judge of the next answer would be shown them.
+_OF_THE_ANSWER = (*REMARKS, LATENCY, "tool_calls", "retrieved_contexts")
+_VERDICT = re.compile(
+    r"((human|judge|user)_)?(reward|score|grade|rating|label|verdict|pass|passed|pass_fail|success|feedback|reason)"
+    r"|result|outcome|評価|点数|得点|結果|理由|判定(結果|理由)"
+)
+_EXPECTING = (CHECKLIST, *USUAL[EXPECTED])
+
+
+def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases: Sequence[CaseResult]) -> str:
+    """Each case once. Where its tries differ in what the user says, the first that failed gives the words."""
+    tries = grouped(answers, lambda answer: (answer.model, answer.question_id, answer.sample))
+    first = {case.question_id: case for case in reversed(cases) if case.state == "failed"}
+    failed = [
+        question.as_tried(tries[case.model, case.question_id, case.sample])
+        for question in questions
+        if (case := first.get(question.id))
+    ]
+    names = dict.fromkeys(name for question in failed for name in question.fields)
+    filled = {name for q in failed for own in (q.fields, *q.turn_fields) for name, text in own.items() if text}
+    withheld = [name for name in names if name in _OF_THE_ANSWER or _VERDICT.fullmatch(name)]
+    # A column of expectations that is blank throughout would be refused by a gate.
+    dropped = {*withheld, *(name for name in _EXPECTING if name not in filled)}
+    # A sheet's expected results became references when it was read, and do so again.
+    as_expected = any(any(q.expected) for q in failed) and not filled.intersection(USUAL[EXPECTED])
+    rows = [row for question in failed for row in _rows(question, EXPECTED if as_expected else "reference")]
+
+    note("failures_written" if failed else "failures_none", count=len(failed), name=FAILURES)
+    if said := [name for name in withheld if name in filled]:
+        note("failures_lack_columns", name=FAILURES, columns=some_of(said))
+    if unjudged := {case.question_id: None for case in cases if case.state == "unjudged"}.keys() - first.keys():
+        note("failures_lack_unjudged", name=FAILURES, count=len(unjudged), ids=some_of(sorted(unjudged)))
+    kept = ({name: cell for name, cell in row.items() if cell is not None and name not in dropped} for row in rows)
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in kept)
+
+
+def _rows(question: Question, reference: str) -> Iterator[dict[str, Any]]:
+    """One row, or one for each turn where the turns expect things of their own."""
+    turns = question.turns
+    case = {"category": question.category, "required_temperature": question.required_temperature}
+    if not (question.turn_fields or any(question.references) or any(question.expected)):
+        yield {"id": question.id, "turns": turns, **case, **question.fields}
+        return
+    for turn, asked in enumerate(turns, 1):
+        fields = question.fields | (question.turn_fields[turn - 1] if turn <= len(question.turn_fields) else {})
+        if turn < len(turns) and not question.turn_fields:
+            # What stands beside a whole conversation is expected of its last answer.
+            fields = {name: text for name, text in fields.items() if name not in _EXPECTING}
+        own = {"turn": turn if len(turns) > 1 else None, "question": asked}
+        yield {"id": question.id, **own, **case, **fields, reference: question.reference(turn)}

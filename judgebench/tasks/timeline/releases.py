@@ -1,0 +1,147 @@
+"""The runs of successive releases, and which of their cases are the same case."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from judgebench.analysis.account import Scope, account
+from judgebench.analysis.estimator import grouped
+from judgebench.analysis.figures import HEADLINES, Figure
+from judgebench.analysis.raters import Rater
+from judgebench.analysis.timeline import History, Outcome, outcome_of
+from judgebench.data.runs.folder import SUMMARY
+from judgebench.errors import InputError
+from judgebench.identity import by_number, content_hash
+from judgebench.messages import note, some_of, worded
+from judgebench.pipeline.stored_run import StoredRun
+from judgebench.records import LATENCY, OUTPUT_COLUMNS, REMARKS, Question
+
+_NO_PART_OF_A_CASE = (*REMARKS, LATENCY, *OUTPUT_COLUMNS)
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    run: StoredRun
+    rater: Rater
+    model: str
+
+    @property
+    def figure(self) -> Figure:
+        return HEADLINES[self.rater.judgments[0].kind]
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        return {question.id: question for question in self.run.recorded.questions}
+
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        """By the case's id."""
+        info = self.run.info
+        scope = Scope(cut_short=info.cut_short, unanswered=info.unanswered)
+        cases = account([verdict for verdict in self.rater.verdicts if verdict.model == self.model], scope)
+        tries = grouped(cases, lambda case: case.question_id)
+        return {case: outcome_of(each.state for each in own) for case, own in tries.items()}
+
+
+def read_releases(sources: Sequence[Path], force: bool) -> list[Release]:
+    """In the order given. A folder of runs stands for them in the order of their names."""
+    folders = [folder for source in sources for folder in _runs_in(source)]
+    if len(folders) < 2 or len({folder.resolve() for folder in folders}) < len(folders):
+        raise InputError(worded("releases_too_few"))
+    names = [folder.resolve().name for folder in folders]
+    names = names if len(set(names)) == len(names) else [*map(str, folders)]
+    releases = [_release(name, folder) for name, folder in zip(names, folders, strict=True)]
+    first = releases[0]
+    for later in releases[1:]:
+        if (later.figure, later.rater.scale) != (first.figure, first.rater.scale):
+            raise InputError(worded("releases_of_other_kinds", first=first.name, later=later.name))
+    for position, later in enumerate(releases):
+        for earlier in releases[:position][::-1]:
+            if differences := some_of(_differences(earlier, later)):
+                values = {"earlier": earlier.name, "later": later.name, "differences": differences}
+                if not force:
+                    raise InputError(worded("releases_judged_differently", **values))
+                note("releases_forced", **values)
+                break
+    return releases
+
+
+def _runs_in(source: Path) -> list[Path]:
+    inside = [] if (source / SUMMARY).is_file() else [file.parent for file in source.glob(f"*/{SUMMARY}")]
+    # A timeline may have been saved beside its releases.
+    runs = [folder for folder in inside if "releases" not in (StoredRun(folder).info.model_extra or {})]
+    return sorted(runs, key=by_number) or [source]
+
+
+def _release(name: str, folder: Path) -> Release:
+    run = StoredRun(folder)
+    if run.info.status == "started":
+        raise InputError(worded("run_not_finished", folder=folder))
+    if run.info.model is None or run.rater is None or run.rater.compares:
+        raise InputError(worded("release_unusable", folder=folder))
+    if run.info.status != "finished":
+        note("release_failed", name=name)
+    if run.info.unchecked:
+        note("release_unchecked", name=name, causes=" ".join(run.info.unchecked))
+    return Release(name, run, run.rater, run.info.model)
+
+
+def _differences(earlier: Release, later: Release) -> Iterator[str]:
+    """The keys, traits and criteria in which their judging differs."""
+    before, after = (_judging(release) for release in (earlier, later))
+    yield from (key for key in before | after if before.get(key) != after.get(key))
+    before, after = (_criteria(release) for release in (earlier, later))
+    # A criterion may apply to some cases only, and then its absence says nothing.
+    same_cases = earlier.run.info.questions_hash == later.run.info.questions_hash
+    shared = before.keys() | after.keys() if same_cases else before.keys() & after.keys()
+    yield from sorted(name for name in shared if before.get(name) != after.get(name))
+
+
+def _judging(release: Release) -> dict[str, object]:
+    info = release.run.info
+    traits = info.judge_traits or release.rater.judgments[0].rater_traits or {"judge_model": release.rater.name}
+    return {"judge": release.rater.mode, **traits, "judge.prompts": info.prompts_hash}
+
+
+def _criteria(release: Release) -> dict[str, object]:
+    common = (mark for mark in release.rater.marks if mark.rule and mark.rule.origin != "case")
+    return {str(mark.criterion): mark.rule for mark in common}
+
+
+def _content(question: Question) -> str:
+    def cells(fields: dict[str, str]) -> dict[str, str]:
+        return {name: text for name, text in fields.items() if text and name not in _NO_PART_OF_A_CASE}
+
+    expected = [[*filter(None, texts)] for texts in (question.references, question.expected)]
+    by_turn = [*filter(None, map(cells, question.turn_fields))]
+    # A new system prompt is a new release, and not a new case.
+    fields = {name: text for name, text in cells(question.fields).items() if name not in ("system", "greeting")}
+    return content_hash([question.wording, expected, fields, by_turn])
+
+
+def case_keys(releases: Sequence[Release]) -> list[dict[str, str]]:
+    """For each release, its cases' ids by a key that a case keeps when it is renumbered, and loses when edited."""
+    contents = [
+        {case: _content(own.questions[case]) if case in own.questions else "" for case in own.outcomes}
+        for own in releases
+    ]
+    repeated = {"", *(content for own in contents for content, uses in Counter(own.values()).items() if uses > 1)}
+    return [{f"{key} {case}" if key in repeated else key: case for case, key in own.items()} for own in contents]
+
+
+def histories(releases: Sequence[Release], keys: Sequence[dict[str, str]]) -> list[History]:
+    """Each case goes by its latest id."""
+    latest = {key: (release, case) for release, own in zip(releases, keys, strict=True) for key, case in own.items()}
+    if edited := [case for case, uses in Counter(case for _, case in latest.values()).items() if uses > 1]:
+        note("release_cases_edited", ids=some_of(edited))
+    return [
+        History(
+            case,
+            (question.goal or question.turns[0]) if (question := last.questions.get(case)) else "",
+            tuple(r.outcomes[own[key]] if key in own else "absent" for r, own in zip(releases, keys, strict=True)),
+        )
+        for key, (last, case) in latest.items()
+    ]
