@@ -121,8 +121,8 @@ class Player:
         conversations = self.converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
         return [answer for conversation in conversations for answer in conversation]
 
-    def _note_empty_extras(self, conversations: Sequence[Sequence[Answer]]) -> None:
-        given = [answer.extras for answers in conversations for answer in answers if LATENCY in answer.extras]
+    def _note_what_is_missing(self, answers: Sequence[Answer]) -> None:
+        given = [answer.extras for answer in answers if LATENCY in answer.extras]
         for name in sorted({name for extras in given for name in extras}):
             if empty := sum(not extras.get(name) for extras in given):
                 note("extras_empty", model=self.name, name=name, count=empty, total=len(given))
@@ -168,5 +168,5 @@ class Player:
                         extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
                     )
                 )
-        self._note_empty_extras(conversations)
+        self._note_what_is_missing([answer for answers in conversations for answer in answers])
         return conversations

@@ -22,6 +22,8 @@ class Task(ABC):
     serves_pages: ClassVar[bool] = False
     # Whether it takes `user_model`.
     simulates_users: ClassVar[bool] = False
+    # Whether it honours export=failures and export=traces.
+    hands_back: ClassVar[bool] = False
     # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
     keys_need_it: ClassVar[bool] = False
 

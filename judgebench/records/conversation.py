@@ -116,6 +116,8 @@ class Answer:
     # The model that played the user. If that failed, this turn was never asked, and its failure is not `model`'s.
     user_model: str | None = None
     user_failed: bool | None = None
+    # The MLflow trace that it was read from.
+    trace_id: str | None = None
 
     @property
     def visible_text(self) -> str:
