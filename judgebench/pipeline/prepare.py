@@ -55,11 +55,12 @@ def prepare(run: Run, workload: Workload) -> Plan:
     if settings.judge.pairs == "voted" and not settings.votes:
         raise InputError(worded("voted_needs_votes"))
     votes = labels_beside(judge, settings, workload)
+    # First, since a fault of the file may be why the judge has nothing to check.
+    _refuse_unchecked_under_gate(run)
     questions = questions_for(judge.prompts, run, workload, lineup.extras)
     check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions, lineup.tries)
     _name_what_goes_unchecked(judge.mode, questions, lineup)
-    if settings.gate.is_set and (causes := [str(each) for each in run.notes if each.unchecked]):
-        raise InputError(worded("gate_cannot_check", causes=" ".join(causes)))
+    _refuse_unchecked_under_gate(run)
     say_what_differs(differences := live_differences(judge, workload, against), workload)
     try_before_loading(judge, run, lineup.loads_weights)
 
@@ -76,6 +77,11 @@ def prepare(run: Run, workload: Workload) -> Plan:
         votes=votes,
         differences=differences,
     )
+
+
+def _refuse_unchecked_under_gate(run: Run) -> None:
+    if run.settings.gate.is_set and (causes := [str(each) for each in run.notes if each.unchecked]):
+        raise InputError(worded("gate_cannot_check", causes=" ".join(causes)))
 
 
 def _name_what_goes_unchecked(mode: JudgeMode, questions: Sequence[Question], lineup: Lineup) -> None:

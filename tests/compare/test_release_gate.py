@@ -53,7 +53,7 @@ def test_a_changed_passage_is_the_systems_output(testers):
 
 def test_two_critical_cases_fail_the_gate(testers):
     run = testers("before", "after_two_critical", "gate.critical=category=critical", rubric="must_pass.yaml")
-    assert run.code == 1 and "fails the critical case(s) TC-005, TC-015." in run.err
+    assert run.code == 1 and "fails the critical case(s) TC-005, TC-015 (2 of 4 critical" in run.err
     assert "The gate passed" not in run.out and run.summary["run"]["gate"] == "failed"
 
 
@@ -72,7 +72,7 @@ def sheet(judgebench):
 @pytest.mark.parametrize(
     ("first", "gate", "code", "said"),
     [
-        ("全額", "gate.min_case_pass_rate=0.9", 0, "The gate passed: Case pass rate of cases is 90.0% ["),
+        ("全額", "gate.min_case_pass_rate=0.9", 0, "The gate passed: 9 of 10 cases passed; 1 failed. Case pass"),
         ("全額", "gate.min_case_pass_rate=0.91", 1, "under the floor of 91.0%"),
         ("unjudgeable", "gate.min_case_pass_rate=0.95", 3, "may be as low as 90.0%"),
         ("unjudgeable", "gate.critical=重要度=高", 3, "c0 of cases could not be judged"),
@@ -84,7 +84,7 @@ def test_the_gate_in_evaluate(judgebench, sheet, judge, first, gate, code, said)
     run = judgebench(f"answers={sheet(first, *['Fine.'] * 9)}", "judge=rubric", "judge.rubric=rubric.txt", gate, *judge)
     assert run.code == code and said in run.summary["findings"][0]
     _, cases = ElementTree.parse(run.folder / "junit.xml").getroot()
-    assert len(cases) == 10 and cases[0].find("failure" if first == "全額" else "error") is not None
+    assert len(cases) == 10 and cases.find(f"*[@name='c0']/{'failure' if first == '全額' else 'error'}") is not None
 
 
 def test_a_floor_on_grades(judgebench, sheet, serve):
@@ -111,5 +111,5 @@ def test_a_gate_that_could_not_work_is_refused_before_any_call(judgebench, sheet
 def test_one_call_from_pytest(sheet, judge, tracking_uri):
     keys = {"judge": {"rubric": "rubric.txt"}, "cache_dir": "cache", "tracking_uri": tracking_uri}
     assert assert_gate(sheet("a", "b"), *judge, **keys).estimate("case_pass_rate").value == 1
-    with pytest.raises(AssertionError, match=r"under the floor of 100.0%.\nc1: ×: 約束しない: It promises."):
+    with pytest.raises(AssertionError, match=r"under the floor of 100.0%.\nc1: × 約束しない: It promises."):
         assert_gate(sheet("a", "全額"), *judge, **keys)

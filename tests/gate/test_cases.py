@@ -99,6 +99,7 @@ def test_max_turns_passes_no_case_that_it_cuts_short(marked):
         (["answers=filled.csv", "judge.rubric=howto_rubric.yaml", "gate.min_case_pass_rate=0.9"], "latency_ms"),
         (["answers=checks.csv", "judge.rubric=checks.yaml", ALL], "禁止語"),
         (["answers=error_cells.xlsx", "judge.rubric=banned.yaml", ALL], "C2"),
+        (["answers=empty_question_col.xlsx", ALL], "question"),
         (["answers=critical.csv", "judge=factcheck", ALL], "does not check the checklist"),
     ],
 )

@@ -73,7 +73,7 @@ def _why_cases_are_unread(
     causes = [
         Note("sheet_header_mistyped", {"name": model[name], "typed": header[typos[name]]})
         if name in typos
-        else Note("sheet_lacks_column", {"name": model[name]})
+        else Note("sheet_without_column", {"name": model[name]})
         for name in lacking
     ]
     return [Note("sheet_hidden")] * page.hidden + causes or [Note("sheet_header_differs")]

@@ -44,6 +44,6 @@ error_cells: '{place}: {count} cell(s) hold a spreadsheet error, and so have no 
 sheet_of_cases_unread: '{path}: the sheet {name} looks like cases, but is not read: {why}. Correct it, or choose the sheets
   yourself, as in sheets=[{read}].'
 sheet_hidden: it is hidden
-sheet_lacks_column: it has no column {name}
+sheet_without_column: it has no column {name}
 sheet_header_mistyped: its header {typed} may be meant as {name}
 sheet_header_differs: its header is unlike that of the sheets that are read

@@ -40,6 +40,6 @@ struck_rows_read: '{place}: 取り消し線のある {count} 行も、ほかの�
 error_cells: '{place}: {count} 個のセルはエラー値のため、値がないものとして扱います: {names}。修正するか、空にしてください。'
 sheet_of_cases_unread: '{path}: シート {name} はケースの表のようですが、読み込みません（{why}）。シートを修正するか、sheets=[{read}] のように読み込むシートを指定してください。'
 sheet_hidden: 非表示になっています
-sheet_lacks_column: 列 {name} がありません
+sheet_without_column: 列 {name} がありません
 sheet_header_mistyped: 見出し {typed} は {name} の誤りかもしれません
 sheet_header_differs: 読み込むシートと見出しが異なります
