@@ -51,7 +51,9 @@ def users_object(key: str, module: str, attribute: str = "") -> Any:
     invalidate_caches()
     try:
         return getattr(import_module(module), attribute)
-    except (Exception, SystemExit) as error:  # whatever the user's module raises is bad input, not our bug
+    except SystemExit as stop:
+        raise InputError(worded("function_exits_on_import", module=module, code=stop.code)) from None
+    except Exception as error:  # whatever the user's module raises is bad input, not our bug
         raise InputError(
             worded(
                 "plugin_unloadable", key=key, module=module, attribute=attribute, name=type(error).__name__, error=error

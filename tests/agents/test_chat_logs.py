@@ -13,6 +13,7 @@ from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Answer, Step
 from tests.harness import CASES, prompt_of, served, write_jsonl
+from tests.loopback_server import refusal
 
 LOGS = CASES / "conversations"
 
@@ -181,3 +182,13 @@ def test_passages_go_with_their_answer_in_a_labelling_sheet(judgebench, serve):
     header, *rows = load_workbook(run.folder / "labels.xlsx").worksheets[0].values
     sides = [(row[header.index("context_a")], row[header.index("answer A")].split()[0]) for row in rows]
     assert {fruit for _, fruit in sides} == {"Apple", "Berry"} and all(fruit in passage for passage, fruit in sides)
+
+
+def test_a_conversation_too_long_for_the_judge_is_counted_and_never_cut(judgebench, serve):
+    rows = [{"id": name, "messages": [user("Q"), bot(f"{name} " * 900 + "END")]} for name in ("a", "b", "much_longer")]
+    too_long = refusal(400, "This model's maximum context length is 2048 tokens.")
+    judge = serve(lambda body: too_long if "much_longer" in prompt_of(body) else "[[7]]")
+    given = f"answers={write_jsonl('logs.jsonl', rows)}", "max_failure_rate=0.5"
+    score = judgebench(*given, *served("judge_model", judge)).estimate("score")
+    assert (score["n"], score["failed"]) == (2, 1)
+    assert all("END" in prompt_of(body) for body in judge.requests)

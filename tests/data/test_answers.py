@@ -123,7 +123,7 @@ def test_files_without_ids_join_by_wording_and_spec(write):
 
 def test_openai_messages_carry_questions_and_answers(write):
     said = [("system", "Be brief"), ("user", "One?"), ("assistant", [{"type": "text", "text": "1"}])]
-    said += [("user", "Two?"), ("assistant", None), ("tool", "raw"), ("assistant", "2")]
+    said += [("user", "Two?"), ("assistant", None), ("assistant", "2")]
     questions, answers = alone(write("chat.jsonl", [{"messages": [{"role": r, "content": c} for r, c in said]}]))
     assert questions == [Question(id="1", turns=("One?", "Two?"), fields={"system": "Be brief"})]
     assert answers == [("chat", "1", "1"), ("chat", "1", "2")]

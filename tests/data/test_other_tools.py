@@ -54,7 +54,6 @@ def test_the_judge_sees_the_answer_alone(judged, files, shown, note):
             ["the file has ERROR", "the file has ERROR"],
         ),
         ({"answers": "unclosed_think.jsonl"}, ["only reasoning, so it was probably cut off"]),
-        ({"answers": "tool_call_only.jsonl"}, ["only a tool call"]),
     ],
 )
 def test_what_is_no_answer_fails_with_its_cause_and_costs_no_call(judged, files, causes):
@@ -121,3 +120,8 @@ def test_alpaca_evals_preferences_are_winners_with_probabilities(judgebench, cas
 def test_judgments_that_all_failed_are_no_success(judgebench, cases):
     run = judgebench("task=analyze", f"judgments={cases / 'all_failed_grades.jsonl'}")
     assert (run.code, run.summary["run"]["status"]) == (3, "failed")
+
+
+def test_a_turn_that_only_calls_a_tool_is_judged_by_its_call(judged):
+    (prompt,) = judged(answers="tool_call_only.jsonl").prompts
+    assert "<tool_call>" in prompt and "no_tool_result" in prompt

@@ -93,7 +93,7 @@ def test_max_turns_passes_no_case_that_it_cuts_short(marked):
 @pytest.mark.parametrize(
     ("given", "named"),
     [
-        (["answers=no_reference.csv", "judge.rubric=equals_reference.yaml", ALL], "column named reference"),
+        (["answers=no_reference.csv", "judge.rubric=equals_reference.yaml", ALL], "columns.expected=referance"),
         (["answers=second_sheet_priority.xlsx", HIGH], "Billing"),
         (["answers=second_sheet_answer.xlsx", ALL], "Billing"),
         (["answers=filled.csv", "judge.rubric=howto_rubric.yaml", "gate.min_case_pass_rate=0.9"], "latency_ms"),

@@ -8,7 +8,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-import judgebench as package
+from judgebench import api
 from judgebench.records import Answer, Question, Step
 from judgebench.simulation import user_prompt
 from tests.harness import prompt_of, served, write_jsonl
@@ -188,8 +188,7 @@ def test_an_app_gets_the_goal_only_where_no_user_is_simulated(judgebench, serve)
         ([], [GOALS[0] | {"turns": ["a", "b"]}], "one first message"),
         (["answers=cases.jsonl"], GOALS, "already there"),
         (["task=audit"], GOALS, "task=audit would not use it"),
-        (["judge=pairwise", "judge.rubric=null"], GOALS, "cannot be compared in pairs"),
-        (["budget_usd=1", "model.price.input=1", "model.price.output=1"], GOALS, "user_model.price"),
+        (["judge=pairwise", "judge.rubric=null", "judge_model=smollm2-135m"], GOALS, "cannot be compared in pairs"),
         (["generation.samples=2", "generation.temperature=0", "user.temperature=0"], GOALS, "samples"),
     ],
 )
@@ -216,6 +215,11 @@ def test_local_only_binds_the_user_model(judgebench, serve):
     assert "local_only" in run.err
 
 
+def test_the_budget_binds_the_user_model(simulate):
+    run = simulate("budget_usd=0.01", "user_model.price.input=1000", "user_model.price.output=1000")
+    assert (run.code, run.user) == (3, []) and "budget" in run.err
+
+
 def test_a_dry_run_prices_conversations_that_reach_the_limit(simulate):
     run = simulate("dry_run=true", "max_turns=3", "user_model.price.input=1", "user_model.price.output=1")
     assert (run.code, run.user, run.bot) == (0, [], [])
@@ -237,7 +241,7 @@ def test_conversations_are_judged_again_beside_their_goals(simulate, judgebench)
 
 
 def test_from_python(judgebench, serve, tracking_uri):
-    results = package.run(
+    results = api.run(
         *served("model", serve(clerk)),
         task="generate",
         questions=write_jsonl("cases.jsonl", GOALS[:1]),

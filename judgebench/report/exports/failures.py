@@ -34,9 +34,10 @@ def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases
     filled = {name for q in failed for own in (q.fields, *q.turn_fields) for name, text in own.items() if text}
     withheld = [name for name in names if name in _OF_THE_ANSWER or _VERDICT.fullmatch(name)]
     # A column of expectations that is blank throughout would be refused by a gate.
-    dropped = {*withheld, *(name for name in _EXPECTING if name not in filled)}
+    blank = {name for name in _EXPECTING if name not in filled}
     # A sheet's expected results became references when it was read, and do so again.
     as_expected = any(any(q.expected) for q in failed) and not filled.intersection(USUAL[EXPECTED])
+    dropped = {*withheld, *blank} - ({EXPECTED} if as_expected else set())
     rows = [row for question in failed for row in _rows(question, EXPECTED if as_expected else "reference")]
 
     note("failures_written" if failed else "failures_none", count=len(failed), name=FAILURES)

@@ -103,7 +103,8 @@ def _differences(earlier: Release, later: Release) -> Iterator[str]:
 def _judging(release: Release) -> dict[str, object]:
     info = release.run.info
     traits = info.judge_traits or release.rater.judgments[0].rater_traits or {"judge_model": release.rater.name}
-    return {"judge": release.rater.mode, **traits, "judge.prompts": info.prompts_hash}
+    user = {f"user_model.{key}": value for key, value in info.user_traits.items()}
+    return {"judge": release.rater.mode, **traits, "judge.prompts": info.prompts_hash, **user}
 
 
 def _criteria(release: Release) -> dict[str, object]:

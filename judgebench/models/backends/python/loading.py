@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from judgebench.config.plugins import users_object
-from judgebench.errors import InputError
-from judgebench.messages import worded
 
 
 class _Folders:
@@ -54,7 +52,4 @@ def users_function(typed: str, module: str, name: str) -> Any:
                 sys.path.insert(0, folder)
             if not all(part.isidentifier() for part in written.removesuffix(".py").split("/")):
                 module = file.stem
-        try:
-            return users_object("function", module, name)
-        except SystemExit as stop:
-            raise InputError(worded("function_exits_on_import", module=module, code=stop.code)) from None
+        return users_object("function", module, name)
