@@ -165,10 +165,10 @@ def test_people_see_what_the_judge_saw_on_the_site_and_in_the_sheet(browser, sit
 
 
 def test_the_leaderboard_goes_by_the_corrected_figure_once_there_is_one(browser, site, judgebench, serve):
-    client = site(run=judged_run(judgebench, serve), overlap=0)
+    client = site(run=judged_run(judgebench, serve, questions=30), overlap=0)
     with visit(browser, client.url + "/#leaderboard") as seen:
         expect(seen.page.locator("#judged tbody .name")).to_have_text(list(NAMES))
-        for _ in range(12):
+        for _ in range(60):
             item = client.post("next", rater="ann")["item"]
             grade = "2" if "good" in item["turns"][0]["texts"][0] else "9"
             client.post("label", rater="ann", position=item["position"], values=[grade])
