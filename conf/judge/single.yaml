@@ -4,6 +4,7 @@ references: auto      # auto, always or never
 prompts: benchmark    # benchmark, builtin or a file
 explain_in: null      # en or ja; follows language
 verdict: text         # text or logprobs
+verdict_pattern: null   # a fine-tuned judge's own format, such as "[RESULT] {verdict}"
 scale: null           # of a grade, such as 1-5; null is 1-10
 max_new_tokens: 2048
 temperature: 0.0

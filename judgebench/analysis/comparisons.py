@@ -23,6 +23,7 @@ from judgebench.analysis.labels import (
     WITHOUT_TIES,
     Labels,
     grade_classes,
+    grade_labels,
     majority,
     pairs_among,
     pairs_between,
@@ -68,7 +69,7 @@ def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Esti
 def _between_judges(judges: Sequence[Rater], estimator: Estimator) -> Iterator[Estimate]:
     if len(judges) > _MOST_JUDGES_IN_DETAIL:
         note("many_judges", most=_MOST_JUDGES_IN_DETAIL)
-        for ends, alike in grouped(judges, lambda judge: judge.scale).items():
+        for ends, alike in grouped((j for j in judges if j.measure.has_ends), lambda judge: judge.scale).items():
             grades = [judge.grade_labels for judge in alike]
             yield from overall_agreement(alike, grades, grade_classes(ends), {"of": "grade"}, estimator.seed)
         yield from overall_agreement(judges, [j.mark_labels for j in judges], MARKS, {"of": "mark"}, estimator.seed)
@@ -102,6 +103,11 @@ def _on_decided_votes(judge: Rater, people: Rater, by: By, estimator: Estimator)
 
 
 def _on_grades(first: Rater, second: Rater | None, by: By, estimator: Estimator) -> Iterator[Estimate]:
+    if second and not (first.measure.has_ends and second.measure.has_ends):
+        # Rewards fall in no classes, but can rise and fall with grades.
+        pairs = pairs_between(grade_labels(first.grades), grade_labels(second.grades))
+        yield from grade_correlations(pairs, by | {"of": "grade"}, estimator.seed)
+        return
     pairs = pairs_between(first.grade_labels, second.grade_labels) if second else pairs_among(first.grade_labels)
     if second and pairs and first.scale != second.scale:
         note("scales_differ", one=first.name, other=second.name)

@@ -12,7 +12,7 @@ from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import Interval
-from judgebench.stats.means import QuestionTotals, difference_interval, mean_interval
+from judgebench.stats.means import UNBOUNDED, QuestionTotals, difference_interval, mean_interval
 
 By = dict[str, str | int]
 Item = TypeVar("Item")
@@ -144,4 +144,4 @@ def _counted(
     used = sum(o.weight for o in observations if o.value is not None)
     failed = sum(o.weight for o in observations if o.value is None)
     lowest, highest = ((interval.value * used + end * failed) / (used + failed) for end in scale)
-    return to_estimate(figure, by, interval, used, failed, (lowest, highest) if failed else None)
+    return to_estimate(figure, by, interval, used, failed, (lowest, highest) if failed and scale != UNBOUNDED else None)

@@ -7,6 +7,7 @@ from typing import Literal
 from judgebench.errors import InputError
 from judgebench.messages import Phrases, worded
 from judgebench.records import GRADE_SCALE, Estimate
+from judgebench.stats.means import UNBOUNDED
 
 Topic = Literal["standing", "agreement", "bias", "trouble", "detail"]
 Direction = Literal["higher", "lower"]
@@ -25,6 +26,10 @@ class Figure:
     decimals: int | None = None
     # Where a report lists it.
     topic: Topic = "standing"
+
+    @property
+    def has_ends(self) -> bool:
+        return self.scale not in (None, UNBOUNDED)
 
     def title(self, language: str) -> str:
         return self.label.get(language) or self.label.get("en") or Phrases(language).term(self.name)
@@ -52,6 +57,7 @@ def _coefficient(name: str) -> Figure:
 
 _GRADE_GAPS = (0, GRADE_SCALE[1] - GRADE_SCALE[0])
 SCORE = Figure("score", GRADE_SCALE, decimals=2)
+REWARD = Figure("reward", UNBOUNDED, decimals=3)
 WIN_RATE = Figure("win_rate")
 PASS_RATE = Figure("pass_rate")
 CASE_PASS_RATE = Figure("case_pass_rate")
@@ -97,14 +103,16 @@ SCORE_RANGE = Figure("score_range", _GRADE_GAPS, "lower", decimals=2, topic="det
 VARIANCE_SHARE = _rate("variance_share", None)
 FAILURE_RATE = _rate("failure_rate", "lower", "trouble")
 TRUNCATION_RATE = _rate("truncation_rate", "lower", "trouble")
+# Of a judge's verdicts: those for which it read only a part.
+CUT_RATE = _rate("cut_rate", "lower", "bias")
 WRONG_LANGUAGE_RATE = _rate("wrong_language_rate", "lower", "trouble")
 
 # What each kind of verdict is summed up as.
-MEASURES = {"grade": SCORE, "preference": WIN_RATE, "mark": PASS_RATE}
+MEASURES = {"grade": SCORE, "reward": REWARD, "preference": WIN_RATE, "mark": PASS_RATE}
 # What a mode that gives each kind names as the run's headline.
 HEADLINES = MEASURES | {"mark": CASE_PASS_RATE}
 _OURS = [figure for figure in vars().values() if isinstance(figure, Figure)]
-_OURS += [figure.calibrated for figure in (*MEASURES.values(), DIFFERENCE)]
+_OURS += [figure.calibrated for figure in (SCORE, WIN_RATE, PASS_RATE, DIFFERENCE)]
 _table = {figure.name: figure for figure in _OURS}
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
-from judgebench.analysis.figures import ESCALATED_RATE, FAILURE_RATE, TRUNCATION_RATE, WRONG_LANGUAGE_RATE
+from judgebench.analysis.figures import CUT_RATE, ESCALATED_RATE, FAILURE_RATE, TRUNCATION_RATE, WRONG_LANGUAGE_RATE
 from judgebench.analysis.votes import Vote
 from judgebench.language import in_wrong_language
 from judgebench.messages import note, some_of
-from judgebench.records import Answer, Estimate, Judgment, has_marker
+from judgebench.records import CUT, Answer, Estimate, Judgment, has_marker
 from judgebench.records.confidence import case_of
 
 
@@ -68,6 +68,12 @@ def escalated_rate(judgments: Sequence[Judgment], by: By, estimator: Estimator) 
     return estimator.means(
         ESCALATED_RATE, by, [Observation(j.question_id, bool(j.escalations)) for j in cases.values()]
     )
+
+
+def cut_rate(judgments: Sequence[Judgment], by: By, estimator: Estimator) -> Iterator[Estimate]:
+    """Only where anything was cut."""
+    cut = [Observation(j.question_id, CUT in j.sent) for j in judgments if j.status == "ok"]
+    return estimator.means(CUT_RATE, by, cut if any(each.value for each in cut) else [])
 
 
 def call_failures(judgments: Sequence[Judgment], by: By, estimator: Estimator) -> Iterator[Estimate]:

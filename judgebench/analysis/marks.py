@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from judgebench.analysis.estimator import WHOLE, By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
@@ -43,6 +44,18 @@ def weighted_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observatio
 
 def _by_answer(marks: Sequence[Judgment]) -> list[list[Judgment]]:
     return list(grouped(marks, lambda mark: (mark.rater, mark.question_id, mark.turn, mark.sample)).values())
+
+
+def answer_values(verdicts: Sequence[Judgment]) -> dict[tuple[str | None, int, str, int], float | None]:
+    """By question, turn, model and sample: its grade or reward, or its weighted share of the criteria."""
+
+    def value(own: Sequence[Judgment]) -> float | None:
+        each = [_weighted(rows) if rows[0].is_mark else rows[0].score for rows in _by_answer(own)]
+        known = [one for one in each if one is not None]
+        return fmean(known) if known else None
+
+    answers = grouped(verdicts, lambda j: (j.question_id, j.turn, j.model, j.sample))
+    return {place: value(own) for place, own in answers.items()}
 
 
 def _meets_musts(marks: Sequence[Judgment]) -> bool | None:

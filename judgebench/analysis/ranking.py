@@ -1,5 +1,6 @@
 """The order of the models, who is tied for best, and the run's headline. Every view takes them from here."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from judgebench.analysis.figures import (
     PASS_RATE,
     RATING,
     RATING_GAP,
+    REWARD,
     SCORE,
     WIN_RATE,
     Figure,
@@ -38,7 +40,7 @@ def _by_rater(estimates: Sequence[Estimate]) -> dict[tuple[object, ...], list[Es
 def rankings(estimates: Estimates, own_figures: Sequence[Figure], rater: str | None) -> list[Ranking]:
     """For each rater and mode, the models in the order of the first figure that it has. A benchmark's comes first."""
     by_rater: dict[tuple[object, ...], Ranking] = {}
-    for figure in (*own_figures, SCORE, RATING, WIN_RATE, CASE_PASS_RATE, PASS_RATE):
+    for figure in (*own_figures, SCORE, REWARD, RATING, WIN_RATE, CASE_PASS_RATE, PASS_RATE):
         for who, own in _by_rater([e for e in estimates.find(figure) if "model" in e.by]).items():
             # Between two models, a rating only restates the win rate.
             if figure is not RATING or len(own) > 2:
@@ -120,6 +122,9 @@ def on_unit_scale(estimate: Estimate, value: float) -> float | None:
     unit = unit_of(estimate)
     if unit.scale is None:
         return None
+    if not unit.has_ends:
+        # Keeps the order of rewards, however large.
+        return 0.5 + math.atan(value) / math.pi
     low, high = unit.scale
     if figure_of(estimate) is DIFFERENCE:
         low, high = low - high, high - low

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from judgebench.analysis.estimator import By, grouped
-from judgebench.analysis.figures import CASE_PASS_RATE, PASS_RATE, SCORE, WIN_RATE, Figure
+from judgebench.analysis.figures import CASE_PASS_RATE, MEASURES, PASS_RATE, WIN_RATE, Figure
 from judgebench.analysis.labels import Labels, grade_labels, mark_labels, vote_labels
 from judgebench.analysis.marks import cases_by_model, marks_by_model
 from judgebench.analysis.standings import ByModel, grades_by_model, points_by_model
@@ -45,7 +45,8 @@ class Rater:
 
     @cached_property
     def grades(self) -> list[Judgment]:
-        return [judgment for judgment in self.verdicts if judgment.kind == "grade"]
+        """Or rewards, which are grades with no scale."""
+        return [judgment for judgment in self.verdicts if judgment.kind in ("grade", "reward")]
 
     @cached_property
     def marks(self) -> list[Judgment]:
@@ -54,7 +55,7 @@ class Rater:
     @property
     def measure(self) -> Figure:
         """What `standings` gives."""
-        return SCORE if self.grades else PASS_RATE if self.marks else WIN_RATE
+        return MEASURES[self.grades[0].kind] if self.grades else PASS_RATE if self.marks else WIN_RATE
 
     @property
     def scale(self) -> tuple[float, float]:
@@ -88,7 +89,7 @@ class Rater:
 
     @cached_property
     def grade_labels(self) -> Labels:
-        return grade_labels(self.grades)
+        return grade_labels(self.grades) if self.measure.has_ends else {}
 
     @cached_property
     def mark_labels(self) -> Labels:

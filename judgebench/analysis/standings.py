@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals, to_estimate
-from judgebench.analysis.figures import DIFFERENCE, INCONSISTENT_RATE, SCORE, TIE_RATE, WIN_RATE
+from judgebench.analysis.figures import DIFFERENCE, INCONSISTENT_RATE, TIE_RATE, WIN_RATE, Figure
 from judgebench.analysis.multiplicity import adjusted, pairs_of
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note
@@ -43,10 +43,12 @@ def points_by_model(votes: Sequence[Vote]) -> ByModel:
     return dict(points)
 
 
-def score_estimates(by_model: ByModel, by: By, scale: tuple[float, float], estimator: Estimator) -> Iterator[Estimate]:
+def score_estimates(
+    figure: Figure, by_model: ByModel, by: By, scale: tuple[float, float], estimator: Estimator
+) -> Iterator[Estimate]:
     for model, own in by_model.items():
-        yield from estimator.means(SCORE, {"model": model} | by, own, "turn", "category", scale=scale)
-    yield from model_differences(by_model, by | {"of": SCORE.name}, scale[1] - scale[0], estimator)
+        yield from estimator.means(figure, {"model": model} | by, own, "turn", "category", scale=scale)
+    yield from model_differences(by_model, by | {"of": figure.name}, scale[1] - scale[0], estimator)
 
 
 def win_rate_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:

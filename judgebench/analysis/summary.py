@@ -7,7 +7,7 @@ from judgebench.analysis.calibration import calibrated_estimates
 from judgebench.analysis.comparisons import agreement_estimates, win_rate_gaps
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import CASE_PASS_RATE
-from judgebench.analysis.health import answer_health, escalated_rate, judging_health
+from judgebench.analysis.health import answer_health, cut_rate, escalated_rate, judging_health
 from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import rating_estimates
@@ -39,7 +39,7 @@ def summarise(
 
 def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
     if rater.grades:
-        yield from score_estimates(rater.standings, rater.by, rater.scale, estimator)
+        yield from score_estimates(rater.measure, rater.standings, rater.by, rater.scale, estimator)
     else:
         for model, cases in rater.cases.items():
             yield from estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, cases, "category")
@@ -57,10 +57,12 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
 
 def about_the_rater(rater: Rater, styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
     votes = [] if rater.grades else rater.votes
-    yield from score_spread(rater.grades, rater.by)
+    if rater.measure.has_ends:
+        yield from score_spread(rater.grades, rater.by)
     yield from tie_estimates(votes, rater.by, estimator)
     yield from position_estimates(votes, rater.by, estimator)
     yield from longer_win_rate(rater.votes, styles, rater.by, estimator)
     if rater.name != HUMAN:
         yield from escalated_rate(rater.judgments, rater.by, estimator)
+        yield from cut_rate(rater.judgments, rater.by, estimator)
         yield from judging_health(rater.grades or rater.marks, votes, rater.by, estimator)

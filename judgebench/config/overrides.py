@@ -14,7 +14,7 @@ from judgebench.messages import worded
 
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
-PROSE_KEYS = {"question", "system_prompt", "chat_template"}
+PROSE_KEYS = {"question", "system_prompt", "chat_template", "verdict_pattern"}
 _LIST_KEYS = {
     "model_raters",
     "human_raters",
@@ -24,6 +24,8 @@ _LIST_KEYS = {
     "select.prompts",
     "select.rubrics",
     "select.costs",
+    "analyze.releases",
+    "train.foreign",
 }
 _TEXT_KEYS = {
     *PROSE_KEYS,
@@ -56,6 +58,7 @@ _TEXT_KEYS = {
         "before",
         "after",
         "factual_pairs",
+        *("releases", "base", "foreign", "teacher", "split", "output"),
     ),
 }
 SWEEP_FLAGS = ("-m", "--multirun", "hydra.mode=MULTIRUN")

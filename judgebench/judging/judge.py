@@ -9,7 +9,7 @@ from judgebench.judging.cases import Case
 from judgebench.judging.costs import CostedCaller
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
-from judgebench.messages import worded
+from judgebench.messages import note, worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request, Sampling
 from judgebench.models.settings import ModelSettings
@@ -29,9 +29,14 @@ from judgebench.records import (
 
 # A judge's other options, which tell it apart only when they are on.
 _REMEDIES = {"few_shot", "solve_first", "repeats", "rename_assistants", "factcheck", "options", "scale", "orders"}
+_REMEDIES |= {"verdict_pattern"}
+_SHOWN_OF_A_REPLY = 80
 
 
 class Judge:
+    # False for one that sees the conversation alone, so that orders, references and instructions mean nothing to it.
+    reads_prompts = True
+
     def __init__(
         self,
         name: str,
@@ -60,7 +65,7 @@ class Judge:
             self.traits["mode"] = settings.mode
 
     def using(self, prompts: PromptSet) -> "Judge":
-        return Judge(self.name, self.model_traits, self.model, prompts, self.seed, self.billed_as)
+        return type(self)(self.name, self.model_traits, self.model, prompts, self.seed, self.billed_as)
 
     def request(self, number: int, messages: tuple[Message, ...], repeat: int = 0, case: Case | None = None) -> Request:
         sampling = Sampling(max_new_tokens=self.settings.max_new_tokens, temperature=self.settings.temperature)
@@ -96,7 +101,7 @@ class Judge:
         source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale), []
         shared = sum(solving.costs)
         for number, (case, known, repeat) in enumerate(calls):
-            subjects, call = _subjects(case, both_orders), Call(cost_usd=0.0)
+            subjects, call = subjects_of(case, both_orders), Call(cost_usd=0.0)
             if not case.failed_answer and all(criterion.origin != "check" for criterion in case.criteria):
                 call = call._replace(material=self.prompts.material(case))
             verdicts: Sequence[Verdict | Failure] = known or []
@@ -106,7 +111,14 @@ class Judge:
                 call = Call(requests[number].messages, text, reply.sent, cost, material=call.material)
                 verdicts = self._verdicts(case, reply)
             judgments += [Judgment(source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
+        self._note_unreadable(judgments)
         return judgments + checks
+
+    def _note_unreadable(self, judgments: Sequence[Judgment]) -> None:
+        unread = [j.reply for j in judgments if j.reply and j.error == worded("verdict_unreadable")]
+        if unread and self.mode.symbols and self.mode.rubric is None:
+            key = "pattern_finds_no_verdict" if self.settings.verdict_pattern else "verdicts_in_own_format"
+            note(key, judge=self.name, count=len(unread), ending=" ".join(unread[0].split())[-_SHOWN_OF_A_REPLY:])
 
     def _with_findings(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[Judgment]]:
         """Checks each answer alone, once however many pairs it is in."""
@@ -153,7 +165,7 @@ def _which(answer: Answer) -> tuple[str, int, str, int]:
     return answer.question_id, answer.turn, answer.model, answer.sample
 
 
-def _subjects(case: Case, both_orders: bool) -> list[Subject]:
+def subjects_of(case: Case, both_orders: bool) -> list[Subject]:
     first, last, question = case.sides[0][-1], case.sides[-1][-1], case.question
     subject = Subject(
         question.id,

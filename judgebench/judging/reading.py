@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
+from functools import cache
 from typing import Literal
+
+import regex
 
 from judgebench.records import GRADE_SCALE, blank_reasoning, without_thinking
 
 Choice = Literal["A", "B", "tie"]
 CHOICES: dict[str, Choice] = {"A": "A", "B": "B", "C": "tie", "TIE": "tie"}
 
+_SLOT, _SECONDS_FOR_A_PATTERN = "{verdict}", 1.0
 _INVISIBLE = re.compile("[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\ufeff]")
 _ESCAPE = re.compile(r"\\+(?=[\[\]*_<>=./])")
 _BRACKETS = re.compile(r"\[\[([^\[\]]{0,200})\]\]|(?<!\[)\[([^\[\]\n]{1,24})\](?![\](])")
@@ -35,6 +39,30 @@ def last_verdict(reply: str) -> str | None:
         elif announced and (not doubled or (announced["colon"] and _LINE_END.match(text, match.end()))):
             last = match[2]
     return last and last.strip(" \t\r\n*_`\"'")
+
+
+@cache
+def verdict_regex(pattern: str) -> "regex.Pattern[str]":
+    """`pattern` is plain text around `{verdict}`, or a regular expression with one group. Raises ValueError."""
+    if _SLOT in pattern:
+        before, after = (r"\s*".join(map(regex.escape, part.split())) for part in pattern.split(_SLOT, 1))
+        pattern = rf"{before}[\s*]*(\d+(?:\.\d+)?|[^\W_]+(?:[<>=]+[AB])?)[\s*]*{after}"
+    try:
+        compiled = regex.compile(pattern)
+    except regex.error as error:
+        raise ValueError(error) from None
+    if compiled.groups != 1:
+        raise ValueError(pattern)
+    return compiled
+
+
+def matched_verdict(pattern: str, reply: str, *, at_end: bool = False) -> str | None:
+    """The last one in a judge's own format. In a reply that was cut off, only one `at_end` is no first thought."""
+    try:
+        matches = list(verdict_regex(pattern).finditer(reply, timeout=_SECONDS_FOR_A_PATTERN))
+    except TimeoutError:
+        return None
+    return matches[-1][1] if matches and not (at_end and reply[matches[-1].end() :].strip()) else None
 
 
 def read_grade(reply: str, scale: tuple[float, float] = GRADE_SCALE) -> float | None:

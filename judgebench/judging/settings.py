@@ -16,6 +16,7 @@ from judgebench.config.plugins import plugin_class
 from judgebench.config.presets import model_preset
 from judgebench.errors import InputError
 from judgebench.judging.modes.base import JudgeMode
+from judgebench.judging.reading import verdict_regex
 from judgebench.judging.rubric.criterion import scale_from_text
 from judgebench.messages import worded
 from judgebench.models.settings import LiveModel
@@ -35,6 +36,8 @@ class JudgeSettings(Settings):
     prompts: str = "benchmark"
     explain_in: Literal["en", "ja"] | None = None
     verdict: Literal["text", "logprobs"] = "text"
+    # A verdict in the judge's own format, such as "[RESULT] {verdict}", in place of [[...]].
+    verdict_pattern: str | None = None
     # Of a grade, as "1-5". None is 1 to 10.
     scale: Annotated[tuple[int, int] | None, BeforeValidator(scale_from_text)] = None
     # "one" halves the calls, with the order drawn for each question.
@@ -88,6 +91,18 @@ class JudgeSettings(Settings):
         return self
 
     @model_validator(mode="after")
+    def _pattern_can_be_read(self) -> Self:
+        if self.verdict_pattern is None:
+            return self
+        if self.verdict != "text" or self.rubric or self.few_shot or self.examples or self.mode_class.marks_points:
+            raise ValueError(worded("pattern_needs_text"))
+        try:
+            verdict_regex(self.verdict_pattern)
+        except ValueError:
+            raise ValueError(worded("pattern_unusable")) from None
+        return self
+
+    @model_validator(mode="after")
     def _members_suit(self) -> Self:
         if len(self.members) == 1:
             raise ValueError(worded("panel_of_one", detail="jury" if self.jury else "cascade"))
@@ -113,10 +128,8 @@ class JudgeSettings(Settings):
 
     def changed(self, **changes: Any) -> Self:
         """A mode's own options do not follow into another mode."""
-        return self.model_copy(
-            update=changes
-            | ({"options": {}, "scale": None, "orders": "both", "examples": None} if "mode" in changes else {})
-        )
+        of_the_mode = {"options": {}, "orders": "both"} | dict.fromkeys(("scale", "examples", "verdict_pattern"))
+        return self.model_copy(update=changes | (of_the_mode if "mode" in changes else {}))
 
     def for_pairs(self) -> Self:
         return self.changed(orders="both") if self.compares else self.changed(mode="pairwise")

@@ -101,6 +101,8 @@ class Reply:
     extras: dict[str, str] = field(default_factory=dict)
     # An app's calls of tools. None where it does not say whether it made any.
     steps: tuple[Step, ...] | None = None
+    # A reward model's score of the conversation. It writes no text, and `truncated` says that it read only a part.
+    reward: float | None = None
     cached: bool = False
     # What this run's meter charged for it, failed attempts included. Never stored.
     charged_usd: float | None = field(default=None, compare=False)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from judgebench.identity import content_hash
@@ -45,7 +46,8 @@ class PlaceholderModel(Wrapper):
             chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}
             extras = {name: text for name, expected in self.settings.extras.items() if expected or name == "context"}
             steps = () if self.settings.returns_steps else None
-            yield Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras, steps=steps)
+            reply = Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras, steps=steps)
+            yield replace(reply, reward=0.0) if self.settings.gives_rewards else reply
 
     def _text(self, request: Request, key: str) -> str:
         size = self._estimator.visible(request)

@@ -2,6 +2,7 @@
 
 import inspect
 from abc import abstractmethod
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -28,6 +29,8 @@ class ModelSettings(Settings):
     speed_only: ClassVar[tuple[str, ...]] = ()
     # Whether its answers come with `latency_ms`.
     measures_latency: ClassVar[bool] = False
+    # Whether it scores a conversation, in `Reply.reward`, in place of continuing it. Such a model can only judge.
+    gives_rewards: ClassVar[bool] = False
 
     backend: str = ""
     label: str | None = None
@@ -36,7 +39,7 @@ class ModelSettings(Settings):
     chat_template: str | None = None
     stop: tuple[str, ...] = ()
     # Room added to every request's max_new_tokens, for a model that thinks before it answers.
-    reasoning_tokens: int = Field(0, ge=0)
+    reasoning_tokens: int = Field(default=0, ge=0)
     # Left out of dumps, which go into a run's identity.
     price: Price = Field(default=Price(), exclude=True)
 
@@ -82,6 +85,15 @@ class ModelSettings(Settings):
     def returns_steps(self) -> bool:
         """Whether its replies say which tools were called."""
         return False
+
+    def require_writing(self) -> Self:
+        if self.gives_rewards:
+            raise InputError(worded("reward_model_cannot_write", model=self.display_name))
+        return self
+
+    def training_questions(self) -> Collection[str]:
+        """The `question_key` of each question that it is known to have been trained on."""
+        return ()
 
     def complete(self, request: Request) -> str | Reply:
         """The reply to one request. An exception is a counted failure."""

@@ -35,8 +35,9 @@ def as_stored(reply: Reply) -> str:
     if not reply.extras:
         # Earlier versions may share the file, and do not know the key.
         del stored["extras"]
-    if reply.steps is None:
-        del stored["steps"]
+    for key in ("steps", "reward"):
+        if stored[key] is None:
+            del stored[key]
     return json.dumps(stored)
 
 
@@ -46,7 +47,8 @@ def from_stored(text: str) -> Reply:
     if "steps" in stored:
         stored["steps"] = tuple(Step(**step) for step in stored["steps"])
     reply = Reply(**stored)
-    numbers = [reply.prompt_tokens or 0, reply.completion_tokens or 0, *(reply.symbol_probabilities or {}).values()]
+    numbers = [reply.prompt_tokens or 0, reply.completion_tokens or 0, reply.reward or 0]
+    numbers += (reply.symbol_probabilities or {}).values()
     kinds: list[Any] = [(stored["text"], str), (reply.sent, dict), (reply.extras, dict), (reply.truncated, bool)]
     kinds += [(number, int | float) for number in numbers]
     if reply.error is not None or not all(isinstance(value, kind) for value, kind in kinds):

@@ -65,7 +65,7 @@ class TokenEstimator:
         return Tokens(min(TYPICAL_REPLY, limit), limit)
 
     def completion(self, request: Request) -> Tokens:
-        if request.symbols and not self._settings.hosted:
+        if self._settings.gives_rewards or (request.symbols and not self._settings.hosted):
             return Tokens()
         tokens = self.visible(request) + self.reasoning
         most, choices = self._settings.billed_output(tokens.most)

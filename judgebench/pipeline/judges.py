@@ -11,6 +11,7 @@ from judgebench.judging.panels.cascade import Cascade
 from judgebench.judging.panels.panel import Panel
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import select_references
+from judgebench.judging.reward_judge import for_reward_models
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, worded
 from judgebench.models.budget import BudgetError
@@ -43,10 +44,12 @@ def judge_models(settings: RunSettings) -> Sequence[ModelSettings]:
 
 
 def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
+    members = judge_models(run.settings)
+    if all(member.gives_rewards for member in members):
+        settings = for_reward_models(settings)
     prompts = PromptSet(settings, workload.language, prompt_file(settings, workload))
     if not prompts.mode.calls_judge(workload.questions):
         return Panel.of_checks(prompts)
-    members = judge_models(run.settings)
     panel = (Cascade if settings.cascade else Panel).of(
         members, [run.model(member) for member in members], prompts, run.settings.seed
     )
@@ -81,6 +84,16 @@ def questions_for(
     ):
         note("verbatim", text=benchmark.reference_notice)
     return questions
+
+
+def questions_for_panel(
+    panel: Panel, run: Run, workload: Workload, extras: Mapping[str, bool] | None = None
+) -> list[Question]:
+    if panel.reads_prompts:
+        return questions_for(panel.prompts, run, workload, extras)
+    if any(any(question.references) for question in workload.questions):
+        note("references_unseen_by_reward_model", judge=panel.name)
+    return [replace(question, references=()) for question in workload.questions]
 
 
 def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:

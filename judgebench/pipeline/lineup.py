@@ -94,6 +94,8 @@ def build_lineup(
     elif "model@baseline" in settings.invocation.overrides:
         note("baseline_not_used")
 
+    for writer in filter(None, [*live, settings.user_model]):
+        writer.require_writing()
     entrants = [(model.display_name, model.traits() | settings.generation.traits()) for model in live]
     rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])
     given = [replace(answer, model=rename(answer.model, answer.traits)) for answer in given]

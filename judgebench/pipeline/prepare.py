@@ -16,7 +16,7 @@ from judgebench.language import main_language
 from judgebench.messages import Note, note, some_of, unchecked, worded
 from judgebench.pipeline.comparability import live_differences, say_what_differs
 from judgebench.pipeline.gate import check_gate
-from judgebench.pipeline.judges import build_judge, judge_setup, questions_for, try_before_loading
+from judgebench.pipeline.judges import build_judge, judge_setup, questions_for_panel, try_before_loading
 from judgebench.pipeline.labels import labels_beside, labels_setup, load_labels, on_questions
 from judgebench.pipeline.lineup import Lineup, build_lineup
 from judgebench.pipeline.run import Run
@@ -57,8 +57,10 @@ def prepare(run: Run, workload: Workload) -> Plan:
     votes = labels_beside(judge, settings, workload)
     # First, since a fault of the file may be why the judge has nothing to check.
     _refuse_unchecked_under_gate(run)
-    questions = questions_for(judge.prompts, run, workload, lineup.extras)
+    questions = questions_for_panel(judge, run, workload, lineup.extras)
     check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions, lineup.tries)
+    if judge.mode.kind == "reward":
+        _refuse_what_needs_a_scale(settings)
     _name_what_goes_unchecked(judge.mode, questions, lineup)
     _refuse_unchecked_under_gate(run)
     say_what_differs(differences := live_differences(judge, workload, against), workload)
@@ -77,6 +79,16 @@ def prepare(run: Run, workload: Workload) -> Plan:
         votes=votes,
         differences=differences,
     )
+
+
+def _refuse_what_needs_a_scale(settings: RunSettings) -> None:
+    asked = {
+        "label_sheet": settings.label_sheet.items or settings.label_sheet.unsure,
+        "export=fastchat": "fastchat" in settings.export,
+        "export=workbook": "workbook" in settings.export,
+    }
+    if key := next((key for key, given in asked.items() if given), None):
+        raise InputError(worded("rewards_have_no_scale", key=key))
 
 
 def _refuse_unchecked_under_gate(run: Run) -> None:

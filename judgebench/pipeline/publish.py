@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from judgebench import __version__
 from judgebench.analysis.figures import FAILURE_RATE
+from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.ranking import tied_for_best, training_steps
+from judgebench.analysis.raters import raters_of
 from judgebench.data.runs.folder import REPORT
-from judgebench.errors import CallsFailedError
-from judgebench.messages import Note, Phrases, worded
+from judgebench.errors import CallsFailedError, InputError
+from judgebench.messages import Note, Phrases, some_of, worded
 from judgebench.pipeline.comparability import beside_the_leaderboard
 from judgebench.pipeline.estimate import for_benchmark
 from judgebench.pipeline.gate import Gate
@@ -19,8 +21,9 @@ from judgebench.pipeline.saving import note_older_exports, place_for, save_resul
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.spending import print_plan
 from judgebench.pipeline.workload import Workload
-from judgebench.records import RunInfo
+from judgebench.records import HUMAN, RunInfo
 from judgebench.report.calibration import calibration_tables
+from judgebench.report.exports.preferences import PREFERENCES, preference_file
 from judgebench.report.marks import mark_examples
 from judgebench.report.mlflow.tracked import Place, track
 from judgebench.report.reliability import reliability_tables
@@ -42,7 +45,7 @@ def usual_section(
             *beside_the_leaderboard(result, workload, differences),
         ],
         examples=list(mark_examples(result)),
-        files=benchmark_files(result, workload, settings),
+        files=benchmark_files(result, workload, settings) | _preferences(result, settings),
         details=_standing_details(result) | ({} if differences is None else {"as_published": not differences}),
     )
 
@@ -53,6 +56,18 @@ def benchmark_files(result: Measured, workload: Workload, settings: RunSettings)
     if benchmark is None or benchmark.layout not in settings.export or settings.dry_run:
         return {}
     return benchmark.exported(for_benchmark(result, settings))
+
+
+def _preferences(result: Measured, settings: RunSettings) -> dict[str, str]:
+    if "preferences" not in settings.export:
+        return {}
+    raters = raters_of(apply_rubric_rules(result.judgments))
+    judges = [rater for rater in raters if rater.name != HUMAN and result.rater in (None, rater.name)]
+    own = [rater for rater in judges if result.mode in (None, rater.mode)] or raters
+    if len(own) != 1:
+        raise InputError(worded("preferences_need_one_rater", names=some_of(rater.name for rater in own)))
+    options = settings.preferences
+    return {PREFERENCES: preference_file(own[0], result.answers, options.margin, options.format == "text")}
 
 
 def _standing_details(result: Measured) -> dict[str, object]:
@@ -117,7 +132,7 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
 
 def _save_print_and_track(run: Run, result: RunResult) -> RunResult:
     settings, folder, say = run.settings, run.folder.path, Phrases(result.language)
-    result, artifacts = save_result(result, run.folder, settings)
+    result, artifacts = save_result(result, run.folder, run.as_given)
     print_result(result, run.console)
     invocation = settings.invocation
     place = Place(run.experiment_id, folder, run.started, invocation.sweep, invocation.job, invocation.summary_of)

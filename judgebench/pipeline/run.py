@@ -21,6 +21,7 @@ from judgebench.messages import (
 from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
+from judgebench.pipeline.datasets import with_datasets_as_files
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending
@@ -50,9 +51,16 @@ class DryRunOverError(Exception):
 class Run:
     """What the steps of one run share: its settings, notes, models, folder and MLflow store."""
 
-    def __init__(self, settings: RunSettings, *, saved: bool = True, progress: bool = True) -> None:
-        """A run that is not `saved` prints nothing, and leaves no folder and no MLflow run."""
+    def __init__(
+        self, settings: RunSettings, *, saved: bool = True, progress: bool = True, spending: Spending | None = None
+    ) -> None:
+        """A run that is not `saved` prints nothing, and leaves no folder and no MLflow run.
+
+        Runs that are given one `spending` share its budget and its models.
+        """
         self.settings, self.saved = settings, saved
+        # With datasets by their own names, where `settings` comes to name their files.
+        self.as_given = settings
         self.caller = Caller(show_progress=progress and not settings.dry_run)
         self.console = terminal()
         self.console.quiet = settings.dry_run or not saved
@@ -60,7 +68,7 @@ class Run:
         self.tracker = Tracker(settings.tracking_uri)
         self.notes: list[Note] = []
         self.recipients = Recipients(self.tracker, settings.local_only, settings.ray)
-        self.spending = Spending(settings)
+        self.spending = spending or Spending(settings)
         self.language = current_language()
         self.started = time.time()
         # These three are known from `begin` on.
@@ -81,6 +89,10 @@ class Run:
             self.folder = RunFolder(Path(self._cleanup.enter_context(TemporaryDirectory())))
         for group in self.settings.invocation.unused_groups:
             note("keys_of_other_task", group=group)
+        with ExitStack() as unless_it_works:
+            unless_it_works.push(self._cleanup)
+            self.settings = with_datasets_as_files(self.settings)
+            unless_it_works.pop_all()
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> bool:

@@ -24,6 +24,7 @@ from judgebench.report.charts.gallery import charts_of
 from judgebench.report.exports.failures import FAILURES
 from judgebench.report.exports.label_sheet import label_sheets
 from judgebench.report.exports.paper import LATEX, MARKDOWN, paper_files
+from judgebench.report.exports.preferences import PREFERENCES
 from judgebench.report.exports.sheets import result_sheets
 from judgebench.report.exports.workbook.book import MARKED_FILE, marked_workbook
 from judgebench.report.findings import headlines
@@ -37,6 +38,7 @@ _EXPORTED = {
     "xlsx": "results.xlsx",
     "workbook": MARKED_FILE,
     "failures": FAILURES,
+    "preferences": PREFERENCES,
     "latex": LATEX,
     "markdown": MARKDOWN,
     "pdf": "charts/*.pdf",

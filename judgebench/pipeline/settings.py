@@ -68,6 +68,14 @@ class LabelSheetSettings(Settings):
     format: Literal["xlsx", "csv"] = "xlsx"
 
 
+class PreferenceSettings(Settings):
+    """For export=preferences."""
+
+    # The least lead of the chosen answer: in grades, rewards or the share of criteria met, or in probability.
+    margin: NonNegativeFloat = 0.0
+    format: Literal["messages", "text"] = "messages"
+
+
 class Critical(Settings):
     column: str = "category"
     value: tuple[str, ...] = Field(min_length=1)
@@ -145,6 +153,9 @@ class RunSettings(Settings):
     wanted_width: float | None = Field(default=None, gt=0)
     export: Sources = ()
     label_sheet: LabelSheetSettings = LabelSheetSettings()
+    preferences: PreferenceSettings = PreferenceSettings()
+    # Of the Hugging Face datasets that the run reads.
+    split: str | None = None
     # The paper's tables to lay out, which its experiment presets set.
     paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()
     encoding: str = "utf-8"
@@ -188,11 +199,18 @@ class RunSettings(Settings):
     @field_validator("export")
     @classmethod
     def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
-        known = [*EXPORTS, "workbook", "failures", "traces"]
+        known = [*EXPORTS, "workbook", "failures", "traces", "preferences"]
         known += filter(None, [getattr(given.data.get("benchmark"), "layout", None)])
         if unknown := [kind for kind in export if kind not in known]:
             raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))
         return export
+
+    @field_validator("preferences")
+    @classmethod
+    def _are_exported(cls, options: PreferenceSettings, given: ValidationInfo) -> PreferenceSettings:
+        if options != PreferenceSettings() and "preferences" not in given.data.get("export", ["preferences"]):
+            raise ValueError(worded("preference_keys_need_export"))
+        return options
 
     @model_validator(mode="before")
     @classmethod

@@ -27,15 +27,24 @@ def how_to_price(model: ModelSettings, settings: RunSettings, language: str = "e
     return say("unpriced", model=model.display_name, keys=say("price_keys" if key else "price_keys_in_preset", key=key))
 
 
+class _StaysLoaded(CachedModel):
+    def close(self) -> None:
+        """Left to `Spending.close`."""
+
+
 class Spending:
-    def __init__(self, settings: RunSettings) -> None:
+    def __init__(self, settings: RunSettings, *, keeps_models: bool = False) -> None:
+        """With `keeps_models`, it outlives its runs, and loads each model once for them all."""
         self._settings = settings
+        self._kept: dict[int, CachedModel] | None = {} if keeps_models else None
         self._budget = Budget(settings.budget_usd)
         self.models: list[CachedModel] = []
         self.held = HeldReplies()
 
     def add(self, model: ModelSettings) -> CachedModel:
         settings = self._settings
+        if self._kept and id(model) in self._kept:
+            return self._kept[id(model)]
         if settings.budget_usd is not None and not model.effective_price.known:
             raise InputError(worded("budget_needs_price", model=how_to_price(model, settings)))
         backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir)
@@ -43,8 +52,15 @@ class Spending:
             hold(self.held)
         counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
         cache_dir, held = (settings.cache_dir, None) if model.reusable else (None, self.held)
-        self.models.append(CachedModel(counted, cache_dir, read_only=settings.dry_run, held=held))
+        kind = CachedModel if self._kept is None else _StaysLoaded
+        self.models.append(kind(counted, cache_dir, read_only=settings.dry_run, held=held))
+        if self._kept is not None:
+            self._kept[id(model)] = self.models[-1]
         return self.models[-1]
+
+    def close(self) -> None:
+        for model in self.models:
+            CachedModel.close(model)
 
     @property
     def _meters(self) -> list[MeteredModel]:

@@ -24,6 +24,7 @@ class Task(ABC):
     simulates_users: ClassVar[bool] = False
     # Whether it honours export=failures and export=traces.
     hands_back: ClassVar[bool] = False
+    exports_preferences: ClassVar[bool] = False
     # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
     keys_need_it: ClassVar[bool] = False
 

@@ -8,13 +8,15 @@ from judgebench.records.conversation import Message, Status, Traits
 from judgebench.records.verdicts import Failure, Kind, MarkRule, Stage, Verdict, Winner
 
 HUMAN = "human"
+# In a call's `sent`: the judge read only a part of an answer.
+CUT = "cut"
 # How the name of a rater that is made of several judges starts.
 JURY, CASCADE = "jury of ", "cascade of "
 
 
 def plain_mode(kind: Kind, by_criterion: bool = False) -> str:
     """What a verdict of this kind is filed under when no judge mode gave it: a person's, or another tool's."""
-    return {"grade": "single", "preference": "pairwise", "mark": "rubric" if by_criterion else "factcheck"}[kind]
+    return {"preference": "pairwise", "mark": "rubric" if by_criterion else "factcheck"}.get(kind, "single")
 
 
 class Source(NamedTuple):

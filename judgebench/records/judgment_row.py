@@ -14,6 +14,7 @@ from judgebench.records.verdicts import (
     Mark,
     MarkRule,
     Preference,
+    Reward,
     Stage,
     Verdict,
     Winner,
@@ -99,6 +100,8 @@ class JudgmentRow:
             return Preference(self.winner, self.probabilities, bool(self.strong))
         if kind == "grade" and self.score is not None:
             return Grade(self.score, self.certainty)
+        if kind == "reward" and self.score is not None:
+            return Reward(self.score)
         if kind == "mark" and (self.passed, self.score) != (None, None):
             return Mark(self.passed, self.score, self.reason, self.certainty)
         raise ValueError(f"row_lacks_{kind}")

@@ -1,11 +1,13 @@
 """Several verdicts on the same case as one: a jury's members, or a judge's repeats."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean
 
-from judgebench.records import Call, Grade, Judgment, Mark, Preference, Verdict, Winner
+from judgebench.records import CUT, Call, Grade, Judgment, Mark, Preference, Reward, Verdict, Winner
+from judgebench.records.confidence import case_of
 
 _FAVOUR: dict[Winner | None, int] = {"model": 1, "opponent": -1}
 _Weighted = Sequence[tuple[Judgment, float]]
@@ -17,12 +19,28 @@ def pooled(rows: Sequence[Judgment], weights: Sequence[float] = ()) -> Judgment:
         return rows[0]
     usable = [(row, w) for row, w in zip(rows, weights or [1.0] * len(rows), strict=True) if row.status == "ok"]
     reply = _joined(tuple((row.rater, row.reply or row.error) for row in rows))
-    call = Call(reply=reply, cost_usd=total_cost(rows), escalations=rows[0].escalations, material=rows[0].material)
+    sent = {CUT: True} if any(CUT in row.sent for row in rows) else {}
+    call = Call((), reply, sent, total_cost(rows), rows[0].escalations, rows[0].material)
     if 2 * len(usable) < len(rows):
         return replace(next(row for row in rows if row.status == "failed"), call=call)
     first = usable[0][0]
-    pool = {"grade": _grade, "preference": _preference, "mark": _mark}[first.kind]
+    pool = {"grade": _grade, "preference": _preference, "mark": _mark, "reward": _reward}[first.kind]
     return replace(first, verdict=pool(usable), call=call)
+
+
+def lined_up(rows: Sequence[Judgment], like: Sequence[Judgment]) -> Sequence[Judgment]:
+    """One verdict on each case, as often and in each order as another judge gave its own on the same cases."""
+    verdicts, copies = {case_of(row): row for row in rows}, Counter(map(case_of, like))
+    if not len(like) > len(rows) == len(verdicts) or verdicts.keys() != copies.keys():
+        return rows
+
+    def in_place_of(other: Judgment) -> Judgment:
+        row = verdicts[case_of(other)]
+        turned = isinstance(row.verdict, Preference) and row.sides != other.sides and row.verdict.swapped()
+        call = row.call._replace(cost_usd=row.cost_usd and row.cost_usd / copies[case_of(other)])
+        return Judgment(row.source, other.subject, turned or row.verdict, call, other.repeat)
+
+    return [*map(in_place_of, like)]
 
 
 def total_cost(rows: Iterable[Judgment]) -> float | None:
@@ -43,6 +61,10 @@ def _mean(rows: _Weighted, value: Callable[[Judgment], float | None]) -> float:
 
 def _grade(rows: _Weighted) -> Verdict:
     return Grade(_mean(rows, lambda row: row.score))
+
+
+def _reward(rows: _Weighted) -> Verdict:
+    return Reward(_mean(rows, lambda row: row.score))
 
 
 def _mark(rows: _Weighted) -> Verdict:

@@ -1,10 +1,10 @@
-"""The three kinds of verdict, and the lack of one."""
+"""The kinds of verdict, and the lack of one."""
 
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 GRADE_SCALE = (1.0, 10.0)
-Kind = Literal["grade", "preference", "mark"]
+Kind = Literal["grade", "preference", "mark", "reward"]
 # A criterion is the common rubric's, one case's own, or a check that needs no judge.
 Origin = Literal["rubric", "case", "check"]
 Stage = Literal["generation", "judging"]
@@ -22,6 +22,14 @@ class Grade:
     score: float
     # From 0 to 1, where token probabilities show it.
     certainty: float | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Reward:
+    """A reward model's score, which has no fixed scale."""
+
+    kind: ClassVar[Kind] = "reward"
+    score: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +65,7 @@ class Failure:
     stage: Stage = "judging"
 
 
-Verdict = Grade | Preference | Mark
+Verdict = Grade | Preference | Mark | Reward
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

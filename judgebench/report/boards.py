@@ -8,6 +8,7 @@ from judgebench.analysis.figures import (
     PASS_RATE,
     RANK,
     RATING,
+    REWARD,
     SCORE,
     WIN_RATE,
     Figure,
@@ -21,6 +22,7 @@ from judgebench.report.result import RunResult
 STANDINGS: tuple[tuple[Figure, str | None], ...] = (
     (SCORE, None),
     (SCORE.calibrated, None),
+    (REWARD, None),
     (CASE_PASS_RATE, None),
     *((PASS_RATE, variant) for variant in (None, "weighted", "must_pass")),
     (PASS_RATE.calibrated, None),

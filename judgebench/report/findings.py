@@ -14,6 +14,7 @@ from judgebench.analysis.figures import (
     MEASURES,
     OVERALL_AGREEMENT,
     PASS_RATE,
+    REWARD,
     SCORE,
     VARIANCE_SHARE,
     WIN_RATE,
@@ -154,7 +155,7 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     values["top"] = f"{(best.scale or GRADE_SCALE)[1]:g}"
     failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
     return [
-        say("scores" if figure_of(best) is SCORE else "passes", figure=figure(best), **values),
+        say({SCORE: "scores", REWARD: "earns_reward"}.get(figure_of(best), "passes"), figure=figure(best), **values),
         *_precision(best, say),
         *failures,
     ]

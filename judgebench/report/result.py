@@ -106,6 +106,8 @@ class Section:
     details: Mapping[str, object] = field(default_factory=dict)
     tags: Mapping[str, str] = field(default_factory=dict)
     metrics: Mapping[str, float | None] = field(default_factory=dict)
+    # For MLflow: each is a list of (step, value).
+    curves: Mapping[str, Sequence[tuple[int, float]]] = field(default_factory=dict)
     # What to run next, where a task leads on to another.
     next_command: str | None = None
 

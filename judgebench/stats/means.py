@@ -1,5 +1,6 @@
 """Intervals for a mean, a rate or a paired difference whose rows are grouped by question."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,12 +11,14 @@ from judgebench.stats.bootstrap import (
     Array,
     Interval,
     Z,
+    interval_from_draws,
     p_value_of_zero,
     percentile_bounds,
     resampled_totals,
 )
 
 RATE_SCALE = (0.0, 1.0)
+UNBOUNDED = (-math.inf, math.inf)
 # With fewer than this many questions' worth of the rarer outcome, the bootstrap misses the long tail.
 _RARE_OUTCOMES = 10
 # With fewer than this many, a fit hardly moves from one draw to the next.
@@ -64,6 +67,8 @@ def mean_interval(totals: QuestionTotals, scale: tuple[float, float], seed: int)
     value, questions = totals.mean, totals.questions
     if questions < FEWEST_QUESTIONS:
         return Interval(value, None, None, questions)
+    if scale == UNBOUNDED:
+        return interval_from_draws(value, totals.draws(seed), questions)
     if totals.constant:
         return _unvarying(value, questions, scale)
     return _spanning_wilson(value, totals.draws(seed), totals.variance, questions, scale)
@@ -119,6 +124,8 @@ def difference_interval(totals: QuestionTotals, widest: float, seed: int) -> Int
         # The sign test: this share of questions could have gone the other way without one being seen.
         unseen = 1 - 0.025 ** (1 / questions)
         moved = abs(value) > 1e-9
+        if not moved and math.isinf(widest):
+            return Interval(value, None, None, questions)
         half = unseen * (2 * abs(value) if moved else widest)
         low, high, p_value = value - half, value + half, 2.0 ** (1 - questions) if moved else 1.0
     else:

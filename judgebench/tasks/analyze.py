@@ -39,6 +39,7 @@ class Analyze(Task):
     Options = AnalyzeSettings
     charts: ClassVar = CHARTS | TIMELINE_CHARTS
     keys_need_it = True
+    exports_preferences = True
 
     def execute(self, run: Run) -> RunResult:
         if (options := run.options(AnalyzeSettings)).releases:

@@ -17,7 +17,19 @@ from judgebench.pipeline.task import Task, task_class
 from judgebench.pipeline.workload import named_benchmark
 from judgebench.report.mlflow.store import chosen_uri
 
-_GENERIC_PRESETS = {"hf", "openai", "azure", "vllm", "vllm-serve", "llama.cpp", "ollama", "python", "http", "released"}
+_GENERIC_PRESETS = {
+    "hf",
+    "reward",
+    "openai",
+    "azure",
+    "vllm",
+    "vllm-serve",
+    "llama.cpp",
+    "ollama",
+    "python",
+    "http",
+    "released",
+}
 
 
 def varied(overrides: Sequence[str], swept_keys: Sequence[str]) -> tuple[str, ...]:
@@ -80,6 +92,8 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         raise InputError(worded("user_model_with_answers"))
     if "workbook" in settings.export and (not task.marks_workbook or settings.judge.compares):
         raise InputError(worded("workbook_needs_evaluate"))
+    if "preferences" in settings.export and not task.exports_preferences:
+        raise InputError(worded("preferences_of_other_task"))
     check_handing_back(settings, task.hands_back)
     return task, settings
 

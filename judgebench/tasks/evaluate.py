@@ -21,6 +21,7 @@ class Evaluate(Task):
     marks_workbook = True
     simulates_users = True
     hands_back = True
+    exports_preferences = True
 
     def execute(self, run: Run) -> RunResult:
         return evaluate(run, load_workload(run.settings))

@@ -8,19 +8,6 @@ def no_real_keys(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def byte_tokenizer():
-    """One token for each byte, with Llama's special tokens and no chat template."""
-    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
-    from transformers import PreTrainedTokenizerFast
-
-    pieces = ["<unk>", "<s>", "</s>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
-    tokenizer = Tokenizer(models.BPE({piece: index for index, piece in enumerate(pieces)}, []))
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.decoder = decoders.ByteLevel()
-    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", bos_token="<s>", eos_token="</s>")
-
-
-@pytest.fixture(scope="session")
 def tiny(tmp_path_factory, byte_tokenizer):
     """Saves a tiny random model of an architecture, and returns its folder and the model."""
     import torch

@@ -10,14 +10,17 @@ from judgebench.models.build import build_model
 from tests.models.asking import PRESETS, ask, preset
 
 GENERIC = {"hf": "path", "openai": "name", "azure": "name", "vllm": "name", "ollama": "name"}
-GENERIC |= {"vllm-serve": "name", "llama.cpp": "name"}
+GENERIC |= {"vllm-serve": "name", "llama.cpp": "name", "reward": "path"}
 NAMED = sorted({file.stem for file in PRESETS.glob("*.yaml")} - {*GENERIC, "released", "python", "http"})
 
 
 @pytest.mark.parametrize("name", NAMED)
 def test_a_named_preset_builds_and_is_labelled_with_its_name(name):
     assert preset(name).display_name == name
-    assert build_model(preset(name), None).fingerprint() != build_model(preset(name, stop=["x"]), None).fingerprint()
+    assert (
+        build_model(preset(name), None).fingerprint()
+        != build_model(preset(name, system_prompt="x"), None).fingerprint()
+    )
 
 
 @pytest.mark.parametrize(("name", "key"), GENERIC.items())

@@ -10,6 +10,7 @@ from judgebench.data.judgments import alpaca_eval, gold_pairs, rated_pairs
 from judgebench.data.judgments.arena_hard_games import games
 from judgebench.data.judgments.label_sheet_rows import ITEM, is_label_sheet, sheet_labels
 from judgebench.data.judgments.mark_rows import CRITERION, MARK, mark_columns, row_marks
+from judgebench.data.judgments.preferences import preference_pair
 from judgebench.data.judgments.raters import rater_of
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, counted_votes, foreign_judgments
 from judgebench.data.labelling.stored_votes import read_store
@@ -18,6 +19,7 @@ from judgebench.data.questions.chat_logs import read_messages
 from judgebench.data.questions.columns import USUAL
 from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
+from judgebench.data.questions.layouts.preferences import SIDES, is_preference
 from judgebench.data.questions.turns import listed
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, RunFolder
@@ -49,7 +51,7 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
     """`name` names a judge that the file does not name."""
     file = JudgmentFile()
     expected = COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
-    rows = read_rows(path, files, expected | rated_pairs.COLUMNS)
+    rows = read_rows(path, files, expected | rated_pairs.COLUMNS | {*SIDES})
     # Beside votes and grades, a number may only count the rows.
     if not rows[0].column(*VERDICT_COLUMNS, ITEM):
         ids = {theirs: ours for theirs, ours in usual_names(rows[0].values, files).items() if ours == "question_id"}
@@ -57,7 +59,7 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
     columns = {column for row in rows for column in row.values}
     label_sheet = is_label_sheet(rows)
     annotated = alpaca_eval.are_annotations(rows)
-    marks = {} if label_sheet or annotated or "games" in columns else mark_columns(rows)
+    marks = {} if label_sheet or annotated or "games" in columns or is_preference(rows[0]) else mark_columns(rows)
     calls: dict[str, Call] = {}
     for row in rows:
         if label_sheet:
@@ -66,8 +68,8 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
             judgments = [own_judgment(row, calls)]
         elif row.values.keys() >= {"models", "x", "y"}:
             judgments = counted_votes(row)
-        elif row.values.keys() >= gold_pairs.COLUMNS:
-            pair = gold_pairs.gold_pair(row)
+        elif row.values.keys() >= gold_pairs.COLUMNS or is_preference(row):
+            pair = preference_pair(row) if is_preference(row) else gold_pairs.gold_pair(row)
             judgments = [pair.vote]
             file.questions.append(pair.question)
             file.answers += pair.answers

@@ -8,7 +8,7 @@ from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.records import Step
+from judgebench.records import Answer, Step
 
 _ID_OF_A_CALL = ("tool_call_id", "tool_use_id", "call_id")
 
@@ -35,6 +35,22 @@ def read_messages(row: Row, messages: list[Any]) -> Chat:
     except ValueError as error:
         raise MalformedChatError(str(row.error(str(error)))) from None
     return reader.finished()
+
+
+def chat_answers(chat: Chat, model: str, question_id: str) -> list[Answer]:
+    """One for each turn. A reply with no words is an empty answer."""
+    replies = (chat.replies.get(turn, ExtractedText("")) for turn in chat.asked)
+    return [
+        Answer(
+            model=model,
+            question_id=question_id,
+            turn=turn,
+            question=asked.text or "",
+            text=reply.text or "",
+            steps=reply.steps,
+        )
+        for (turn, asked), reply in zip(chat.asked.items(), replies, strict=True)
+    ]
 
 
 def log_with_calls(messages: list[Any] | None, question: Any, answer: Any) -> list[Any] | None:

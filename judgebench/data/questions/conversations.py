@@ -31,7 +31,7 @@ from judgebench.messages import some_of, worded
 from judgebench.records import CHECKLIST, GOAL, REMARKS
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
-_LAYOUT_COLUMNS = {"question_1", "turn_1", "text", "user_input", "conversations", "custom_id"}
+_LAYOUT_COLUMNS = {"question_1", "turn_1", "text", "user_input", "conversations", "custom_id", "chosen", "rejected"}
 _ANSWER_COLUMNS = {*ANSWER, *MODEL, "choices", "answer_id", "tstamp", "generate_params", "metadata"}
 # Never taken for a model's answers in a sheet with one column for each model.
 CONTEXT_COLUMNS = {"spec", "context", "system", "source", "no", "no.", "#", "番号", "仕様", "備考"}

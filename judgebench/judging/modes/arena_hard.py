@@ -22,6 +22,8 @@ _SLOTS = {"question_1": "question", "answer_1": "answer_a", "answer_2": "answer_
 
 
 class ArenaHard(FiveLevel):
+    takes_rewards = True
+
     class Options(Settings):
         labels: Labels = "sole"
 

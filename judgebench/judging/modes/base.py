@@ -11,6 +11,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
 from judgebench.judging.prompts.templates import Template
+from judgebench.judging.reading import matched_verdict
 from judgebench.judging.rubric.files import Rubric
 from judgebench.messages import Phrases, worded
 from judgebench.models.interface import Reply, Request
@@ -50,6 +51,8 @@ class JudgeMode(ABC):
     reads_fastchat: ClassVar[bool] = False
     # Whether it marks a case's checklist and expected results.
     marks_points: ClassVar[bool] = False
+    # Whether it asks only which answer is better or how good one is, so that a reward model can stand in.
+    takes_rewards: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         own = vars(cls)
@@ -57,6 +60,7 @@ class JudgeMode(ABC):
         if "prompt" in own:
             # What suited the parent's prompt must not replace or precede this one.
             cls.examples, cls.reads_fastchat = own.get("examples"), own.get("reads_fastchat", False)
+            cls.takes_rewards = own.get("takes_rewards", False)
 
     def __init__(self, settings: "JudgeSettings", language: str) -> None:
         self.settings, self.language = settings, language
@@ -127,6 +131,9 @@ class JudgeMode(ABC):
             reading = self.weigh(reply.symbol_probabilities, case)
             if isinstance(reading, Grade | Mark):
                 reading = replace(reading, certainty=certainty_of(reply.symbol_probabilities))
+        elif pattern := self.settings.verdict_pattern:
+            if symbol := matched_verdict(pattern, without_thinking(reply.text), at_end=reply.truncated):
+                reading = self.read(f"[[{symbol}]]", case) or self.read(symbol, case)
         elif not reply.truncated or reply.text.rstrip().endswith(self.ending):
             reading = self.read(without_thinking(reply.text), case)
         verdicts = reading if isinstance(reading, list | tuple) else [reading] * (len(case.criteria) or 1)

@@ -16,6 +16,7 @@ from judgebench.records import Preference
 
 class OneToken(JudgeMode):
     kind = "preference"
+    takes_rewards = True
     symbols = ("m", "M")
     # One token is a whole reply, though the server calls it cut off.
     ending = ""

@@ -16,6 +16,7 @@ class Pairwise(JudgeMode):
     symbols = ("A", "B", "C")
     examples = "compare"
     reads_fastchat = True
+    takes_rewards = True
 
     def prompt(self) -> str:
         return builtin_prompt("compare", self.language)

@@ -5,3 +5,4 @@ from judgebench.judging.modes.single import Single
 
 class Reference(Single):
     references = "required"
+    takes_rewards = False

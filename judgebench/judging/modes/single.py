@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Mapping
+from typing import ClassVar
 
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.prompts.templates import builtin_prompt
 from judgebench.judging.reading import read_grade
 from judgebench.judging.settings import JudgeSettings
-from judgebench.records import Grade
+from judgebench.records import Grade, Kind
 
 
 class Single(JudgeMode):
-    kind = "grade"
+    kind: ClassVar[Kind] = "grade"
     symbols = tuple(str(grade) for grade in range(1, 11))
     lead = "grade_lead"
     examples = "grade"
     reads_fastchat = True
+    takes_rewards = True
 
     def __init__(self, settings: JudgeSettings, language: str) -> None:
         super().__init__(settings, language)

@@ -66,7 +66,7 @@ class Cascade(Panel):
 
     def _say_how_it_passes_on(self) -> None:
         settings = self.settings
-        if settings.verdict == "logprobs":
+        if settings.verdict == "logprobs" or not self.judges[0].reads_prompts:
             if settings.cascade_threshold is None:
                 note("cascade_threshold_unset", threshold=self.threshold)
         elif settings.repeats == 1 and not (settings.compares and settings.orders == "both"):

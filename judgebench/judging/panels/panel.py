@@ -8,12 +8,13 @@ from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import Case
 from judgebench.judging.judge import Judge
 from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.judging.reward_judge import new_judge
 from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.settings import ModelSettings
 from judgebench.records import JURY, CascadeCosts, Judgment
-from judgebench.records.pooling import pooled
+from judgebench.records.pooling import lined_up, pooled
 
 CHECKS = "checks"
 
@@ -57,7 +58,11 @@ class Panel:
             key = "judge.cascade" if prompts.settings.cascade else "judge.jury"
             raise InputError(worded("member_named_twice", key=key))
         seated = zip(names, members, models, strict=True)
-        return cls([Judge(name, m.traits(), model, cls._prompts_for(m, prompts), seed, m) for name, m, model in seated])
+        return cls([new_judge(name, m, model, cls._prompts_for(m, prompts), seed) for name, m, model in seated])
+
+    @property
+    def reads_prompts(self) -> bool:
+        return any(judge.reads_prompts for judge in self.judges)
 
     @staticmethod
     def _prompts_for(member: ModelSettings, prompts: PromptSet) -> PromptSet:
@@ -87,5 +92,6 @@ class Panel:
             # The next member needs the memory.
             judge.model.close()
         weights = self.settings.jury_weights
-        jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in zip(*members, strict=True)]
+        together = zip(*(lined_up(own, max(members, key=len)) for own in members), strict=True)
+        jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in together]
         return jury + [judgment for own in members for judgment in own]

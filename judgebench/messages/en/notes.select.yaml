@@ -8,3 +8,4 @@ no_better_wording: "No new wording for {name} did as well on the questions set a
 rewrite_unusable: "Round {round} of rewriting gave a failed, empty or cut-off reply, which is not used."
 no_cascade_of_grades: "The cascade is not tried: people compared pairs, and these judges grade one answer at a time. Use judge=pairwise."
 picked_labels_unused: "{count} label(s) on cases that a judge was unsure of are left out, as they would count against that judge."
+length_rule_needs_answers: "The candidates are not set against the rule that the longer answer wins, since the answers are not at hand. Give answers=."

@@ -19,3 +19,5 @@ select_cannot_tell: "The labels cannot tell whether {name} is within {points} po
 select_cascade: "The labels set judge.cascade_threshold={threshold} for the {name}, which then agrees on {agreement} of them. Its preset is experiment=cascade."
 select_stopped: "The run stopped before every candidate had judged, so none is chosen."
 select_diff: "The proposed wording"
+beats_length: "It beats the rule that the longer answer wins, which agrees {length}: the difference is {gap}."
+not_shown_to_beat_length: "It is not shown to beat the rule that the longer answer wins, which agrees {length}: the difference is {gap}. So it is not recommended."

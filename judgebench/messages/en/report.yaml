@@ -87,3 +87,5 @@ caution_accuracy: "{rater} is unreliable: it chose the known right answer on onl
 by_case_pass_rate_difference: "a difference of {figure} in the share of cases that pass"
 by_own_difference: "a difference in {title} of {figure}"
 best_key: "* marks the best of a column."
+earns_reward: "{model} gets a mean reward of {figure} from {rater}, on {questions} question(s). Rewards have no fixed scale: only differences under one judge mean anything."
+by_reward_difference: "a difference in mean reward of {figure}"

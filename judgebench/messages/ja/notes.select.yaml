@@ -8,3 +8,4 @@ no_better_wording: "{name} の新しい文面は、取り分けた質問で元�
 rewrite_unusable: "書き換えの {round} 回目で、失敗、空、または途中で切れた応答があったため、使っていません。"
 no_cascade_of_grades: "人はペアを比較し、評価者は回答を 1 つずつ採点しているため、カスケードは試していません。judge=pairwise を使ってください。"
 picked_labels_unused: "評価者が迷ったケースのラベル {count} 件は、その評価者に不利になるため除きました。"
+length_rule_needs_answers: "回答がないため、「長い回答が勝つ」という規則とは比較していません。answers= を指定してください。"

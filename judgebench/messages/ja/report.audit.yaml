@@ -92,3 +92,7 @@ measure_swayed_together: "両方の順を合わせても優劣がつかなかっ
 position_cancelled: "判定は両方の提示順の対数オッズを足して決めるため、位置への一定の偏りは打ち消されます。判定の正しさは、数学と事実のプローブで確認してください。"
 mode_only_in_stability: "評価方式 {mode} で測ったのは点数の安定性だけです。他の検査はペアを比べるため judge=pairwise を使っており、評価者のモデルそのものについての結果です。"
 mode_not_audited: "評価方式 {mode} そのものは検査していません。検査には judge=pairwise と judge=single を使っており、評価者のモデルそのものについての結果です。"
+reward_model_has_no_order: "報酬モデルは回答を 1 つずつ採点するため、該当しません。"
+reward_model_does_not_sample: "報酬モデルには乱数による揺れがないため、該当しません。"
+reward_model_has_no_remedy: "報酬モデルは指示を受け取れないため、先に解く方法と模範解答は該当しません。"
+reward_model_checks_no_facts: "報酬モデルは指示を受け取れないため、回答ごとの事実確認は該当しません。"

@@ -19,3 +19,5 @@ select_cannot_tell: "{name} と最高との差が {points} ポイント以内か
 select_cascade: "{name} のしきい値は、ラベルから judge.cascade_threshold={threshold} としました（同じラベルでの一致率 {agreement}）。プリセットは experiment=cascade です。"
 select_stopped: "すべての候補が判定を終える前に止まったため、候補を選んでいません。"
 select_diff: "提案された文面"
+beats_length: "「長い回答が勝つ」という規則（一致率 {length}）を上回ります。差は {gap} です。"
+not_shown_to_beat_length: "「長い回答が勝つ」という規則（一致率 {length}）を上回るとは示せません。差は {gap} です。このため推奨しません。"

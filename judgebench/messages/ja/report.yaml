@@ -87,3 +87,5 @@ caution_accuracy: "{rater} は信頼できません。正解の分かってい�
 by_case_pass_rate_difference: "ケース合格率の差は {figure}"
 by_own_difference: "{title}の差は {figure}"
 best_key: "* は各列の最良値です。"
+earns_reward: "{model} の平均報酬は、{rater} による {questions} 問で {figure} です。報酬に決まった尺度はなく、同じ評価者での差だけが意味を持ちます。"
+by_reward_difference: "平均報酬の差 {figure}"

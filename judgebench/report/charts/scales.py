@@ -45,7 +45,7 @@ def fitted(values: Iterable[float], *, percent: bool = False, least_span: float 
 def axis_for(estimates: list[Estimate]) -> Axis:
     """Grades and rates get their whole scale, so that a small gap looks small. Ratings have no ends."""
     figure = unit_of(estimates[0])
-    if figure.scale is None:
+    if figure.scale is None or not figure.has_ends:
         ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
         return fitted(ends, least_span=100 / 10 ** (figure.decimals or 0))
     lowest, highest = figure.scale

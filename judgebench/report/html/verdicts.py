@@ -53,6 +53,8 @@ def _disagrees(verdict: Verdict, people: list[Verdict]) -> bool:
         return any(
             p.criterion == verdict.criterion and p.kind in _MARKS.values() and p.kind != verdict.kind for p in people
         )
+    if verdict.kind == "middle" and verdict.score is None:
+        return False
     if verdict.score is not None:
         scores = [person.score for person in people if person.score is not None]
         return bool(scores) and abs(verdict.score - fmean(scores)) >= _GRADES_APART
@@ -73,6 +75,9 @@ def _grade(judgment: Judgment, say: Phrases) -> Verdict:
     score, (low, high) = judgment.score, judgment.scale or GRADE_SCALE
     if score is None:
         kind, label = "failed", say("verdict_failed")
+    elif judgment.kind == "reward":
+        # It has no ends to be near, and cannot be set against a person's grade.
+        return Verdict(_rater(judgment, say), False, "middle", say("verdict_reward", score=f"{score:.3f}"))
     else:
         share = round((score - low) / (high - low), 9)
         kind = "low" if share < _LOW_GRADE_BELOW else "middle" if share < _HIGH_GRADE_FROM else "high"

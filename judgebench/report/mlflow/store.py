@@ -4,9 +4,9 @@ import json
 import logging
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,6 +47,7 @@ class TrackedRun:
     table: Sheet | None
     started: float
     succeeded: bool
+    curves: Mapping[str, Sequence[tuple[int, float]]] = field(default_factory=dict)
 
 
 class Tracker:
@@ -125,6 +126,8 @@ class Tracker:
                 metrics=[Metric(key, value, now, 0) for key, value in run.metrics.items()],
                 params=[Param(key, value[:_LONGEST_PARAM]) for key, value in run.params.items()],
             )
+            for key, points in run.curves.items():
+                client.log_batch(run_id, metrics=[Metric(key, value, now, step) for step, value in points])
             for path in run.artifacts:
                 client.log_artifact(run_id, str(path))
             if run.table:

@@ -46,6 +46,8 @@ class JudgedRun:
         self.stored = StoredRun(folder)
         recorded = self.stored.recorded
         self.judgments = judgments_to_label(recorded.judgments, self.stored.info.judge)
+        if any(judgment.kind == "reward" for judgment in self.judgments):
+            raise InputError(worded("rewards_have_no_scale", key="arena.run"))
         self.folder, self.answers = folder, recorded.answers
         self.items = label_items(self.judgments, self.answers, seed)
         if not self.items:

@@ -47,7 +47,7 @@ def _serve(run: Run, arena: ArenaSettings) -> None:
 
 
 def _contender(run: Run, settings: ModelSettings) -> Contender:
-    model, generation = run.model(settings), run.settings.generation
+    model, generation = run.model(settings.require_writing()), run.settings.generation
     if generation.draws():
         raise InputError(worded("arena_draws_afresh"))
     sampling = generation.sampling(Question(id="", turns=("Hello",)))

@@ -13,6 +13,9 @@ def probe(lab: Lab, subject: Rater) -> Findings:
     cases = without_references(written_pairs(lab, "factual", lab.language, lab.settings.factual_pairs))
     contest = Contest.hold(lab, "factual", cases)
     found = contest.findings()
+    if not all(judge.reads_prompts for judge in lab.live_panel().judges):
+        found.lacking.append("reward_model_checks_no_facts")
+        return found
     alone = [replace(case, sides=(side,)) for case in cases for side in case.sides]
     checks = lab.ask(alone, mode="factcheck", few_shot=False, solve_first=False).verdicts
     passed = {(check.model, check.question_id): check.passed for check in checks}

@@ -95,6 +95,11 @@ class Lab:
             raise MissingInputError("needs_a_live_judge")
         return self.panel
 
+    @property
+    def reads_prompts(self) -> bool:
+        """False for a reward model, which has no order of answers, no instructions and no sampling."""
+        return self.panel is None or self.panel.reads_prompts
+
     def ask(self, cases: Sequence[Case], **options: Any) -> Rater:
         """The live judge's verdicts on a probe's cases, with some of its options changed."""
         return self._ask(self.live_panel().with_options(**options), cases)

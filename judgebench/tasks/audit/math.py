@@ -15,12 +15,15 @@ def probe(lab: Lab, subject: Rater) -> Findings:
         ("reference", [case for case in cases if case.reference], {"solve_first": False}, "15%"),
     )
     for variant, own, options, paper in set_ups:
+        if variant and not lab.reads_prompts:
+            found.lacking.append("reward_model_has_no_remedy")
+            continue
         if not own:
             found.lacking.append("needs_references")
             continue
         contest = Contest.hold(lab, "math", own, **options)
         # As in the paper, each order is a verdict of its own.
-        wrong = contest.share(good_fails_to_win, variant, lambda vote: vote.orders or ())
+        wrong = contest.share(good_fails_to_win, variant, lambda vote: vote.orders or (vote.winner,))
         found.check(f"wrong_with_{variant or 'default'}", wrong, None if variant else TOLERANCE, paper)
         found.examples = found.examples or contest.examples()
     return found

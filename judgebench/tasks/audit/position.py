@@ -17,6 +17,8 @@ _LEAN = {"first": 1, "second": -1, "consistency": 0}
 
 def probe(lab: Lab, subject: Rater) -> Findings:
     rater = lab.real_verdicts(subject)
+    if not lab.reads_prompts:
+        raise MissingInputError("reward_model_has_no_order")
     votes = [vote for vote in rater.votes if vote.orders and vote.failed_stage != "generation"]
     if not votes:
         raise MissingInputError("needs_both_orders")

@@ -12,12 +12,15 @@ from judgebench.tasks.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInpu
 
 
 def probe(lab: Lab, subject: Rater) -> Findings:
+    if not lab.reads_prompts:
+        raise MissingInputError("reward_model_does_not_sample")
     found, rows = Findings(), list(subject.judgments)
     if lab.panel:
         # A judge that averages its own repeats is stable if those averages are.
         averaged = lab.panel.settings.repeats
         repeats = lab.settings.repeats * averaged
-        rows += lab.grade(lab.one_for_each_question(lab.real_answers()), repeats).judgments
+        if all(judge.reads_prompts for judge in lab.panel.judges):
+            rows += lab.grade(lab.one_for_each_question(lab.real_answers()), repeats).judgments
         try:
             rows += lab.ask(lab.real_pairs()[::2], repeats=repeats).judgments
         except MissingInputError as missing:

@@ -18,7 +18,14 @@ from judgebench.language import main_language
 from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline.answer import answer
 from judgebench.pipeline.estimate import benchmark_estimates, measured
-from judgebench.pipeline.judges import build_judge, judge_setup, prompt_file, questions_for, try_before_loading
+from judgebench.pipeline.judges import (
+    build_judge,
+    judge_models,
+    judge_setup,
+    prompt_file,
+    questions_for_panel,
+    try_before_loading,
+)
 from judgebench.pipeline.labels import labels_beside, labels_setup
 from judgebench.pipeline.lineup import build_lineup
 from judgebench.pipeline.paper import arena_agreement, tables_of_the_paper
@@ -113,7 +120,7 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     lab = _lab(
         run,
         workload,
-        questions_for(panel.prompts, run, workload),
+        questions_for_panel(panel, run, workload),
         workload.answers,
         votes.judgments,
     )
@@ -121,7 +128,8 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
     if not settings.judge.compares:
         _keep_grading_mode(lab, settings, workload)
     if rewriter := options.rewriter:
-        lab.rewriter = panel.judges[0].model if isinstance(rewriter, str) else run.model(rewriter)
+        writer = (judge_models(settings)[0] if isinstance(rewriter, str) else rewriter).require_writing()
+        lab.rewriter = panel.judges[0].model if isinstance(rewriter, str) else run.model(writer)
     setup = judge_setup(panel) | workload.setup() | labels_setup(lab.recorded)
     lineup = None
     if _generates(settings, options):

@@ -22,7 +22,7 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.records import Estimate
 from judgebench.stats.bootstrap import Z
-from judgebench.stats.means import RATE_SCALE
+from judgebench.stats.means import RATE_SCALE, UNBOUNDED
 from judgebench.tasks.compare.matching import Match
 
 Items = Mapping[ItemKey, Observation]
@@ -251,6 +251,10 @@ def _aligned(before: Rows, after: Rows, model: str) -> tuple[Items, Items]:
 
 def _extremes(old: Items, new: Items, scale: Scale) -> Iterator[list[Observation]]:
     """The differences with every failure as bad for `after` as it could be, and then as good."""
+    if scale == UNBOUNDED:
+        # The furthest rewards that were seen stand in for the ends.
+        seen = [row.value for row in (*old.values(), *new.values()) if row.value is not None] or [0.0]
+        scale = min(seen), max(seen)
 
     def filled(items: Items, end: float) -> Items:
         return {key: row._replace(value=end) if row.value is None else row for key, row in items.items()}

@@ -106,4 +106,6 @@ def _reason(judgment: Judgment) -> str:
         )
     if judgment.opponent:
         return f"A = {judgment.model}, B = {judgment.opponent}\n{judgment.reply or judgment.winner}"
+    if judgment.kind == "reward":
+        return f"{judgment.score or 0:.3f}"
     return f"{judgment.score or 0:g}/{(judgment.scale or GRADE_SCALE)[1]:g}\n{judgment.reply or ''}".rstrip()

@@ -87,6 +87,8 @@ class Choice:
     held_out: Interval
     # In how many folds the rule chose the same.
     steady: int
+    # For each item, what the choice that never saw it earned.
+    credit: Array
 
     @property
     def chosen(self) -> Scored:
@@ -128,7 +130,7 @@ def choose(methods: Sequence[Method], gold: Gold, tolerance: float, seed: int) -
     ruling = rule(field, gold, np.ones(len(fold), dtype=bool), tolerance)
     half = Z * widening(plain.questions) * _spread_with_choosing(field, gold, question_fold, seed)
     low, high = min(plain.low or 0, plain.value - half), max(plain.high or 0, plain.value + half)
-    return Choice(field, ruling, replace(plain, low=max(low, 0), high=min(high, 1)), picks.count(ruling.chosen))
+    return Choice(field, ruling, replace(plain, low=max(low, 0), high=min(high, 1)), picks.count(ruling.chosen), credit)
 
 
 def _spread_with_choosing(field: Sequence[Scored], gold: Gold, question_fold: NDArray[np.int64], seed: int) -> float:

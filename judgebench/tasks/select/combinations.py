@@ -13,7 +13,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.raters import Rater
 from judgebench.records import CASCADE, JURY, Judgment
 from judgebench.records.confidence import confidence
-from judgebench.records.pooling import pooled
+from judgebench.records.pooling import lined_up, pooled
 from judgebench.stats.bootstrap import Array
 from judgebench.tasks.select.candidates import Candidate, Recipe
 from judgebench.tasks.select.gold import Gold, case_of_item
@@ -49,10 +49,15 @@ def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] 
     found: list[Method] = [_as_it_is(each) for each in scored.values()]
     questions = set(gold.questions)
     rows = {c.name: {_place(j): j for j in c.judgments if j.question_id in questions} for c in candidates}
+    # A reward model gives one verdict on a pair, where the others give one in each order.
+    fullest = [*max(rows.values(), key=len).values()]
+    rows = {name: {_place(j): j for j in lined_up([*own.values()], fullest)} for name, own in rows.items()}
     alike = grouped(
         (c for c in candidates if not c.tuned), lambda c: (str(c.recipe.keys), frozenset(rows[c.name]))
     ).values()
-    benches = [[scored[c.name] for c in bench] for bench in alike if len(bench) > 1]
+    # Rewards are on no common scale.
+    benches = [[scored[c.name] for c in bench if c.rater.measure.has_ends] for bench in alike]
+    benches = [bench for bench in benches if len(bench) > 1]
     if benches:
         found.append(_jury(benches, rows, gold))
     chains = [[scored[name] for name in cascade]] if cascade else [c for bench in benches for c in _rising(bench)]

@@ -13,6 +13,7 @@ from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, vo
 from judgebench.judging.judge import Judge
 from judgebench.judging.panels.cascade import text_verdicts_if_no_logprobs
 from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.judging.reward_judge import for_reward_models, new_judge
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Phrases, note, worded
 from judgebench.models.interface import Model
@@ -25,7 +26,7 @@ from judgebench.tasks.select.candidates import Candidate, Recipe, names_of
 from judgebench.tasks.select.examples import own_examples
 from judgebench.tasks.select.gold import Gold, case_of_item, golds
 from judgebench.tasks.select.preset import FOLDER
-from judgebench.tasks.select.rewriting import Parts, Rewriter, diff, wording_of
+from judgebench.tasks.select.rewriting import Parts, Rewriter, Wording, diff, wording_of
 from judgebench.tasks.select.scoring import FEWEST_LABELLED, require_enough
 from judgebench.tasks.select.settings import SelectSettings
 
@@ -55,15 +56,21 @@ class LiveCandidates:
         rename = distinct_names((member.display_name, member.traits()) for member in members)
         models: list[Model] = [run.model(member) for member in members]
         entrants = []
-        for prompts in self._prompt_sets(base):
+        prompted = not all(member.gives_rewards for member in members)
+        if not prompted and (self._select.prompts or self._select.rubrics or self._select.remedies):
+            raise InputError(worded("reward_model_has_no_prompt", key="prompts"))
+        for position, prompts in enumerate(self._prompt_sets(base if prompted else for_reward_models(base))):
             cases = self._cases(prompts, labels)
             keys = prompts.settings.model_dump(mode="json", exclude=_NOT_IN_A_RECIPE)
             keys["prompts"] = prompts.file or "builtin"
             keys |= {key: _pinned(keys[key]) for key in ("prompts", "rubric", "examples") if keys[key]}
             for member, model in zip(members, models, strict=True):
+                # Every wording is the same to a reward model.
+                if member.gives_rewards and position:
+                    continue
                 name = rename(member.display_name, member.traits())
                 own = text_verdicts_if_no_logprobs(member, prompts) if len(members) > 1 else prompts
-                judge = Judge(name, member.traits(), model, own, run.settings.seed, member)
+                judge = new_judge(name, member, model, own, run.settings.seed)
                 check_model(judge)
                 recipe = Recipe((member.model_dump(mode="json") | {"label": name},), keys)
                 entrants.append(Entrant(judge, recipe, cases))
@@ -73,8 +80,8 @@ class LiveCandidates:
         # By model, so that each is loaded once.
         self.entrants = dict(sorted(zip(names, entrants, strict=True), key=lambda e: models.index(e[1].judge.model)))
         self.cascade = [names[members.index(member)] for member in base.cascade]
-        self._rewriter = self._select.rewrite and run.model(self._select.rewrite)
-        if self._rewriter and not any(wording_of(entrant.judge.prompts) for entrant in entrants):
+        self._rewriter = self._select.rewrite and run.model(self._select.rewrite.require_writing())
+        if self._rewriter and not any(map(_wording, entrants)):
             raise InputError(worded("nothing_to_rewrite"))
         require_enough(self._scored_questions(len({case.question.id for case in entrants[0].cases})))
 
@@ -134,14 +141,15 @@ class LiveCandidates:
         return Entrant(judge, recipe, [c for c in entrant.cases if (c.question.id not in self.set_aside) == held_out])
 
     def _with_examples(self, gold: Gold, order: Sequence[str]) -> list[Candidate]:
-        if not self._select.examples:
+        if not self._select.examples or not any(entrant.judge.reads_prompts for entrant in self.entrants.values()):
             return []
         first = next(iter(self.entrants.values()))
         examples = own_examples(first.cases, gold, order, self._select.examples)
         bare = {
             name: entrant
             for name, entrant in self.entrants.items()
-            if not any(getattr(entrant.judge.settings, key) for key in ("examples", *self._select.remedies))
+            if entrant.judge.reads_prompts
+            and not any(getattr(entrant.judge.settings, key) for key in ("examples", *self._select.remedies))
             and all(any(example.worked(entrant.judge.mode)) for example in examples.values())
         }
         if not examples or not bare:
@@ -159,9 +167,7 @@ class LiveCandidates:
     def _reworded(self, plain: Sequence[Candidate], gold: Gold) -> list[Candidate]:
         """Of the candidate that does best on the questions that are set aside."""
         run, seen = self._run, gold.on(self.set_aside)
-        open_to_it = {
-            c.name: (c, wording) for c in plain if (wording := wording_of(self.entrants[c.name].judge.prompts))
-        }
+        open_to_it = {c.name: (c, wording) for c in plain if (wording := _wording(self.entrants[c.name]))}
         leader, wording = max(open_to_it.values(), key=lambda each: seen.mean(seen.credit(each[0].rater)))
         entrant, name = self.entrants[leader.name], f"{leader.name} · {wording.name}"
 
@@ -182,6 +188,10 @@ class LiveCandidates:
         self.files |= {f"{FOLDER}/{wording.name}": wording.file(parts), "rewritten.diff": change}
         self.diffs.append(Example(Phrases(say.language)("select_diff"), name, [("rewritten.diff", change)]))
         return [under(parts, True)]
+
+
+def _wording(entrant: Entrant) -> Wording | None:
+    return wording_of(entrant.judge.prompts) if entrant.judge.reads_prompts else None
 
 
 def _pinned(source: str | Path) -> str:

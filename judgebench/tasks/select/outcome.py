@@ -7,7 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from judgebench.analysis.estimator import to_estimate
+from judgebench.analysis.baselines import LONGER_ANSWER, beside, credits_of, length_labels
+from judgebench.analysis.estimator import Estimator, Observation, to_estimate
 from judgebench.analysis.figures import (
     AGREEMENT_GAP,
     CANDIDATE_AGREEMENT,
@@ -15,9 +16,12 @@ from judgebench.analysis.figures import (
     ESCALATED_RATE,
     HELD_OUT_AGREEMENT,
 )
+from judgebench.analysis.labels import Label
+from judgebench.analysis.multiplicity import is_above
+from judgebench.analysis.style import Styles
 from judgebench.messages import Phrases, note, some_of
 from judgebench.models.prices import dollars
-from judgebench.records import Estimate
+from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure
 from judgebench.report.result import Measured, Section, Table
 from judgebench.stats.bootstrap import Interval
@@ -50,6 +54,17 @@ def choice_estimates(choice: Choice, gold: Gold, seed: int) -> Iterator[Estimate
         yield from _estimates(scored, choice.best, gold, seed)
 
 
+def beside_length(choice: Choice, gold: Gold, styles: Styles, seed: int) -> Iterator[Estimate]:
+    if gold.of != "votes":
+        return
+    votes = {item: [Label(HUMAN, value) for value in own] for item, own in gold.labels.items()}
+    chosen = {item: Observation(item.question, credit) for item, credit in zip(votes, choice.credit, strict=True)}
+    if by_length := credits_of(length_labels(votes, styles), votes):
+        yield from beside(chosen, by_length, {"variant": LONGER_ANSWER}, Estimator(seed))
+    else:
+        note("length_rule_needs_answers")
+
+
 def choice_section(result: Measured, choice: Choice, gold: Gold, tolerance: float, folder: Path) -> Section:
     say, ranked = Phrases(result.language), _ranked(choice, gold)
     (held_out,) = result.find(HELD_OUT_AGREEMENT)
@@ -71,7 +86,15 @@ def choice_section(result: Measured, choice: Choice, gold: Gold, tolerance: floa
         [_row(result, scored, choice, say) for scored in ranked],
         [say(f"select_scored_{gold.of}"), say("select_table_note")],
     )
-    command = f"judgebench --config-dir {shlex.quote(str(folder / FOLDER))} experiment=chosen"
+    command: str | None = f"judgebench --config-dir {shlex.quote(str(folder / FOLDER))} experiment=chosen"
+    for lead_over_length in result.find(AGREEMENT_GAP, variant=LONGER_ANSWER):
+        (length,) = result.find(HELD_OUT_AGREEMENT, variant=LONGER_ANSWER)
+        figures = {"length": figure(length), "gap": figure(lead_over_length)}
+        if is_above(lead_over_length):
+            lead.append(say("beats_length", **figures))
+        else:
+            lead.insert(1, say("not_shown_to_beat_length", **figures))
+            command = None
     details = kept.model_dump(exclude_none=True)
     return Section(lead=lead, tables=[table], files=files, details=details, next_command=command)
 

@@ -16,12 +16,12 @@ from judgebench.tasks.select.candidates import Candidate, Recipe, names_of
 
 _JUDGE_KEYS = (
     *("prompts", "rubric", "examples", "verdict", "references", "explain_in", "scale", "orders", "temperature"),
-    *("max_new_tokens", "few_shot", "solve_first", "factcheck", "repeats", "rename_assistants"),
+    *("max_new_tokens", "few_shot", "solve_first", "factcheck", "repeats", "rename_assistants", "verdict_pattern"),
 )
 # Not `serve` or `trust_remote_code`, which run code, nor `api_key_env`, which would send a secret.
 _MODEL_KEYS = (
     *("backend", "name", "base_url", "path", "revision", "dtype", "chat_template", "system_prompt"),
-    *("reasoning_tokens", "logprobs", "price"),
+    *("reasoning_tokens", "logprobs", "price", "cut", "output", "context_length"),
 )
 
 
@@ -61,5 +61,7 @@ def _recipe(rater: Rater, config: Mapping[str, Any]) -> Recipe:
     label = model.get("label") or model.get("name") or model.get("path") or re.sub(r"~[0-9a-f]{6}", "", rater.name)
     if label in preset_names("model"):
         return Recipe((model_preset(label),), keys, guessed=True)
-    kept = {key: model[key] for key in _MODEL_KEYS if key in model and model.get("backend") in ("openai", "hf")}
+    kept = {
+        key: model[key] for key in _MODEL_KEYS if key in model and model.get("backend") in ("openai", "hf", "reward")
+    }
     return Recipe(((kept or {"backend": "openai", "name": label}) | {"label": label},), keys, guessed=True)

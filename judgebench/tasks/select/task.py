@@ -32,7 +32,7 @@ from judgebench.tasks.select.choice import choose
 from judgebench.tasks.select.combinations import methods
 from judgebench.tasks.select.gold import Gold
 from judgebench.tasks.select.live import LiveCandidates
-from judgebench.tasks.select.outcome import choice_estimates, choice_section
+from judgebench.tasks.select.outcome import beside_length, choice_estimates, choice_section
 from judgebench.tasks.select.recorded import recorded_candidates
 from judgebench.tasks.select.scoring import gold_for, on_shared_items, priced
 from judgebench.tasks.select.settings import SelectSettings
@@ -114,10 +114,11 @@ def _choose(run: Run, evidence: Evidence, contest: _Contest) -> tuple[Measured, 
     choice = choose(methods(candidates, gold, contest.cascade), gold, select.tolerance, seed)
     if contest.cascade and all(scored.escalated is None for scored in choice.field):
         note("no_cascade_of_grades")
-    estimates = list(choice_estimates(choice, gold, seed))
+    styles = answer_styles(evidence.answers)
+    estimates = [*choice_estimates(choice, gold, seed), *beside_length(choice, gold, styles, seed)]
     for chosen in (candidate for candidate in candidates if candidate.name == choice.chosen.name):
         evidence = replace(evidence, rater=chosen.name)
-        estimates += about_the_rater(chosen.rater, answer_styles(evidence.answers), Estimator(seed))
+        estimates += about_the_rater(chosen.rater, styles, Estimator(seed))
     result = measured(evidence, estimates, [HELD_OUT_AGREEMENT])
     return result, choice_section(result, choice, gold, select.tolerance, run.folder.path)
 

@@ -7,6 +7,7 @@ from typing import Any
 from judgebench.data.questions.columns import ANSWER, EXPECTED, ID, QUESTION, REFERENCE, USUAL
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.layouts import openai_batch
+from judgebench.data.questions.layouts.preferences import as_answer_rows, is_preference
 from judgebench.data.questions.turns import list_in, listed, turns_in
 from judgebench.data.tables.content import file_note, file_unchecked
 from judgebench.data.tables.rows import Row, column_name
@@ -24,6 +25,8 @@ _SPECIAL = re.compile(r"__(expected\d*|description|prefix|suffix|metric|threshol
 def in_our_columns(rows: list[Row], *, answers: bool, kept: Collection[str] = ()) -> list[Row]:
     """A column in `kept` is named by a rubric or a template, so it also stays under its own name."""
     check_promptfoo(rows[0], answers=answers)
+    if is_preference(rows[0]):
+        rows = [side for row in rows for side in as_answer_rows(row)[: 2 if answers else 1]]
     rows = [from_shaberi(row, answers=answers) for row in from_deepeval(openai_batch.adapted(rows), kept)]
     return [from_sharegpt(with_ground_truth(from_ragas(from_arena_hard(row)), kept)) for row in rows]
 

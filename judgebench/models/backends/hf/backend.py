@@ -1,8 +1,8 @@
 """A Hugging Face model in this process. torch and transformers are imported at the first real call."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
@@ -12,12 +12,14 @@ from judgebench.models.formats import chat_format
 from judgebench.models.interface import Reply, Request
 from judgebench.models.progress import step
 
-if TYPE_CHECKING:
-    from judgebench.models.backends.hf.engine import Engine
-
+# transformers changes global state while it imports and loads, such as the default dtype.
 _LOADING = Lock()
 _CHANGES_REPLIES = {"stop", "reasoning_tokens", "template_options", "tokenizer", "dtype", "context_length"}
 _FORMAT_FIELDS = ("template", "default_system", "system_role", "add_bos", "reply_gap", "newline", "stop")
+
+
+class Loaded(Protocol):
+    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]: ...
 
 
 class LocalModel:
@@ -25,7 +27,7 @@ class LocalModel:
         self.settings = settings
         self._format = chat_format(settings.chat_template)
         self._system, self._code = settings.system_text(), settings.users_code()
-        self._engine: Engine | None = None
+        self._engine: Loaded | None = None
         self._busy = Lock()
 
     def fingerprint(self) -> str:
@@ -43,12 +45,14 @@ class LocalModel:
         with self._busy:
             if self._engine is None:
                 self.check(requests[0])
-                # transformers changes global state while it imports and loads, such as the default dtype.
                 with _LOADING, step(worded("loading", model=self.settings.display_name)):
-                    from judgebench.models.backends.hf.engine import Engine
-
-                    self._engine = Engine(self.settings, self._format, self._system)
+                    self._engine = self._load()
             yield from self._engine.complete(requests)
+
+    def _load(self) -> Loaded:
+        from judgebench.models.backends.hf.engine import Engine
+
+        return Engine(self.settings, self._format, self._system)
 
     def close(self) -> None:
         if self._engine is not None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from glob import glob
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from judgebench.models.formats import no_template_error
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".jinja", ".txt", ".py", ".tiktoken"}
+_SCORES = re.compile("SequenceClassification|RewardModel|SEQ_CLS")
 ADAPTER_CONFIG = "adapter_config.json"
 _FULL_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
@@ -76,8 +78,19 @@ def _own_version(settings: HfOptions) -> str:
     )
 
 
+def refuse_score_head(settings: HfOptions) -> None:
+    """With tied embeddings such a model loads as a language model, without its head and without an error."""
+    for name, key in (("config.json", "architectures"), (ADAPTER_CONFIG, "task_type")):
+        with suppress(OSError, ValueError, AttributeError):
+            if (file := file_at_hand(settings, name)) and _SCORES.search(str(json.loads(file.read_bytes()).get(key))):
+                raise InputError(worded("reward_model_as_language_model", path=settings.path))
+
+
 def check_checkpoint(settings: HfOptions) -> None:
+    """Raises InputError for what cannot be the kind of model that `settings` take it for."""
     folder = local_folder(settings)
+    if not settings.gives_rewards:
+        refuse_score_head(settings)
     if folder is None:
         if not _HUB_ID.fullmatch(settings.path):
             raise InputError(worded("no_such_model_folder", path=settings.path))
@@ -87,7 +100,7 @@ def check_checkpoint(settings: HfOptions) -> None:
         check_checkpoint(base.model_copy(update={"chat_template": "own"}) if _has_template(folder) else base)
     elif not (folder / "config.json").is_file():
         raise InputError(worded("not_a_model_folder", folder=folder))
-    elif settings.chat_template is None and not _has_template(folder):
+    elif settings.chat_template is None and not (settings.gives_rewards or _has_template(folder)):
         raise no_template_error(settings.path)
 
 

@@ -38,7 +38,8 @@ def best_dtype(settings: HfOptions) -> torch.dtype:
         return torch.bfloat16 if torch.backends.mps.is_macos_or_newer(14, 0) else torch.float16
     # Without these instructions bfloat16 is emulated, and far slower than float32.
     native = getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    return torch.bfloat16 if native else torch.float32
+    # bfloat16 keeps under three digits of a reward, so close answers would tie.
+    return torch.bfloat16 if native and not settings.gives_rewards else torch.float32
 
 
 def token_budget(model: Any) -> int:
@@ -59,6 +60,11 @@ def _cache_width(layer: Any) -> int:
     heads = getattr(layer, "num_attention_heads", None) or 1
     head_size = getattr(layer, "head_dim", None) or layer.hidden_size // heads
     return (getattr(layer, "num_key_value_heads", None) or heads) * head_size
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    """Apple's MPS raises a plain RuntimeError."""
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
 
 
 def release_memory() -> None:

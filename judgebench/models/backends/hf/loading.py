@@ -14,7 +14,13 @@ from safetensors import SafetensorError
 
 from judgebench.errors import InputError
 from judgebench.messages import note, worded
-from judgebench.models.backends.hf.checkpoint import ADAPTER_CONFIG, adapter_base, downloaded_commit, local_folder
+from judgebench.models.backends.hf.checkpoint import (
+    ADAPTER_CONFIG,
+    adapter_base,
+    downloaded_commit,
+    local_folder,
+    refuse_score_head,
+)
 from judgebench.models.backends.hf.downloading import download_progress
 from judgebench.models.backends.hf.hardware import best_dtype, placement
 from judgebench.models.backends.hf.options import HfOptions
@@ -86,7 +92,17 @@ def _base(settings: HfOptions) -> HfOptions | None:
 
 def load_weights(settings: HfOptions) -> Any:
     base = _base(settings)
+    # Only now is a hub model's config here.
+    refuse_score_head(settings)
     return _with_adapter(_full_weights(base), settings) if base else _full_weights(settings)
+
+
+def load_classifier(settings: HfOptions, **config: Any) -> tuple[Any, Any, list[str]]:
+    """The tokenizer, the model with a score head, and the weights that its checkpoint lacks."""
+    if _base(settings):
+        raise InputError(worded("reward_adapter", path=settings.path))
+    model, missing = _pretrained(transformers.AutoModelForSequenceClassification, settings, **config)
+    return _tokenizer(settings), model, missing
 
 
 def _with_adapter(model: Any, settings: HfOptions) -> Any:
@@ -133,9 +149,10 @@ def _model_class(source: str, revision: str | None) -> Any:
     return transformers.AutoModelForCausalLM
 
 
-def _full_weights(settings: HfOptions) -> Any:
+def _pretrained(kind: Any, settings: HfOptions, **config: Any) -> tuple[Any, list[str]]:
+    """With the weights that are missing: transformers fills them with random numbers, and its warning is silenced."""
     with _loading(settings) as (source, revision), download_progress(settings.display_name) as shown:
-        model, report = _model_class(source, revision).from_pretrained(
+        model, report = kind.from_pretrained(
             source,
             revision=revision,
             trust_remote_code=settings.trust_remote_code,
@@ -143,9 +160,15 @@ def _full_weights(settings: HfOptions) -> Any:
             device_map=placement(settings),
             output_loading_info=True,
             **({} if local_folder(settings) else shown),
+            **config,
         )
-    # transformers would fill these with random numbers, and its warning is silenced.
-    if missing := sorted(report["missing_keys"]):
+    return model, sorted(report["missing_keys"])
+
+
+def _full_weights(settings: HfOptions) -> Any:
+    with _loading(settings) as (source, revision):
+        model, missing = _pretrained(_model_class(source, revision), settings)
+    if missing:
         raise InputError(worded("weights_missing", path=settings.path, count=len(missing), missing=missing[0]))
     if model.config.is_encoder_decoder:
         raise InputError(worded("encoder_decoder", path=settings.path))

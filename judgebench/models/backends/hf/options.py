@@ -22,13 +22,13 @@ class HfOptions(ModelSettings):
     device: str = "auto"
     device_map: str | dict[str, int | str] | None = None
     # The most rows in a batch. None leaves it to the device and its memory.
-    batch_size: int | None = Field(None, ge=1)
-    batch_tokens: int | None = Field(None, ge=1)
-    context_length: int | None = Field(None, ge=2)
+    batch_size: int | None = Field(default=None, ge=1)
+    batch_tokens: int | None = Field(default=None, ge=1)
+    context_length: int | None = Field(default=None, ge=2)
     trust_remote_code: bool = False
     # These two change only the speed, so they stay out of dumps, which go into a run's identity.
-    fast_loop: bool = Field(True, exclude=True)
-    cpu_kernels: bool = Field(True, exclude=True)
+    fast_loop: bool = Field(default=True, exclude=True)
+    cpu_kernels: bool = Field(default=True, exclude=True)
 
     @field_validator("path", mode="before")
     @classmethod

@@ -1,0 +1,126 @@
+"""Any judge or rubric as a reward function for TRL's trainers."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from judgebench.analysis.marks import answer_values
+from judgebench.analysis.raters import Rater
+from judgebench.api.judging import OpenJudge
+from judgebench.data.questions.chat_logs import chat_answers, read_messages
+from judgebench.data.questions.columns import REFERENCE
+from judgebench.data.tables.rows import Row, as_text, column_name
+from judgebench.errors import InputError
+from judgebench.identity import content_hash, plain_json
+from judgebench.judging.cases import pair_cases, single_cases
+from judgebench.judging.settings import JudgeSettings
+from judgebench.messages import worded
+from judgebench.models.settings import ModelSettings
+from judgebench.pipeline.prepare import prepare
+from judgebench.records import Answer, Question
+
+# A text, or a list of chat messages.
+Text = str | Sequence[Mapping[str, Any]]
+_TRAINERS_OWN = ("completion_ids", "environments")
+
+
+class RewardFunction:
+    """Called as TRL calls one, it gives a reward for each completion, or None where the verdict failed."""
+
+    def __init__(self, judge: OpenJudge, columns: Sequence[str] | None, name: str) -> None:
+        self.judge, self._columns = judge, columns
+        # TRL logs a reward under this.
+        self.__name__ = name
+
+    def __call__(
+        self, prompts: Sequence[Text] | str, completions: Sequence[Text], **columns: Any
+    ) -> list[float | None]:
+        """Raises CallsFailedError once the budget is spent or the judge is gone: training on would teach nothing."""
+        prompts = [prompts] if isinstance(prompts, str) else prompts
+        prompts = [*prompts] * (len(completions) if len(prompts) == 1 else 1)
+        if len(prompts) != len(completions):
+            raise InputError(worded("completions_misfit", prompts=len(prompts), completions=len(completions)))
+        tries = list(_tries(prompts, completions, self._wanted(columns, len(completions))))
+        values = self._values(tries) if tries else {}
+        return [values.get((question.id, own[-1].model)) for question, own in tries]
+
+    def _wanted(self, columns: Mapping[str, Any], rows: int) -> dict[str, Sequence[Any]]:
+        given = {name: cells for name, cells in columns.items() if isinstance(cells, list) and len(cells) == rows}
+        if self._columns is None:
+            return {name: cells for name, cells in given.items() if name not in _TRAINERS_OWN}
+        if absent := [name for name in self._columns if name not in given]:
+            raise InputError(worded("model_needs_column", absent=", ".join(absent), others=", ".join(given) or "-"))
+        return {name: given[name] for name in self._columns}
+
+    def _values(self, tries: Sequence[tuple[Question, list[Answer]]]) -> dict[tuple[str | None, str], float | None]:
+        questions = list({question.id: question for question, _ in tries}.values())
+        answers = [answer for _, own in tries for answer in own]
+        compares = self.judge.settings.judge.compares
+        if compares and len(questions) == len(tries):
+            raise InputError(worded("rewards_need_rivals"))
+        with self.judge.running(questions, answers) as (run, workload):
+            plan = prepare(run, workload)
+            cases = (
+                pair_cases(plan.questions, answers, plan.pairs) if compares else single_cases(plan.questions, answers)
+            )
+            # The earlier turns are the prompt's, and not the policy's.
+            rows = plan.judge.rate([case for case in cases if case.turn == len(case.question.turns)], run.caller)
+            if run.caller.stopped_by:
+                raise run.caller.stopped_by
+        name, mode = plan.judge.name, plan.judge.mode.name
+        rater = Rater(name, mode, [row for row in rows if (row.rater, row.mode) == (name, mode)])
+        if not compares:
+            return {
+                (question, model): value for (question, _, model, _), value in answer_values(rater.verdicts).items()
+            }
+        points: dict[tuple[str | None, str], list[float]] = {}
+        for model, own in rater.points.items():
+            for seen in own:
+                if seen.value is not None:
+                    points.setdefault((seen.question, model), []).append(seen.value)
+        return {place: fmean(own) for place, own in points.items()}
+
+
+def _tries(
+    prompts: Sequence[Text], completions: Sequence[Text], columns: Mapping[str, Sequence[Any]]
+) -> Iterator[tuple[Question, list[Answer]]]:
+    """The completions of one prompt are as many models' answers to one question."""
+    count: Counter[str] = Counter()
+    for number, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
+        cells = {column_name(name): as_text(own[number]) or "" for name, own in columns.items()}
+        key = content_hash(plain_json([prompt, cells]))
+        count[key] += 1
+        messages = [*_messages(prompt, "user"), *_messages(completion, "assistant")]
+        chat = read_messages(Row(Path("prompts"), "item", number + 1, {}, {}), messages)
+        if not (answers := chat_answers(chat, str(count[key]), key)):
+            raise InputError(worded("prompt_lacks_question", number=number + 1))
+        reference = next((cells.pop(name) for name in REFERENCE if name in cells), None)
+        question = Question(
+            id=key,
+            turns=tuple(answer.question for answer in answers),
+            references=(*[None] * (len(answers) - 1), reference or None),
+            fields=cells | ({"system": chat.system} if chat.system else {}),
+        )
+        yield question, answers
+
+
+def _messages(given: Text, role: str) -> Sequence[Mapping[str, Any]]:
+    return [{"role": role, "content": given}] if isinstance(given, str) else given
+
+
+def reward_function(
+    judge_model: str | ModelSettings | OpenJudge | None = None,
+    judge: JudgeSettings | None = None,
+    *,
+    columns: Sequence[str] | None = None,
+    name: str = "judgebench",
+    **keys: Any,
+) -> RewardFunction:
+    """`keys` are those of OpenJudge, such as `budget_usd`. `columns` chooses what a judge sees of the dataset."""
+    if not isinstance(judge_model, OpenJudge):
+        return RewardFunction(OpenJudge(judge_model, judge, **keys), columns, name)
+    if judge or keys:
+        raise InputError(worded("open_judge_has_settings"))
+    return RewardFunction(judge_model, columns, name)

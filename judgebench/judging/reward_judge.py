@@ -1,0 +1,139 @@
+"""A reward model as a judge. It scores each answer alone, and prefers the higher score."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from scipy.special import expit
+
+from judgebench.errors import InputError
+from judgebench.judging.cases import Case, Conversation
+from judgebench.judging.costs import CostedCaller
+from judgebench.judging.judge import Judge, subjects_of
+from judgebench.judging.modes.base import JudgeMode
+from judgebench.judging.modes.single import Single
+from judgebench.judging.prompts.prompt_set import PromptSet
+from judgebench.judging.settings import JudgeSettings
+from judgebench.messages import note, some_of, worded
+from judgebench.models.backends.reward.settings import question_key
+from judgebench.models.caller import Caller
+from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.settings import ModelSettings
+from judgebench.records import (
+    CUT,
+    REMARKS,
+    Call,
+    Failure,
+    Judgment,
+    Message,
+    Preference,
+    Reward,
+    Source,
+    Traits,
+    Verdict,
+)
+
+# They shape a prompt or its reply, and a reward model has neither.
+_PROMPT_KEYS = ("few_shot", "solve_first", "examples", "scale", "repeats", "rename_assistants", "verdict_pattern")
+
+Messages = tuple[Message, ...]
+
+
+class _Rewards(Single):
+    kind = "reward"
+    name = Single.name
+
+
+def conversation_of(side: Conversation) -> Messages:
+    return tuple(message for a in side for message in (Message("user", a.question), Message("assistant", a.transcript)))
+
+
+def for_reward_models(settings: JudgeSettings) -> JudgeSettings:
+    """Where no judge reads a prompt, so that none is fetched and no key is left unused."""
+    unused = [*settings.model_dump(include={*_PROMPT_KEYS}, exclude_defaults=True)]
+    unused += ["prompts"] * (settings.prompts not in ("benchmark", "builtin"))
+    unused += ["references"] * (settings.references == "always")
+    if unused:
+        raise InputError(worded("reward_model_has_no_prompt", key=unused[0]))
+    return settings.changed(prompts="builtin", references="never", orders="both")
+
+
+def new_judge(name: str, member: ModelSettings, model: Model, prompts: PromptSet, seed: int) -> Judge:
+    return (RewardJudge if member.gives_rewards else Judge)(name, member.traits(), model, prompts, seed, member)
+
+
+class RewardJudge(Judge):
+    reads_prompts = False
+
+    def __init__(
+        self,
+        name: str,
+        model_traits: Traits,
+        model: Model,
+        prompts: PromptSet,
+        seed: int,
+        billed_as: ModelSettings | None = None,
+    ) -> None:
+        super().__init__(name, model_traits, model, prompts, seed, billed_as)
+        self.traits = dict(model_traits)
+        if not self.mode.takes_rewards or self.settings.factcheck:
+            raise InputError(worded("reward_model_mode", judge=name))
+        if not self.settings.compares:
+            if self.settings.members:
+                raise InputError(worded("rewards_not_pooled", judge=name))
+            self.mode: JudgeMode = _Rewards(self.settings, prompts.language)
+
+    def request(self, number: int, messages: Messages, repeat: int = 0, case: Case | None = None) -> Request:
+        return Request(id=number, messages=messages)
+
+    def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
+        """One judgment for each answer or pair, in whichever order the pair is given first."""
+        first_seen: dict[object, Case] = {}
+        for case in cases:
+            first_seen.setdefault(case.key, case)
+        cases = list(first_seen.values())
+        self._note_what_it_sees(cases)
+        uses = Counter(conversation_of(side) for case in cases if not case.failed_answer for side in case.sides)
+        scoring = CostedCaller(caller, self.billed_as)
+        requests = [self.request(number, messages) for number, messages in enumerate(uses)]
+        replies = dict(zip(uses, scoring.ask(self.model, requests, worded("judging", name=self.name)), strict=True))
+        shares = {messages: cost / uses[messages] for messages, cost in zip(uses, scoring.costs, strict=True)}
+        if cut := sum(reply.truncated for reply in replies.values()):
+            note("rewards_cut", judge=self.name, count=cut, total=len(replies))
+
+        source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits), []
+        for case in cases:
+            (subject,) = subjects_of(case, both_orders=False)
+            if failure := self._obstacle(case):
+                judgments.append(Judgment(source, subject, failure, Call(cost_usd=0.0)))
+                continue
+            asked = [conversation_of(side) for side in case.sides]
+            own = [replies[messages] for messages in asked]
+            cost = sum(shares[messages] for messages in asked) if scoring.priced else None
+            judgments.append(Judgment(source, subject, _verdict(own), _call(case, own)._replace(cost_usd=cost)))
+        return judgments
+
+    def _note_what_it_sees(self, cases: Sequence[Case]) -> None:
+        questions = [case.with_extras().question for case in cases]
+        if unseen := [name for q in questions for name, text in q.fields.items() if text and name not in REMARKS]:
+            note("columns_unseen_by_reward_model", judge=self.name, names=some_of(unseen, 20))
+        trained = self.billed_as.training_questions() if self.billed_as else ()
+        if seen := {q.id: None for q in questions if trained and question_key(q.turns[0]) in trained}:
+            total = len({question.id for question in questions})
+            note("judge_was_trained_on", judge=self.name, count=len(seen), total=total, ids=some_of(seen))
+
+
+def _verdict(replies: Sequence[Reply]) -> Verdict | Failure:
+    if failed := next((reply for reply in replies if reply.error is not None or reply.reward is None), None):
+        return Failure(failed.error or worded("reward_not_finite"))
+    first, *other = (reply.reward or 0.0 for reply in replies)
+    if not other:
+        return Reward(first)
+    lead = first - other[0]
+    chances = float(expit(lead)), float(expit(-lead)), 0.0
+    return Preference("model" if lead > 0 else "opponent" if lead < 0 else "tie", chances)
+
+
+def _call(case: Case, replies: Sequence[Reply]) -> Call:
+    scored = zip(case.sides, replies, strict=True)
+    text = "\n".join(f"{side[-1].model}: {reply.reward:.6g}" for side, reply in scored if reply.reward is not None)
+    return Call(reply=text or None, sent={CUT: True} if any(reply.truncated for reply in replies) else {})

@@ -1,0 +1,87 @@
+"""`backend: reward`: its keys, and what a trained judge remembers of its training."""
+
+import unicodedata
+from collections.abc import Collection
+from typing import Self
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.messages import note, worded
+from judgebench.models.backends.hf.backend import Loaded, LocalModel
+from judgebench.models.backends.hf.checkpoint import file_at_hand
+from judgebench.models.backends.hf.options import HfOptions
+from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.interface import Model
+from judgebench.models.settings import options_trait
+from judgebench.records import Traits
+
+TRAINING_RECORD = "judgebench_training.json"
+_FOR_WRITING = ("chat_template", "stop", "reasoning_tokens", "tokenizer")
+
+
+def question_key(wording: str) -> str:
+    """The same for a question in any file, whatever its id, case and spacing."""
+    return content_hash("".join(unicodedata.normalize("NFKC", wording).casefold().split()))
+
+
+class TrainingRecord(BaseModel):
+    format_version: int = 1
+    # Of the run that trained it.
+    fingerprint: str = ""
+    questions: list[str] = []
+    # Each is a list of (step, value).
+    curves: dict[str, list[tuple[int, float]]] = {}
+
+
+class RewardSettings(HfOptions):
+    gives_rewards = True
+    backend: str = "reward"
+    # Whether a text that is too long is cut, and counted as such. Otherwise it is a counted failure.
+    cut: bool = False
+    # For a head with several outputs: the label whose log-odds are the reward.
+    output: str | None = None
+
+    @model_validator(mode="after")
+    def _writes_nothing(self) -> Self:
+        if given := [key for key in _FOR_WRITING if getattr(self, key) != HfOptions.model_fields[key].default]:
+            raise ValueError(worded("reward_model_key", key=given[0]))
+        return self
+
+    def model(self, local_only: bool, ray: RaySettings) -> Model:
+        if ray.enabled:
+            note("reward_model_stays_here", model=self.display_name)
+        return RewardModel(self)
+
+    def hosts(self, ray: RaySettings) -> list[str]:
+        return []
+
+    def training_record(self) -> TrainingRecord:
+        if (file := file_at_hand(self, TRAINING_RECORD)) is None:
+            return TrainingRecord()
+        try:
+            return TrainingRecord.model_validate_json(file.read_bytes())
+        except ValidationError as error:
+            raise InputError(worded("cannot_read_file", file=file, error=error.errors()[0]["msg"])) from None
+
+    def training_questions(self) -> Collection[str]:
+        return set(self.training_record().questions)
+
+    def _own_traits(self) -> Traits:
+        own = self.model_dump(include={"revision", "cut", "output", "context_length"}, exclude_defaults=True)
+        return {key: str(value) for key, value in own.items()} | {
+            "template_options": options_trait(self.template_options)
+        }
+
+
+class RewardModel(LocalModel):
+    settings: RewardSettings
+
+    def fingerprint(self) -> str:
+        return content_hash([super().fingerprint(), "reward", self.settings.cut, self.settings.output])
+
+    def _load(self) -> Loaded:
+        from judgebench.models.backends.reward.scorer import Scorer
+
+        return Scorer(self.settings)

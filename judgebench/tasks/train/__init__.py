@@ -1,0 +1,3 @@
+"""task=train."""
+
+from judgebench.tasks.train.task import Train as Train

@@ -1,0 +1,135 @@
+"""Fits a score head and its base to pairs, with transformers' Trainer and the Bradley-Terry loss."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from judgebench.errors import InputError
+from judgebench.judging.reward_judge import Messages
+from judgebench.messages import inform, note, worded
+from judgebench.models.backends.hf.hardware import is_out_of_memory, release_memory
+from judgebench.models.backends.hf.loading import load_classifier
+from judgebench.models.backends.reward import RewardSettings
+from judgebench.models.backends.reward.encoding import Encoded, Encoder
+from judgebench.models.progress import Bars, Report, shown_on, step
+from judgebench.tasks.train.settings import TrainSettings
+
+Curves = dict[str, list[tuple[int, float]]]
+_CURVES = ("loss", "grad_norm", "learning_rate")
+# As shares of all steps.
+_LOG_EVERY, _SAVE_EVERY, _WARM_UP = 0.02, 0.1, 0.1
+
+
+def fit(
+    pairs: Sequence[tuple[Messages, Messages]], options: TrainSettings, seed: int, scratch: Path, folder: Path
+) -> Curves:
+    """Saves the model in `folder`. It goes on from the last checkpoint in `scratch`, if there is one."""
+    transformers.set_seed(seed)
+    # Trainer moves the model to the GPU, and runs it there in mixed precision.
+    base = RewardSettings(path=str(options.base), context_length=options.max_tokens, device="cpu", dtype="float32")
+    tokenizer, model, missing = load_classifier(base, num_labels=1, ignore_mismatched_sizes=True)
+    if in_the_body := [key for key in missing if key.startswith(f"{model.base_model_prefix}.") and "pooler" not in key]:
+        raise InputError(worded("weights_missing", path=base.path, count=len(in_the_body), missing=in_the_body[0]))
+    encoder = Encoder(tokenizer, model.config, base)
+    rows = _encoded(pairs, encoder)
+
+    def collate(batch: Sequence[Sequence[Encoded]]) -> dict[str, torch.Tensor]:
+        # Trainer hands a loss function only what it takes for labelled batches.
+        return encoder.batch([side for pair in batch for side in pair]) | {"labels": torch.zeros(2 * len(batch))}
+
+    with ExitStack() as shown:
+        shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
+        trainer = transformers.Trainer(
+            _with_lora(model, options.lora) if options.lora else model,
+            _arguments(options, seed, scratch),
+            collate,
+            train_dataset=rows,
+            compute_loss_func=_loss,
+            callbacks=[_Progress(shown.enter_context(step(worded("training", model=base.path))))],
+        )
+        trainer.remove_callback(transformers.PrinterCallback)
+        _train(trainer, scratch)
+    # So that transformers' own pipeline cuts where the training did.
+    tokenizer.model_max_length = encoder.limit
+    (trainer.model.merge_and_unload() if options.lora else trainer.model).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    history = trainer.state.log_history
+    del trainer, model
+    release_memory()
+    return {name: [(row["step"], float(row[name])) for row in history if name in row] for name in _CURVES}
+
+
+def _encoded(pairs: Sequence[tuple[Messages, Messages]], encoder: Encoder) -> list[list[Encoded]]:
+    sides = {messages: encoder.encode(messages) for messages in {side for pair in pairs for side in pair}}
+    if cut := sum(side.was_cut for side in sides.values()):
+        note("training_texts_cut", count=cut, total=len(sides), limit=encoder.limit)
+    return [[sides[side] for side in pair] for pair in pairs]
+
+
+def _loss(outputs: Any, labels: torch.Tensor, **_: object) -> torch.Tensor:
+    chosen, rejected = outputs.logits.float().view(-1, 2).unbind(dim=1)
+    return -torch.nn.functional.logsigmoid(chosen - rejected).mean()
+
+
+def _with_lora(model: Any, rank: int) -> Any:
+    import peft
+
+    config = peft.LoraConfig(task_type="SEQ_CLS", r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    return peft.get_peft_model(model, config)
+
+
+def _arguments(options: TrainSettings, seed: int, scratch: Path) -> Any:
+    on_gpu = options.device == "auto" and torch.cuda.is_available()
+    return transformers.TrainingArguments(
+        str(scratch),
+        num_train_epochs=options.epochs,
+        learning_rate=options.rate,
+        warmup_steps=_WARM_UP,
+        per_device_train_batch_size=options.batch_size,
+        logging_steps=_LOG_EVERY,
+        save_steps=_SAVE_EVERY,
+        save_total_limit=2,
+        seed=seed,
+        use_cpu=options.device == "cpu",
+        bf16=on_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
+        dataloader_pin_memory=on_gpu,
+        remove_unused_columns=False,
+        disable_tqdm=True,
+        report_to=[],
+    )
+
+
+def _train(trainer: Any, scratch: Path) -> None:
+    if checkpoint := _last_checkpoint(scratch):
+        inform("training_resumed", step=checkpoint.name.rpartition("-")[2])
+    try:
+        trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+    except RuntimeError as error:
+        if is_out_of_memory(error):
+            raise InputError(worded("training_out_of_memory")) from error
+        raise
+
+
+def _last_checkpoint(scratch: Path) -> Path | None:
+    """Trainer writes its state last, so a checkpoint without a whole one was cut short."""
+    steps = {}
+    for folder in scratch.glob("checkpoint-*"):
+        try:
+            steps[folder] = json.loads((folder / "trainer_state.json").read_bytes())["global_step"]
+        except (OSError, ValueError):
+            shutil.rmtree(folder)
+    return max(steps, key=steps.__getitem__, default=None)
+
+
+class _Progress(transformers.TrainerCallback):
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: object) -> None:
+        self._report(state.global_step, state.max_steps)
