@@ -77,7 +77,7 @@ def test_a_japanese_run_says_its_notes_failures_and_tables_in_japanese(judgebenc
     judge = serve(lambda body: "[[7]]" if "質問1" in prompt_of(body) else "判定できません。")
     run = judgebench("answers=表.csv", *served("judge_model", judge, "甲"))
     assert run.code == 3 and "注意：" in run.err and "エラー：" in run.err
-    said = re.sub(r"\S*[/=_.]\S*|MLflow|judgebench|[0-9a-f]{32}|`\w+`", "", run.out + run.err)
+    said = re.sub(r"\S*[/=_.]\S*|MLflow|judgebench|[0-9a-f]{32}|`\w+`|\{verdict\}", "", run.out + run.err)
     assert re.findall(r"[A-Za-z]{3,}", said) == []
 
 

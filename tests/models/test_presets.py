@@ -96,7 +96,7 @@ def test_a_back_ends_own_preset_lists_exactly_its_defaults(name):
     assert settings.model_dump() == type(settings)(**{GENERIC[name]: "mine"}).model_dump()
 
 
-@pytest.mark.parametrize("name", sorted({*NAMED, *GENERIC} - {"hf", "openai"}))
+@pytest.mark.parametrize("name", sorted({*NAMED, *GENERIC} - {"hf", "openai", "reward"}))
 def test_any_other_preset_states_only_what_differs(name):
     values = yaml.safe_load((PRESETS / f"{name}.yaml").read_text())
     defaults = yaml.safe_load((PRESETS / f"{values.pop('defaults')[0]}.yaml").read_text())

@@ -5,11 +5,13 @@ import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
 import transformers
 
+from judgebench.analysis.estimator import grouped
 from judgebench.errors import InputError
 from judgebench.judging.reward_judge import Messages
 from judgebench.messages import inform, note, worded
@@ -20,15 +22,16 @@ from judgebench.models.backends.reward.encoding import Encoded, Encoder
 from judgebench.models.progress import Bars, Report, shown_on, step
 from judgebench.tasks.train.settings import TrainSettings
 
+# The chosen conversation, and the rejected one.
+Pair = tuple[Messages, Messages]
 Curves = dict[str, list[tuple[int, float]]]
 _CURVES = ("loss", "grad_norm", "learning_rate")
+_MOST_IN_A_GROUP = 8
 # As shares of all steps.
 _LOG_EVERY, _SAVE_EVERY, _WARM_UP = 0.02, 0.1, 0.1
 
 
-def fit(
-    pairs: Sequence[tuple[Messages, Messages]], options: TrainSettings, seed: int, scratch: Path, folder: Path
-) -> Curves:
+def fit(pairs: Sequence[Pair], options: TrainSettings, seed: int, scratch: Path, folder: Path) -> Curves:
     """Saves the model in `folder`. It goes on from the last checkpoint in `scratch`, if there is one."""
     transformers.set_seed(seed)
     # Trainer moves the model to the GPU, and runs it there in mixed precision.
@@ -37,19 +40,23 @@ def fit(
     if in_the_body := [key for key in missing if key.startswith(f"{model.base_model_prefix}.") and "pooler" not in key]:
         raise InputError(worded("weights_missing", path=base.path, count=len(in_the_body), missing=in_the_body[0]))
     encoder = Encoder(tokenizer, model.config, base)
-    rows = _encoded(pairs, encoder)
+    encoded, groups = _encoded(pairs, encoder), _by_question(pairs)
+    per_group = fmean(len(_conversations(group)) for group in groups)
 
-    def collate(batch: Sequence[Sequence[Encoded]]) -> dict[str, torch.Tensor]:
-        # Trainer hands a loss function only what it takes for labelled batches.
-        return encoder.batch([side for pair in batch for side in pair]) | {"labels": torch.zeros(2 * len(batch))}
+    def collate(batch: Sequence[Sequence[Pair]]) -> dict[str, torch.Tensor]:
+        """Each conversation once. A label holds the rows of a chosen and a rejected one."""
+        own = [pair for group in batch for pair in group]
+        rows = {messages: row for row, messages in enumerate(_conversations(own))}
+        labels = torch.tensor([[rows[side] for side in pair] for pair in own])
+        return encoder.batch([encoded[messages] for messages in rows]) | {"labels": labels}
 
     with ExitStack() as shown:
         shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
         trainer = transformers.Trainer(
             _with_lora(model, options.lora) if options.lora else model,
-            _arguments(options, seed, scratch),
+            _arguments(options, max(round(2 * options.batch_size / per_group), 1), seed, scratch),
             collate,
-            train_dataset=rows,
+            train_dataset=groups,
             compute_loss_func=_loss,
             callbacks=[_Progress(shown.enter_context(step(worded("training", model=base.path))))],
         )
@@ -65,15 +72,31 @@ def fit(
     return {name: [(row["step"], float(row[name])) for row in history if name in row] for name in _CURVES}
 
 
-def _encoded(pairs: Sequence[tuple[Messages, Messages]], encoder: Encoder) -> list[list[Encoded]]:
-    sides = {messages: encoder.encode(messages) for messages in {side for pair in pairs for side in pair}}
+def _conversations(pairs: Sequence[Pair]) -> list[Messages]:
+    return list(dict.fromkeys(side for pair in pairs for side in pair))
+
+
+def _by_question(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """The votes on one question share their answers, so together they need a fraction of the passes."""
+    groups = []
+    for own in grouped(pairs, lambda pair: pair[0][::2]).values():
+        groups.append(own[:1])
+        for pair in own[1:]:
+            if len(_conversations([*groups[-1], pair])) > _MOST_IN_A_GROUP:
+                groups.append([])
+            groups[-1].append(pair)
+    return groups
+
+
+def _encoded(pairs: Sequence[Pair], encoder: Encoder) -> dict[Messages, Encoded]:
+    sides = {messages: encoder.encode(messages) for messages in _conversations(pairs)}
     if cut := sum(side.was_cut for side in sides.values()):
         note("training_texts_cut", count=cut, total=len(sides), limit=encoder.limit)
-    return [[sides[side] for side in pair] for pair in pairs]
+    return sides
 
 
 def _loss(outputs: Any, labels: torch.Tensor, **_: object) -> torch.Tensor:
-    chosen, rejected = outputs.logits.float().view(-1, 2).unbind(dim=1)
+    chosen, rejected = outputs.logits.float()[:, 0][labels].unbind(dim=1)
     return -torch.nn.functional.logsigmoid(chosen - rejected).mean()
 
 
@@ -84,14 +107,14 @@ def _with_lora(model: Any, rank: int) -> Any:
     return peft.get_peft_model(model, config)
 
 
-def _arguments(options: TrainSettings, seed: int, scratch: Path) -> Any:
+def _arguments(options: TrainSettings, groups_in_a_batch: int, seed: int, scratch: Path) -> Any:
     on_gpu = options.device == "auto" and torch.cuda.is_available()
     return transformers.TrainingArguments(
         str(scratch),
         num_train_epochs=options.epochs,
         learning_rate=options.rate,
         warmup_steps=_WARM_UP,
-        per_device_train_batch_size=options.batch_size,
+        per_device_train_batch_size=groups_in_a_batch,
         logging_steps=_LOG_EVERY,
         save_steps=_SAVE_EVERY,
         save_total_limit=2,
