@@ -9,11 +9,13 @@ defaults:
   - generation: mt_bench
   - judge: single
   - language: auto
+  - early_stop: null
   - experiment: null
   - override hydra/help: judgebench
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
+models: []            # several model presets in one run, in place of model
 question: null        # one ad hoc question
 questions: null       # your own questions, in place of the benchmark's
 references: null      # your own reference answers
@@ -43,7 +45,9 @@ max_turns: null       # ask only the first turns; with user_model, 10 unless set
 seed: 0
 max_failure_rate: 0.2
 dry_run: false        # only say what the run would cost
-budget_usd: null
+budget_usd: null      # for each job
+sweep_budget_usd: null   # for all the jobs of a sweep together
+detect: null          # a difference, such as 0.03: says how many questions would show it
 local_only: false     # refuse to send text to any other machine
 
 user:                 # how user_model=PRESET writes, when it plays the user of cases that have a goal

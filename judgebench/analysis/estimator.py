@@ -66,22 +66,25 @@ def _sample_counts(observations: Sequence[Observation]) -> Counter[Hashable]:
     return Counter(item for item, _ in {(observation.item, observation.samples) for observation in observations})
 
 
+def weighted(observations: Sequence[Observation]) -> Iterator[tuple[Observation, float]]:
+    """Those that did not fail. An item weighs the same however many samples it has."""
+    samples = _sample_counts(observations)
+    for observation in observations:
+        if observation.value is not None:
+            yield observation, observation.weight / samples[observation.item] if samples else observation.weight
+
+
 def question_totals(observations: Iterable[Observation]) -> QuestionTotals:
     """In a fixed order, so that the order of the input changes no interval. Failures are left out."""
     totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     loose: Counter[float] = Counter()
-    observations = list(observations)
-    samples = _sample_counts(observations)
-    for observation in observations:
-        if observation.value is None:
-            continue
+    for observation, weight in weighted(list(observations)):
+        value = float(observation.value or 0)
         if observation.question is None:
-            loose[observation.value] += observation.weight
+            loose[value] += observation.weight
         else:
             total = totals[observation.question]
-            # An item weighs the same however many samples it has.
-            weight = observation.weight / samples[observation.item] if samples else observation.weight
-            total[0] += observation.value * weight
+            total[0] += value * weight
             total[1] += weight
     rows = [(*totals[question], 1) for question in sorted(totals)]
     rows += [(value, 1, copies) for value, copies in sorted(loose.items())]

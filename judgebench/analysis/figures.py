@@ -38,6 +38,10 @@ class Figure:
         return f"{value:.1%}" if self.decimals is None else f"{value:.{self.decimals}f}"
 
     def best_first(self, estimates: Iterable[Estimate]) -> list[Estimate]:
+        estimates = list(estimates)
+        by_place = {estimate.standing.place: estimate for estimate in estimates if estimate.standing}
+        if len(by_place) == len(estimates):
+            return [by_place[place] for place in sorted(by_place)]
         # Ratings that differ only by the fit's tolerance keep their order.
         sign, places = 1 if self.direction == "lower" else -1, 9 if self.scale else 3
         return sorted(estimates, key=lambda estimate: sign * round(estimate.value, places))
@@ -78,6 +82,8 @@ HELD_OUT_AGREEMENT = _rate("held_out_agreement", "higher")
 CANDIDATE_AGREEMENT = _rate("candidate_agreement", "higher")
 AGREEMENT_GAP = Figure("agreement_gap", (-1, 1), topic="detail")
 COST_PER_1000 = Figure("cost_per_1000", None, "lower", decimals=2, topic="detail")
+QUESTIONS_NEEDED = Figure("questions_needed", None, None, decimals=0, topic="detail")
+COST_NEEDED = Figure("cost_needed", None, None, decimals=2, topic="detail")
 ESCALATED_RATE = _rate("escalated_rate", None, "bias")
 AGREEMENT = _rate("agreement", "higher", "agreement")
 ACCURACY = _rate("accuracy", "higher", "agreement")
@@ -128,9 +134,13 @@ def on_topic(topic: Topic) -> list[Figure]:
     return [figure for figure in _OURS if figure.topic == topic]
 
 
-def figure_of(estimate: Estimate) -> Figure:
+def figure_named(name: str) -> Figure:
     """One that nobody defined is shown as a plain number."""
-    return _table.get(estimate.name) or Figure(estimate.name, None, None, decimals=3)
+    return _table.get(name) or Figure(name, None, None, decimals=3)
+
+
+def figure_of(estimate: Estimate) -> Figure:
+    return figure_named(estimate.name)
 
 
 def unit_of(estimate: Estimate) -> Figure:

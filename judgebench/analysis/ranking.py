@@ -89,6 +89,10 @@ def lead_over(other: Estimate, ranked: Ranking, estimates: Estimates) -> Estimat
     best = ranked[0]
     pair = best.by | {"opponent": other.by["model"]}
     met = next(iter(estimates.find(WIN_RATE, **pair)), None)
+    # In a race between more than two, the difference that decided it.
+    raced = best.standing and figure_of(best) in (RATING, WIN_RATE)
+    if raced and (decided := estimates.find(DIFFERENCE, **pair, of=WIN_RATE.name)):
+        return decided[0]
     if figure_of(best) is WIN_RATE:
         return met if len(ranked) == 2 else None
     gaps = estimates.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
@@ -108,6 +112,8 @@ def is_shown_ahead(lead: Estimate) -> bool:
 
 def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
     """The leader, and every model that it is not shown to beat. Empty if it cannot be set against them all."""
+    if ranked[0].standing and ranked[0].standing.beaten is not None:
+        return [str(e.by["model"]) for e in ranked if e.standing and not e.standing.beaten]
     tied = [str(ranked[0].by["model"])]
     for other in ranked[1:]:
         if (lead := lead_over(other, ranked, estimates)) is None:

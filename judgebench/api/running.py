@@ -50,7 +50,7 @@ def run(*overrides: str, **keys: object) -> Any:
         disconnect()
     if sweep := jobs[0].place.sweep:
         with own_errors():
-            summary = summarise_sweep(sweep, shared_by(jobs))
+            summary = summarise_sweep(sweep, shared_by(jobs), jobs[0].sweep)
         results.summary = Results(summary.result, summary.folder) if summary else None
     if errors:
         raise max(errors, key=lambda error: error.exit_code)

@@ -11,6 +11,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
+from judgebench.analysis.standings import ByModel
 from judgebench.config.plugins import plugin_class
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
@@ -107,6 +108,10 @@ class Benchmark(Settings):
     def estimates(self, judged: Judged) -> Iterable[Estimate]:
         """Its own figures, beside those that every run has."""
         return ()
+
+    def observations(self, judged: Judged, rater: Rater) -> tuple[Figure, ByModel] | None:
+        """One of `figures` that is a mean over questions, and each model's rows. `early_stop` goes by it."""
+        return None
 
     def right_answers(self, folder: DataFolder) -> list[Judgment]:
         """Known verdicts that come with the questions and not as `votes`, for task=select."""

@@ -9,8 +9,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from dataclasses import dataclass, field
-from functools import partial, update_wrapper
+from functools import cached_property, partial, update_wrapper
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -28,6 +29,9 @@ from judgebench.identity import new_run_name
 from judgebench.messages import current_language, languages, notes_in, worded
 from judgebench.models.cluster.connection import disconnect
 from judgebench.models.overruns import end_despite_overruns
+
+if TYPE_CHECKING:
+    from judgebench.pipeline.spending import SweepSpending
 
 logger = logging.getLogger("judgebench")
 
@@ -60,6 +64,12 @@ class _Command:
     # For a launcher whose workers do not inherit the environment.
     addresses: dict[str, str] = field(default_factory=dict, repr=False)
 
+    @cached_property
+    def spending(self) -> "SweepSpending":
+        from judgebench.pipeline.spending import SweepSpending
+
+        return SweepSpending()
+
 
 def _job(command: _Command, config: DictConfig) -> float:
     """A job that Hydra runs. Returns the headline figure from 0 to 1, for a sweeper to maximise."""
@@ -79,13 +89,15 @@ def _job(command: _Command, config: DictConfig) -> float:
     job = None
     try:
         if launched:
+            if config.sweep_budget_usd is not None:
+                raise InputError(worded("sweep_budget_needs_one_process"))
             _enter(command.folder)
             os.environ.update(command.addresses)
             if (address := ray_address(state.launcher)) and any(value is not None for value in config.ray.values()):
                 # A job's replicas run on the cluster that the job does.
                 config.ray.address = address
         with hydra_in_use():
-            job = Job(Composition.of(config, state), place)
+            job = Job(Composition.of(config, state), place, command.spending)
         headline = job.execute().result.headline
     except Exception as error:
         with notes_in(job.language if job else current_language()):
@@ -102,7 +114,7 @@ def _summarise(command: _Command, config: DictConfig) -> None:
     from judgebench.tasks.running import SHARED_KEYS, summarise_sweep
 
     unseal_sweeper_results(config)
-    summarise_sweep(command.sweep, Composition([], config, {}).values(*SHARED_KEYS))
+    summarise_sweep(command.sweep, Composition([], config, {}).values(*SHARED_KEYS), command.spending)
 
 
 def _enter(folder: Path) -> None:
@@ -152,7 +164,7 @@ def _run_jobs(arguments: Sequence[str]) -> int:
             with notes_in(job.language):
                 exit_code = max(exit_code, exits.show(error))
     if sweep := jobs[0].place.sweep:
-        summarise_sweep(sweep, shared_by(jobs))
+        summarise_sweep(sweep, shared_by(jobs), jobs[0].sweep)
     return exit_code
 
 

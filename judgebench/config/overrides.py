@@ -12,7 +12,7 @@ from judgebench.credentials import ADDRESS, bare, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.messages import worded
 
-GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment")
+GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment", "early_stop")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
 PROSE_KEYS = {"question", "system_prompt", "chat_template", "verdict_pattern"}
 _LIST_KEYS = {

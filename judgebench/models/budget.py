@@ -25,6 +25,8 @@ class Budget:
     # The most that the calls in flight could cost.
     reserved: float = 0.0
     lock: RLock = field(default_factory=RLock)
+    # Where the limit is what is left of a sweep's budget, that budget.
+    whole_sweep: float | None = None
 
 
 class _Account(Attempts):
@@ -162,6 +164,9 @@ class MeteredModel(Wrapper):
         if count:
             return accounts[:count]
         limit, spent, most = self.budget.limit or 0, self.budget.spent, accounts[0].most
+        if (whole := self.budget.whole_sweep) is not None:
+            left = dollars(max(limit - spent, 0))
+            raise BudgetError(worded("sweep_budget_reached", whole=whole, left=left, most=dollars(most)))
         advice = worded("resume_or_raise_budget" if spent and most <= limit else "raise_budget")
         lost = worded("lost_attempts_count") if accounts[0].wasted else ""
         raise BudgetError(

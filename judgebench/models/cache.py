@@ -9,7 +9,7 @@ from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.held import HeldReplies
 from judgebench.models.interface import MissingKeyError, Model, Reply, Request, Wrapper
-from judgebench.models.store import ReplyStore, ScratchStore
+from judgebench.models.store import ReplyStore, Scratch, ScratchStore
 from judgebench.records import only_reasoning
 
 # An empty answer takes an end token or a few. More than this went on reasoning that the server kept to itself.
@@ -52,15 +52,17 @@ class CachedModel(Wrapper):
     """`calls` and the token counts cover real calls only, failed ones included."""
 
     def __init__(
-        self, backend: Model, cache_dir: Path | None, read_only: bool = False, held: HeldReplies | None = None
+        self, backend: Model, cache_dir: Path | None, scratch: Scratch | None = None, held: HeldReplies | None = None
     ) -> None:
-        """`held` takes the place of the cache where there is no `cache_dir`."""
+        """`held` takes the place of the cache where there is no `cache_dir`. With `scratch`, new replies go there."""
         self.backend = backend
         self.calls = 0
         self.cached_calls = 0
         self.prompt_tokens = 0
         self.completion_tokens = 0
-        self._store = held if cache_dir is None else (ScratchStore if read_only else ReplyStore)(Path(cache_dir))
+        self._store: HeldReplies | ReplyStore | None = held
+        if cache_dir is not None:
+            self._store = ReplyStore(Path(cache_dir)) if scratch is None else ScratchStore(Path(cache_dir), scratch)
 
     def check(self, example: Request) -> None:
         try:

@@ -18,6 +18,8 @@ from judgebench.models.interface import Reply
 from judgebench.records import Step
 
 CACHE_FORMAT = 1
+# Replies in memory, by model and request.
+Scratch = dict[tuple[str, str], Reply]
 _STORED_PROBABILITIES = "label_probabilities"
 # In seconds. SQLite's own wait for a lock is deaf to Ctrl-C, so it is short, and repeated.
 _ONE_WAIT, _QUIET_WAIT, _LONGEST_WAIT = 0.2, 2, 300
@@ -145,10 +147,10 @@ class ReplyStore:
 class ScratchStore(ReplyStore):
     """Reads the file if there is one, and keeps new replies in memory only."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, scratch: Scratch) -> None:
         super().__init__(folder)
         self._on_disk = self.path.exists()
-        self._new: dict[tuple[str, str], Reply] = {}
+        self._new = scratch
 
     def get(self, model: str, request: str, request_id: int) -> Reply | None:
         if reply := self._new.get((model, request)):

@@ -6,14 +6,23 @@ from dataclasses import replace
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import HEADLINES, PASS_RATE, Figure, define
 from judgebench.analysis.marks import apply_rubric_rules
-from judgebench.analysis.ranking import headline_of, own_differences
+from judgebench.analysis.races import (
+    Contest,
+    allowing_for_looks,
+    common_opponent,
+    is_one_race,
+    strictest_error,
+    widened,
+)
+from judgebench.analysis.ranking import headline_of, own_differences, precedence
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.summary import summarise
 from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
+from judgebench.messages import note
 from judgebench.pipeline.paper import arena_agreement
 from judgebench.pipeline.settings import RunSettings
-from judgebench.records import Estimate, Estimates
+from judgebench.records import HUMAN, Estimate, Estimates
 from judgebench.report.result import Evidence, Measured
 
 
@@ -24,7 +33,29 @@ def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSetti
     estimates = [*usual, *benchmark_estimates(evidence, benchmark, settings), *arena_agreement(settings)]
     # People mark single answers, so with no judge there are no whole cases.
     leading = [*(benchmark.headline if benchmark else ()), *HEADLINES.values(), PASS_RATE]
-    return measured(evidence, estimates, leading, benchmark.figures if benchmark else ())
+    own_figures = list(benchmark.figures if benchmark else ())
+    if (error := strictest_error(evidence.judgments)) is None:
+        return measured(evidence, estimates, leading, own_figures)
+    if (contest := contest_of(evidence, benchmark, settings)) is None:
+        note("races_mixed")
+        return measured(evidence, [widened(each, error) for each in estimates], leading, own_figures)
+    estimates = allowing_for_looks(estimates, contest, own_figures)
+    # What the race went by leads, as it alone has comparisons on shared questions.
+    own_figures.sort(key=lambda figure: figure != contest.figure)
+    return replace(measured(evidence, estimates, [contest.figure, *leading], own_figures), contest=contest)
+
+
+def contest_of(evidence: Evidence, benchmark: Benchmark | None, settings: RunSettings) -> Contest | None:
+    """None unless the verdicts are those of one race."""
+    judged = for_benchmark(evidence, settings)
+    judges = [rater for rater in judged.raters if rater.name != HUMAN and evidence.mode in (None, rater.mode)]
+    # A fact check may stand beside the comparison that it served.
+    rater = min(judges, key=lambda each: (precedence(each.name, evidence.rater), not each.compares))
+    if not is_one_race(rater):
+        return None
+    own = benchmark.observations(judged, rater) if benchmark and common_opponent(rater) else None
+    figure = HEADLINES[rater.judgments[0].kind]
+    return Contest.of(rater, *own or (figure, rater.observations(figure)))
 
 
 def measured(

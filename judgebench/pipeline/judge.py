@@ -19,20 +19,32 @@ from judgebench.report.result import Evidence
 
 def judge(run: Run, plan: Plan, answers: Sequence[Answer]) -> Evidence:
     """The judge's verdicts on these answers, with people's labels on them."""
-    labels = without_stale_labels(plan.votes.judgments, answers, plan.votes.answers)
-    absent = list(_absent_answers(plan, answers))
-    # A gate counts what has no answer, and so does a share of the user's own cases. Other figures leave it out.
-    counted = run.settings.gate.is_set or (plan.judge.mode.kind == "mark" and plan.workload.benchmark is None)
-    verdicts = plan.judge.rate(_cases(run, plan, [*answers, *absent] if counted else answers, labels), run.caller)
+    return evidence_of(run, plan, answers, plan.judge.rate(cases_of(run, plan, answers), run.caller))
+
+
+def _counts_absent_answers(run: Run, plan: Plan) -> bool:
+    """A gate counts what has no answer, and so does a share of the user's own cases. Other figures leave it out."""
+    return run.settings.gate.is_set or (plan.judge.mode.kind == "mark" and plan.workload.benchmark is None)
+
+
+def _labels(plan: Plan, answers: Sequence[Answer]) -> list[Judgment]:
+    return without_stale_labels(plan.votes.judgments, answers, plan.votes.answers)
+
+
+def evidence_of(run: Run, plan: Plan, answers: Sequence[Answer], verdicts: Sequence[Judgment]) -> Evidence:
+    if not verdicts:
+        raise InputError(worded("nothing_to_judge"))
+    # In a race, a model lacks the answers that it was never asked for.
+    unjudged = not (_counts_absent_answers(run, plan) or run.settings.early_stop)
     return plan.workload.evidence(
         answers,
-        judgments=fit_marks(verdicts + labels),
+        judgments=fit_marks([*verdicts, *_labels(plan, answers)]),
         model=plan.lineup.model,
         rater=plan.judge.name,
         mode=plan.judge.mode.name,
         baseline=plan.against,
         cascade=plan.judge.costs,
-        scope=_scope(run, plan, () if counted else absent),
+        scope=_scope(run, plan, list(_absent_answers(plan, answers)) if unjudged else ()),
     )
 
 
@@ -72,14 +84,13 @@ def _scope(run: Run, plan: Plan, absent: Sequence[Answer]) -> Scope:
     )
 
 
-def _cases(run: Run, plan: Plan, answers: Sequence[Answer], labels: Sequence[Judgment]) -> list[Case]:
+def cases_of(run: Run, plan: Plan, given: Sequence[Answer]) -> list[Case]:
     settings = run.settings.judge
+    answers = [*given, *_absent_answers(plan, given)] if _counts_absent_answers(run, plan) else given
     if settings.compares:
         cases = pair_cases(plan.questions, answers, plan.pairs)
     else:
         cases = single_cases(plan.questions, answers)
     if settings.pairs == "voted":
-        cases = voted_on(cases, labels)
-    if not cases:
-        raise InputError(worded("nothing_to_judge"))
+        cases = voted_on(cases, _labels(plan, given))
     return sampled(cases, settings.max_pairs, run.settings.seed) if settings.compares else cases

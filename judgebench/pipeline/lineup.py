@@ -71,8 +71,10 @@ def build_lineup(
     baseline = baseline or settings.baseline
     if needs_opponent:
         refuse_open_ended(workload.questions)
-    live: list[ModelSettings] = [] if workload.answers else settings.model.each()
-    if workload.answers and "model" in settings.invocation.overrides:
+    live: list[ModelSettings] = (
+        [] if workload.answers else [each for model in settings.models or [settings.model] for each in model.each()]
+    )
+    if workload.answers and (settings.models or "model" in settings.invocation.overrides):
         note("model_not_used")
     given = list(workload.answers)
     own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})

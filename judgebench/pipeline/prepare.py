@@ -23,6 +23,8 @@ from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, load_workload
 from judgebench.records import CHECKLIST, LATENCY, Question
+from judgebench.stats.means import RATE_SCALE, UNBOUNDED
+from judgebench.stats.sequential import FEWEST_IN_A_ROUND, round_sizes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,7 @@ def prepare(run: Run, workload: Workload) -> Plan:
     check_gate(settings.gate, judge.mode.kind, judge.mode.scale, workload.questions, lineup.tries)
     if judge.mode.kind == "reward":
         _refuse_what_needs_a_scale(settings)
+    _check_planning(settings, workload, lineup, judge.mode)
     _name_what_goes_unchecked(judge.mode, questions, lineup)
     _refuse_unchecked_under_gate(run)
     say_what_differs(differences := live_differences(judge, workload, against), workload)
@@ -79,6 +82,20 @@ def prepare(run: Run, workload: Workload) -> Plan:
         votes=votes,
         differences=differences,
     )
+
+
+def _check_planning(settings: RunSettings, workload: Workload, lineup: Lineup, mode: JudgeMode) -> None:
+    low, high = {"grade": mode.scale, "reward": UNBOUNDED}.get(mode.kind, RATE_SCALE)
+    sizes = {"detect": settings.detect, "early_stop.margin": settings.early_stop and settings.early_stop.margin}
+    for key, size in sizes.items():
+        if size and size >= high - low:
+            raise InputError(worded("off_the_scale", key=key, low=low, high=high))
+    if settings.early_stop is None:
+        return
+    if len(lineup.names) < 2 or (workload.benchmark and not workload.benchmark.about_models):
+        raise InputError(worded("early_stop_needs_models"))
+    if len(round_sizes(count := len(workload.questions))) < 2:
+        raise InputError(worded("early_stop_needs_questions", fewest=2 * FEWEST_IN_A_ROUND, count=count))
 
 
 def _refuse_what_needs_a_scale(settings: RunSettings) -> None:

@@ -4,18 +4,19 @@ from collections import Counter
 from dataclasses import replace
 
 from judgebench import __version__
-from judgebench.analysis.figures import FAILURE_RATE
+from judgebench.analysis.figures import FAILURE_RATE, QUESTIONS_NEEDED
 from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.ranking import tied_for_best, training_steps
 from judgebench.analysis.raters import raters_of
 from judgebench.data.runs.folder import REPORT
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import Note, Phrases, some_of, worded
+from judgebench.messages import Note, Phrases, note, some_of, worded
 from judgebench.pipeline.comparability import beside_the_leaderboard
 from judgebench.pipeline.estimate import for_benchmark
 from judgebench.pipeline.gate import Gate
 from judgebench.pipeline.handing_back import assess_traces
 from judgebench.pipeline.paper import tables_of_the_paper
+from judgebench.pipeline.planning import dry_run_lines
 from judgebench.pipeline.run import DryRunOverError, Run
 from judgebench.pipeline.saving import note_older_exports, place_for, save_result
 from judgebench.pipeline.settings import RunSettings
@@ -26,6 +27,7 @@ from judgebench.report.calibration import calibration_tables
 from judgebench.report.exports.preferences import PREFERENCES, preference_file
 from judgebench.report.marks import mark_examples
 from judgebench.report.mlflow.tracked import Place, track
+from judgebench.report.planning import race_table
 from judgebench.report.reliability import reliability_tables
 from judgebench.report.result import Measured, RunResult, Section
 from judgebench.report.text.terminal import plain, print_result, terminal
@@ -37,8 +39,15 @@ def usual_section(
     """What a run about models shows and writes beside its leaderboards."""
     if settings.dry_run:
         return Section()
+    if settings.wanted_width and not any(judgment.random_sample for judgment in result.judgments):
+        note("wanted_width_unused")
+    if result.contest and any(map(result.contest.is_partial, result.contest.models)):
+        note("some_questions_only")
+        # A figure from part of a benchmark never stands beside its leaderboard.
+        differences = None if differences is None else [*differences, Note("differs_in_questions")]
     return Section(
         tables=[
+            *([race_table(result.contest, result.savings, Phrases(result.language))] if result.contest else []),
             *reliability_tables(result),
             *calibration_tables(result, settings.wanted_width),
             *tables_of_the_paper(result, settings),
@@ -72,7 +81,13 @@ def _preferences(result: Measured, settings: RunSettings) -> dict[str, str]:
 
 def _standing_details(result: Measured) -> dict[str, object]:
     details: dict[str, object] = {}
-    field = next((ranked for ranked in result.rankings() if len(ranked) > 2), None)
+    field = next((ranked for ranked in result.rankings() if len(ranked) > 2 or result.contest), None)
+    if contest := result.contest:
+        look, saved = contest.look, result.savings and result.savings.model_dump()
+        rounds = {model: sorted(contest.rounds[model]) for model in contest.named(contest.race.order)}
+        details["early_stop"] = {"goal": look.goal, "sizes": list(look.sizes), "rounds": rounds, "saved": saved}
+    for needed in result.find(QUESTIONS_NEEDED, "opponent"):
+        details["questions_needed"] = round(needed.value)
     if field and (tied := tied_for_best(field, result.estimates)):
         details["tied_for_best"] = {field[0].name: tied}
     models = {judgment.model for judgment in result.judgments} | {answer.model for answer in result.answers}
@@ -84,7 +99,7 @@ def _standing_details(result: Measured) -> dict[str, object]:
 def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gate | None = None) -> RunResult:
     """Saves, prints and logs the result. Only then does it raise, if too much failed or the gate did."""
     if run.settings.dry_run:
-        print_plan(run.spending.models, run.settings, terminal(), run.language)
+        print_plan(run.spending.models, run.settings, terminal(), run.language, list(dry_run_lines(run, measured)))
         raise DryRunOverError
     failure = run.caller.stopped_by or _too_many_failures(run, measured)
     info = _info(run, name, measured, section, gate, failed=failure is not None)
@@ -95,7 +110,7 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
     if run.saved:
         run.folder = place_for(result, run.folder)
         note_older_exports(run.folder, run.settings)
-    notes = dict.fromkeys(note.text(result.language) for note in run.notes)
+    notes = dict.fromkeys(each.text(result.language) for each in run.notes)
     result = replace(result, notes=[*notes, *([str(failure)] if failure else [])])
     if run.saved:
         result = _save_print_and_track(run, result)
@@ -110,7 +125,7 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
     only_if_known = {
         "cascade": measured.cascade,
         "gate": gate and gate.state,
-        "unchecked": [note.text(measured.language) for note in run.notes if note.unchecked],
+        "unchecked": [each.text(measured.language) for each in run.notes if each.unchecked],
         "part_of": invocation.sweep,
         "varied": dict(each.split("=", 1) for each in invocation.varied),
     }

@@ -55,7 +55,8 @@ def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
     if earlier["run"]["status"] != "started" and not (result.info.sweep or result.info.asked_afresh):
         failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
         now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
-        if (result.info.status != "finished", now) > (earlier["run"]["status"] != "finished", failed):
+        lacks = result.info.status != "finished", bool(result.info.early_stop), now
+        if lacks > (earlier["run"]["status"] != "finished", "early_stop" in earlier["run"], failed):
             beside = RunFolder(Path("outputs") / new_run_name())
             beside.claim(str(result.info.fingerprint))
             note("earlier_run_kept", folder=folder.path, instead=beside.path)

@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
+    PositiveFloat,
     PositiveInt,
     SerializeAsAny,
     ValidationInfo,
@@ -22,10 +23,11 @@ from judgebench.benchmarks.base import RELEASED, AnyBenchmark
 from judgebench.credentials import bare_config
 from judgebench.data.tables.reading import FileSettings
 from judgebench.generation import GenerationSettings
-from judgebench.judging.settings import JudgeSettings
+from judgebench.judging.settings import JudgeSettings, NamedModels
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.settings import LiveModel, ModelSettings, live_model
+from judgebench.records import Goal
 from judgebench.report.mlflow.store import DEFAULT_URI
 from judgebench.report.mlflow.traces import TRACES
 from judgebench.settings import Language, Settings
@@ -74,6 +76,19 @@ class PreferenceSettings(Settings):
     # The least lead of the chosen answer: in grades, rewards or the share of criteria met, or in probability.
     margin: NonNegativeFloat = 0.0
     format: Literal["messages", "text"] = "messages"
+
+
+class EarlyStop(Settings):
+    goal: Goal
+    # Differences that are shown to be smaller than this need not be settled.
+    margin: NonNegativeFloat = 0.0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_goal(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "goal" not in given:
+            raise ValueError(worded("early_stop_needs_goal"))
+        return given
 
 
 class Critical(Settings):
@@ -130,6 +145,8 @@ class Invocation(Settings):
 class RunSettings(Settings):
     task: str = "evaluate"
     model: LiveModel
+    # Several, in place of `model`.
+    models: Annotated[NamedModels, BeforeValidator(_as_list)] = ()
     baseline: Annotated[SerializeAsAny[ModelSettings | ReleasedAnswers], BeforeValidator(_baseline)]
     judge_model: LiveModel
     user_model: LiveModel | None = None
@@ -167,6 +184,10 @@ class RunSettings(Settings):
     max_failure_rate: float = Field(default=0.2, ge=0, le=1)
     dry_run: bool = False
     budget_usd: NonNegativeFloat | None = None
+    sweep_budget_usd: NonNegativeFloat | None = None
+    early_stop: EarlyStop | None = None
+    # The difference to plan for, in the unit of the run's figure.
+    detect: PositiveFloat | None = None
     local_only: bool = False
     output_dir: Place | None = None
     cache_dir: Annotated[Place, BeforeValidator(lambda value: value or user_cache_path("judgebench") / "replies")]

@@ -1,6 +1,7 @@
 """A run's models, under one budget, and what they used."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from rich.console import Console
@@ -11,9 +12,11 @@ from judgebench.models.budget import Budget, MeteredModel
 from judgebench.models.build import build_backend
 from judgebench.models.cache import CachedModel
 from judgebench.models.held import HeldReplies
+from judgebench.models.interface import Model
 from judgebench.models.placeholder import PlaceholderModel
-from judgebench.models.prices import dollars
+from judgebench.models.prices import Price, dollars
 from judgebench.models.settings import ModelSettings
+from judgebench.models.store import Scratch
 from judgebench.models.tokens import TYPICAL_REASONING, TYPICAL_REPLY
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Usage
@@ -33,11 +36,18 @@ class _StaysLoaded(CachedModel):
 
 
 class Spending:
-    def __init__(self, settings: RunSettings, *, keeps_models: bool = False) -> None:
+    def __init__(
+        self, settings: RunSettings, sweep: "SweepSpending | None" = None, *, keeps_models: bool = False
+    ) -> None:
         """With `keeps_models`, it outlives its runs, and loads each model once for them all."""
-        self._settings = settings
+        self._settings, self._sweep = settings, sweep or SweepSpending()
         self._kept: dict[int, CachedModel] | None = {} if keeps_models else None
         self._budget = Budget(settings.budget_usd)
+        if (whole := settings.sweep_budget_usd) is not None:
+            left = max(round(whole - self._sweep.spent, 10), 0.0)
+            if settings.budget_usd is None or left < settings.budget_usd:
+                self._budget = Budget(left, whole_sweep=whole)
+        self._sweep.jobs.append(self)
         self.models: list[CachedModel] = []
         self.held = HeldReplies()
 
@@ -45,7 +55,7 @@ class Spending:
         settings = self._settings
         if self._kept and id(model) in self._kept:
             return self._kept[id(model)]
-        if settings.budget_usd is not None and not model.effective_price.known:
+        if self._budget.limit is not None and not model.effective_price.known:
             raise InputError(worded("budget_needs_price", model=how_to_price(model, settings)))
         backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir)
         if model.batched and (hold := getattr(backend, "hold", None)):
@@ -53,7 +63,9 @@ class Spending:
         counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
         cache_dir, held = (settings.cache_dir, None) if model.reusable else (None, self.held)
         kind = CachedModel if self._kept is None else _StaysLoaded
-        self.models.append(kind(counted, cache_dir, read_only=settings.dry_run, held=held))
+        self.models.append(
+            kind(counted, cache_dir, scratch=self._sweep.scratch if settings.dry_run else None, held=held)
+        )
         if self._kept is not None:
             self._kept[id(model)] = self.models[-1]
         return self.models[-1]
@@ -76,6 +88,9 @@ class Spending:
             cost_usd=None if None in costs else round(sum(filter(None, costs)), 10),
         )
 
+    def price_of(self, model: Model) -> Price:
+        return next((meter.price for meter in self._meters if meter is getattr(model, "backend", None)), Price())
+
     def prices(self) -> dict[str, Any]:
         return {meter.settings.display_name: meter.price.model_dump() for meter in self._meters}
 
@@ -87,6 +102,37 @@ class Spending:
         cost = say("cost_unknown" if unpriced else "cost", models=unpriced, amount=dollars(usage["cost_usd"], language))
         guessed = say("guessed", **usage) if usage["estimated_calls"] else ""
         return say("calls", **usage) + say("tokens", **usage, cost=cost, guessed=guessed)
+
+
+@dataclass
+class SweepSpending:
+    """What the jobs of one command have spent, or in a dry run would."""
+
+    jobs: list[Spending] = field(default_factory=list)
+    # A dry run's placeholders, so that a call which two jobs share is counted once.
+    scratch: Scratch = field(default_factory=dict)
+
+    @property
+    def spent(self) -> float:
+        return sum(job._budget.spent for job in self.jobs)
+
+    def planned(self, language: str) -> str:
+        """The total of a dry run."""
+        say, limits = Phrases(language, "spending"), {job._settings.sweep_budget_usd for job in self.jobs}
+        models = [m.backend for job in self.jobs for m in job.models if isinstance(m.backend, PlaceholderModel)]
+        total = _total(models, limits.pop() if len(limits) == 1 else None, say, "sweep_budget_usd")
+        return say("sweep_total", jobs=len(self.jobs), total=total)
+
+
+def typical_cost(models: Sequence[CachedModel]) -> float | None:
+    """Of a dry run's calls, with those that are cached taken to cost what the others do."""
+    counted = [(model.backend, model.cached_calls) for model in models if isinstance(model.backend, PlaceholderModel)]
+    if any(
+        _costs(model)[0] is None or (cached and not model.calls and not model.settings.free)
+        for model, cached in counted
+    ):
+        return None
+    return sum(model.typical_cost * (1 + cached / model.calls) for model, cached in counted if model.calls)
 
 
 def _costs(model: PlaceholderModel) -> tuple[float | None, float | None]:
@@ -102,7 +148,7 @@ def _row(model: PlaceholderModel, cached: int, language: str) -> list[object]:
     return [model.settings.display_name, model.calls, cached, *usual, f"{prompt.most:,}", f"{completion.most:,}", most]
 
 
-def _total(models: Sequence[PlaceholderModel], budget: float | None, say: Phrases) -> str:
+def _total(models: Sequence[PlaceholderModel], budget: float | None, say: Phrases, key: str = "budget_usd") -> str:
     calls, costs = sum(model.calls for model in models), [_costs(model) for model in models]
     if any(None in pair for pair in costs):
         return say("total_unknown", calls=calls)
@@ -111,10 +157,12 @@ def _total(models: Sequence[PlaceholderModel], budget: float | None, say: Phrase
     if budget is None:
         return total
     outlook = "budget_covers" if most <= budget else "budget_may_stop" if typical <= budget else "budget_stops"
-    return total + say(outlook, budget=budget)
+    return total + say(outlook, budget=budget, key=key)
 
 
-def print_plan(models: Sequence[CachedModel], settings: RunSettings, console: Console, language: str = "en") -> None:
+def print_plan(
+    models: Sequence[CachedModel], settings: RunSettings, console: Console, language: str, more: Sequence[str]
+) -> None:
     say = Phrases(language, "spending")
     counted = {m.backend: m.cached_calls for m in models if isinstance(m.backend, PlaceholderModel)}
     print_table(console, say("plan"), say("columns").split("|"), (_row(*entry, language) for entry in counted.items()))
@@ -132,4 +180,4 @@ def print_plan(models: Sequence[CachedModel], settings: RunSettings, console: Co
             lines.append(say("needs_key", model=name))
     if any(model.calls for model in counted):
         lines.append(say("assumptions", reply=TYPICAL_REPLY, reasoning=TYPICAL_REASONING))
-    console.print(plain("\n".join(["", *lines, say("dry_run")])), soft_wrap=True)
+    console.print(plain("\n".join(["", *lines, *more, say("dry_run")])), soft_wrap=True)

@@ -1,7 +1,7 @@
 """A task: what `task=NAME` runs. It owns its keys, the order of its steps and its part of the report."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, ClassVar
 
 from judgebench.config.plugins import plugin_class
@@ -25,6 +25,8 @@ class Task(ABC):
     # Whether it honours export=failures and export=traces.
     hands_back: ClassVar[bool] = False
     exports_preferences: ClassVar[bool] = False
+    # Which of the keys `models`, `early_stop` and `detect` it takes.
+    takes: ClassVar[Collection[str]] = ()
     # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
     keys_need_it: ClassVar[bool] = False
 

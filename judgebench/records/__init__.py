@@ -26,7 +26,8 @@ from judgebench.records.reasoning import (
     open_reasoning,
     without_thinking,
 )
-from judgebench.records.run_info import CascadeCosts, GateState, RunInfo, Setup, Usage
+from judgebench.records.rounds import Goal, Look, Standing
+from judgebench.records.run_info import CascadeCosts, GateState, RunInfo, Savings, Setup, Usage
 from judgebench.records.samples import first_samples, on_first_samples, paired_samples, sample_name
 from judgebench.records.steps import Step
 from judgebench.records.verdicts import (

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
+from judgebench.records.rounds import Standing
+
 _BREAKDOWNS = frozenset({"turn", "category", "opponent", "criterion", "variant"})
 
 
@@ -31,6 +33,8 @@ class Estimate:
     scale: tuple[float, float] | None = None
     # For agreement: what raters who pick at random would reach.
     chance: float | None = None
+    # For one model's figure in a run that could stop early.
+    standing: Standing | None = None
 
 
 class _Named(Protocol):

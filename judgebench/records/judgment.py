@@ -5,6 +5,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from judgebench.records.conversation import Message, Status, Traits
+from judgebench.records.rounds import Look
 from judgebench.records.verdicts import Failure, Kind, MarkRule, Stage, Verdict, Winner
 
 HUMAN = "human"
@@ -32,6 +33,7 @@ class Source(NamedTuple):
     scale: tuple[float, float] | None = None
     # A person's label on an item that was chosen for being hard, which nothing may call random.
     picked: bool = False
+    look: Look | None = None
 
     @classmethod
     def plain(cls, rater: str, kind: Kind, person: bool, by_criterion: bool = False, drawn: bool = False) -> "Source":
@@ -108,6 +110,7 @@ class _Shortcuts:
     random_sample: bool = _reads("source.random_sample")
     scale: tuple[float, float] | None = _reads("source.scale")
     picked: bool = _reads("source.picked")
+    look: Look | None = _reads("source.look")
     question_id: str | None = _reads("subject.question_id")
     model: str = _reads("subject.model")
     opponent: str | None = _reads("subject.opponent")

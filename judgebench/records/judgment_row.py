@@ -6,6 +6,7 @@ from typing import Any
 
 from judgebench.records.conversation import Message, Status, Traits
 from judgebench.records.judgment import Call, Judgment, Material, Source, Subject
+from judgebench.records.rounds import Look
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,
@@ -69,6 +70,7 @@ class JudgmentRow:
     escalations: int | None = None
     picked: bool = False
     material: Material | None = None
+    look: Look | None = None
 
     @classmethod
     def of(cls, judgment: Judgment) -> "JudgmentRow":
@@ -85,9 +87,8 @@ class JudgmentRow:
         if (kind == "preference") != (self.opponent is not None):
             raise ValueError("row_has_opponent" if self.opponent else "row_lacks_opponent")
         scale = self.scale or GRADE_SCALE if kind == "grade" else None
-        source = Source(
-            self.rater, self.mode, kind, self.person, self.rater_traits, self.random_sample, scale, self.picked
-        )
+        who = self.rater, self.mode, kind, self.person, self.rater_traits
+        source = Source(*who, self.random_sample, scale, self.picked, self.look)
         call = Call(self.prompt, self.reply, self.sent, self.cost_usd, self.escalations, self.material)
         return Judgment(source, Subject(*_subject(self)), self._verdict(kind), call, self.repeat, self.weight)
 
@@ -112,4 +113,7 @@ _values, _subject = attrgetter(*_NAMES), attrgetter(*Subject._fields)
 
 
 def row_values(judgment: Judgment) -> dict[str, Any]:
-    return dict(zip(_NAMES, _values(judgment), strict=True))
+    values = dict(zip(_NAMES, _values(judgment), strict=True))
+    if judgment.look is None:
+        del values["look"]
+    return values

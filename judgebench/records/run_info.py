@@ -76,6 +76,14 @@ class CascadeCosts(BaseModel):
     saved_usd: float | None = None
 
 
+class Savings(BaseModel):
+    """By stopping early, against asking everything. Calls that were not made are taken to be like those that were."""
+
+    calls: int
+    share: float
+    usd: float | None = None
+
+
 class RunInfo(Setup):
     """A run's set-up, and how it went."""
 
@@ -98,6 +106,7 @@ class RunInfo(Setup):
     unanswered: list[str] = []
     unchecked: list[str] = []
     cascade: CascadeCosts | None = None
+    early_stop: dict[str, Any] | None = None
     usage: Usage | None = None
     prices: dict[str, dict[str, Any]] = {}
     sent_to: list[str] = []

@@ -31,6 +31,7 @@ from judgebench.report.cautions import MEASURED_ON, cautions
 from judgebench.report.criteria import markings
 from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
+from judgebench.report.planning import could_show, plan_sentences
 from judgebench.report.result import RunResult
 from judgebench.stats.bootstrap import FEWEST_QUESTIONS
 
@@ -84,14 +85,10 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
                 else ()
             ):
                 if gap.low is not None:
-                    key = "corrected_lead" if is_above(gap) else "corrected_level"
-                    yield say(
-                        key,
-                        model=best.by["model"],
-                        opponent=gap.by["opponent"],
-                        rater=say.rater_of(gap),
-                        figure=figure(gap),
-                    )
+                    names = {"model": best.by["model"], "opponent": gap.by["opponent"], "rater": say.rater_of(gap)}
+                    ahead = is_above(gap)
+                    said = say("corrected_lead" if ahead else "corrected_level", figure=figure(gap), **names)
+                    yield " ".join([said, *([] if ahead else could_show(gap, say, pairs_of(len(own))))])
             for plain in result.find(measure, **best.by):
                 values = {"model": best.by["model"], "figure": figure(best), "plain": figure(plain)}
                 yield say("corrected_finding", n=best.n, rater=say.rater_of(best), **values)
@@ -118,7 +115,13 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
     own += own_findings(result, say)
     if result.lead:
         variance = _variance_finding(result, say)
-        return [*result.lead, *own, *variance, *_agreement_findings(result, say)]
+        return [
+            *result.lead,
+            *plan_sentences(result.estimates, say),
+            *own,
+            *variance,
+            *_agreement_findings(result, say),
+        ]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
     findings = [*result.opening, *own]
     findings += _case_findings(result, unreliable, say)
@@ -127,6 +130,7 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
         if sentences := _finding(result, ranked, say):
             doubted = ranked[0].by.get("rater") in unreliable
             findings.append(" ".join(sentences + [say("but_unreliable")] * doubted))
+    findings += plan_sentences(result.estimates, say)
     findings += _variance_finding(result, say)
     findings += _agreement_findings(result, say)
     if findings:
@@ -141,9 +145,12 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     """About the two leaders, or the only model."""
     best = ranked[0]
     if len(ranked) > 1 and (lead := lead_over(ranked[1], ranked, result.estimates)):
-        evidence = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{best.name}_difference"
+        evidence = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{lead.by.get('of', best.name)}_difference"
         evidence = "by_own_difference" if figure_of(best) in result.own_figures else evidence
-        return _contest(lead, evidence, say) + _field(tied_for_best(ranked, result.estimates), len(ranked), say)
+        # A race's intervals allow for the other models already.
+        comparisons = 1 if best.standing else pairs_of(len(ranked))
+        tied = _field(tied_for_best(ranked, result.estimates), len(ranked), say, raced=bool(best.standing))
+        return _contest(lead, evidence, comparisons, say) + tied
     if len(ranked) > 1 and figure_of(best) is WIN_RATE:
         return [say("never_met", rater=say.rater_of(best))]
     # These two have had their sentence already.
@@ -161,13 +168,15 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     ]
 
 
-def _field(tied: list[str], models: int, say: Phrases) -> list[str]:
+def _field(tied: list[str], models: int, say: Phrases, raced: bool) -> list[str]:
     if models < 3 or not tied:
         return []
+    if raced:
+        return [say("race_remaining" if len(tied) > 1 else "race_winner", models=some_of(tied, 20))]
     return [say("tied_for_best" if len(tied) > 1 else "sole_best", models=some_of(tied, 20), pairs=pairs_of(models))]
 
 
-def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
+def _contest(estimate: Estimate, evidence: str, comparisons: int, say: Phrases) -> list[str]:
     even = even_point(estimate)
     ahead = is_shown_ahead(estimate)
     names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"]}
@@ -177,6 +186,7 @@ def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
     shown = say(evidence, figure=figure(estimate), title=title)
     shown += "" if estimate.p_adjusted is None else say("p_adjusted", p=p_text(estimate.p_adjusted))
     sentences = [say("beats" if ahead else "cannot_tell", evidence=shown, questions=estimate.questions, **names)]
+    sentences += [] if ahead else could_show(estimate, say, comparisons)
     if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:
         sentences.append(say("failures_could_change", failed=estimate.failed))
     return sentences + _precision(estimate, say)

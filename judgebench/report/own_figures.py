@@ -15,7 +15,8 @@ def _subject(estimate: Estimate, say: Phrases) -> str:
     by = estimate.by
     rater = [say.rater(by["rater"], by.get("mode"))] if "rater" in by else []
     names = [say.term(value) if key == "variant" else str(value) for key, value in by.items() if key not in _WHO]
-    return say("comma").join(names + rater)
+    partial = [say("part_of_the_questions")] * bool(estimate.standing and estimate.standing.partial)
+    return say("comma").join(names + rater + partial)
 
 
 def _is_level(estimate: Estimate) -> bool:

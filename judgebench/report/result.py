@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from judgebench.analysis.account import Scope
 from judgebench.analysis.figures import Figure
+from judgebench.analysis.races import Contest
 from judgebench.analysis.ranking import Ranking, rankings
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.messages import Phrases
-from judgebench.records import Answer, CascadeCosts, Estimate, Estimates, Judgment, Question, RunInfo
+from judgebench.records import Answer, CascadeCosts, Estimate, Estimates, Judgment, Question, RunInfo, Savings
 from judgebench.report.charts.chart import Chart
 from judgebench.settings import Language
 
@@ -66,6 +67,7 @@ class Evidence:
     # Verdicts on answers that an audit made up, which say nothing about any model.
     probe_judgments: Sequence[Judgment] = ()
     cascade: CascadeCosts | None = None
+    savings: Savings | None = None
     scope: Scope = field(default_factory=Scope)
     # The sheet that export=workbook marks.
     case_book: CaseBook | None = field(default=None, repr=False)
@@ -80,6 +82,8 @@ class Measured(Evidence):
     headline: Estimate | None = None
     # A benchmark's own, which lead.
     own_figures: Sequence[Figure] = ()
+    # If the verdicts were given in rounds.
+    contest: Contest | None = field(default=None, repr=False)
 
     def find(self, figure: Figure | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
         return self.estimates.find(figure, *breakdowns, **by)

@@ -12,10 +12,12 @@ from judgebench.messages import inform, some_of, worded
 from judgebench.pipeline.comparability import recorded_differences, say_what_differs
 from judgebench.pipeline.estimate import estimate
 from judgebench.pipeline.labels import labels_setup
+from judgebench.pipeline.planning import with_plan
 from judgebench.pipeline.prepare import prepare_recorded
 from judgebench.pipeline.publish import publish, usual_section
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings, Sources
+from judgebench.pipeline.stored_run import StoredRun
 from judgebench.pipeline.task import Task
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Setup
@@ -40,6 +42,7 @@ class Analyze(Task):
     charts: ClassVar = CHARTS | TIMELINE_CHARTS
     keys_need_it = True
     exports_preferences = True
+    takes = ("detect",)
 
     def execute(self, run: Run) -> RunResult:
         if (options := run.options(AnalyzeSettings)).releases:
@@ -75,7 +78,12 @@ def _analysed(run: Run, setup: Setup, seed: int) -> tuple[Workload, Measured]:
         mode=mode,
         baseline=settings.judge.against or _baseline(own_files(settings.judgments)),
     )
-    return workload, estimate(evidence, workload.benchmark, settings.model_copy(update={"seed": seed}))
+    result = estimate(evidence, workload.benchmark, settings.model_copy(update={"seed": seed}))
+    folders = _folders(own_files(settings.judgments)) if settings.detect else []
+    runs = [StoredRun(folder.path) for folder in folders if folder.recorded("status")]
+    return workload, with_plan(
+        result, settings, {name: price for own in runs for name, price in own.info.prices.items()}
+    )
 
 
 def _folders(sources: Sequence[Path]) -> list[RunFolder]:

@@ -94,8 +94,27 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         raise InputError(worded("workbook_needs_evaluate"))
     if "preferences" in settings.export and not task.exports_preferences:
         raise InputError(worded("preferences_of_other_task"))
+    for key in ("models", "early_stop", "detect"):
+        if getattr(settings, key) and key not in task.takes:
+            raise InputError(worded("key_of_other_task", key=key, task=task.name))
+    _check_planning(settings)
     check_handing_back(settings, task.hands_back)
     return task, settings
+
+
+def _check_planning(settings: RunSettings) -> None:
+    if settings.models and "model" in settings.invocation.overrides:
+        raise InputError(worded("model_and_models"))
+    if settings.wanted_width and settings.dry_run:
+        raise InputError(worded("wanted_width_in_dry_run"))
+    needing_every_case = {
+        "gate": settings.gate.is_set,
+        "export=workbook": "workbook" in settings.export,
+        "judge.max_pairs": settings.judge.max_pairs,
+        "judge.pairs=voted": settings.judge.pairs == "voted",
+    }
+    if settings.early_stop and (key := next((key for key, given in needing_every_case.items() if given), None)):
+        raise InputError(worded("early_stop_refused", key=key))
 
 
 def _options(task: type[Task], values: dict[str, Any]) -> object:

@@ -7,8 +7,10 @@ from judgebench.pipeline.gate import gate
 from judgebench.pipeline.handing_back import with_failures
 from judgebench.pipeline.judge import judge
 from judgebench.pipeline.known_agreement import known_agreement
+from judgebench.pipeline.planning import with_plan
 from judgebench.pipeline.prepare import prepare
 from judgebench.pipeline.publish import publish, usual_section
+from judgebench.pipeline.rounds import race
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.task import Task
 from judgebench.pipeline.workload import Workload, load_workload
@@ -21,6 +23,7 @@ class Evaluate(Task):
     marks_workbook = True
     simulates_users = True
     hands_back = True
+    takes = ("models", "early_stop", "detect")
     exports_preferences = True
 
     def execute(self, run: Run) -> RunResult:
@@ -30,9 +33,12 @@ class Evaluate(Task):
 def evaluate(run: Run, workload: Workload) -> RunResult:
     settings = run.settings
     plan = prepare(run, workload)
-    answers = answer(run, plan.lineup, workload.questions)
-    evidence = judge(run, plan, answers)
-    result = estimate(evidence, workload.benchmark, settings)
+    # A dry run prices the case in which no model leaves.
+    if settings.early_stop and not settings.dry_run:
+        evidence = race(run, plan, settings.early_stop)
+    else:
+        evidence = judge(run, plan, answer(run, plan.lineup, workload.questions))
+    result = with_plan(estimate(evidence, workload.benchmark, settings), settings, run.spending.prices())
     section = with_failures(usual_section(result, workload, settings, plan.differences), result, settings)
     if run.saved:
         result = with_estimates(result, known_agreement(plan.judge, result, settings))

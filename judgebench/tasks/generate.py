@@ -16,6 +16,7 @@ from judgebench.report.text.terminal import print_transcript
 
 class Generate(Task):
     simulates_users = True
+    takes = ("models",)
 
     def execute(self, run: Run) -> RunResult:
         settings = run.settings

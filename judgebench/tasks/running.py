@@ -16,6 +16,7 @@ from judgebench.messages import current_language, note, worded
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.run import Run, output_folder, sweep_folder
 from judgebench.pipeline.settings import EXPORTS, Invocation, RunSettings
+from judgebench.pipeline.spending import Spending, SweepSpending
 from judgebench.pipeline.task import Task
 from judgebench.report.mlflow.store import Tracker, chosen_uri
 from judgebench.report.mlflow.tracked import Place, track_stopped_job
@@ -33,7 +34,8 @@ SHARED_KEYS = (
 class Job:
     """One job of a command. If its settings are refused, it keeps the error, so that a sweep's other jobs can run."""
 
-    def __init__(self, composition: Composition, place: Invocation) -> None:
+    def __init__(self, composition: Composition, place: Invocation, sweep: SweepSpending | None = None) -> None:
+        self.sweep = sweep or SweepSpending()
         self.place, self.shared = place, composition.values(*SHARED_KEYS)
         self.language = current_language()
         self.checked: tuple[type[Task], RunSettings] | Exception
@@ -50,7 +52,7 @@ class Job:
             task, settings = self.checked
             if self.place.sweep:
                 print(worded("job_heading", job=self.place.job, varied=" ".join(self.place.varied)), flush=True)
-            return _execute(task, run := Run(settings))
+            return _execute(task, run := Run(settings, spending=Spending(settings, self.sweep)))
         except Exception as error:
             self.language = run.language if run else self.language
             if self.place.sweep and not self.shared["dry_run"] and not (run and run.tracked):
@@ -100,9 +102,9 @@ def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[Job]:
     with own_hydra():
         if not sweep:
             return [Job(compose(overrides), Invocation())]
-        swept = swept_keys(overrides)
+        swept, spending = swept_keys(overrides), SweepSpending()
         return [
-            Job(compose(own), Invocation(sweep=sweep, job=number, varied=varied(own, swept)))
+            Job(compose(own), Invocation(sweep=sweep, job=number, varied=varied(own, swept)), spending)
             for number, own in enumerate(sweep_jobs(overrides))
         ]
 
@@ -111,10 +113,12 @@ def shared_by(jobs: Sequence[Job]) -> dict[str, Any]:
     return {key: value for key, value in jobs[0].shared.items() if all(job.shared[key] == value for job in jobs)}
 
 
-def summarise_sweep(sweep: str, keys: Mapping[str, Any]) -> Outcome | None:
+def summarise_sweep(sweep: str, keys: Mapping[str, Any], spending: SweepSpending) -> Outcome | None:
     """task=analyze on the sweep's folder, saved in that folder."""
     root = sweep_folder(keys.get("output_dir"), sweep)
     if keys.get("dry_run"):
+        if spending.jobs:
+            print(f"\n{spending.planned(keys.get('language') or current_language())}", flush=True)
         return None
     if not (jobs := read_jobs(root)):
         note("no_jobs", folder=root)

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from judgebench.models.cluster.connection import connect, disconnect
-from tests.models.conftest import byte_tokenizer, tiny  # noqa: F401
+from tests.models.conftest import tiny  # noqa: F401
 
 # Set before Ray is imported, and apart from the product's own, so that no test depends on those to stay on loopback.
 os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}

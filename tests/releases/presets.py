@@ -9,7 +9,7 @@ from tests.releases.stand_in import URL
 
 def model_presets():
     """Each preset's traits and its part of a cache key, with no weights downloaded."""
-    generic = {"hf": {"path": "a/b"}, "azure": {"name": "m", "base_url": URL}}
+    generic = {"hf": {"path": "a/b"}, "reward": {"path": "a/b"}, "azure": {"name": "m", "base_url": URL}}
     generic |= {name: {"name": "m"} for name in ("openai", "vllm", "ollama", "vllm-serve", "llama.cpp")}
     generic |= {"python": {"function": "bot:reply"}, "http": {"url": URL}}
     found = {}

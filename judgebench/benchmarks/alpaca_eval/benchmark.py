@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, FilePath
 from judgebench.analysis.estimator import By, to_estimate
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
+from judgebench.analysis.standings import ByModel
 from judgebench.benchmarks.alpaca_eval.duels import Duel, duels_by_model
 from judgebench.benchmarks.alpaca_eval.gamed_table import GamedTable
 from judgebench.benchmarks.alpaca_eval.layout import exported_files, read_outputs
@@ -92,6 +93,11 @@ class AlpacaEval(Benchmark):
                     yield controlled
             if table and not self._is_official(judge):
                 note("gamed_table_of_another_judge", judge=judge.name)
+
+    def observations(self, judged: Judged, rater: Rater) -> tuple[Figure, ByModel] | None:
+        by_model = duels_by_model(judged, rater, self.baseline)
+        rows = {model: [duel.outcome for duel in duels] for model, duels in by_model.items()}
+        return (WIN_RATE, rows) if rows else None
 
     def _is_official(self, judge: Rater) -> bool:
         name = judge.judgments[0].rater_traits.get("weights", judge.name)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from pydantic import Field
 
+from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
+from judgebench.analysis.standings import ByModel
 from judgebench.benchmarks.arena_hard import export, results
-from judgebench.benchmarks.arena_hard.score import LABELS, SCORE, Game, Version, games_against, scores
+from judgebench.benchmarks.arena_hard.score import LABELS, SCORE, Game, Version, by_model, games_against, scores
 from judgebench.benchmarks.arena_hard.style import style_controlled
 from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder, public_files
@@ -93,6 +95,11 @@ class ArenaHardBenchmark(Benchmark):
                 answers += self._baseline_answers(judged.folder)
             yield from scores(games, rater.by, judged.estimator.seed)
             yield from style_controlled(games, answers, rater.by, self.version, judged.estimator.seed)
+
+    def observations(self, judged: Judged, rater: Rater) -> tuple[Figure, ByModel] | None:
+        for _, _, games in self._games(replace(judged, raters=[rater])):
+            return SCORE, {model: [game.observed() for game in own] for model, own in by_model(games).items()}
+        return None
 
     def _games(self, judged: Judged) -> Iterator[tuple[Rater, str, list[Game]]]:
         for rater in judged.raters:

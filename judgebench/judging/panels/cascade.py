@@ -33,6 +33,9 @@ class Cascade(Panel):
         settings = self.settings
         self.threshold = USUAL_THRESHOLD if settings.cascade_threshold is None else settings.cascade_threshold
         self.traits["cascade_threshold"] = f"{self.threshold:g}"
+        # Over all its calls: each judge's verdicts, and the number of cases that reached it.
+        self._given: list[list[Judgment]] = [[] for _ in judges]
+        self._reached = [0] * len(judges)
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """Its own verdicts, and then the first judge's. A later judge's are on no fair sample, so get no figures."""
@@ -46,14 +49,16 @@ class Cascade(Panel):
             judge.model.close()
             own = [row for row in rows if row.mode == self.mode.name]
             sure = confidence(own)
+            self._given[stage] += rows
+            self._reached[stage] += len(sure)
             verdicts |= {case: [] for case in sure}
             for row in own:
                 verdicts[case_of(row)].append(replace(row, call=row.call._replace(escalations=stage)))
                 asked[case_of(row)].append(row)
             waiting = [case for case in waiting if sure.get(case.key, 1.0) < self.threshold]
-        last, reached = total_cost(stages[-1]), len(sure)
-        cost = total_cost(row for rows in stages for row in rows)
-        alone = last * len(verdicts) / reached if last is not None and reached else None
+        last, reached = total_cost(self._given[-1]), self._reached[-1]
+        cost = total_cost(row for rows in self._given for row in rows)
+        alone = last * self._reached[0] / reached if last is not None and reached else None
         saved = None if cost is None or alone is None else alone - cost
         self.costs = CascadeCosts(threshold=self.threshold, cost_usd=cost, last_alone_usd=alone, saved_usd=saved)
         return [self._own(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows] + stages[0]

@@ -18,9 +18,9 @@ plan: Estimates, less what is cached or asked twice
 columns: model|calls|reused|tokens in|tokens out|typical cost|most in|most out|most cost
 total: '{calls} calls to make: typically {typical}, at most {most}.'
 total_unknown: '{calls} calls to make, at an unknown cost.'
-budget_covers: ' budget_usd={budget:g} covers it.'
-budget_may_stop: ' budget_usd={budget:g} may stop it.'
-budget_stops: ' budget_usd={budget:g} is likely to stop it.'
+budget_covers: ' {key}={budget:g} covers it.'
+budget_may_stop: ' {key}={budget:g} may stop it.'
+budget_stops: ' {key}={budget:g} is likely to stop it.'
 price: '{model} costs ${input:g} in and ${output:g} out for a million tokens{dated}.'
 dated: ', as of {date}'
 batched: '{model} goes through batches, at half its standard price. Each may take 24 hours.'
@@ -29,3 +29,4 @@ assumptions: Typical assumes replies of {reply} tokens, {reasoning} more from a 
   characters or 1 other. The most assumes that every reply and its reasoning reach their limit, and a token for every byte.
   Calls that depend on what a reply says may differ.
 dry_run: 'Dry run: nothing was called or saved.'
+sweep_total: "The whole sweep, {jobs} job(s): {total}"

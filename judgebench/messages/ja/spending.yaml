@@ -18,9 +18,9 @@ plan: 見積もり（キャッシュ済みと重複を除く）
 columns: モデル|呼び出し|再利用|入力トークン|出力トークン|標準の費用|最大入力|最大出力|最大の費用
 total: 呼び出しは {calls} 回の予定です。費用は標準で {typical}、最大で {most} です。
 total_unknown: 呼び出しは {calls} 回の予定です。費用は不明です。
-budget_covers: budget_usd={budget:g} で足ります。
-budget_may_stop: budget_usd={budget:g} では途中で止まることがあります。
-budget_stops: budget_usd={budget:g} では途中で止まる見込みです。
+budget_covers: "{key}={budget:g} で足ります。"
+budget_may_stop: "{key}={budget:g} では途中で止まることがあります。"
+budget_stops: "{key}={budget:g} では途中で止まる見込みです。"
 price: '{model} の料金は、100 万トークンあたり入力 ${input:g}、出力 ${output:g} です{dated}。'
 dated: （{date} 時点）
 batched: '{model} はバッチで呼び出し、料金は通常の半額です。バッチごとに最長 24 時間かかります。'
@@ -28,3 +28,4 @@ needs_key: '{model} には API キーが必要ですが、設定されていま�
 assumptions: 「標準」は、応答を {reply} トークン（推論するモデルはさらに {reasoning} トークン）とし、ASCII は 4 文字、それ以外は 1 文字を 1 トークンと数えます。「最大」は、すべての応答と推論が上限に達するものとし、1
   バイトを 1 トークンと数えます。応答の内容に左右される呼び出しは、回数が変わることがあります。
 dry_run: ドライランのため、呼び出しも保存もしていません。
+sweep_total: "スイープ全体（{jobs} ジョブ）：{total}"

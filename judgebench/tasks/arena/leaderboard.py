@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from judgebench.analysis.figures import AGREEMENT, KAPPA, MEASURES, RATING, WIN_RATE, Figure, figure_of
+from judgebench.analysis.races import strictest_error, widened
 from judgebench.analysis.ranking import in_order
 from judgebench.analysis.summary import summarise
 from judgebench.data.labelling.stored_votes import Stored, read_store
@@ -98,7 +99,8 @@ class Leaderboard:
         """As task=analyze gives them for the run and the store. The judge's own figures are the run's."""
         saved = run.stored
         judgments = [*saved.recorded.judgments, *stored.label_judgments]
-        result = Estimates(summarise(run.answers, judgments, saved.info.seed))
+        error = strictest_error(judgments)
+        result = Estimates(widened(each, error) for each in summarise(run.answers, judgments, saved.info.seed))
         measure, own = MEASURES[run.kind], {"rater": run.rater, "mode": run.judgments[0].mode}
         board.labels, board.measure = len(stored.labels), measure.name
         alone = saved.estimates.find(measure, **own) or result.find(measure, **own)

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scipy.special import ndtri
-
 from judgebench.analysis.estimator import By, Estimator, Observation
 from judgebench.analysis.figures import CASE_PASS_RATE, Figure, figure_of, on_its_scale
 from judgebench.analysis.marks import (
@@ -17,11 +15,11 @@ from judgebench.analysis.marks import (
     weighted_scale,
 )
 from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
+from judgebench.analysis.power import detectable
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.records import Estimate
-from judgebench.stats.bootstrap import Z
 from judgebench.stats.means import RATE_SCALE, UNBOUNDED
 from judgebench.tasks.compare.matching import Match
 
@@ -29,8 +27,6 @@ Items = Mapping[ItemKey, Observation]
 Rows = Sequence[Observation]
 Scale = tuple[float, float]
 Verdict = Literal["worse", "cannot_tell", "better"]
-# A question count that only brings the interval's end to zero would settle it half of the time.
-_POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,7 @@ def decide(difference: Estimate, margin: float) -> Decision:
         return Decision("better")
     if abs(difference.value) < 1e-9:
         return Decision("cannot_tell")
-    reach = (high - low) / 2 * (Z + float(ndtri(_POWER))) / Z
+    reach = detectable(difference) or 0
     needed = math.ceil(difference.questions * (reach / difference.value) ** 2)
     return Decision("cannot_tell", questions_needed=max(needed, difference.questions + 1))
 

@@ -78,6 +78,8 @@ def _read(folder: Path, named: str) -> Side:
         raise InputError(worded("compared_run_unfinished", named=named, status=run.info.status))
     if not run.info.judge or run.info.task in ("audit", "compare"):
         raise InputError(worded("compared_run_of_another_task", named=named, task=run.info.task))
+    if run.info.early_stop:
+        raise InputError(worded("compared_run_stopped_early", named=named))
     if run.rater is None:
         raise InputError(worded("compared_run_unjudged", named=named, judge=run.info.judge))
     return Side(run, run.rater, run.recorded.answers, run.recorded.questions, baseline)

@@ -1,20 +1,27 @@
 """task=compare: did a later run get worse than an earlier one? No model is called."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from pydantic import NonNegativeFloat
 
 from judgebench.analysis.account import Scope, account
-from judgebench.analysis.estimator import Estimator, grouped
+from judgebench.analysis.estimator import Estimator, grouped, question_totals
+from judgebench.analysis.figures import figure_named
+from judgebench.analysis.power import noise_of, plan_estimates, with_cost
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import Phrases, worded
+from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline.gate import Ruling, check_gate, critical_ids, rulings
 from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import GateSettings
 from judgebench.pipeline.task import Task
-from judgebench.records import Estimates, Setup
+from judgebench.pipeline.unit_costs import cost_of_a_question
+from judgebench.records import Estimate, Estimates, Setup
 from judgebench.report.gate_cases import gate_examples
 from judgebench.report.result import Measured, RunResult
 from judgebench.settings import Settings
+from judgebench.stats.sequential import pulls
 from judgebench.tasks.compare.changes import Change, jointly, measure_changes
 from judgebench.tasks.compare.matching import Match, match_runs
 from judgebench.tasks.compare.outcome import Outcome
@@ -31,6 +38,7 @@ class CompareSettings(Settings):
 class Compare(Task):
     Options = CompareSettings
     gated = True
+    takes = ("detect",)
 
     def execute(self, run: Run) -> RunResult:
         settings, options = run.settings, run.options(CompareSettings)
@@ -55,11 +63,14 @@ class Compare(Task):
             ruled.append(Ruling("incomplete", "paired cases", sentence))
         outcome = Outcome(match, changes, options.margin, settings.max_failure_rate, ruled)
         section, gate = outcome.report(cases, behind, say)
+        plan = _plan(match, changes, settings.detect) if settings.detect else []
+        if plan:
+            section = replace(section, details={**section.details, "questions_needed": round(plan[0].value)})
         result = Measured(
             language=language,
             rater=after.rater.name,
             mode=after.rater.mode,
-            estimates=Estimates(outcome.estimates),
+            estimates=Estimates([*outcome.estimates, *plan]),
             headline=outcome.headline,
             own_figures=after.run.figures,
         )
@@ -85,6 +96,25 @@ def _scope(match: Match, gate: GateSettings) -> Scope:
         critical += [question for question in after.info.left_out if question not in ids]
     info = after.info
     return Scope(critical=critical, left_out=info.left_out, cut_short=info.cut_short, unanswered=info.unanswered)
+
+
+def _plan(match: Match, changes: Sequence[Change], detect: float) -> list[Estimate]:
+    """For the first model, by the headline's figure or else the first that is a mean of items."""
+    before, after = match.before, match.after
+    change = next(change for change in changes if change.items)
+    by, (low, high) = change.overall.by, after.rater.scale
+    if detect >= high - low:
+        raise InputError(worded("off_the_scale", key="detect", low=low, high=high))
+    figure, totals = figure_named(str(by["of"])), question_totals(change.items)
+    noise = noise_of(before.rater, figure, str(by["opponent"])).plus(noise_of(after.rater, figure, change.model))
+    whose = {key: by[key] for key in ("model", "opponent", "rater", "mode")} | {
+        "for": figure.name,
+        "detect": f"{detect:g}",
+    }
+    if not (found := plan_estimates(pulls(totals.sums, totals.counts), noise, detect, whose, len(match.models))):
+        note("plan_needs_spread")
+    costs = [cost_of_a_question(side.rater.judgments, side.answers, side.info.prices) for side in (before, after)]
+    return with_cost(found, None if None in costs else sum(filter(None, costs)))
 
 
 def _changes(match: Match, margin: float, estimator: Estimator) -> list[Change]:

@@ -7,6 +7,7 @@ from judgebench.analysis.figures import CASE_PASS_RATE, MEASURES, unit_of
 from judgebench.messages import Phrases, some_of
 from judgebench.records import CHECKLIST, Estimate
 from judgebench.report.numbers import figure, number, p_text, span
+from judgebench.report.planning import could_show
 from judgebench.report.result import Table
 from judgebench.tasks.compare.changes import Change
 from judgebench.tasks.compare.matching import Match
@@ -52,6 +53,8 @@ def findings(
     if decision.failed or not overruled:
         gate = say("compare_gate_failed" if decision.failed else "compare_gate_passed", margin=number(overall, margin))
         lines[0] = f"{gate} {lines[0]}"
+    if decision.verdict == "cannot_tell":
+        lines += could_show(overall, say)
     if decision.questions_needed:
         lines.append(say("compare_needed", needed=f"{decision.questions_needed:,}"))
     elif abs(overall.value) < 1e-9:

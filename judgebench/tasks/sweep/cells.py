@@ -7,6 +7,7 @@ from statistics import fmean
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import DIFFERENCE, SWEEP_RESULT, Figure, figure_of, unit_of
+from judgebench.analysis.races import widened
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.messages import notes_dropped
@@ -51,6 +52,10 @@ class Cell:
     @property
     def measure(self) -> Figure:
         return unit_of(self.estimate)
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.estimate.standing and self.estimate.standing.partial)
 
     @property
     def about_a_judge(self) -> bool:
@@ -138,9 +143,13 @@ def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
     if not first.observations or len({cell.conditions for cell in same}) > 1:
         return same
     rows = [row for cell in same for row in cell.observations]
-    estimate = next(estimator.means(first.measure, first.estimate.by, rows))
+    estimate = widened(next(estimator.means(first.measure, first.estimate.by, rows)), _error_of(same))
     jobs = [job for cell in same for job in cell.jobs]
     return [replace(first, setting=setting, jobs=jobs, estimate=estimate, observations=rows)]
+
+
+def _error_of(cells: Sequence[Cell]) -> float | None:
+    return min(filter(None, (job.allowed_error for cell in cells for job in cell.jobs)), default=None)
 
 
 def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:
@@ -155,11 +164,13 @@ def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator
     if all(cell.observations for pair in pairs for cell in pair):
         low, high = measure.scale or RATE_SCALE
         rows = [row for first, second in pairs for row in paired(first.items, second.items)]
-        return next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
+        gap = next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
+        return gap and widened(gap, _error_of([cell for pair in pairs for cell in pair]))
     gaps = [
         unpaired_difference(first.estimate, second.estimate, by)
         for first, second in pairs
         if first.jobs[0].info.questions_hash == second.jobs[0].info.questions_hash
+        and not (first.is_partial or second.is_partial)
     ]
     return _averaged(gaps) if gaps else None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from judgebench.analysis.estimator import Estimator, grouped
-from judgebench.analysis.figures import EFFECT, WIN_RATE
+from judgebench.analysis.figures import EFFECT, REWARD, WIN_RATE
 from judgebench.analysis.multiplicity import adjusted
 from judgebench.messages import Note, note, some_of
 from judgebench.records import Estimate, RunInfo
@@ -54,8 +54,8 @@ def _of_factor(factor: str, levels: list[str], cells: Sequence[Cell], estimator:
         for level in others:
             matched = ((cell, bases.get(cell.without(factor))) for cell in alike if cell.setting.get(factor) == level)
             pairs = [(cell, other) for cell, other in matched if other]
-            if changes_the_player(factor):
-                # A player is not credited with a kinder judge or a weaker opponent.
+            # A player is not credited with a kinder judge or a weaker opponent, and two judges' rewards share no scale.
+            if changes_the_player(factor) or alike[0].measure is REWARD:
                 pairs = [(cell, other) for cell, other in pairs if cell.conditions == other.conditions]
             if pairs and (gap := gap_between(pairs, {"factor": factor, "level": level, "base": base}, estimator)):
                 also.update(name for one, other in pairs for name in _side_changes(factor, one.jobs[0], other.jobs[0]))

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from judgebench.analysis.races import strictest_error
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import JUDGMENTS, SUMMARY, RunFolder
 from judgebench.errors import InputError
@@ -38,6 +40,11 @@ class Job:
     def state(self) -> str:
         """`finished`, `failed`, or its gate's state as `gate_passed` and so on."""
         return "failed" if self.error else f"gate_{self.info.gate}" if self.info.gate else "finished"
+
+    @cached_property
+    def allowed_error(self) -> float | None:
+        """For a comparison of its verdicts, if it could stop early."""
+        return strictest_error(self.run.recorded.judgments) if self.run and self.info.early_stop else None
 
     @property
     def has_verdicts(self) -> bool:

@@ -12,6 +12,7 @@ from judgebench.analysis.ranking import in_order, is_shown_ahead
 from judgebench.analysis.standings import mirrored
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate, Estimates
+from judgebench.report.planning import could_show
 from judgebench.tasks.sweep.cells import (
     Cell,
     changes_the_player,
@@ -57,6 +58,8 @@ class Standing:
     tied: list[str]
     # Pairs that share no set-up or no question.
     apart: list[tuple[str, str]]
+    # The leader's lead over the next of those tied.
+    unshown: Estimate | None = None
 
 
 class Rankings:
@@ -100,7 +103,7 @@ class Rankings:
             sign = 1 if measure.direction == "lower" else -1
             order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
         tied = [player for player in order if player == order[0] or not is_shown_ahead(gaps[order[0], player])]
-        return Standing(measure, order, tied, [])
+        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None)
 
     def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
         players, gaps = sorted({player for field in fields for player in field.cells}), {}
@@ -119,7 +122,11 @@ class Rankings:
                 yield say("unranked", measure=measure, pairs=some_of(pairs, 4))
             else:
                 key = "tied" if len(each.tied) > 1 else "winner"
-                yield say(key, measure=measure, order=" > ".join(each.order), models=some_of(each.tied, 20))
+                said = say(key, measure=measure, order=" > ".join(each.order), models=some_of(each.tied, 20))
+                size = (
+                    could_show(each.unshown, Phrases(say.language), pairs_of(len(each.order))) if each.unshown else []
+                )
+                yield " ".join([said, *size])
         contested = [field for field in self.fields if len(field.cells) > 1]
         if len({field.set_up for field in contested}) > 1 and not any(each.apart for each in self.standings):
             yield self._agreement(contested, say)

@@ -79,7 +79,8 @@ def _written(cell: Cell | None, say: Phrases) -> str:
     if cell is None:
         return "–"
     failed = cell.estimate.failed
-    return marked_figure(cell.estimate) + (say("with_errors", count=failed) if failed else "")
+    partial = say("on_part", count=cell.estimate.questions) if cell.is_partial else ""
+    return marked_figure(cell.estimate) + partial + (say("with_errors", count=failed) if failed else "")
 
 
 def _heads(say: Phrases) -> list[str]:

@@ -8,7 +8,7 @@ from jinja2 import TemplateError
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.reward.settings import RewardSettings
+from judgebench.models.backends.reward.options import RewardOptions
 from judgebench.models.interface import with_system_prompt
 from judgebench.records import Message
 
@@ -29,7 +29,7 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, tokenizer: Any, config: Any, settings: RewardSettings) -> None:
+    def __init__(self, tokenizer: Any, config: Any, settings: RewardOptions) -> None:
         self._tokenizer, self._settings, self._system = tokenizer, settings, settings.system_text()
         self._config = config.get_text_config()
         limits = (

@@ -10,7 +10,7 @@ from judgebench.messages import some_of, worded
 from judgebench.models.backends.hf.hardware import is_out_of_memory, release_memory
 from judgebench.models.backends.hf.loading import load_classifier
 from judgebench.models.backends.reward.encoding import Encoded, Encoder
-from judgebench.models.backends.reward.settings import RewardSettings
+from judgebench.models.backends.reward.options import RewardOptions
 from judgebench.models.interface import Reply, Request
 
 # Tokens in a batch. A CPU is fastest while a batch's activations fit its cache.
@@ -20,7 +20,7 @@ _Row = tuple[Request, Encoded]
 
 
 class Scorer:
-    def __init__(self, settings: RewardSettings) -> None:
+    def __init__(self, settings: RewardOptions) -> None:
         self._settings = settings
         tokenizer, model, missing = load_classifier(settings)
         if missing:

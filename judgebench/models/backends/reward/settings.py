@@ -1,24 +1,22 @@
-"""`backend: reward`: its keys, and what a trained judge remembers of its training."""
+"""`backend: reward`: builds the model, and reads what a trained judge remembers of its training."""
 
 import unicodedata
 from collections.abc import Collection
-from typing import Self
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, ValidationError
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import note, worded
 from judgebench.models.backends.hf.backend import Loaded, LocalModel
 from judgebench.models.backends.hf.checkpoint import file_at_hand
-from judgebench.models.backends.hf.options import HfOptions
+from judgebench.models.backends.reward.options import RewardOptions
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Model
 from judgebench.models.settings import options_trait
 from judgebench.records import Traits
 
 TRAINING_RECORD = "judgebench_training.json"
-_FOR_WRITING = ("chat_template", "stop", "reasoning_tokens", "tokenizer")
 
 
 def question_key(wording: str) -> str:
@@ -35,20 +33,7 @@ class TrainingRecord(BaseModel):
     curves: dict[str, list[tuple[int, float]]] = {}
 
 
-class RewardSettings(HfOptions):
-    gives_rewards = True
-    backend: str = "reward"
-    # Whether a text that is too long is cut, and counted as such. Otherwise it is a counted failure.
-    cut: bool = False
-    # For a head with several outputs: the label whose log-odds are the reward.
-    output: str | None = None
-
-    @model_validator(mode="after")
-    def _writes_nothing(self) -> Self:
-        if given := [key for key in _FOR_WRITING if getattr(self, key) != HfOptions.model_fields[key].default]:
-            raise ValueError(worded("reward_model_key", key=given[0]))
-        return self
-
+class RewardSettings(RewardOptions):
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         if ray.enabled:
             note("reward_model_stays_here", model=self.display_name)
