@@ -14,7 +14,7 @@ from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ByModel, compared_pairs, mirrored
 from judgebench.records import Estimate, Judgment, Look, Standing
 from judgebench.stats.bootstrap import ROUGH_BELOW
-from judgebench.stats.sequential import ERROR, Gap, Race, Scores, error_at
+from judgebench.stats.sequential import ERROR, Gap, Race, Scores
 
 
 def scores_of(observations: ByModel, models: Sequence[str], widest: float) -> Scores:
@@ -86,7 +86,7 @@ def strictest_error(judgments: Iterable[Judgment]) -> float | None:
     if not looked:
         return None
     models = len({model for judgment in looked for model, _ in judgment.sides})
-    return min(error_at(1, len(j.look.sizes)) for j in looked if j.look) / max(pairs_of(models), 1)
+    return ERROR / max(len(j.look.sizes) for j in looked if j.look) / max(pairs_of(models), 1)
 
 
 def widened(estimate: Estimate, error: float | None) -> Estimate:
@@ -124,7 +124,7 @@ def allowing_for_looks(
         if decides and _is_head_to_head(estimate, contest):
             estimate = _with_gap(estimate, race.gap(about[0], 1 - about[0]), centre=0.5)
         else:
-            estimate = widened(estimate, race.error_for(about))
+            estimate = widened(estimate, race.error_for(len(about)))
         if figure_of(estimate) is RANK and estimate.high:
             estimate = replace(estimate, high=min(estimate.high, len(contest.rounds)))
         if estimate.by.get("model") in contest.rounds and "opponent" not in estimate.by:

@@ -1,11 +1,10 @@
 """A race between models, with repeated confidence intervals (Jennison and Turnbull 1989).
 
-The 5% of error is spent over the looks and the pairs of models by Bonferroni's inequality, so every interval holds
+The 5% of error is spent evenly over the looks and the pairs of models by Bonferroni's inequality, so every interval holds
 whenever the race stops.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -19,7 +18,7 @@ from judgebench.stats.bradley_terry import BradleyTerry, Games
 
 ERROR = 0.05
 FEWEST_IN_A_ROUND = 16
-_USUAL_ROUNDS, _MOST_ROUNDS, _ENOUGH_FOR_MORE_ROUNDS = 5, 8, 50
+_USUAL_ROUNDS, _MOST_ROUNDS, _ENOUGH_FOR_MORE_ROUNDS = 6, 8, 50
 
 
 def round_sizes(questions: int) -> tuple[int, ...]:
@@ -30,11 +29,6 @@ def round_sizes(questions: int) -> tuple[int, ...]:
             break
         sizes.insert(0, sizes[0] // 2)
     return tuple(sizes)
-
-
-def error_at(look: int, looks: int) -> float:
-    """Half is kept for the last look, and the others share the rest. Looks count from 1."""
-    return ERROR / 2 if look == looks else ERROR / 2 / (looks - 1)
 
 
 @dataclass(frozen=True)
@@ -113,20 +107,19 @@ class Race:
         self, scores: Scores, played: NDArray[np.bool_], looks: int, *, for_best: bool, margin: float = 0.0
     ) -> None:
         """`played` is by model and round so far. Without `for_best`, the race is for the whole order."""
-        self.scores, self._played, self._looks, self._for_best, self._margin = scores, played, looks, for_best, margin
+        self.scores, self._looks, self._for_best, self._margin = scores, looks, for_best, margin
         self.models, self.round = played.shape
         self.last_round: list[int] = (played * np.arange(1, self.round + 1)).max(axis=1).tolist()
         self._gaps: dict[tuple[int, int], Gap] = {}
 
-    def error_for(self, models: Sequence[int]) -> float:
-        """For a figure about these: none, one or two of the models."""
-        look = min((self.last_round[model] for model in models), default=self.round)
-        return error_at(look, self._looks) / math.comb(self.models, len(models))
+    def error_for(self, models: int) -> float:
+        """For a figure about none, one or two of the models."""
+        return ERROR / self._looks / math.comb(self.models, models)
 
     def gap(self, one: int, other: int) -> Gap:
         if (one, other) not in self._gaps:
             differences = self.scores.differences(one, other)
-            self._gaps[one, other] = gap_of(differences, self.error_for([one, other]), self.scores.widest)
+            self._gaps[one, other] = gap_of(differences, self.error_for(2), self.scores.widest)
         return self._gaps[one, other]
 
     @cached_property

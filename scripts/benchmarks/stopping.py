@@ -27,8 +27,8 @@ if __name__ == "__main__":
         print(f"{models} equal models, a winner is named in:", among_equals(table, models, 1000), flush=True)
     print("found at the planned size:", power_at_planned_size(table, 0.03, 1000), flush=True)
     ratings = arena_ratings(folder)
-    votes, wrong = np.mean([order_in_pairs(ratings, seed) for seed in range(40)], axis=0)
+    votes, wrong = np.mean([order_in_pairs(ratings, seed) for seed in range(100)], axis=0)
     print(f"order: {votes:.0f} comparisons, {wrong:.2f} pairs in the wrong order")
-    for factor in (1, 1.5, 2, 2.5, 3, 4):
-        errors = np.mean([random_pairs(ratings, round(votes * factor), seed) for seed in range(40)])
+    for factor in (1, 1.5, 2, 2.5):
+        errors = np.mean([random_pairs(ratings, round(votes * factor), seed) for seed in range(100)])
         print(f"max_pairs={round(votes * factor)}: {errors:.2f} pairs in the wrong order")

@@ -48,7 +48,7 @@ def totals(values):
 def reported(race, model):
     values = race.scores.sums[model, 0, race.scores.weights[model, 0] > 0]
     plain = to_estimate(WIN_RATE, {}, mean_interval(totals(values), RATE_SCALE, 0), len(values))
-    return widened(plain, race.error_for([model]))
+    return widened(plain, race.error_for(1))
 
 
 def best_of_drawn_models(table, models, trials):

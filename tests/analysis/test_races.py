@@ -7,7 +7,7 @@ import pytest
 
 from judgebench.pipeline.rounds import shuffled
 from judgebench.records import Question
-from judgebench.stats.sequential import ERROR, error_at, gap_of, round_sizes
+from judgebench.stats.sequential import gap_of, round_sizes
 from tests.analysis import simulated_races as simulated
 
 
@@ -17,10 +17,9 @@ def table(data_dir):
 
 
 @pytest.mark.parametrize("questions", [32, 80, 805, 100_000])
-def test_the_looks_spend_the_whole_error_and_no_more(questions):
+def test_there_are_a_few_rounds_which_end_with_every_question(questions):
     sizes = round_sizes(questions)
     assert sizes[0] >= 16 and sizes[-1] == questions and 2 <= len(sizes) <= 8
-    assert sum(error_at(look, len(sizes)) for look in range(1, len(sizes) + 1)) == pytest.approx(ERROR)
 
 
 def test_every_beginning_of_the_order_holds_each_category_in_its_share():
@@ -36,15 +35,15 @@ def test_a_few_wins_and_losses_are_no_lead_that_the_sign_test_would_deny():
 
 
 def test_a_model_that_met_easy_questions_and_left_does_not_lead():
-    values = np.where(np.arange(800) < 50, 1.0, 0.2) * np.array([0.9, 1.0, 1.0])[:, None, None]
+    values = np.where(np.arange(800) < 25, 1.0, 0.2) * np.array([0.9, 1.0, 1.0])[:, None, None]
     race = simulated.run_race(values)
-    assert (race.order[-1], race.last_round, race.unbeaten) == (0, [1, 5, 5], [1, 2])
+    assert (race.order[-1], race.last_round, race.unbeaten) == (0, [1, 6, 6], [1, 2])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("models", "most_calls"), [(8, 0.25), (16, 0.15)])
 def test_best_saves_most_calls_and_keeps_the_best(table, models, most_calls):
-    found = simulated.best_of_drawn_models(table, models, 100)
+    found = simulated.best_of_drawn_models(table, models, 400)
     assert found["calls"] <= most_calls and found["kept"] >= 0.97
     assert min(found["held"], found["held_dropped"], found["held_gaps"]) >= 0.93
 

@@ -49,7 +49,17 @@ def rounds(run):
     return run.summary["run"]["early_stop"]["rounds"]
 
 
-@pytest.mark.parametrize("mode", [[], ["judge=pairwise"], ["judge=rubric", "judge.rubric=r.txt"]], ids=str)
+@pytest.mark.parametrize(
+    "mode",
+    [
+        [],
+        *(
+            pytest.param(mode, marks=pytest.mark.slow)
+            for mode in (["judge=pairwise"], ["judge=rubric", "judge.rubric=r.txt"])
+        ),
+    ],
+    ids=str,
+)
 def test_the_best_is_found_with_few_calls_and_reads_the_same_later(contest, judgebench, judge, mode):
     Path("r.txt").write_text("good: It is good.\n")
     run = contest("early_stop=best", *mode, *PRICED)
@@ -138,7 +148,7 @@ def test_a_benchmarks_figure_from_a_part_is_marked_and_not_ranked(judgebench, se
     given = "benchmark=alpaca_eval", "answers=[good.json,poor.json]", "early_stop=best", "judge.verdict=text"
     run = judgebench(*given, *served("judge_model", serve(respond)))
     assert all(own == [1] for own in rounds(run).values()) and len(rounds(run)) == 2
-    assert (run.summary["headline"]["name"], run.summary["headline"]["questions"]) == ("alpaca_win_rate", 50)
+    assert (run.summary["headline"]["name"], run.summary["headline"]["questions"]) == ("alpaca_win_rate", 25)
     assert "part of the questions" in run.summary["findings"][0] and run.summary["run"]["as_published"] is False
 
 
