@@ -1,7 +1,7 @@
 """A race between models, with repeated confidence intervals (Jennison and Turnbull 1989).
 
-The 5% of error is spent evenly over the looks and the pairs of models by Bonferroni's inequality, so every interval holds
-whenever the race stops.
+The 5% of error is spent evenly over the looks and the pairs of models by Bonferroni's inequality, so every interval
+holds whenever the race stops.
 """
 
 import math
