@@ -18,6 +18,8 @@ template_options: {}
 batch_tokens: null
 context_length: null
 trust_remote_code: false
+engine: auto
+vllm_args: []
 fast_loop: true
 cpu_kernels: true
 price: {input: null, output: null, date: null}

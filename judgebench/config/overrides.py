@@ -14,7 +14,7 @@ from judgebench.messages import worded
 
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment", "early_stop")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
-PROSE_KEYS = {"question", "system_prompt", "chat_template", "verdict_pattern"}
+PROSE_KEYS = {"question", "system_prompt", "chat_template", "verdict_pattern", "vllm_args"}
 _LIST_KEYS = {
     "model_raters",
     "human_raters",

@@ -130,7 +130,8 @@ def compare(settings: HfSettings, options: Any) -> None:
     Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)
     player = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
     ours, answers = timed("judgebench", lambda: player.answer(questions, caller))
-    print(f"  {sum(answer.completion_tokens or 0 for answer in answers)} tokens in {answers[0].sent['dtype']}")
+    written = sum(answer.completion_tokens or 0 for answer in answers)
+    print(f"  {written} tokens in {answers[0].sent['dtype']}: {written / ours:.1f} a second")
     model.close()
 
     if "ollama" in options.baselines:
@@ -140,7 +141,8 @@ def compare(settings: HfSettings, options: Any) -> None:
             rival = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
             seconds, theirs = timed("Ollama, 16 slots", lambda: rival.answer(questions, caller))
         tokens, failed = sum(a.completion_tokens or 0 for a in theirs), sum(a.text is None for a in theirs)
-        print(f"  ratio {seconds / ours:.2f}; {tokens} tokens; {failed} of {len(theirs)} answers failed")
+        print(f"  {tokens} tokens: {tokens / seconds:.1f} a second; {failed} of {len(theirs)} answers failed")
+        print(f"  ours is {written / ours / (tokens / seconds):.2f} times as fast")
     if not (ways := [way for way in options.baselines if way != "ollama"]):
         return
     baselines = Baselines(settings, options.tokens)
@@ -151,20 +153,21 @@ def compare(settings: HfSettings, options: Any) -> None:
         seconds, texts = timed(name, partial(baselines.answer, questions, generate))
         same = sum(text == answer.text for text, answer in zip(texts, answers, strict=True))
         tokens = sum(len(baselines.tokenizer.encode(text)) for text in texts)
-        print(f"  ratio {seconds / ours:.2f}; about {tokens} tokens; {same} of {len(texts)} answers identical")
+        print(f"  about {tokens} tokens: {tokens / seconds:.1f} a second; {same} of {len(texts)} answers identical")
+        print(f"  ours takes 1/{seconds / ours:.2f} of the time")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="an id, a folder, or random-7b")
     parser.add_argument("--dtype", default="auto")
-    parser.add_argument("--questions", type=int, default=80)
-    parser.add_argument("--tokens", type=int, default=128)
+    parser.add_argument("--questions", type=int, default=24)
+    parser.add_argument("--tokens", type=int, default=512)
     parser.add_argument("--batch-size", type=int, help="judgebench's; by default it chooses")
     parser.add_argument(
         "--baselines",
         nargs="*",
-        default=["16", "32", "40", "1", "continuous"],
+        default=["8", "12", "24"],
         help="batch sizes, continuous or ollama",
     )
     options = parser.parse_args()

@@ -22,8 +22,10 @@ SYMBOLS = ("1", "2", "10")
 def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_tokenizer, tmp_path, monkeypatch, name):
     weights, model = save(name, tmp_path, byte_tokenizer), local(tmp_path)
     assert token_budget(weights) > 0
-    for unused in ("generate_row",) if ARCHITECTURES[name][0] == FAST else ("decode_batch", "speed_up"):
+    for unused in ("generate_row",) if ARCHITECTURES[name][0] == FAST else ("speed_up",):
         monkeypatch.delattr(engine, unused)
+    if ARCHITECTURES[name][0] != FAST:
+        monkeypatch.delattr(engine.Batch, "step")
     for reply in replies(model, [ask(text, i, max_new_tokens=12 - i) for i, text in enumerate(PROMPTS)]):
         expected = generated(weights, byte_tokenizer, PROMPTS[reply.id], max_new_tokens=12 - reply.id)
         assert reply.text == text_of(byte_tokenizer, expected)
@@ -54,7 +56,7 @@ def test_switched_off_seeds_temperatures_stops_and_streams_are_the_same(tiny, mo
     requests = [ask(id=i, seed=i, temperature=i / 2, top_p=0.9, max_new_tokens=30) for i in range(5)]
     expected = replies(local(folder, stop=list("aeiou")), requests)
     assert not all(reply.truncated for reply in expected)
-    monkeypatch.delattr(engine, "decode_batch")
+    monkeypatch.delattr(engine.Batch, "step")
     monkeypatch.delattr(engine, "speed_up")
     plain = local(folder, stop=list("aeiou"), fast_loop=False, cpu_kernels=False)
     assert replies(plain, requests) == expected

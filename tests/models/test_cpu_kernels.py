@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from judgebench.models.backends.hf import cpu_kernels, prefill
+from judgebench.models.backends.hf import cpu_kernels
 from judgebench.models.backends.hf.forward import forward
 
 PROMPTS = [[5, 6, 7, *range(10, 10 + size)] for size in (30, 17, 2)]
@@ -9,20 +9,17 @@ CONTINUATION = list(range(60, 70))
 
 
 def steps(model):
-    """The logits after the prompts and after each further token, through the in-place cache."""
-    start = prefill.prefill(model, PROMPTS)
-    logits, mask = [start.logits], start.mask
-    for token in CONTINUATION:
-        mask = torch.nn.functional.pad(mask, (0, 1), value=1)
-        tokens = torch.full((len(PROMPTS), 1), token)
-        logits.append(forward(model, tokens, start.past, mask=mask, positions=mask.sum(-1, keepdim=True) - 1)[0])
-    return torch.cat(logits, dim=1)
+    """The logits after the prompts and after each further token, of which the last are read under a mask."""
+    found = []
+    for prompt in PROMPTS:
+        first, past = forward(model, torch.tensor([prompt]), None)
+        found.append(torch.cat([first, forward(model, torch.tensor([CONTINUATION]), past, keep=10)[0]], dim=1))
+    return torch.cat(found)
 
 
 @pytest.fixture(params=[("llama", {"num_key_value_heads": 1}), ("gpt2", {}), ("gpt_neox", {})], ids=lambda p: p[0])
 def model(request, tiny, monkeypatch):
     monkeypatch.setattr(cpu_kernels, "_QUERY_BLOCK", 7)
-    monkeypatch.setattr(prefill, "_ROOM", 3)
     architecture, changes = request.param
     model = tiny(architecture, **changes)[1]
     # A new model's biases are zero, which would hide a kernel that drops them.

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from judgebench.models.backends.hf import engine, prefill
+from judgebench.models.backends.hf import decoding, engine
 from judgebench.records import Message
 from tests.models.asking import ask, replies
 from tests.models.test_local import ARCHITECTURES, generated, local, text_of
@@ -27,13 +27,13 @@ def test_a_second_turn_equals_generate_whatever_was_kept_of_the_first(tiny, byte
         assert reply.text == text_of(byte_tokenizer, expected)
 
 
-@pytest.mark.parametrize(("budget", "tokens_read"), [(3000, [1, 4]), (30, [41, 1])])
+@pytest.mark.parametrize(("budget", "tokens_read"), [(3000, [4]), (30, [42])])
 def test_the_first_turn_is_read_again_only_if_there_was_no_room_to_keep_it(tiny, monkeypatch, budget, tokens_read):
     monkeypatch.setattr(engine, "token_budget", lambda _: budget)
     model = local(tiny()[0], chat_template="{% for m in messages %}{{ m.content }}{% endfor %}")
     first = ask("q" * 38, max_new_tokens=1)
     replies(model, [first])
-    read, real = [], prefill.forward
-    monkeypatch.setattr(prefill, "forward", lambda m, t, *a, **k: read.append(t.shape[1]) or real(m, t, *a, **k))
+    read, real = [], decoding.read
+    monkeypatch.setattr(decoding, "read", lambda m, pages, work: read.append(work[0][1]) or real(m, pages, work))
     replies(model, [follow_up(first, "")])
     assert read == tokens_read

@@ -5,8 +5,7 @@ import pytest
 import torch
 
 from judgebench.errors import InputError
-from judgebench.models.backends.hf import engine, prefill
-from judgebench.models.backends.hf.batching import Row, batches
+from judgebench.models.backends.hf import decoding
 from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.build import build_model
 from tests.models.asking import GRADES, ask, preset, replies
@@ -105,31 +104,6 @@ def test_the_limit_shrinks_to_the_context_and_a_prompt_that_overflows_fails(tiny
     assert roomy.sent["max_new_tokens"] == 23
 
 
-def test_a_batch_that_runs_out_of_memory_is_halved_with_the_same_results(tiny, monkeypatch):
-    model = local(tiny()[0])
-    requests = [ask(f"q{i}", i, temperature=1, max_new_tokens=3 + i) for i in range(8)]
-    expected = replies(model, requests)
-    real = engine.decode_batch
-
-    def cramped(weights, prompter, rows, earlier, report):
-        for row in real(weights, prompter, rows, earlier, report):
-            yield row
-            if len(rows) > 2:
-                raise torch.OutOfMemoryError
-
-    monkeypatch.setattr(engine, "decode_batch", cramped)
-    assert replies(model, requests) == expected
-
-
-def test_batches_respect_length_rows_and_tokens():
-    def lengths(**limits):
-        rows = [Row(ask(), [0] * length, 10) for length in (10, 900, 20, 800, 30)]
-        return [[len(row.prompt) for row in batch] for batch in batches(rows, **limits)]
-
-    assert lengths(most_rows=8, most_tokens=10_000) == [[900, 800], [30, 20, 10]]
-    assert lengths(most_rows=2, most_tokens=1000) == [[900], [800], [30, 20], [10]]
-
-
 def test_changed_weights_miss_the_cache_and_a_closed_model_loads_again(tiny, tmp_path):
     folder, _ = tiny()
     model, requests = local(folder, tmp_path), [ask(max_new_tokens=8)]
@@ -169,7 +143,7 @@ def test_smollm2_answers_and_weighs_labels():
 def test_prompts_that_start_alike_and_are_read_in_chunks_still_equal_generate(
     tiny, byte_tokenizer, monkeypatch, architecture
 ):
-    monkeypatch.setitem(prefill._CHUNK_TOKENS, "cpu", 70)
+    monkeypatch.setitem(decoding._CHUNK_TOKENS, "cpu", 20)
     folder, model = tiny(architecture)
     limits = {f"The same start, {'x' * (5 * n % 23)}{n}": 3 + 7 * n % 11 for n in range(9)}
     requests = [ask(text, n, max_new_tokens=limit) for n, (text, limit) in enumerate(limits.items())]

@@ -1,4 +1,4 @@
 time_left: "{state}, about {left} left"
 downloading_weights: "downloading {model} (MB)"
 loading: "loading {model}"
-writing: "tokens of {count} answer(s) at once"
+writing: "tokens"

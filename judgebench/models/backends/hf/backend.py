@@ -8,6 +8,7 @@ from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.backends.hf.checkpoint import check_checkpoint, weights_version
 from judgebench.models.backends.hf.options import HfOptions
+from judgebench.models.feed import Feed
 from judgebench.models.formats import chat_format
 from judgebench.models.interface import Reply, Request
 from judgebench.models.progress import step
@@ -20,6 +21,8 @@ _FORMAT_FIELDS = ("template", "default_system", "system_role", "add_bos", "reply
 
 class Loaded(Protocol):
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]: ...
+
+    def serve(self, feed: Feed) -> Iterator[Reply]: ...
 
 
 class LocalModel:
@@ -43,11 +46,21 @@ class LocalModel:
         if not requests:
             return
         with self._busy:
-            if self._engine is None:
-                self.check(requests[0])
-                with _LOADING, step(worded("loading", model=self.settings.display_name)):
-                    self._engine = self._load()
-            yield from self._engine.complete(requests)
+            yield from self._loaded(requests[0]).complete(requests)
+
+    def serve(self, feed: Feed) -> Iterator[Reply]:
+        if (first := feed.take(wait=True)) is not None:
+            with self._busy:
+                engine = self._loaded(first)
+                feed.put(first, first=True)
+                yield from engine.serve(feed)
+
+    def _loaded(self, example: Request) -> Loaded:
+        if self._engine is None:
+            self.check(example)
+            with _LOADING, step(worded("loading", model=self.settings.display_name)):
+                self._engine = self._load()
+        return self._engine
 
     def _load(self) -> Loaded:
         from judgebench.models.backends.hf.engine import Engine

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
-from torch.nn.functional import linear, pad, scaled_dot_product_attention
+from torch.nn.functional import linear, scaled_dot_product_attention
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
@@ -66,20 +66,9 @@ def attention(
     )
     if plain and (mask is None or (mask.dtype == torch.bool and mask.shape[1] == 1)):
         scale = options.get("scaling") or query.shape[-1] ** -0.5
-        if query.shape[2] == 1 and hasattr(key, "whole") and hasattr(value, "whole"):
-            return _one_step(query * scale, key, value, mask), None
         if mask is not None and query.shape[2] > 1:
             return _in_blocks(query, key, value, mask, scale), None
     return sdpa_attention_forward(module, query, key, value, mask, **options)
-
-
-def _one_step(query: torch.Tensor, key: Any, value: Any, mask: torch.Tensor | None) -> torch.Tensor:
-    """Two matrix products over the cache's whole store, which unlike its filled part needs no copy."""
-    rows, groups, filled, size = key.shape
-    scores = (key.whole @ query.reshape(rows, groups, -1, size).transpose(2, 3)).transpose(2, 3)
-    seen = torch.ones(1, 1, 1, filled, dtype=torch.bool) if mask is None else mask
-    weights = scores.masked_fill(~pad(seen, (0, scores.shape[3] - filled)), -torch.inf).softmax(-1)
-    return (weights @ value.whole).reshape(rows, 1, query.shape[1], -1)
 
 
 def _in_blocks(

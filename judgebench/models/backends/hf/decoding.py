@@ -1,92 +1,148 @@
-"""The fast loop.
+"""The fast loop: a batch that rows join and leave at any step.
 
 `generate` takes one temperature and one random stream for a whole batch, and holds every row until the last is done.
 So greedy and sampled decoding have their own loop, for the architectures in `tested.py`.
 """
 
-from collections.abc import Iterator
+from collections import deque
 from typing import Any
 
 import torch
-import transformers
 
-from judgebench.errors import InputError
-from judgebench.messages import worded
-from judgebench.models.backends.hf.batching import Row
 from judgebench.models.backends.hf.earlier_turns import EarlierTurns
-from judgebench.models.backends.hf.forward import forward
-from judgebench.models.backends.hf.prefill import prefill
+from judgebench.models.backends.hf.forward import shared_length
+from judgebench.models.backends.hf.hardware import input_device, is_out_of_memory, release_memory
+from judgebench.models.backends.hf.paged_attention import Work, read
+from judgebench.models.backends.hf.pages import PAGE, Pages, pages_for
 from judgebench.models.backends.hf.prompts import Prompter
-from judgebench.models.progress import Report
+from judgebench.models.backends.hf.rows import Row
+from judgebench.models.backends.hf.sampling import next_tokens
+
+# Of prompts, in one step. On a CPU, the activations of so few stay in its cache.
+_CHUNK_TOKENS, _LARGEST_CHUNK = {"cpu": 1024}, 8192
+# A shorter common start is read again, rather than waited for and copied.
+_WORTH_SHARING = 16
+# What is left of the limits after running out of memory, and how they grow with each step that works.
+_BACK_OFF, _RECOVERY = 0.6, 1.01
 
 
-def decode_batch(
-    model: Any, prompter: Prompter, rows: list[Row], earlier: EarlierTurns, report: Report = lambda done, total: None
-) -> Iterator[Row]:
-    """Yields each row as it finishes, and carries on without it. A streamed row is also yielded after each token."""
-    device = model.device
-    rows = sorted(rows, key=lambda row: -len(row.prompt))
-    start = prefill(model, [row.prompt for row in rows], [earlier.recall(row) for row in rows])
-    logits, past, mask = start.logits, start.past, start.mask
-    positions = mask.sum(-1, keepdim=True) - 1
-    while True:
-        going = []
-        for index, (row, token) in enumerate(zip(rows, next_tokens(logits[:, 0], rows), strict=True)):
+class Batch:
+    def __init__(self, model: Any, prompter: Prompter, most_rows: int, most_tokens: int, earlier: EarlierTurns) -> None:
+        self._model, self._prompter, self._most_rows, self._earlier = model, prompter, most_rows, earlier
+        self._pages = Pages()
+        self._active: list[Row] = []
+        self._waiting: deque[Row] = deque()
+        # In tokens: the cache, and the prompts of one step.
+        self._limits = most_tokens, _CHUNK_TOKENS.get(input_device(model).type, _LARGEST_CHUNK)
+        self._budget, self._chunk = map(float, self._limits)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._active or self._waiting)
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._active) + len(self._waiting) < self._most_rows
+
+    def add(self, row: Row) -> None:
+        self._waiting.append(row)
+
+    @torch.inference_mode()
+    def step(self) -> list[Row]:
+        """Gives the rows that got a token or were given up. Those that are finished have left."""
+        try:
+            return self._step()
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+        # Only here has the traceback let go of the step's tensors.
+        return self._back_off()
+
+    def _step(self) -> list[Row]:
+        self._pages.compact(self._active)
+        self._fit_the_budget()
+        self._admit()
+        work = self._work()
+        logits = read(self._model, self._pages, work)
+        ready = [row for row, tokens in work if row.cached + tokens == row.length]
+        chosen = next_tokens(logits, ready) if ready else []
+        # Up to here, the step can be taken again.
+        for row, tokens in work:
+            row.cached += tokens
+        for row, token in zip(ready, chosen, strict=True):
             row.reply.append(token)
-            row.stopped = prompter.has_stopped(row.reply)
+            row.stopped = self._prompter.has_stopped(row.reply)
+        for row in ready:
             if row.finished:
-                if start.separable:
-                    earlier.keep(row, past, index, mask[index])
-                yield row
-            else:
-                going.append(index)
-                if row.request.streamed:
-                    yield row
-        report(len(rows[0].reply), max(row.limit for row in rows))
-        if not going:
-            return
-        if len(going) < len(rows):
-            going = _with_gaps_filled(going)
-            kept = torch.tensor(going, device=device)
-            with torch.inference_mode():
-                past.reorder_cache(kept)
-            rows, mask, positions = [rows[index] for index in going], mask[kept], positions[kept]
-        tokens = torch.tensor([row.reply[-1:] for row in rows], device=device)
-        mask = torch.nn.functional.pad(mask, (0, 1), value=1)
-        positions = positions + 1
-        logits, past = forward(model, tokens, past, mask=mask, positions=positions)
+                self._leave(row)
+        self._budget, self._chunk = (
+            min(now * _RECOVERY, most) for now, most in zip((self._budget, self._chunk), self._limits, strict=True)
+        )
+        return ready
 
+    def _leave(self, row: Row) -> None:
+        try:
+            self._earlier.keep(row, self._pages)
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
+        self._active.remove(row)
+        self._pages.release(row)
 
-def _with_gaps_filled(kept: list[int]) -> list[int]:
-    """The last rows take the places of those that left, so that the others need not move."""
-    staying, last = set(kept), iter([index for index in kept if index >= len(kept)])
-    return [place if place in staying else next(last) for place in range(len(kept))]
+    def _needed(self, rows: list[Row], more: int = 0) -> int:
+        return PAGE * sum(pages_for(row.length + more) for row in rows)
 
+    def _fit_the_budget(self) -> None:
+        """The newest rows wait. They keep their replies so far, and are read again when there is room."""
+        while len(self._active) > 1 and self._needed(self._active) > self._budget:
+            self._pages.release(row := self._active.pop())
+            self._waiting.appendleft(row)
 
-def require_numbers(logits: torch.Tensor) -> None:
-    if not logits.amax(-1).isfinite().all():
-        raise InputError(worded("output_not_a_number"))
+    def _admit(self) -> None:
+        unread = sum(row.length - row.cached - 1 for row in self._active)
+        while self._waiting and unread < self._chunk:
+            row = self._waiting[0]
+            # With room for every row to grow a while.
+            if self._active and self._needed([*self._active, row], more=PAGE) > self._budget:
+                return
+            known, layers = self._earlier.recall(row)
+            if not known and self._active:
+                latest = self._active[-1]
+                if (known := shared_length(latest.prompt, row.prompt[:-1])) < _WORTH_SHARING:
+                    known = 0
+                elif latest.cached + _WORTH_SHARING <= known:
+                    return
+                elif known := min(known, latest.cached):
+                    layers = self._pages.copied(latest, known)
+            self._active.append(self._waiting.popleft())
+            if known:
+                self._pages.fill(row, layers, known)
+            unread += row.length - row.cached - 1
 
+    def _work(self) -> list[Work]:
+        work, room = [], max(int(self._chunk), 1)
+        for row in self._active:
+            unread = row.length - row.cached
+            if tokens := 1 if unread == 1 else min(unread, room):
+                room -= tokens * (unread > 1)
+                self._pages.extend(row, row.cached + tokens)
+                work.append((row, tokens))
+        return sorted(work, key=lambda each: each[1] > 1)
 
-@torch.inference_mode()
-def next_tokens(logits: torch.Tensor, rows: list[Row]) -> list[int]:
-    require_numbers(logits)
-    return torch.stack([_choose(scores, row) for scores, row in zip(logits, rows, strict=True)]).tolist()
-
-
-def _choose(scores: torch.Tensor, row: Row) -> torch.Tensor:
-    sampling = row.request.sampling
-    scores = scores[None]
-    if sampling.repetition_penalty != 1 or sampling.no_repeat_ngram_size:
-        history = torch.tensor([row.prompt + row.reply], device=scores.device)
-        scores = transformers.RepetitionPenaltyLogitsProcessor(float(sampling.repetition_penalty))(history, scores)
-        if sampling.no_repeat_ngram_size:
-            scores = transformers.NoRepeatNGramLogitsProcessor(sampling.no_repeat_ngram_size)(history, scores)
-    if sampling.temperature == 0:
-        return scores.argmax()
-    scores = (scores - scores.max()) / sampling.temperature
-    if sampling.top_p < 1:
-        scores = transformers.TopPLogitsWarper(sampling.top_p)(None, scores)
-    # One uniform draw for each token, so that a seed means the same on every device.
-    cumulative = scores[0].exp().cumsum(0)
-    return torch.searchsorted(cumulative, cumulative[-1] * (1 - row.random.random()))
+    def _back_off(self) -> list[Row]:
+        self._earlier.forget()
+        given_up = []
+        if len(self._active) == 1 and (self._chunk <= PAGE or self._active[0].length - self._active[0].cached == 1):
+            given_up.append(row := self._active.pop())
+            row.too_large = True
+            self._pages.release(row)
+            # It was this row's fault, and says nothing of the others.
+            self._budget, self._chunk = map(float, self._limits)
+        else:
+            if len(self._active) > 1:
+                self._budget = self._needed(self._active) * _BACK_OFF
+            self._chunk = max(self._chunk * _BACK_OFF, PAGE)
+            self._fit_the_budget()
+        self._pages.compact(self._active, tightly=True)
+        release_memory()
+        return given_up

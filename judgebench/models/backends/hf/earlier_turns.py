@@ -1,41 +1,29 @@
 """Keeps what the model computed for one turn, so that the next need not read the conversation again."""
 
-from collections.abc import Sequence
-from typing import Any
-
-import torch
-
-from judgebench.models.backends.hf.batching import Row
 from judgebench.models.backends.hf.forward import shared_length
+from judgebench.models.backends.hf.pages import Layers, Pages
+from judgebench.models.backends.hf.rows import Row
 from judgebench.records import Message
-
-# Each layer's keys and values for the start of one prompt.
-Known = list[tuple[torch.Tensor, torch.Tensor]]
 
 
 class EarlierTurns:
     def __init__(self, most_tokens: int) -> None:
-        self._most_tokens = self._room = most_tokens
-        self._kept: dict[tuple[Message, ...], tuple[list[int], Known]] = {}
-        self._recalled: dict[Row, Known] = {}
+        self._most_tokens = most_tokens
+        # By conversation and sample, oldest first.
+        self._kept: dict[tuple[tuple[Message, ...], int], tuple[list[int], Layers]] = {}
 
-    def begin(self, rows: Sequence[Row]) -> None:
-        """Forgets every conversation that these rows do not continue."""
-        kept, self._kept, self._recalled, self._room = self._kept, {}, {}, self._most_tokens
-        for row in rows:
-            tokens, layers = kept.get(row.request.messages[:-2], ([], []))
-            # A reply may be tokenized differently the second time, or be rewritten by the template.
-            if size := shared_length(tokens, row.prompt[:-1]):
-                self._recalled[row] = [(keys[:, :, :size], values[:, :, :size]) for keys, values in layers]
+    def keep(self, row: Row, pages: Pages) -> None:
+        if row.cached > self._most_tokens:
+            return
+        while row.cached + sum(len(tokens) for tokens, _ in self._kept.values()) > self._most_tokens:
+            del self._kept[next(iter(self._kept))]
+        self._kept[row.request.messages, row.request.sample] = row.tokens(0, row.cached), pages.copied(row, row.cached)
 
-    def recall(self, row: Row) -> Known | None:
-        return self._recalled.pop(row, None)
+    def recall(self, row: Row) -> tuple[int, Layers]:
+        """How many of its first tokens are known, and their pages."""
+        tokens, layers = self._kept.pop((row.request.messages[:-2], row.request.sample), ([], {}))
+        # A reply may be tokenized differently the second time, or be rewritten by the template.
+        return shared_length(tokens, row.prompt[:-1]), layers
 
-    @torch.inference_mode()
-    def keep(self, row: Row, past: Any, index: int, mask: torch.Tensor) -> None:
-        """`index` is the row's place in the batch, and `mask` its tokens' places in the cache."""
-        tokens = row.prompt + row.reply[:-1]
-        if len(tokens) <= self._room:
-            self._room -= len(tokens)
-            own = (slice(index, index + 1), slice(None), mask.bool())
-            self._kept[row.request.messages] = tokens, [(layer.keys[own], layer.values[own]) for layer in past.layers]
+    def forget(self) -> None:
+        self._kept.clear()

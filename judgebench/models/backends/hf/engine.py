@@ -1,27 +1,37 @@
 """A loaded model: sends each request to the fast loop, `generate` or symbol scoring."""
 
+import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
-import torch
 import transformers
 
-from judgebench.messages import worded
-from judgebench.models.backends.hf.batching import Row, batches
+from judgebench.messages import inform, worded
+from judgebench.models.backends.hf import continuous
 from judgebench.models.backends.hf.cpu_kernels import speed_up
-from judgebench.models.backends.hf.decoding import decode_batch
+from judgebench.models.backends.hf.decoding import Batch
 from judgebench.models.backends.hf.earlier_turns import EarlierTurns
 from judgebench.models.backends.hf.generating import generate_row, search_beams
-from judgebench.models.backends.hf.hardware import release_memory, token_budget
+from judgebench.models.backends.hf.hardware import (
+    input_device,
+    is_out_of_memory,
+    release_memory,
+    token_budget,
+    without_cudnn_attention,
+)
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.backends.hf.prompts import Prompter
+from judgebench.models.backends.hf.rows import Row
 from judgebench.models.backends.hf.symbols import Choice, SymbolScorer
 from judgebench.models.backends.hf.tested import is_tested
+from judgebench.models.feed import Feed
 from judgebench.models.formats import ChatFormat
 from judgebench.models.interface import Reply, Request
-from judgebench.models.progress import step
+from judgebench.models.progress import Report, step
 
 # Beyond this a CPU gains nothing. A GPU is limited by its memory instead.
 _MOST_ROWS = {"cpu": 80, "mps": 80}
@@ -33,7 +43,8 @@ class Engine:
         self._prompter = Prompter(load_tokenizer(settings), settings, chat_format, system)
         self._model = load_weights(settings)
         self._fast = settings.fast_loop and is_tested(self._model)
-        if settings.cpu_kernels and is_tested(self._model):
+        # transformers' continuous batching takes only its own attention.
+        if settings.cpu_kernels and is_tested(self._model) and settings.engine != "continuous":
             speed_up(self._model)
         config = self._model.config.get_text_config()
         for source in (config, self._model.generation_config):
@@ -42,99 +53,123 @@ class Engine:
         # A checkpoint's own sampling defaults would make models differ in more than their weights.
         self._model.generation_config = transformers.GenerationConfig()
         self._context = settings.context_length or getattr(config, "max_position_embeddings", None) or sys.maxsize
-        self._most_rows = settings.batch_size or _MOST_ROWS.get(self._model.device.type, 256)
+        device = input_device(self._model).type
+        self._most_rows = settings.batch_size or _MOST_ROWS.get(device, 256)
         # A GPU reads prompts quickly, and its memory is better spent on a larger batch.
-        on_cpu = all(parameter.device.type == "cpu" for parameter in self._model.parameters())
-        self._earlier = EarlierTurns(token_budget(self._model) // 3 if on_cpu and self._fast else 0)
+        self._earlier = EarlierTurns(token_budget(self._model) // (3 if device == "cpu" else 10))
+        wanted = settings.engine == "continuous" or (settings.engine == "auto" and device == "cuda")
+        self._continuous = wanted and self._fast and continuous.suits(self._model, self._prompter)
         self._always_sent = {"dtype": str(self._model.dtype).removeprefix("torch.")}
+        if settings.engine == "auto" and device == "cuda" and shutil.which("vllm"):
+            inform("vllm_is_faster", model=settings.display_name)
 
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
-        rows: list[Row] = []
-        choices: list[Choice] = []
-        for request in requests:
-            try:
-                if request.symbols:
-                    choices.append(self._choice(request))
+        yield from self._score([request for request in requests if request.symbols])
+        yield from self.serve(Feed.of(request for request in requests if not request.symbols))
+
+    def serve(self, feed: Feed) -> Iterator[Reply]:
+        """A request joins the batch as soon as there is room for it."""
+        # Requests that need no step of a batch: those that are refused, and those that go alone.
+        aside: deque[Request | Reply] = deque()
+        left_over: list[Row] = []
+        with step(worded("writing")) as report:
+            progress = _Progress(report)
+
+            def take(wait: bool, fits: Callable[[Request], bool] = self._batched) -> Row | None:
+                while not feed.cancelled.is_set() and (request := feed.take(wait=wait and not aside)):
+                    if not fits(request):
+                        aside.append(request)
+                    elif isinstance(row := self._row(request), Reply):
+                        aside.append(row)
+                    else:
+                        return progress.add(row)
+                return None
+
+            at_hand = feed.waiting()
+            # Two caches would halve the memory of each, so it is all of them or none.
+            if self._continuous and at_hand and all(map(continuous.is_plain_greedy, at_hand)):
+                greedy = partial(take, fits=continuous.is_plain_greedy)
+                for row in continuous.finished_rows(self._model, self._prompter, greedy, left_over):
+                    progress.show()
+                    yield self._reply(row)
+                self._continuous = not left_over
+            budget = self._settings.batch_tokens or token_budget(self._model)
+            batch = Batch(self._model, self._prompter, self._most_rows, budget, self._earlier)
+            while not feed.cancelled.is_set():
+                while batch.has_room and (next_row := left_over.pop() if left_over else take(batch.is_empty)):
+                    batch.add(next_row)
+                if aside:
+                    yield from self._alone(aside.popleft())
+                elif batch.is_empty:
+                    return
                 else:
-                    rows.append(self._row(request))
-            except ValueError as error:
-                yield Reply(id=request.id, error=str(error))
-        yield from self._score(choices)
-        yield from self._generate(rows)
+                    yield from self._replies(batch.step())
+                    progress.show()
 
     def _room(self, length: int) -> int:
         if length >= self._context:
             raise ValueError(worded("prompt_too_long", length=length, context=self._context))
         return self._context - length
 
-    def _row(self, request: Request) -> Row:
-        prompt = self._prompter.encode(request.messages)
-        wanted = request.sampling.max_new_tokens + self._settings.reasoning_tokens
-        return Row(request, prompt, min(wanted, self._room(len(prompt))))
+    def _row(self, request: Request) -> Row | Reply:
+        """A reply if it is refused."""
+        try:
+            prompt = self._prompter.encode(request.messages)
+            wanted = request.sampling.max_new_tokens + self._settings.reasoning_tokens
+            return Row(request, prompt, min(wanted, self._room(len(prompt))))
+        except ValueError as error:
+            return Reply(id=request.id, error=str(error))
 
-    def _choice(self, request: Request) -> Choice:
-        choice = Choice.of(request, self._prompter)
-        self._room(len(choice.prompt) + max(map(len, choice.endings)) - 1)
-        return choice
-
-    def _score(self, choices: list[Choice]) -> Iterator[Reply]:
+    def _score(self, requests: Sequence[Request]) -> Iterator[Reply]:
+        choices = []
+        for request in requests:
+            try:
+                choice = Choice.of(request, self._prompter)
+                self._room(len(choice.prompt) + max(map(len, choice.endings)) - 1)
+                choices.append(choice)
+            except ValueError as error:
+                yield Reply(id=request.id, error=str(error))
         scorer = SymbolScorer(self._model, self._fast)
         # In this order, prompts that start alike are neighbours.
         for choice in sorted(choices, key=lambda choice: choice.prompt):
-            request = choice.request
-            try:
-                probabilities = dict(zip(request.symbols, scorer.probabilities(choice), strict=True))
-            except torch.OutOfMemoryError:
-                yield Reply(id=request.id, error=worded("out_of_memory"))
-                continue
-            yield Reply(
-                id=request.id,
-                text=request.reply_with(max(probabilities, key=probabilities.__getitem__)),
-                symbol_probabilities=probabilities,
-                prompt_tokens=len(choice.prompt),
-                completion_tokens=0,
-                sent=self._always_sent | {"logprobs": True},
-            )
+            yield from _unless_memory_runs_out(choice.request, self._weighed(scorer, choice))
 
-    def _generate(self, rows: list[Row]) -> Iterator[Reply]:
-        budget = (self._settings.batch_tokens or token_budget(self._model)) if self._fast else 0
-        self._earlier.begin(rows)
-        waiting = [[row] for row in rows if not self._batched(row)]
-        waiting += batches((row for row in rows if self._batched(row)), self._most_rows, budget)
-        while waiting:
-            batch = waiting.pop(0)
-            if len(batch) > self._most_rows:
-                waiting[:0] = batches(batch, self._most_rows, budget)
-                continue
-            unfinished = list(batch)
-            try:
-                for row in self._run(batch):
-                    if row.request.streamed:
-                        yield from self._next_piece(row)
-                    if row.finished or row.request.sampling.num_beams > 1:
-                        unfinished.remove(row)
-                        yield self._reply(row)
-                continue
-            except torch.OutOfMemoryError:
-                pass  # Handled below, once the traceback has let go of the batch's tensors.
-            release_memory()
-            if len(batch) == 1:
-                yield Reply(id=batch[0].request.id, error=worded("out_of_memory"))
-            else:
-                self._most_rows = len(batch) // 2
-                waiting.insert(0, [Row(row.request, row.prompt, row.limit) for row in unfinished])
+    def _weighed(self, scorer: SymbolScorer, choice: Choice) -> Iterator[Reply]:
+        with without_cudnn_attention():
+            probabilities = scorer.probabilities(choice)
+        yield choice.reply(probabilities, self._always_sent)
 
-    def _batched(self, row: Row) -> bool:
-        return self._fast and row.request.sampling.num_beams == 1
+    def _batched(self, request: Request) -> bool:
+        return self._fast and request.sampling.num_beams == 1 and not request.symbols
 
-    def _run(self, batch: list[Row]) -> Iterator[Row]:
-        if batch[0].request.sampling.num_beams > 1:
-            yield search_beams(self._model, self._prompter, batch[0])
-        elif self._fast:
-            with step(worded("writing", count=len(batch))) as report:
-                yield from decode_batch(self._model, self._prompter, batch, self._earlier, report)
+    def _alone(self, request: Request | Reply) -> Iterator[Reply]:
+        if isinstance(request, Reply):
+            yield request
+        elif request.symbols:
+            yield from self._score([request])
+        elif isinstance(row := self._row(request), Reply):
+            yield row
         else:
-            yield from generate_row(self._model, self._prompter, batch[0])
+            yield from _unless_memory_runs_out(request, self._generated(row))
+
+    def _generated(self, row: Row) -> Iterator[Reply]:
+        with without_cudnn_attention():
+            if row.request.sampling.num_beams == 1:
+                yield from self._replies(generate_row(self._model, self._prompter, row))
+                return
+            search_beams(self._model, self._prompter, row)
+        yield from self._next_piece(row) if row.request.streamed else ()
+        yield self._reply(row)
+
+    def _replies(self, rows: Iterable[Row]) -> Iterator[Reply]:
+        for row in rows:
+            if row.too_large:
+                yield Reply(id=row.request.id, error=worded("out_of_memory"))
+                continue
+            if row.request.streamed:
+                yield from self._next_piece(row)
+            if row.finished:
+                yield self._reply(row)
 
     def _next_piece(self, row: Row) -> Iterator[Reply]:
         text = self._prompter.decode(row.reply) if row.finished else self._prompter.settled(row.reply)
@@ -151,3 +186,32 @@ class Engine:
             completion_tokens=len(row.reply),
             sent=asdict(replace(row.request.sampling, max_new_tokens=row.limit)) | self._always_sent,
         )
+
+
+def _unless_memory_runs_out(request: Request, replies: Iterator[Reply]) -> Iterator[Reply]:
+    try:
+        yield from replies
+        return
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+    release_memory()
+    yield Reply(id=request.id, error=worded("out_of_memory"))
+
+
+class _Progress:
+    """In tokens. A row that ends early counts as having used its whole limit."""
+
+    def __init__(self, report: Report) -> None:
+        self._report, self._done = report, 0
+        self._rows: list[Row] = []
+
+    def add(self, row: Row) -> Row:
+        self._rows.append(row)
+        return row
+
+    def show(self) -> None:
+        self._done += sum(row.limit for row in self._rows if row.finished)
+        self._rows = [row for row in self._rows if not row.finished]
+        written, limits = sum(len(row.reply) for row in self._rows), sum(row.limit for row in self._rows)
+        self._report(self._done + written, self._done + limits)

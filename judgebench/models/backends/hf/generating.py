@@ -9,9 +9,10 @@ from typing import Any
 import torch
 import transformers
 
-from judgebench.models.backends.hf.batching import Row
-from judgebench.models.backends.hf.decoding import next_tokens
+from judgebench.models.backends.hf.hardware import input_device
 from judgebench.models.backends.hf.prompts import Prompter
+from judgebench.models.backends.hf.rows import Row
+from judgebench.models.backends.hf.sampling import next_tokens
 
 
 def generate_row(model: Any, prompter: Prompter, row: Row) -> Iterator[Row]:
@@ -52,7 +53,7 @@ def _generate(model: Any, prompter: Prompter, row: Row, on_token: Callable[[], N
     def done(sequences: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
         return torch.tensor([row.finished or dropped.is_set()], device=sequences.device)
 
-    prompt = torch.tensor([row.prompt], device=model.device)
+    prompt = torch.tensor([row.prompt], device=input_device(model))
     model.generate(
         input_ids=prompt,
         attention_mask=torch.ones_like(prompt),
@@ -67,7 +68,7 @@ def search_beams(model: Any, prompter: Prompter, row: Row) -> Row:
     sampling = row.request.sampling
     ends = sorted(prompter.end_tokens)
     drawn = {"temperature": sampling.temperature, "top_p": sampling.top_p, "top_k": 0} if sampling.temperature else {}
-    prompt = torch.tensor([row.prompt], device=model.device)
+    prompt = torch.tensor([row.prompt], device=input_device(model))
 
     def stopped(sequences: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
         replies = sequences[:, len(row.prompt) :].tolist()

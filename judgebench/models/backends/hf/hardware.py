@@ -1,9 +1,11 @@
 """The device, the dtype and the batch that suit this machine."""
 
 import gc
+from contextlib import AbstractContextManager
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from judgebench.errors import InputError
 from judgebench.messages import worded
@@ -60,6 +62,20 @@ def _cache_width(layer: Any) -> int:
     heads = getattr(layer, "num_attention_heads", None) or 1
     head_size = getattr(layer, "head_dim", None) or layer.hidden_size // heads
     return (getattr(layer, "num_key_value_heads", None) or heads) * head_size
+
+
+def input_device(model: Any) -> torch.device:
+    """With offloaded embeddings the model's own device is "meta", and accelerate knows where they run."""
+    if model.device.type != "meta":
+        return model.device
+    hook = getattr(model.get_input_embeddings(), "_hf_hook", None)
+    device = getattr(hook, "execution_device", None)
+    return torch.device("cpu" if device is None else device)
+
+
+def without_cudnn_attention() -> AbstractContextManager[None]:
+    """cuDNN's attention builds a plan for each new length, which in decoding is at every step."""
+    return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:

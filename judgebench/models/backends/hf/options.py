@@ -1,9 +1,10 @@
 """The keys of `backend: hf`."""
 
+import shlex
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
@@ -29,6 +30,12 @@ class HfOptions(ModelSettings):
     # These two change only the speed, so they stay out of dumps, which go into a run's identity.
     fast_loop: bool = Field(default=True, exclude=True)
     cpu_kernels: bool = Field(default=True, exclude=True)
+    # Our own loop, transformers' continuous batching, or a vLLM server. "auto" is the second on CUDA where it can be.
+    engine: Literal["auto", "loop", "continuous", "vllm"] = Field(
+        default="auto", exclude_if=lambda name: name != "vllm"
+    )
+    # Further options of `vllm serve`.
+    vllm_args: tuple[str, ...] = Field(default=(), exclude_if=lambda words: not words)
 
     @field_validator("path", mode="before")
     @classmethod
@@ -36,6 +43,17 @@ class HfOptions(ModelSettings):
         if value is None or value == "":
             raise ValueError(worded("path_needed"))
         return str(value) if isinstance(value, Path) else value
+
+    @field_validator("vllm_args", mode="before")
+    @classmethod
+    def _as_words(cls, value: object) -> object:
+        return shlex.split(value) if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _suits_its_engine(self) -> Self:
+        if self.vllm_args and self.engine != "vllm":
+            raise ValueError(worded("vllm_args_need_vllm"))
+        return self
 
     @property
     def destinations(self) -> list[str]:

@@ -45,9 +45,15 @@ class Prompter:
         special = {token: entry.content for token, entry in tokenizer.added_tokens_decoder.items() if entry.special}
         self._hidden = {token for token, text in special.items() if text not in markers}
         self.end_tokens = {tokenizer.eos_token_id, *(added.get(stop) for stop in stops)} - {None}
+        self.stops_by_token = all(stop in added for stop in stops)
         self._stops = [stop.replace("\n", chat_format.newline) for stop in stops]
         # A token holds at least one byte, and the first of a window may decode differently.
         self._stop_window = max((len(stop.encode()) for stop in self._stops), default=0) + 1
+
+    @property
+    def stops(self) -> list[str]:
+        """As the model writes them."""
+        return self._stops
 
     def encode(self, messages: tuple[Message, ...], reply_start: str = "") -> list[int]:
         """The prompt's tokens. Only the template can write control tokens: in a message they stay text."""

@@ -1,15 +1,17 @@
 """The probability of each of several endings to one prompt."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
-from judgebench.models.backends.hf.decoding import require_numbers
 from judgebench.models.backends.hf.forward import accepts, forward, has_plain_attention, shared_length
+from judgebench.models.backends.hf.hardware import input_device
 from judgebench.models.backends.hf.prompts import Prompter
-from judgebench.models.interface import Request
+from judgebench.models.backends.hf.sampling import require_numbers
+from judgebench.models.interface import Reply, Request
 
 # The start of an ending, mapped to the log-probabilities of the token after it.
 NextTokens = dict[tuple[int, ...], torch.Tensor]
@@ -26,6 +28,17 @@ class Choice:
         texts = [prompter.encode(request.messages, request.reply_with(symbol)) for symbol in request.symbols]
         shared = min(shared_length(texts[0][:-1], text[:-1]) for text in texts)
         return cls(request, texts[0][:shared], [tuple(text[shared:]) for text in texts])
+
+    def reply(self, chances: Sequence[float], sent: dict[str, Any]) -> Reply:
+        probabilities = dict(zip(self.request.symbols, chances, strict=True))
+        return Reply(
+            id=self.request.id,
+            text=self.request.reply_with(max(probabilities, key=probabilities.__getitem__)),
+            symbol_probabilities=probabilities,
+            prompt_tokens=len(self.prompt),
+            completion_tokens=0,
+            sent=sent | {"logprobs": True},
+        )
 
 
 def _shares(totals: list[Any]) -> list[float]:
@@ -95,4 +108,4 @@ class SymbolScorer:
         return following
 
     def _tensor(self, values: list[Any]) -> torch.Tensor:
-        return torch.tensor(values, device=self._model.device)
+        return torch.tensor(values, device=input_device(self._model))

@@ -7,7 +7,7 @@ from pydantic import model_validator
 from judgebench.messages import worded
 from judgebench.models.backends.hf.options import HfOptions
 
-_FOR_WRITING = ("chat_template", "stop", "reasoning_tokens", "tokenizer")
+_FOR_WRITING = ("chat_template", "stop", "reasoning_tokens", "tokenizer", "engine")
 
 
 class RewardOptions(HfOptions):

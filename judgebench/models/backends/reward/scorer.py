@@ -7,10 +7,16 @@ import torch
 
 from judgebench.errors import InputError
 from judgebench.messages import some_of, worded
-from judgebench.models.backends.hf.hardware import is_out_of_memory, release_memory
+from judgebench.models.backends.hf.hardware import (
+    input_device,
+    is_out_of_memory,
+    release_memory,
+    without_cudnn_attention,
+)
 from judgebench.models.backends.hf.loading import load_classifier
 from judgebench.models.backends.reward.encoding import Encoded, Encoder
 from judgebench.models.backends.reward.options import RewardOptions
+from judgebench.models.feed import Feed
 from judgebench.models.interface import Reply, Request
 
 # Tokens in a batch. A CPU is fastest while a batch's activations fit its cache.
@@ -28,9 +34,8 @@ class Scorer:
         self._model, self._encoder = model.eval(), Encoder(tokenizer, model.config, settings)
         model.config.get_text_config().use_cache = False
         self._output = self._chosen_output(model.config.id2label)
-        # With offloaded embeddings the model's device is "meta", and accelerate moves the inputs itself.
-        self._device = "cpu" if model.device.type == "meta" else model.device
-        self._most_tokens = settings.batch_tokens or (_CPU_TOKENS if model.device.type == "cpu" else _GPU_TOKENS)
+        self._device = input_device(model)
+        self._most_tokens = settings.batch_tokens or (_CPU_TOKENS if self._device.type == "cpu" else _GPU_TOKENS)
 
     def _chosen_output(self, labels: dict[int, str]) -> int | None:
         named = next((number for number, label in labels.items() if label == self._settings.output), None)
@@ -55,6 +60,10 @@ class Scorer:
             yield from self._scored(rows[start : start + size])
             start += size
 
+    def serve(self, feed: Feed) -> Iterator[Reply]:
+        while first := feed.take(wait=True):
+            yield from self.complete([first, *iter(feed.take, None)])
+
     def _scored(self, rows: Sequence[_Row]) -> Iterator[Reply]:
         if (rewards := self._rewards([encoded for _, encoded in rows])) is None:
             release_memory()
@@ -78,7 +87,8 @@ class Scorer:
         """None if memory ran out."""
         try:
             inputs = {name: tensor.to(self._device) for name, tensor in self._encoder.batch(rows).items()}
-            logits = self._model(**inputs).logits.float()
+            with without_cudnn_attention():
+                logits = self._model(**inputs).logits.float()
         except RuntimeError as error:
             if is_out_of_memory(error):
                 return None

@@ -1,0 +1,157 @@
+"""One forward pass over many rows' new tokens, laid end to end, with attention over their pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface
+
+from judgebench.models.backends.hf.hardware import input_device, without_cudnn_attention
+from judgebench.models.backends.hf.pages import PAGE, Pages, pages_for
+from judgebench.models.backends.hf.rows import Row
+
+_NAME = "judgebench_paged"
+# A row, and how many of its tokens to read.
+Work = tuple[Row, int]
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    """Several tokens of one row."""
+
+    start: int
+    tokens: int
+    known: int
+
+
+class _Step:
+    """Where each token goes and what it may see. The rows that read one token come first."""
+
+    def __init__(self, pages: Pages, work: Sequence[Work]) -> None:
+        self.pages = pages
+        single = [row for row, tokens in work if tokens == 1]
+        self.rows, self.width = len(single), max((len(row.pages) for row in single), default=0)
+        places = [(row, at) for row, tokens in work for at in range(row.cached, row.cached + tokens)]
+        owner, cell = [0] * pages.top, [0] * pages.top
+        for number, row in enumerate(single):
+            for order, page in enumerate(row.pages):
+                owner[page], cell[page] = number, number * self.width + order
+        self._lists = {
+            "tokens": [token for row, tokens in work for token in row.tokens(row.cached, row.cached + tokens)],
+            "positions": [at for _, at in places],
+            "page": [row.pages[at // PAGE] for row, at in places],
+            "offset": [at % PAGE for _, at in places],
+            "table": [page for row in single for page in row.pages + [0] * (self.width - len(row.pages))],
+            "owner": owner,
+            "cell": cell,
+            "last": [],
+        }
+        self.chunks: list[_Chunk] = []
+        start = 0
+        for row, tokens in work:
+            if tokens > 1:
+                self._lists[f"chunk {len(self.chunks)}"] = row.pages[: pages_for(row.cached + tokens)]
+                self.chunks.append(_Chunk(start, tokens, row.cached))
+            start += tokens
+            if row.cached + tokens == row.length:
+                self._lists["last"].append(start - 1)
+        self._on: dict[torch.device, dict[str, torch.Tensor]] = {}
+        self._masks: dict[tuple[object, ...], torch.Tensor] = {}
+
+    def on(self, device: torch.device) -> dict[str, torch.Tensor]:
+        """In one copy for each device."""
+        if device not in self._on:
+            joined = torch.tensor([number for own in self._lists.values() for number in own], device=device)
+            self._on[device] = dict(zip(self._lists, joined.split([*map(len, self._lists.values())]), strict=True))
+        return self._on[device]
+
+    def unseen(self, start: int, tokens: int, keys: int, window: int | None, device: torch.device) -> torch.Tensor:
+        """By token and key: the future, and what lies beyond a sliding window."""
+        if (name := (start, tokens, window, device)) not in self._masks:
+            back = self.on(device)["positions"][start : start + tokens, None] - torch.arange(keys, device=device)
+            self._masks[name] = back < 0 if window is None else (back < 0) | (back >= window)
+        return self._masks[name]
+
+
+def _attention(
+    module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, _: None, *, step: _Step, **options: Any
+) -> tuple[torch.Tensor, None]:
+    at, (keys, values) = step.on(query.device), step.pages.layer(module.layer_idx, key)
+    for store, new in ((keys, key), (values, value)):
+        store[at["page"], :, at["offset"]] = new[0].transpose(0, 1)
+    how = options.get("scaling") or query.shape[-1] ** -0.5, options.get("sliding_window"), options.get("softcap")
+    outputs = [_of_single_tokens(query, keys, values, step, *how)] if step.rows else []
+    outputs += [_of_chunk(number, query, keys, values, step, *how) for number in range(len(step.chunks))]
+    return (torch.cat(outputs) if len(outputs) > 1 else outputs[0])[None], None
+
+
+def _weights(scores: torch.Tensor, unseen: torch.Tensor, cap: float | None) -> torch.Tensor:
+    capped = scores if cap is None else (scores / cap).tanh() * cap
+    return capped.masked_fill(unseen, -torch.inf).softmax(-1, dtype=torch.float32).to(scores.dtype)
+
+
+def _of_single_tokens(
+    query: torch.Tensor,
+    keys: torch.Tensor,
+    values: torch.Tensor,
+    step: _Step,
+    scale: float,
+    window: int | None,
+    cap: float | None,
+) -> torch.Tensor:
+    """Each page meets its owner's query where it lies, so no key is copied and no padding is read."""
+    at, rows, width, top = step.on(query.device), step.rows, step.width, step.pages.top
+    groups, size = keys.shape[1], keys.shape[3]
+    queries = (query[0, :, :rows] * scale).transpose(0, 1).reshape(rows, groups, -1, size)
+    by_page = queries.index_select(0, at["owner"]) @ keys[:top].transpose(2, 3)
+    scores = by_page.index_select(0, at["table"]).view(rows, width, -1, PAGE).transpose(1, 2).flatten(2)
+    unseen = step.unseen(0, rows, width * PAGE, window, query.device)
+    weights = _weights(scores, unseen[:, None], cap).view(rows, -1, width, PAGE).transpose(1, 2)
+    parts = weights.reshape(rows * width, groups, -1, PAGE).index_select(0, at["cell"]) @ values[:top]
+    # The table is padded with a page that is another row's.
+    padding = step.unseen(0, rows, width * PAGE, None, query.device)[:, ::PAGE, None, None]
+    return parts.index_select(0, at["table"]).view(rows, width, -1, size).masked_fill_(padding, 0).sum(1)
+
+
+def _of_chunk(
+    number: int,
+    query: torch.Tensor,
+    keys: torch.Tensor,
+    values: torch.Tensor,
+    step: _Step,
+    scale: float,
+    window: int | None,
+    cap: float | None,
+) -> torch.Tensor:
+    chunk, own = step.chunks[number], step.on(query.device)[f"chunk {number}"]
+    length, query = chunk.known + chunk.tokens, query[:, :, chunk.start : chunk.start + chunk.tokens]
+    key, value = (store[own].transpose(0, 1).flatten(1, 2)[None, :, :length] for store in (keys, values))
+    if cap is None and not chunk.known and length <= (window or length):
+        output = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scale, enable_gqa=True)
+        return output[0].transpose(0, 1)
+    unseen = step.unseen(chunk.start, chunk.tokens, length, window, query.device)
+    # With a mask, CUDA's fast kernels take only as many keys' heads as queries'.
+    key, value = (part.repeat_interleave(query.shape[1] // part.shape[1], 1) for part in (key, value))
+    if cap is None:
+        return scaled_dot_product_attention(query, key, value, ~unseen, scale=scale)[0].transpose(0, 1)
+    return (_weights(query @ key.transpose(2, 3) * scale, unseen, cap) @ value)[0].transpose(0, 1)
+
+
+AttentionInterface.register(_NAME, _attention)
+
+
+@torch.inference_mode()
+def read(model: Any, pages: Pages, work: Sequence[Work]) -> torch.Tensor:
+    """The logits after each row that is read to its end. `work` has the rows that read one token first."""
+    step = _Step(pages, work)
+    at, config = step.on(input_device(model)), model.config
+    # transformers builds no mask for an attention that has no mask function.
+    usual, config._attn_implementation_internal = config._attn_implementation_internal, _NAME
+    try:
+        with without_cudnn_attention():
+            inputs = {"input_ids": at["tokens"][None], "position_ids": at["positions"][None]}
+            return model(**inputs, use_cache=False, logits_to_keep=at["last"], step=step).logits[0].float()
+    finally:
+        config._attn_implementation_internal = usual

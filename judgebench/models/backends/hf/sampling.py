@@ -1,0 +1,72 @@
+"""Chooses every row's next token at once, with a number of tensor operations that does not grow with the rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from judgebench.errors import InputError
+from judgebench.messages import worded
+from judgebench.models.backends.hf.rows import Row
+
+_NO_NUMBER = -1
+
+
+def require_numbers(logits: torch.Tensor) -> None:
+    if not logits.amax(-1).isfinite().all():
+        raise InputError(worded("output_not_a_number"))
+
+
+@torch.inference_mode()
+def next_tokens(logits: torch.Tensor, rows: Sequence[Row]) -> list[int]:
+    """Waits for the device once."""
+    scores = _without_repeats(_penalised(logits, rows), rows)
+    tokens = scores.argmax(-1)
+    if sampled := [number for number, row in enumerate(rows) if row.request.sampling.temperature > 0]:
+        places = _beside(scores, sampled)
+        tokens[places] = _drawn(scores[places], [rows[number] for number in sampled])
+    chosen: list[int] = tokens.masked_fill(~logits.amax(-1).isfinite(), _NO_NUMBER).tolist()
+    if _NO_NUMBER in chosen:
+        raise InputError(worded("output_not_a_number"))
+    return chosen
+
+
+def _beside(scores: torch.Tensor, values: Sequence[Any]) -> torch.Tensor:
+    return torch.tensor(values, device=scores.device)
+
+
+def _penalised(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
+    penalties = [[float(row.request.sampling.repetition_penalty)] for row in rows]
+    if all(penalty == [1] for penalty in penalties):
+        return scores
+    seen = [list({*row.prompt, *row.reply}) for row in rows]
+    # Repeating a token pads a row without changing it.
+    width = max(map(len, seen))
+    history, penalty = _beside(scores, [own + own[:1] * (width - len(own)) for own in seen]), _beside(scores, penalties)
+    own = scores.gather(1, history)
+    return scores.scatter(1, history, torch.where(own < 0, own * penalty, own / penalty))
+
+
+def _without_repeats(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
+    banned = []
+    for number, row in enumerate(rows):
+        if size := row.request.sampling.no_repeat_ngram_size:
+            tokens = row.tokens()
+            start = tokens[len(tokens) - size + 1 :]
+            ngrams = (tokens[at : at + size] for at in range(len(tokens) - size + 1))
+            banned += [number * scores.shape[1] + ngram[-1] for ngram in ngrams if ngram[:-1] == start]
+    return scores.flatten().index_fill(0, _beside(scores, banned), -torch.inf).view_as(scores) if banned else scores
+
+
+def _drawn(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
+    """One uniform draw for each token, so that a seed means the same on every device."""
+    settings = [(row.request.sampling.temperature, 1 - row.request.sampling.top_p, 1 - row.draw()) for row in rows]
+    temperature, tail, draw = _beside(scores, settings).T[..., None]
+    scores = (scores - scores.amax(-1, keepdim=True)) / temperature
+    if any(row.request.sampling.top_p < 1 for row in rows):
+        ascending, order = scores.sort(-1)
+        unlikely = (ascending.softmax(-1).cumsum(-1) <= tail) & (tail > 0)
+        unlikely[:, -1] = False
+        scores = scores.masked_fill(unlikely.scatter(1, order, unlikely), -torch.inf)
+    cumulative = scores.exp().cumsum(-1)
+    return torch.searchsorted(cumulative, cumulative[:, -1:] * draw)[:, 0]
