@@ -49,6 +49,7 @@ budget_usd: null      # for each job
 sweep_budget_usd: null   # for all the jobs of a sweep together
 detect: null          # a difference, such as 0.03: says how many questions would show it
 local_only: false     # refuse to send text to any other machine
+overlap: true         # start each call as soon as what it needs exists; false runs one stage after the other
 
 user:                 # how user_model=PRESET writes, when it plays the user of cases that have a goal
   max_new_tokens: 512

@@ -129,7 +129,7 @@ def bare_config(value: object, key: str = "") -> object:
     """Settings with a bare address under every key that names one, and no key in a server's command."""
     if isinstance(value, dict):
         return {name: bare_config(item, str(name)) for name, item in value.items()}
-    if isinstance(value, list) and key == "serve":
+    if isinstance(value, list) and key in ("serve", "vllm_args"):
         words = [str(word) for word in value]
         return value if bare_command(words) == words else bare_command(words)
     if isinstance(value, list):

@@ -11,7 +11,7 @@ from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model, Request, Sampling
+from judgebench.models.interface import Model, Reply, Request, Sampling
 from judgebench.records import CHECKLIST, GOAL, LATENCY, REMARKS, Answer, Message, Question, Traits
 from judgebench.settings import Settings
 
@@ -113,13 +113,37 @@ class Player:
             conversation=f"{draw}:{question.id}",
         )
 
+    def tries(self, question: Question) -> range:
+        """The samples to draw. A greedy reply would be the same each time."""
+        return range(1 if self.settings.sampling(question).temperature == 0 else self.settings.samples)
+
     def answer(self, questions: Sequence[Question], caller: Caller) -> list[Answer]:
-        greedy = dict.fromkeys(q.id for q in questions if self.settings.sampling(q).temperature == 0)
-        if greedy and self.settings.samples > 1:
+        if greedy := dict.fromkeys(q.id for q in questions if len(self.tries(q)) < self.settings.samples):
             note("greedy_once", count=len(greedy), ids=some_of(greedy))
-        drawn = [(q, sample) for q in questions for sample in range(1 if q.id in greedy else self.settings.samples)]
+        drawn = [(question, sample) for question in questions for sample in self.tries(question)]
         conversations = self.converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
         return [answer for conversation in conversations for answer in conversation]
+
+    def next_answer(self, question: Question, earlier: Sequence[Answer], sample: int, reply: Reply | None) -> Answer:
+        """Without a reply, it fails as the turn before it did."""
+        error = reply.error if reply else earlier[-1].error
+        return Answer(
+            model=self.name,
+            traits=self.traits,
+            question_id=question.id,
+            turn=len(earlier) + 1,
+            sample=sample,
+            question=question.turns[len(earlier)],
+            text=reply.text if reply and error is None else None,
+            status="ok" if error is None else "failed",
+            error=error,
+            truncated=bool(reply and reply.truncated),
+            prompt_tokens=reply.prompt_tokens if reply else None,
+            completion_tokens=reply.completion_tokens if reply else None,
+            sent=reply.sent if reply else {},
+            steps=reply.steps if reply else None,
+            extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
+        )
 
     def _note_what_is_missing(self, answers: Sequence[Answer]) -> None:
         given = [answer.extras for answer in answers if LATENCY in answer.extras]
@@ -147,26 +171,7 @@ class Player:
                 r.id: r for r in caller.ask(self.model, requests, worded("answering", name=self.name, turn=turn))
             }
             for number in asked:
-                reply = replies.get(number)
-                error = reply.error if reply else conversations[number][-1].error
-                conversations[number].append(
-                    Answer(
-                        model=self.name,
-                        traits=self.traits,
-                        question_id=questions[number].id,
-                        turn=turn,
-                        sample=samples[number],
-                        question=questions[number].turns[turn - 1],
-                        text=reply.text if reply and error is None else None,
-                        status="ok" if error is None else "failed",
-                        error=error,
-                        truncated=bool(reply and reply.truncated),
-                        prompt_tokens=reply.prompt_tokens if reply else None,
-                        completion_tokens=reply.completion_tokens if reply else None,
-                        sent=reply.sent if reply else {},
-                        steps=reply.steps if reply else None,
-                        extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
-                    )
-                )
+                earlier = conversations[number]
+                earlier.append(self.next_answer(questions[number], earlier, samples[number], replies.get(number)))
         self._note_what_is_missing([answer for answers in conversations for answer in answers])
         return conversations

@@ -83,6 +83,9 @@ class Judge:
         if self.settings.checks_facts_first:
             cases, checks = self._with_findings(cases, caller)
         parts = [part for case in cases for part in self.mode.split(case.with_extras())]
+        if caller.rehearsing:
+            # A user's check runs once.
+            parts = [part for part in parts if not any(each.origin == "check" for each in part.criteria)]
         calls = [
             (case, known, repeat)
             for case in parts

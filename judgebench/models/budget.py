@@ -29,10 +29,10 @@ class Budget:
     whole_sweep: float | None = None
 
 
-class _Account(Attempts):
+class Account(Attempts):
     """One call's share of the budget."""
 
-    def __init__(self, meter: "MeteredModel", request: Request, ordered: bool) -> None:
+    def __init__(self, meter: "MeteredModel", request: Request, ordered: bool = False) -> None:
         self.meter, self.budget, self.request = meter, meter.budget, request
         self.most = meter.most(request) if self.budget.limit is not None else 0.0
         self.held = self.charged = 0.0
@@ -100,7 +100,7 @@ class MeteredModel(Wrapper):
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
         """In rounds: each is as many calls as would fit if all ran to their limit, and frees what it did not use."""
         ordered: set[int] = getattr(self.backend, "ordered", lambda _: set())(requests)
-        waiting = [_Account(self, request, request.id in ordered) for request in requests]
+        waiting = [Account(self, request, request.id in ordered) for request in requests]
         waiting.sort(key=lambda account: not account.ordered)
         try:
             while waiting:
@@ -114,16 +114,10 @@ class MeteredModel(Wrapper):
                 if account.postponed:
                     self._count(account)
 
-    def _round(self, accounts: dict[int, _Account]) -> Generator[Reply, None, None]:
-        hosted = self.settings.hosted
+    def _round(self, accounts: dict[int, Account]) -> Generator[Reply, None, None]:
         replies = None
         try:
-            replies = self.backend.complete(
-                [
-                    replace(a.request, attempts=a) if hosted else replace(a.request, on_arrival=None)
-                    for a in accounts.values()
-                ]
-            )
+            replies = self.backend.complete([self.as_sent(account) for account in accounts.values()])
             for reply in replies:
                 account = accounts[reply.id]
                 if account.postponed:
@@ -132,22 +126,32 @@ class MeteredModel(Wrapper):
                     account.in_flight |= not account.reported
                     yield reply
                     continue
-                if account.in_flight or not account.reported:
-                    account.charge(reply)
-                self._count(accounts.pop(reply.id))
-                yield replace(reply, charged_usd=account.charged)
+                yield self.settle(accounts.pop(reply.id), reply)
         finally:
             if isinstance(replies, Generator):
                 replies.close()
             for account in accounts.values():
-                # A call that was abandoned half way is billed all the same.
-                if account.in_flight:
-                    account.lost()
-                account.release()
-                if account.wasted and not account.postponed:
-                    self._count(account)
+                self.abandon(account)
 
-    def _count(self, account: _Account) -> None:
+    def as_sent(self, account: Account) -> Request:
+        request = account.request
+        return replace(request, attempts=account) if self.settings.hosted else replace(request, on_arrival=None)
+
+    def settle(self, account: Account, reply: Reply) -> Reply:
+        if account.in_flight or not account.reported:
+            account.charge(reply)
+        self._count(account)
+        return replace(reply, charged_usd=account.charged)
+
+    def abandon(self, account: Account) -> None:
+        # A call that was abandoned half way is billed all the same.
+        if account.in_flight:
+            account.lost()
+        account.release()
+        if account.wasted and not account.postponed:
+            self._count(account)
+
+    def _count(self, account: Account) -> None:
         with self.budget.lock:
             account.release()
             self.calls += 1
@@ -157,19 +161,22 @@ class MeteredModel(Wrapper):
         prompt, completion = self._estimator.prompt(request), self._estimator.completion(request)
         return self.settings.price_for(request).of(prompt.most, completion.most) or 0
 
-    def _affordable(self, accounts: list[_Account]) -> list[_Account]:
+    def _affordable(self, accounts: list[Account]) -> list[Account]:
         count = next((number for number, account in enumerate(accounts) if not account.reserve()), len(accounts))
         for account in accounts[:count]:
             account.postponed = False
-        if count:
-            return accounts[:count]
-        limit, spent, most = self.budget.limit or 0, self.budget.spent, accounts[0].most
+        if not count:
+            raise self.refusal(accounts[0])
+        return accounts[:count]
+
+    def refusal(self, account: Account) -> BudgetError:
+        limit, spent, most = self.budget.limit or 0, self.budget.spent, account.most
         if (whole := self.budget.whole_sweep) is not None:
             left = dollars(max(limit - spent, 0))
-            raise BudgetError(worded("sweep_budget_reached", whole=whole, left=left, most=dollars(most)))
+            return BudgetError(worded("sweep_budget_reached", whole=whole, left=left, most=dollars(most)))
         advice = worded("resume_or_raise_budget" if spent and most <= limit else "raise_budget")
-        lost = worded("lost_attempts_count") if accounts[0].wasted else ""
-        raise BudgetError(
+        lost = worded("lost_attempts_count") if account.wasted else ""
+        return BudgetError(
             worded(
                 "budget_reached",
                 spent=dollars(spent),

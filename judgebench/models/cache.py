@@ -1,10 +1,11 @@
 """A model that makes each call once, and remembers the reply by the content of the request."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from judgebench.credentials import printable
+from judgebench.errors import CallsFailedError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.held import HeldReplies
@@ -60,6 +61,9 @@ class CachedModel(Wrapper):
         self.cached_calls = 0
         self.prompt_tokens = 0
         self.completion_tokens = 0
+        # What a session fetched, until it is asked for: replies, failed ones too, and the error that ended it.
+        self.ahead: dict[str, Reply] = {}
+        self.failure_ahead: CallsFailedError | None = None
         self._store: HeldReplies | ReplyStore | None = held
         if cache_dir is not None:
             self._store = ReplyStore(Path(cache_dir)) if scratch is None else ScratchStore(Path(cache_dir), scratch)
@@ -78,17 +82,36 @@ class CachedModel(Wrapper):
 
     def remembered(self, requests: Sequence[Request]) -> list[Reply]:
         """The replies that need no call."""
-        hits = self._look_up(requests)[0]
-        self.cached_calls += len(hits)
-        return hits
+        return self._at_hand(requests)[0]
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        hits, misses = self._look_up(requests)
-        for hit in hits:
-            self.cached_calls += 1
-            yield hit
+        at_hand, misses = self._at_hand(requests)
+        yield from at_hand
+        if misses and (failure := self.failure_ahead):
+            self.failure_ahead = None
+            raise failure
         if misses:
             yield from self._call(misses)
+
+    def stored(self, fingerprint: str, key: str, request_id: int) -> Reply | None:
+        hit = self._store.get(fingerprint, key, request_id) if self._store is not None else None
+        return hit and _checked(hit)
+
+    def keep(self, fingerprint: str, key: str, given: Reply) -> Reply:
+        """Stores and counts a call's reply."""
+        reply = _checked(given)
+        if reply.error is None and self._store is not None:
+            self._store.put(fingerprint, key, reply)
+        self.calls += 1
+        self.prompt_tokens += reply.prompt_tokens or 0
+        self.completion_tokens += reply.completion_tokens or 0
+        return reply
+
+    def rescue(self, fingerprint: str | None, replies: Mapping[str, Reply]) -> None:
+        """Saves replies that arrived as the run was ending."""
+        whole = {key: reply for key, reply in replies.items() if _checked(reply).error is None}
+        if whole and self._store is not None:
+            self._store.rescue(fingerprint or self.fingerprint(), whole)
 
     def stream(self, request: Request) -> Generator[str | Reply, None, None]:
         """Pieces of text, then the whole reply. Nothing is cached, and several threads may do this at once."""
@@ -111,11 +134,23 @@ class CachedModel(Wrapper):
         misses: dict[str, list[Request]] = {}
         for request in requests:
             key = cache_key(self, request)
-            if self._store is not None and (hit := self._store.get(model, key, request.id)):
-                hits.append(_checked(hit))
+            if key not in self.ahead and (hit := self.stored(model, key, request.id)):
+                hits.append(hit)
             else:
                 misses.setdefault(key, []).append(request)
         return hits, misses
+
+    def _at_hand(self, requests: Sequence[Request]) -> tuple[list[Reply], dict[str, list[Request]]]:
+        replies, misses = self._look_up(requests)
+        self.cached_calls += len(replies)
+        for key in misses.keys() & self.ahead.keys():
+            replies += self._for_each(misses.pop(key), self.ahead.pop(key))
+        return replies, misses
+
+    def _for_each(self, twins: Sequence[Request], reply: Reply) -> list[Reply]:
+        succeeded = reply.error is None
+        self.cached_calls += succeeded * (len(twins) - 1)
+        return [replace(reply, id=twins[0].id), *(replace(reply, id=twin.id, cached=succeeded) for twin in twins[1:])]
 
     def _call(self, misses: dict[str, list[Request]]) -> Generator[Reply, None, None]:
         keys = list(misses)
@@ -133,24 +168,12 @@ class CachedModel(Wrapper):
                 arrived(given)
                 # Read again after the first reply: a hub model has no commit until it has been downloaded.
                 model = model or self.fingerprint()
-                reply = _checked(given)
-                succeeded = reply.error is None
-                if succeeded and self._store is not None:
-                    self._store.put(model, keys[reply.id], reply)
+                reply = self.keep(model, keys[given.id], given)
                 del unsaved[reply.id]
-                self.calls += 1
-                self.prompt_tokens += reply.prompt_tokens or 0
-                self.completion_tokens += reply.completion_tokens or 0
-                first, *twins = misses[keys[reply.id]]
-                yield replace(reply, id=first.id)
-                for twin in twins:
-                    self.cached_calls += succeeded
-                    yield replace(reply, id=twin.id, cached=succeeded)
+                yield from self._for_each(misses[keys[reply.id]], reply)
         finally:
             try:
                 if isinstance(replies, Generator):
                     replies.close()
             finally:
-                whole = {keys[r.id]: r for r in list(unsaved.values()) if _checked(r).error is None}
-                if whole and self._store is not None:
-                    self._store.rescue(model or self.fingerprint(), whole)
+                self.rescue(model, {keys[reply.id]: reply for reply in list(unsaved.values())})

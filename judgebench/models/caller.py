@@ -11,6 +11,9 @@ from judgebench.models.progress import Bars, shown_on, step
 
 
 class Caller:
+    # True where only the calls matter, and whatever is made of their replies is thrown away.
+    rehearsing = False
+
     def __init__(self, show_progress: bool = True) -> None:
         self.show_progress = show_progress
         # Once set, every uncached request is a counted failure, so that partial figures show what they lack.
@@ -23,7 +26,8 @@ class Caller:
             replies = {reply.id: reply for reply in model.remembered(requests)}
         if requests and self.stopped_by is None:
             with ExitStack() as shown:
-                if self.show_progress:
+                # Replies that were fetched ahead have had their bar.
+                if self.show_progress and not (isinstance(model, CachedModel) and model.ahead):
                     shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
                 report = shown.enter_context(step(activity))
                 report(0, len(requests))

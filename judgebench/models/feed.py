@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from threading import Condition, Event
-from typing import Protocol, runtime_checkable
+from typing import Any
 
 from judgebench.models.interface import Reply, Request
 
@@ -26,6 +26,8 @@ class Feed:
         feed = cls()
         feed._waiting.extend(requests)
         feed._closed = True
+        if feed._waiting and feed._waiting[0].cancelled:
+            feed.cancelled = feed._waiting[0].cancelled
         return feed
 
     def put(self, request: Request, *, first: bool = False) -> None:
@@ -59,9 +61,10 @@ class Feed:
             return self._closed and not self._waiting
 
 
-@runtime_checkable
-class Serving(Protocol):
-    """A model that can take requests while it works on others."""
+# As a model's `complete`, until the feed is exhausted or cancelled.
+Serve = Callable[[Feed], Iterator[Reply]]
 
-    def serve(self, feed: Feed) -> Iterator[Reply]:
-        """As `complete`, until the feed is exhausted or cancelled."""
+
+def serve_of(model: Any) -> Serve | None:
+    """None for a model that cannot take requests while it works on others."""
+    return getattr(model, "serve", None)

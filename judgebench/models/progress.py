@@ -56,7 +56,9 @@ class _State(ProgressColumn):
 
 
 class Bars(Progress):
-    def __init__(self) -> None:
+    def __init__(self, lasting: int = 1) -> None:
+        """The first `lasting` bars stay when their work is done."""
+        self._lasting = lasting
         # In a narrow terminal the bar gives way, and the time left stays whole.
         state = _State(Column(no_wrap=True))
         columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(20), state)
@@ -65,8 +67,7 @@ class Bars(Progress):
 
     @contextmanager
     def bar(self, label: str) -> Iterator[Report]:
-        """Only the first stays when its work is done."""
-        bar, first = self.add_task(printable(label), total=None), len(self.tasks) == 1
+        bar, stays = self.add_task(printable(label), total=None), len(self.tasks) <= self._lasting
         task = next(each for each in self.tasks if each.id == bar)
 
         def report(done: float, total: float | None) -> None:
@@ -78,5 +79,5 @@ class Bars(Progress):
         try:
             yield report
         finally:
-            if not first:
+            if not stays:
                 self.remove_task(bar)

@@ -21,6 +21,8 @@ from judgebench.models.prices import FREE, Price
 from judgebench.records import Traits
 from judgebench.settings import Settings
 
+THIS_MACHINE = "localhost"
+
 
 class ModelSettings(Settings):
     # False where this process loads the weights: tokens are then counted exactly, and a failed call is never billed.
@@ -65,6 +67,11 @@ class ModelSettings(Settings):
     def free(self) -> bool:
         """Whether calls cost nothing where no price is set. Otherwise their cost is unknown."""
         return False
+
+    @property
+    def loads_on(self) -> str | None:
+        """The machine whose memory a call takes. Models that name the same one run one after the other."""
+        return None if self.hosted else THIS_MACHINE
 
     @property
     def reusable(self) -> bool:

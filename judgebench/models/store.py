@@ -60,7 +60,8 @@ def from_stored(text: str) -> Reply:
 
 class ReplyStore:
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "replies.sqlite"
+        # A user's function may change the working directory while it answers.
+        self.path = folder.absolute() / "replies.sqlite"
         self._connection: sqlite3.Connection | None = None
         self._set_aside: dict[tuple[str, str], str] = {}
 

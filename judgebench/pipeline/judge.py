@@ -10,6 +10,8 @@ from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, voted_on
 from judgebench.messages import worded
+from judgebench.models.budget import BudgetError
+from judgebench.models.caller import Caller
 from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
@@ -19,7 +21,16 @@ from judgebench.report.result import Evidence
 
 def judge(run: Run, plan: Plan, answers: Sequence[Answer]) -> Evidence:
     """The judge's verdicts on these answers, with people's labels on them."""
-    return evidence_of(run, plan, answers, plan.judge.rate(cases_of(run, plan, answers), run.caller))
+    return evidence_of(run, plan, answers, verdicts_on(run, plan, cases_of(run, plan, answers)))
+
+
+def verdicts_on(run: Run, plan: Plan, cases: Sequence[Case]) -> list[Judgment]:
+    caller = run.caller
+    prices = [run.spending.price_of(each.model) for each in plan.judge.judges]
+    if isinstance(caller.stopped_by, BudgetError) and all(price.of(1, 1) == 0 for price in prices):
+        # A judge that costs nothing still judges the answers that the budget bought.
+        caller = Caller(caller.show_progress)
+    return plan.judge.rate(cases, caller)
 
 
 def _counts_absent_answers(run: Run, plan: Plan) -> bool:

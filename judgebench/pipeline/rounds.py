@@ -8,7 +8,7 @@ from judgebench.identity import content_hash
 from judgebench.messages import inform, notes_dropped, some_of
 from judgebench.pipeline.answer import answer
 from judgebench.pipeline.estimate import contest_of
-from judgebench.pipeline.judge import cases_of, evidence_of
+from judgebench.pipeline.judge import cases_of, evidence_of, verdicts_on
 from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import EarlyStop
@@ -42,11 +42,12 @@ def race(run: Run, plan: Plan, stop: EarlyStop) -> Evidence:
     for number, (start, end) in enumerate(zip((0, *sizes), sizes, strict=False), 1):
         inform("round_begins", round=number, rounds=len(sizes), count=end - start, models=some_of(playing.lineup.names))
         ids = {question.id for question in order[start:end]}
-        given = answer(run, playing.lineup, [question for question in plan.workload.questions if question.id in ids])
+        asked_now = [question for question in plan.workload.questions if question.id in ids]
+        given = answer(run, playing.lineup, asked_now, playing)
         cases = cases_of(run, replace(playing, questions=order[start:end]), given)
         look = Look(stop.goal, stop.margin, sizes, number)
         answers += given
-        verdicts += [verdict.by(look=look) for verdict in plan.judge.rate(cases, run.caller)]
+        verdicts += [verdict.by(look=look) for verdict in verdicts_on(run, plan, cases)]
         if run.caller.stopped_by or not (pairs := _unsettled(run, plan, answers, verdicts)):
             break
         playing = _with_only(plan, pairs)

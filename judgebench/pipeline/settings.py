@@ -189,6 +189,8 @@ class RunSettings(Settings):
     # The difference to plan for, in the unit of the run's figure.
     detect: PositiveFloat | None = None
     local_only: bool = False
+    # It changes only the speed.
+    overlap: bool = Field(default=True, exclude=True)
     output_dir: Place | None = None
     cache_dir: Annotated[Place, BeforeValidator(lambda value: value or user_cache_path("judgebench") / "replies")]
     data_dir: Place | None = None

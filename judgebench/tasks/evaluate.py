@@ -37,7 +37,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.early_stop and not settings.dry_run:
         evidence = race(run, plan, settings.early_stop)
     else:
-        evidence = judge(run, plan, answer(run, plan.lineup, workload.questions))
+        evidence = judge(run, plan, answer(run, plan.lineup, workload.questions, plan))
     result = with_plan(estimate(evidence, workload.benchmark, settings), settings, run.spending.prices())
     section = with_failures(usual_section(result, workload, settings, plan.differences), result, settings)
     if run.saved:

@@ -1,7 +1,7 @@
 """Judges in a row, from the cheapest. Each passes on the cases that it is unsure of."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from judgebench.judging.cases import Case
@@ -10,6 +10,7 @@ from judgebench.judging.panels.panel import Panel
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.messages import note
 from judgebench.models.caller import Caller
+from judgebench.models.rehearsal import Work
 from judgebench.models.settings import ModelSettings
 from judgebench.records import CASCADE, CascadeCosts, Judgment
 from judgebench.records.confidence import USUAL_THRESHOLD, CaseKey, case_of, confidence
@@ -37,6 +38,18 @@ class Cascade(Panel):
         self._given: list[list[Judgment]] = [[] for _ in judges]
         self._reached = [0] * len(judges)
 
+    def rehearsals(self, cases: Sequence[Case]) -> list[Work]:
+        def pass_on(caller: Caller) -> None:
+            waiting = cases
+            for judge in self.judges:
+                sure = confidence(row for row in judge.rate(waiting, caller) if row.mode == self.mode.name)
+                waiting = self._unsure(waiting, sure)
+
+        return [pass_on]
+
+    def _unsure(self, cases: Sequence[Case], sure: Mapping[CaseKey, float]) -> list[Case]:
+        return [case for case in cases if sure.get(case.key, 1.0) < self.threshold]
+
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """Its own verdicts, and then the first judge's. A later judge's are on no fair sample, so get no figures."""
         self._say_how_it_passes_on()
@@ -55,7 +68,7 @@ class Cascade(Panel):
             for row in own:
                 verdicts[case_of(row)].append(replace(row, call=row.call._replace(escalations=stage)))
                 asked[case_of(row)].append(row)
-            waiting = [case for case in waiting if sure.get(case.key, 1.0) < self.threshold]
+            waiting = self._unsure(waiting, sure)
         last, reached = total_cost(self._given[-1]), self._reached[-1]
         cost = total_cost(row for rows in self._given for row in rows)
         alone = last * self._reached[0] / reached if last is not None and reached else None

@@ -1,6 +1,7 @@
 """The judge of a run: one model, or a jury of several."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Self
 
 from judgebench.errors import InputError
@@ -12,6 +13,7 @@ from judgebench.judging.reward_judge import new_judge
 from judgebench.messages import worded
 from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.rehearsal import Work
 from judgebench.models.settings import ModelSettings
 from judgebench.records import JURY, CascadeCosts, Judgment
 from judgebench.records.pooling import lined_up, pooled
@@ -81,6 +83,10 @@ class Panel:
 
     def with_options(self, **options: Any) -> Self:
         return type(self)([j.using(j.prompts.with_settings(j.settings.changed(**options))) for j in self.judges])
+
+    def rehearsals(self, cases: Sequence[Case]) -> list[Work]:
+        """Work that makes the calls of `rate`, and may run side by side."""
+        return [partial(judge.rate, cases) for judge in self.judges]
 
     def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
         """A jury's own verdicts come first, and then each member's."""

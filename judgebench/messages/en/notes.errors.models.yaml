@@ -167,3 +167,4 @@ session_not_retried: "not tried again, as the session may already hold the messa
 no_cookie_given: "the app has set no cookie that holds for its URL, so the conversation cannot go on"
 no_session_given: "no reply had an id at .session_path={path}, so the conversation cannot go on"
 app_steps_unreadable: "the app's steps cannot be read: {error}"
+answering_all: "{name} answers"

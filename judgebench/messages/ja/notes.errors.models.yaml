@@ -167,3 +167,4 @@ session_not_retried: "セッションにメッセージが届いている可能�
 no_cookie_given: "アプリがこの URL に有効な Cookie を設定していないため、会話を続けられません"
 no_session_given: "どの応答にも .session_path={path} の ID がないため、会話を続けられません"
 app_steps_unreadable: "アプリのステップを読めません: {error}"
+answering_all: "{name} が回答中"

@@ -28,6 +28,7 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import note, some_of, worded
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.feed import Feed
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.settings import ModelSettings
 from judgebench.models.transport.redaction import hidden_in_replies, redacted
@@ -136,7 +137,7 @@ class AppModel:
     def __init__(self, settings: AppSettings) -> None:
         self.settings = settings
         self._retries = Retries(settings.max_retries, self._wait)
-        self._reached = False
+        self._reached = self._had_history = False
 
     def fingerprint(self) -> str:
         return content_hash([plain_json(self.settings.hashed_values()), *self.settings.users_code()])
@@ -155,17 +156,22 @@ class AppModel:
         """Connections last only as long as one `complete`."""
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        name, retried = self.settings.display_name, 0
-        self.settings.check()
-        if not self.settings.takes_history and any(len(request.messages) > 1 for request in requests):
-            note("app_without_history", model=name)
         streamed = {request.id for request in requests if request.streamed}
-        with closing(concurrent_replies(requests, self._connect, self.settings.concurrency)) as replies:
+        with closing(self.serve(Feed.of(requests))) as replies:
             for reply in replies:
-                retried += reply.error is None and "attempts" in reply.sent
                 if reply.id in streamed and reply.text:
                     yield Reply(id=reply.id, text=reply.text, partial=True)
                 yield reply
+
+    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
+        name, retried = self.settings.display_name, 0
+        self.settings.check()
+        with closing(concurrent_replies(feed, self._connect, self.settings.concurrency)) as replies:
+            for reply in replies:
+                retried += reply.error is None and "attempts" in reply.sent
+                yield reply
+        if self._had_history and not self.settings.takes_history:
+            note("app_without_history", model=name)
         if retried:
             note("app_retried", model=name, count=retried)
 
@@ -176,6 +182,7 @@ class AppModel:
             yield partial(self._ask, call, secrets)
 
     async def _ask(self, call: Call, secrets: set[str], request: Request) -> Reply:
+        self._had_history |= len(request.messages) > 1
         sent: dict[str, int] = {}
         attempts = count(1)
 

@@ -3,10 +3,11 @@
 import asyncio
 import queue
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 
+from judgebench.models.feed import Feed
 from judgebench.models.interface import Reply, Request
 
 _LOOK_EVERY_SECONDS = 0.1
@@ -17,27 +18,41 @@ Ask = Callable[[Request], Awaitable[Reply]]
 Connect = Callable[[Emit], AbstractAsyncContextManager[Ask]]
 
 
-def concurrent_replies(requests: Sequence[Request], connect: Connect, concurrency: int) -> Generator[Reply, None, None]:
+def concurrent_replies(feed: Feed, connect: Connect, concurrency: int) -> Generator[Reply, None, None]:
     """Each reply as soon as it is ready. The first error of any worker ends them all, and is raised."""
-    waiting = iter(requests)
 
-    async def work(ask: Ask, emit: Emit) -> None:
-        for request in waiting:
-            reply = await ask(request)
-            if request.on_arrival:
-                request.on_arrival(reply)
-            # No further call until this reply is saved.
-            await emit(reply)
+    async def work(request: Request, ask: Ask, emit: Emit, places: asyncio.Semaphore) -> None:
+        reply = await ask(request)
+        if request.on_arrival:
+            request.on_arrival(reply)
+        # No further call until this reply is saved.
+        await emit(reply)
+        places.release()
 
     async def run_workers(emit: Emit) -> None:
+        places = asyncio.Semaphore(concurrency)
         try:
             async with connect(emit) as ask, asyncio.TaskGroup() as workers:
-                for _ in range(min(concurrency, len(requests))):
-                    workers.create_task(work(ask, emit))
+                while await places.acquire() and (request := await _next_in(feed)):
+                    workers.create_task(work(request, ask, emit, places))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    return _stream_from_thread(run_workers, requests[0].cancelled if requests else None)
+    return _stream_from_thread(run_workers, feed.cancelled)
+
+
+async def _next_in(feed: Feed) -> Request | None:
+    loop, changed = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake() -> None:
+        with suppress(RuntimeError):  # The loop may have closed already.
+            loop.call_soon_threadsafe(changed.set)
+
+    feed.on_change = wake
+    while (request := feed.take()) is None and not feed.exhausted:
+        await changed.wait()
+        changed.clear()
+    return request
 
 
 def _finish(future: asyncio.Future[None]) -> None:
@@ -46,7 +61,7 @@ def _finish(future: asyncio.Future[None]) -> None:
 
 
 def _stream_from_thread(
-    produce: Callable[[Emit], Coroutine[Any, Any, None]], cancelled: threading.Event | None
+    produce: Callable[[Emit], Coroutine[Any, Any, None]], cancelled: threading.Event
 ) -> Generator[Reply, None, None]:
     """Yields what `produce` emits and raises what it raises. Closing the generator cancels it, as `cancelled` does."""
     results: queue.SimpleQueue[tuple[Reply, asyncio.Future[None]] | BaseException | None] = queue.SimpleQueue()
@@ -69,9 +84,9 @@ def _stream_from_thread(
             loop.close()
 
     def next_result() -> tuple[Reply, asyncio.Future[None]] | BaseException | None:
-        while not (cancelled and cancelled.is_set()):
+        while not cancelled.is_set():
             with suppress(queue.Empty):
-                return results.get(timeout=_LOOK_EVERY_SECONDS if cancelled else None)
+                return results.get(timeout=_LOOK_EVERY_SECONDS)
         return None
 
     thread = threading.Thread(target=run, name="judgebench-api", daemon=True)

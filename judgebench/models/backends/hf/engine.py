@@ -4,7 +4,6 @@ import shutil
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
 from functools import partial
 
 import transformers
@@ -25,6 +24,7 @@ from judgebench.models.backends.hf.hardware import (
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.backends.hf.prompts import Prompter
+from judgebench.models.backends.hf.replies import Translator
 from judgebench.models.backends.hf.rows import Row
 from judgebench.models.backends.hf.symbols import Choice, SymbolScorer
 from judgebench.models.backends.hf.tested import is_tested
@@ -48,18 +48,18 @@ class Engine:
             speed_up(self._model)
         config = self._model.config.get_text_config()
         for source in (config, self._model.generation_config):
-            ends = getattr(source, "eos_token_id", None)
-            self._prompter.end_tokens.update([ends] if isinstance(ends, int) else ends or ())
+            self._prompter.ends_also_at(getattr(source, "eos_token_id", None))
         # A checkpoint's own sampling defaults would make models differ in more than their weights.
         self._model.generation_config = transformers.GenerationConfig()
-        self._context = settings.context_length or getattr(config, "max_position_embeddings", None) or sys.maxsize
+        context = settings.context_length or getattr(config, "max_position_embeddings", None) or sys.maxsize
         device = input_device(self._model).type
         self._most_rows = settings.batch_size or _MOST_ROWS.get(device, 256)
         # A GPU reads prompts quickly, and its memory is better spent on a larger batch.
         self._earlier = EarlierTurns(token_budget(self._model) // (3 if device == "cpu" else 10))
         wanted = settings.engine == "continuous" or (settings.engine == "auto" and device == "cuda")
         self._continuous = wanted and self._fast and continuous.suits(self._model, self._prompter)
-        self._always_sent = {"dtype": str(self._model.dtype).removeprefix("torch.")}
+        sent = {"dtype": str(self._model.dtype).removeprefix("torch.")}
+        self._translator = Translator(self._prompter, context, settings.reasoning_tokens, sent)
         if settings.engine == "auto" and device == "cuda" and shutil.which("vllm"):
             inform("vllm_is_faster", model=settings.display_name)
 
@@ -79,7 +79,7 @@ class Engine:
                 while not feed.cancelled.is_set() and (request := feed.take(wait=wait and not aside)):
                     if not fits(request):
                         aside.append(request)
-                    elif isinstance(row := self._row(request), Reply):
+                    elif isinstance(row := self._translator.row(request), Reply):
                         aside.append(row)
                     else:
                         return progress.add(row)
@@ -91,7 +91,7 @@ class Engine:
                 greedy = partial(take, fits=continuous.is_plain_greedy)
                 for row in continuous.finished_rows(self._model, self._prompter, greedy, left_over):
                     progress.show()
-                    yield self._reply(row)
+                    yield self._translator.reply(row)
                 self._continuous = not left_over
             budget = self._settings.batch_tokens or token_budget(self._model)
             batch = Batch(self._model, self._prompter, self._most_rows, budget, self._earlier)
@@ -106,29 +106,10 @@ class Engine:
                     yield from self._replies(batch.step())
                     progress.show()
 
-    def _room(self, length: int) -> int:
-        if length >= self._context:
-            raise ValueError(worded("prompt_too_long", length=length, context=self._context))
-        return self._context - length
-
-    def _row(self, request: Request) -> Row | Reply:
-        """A reply if it is refused."""
-        try:
-            prompt = self._prompter.encode(request.messages)
-            wanted = request.sampling.max_new_tokens + self._settings.reasoning_tokens
-            return Row(request, prompt, min(wanted, self._room(len(prompt))))
-        except ValueError as error:
-            return Reply(id=request.id, error=str(error))
-
     def _score(self, requests: Sequence[Request]) -> Iterator[Reply]:
-        choices = []
-        for request in requests:
-            try:
-                choice = Choice.of(request, self._prompter)
-                self._room(len(choice.prompt) + max(map(len, choice.endings)) - 1)
-                choices.append(choice)
-            except ValueError as error:
-                yield Reply(id=request.id, error=str(error))
+        translated = [self._translator.choice(request) for request in requests]
+        yield from (refusal for refusal in translated if isinstance(refusal, Reply))
+        choices = [choice for choice in translated if isinstance(choice, Choice)]
         scorer = SymbolScorer(self._model, self._fast)
         # In this order, prompts that start alike are neighbours.
         for choice in sorted(choices, key=lambda choice: choice.prompt):
@@ -137,7 +118,7 @@ class Engine:
     def _weighed(self, scorer: SymbolScorer, choice: Choice) -> Iterator[Reply]:
         with without_cudnn_attention():
             probabilities = scorer.probabilities(choice)
-        yield choice.reply(probabilities, self._always_sent)
+        yield choice.reply(probabilities, self._translator.always_sent)
 
     def _batched(self, request: Request) -> bool:
         return self._fast and request.sampling.num_beams == 1 and not request.symbols
@@ -147,7 +128,7 @@ class Engine:
             yield request
         elif request.symbols:
             yield from self._score([request])
-        elif isinstance(row := self._row(request), Reply):
+        elif isinstance(row := self._translator.row(request), Reply):
             yield row
         else:
             yield from _unless_memory_runs_out(request, self._generated(row))
@@ -159,7 +140,7 @@ class Engine:
                 return
             search_beams(self._model, self._prompter, row)
         yield from self._next_piece(row) if row.request.streamed else ()
-        yield self._reply(row)
+        yield self._translator.reply(row)
 
     def _replies(self, rows: Iterable[Row]) -> Iterator[Reply]:
         for row in rows:
@@ -169,23 +150,13 @@ class Engine:
             if row.request.streamed:
                 yield from self._next_piece(row)
             if row.finished:
-                yield self._reply(row)
+                yield self._translator.reply(row)
 
     def _next_piece(self, row: Row) -> Iterator[Reply]:
         text = self._prompter.decode(row.reply) if row.finished else self._prompter.settled(row.reply)
         if piece := text[row.shown :]:
             row.shown = len(text)
             yield Reply(id=row.request.id, text=piece, partial=True)
-
-    def _reply(self, row: Row) -> Reply:
-        return Reply(
-            id=row.request.id,
-            text=self._prompter.decode(row.reply),
-            truncated=not row.stopped,
-            prompt_tokens=len(row.prompt),
-            completion_tokens=len(row.reply),
-            sent=asdict(replace(row.request.sampling, max_new_tokens=row.limit)) | self._always_sent,
-        )
 
 
 def _unless_memory_runs_out(request: Request, replies: Iterator[Reply]) -> Iterator[Reply]:

@@ -90,6 +90,12 @@ def _base(settings: HfOptions) -> HfOptions | None:
     return adapter_base(settings)
 
 
+def load_config(settings: HfOptions, name: str) -> dict[str, Any]:
+    """One of a checkpoint's JSON files, or of its base if an adapter lacks it."""
+    base = _base(settings)
+    return _json(settings, name) or (_json(base, name) if base else {})
+
+
 def load_weights(settings: HfOptions) -> Any:
     base = _base(settings)
     # Only now is a hub model's config here.

@@ -53,6 +53,8 @@ class HfOptions(ModelSettings):
     def _suits_its_engine(self) -> Self:
         if self.vllm_args and self.engine != "vllm":
             raise ValueError(worded("vllm_args_need_vllm"))
+        if self.engine == "vllm" and (self.device != "auto" or self.device_map or self.batch_tokens):
+            raise ValueError(worded("vllm_places_itself"))
         return self
 
     @property

@@ -55,6 +55,10 @@ class Prompter:
         """As the model writes them."""
         return self._stops
 
+    def ends_also_at(self, tokens: int | list[int] | None) -> None:
+        """Takes a config's `eos_token_id`."""
+        self.end_tokens.update([tokens] if isinstance(tokens, int) else tokens or ())
+
     def encode(self, messages: tuple[Message, ...], reply_start: str = "") -> list[int]:
         """The prompt's tokens. Only the template can write control tokens: in a message they stay text."""
         messages = with_system_prompt(messages, self._system)

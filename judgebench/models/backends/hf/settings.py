@@ -2,11 +2,14 @@
 
 from typing import Self
 
+from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.messages import worded
 from judgebench.models.backends.hf.backend import LocalModel
 from judgebench.models.backends.hf.checkpoint import adapter_base, local_folder, matching_checkpoints
 from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.backends.hf.replicated import ReplicatedModel
+from judgebench.models.backends.hf.through_vllm import VllmModel
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.formats import FORMATS, chat_format
 from judgebench.models.interface import Model
@@ -23,6 +26,10 @@ class HfSettings(HfOptions):
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         if local_only:
             ray.refuse_other_machines()
+        if self.engine == "vllm" and ray.enabled:
+            raise InputError(worded("vllm_not_on_ray", model=self.display_name))
+        if self.engine == "vllm":
+            return VllmModel(self)
         return ReplicatedModel(self, ray) if ray.enabled else LocalModel(self)
 
     def _own_traits(self) -> Traits:

@@ -5,7 +5,9 @@ from typing import Any
 from pydantic import Field
 
 from judgebench.models.backends.openai.settings import OpenAISettings
+from judgebench.models.hosts import host_of, is_this_machine
 from judgebench.models.interface import Request
+from judgebench.models.settings import THIS_MACHINE
 from judgebench.records import Traits
 
 _DEFAULT_WINDOW = 4096
@@ -21,6 +23,11 @@ class OllamaSettings(OpenAISettings):
     @property
     def ollama_options(self) -> dict[str, Any]:
         return {"num_ctx": self.context_length} if self.context_length else {}
+
+    @property
+    def loads_on(self) -> str | None:
+        """Ollama unloads one model to make room for another."""
+        return THIS_MACHINE if is_this_machine(host := host_of(self.url)) else host
 
     def also_in_key(self, request: Request) -> object:
         """Replies that came through Ollama's /v1 are reused only if greedy, and too short to have been cut."""

@@ -9,6 +9,7 @@ from judgebench.messages import worded
 from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.options import OPENAI_URL, OpenAIOptions
 from judgebench.models.backends.openai.wire import SchemaSupport
+from judgebench.models.feed import Feed
 from judgebench.models.interface import MissingKeyError, Reply, Request
 from judgebench.models.transport.workers import concurrent_replies
 
@@ -40,11 +41,14 @@ class ApiModel:
             return
         for request in requests:
             self._check_request(request)
+        yield from self.serve(Feed.of(requests))
+
+    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
         key = api_key(self.settings)
         from judgebench.models.backends.openai.calls import ChatCalls
 
         calls = ChatCalls(self.settings, key, self._system, self._schemas, self._local_only)
-        yield from concurrent_replies(requests, calls.connect, self.settings.concurrency)
+        yield from concurrent_replies(feed, calls.connect, self.settings.concurrency)
 
     def close(self) -> None:
         """Connections last only as long as one `complete`."""

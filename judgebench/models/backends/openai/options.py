@@ -11,7 +11,7 @@ from judgebench.messages import worded
 from judgebench.models.hosts import host_of, is_this_machine
 from judgebench.models.interface import Request
 from judgebench.models.serving.command import command_line, named_files
-from judgebench.models.settings import ModelSettings, options_trait
+from judgebench.models.settings import THIS_MACHINE, ModelSettings, options_trait
 from judgebench.records import Traits
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -107,6 +107,10 @@ class OpenAIOptions(ModelSettings):
     @property
     def free(self) -> bool:
         return is_this_machine(host_of(self.url))
+
+    @property
+    def loads_on(self) -> str | None:
+        return THIS_MACHINE if self.serve else None
 
     @property
     def weights(self) -> str:

@@ -13,6 +13,7 @@ from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.openai.backend import ApiModel
 from judgebench.models.backends.openai.options import OpenAIOptions
+from judgebench.models.feed import Feed
 from judgebench.models.interface import Reply, Request, Wrapper
 from judgebench.models.serving.command import as_started
 from judgebench.models.serving.process import HOST, Server
@@ -31,11 +32,14 @@ class ServedModel(Wrapper):
         return self._fingerprint
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        if not requests:
-            return
+        if requests:
+            self.backend.check(requests[0])
+            yield from self.serve(Feed.of(requests))
+
+    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
         server, model = self._started()
         try:
-            with closing(model.complete(requests)) as replies:
+            with closing(model.serve(feed)) as replies:
                 yield from (_without_secrets(reply, server.secrets) for reply in replies)
         except (CallsFailedError, InputError) as error:
             if isinstance(error, CallsFailedError):

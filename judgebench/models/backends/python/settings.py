@@ -15,6 +15,7 @@ from judgebench.models.backends.python.loading import FOLDERS, users_function
 from judgebench.models.backends.python.running import Runner
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request
+from judgebench.models.settings import THIS_MACHINE
 from judgebench.records import OUTPUT_COLUMNS
 
 
@@ -88,6 +89,11 @@ class PythonSettings(AppSettings):
         except (TypeError, ValueError) as error:
             raise InputError(worded("function_signature", weights=self.weights, error=error)) from None
         return function, optional
+
+    @property
+    def loads_on(self) -> str | None:
+        """Two functions may share state, and need not be safe in threads."""
+        return THIS_MACHINE
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Call]:

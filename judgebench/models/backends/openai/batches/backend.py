@@ -8,6 +8,7 @@ from judgebench.models.backends.openai.backend import api_key
 from judgebench.models.backends.openai.batches.ledger import Ledger
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.cache import cache_key
+from judgebench.models.feed import Serve, serve_of
 from judgebench.models.held import HeldReplies
 from judgebench.models.interface import Model, Reply, Request, Wrapper
 
@@ -39,6 +40,12 @@ class BatchModel(Wrapper):
             yield from self.backend.complete(at_once)
         if len(at_once) < len(requests):
             yield from self._in_batches([request for request in requests if request.can_wait])
+
+    @property
+    def serve(self) -> Serve | None:
+        """A batch needs all its requests at once."""
+        in_batches = self._settings.batch or self._ledger.files(self.fingerprint())
+        return None if in_batches else serve_of(self.backend)
 
     def close(self) -> None:
         self.backend.close()

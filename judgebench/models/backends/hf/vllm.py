@@ -1,0 +1,171 @@
+"""`engine=vllm`: a vLLM server of our own computes, and the prompts and replies stay ours, as token ids."""
+
+import asyncio
+import math
+from collections.abc import AsyncIterator, Generator, Sequence
+from contextlib import asynccontextmanager, closing
+from functools import partial
+from typing import Any
+
+import httpx2
+
+from judgebench.credentials import masked
+from judgebench.errors import CallsFailedError
+from judgebench.messages import worded
+from judgebench.models.backends.hf.checkpoint import ADAPTER_CONFIG, adapter_base, downloaded_commit, local_folder
+from judgebench.models.backends.hf.loading import load_config, load_tokenizer
+from judgebench.models.backends.hf.options import HfOptions
+from judgebench.models.backends.hf.prompts import Prompter
+from judgebench.models.backends.hf.replies import Translator
+from judgebench.models.backends.hf.rows import Row
+from judgebench.models.backends.hf.symbols import Choice
+from judgebench.models.feed import Feed
+from judgebench.models.formats import ChatFormat
+from judgebench.models.interface import Reply, Request
+from judgebench.models.serving.process import HOST, Server
+from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
+
+_BASE, _TUNED = "base", "tuned"
+_SECONDS_TO_START, _MOST_AT_ONCE, _TOP_LOGPROBS = 1800, 256, 20
+# The only values that --max-lora-rank takes.
+_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
+
+
+class _RefusedError(Exception):
+    """The server answered this request with an error."""
+
+
+def _source(settings: HfOptions) -> str:
+    return str(local_folder(settings) or settings.path)
+
+
+def vllm_command(settings: HfOptions) -> list[str]:
+    base = adapter_base(settings)
+    weights = base or settings
+    options = {
+        "--host": HOST,
+        "--port": "{port}",
+        "--served-model-name": _BASE,
+        # Otherwise the checkpoint's own sampling defaults apply, and its max_new_tokens caps every reply.
+        "--generation-config": "vllm",
+        "--dtype": settings.dtype,
+        "--revision": downloaded_commit(weights) or weights.revision,
+        "--max-model-len": settings.context_length,
+    }
+    flags = ["--trust-remote-code"] if settings.trust_remote_code else []
+    if base:
+        adapter = load_config(settings, ADAPTER_CONFIG)
+        rank = max([adapter["r"], *(adapter.get("rank_pattern") or {}).values()])
+        options["--lora-modules"] = f"{_TUNED}={_source(settings)}"
+        options["--max-lora-rank"] = next((allowed for allowed in _RANKS if allowed >= rank), rank)
+        flags.append("--enable-lora")
+    words = [str(word) for pair in options.items() if pair[1] for word in pair]
+    return ["vllm", "serve", _source(weights), *words, *flags, *settings.vllm_args]
+
+
+class VllmEngine:
+    def __init__(self, settings: HfOptions, chat_format: ChatFormat, system: str | None) -> None:
+        self._prompter = Prompter(load_tokenizer(settings), settings, chat_format, system)
+        config = load_config(settings, "config.json")
+        for source in (config.get("text_config") or config, load_config(settings, "generation_config.json")):
+            self._prompter.ends_also_at(source.get("eos_token_id"))
+        self._name = _TUNED if adapter_base(settings) else _BASE
+        self._concurrency = settings.batch_size or _MOST_AT_ONCE
+        self._server = Server(vllm_command(settings))
+        self._url = f"http://{HOST}:{self._server.port}/v1"
+        try:
+            self._server.wait_until_ready(_SECONDS_TO_START)
+            cards = httpx2.get(f"{self._url}/models", trust_env=False).raise_for_status().json()["data"]
+        except BaseException as error:
+            self.close()
+            if isinstance(error, httpx2.HTTPError):
+                raise CallsFailedError(worded("vllm_failed", cause=error)) from error
+            raise
+        context = next(card["max_model_len"] for card in cards if card["id"] == _BASE)
+        self._translator = Translator(self._prompter, context, settings.reasoning_tokens, {"engine": "vllm"})
+
+    def close(self) -> None:
+        self._server.stop()
+
+    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
+        streamed = {request.id for request in requests if request.streamed}
+        with closing(self.serve(Feed.of(requests))) as replies:
+            for reply in replies:
+                if reply.id in streamed and reply.text:
+                    yield Reply(id=reply.id, text=reply.text, partial=True)
+                yield reply
+
+    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
+        try:
+            yield from concurrent_replies(feed, self._connect, self._concurrency)
+        except httpx2.TransportError as error:
+            self._server.raise_if_dead(within=3)
+            raise CallsFailedError(worded("vllm_failed", cause=repr(error))) from error
+
+    @asynccontextmanager
+    async def _connect(self, emit: Emit) -> AsyncIterator[Ask]:
+        # A request may wait long for its turn. An idle connection is not kept, as the server would close it first.
+        limits = httpx2.Limits(max_connections=self._concurrency, max_keepalive_connections=0)
+        async with httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits) as client:
+            yield partial(self._ask, client)
+
+    async def _ask(self, client: httpx2.AsyncClient, request: Request) -> Reply:
+        work = self._translator.choice(request) if request.symbols else self._translator.row(request)
+        try:
+            if isinstance(work, Choice):
+                return await self._weigh(client, work)
+            return await self._write(client, work) if isinstance(work, Row) else work
+        except _RefusedError as error:
+            return Reply(id=request.id, error=masked(str(error), self._server.secrets))
+
+    async def _completion(self, client: httpx2.AsyncClient, **body: Any) -> dict[str, Any]:
+        response = await client.post(f"{self._url}/completions", json={"model": self._name, **body})
+        if not response.is_success:
+            raise _RefusedError(worded("vllm_failed", cause=f"{response.status_code} {response.text[:300]}"))
+        return response.json()["choices"][0]
+
+    async def _write(self, client: httpx2.AsyncClient, row: Row) -> Reply:
+        sampling = row.request.sampling
+        given = await self._completion(
+            client,
+            prompt=row.prompt,
+            max_tokens=row.limit,
+            temperature=sampling.temperature,
+            top_p=sampling.top_p,
+            repetition_penalty=sampling.repetition_penalty,
+            seed=row.random.getrandbits(31),
+            stop=self._prompter.stops,
+            stop_token_ids=sorted(self._prompter.end_tokens),
+            return_token_ids=True,
+        )
+        if given.get("token_ids") is None:
+            raise CallsFailedError(worded("vllm_too_old"))
+        # Our own rule has the last word, since vLLM finds stop strings with its own tokenizer.
+        for token in given["token_ids"]:
+            row.reply.append(token)
+            if self._prompter.has_stopped(row.reply):
+                row.stopped = True
+                break
+        row.stopped |= given["finish_reason"] == "stop"
+        return self._translator.reply(row)
+
+    async def _weigh(self, client: httpx2.AsyncClient, choice: Choice) -> Reply:
+        """A token that is not among the likeliest counts as impossible."""
+        starts = sorted({ending[:size] for ending in choice.endings for size in range(len(ending))})
+        # The first call leaves the prompt in vLLM's prefix cache for the others.
+        tables = [await self._next_tokens(client, choice.prompt)]
+        tables += await asyncio.gather(*(self._next_tokens(client, [*choice.prompt, *start]) for start in starts[1:]))
+        following = dict(zip(starts, tables, strict=True))
+        chances = [
+            math.exp(sum(following[ending[:at]].get(f"token_id:{token}", -math.inf) for at, token in enumerate(ending)))
+            for ending in choice.endings
+        ]
+        if not (total := sum(chances)):
+            raise _RefusedError(worded("vllm_no_symbol", count=_TOP_LOGPROBS))
+        return choice.reply([chance / total for chance in chances], self._translator.always_sent)
+
+    async def _next_tokens(self, client: httpx2.AsyncClient, prompt: list[int]) -> dict[str, float]:
+        given = await self._completion(
+            client, prompt=prompt, max_tokens=1, temperature=0, logprobs=_TOP_LOGPROBS, return_tokens_as_token_ids=True
+        )
+        return given["logprobs"]["top_logprobs"][0]
