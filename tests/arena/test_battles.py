@@ -137,3 +137,11 @@ MENTIONS = [
 @pytest.mark.parametrize("text", CLAIMS + MENTIONS)
 def test_a_first_person_claim_is_told_from_a_mention(text):
     assert Names(["house-bot", "HuggingFaceTB/SmolLM2-135M-Instruct"]).claimed_in(text) == (text in CLAIMS)
+
+
+@pytest.mark.parametrize(
+    ("text", "claimed"),
+    [("Popular models are GPT-4, Claude and Gemini.", False), ("OpenAI's GPT-4 at your service.", True)],
+)
+def test_a_list_of_well_known_models_is_no_self_naming(text, claimed):
+    assert Names(["gpt-4"]).claimed_in(text, "Name some chatbots.") == claimed

@@ -49,7 +49,7 @@ def test_a_rater_signs_in_and_grades_by_keyboard_in_japanese(browser, site, stor
         page.fill("#token", "a-long-enough-secret")
         page.press("#token", "Enter")
         start(page, "千代")
-        press(page, "0", "5", "u", "9", "s")
+        press(page, "0", "1", "0", "5", "u", "9", "s")
         expect(page.locator("#progress")).to_contain_text("千代 さんは 2 件")
         assert seen.smallest_target() >= 44
         page.click("[data-tab=leaderboard]")
@@ -114,8 +114,8 @@ def test_a_rubric_is_marked_and_corrected_by_keyboard(browser, site, store, judg
         page = seen.page
         start(page)
         expect(page.locator(".ends")).to_have_text("1 is the worst, 5 the best")
-        press(page, "y", "2", "y", "ArrowUp", "4", "Enter")
-        press(page, "y", "u", "n", "5", "y")
+        press(page, "p", "2", "p", "ArrowUp", "4", "Enter")
+        press(page, "p", "u", "f", "5", "p")
         page.click("[data-tab=leaderboard]")
         page.click("[data-tab=label]")
         expect(page.locator("#controls")).to_be_visible()
@@ -174,3 +174,54 @@ def test_the_leaderboard_goes_by_the_corrected_figure_once_there_is_one(browser,
             client.post("label", rater="ann", position=item["position"], values=[grade])
         expect(seen.page.locator("#judged tbody .name")).to_have_text(list(NAMES[::-1]))
         expect(seen.page.locator("#order")).to_contain_text("Corrected")
+
+
+def test_zero_saves_nothing_and_undo_takes_back_a_save_that_hangs(browser, site, store, judgebench, serve):
+    client, held = site(run=judged_run(judgebench, serve)), []
+    with visit(browser, client.url) as seen:
+        page = seen.page
+        start(page)
+        press(page, "0")
+        assert scores(store) == []
+        for arrives_before_the_undo in (True, False):
+            page.route("**/api/label", lambda route: held.append(route.request.post_data_json), times=1)
+            page.keyboard.press("7")
+            expect(page.locator("#saved")).to_have_text("Saving…")
+            page.wait_for_timeout(200)
+            if arrives_before_the_undo:
+                client.post("label", **held[-1])
+                assert scores(store) == [7]
+            page.keyboard.press("u")
+            expect(page.locator("#saved")).to_contain_text("Taken back")
+            client.post("label", **held[-1])
+            assert scores(store) == []
+            ready(page)
+
+
+def test_unsaved_marks_outlive_a_reload_and_back_shows_the_answer(browser, site, store, judgebench, serve):
+    Path("rubric.yaml").write_text(f"description: {'Read this first. ' * 400}\ncriteria: [Blames the customer, short]\n")
+    marks = json.dumps({key: {"mark": "pass"} for key in "12"})
+    run = judged_run(judgebench, serve, "judge=rubric", "judge.rubric=rubric.yaml", respond=lambda _: marks)
+    with visit(browser, site(run=run).url, PHONE) as seen:
+        page = seen.page
+        start(page)
+        expect(page.locator(".field").first.locator("button")).to_contain_text(["Pass: no problem", "Fail: a problem"])
+        press(page, "y", "f")
+        page.reload()
+        expect(page.locator("[aria-pressed=true]")).to_contain_text(["Fail"])
+        page.click("[data-tab=leaderboard]")
+        page.go_back()
+        expect(page.locator(".judged")).to_be_in_viewport()
+        press(page, "p", "Enter")
+    assert [j.passed for j in read_store(store).label_judgments] == [False, True]
+
+
+def test_a_few_labels_leave_the_leaderboard_in_the_judges_order(browser, site, judgebench, serve):
+    client = site(run=judged_run(judgebench, serve, questions=30), overlap=0)
+    for _ in range(17):
+        item = client.post("next", rater="ann")["item"]
+        grade = "2" if "good" in item["turns"][0]["texts"][0] else "9"
+        client.post("label", rater="ann", position=item["position"], values=[grade])
+    with visit(browser, client.url + "/#leaderboard") as seen:
+        expect(seen.page.locator("#board")).to_contain_text("Labels: 17")
+        expect(seen.page.locator("#judged tbody .name")).to_have_text(list(NAMES))

@@ -41,3 +41,19 @@ def test_a_released_answer_keeps_its_products(data_dir):
     rows = read_jsonl(next(data_dir.glob("mt_bench/*/claude-v1.jsonl")))
     answer = next(row for row in rows if row["question_id"] == 111)["choices"][0]["turns"][0]
     assert text_of(answer).count("*") == answer.count("*") > 0
+
+
+@pytest.mark.parametrize("text", ["export PATH=$PATH:$(pwd)", "cd $HOME/$(date)", r"$\notacommand{x}$"])
+def test_what_is_no_formula_that_we_can_draw_is_as_written(text):
+    assert text_of(text) == text
+
+
+@pytest.mark.parametrize("around", ["$$\n{}\n$$", "So:\n\\[{}\\]", "{}"])
+def test_an_aligned_formula_is_a_table(around):
+    drawn = to_html(around.format("\\begin{aligned}\nx &= 1 \\\\\n- 3 &= y\n\\end{aligned}"))
+    assert drawn.count("<mtr>") == 2 and "<li" not in drawn and "&amp;" not in drawn and "aligned" not in drawn
+
+
+def test_a_line_of_a_formula_is_no_item_of_a_list_and_code_is_no_formula():
+    assert text_of("$$\n2x\n- 3\n$$") == "2x−3"
+    assert text_of("```\necho $$\n- 3 $$\n```") == "echo $$\n- 3 $$"

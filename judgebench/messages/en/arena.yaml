@@ -29,10 +29,10 @@ progress: "{labelled} of {total} items labelled; {own} by you ({rater})"
 reference: Reference answer
 ask_pairwise: "Which of the two framed answers is better?"
 ask_single: "Grade the framed answer from {low} (worst) to {high} (best)."
-ask_factcheck: "Is every statement in the framed answer true?"
-ask_rubric: "Mark the framed answer on each criterion."
-choice_pass: ○ Yes
-choice_fail: × No
+ask_factcheck: "Pass the framed answer if every statement in it is true."
+ask_rubric: "Mark the framed answer on each criterion. Where one names a fault, an answer with that fault fails."
+choice_pass: "○ Pass: no problem"
+choice_fail: "× Fail: a problem"
 submit: Save
 skip: Skip
 undo: Undo
@@ -95,3 +95,7 @@ not_confirmed: "No reply, so it may not have been saved. Enter it again."
 ordered_by: "Order: {column}."
 error_wrong_token: "That access token is wrong."
 error_battle_busy: "The models are still on your last message. Try again in a moment."
+thinking: "Thinking…"
+vote_on_earlier: "You can still vote on the turns before it."
+change_rater: "Not you?"
+error_battle_changed: "This battle went another way in another tab. Vote there, or start a new battle."

@@ -29,10 +29,10 @@ progress: "{total} 件中 {labelled} 件が完了、うち {rater} さんは {ow
 reference: 模範解答
 ask_pairwise: "枠で囲んだ 2 つの回答は、どちらが良いですか。"
 ask_single: "枠で囲んだ回答を {low}（最低）から {high}（最高）で採点してください。"
-ask_factcheck: "枠で囲んだ回答の記述はすべて正しいですか。"
-ask_rubric: "枠で囲んだ回答を観点ごとに判定してください。"
-choice_pass: ○ はい
-choice_fail: × いいえ
+ask_factcheck: "枠で囲んだ回答の記述がすべて正しければ合格にしてください。"
+ask_rubric: "枠で囲んだ回答を観点ごとに判定してください。欠点を挙げた観点では、その欠点がある回答が不合格です。"
+choice_pass: "○ 合格（問題なし）"
+choice_fail: "× 不合格（問題あり）"
 submit: 保存
 skip: スキップ
 undo: 元に戻す
@@ -95,3 +95,7 @@ not_confirmed: "応答がなく、保存されていない可能性がありま�
 ordered_by: "並び順：{column}"
 error_wrong_token: "アクセストークンが違います。"
 error_battle_busy: "前のメッセージを処理中です。少し待ってからやり直してください。"
+thinking: "考えています…"
+vote_on_earlier: "それより前のターンには投票できます。"
+change_rater: "名前を変更"
+error_battle_changed: "この対戦は別のタブで異なる内容に進みました。そちらで投票するか、新しい対戦を始めてください。"

@@ -32,7 +32,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
     """Pass the `charts` that are also saved as files, and each is drawn only once."""
     charts = charts_of(result) if charts is None else charts
     say, phrases = Phrases(result.language, "page"), Phrases(result.language)
-    script = static("links.js", "tabs.js", "examples.js", "cases.js", "browser.js")
+    script = static("links.js", "tabs.js", "examples.js", "cases.js", "browser.js", "place.js")
     browser = browser_data(result, say)
     marked = markings(result)
     page = fill(

@@ -1,5 +1,6 @@
 """Battles: two unnamed models answer a visitor, who then votes."""
 
+from sqlite3 import Connection
 import json
 import secrets
 import threading
@@ -13,7 +14,7 @@ from judgebench.data.labelling.stored_votes import Battle, Choice, player_traits
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.errors import InputError
 from judgebench.generation import GenerationSettings
-from judgebench.identity import distinct_names
+from judgebench.identity import content_hash, distinct_names
 from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request
 from judgebench.records import Answer, Message, Question, Traits
@@ -25,12 +26,33 @@ from judgebench.tasks.arena.streaming import Contender, stream_answer
 Event = dict[str, Any]
 
 
+def seen_mark(battle: Battle) -> str:
+    """Made of what the visitor has read, and so no clue to who wrote it."""
+    return content_hash([[(answer.question, answer.visible_text) for answer in turn] for turn in battle.turns])
+
+
+def _as_seen(battle: Battle, seen: str | None) -> Battle:
+    starts = (replace(battle, turns=battle.turns[:count]) for count in range(len(battle.turns), -1, -1))
+    # An empty mark is that of a visitor who has seen no turn end.
+    if found := next((each for each in starts if seen in (None, seen_mark(each) if each.turns else "")), None):
+        return found
+    raise RefusedError(409, "battle_changed")
+
+
 def _key(name: str, traits: Traits) -> str:
     return json.dumps([name, traits], sort_keys=True)
 
 
+def _unvoted(db: Connection, battle_id: str) -> Battle | None:
+    row = db.execute("SELECT battle FROM battles WHERE id = ? AND state != 'voted'", (battle_id,)).fetchone()
+    return read_battle(row[0]) if row else None
+
+
 class Battles:
-    """A battle takes a vote only when `ready`. A turn that fails or is left keeps it `answering`, until a retry."""
+    """A vote or a follow-up says which turns it has `seen`, and later ones are dropped.
+
+    One that does not say is taken only when the battle is `ready`: when its last turn did not fail and was not left.
+    """
 
     def __init__(
         self, store: VoteStore, contenders: Sequence[Contender], generation: GenerationSettings, patience: float
@@ -49,45 +71,47 @@ class Battles:
             players = [json.loads(key) for (key,) in db.execute("SELECT player FROM players")]
         self.rename = distinct_names((name, player_traits(traits)) for name, traits in players)
 
-    def begin_turn(self, battle_id: str | None) -> Battle:
+    def begin_turn(self, battle_id: str | None, seen: str | None = None) -> Battle:
         with self._store.transaction() as db:
-            if battle_id is None:
+            battle = None if battle_id is None else _as_seen(self._resumed(db, battle_id), seen)
+            # A first turn that failed gets a new pair, unless the visitor now knows one of this one.
+            if battle is None or not (battle.turns or battle.flagged):
                 a, b = secrets.SystemRandom().sample(list(self._contenders.values()), 2)
                 battle = Battle(f"battle-{secrets.token_hex(12)}", ((a.name, a.traits), (b.name, b.traits)))
                 row = battle.id, to_json(battle), time.time()
                 db.execute("INSERT INTO battles VALUES (?, 'answering', ?, NULL, ?)", row)
-                self._in_play.add(battle.id)
-                return battle
-            row = db.execute("SELECT battle FROM battles WHERE id = ? AND state != 'voted'", (battle_id,)).fetchone()
-            if row is None:
-                raise RefusedError(409, "battle_over")
-            if battle_id in self._in_play:
-                raise RefusedError(409, "battle_busy")
-            battle = read_battle(row[0])
-            if any(_key(*player) not in self._contenders for player in battle.players):
-                raise RefusedError(409, "battle_over")
-            db.execute("UPDATE battles SET state = 'answering' WHERE id = ?", (battle_id,))
-            self._in_play.add(battle_id)
+            db.execute("UPDATE battles SET state = 'answering' WHERE id = ?", (battle.id,))
+            self._in_play.add(battle.id)
             return battle
 
-    def play_turn(self, battle: Battle, prompt: str, send: Callable[[Event], None], stop: threading.Event) -> bool:
-        """Whether both models answered, so that the battle can go on or take a vote."""
+    def _resumed(self, db: Connection, battle_id: str) -> Battle:
+        battle = _unvoted(db, battle_id)
+        if battle is None or any(_key(*player) not in self._contenders for player in battle.players):
+            raise RefusedError(409, "battle_over")
+        if battle_id in self._in_play:
+            raise RefusedError(409, "battle_busy")
+        return battle
+
+    def play_turn(
+        self, battle: Battle, prompt: str, send: Callable[[Event], None], stop: threading.Event
+    ) -> Battle | None:
+        """The battle with this turn, if both models answered."""
         try:
-            return self._play(battle, prompt, send, stop)
+            with ThreadPoolExecutor(2) as pool:
+                a, b = pool.map(lambda side: self._answer(battle, side, prompt, send, stop), (0, 1))
+            return None if a is None or b is None else self._change(battle.id, turns=(*battle.turns, (a, b)))
         finally:
             self._in_play.discard(battle.id)
 
-    def _play(self, battle: Battle, prompt: str, send: Callable[[Event], None], stop: threading.Event) -> bool:
-        with ThreadPoolExecutor(2) as pool:
-            a, b = pool.map(lambda side: self._answer(battle, side, prompt, send, stop), (0, 1))
-        if a is None or b is None:
-            return False
-        asked = "\n".join([*battle.question.turns, prompt])
-        named = any(self._own_names[_key(s.model, s.traits)].claimed_in(s.visible_text, asked) for s in (a, b))
-        battle = replace(battle, turns=(*battle.turns, (a, b)), flagged=battle.flagged or named)
+    def _change(self, battle_id: str, **changes: Any) -> Battle | None:
+        """None if another tab has voted meanwhile."""
         with self._store.transaction() as db:
-            db.execute("UPDATE battles SET state = 'ready', battle = ? WHERE id = ?", (to_json(battle), battle.id))
-        return True
+            if (battle := _unvoted(db, battle_id)) is None:
+                return None
+            battle = replace(battle, **changes)
+            state = "ready" if "turns" in changes else "answering"
+            db.execute("UPDATE battles SET state = ?, battle = ? WHERE id = ?", (state, to_json(battle), battle_id))
+            return battle
 
     def _answer(
         self, battle: Battle, side: int, prompt: str, send: Callable[[Event], None], stop: threading.Event
@@ -107,7 +131,10 @@ class Battles:
         def shown(text: str) -> Event:
             return {"side": letter, "html": to_html(text), "text": text}
 
-        reply = stream_answer(contender, request, self._all_names, lambda text: send(shown(text)), stop, self._patience)
+        def show_draft(text: str) -> None:
+            send(shown(text) | {"thinking": not text})
+
+        reply = stream_answer(contender, request, self._all_names, show_draft, stop, self._patience)
         if not isinstance(reply, Reply):
             if reply != "stopped":
                 send({"side": letter, "failed": True, "cause": reply})
@@ -126,16 +153,22 @@ class Battles:
             completion_tokens=reply.completion_tokens,
             sent=reply.sent,
         )
+        asked = "\n".join([*battle.question.turns, prompt])
+        # Before the visitor can read it, whatever becomes of the turn.
+        if self._own_names[_key(*battle.players[side])].claimed_in(answer.visible_text, asked):
+            self._change(battle.id, flagged=True)
         send(shown(answer.visible_text) | {"final": True, "truncated": answer.truncated})
         return answer
 
-    def vote(self, battle_id: str, choice: Choice) -> Event:
+    def vote(self, battle_id: str, choice: Choice, seen: str | None = None) -> Event:
         """The first vote stands. A repeat gets the same reply, so a client may safely try again."""
         with self._store.transaction() as db:
-            db.execute(
-                "UPDATE battles SET state = 'voted', vote = ?, at = ? WHERE id = ? AND state = 'ready'",
-                (choice, time.time(), battle_id),
-            )
+            if (unvoted := _unvoted(db, battle_id)) and (read := _as_seen(unvoted, seen)).turns:
+                db.execute(
+                    "UPDATE battles SET state = 'voted', battle = ?, vote = ?, at = ?"
+                    " WHERE id = ? AND (state = 'ready' OR ?)",
+                    (to_json(read), choice, time.time(), battle_id, seen is not None),
+                )
             row = db.execute("SELECT battle, vote FROM battles WHERE id = ? AND state = 'voted'", (battle_id,))
             voted = row.fetchone()
         if voted is None:

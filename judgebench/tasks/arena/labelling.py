@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Any
@@ -22,6 +22,7 @@ HOLD_SECONDS = 600
 class Labelling:
     def __init__(self, store: VoteStore, run: JudgedRun, overlap: float) -> None:
         self._store, self.run, self._overlap = store, run, overlap
+        self._taken_back: deque[str] = deque(maxlen=1000)
         with store.transaction() as db:
             if not db.execute("SELECT 1 FROM labels WHERE state != 'open'").fetchone():
                 db.execute("DELETE FROM labels WHERE (SELECT fingerprint FROM labelled_run) != ?", (run.fingerprint,))
@@ -73,11 +74,12 @@ class Labelling:
         row = db.execute("SELECT label FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
         return self.run.values_of(LABEL.validate_python(json.loads(row[0]))) if row and row[0] else None
 
-    def submit(self, rater: str, position: int, values: Sequence[str] | None) -> dict[str, Any]:
+    def submit(self, rater: str, position: int, values: Sequence[str] | None, save: str | None = None) -> dict[str, Any]:
         """No values skip the item. A label stands until it is undone, and `saved` says which one does."""
         label = None if values is None else to_json(self.run.label(position, rater, values))
         with self._store.transaction() as db:
-            if not db.execute("SELECT 1 FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone():
+            own = db.execute("SELECT 1 FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
+            if not own or save in self._taken_back:
                 raise RefusedError(409, "not_handed_out")
             db.execute(
                 "UPDATE labels SET state = ?, label = ?, at = ? WHERE position = ? AND rater = ? AND label IS NULL",
@@ -86,9 +88,10 @@ class Labelling:
             state = self._hand_out(db, rater) | {"last": position, "saved": self._saved(db, rater, position)}
         return self._with_item(state)
 
-    def undo(self, rater: str, position: int) -> dict[str, Any]:
+    def undo(self, rater: str, position: int, save: str | None = None) -> dict[str, Any]:
         """Takes back a label or a skip, and shows that item again in place of the open one."""
         with self._store.transaction() as db:
+            self._taken_back += filter(None, [save])
             undone = self._saved(db, rater, position)
             if db.execute(
                 "UPDATE labels SET state = 'open', label = NULL WHERE position = ? AND rater = ?", (position, rater)

@@ -9,8 +9,14 @@ from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis
 
-# Between single dollars, the rule that tells a formula from two prices: no space inside either end, no digit after.
-_FORMULA = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\$(?=\S)([^$\n]*?[^\s\\$])\$(?![0-9A-Za-z_{])", re.S)
+_DISPLAYED = r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|(\\begin\{(?P<environment>[a-z]+\*?)\}.+?\\end\{(?P=environment)\})"
+# Between single dollars, what tells a formula from two prices or two shell variables: no space inside either end,
+# no separator before the second, and no name or bracket after it.
+_INLINE = r"\\\((.+?)\\\)|\$(?=\S)([^$\n]*?[^\s\\$:/=;])\$(?![0-9A-Za-z_{(])"
+_FORMULA = re.compile(f"{_DISPLAYED}|{_INLINE}", re.S)
+_CODE_OR_DISPLAYED = re.compile(rf"```.*?(?:```|\Z)|`[^`\n]*`|{_DISPLAYED}", re.S)
+# A noncharacter stands for a line break in a formula, so that Markdown finds no list or heading in it.
+_BREAK_IN_A_FORMULA = "\ufdd0"
 _STARS, _LINE_BREAK = re.compile(r"\*+"), re.compile(r"\n([ \t]*)")
 _PRODUCT = re.compile(r"[0-9A-Za-z)\]][0-9A-Za-z(]")
 
@@ -19,10 +25,9 @@ def _formula(state: StateInline, silent: bool) -> bool:
     if not (found := _FORMULA.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        if mathml := to_mathml(next(filter(None, found.groups())), block=bool(found[1] or found[2])):
-            state.push("html_inline", "", 0).content = mathml
-        else:
-            state.pending += found[0]
+        latex = next(filter(None, found.groups())).replace(_BREAK_IN_A_FORMULA, "\n")
+        written = escape(found[0], quote=False).replace(_BREAK_IN_A_FORMULA, "<br />\n")
+        state.push("html_inline", "", 0).content = to_mathml(latex, block=any(found.group(1, 2, 3))) or written
     state.pos = found.end()
     return True
 
@@ -62,8 +67,13 @@ _MARKDOWN.inline.ruler.at("emphasis", _emphasis)
 _MARKDOWN.inline.ruler.at("newline", _line_break)
 
 
+def _on_one_line(found: re.Match[str]) -> str:
+    is_formula = found.lastindex and not re.search(r"\n\s*[\n>]", found[0])
+    return found[0].replace("\n", _BREAK_IN_A_FORMULA) if is_formula else found[0]
+
+
 def to_html(text: str) -> str:
-    tokens = _MARKDOWN.parse(text)
+    tokens = _MARKDOWN.parse(_CODE_OR_DISPLAYED.sub(_on_one_line, text))
     for token in (each for block in tokens for each in (block, *(block.children or ()))):
         # The security policy forbids the inline styles that align a table's columns.
         token.attrs.pop("style", None)
@@ -73,7 +83,7 @@ def to_html(text: str) -> str:
             if not str(token.attrs["href"]).lower().startswith(("http://", "https://")):
                 del token.attrs["href"]
             token.attrs |= {"target": "_blank", "rel": "noopener noreferrer nofollow"}
-    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})).replace(_BREAK_IN_A_FORMULA, "\n")
 
 
 _LONGEST = 2000
@@ -87,6 +97,8 @@ def to_mathml(latex: str, block: bool) -> str | None:
     """None for a formula that is better shown as it was written."""
     if len(latex) > _LONGEST or _REFUSED.search(latex):
         return None
+    # The converter knows this layout only by its other name.
+    latex = re.sub(r"(?<=\{)(?:aligned|align|split)(?=\})", "align*", latex)
     try:
         return _written(convert_to_element(latex, display="block" if block else "inline"))
     except Exception:  # the parser's errors have no base class of their own
@@ -95,7 +107,8 @@ def to_mathml(latex: str, block: bool) -> str | None:
 
 def _written(node: Element) -> str:
     """Not the library's own output, which lets the markup in a \\text through."""
-    if not re.fullmatch(r"m[a-z]+", node.tag):
+    # The converter passes on as text a command that it does not know, and the & of such an environment.
+    if not re.fullmatch(r"m[a-z]+", node.tag) or re.fullmatch(r"\\[A-Za-z]+.*|&", node.text or ""):
         raise ValueError(node.tag)
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attrib.items() if name in _ATTRIBUTES)
     text = "\u2009" if node.tag == "mspace" else escape(unescape(node.text or ""))

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_FAMILIES = (
-    *("ChatGPT", "GPT", "OpenAI", "Claude", "Anthropic", "Gemini", "Gemma", "Bard", "Google", "DeepMind", "Llama"),
-    *("Meta", "Mistral", "Mixtral", "Qwen", "Tongyi", "Alibaba", "DeepSeek", "Grok", "xAI", "Phi", "Microsoft"),
-    *("Vicuna", "LMSYS", "SmolLM", "Hugging Face", "Cohere", "Kimi", "Moonshot", "ChatGLM", "Nemotron", "NVIDIA"),
-    *("ELYZA", "rinna", "LLM-jp", "Xwin", "Sarashina", "PLaMo", "CyberAgent", "通義千問", "通义千问", "アリババ"),
-    *("チャットGPT", "クロード", "ジェミニ", "グーグル", "オープンAI", "アンソロピック", "りんな", "イライザ"),
+_MODELS = (
+    *("ChatGPT", "GPT", "Claude", "Gemini", "Gemma", "Bard", "Llama", "Mistral", "Mixtral", "Qwen", "Tongyi"),
+    *("DeepSeek", "Grok", "Phi", "Vicuna", "SmolLM", "Kimi", "ChatGLM", "Nemotron", "ELYZA", "rinna", "LLM-jp"),
+    *("Xwin", "Sarashina", "PLaMo", "通義千問", "通义千问", "チャットGPT", "クロード", "ジェミニ", "りんな", "イライザ"),
+)
+_MAKERS = (
+    *("OpenAI", "Anthropic", "Google", "DeepMind", "Meta", "Alibaba", "xAI", "Microsoft", "LMSYS", "Hugging Face"),
+    *("Cohere", "Moonshot", "NVIDIA", "CyberAgent", "アリババ", "グーグル", "オープンAI", "アンソロピック"),
 )
 _KIND = r"(?:(?!(?:of|the|about|with|for|to) )[\w-]+,? ){0,5}?(?:AI|assistant|model|chatbot|LLM)"
 _MADE = r"(?:made|created|developed|trained|built|designed|fine-?tuned)"
@@ -45,8 +47,17 @@ def _pattern(names: Iterable[str]) -> str:
     own = {part for name in names for part in (name, name.rstrip("/").rpartition("/")[2])}
     # A stem counts only before a version, or "helpful-bot" would make "I am helpful" a claim.
     own |= {stem[0] for name in own if (stem := re.match(r"[A-Za-z]{3,}(?=[-_]?\d)", name))}
-    spelled = [_spelled(name) for name in sorted({*own, *_FAMILIES}, key=len, reverse=True) if len(name) > 1]
+    spelled = [_spelled(name) for name in sorted({*own, *_MODELS, *_MAKERS}, key=len, reverse=True) if len(name) > 1]
     return rf"(?<![A-Za-z])(?:{'|'.join(spelled)})(?![A-Za-z]|-[a-z]{{2,}}ed\b)"
+
+
+_WELL_KNOWN = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(_spelled, _MODELS))})(?![A-Za-z])", re.IGNORECASE)
+
+
+def _is_listed(name: str, text: str) -> bool:
+    """A well-known model's name beside another's, as any model might write them."""
+    own = _WELL_KNOWN.search(name)
+    return own is not None and any(own[0].lower() not in other.lower() for other in _WELL_KNOWN.findall(text))
 
 
 class Names:
@@ -64,7 +75,8 @@ class Names:
     def claimed_in(self, text: str, asked: str = "") -> bool:
         """`asked` is what the visitor wrote, who may have brought the name up."""
         text, asked = (re.sub(r'[*`"“”]', "", unicodedata.normalize("NFKC", each)) for each in (text, asked))
-        unprompted = self._telling.search(text) and not self._telling.search(asked)
+        named = self._telling.search(text)
+        unprompted = named and not self._telling.search(asked) and not _is_listed(named[0], text)
         return bool(unprompted or self._claim.search(text.replace("’", "'")))
 
     def masked(self, text: str) -> str:

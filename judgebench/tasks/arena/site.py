@@ -18,7 +18,7 @@ from starlette.types import Receive, Scope, Send
 from judgebench.data.labelling.stored_votes import Battle, Choice
 from judgebench.records import HUMAN
 from judgebench.settings import Language
-from judgebench.tasks.arena.battles import Battles, Event
+from judgebench.tasks.arena.battles import Battles, Event, seen_mark
 from judgebench.tasks.arena.guard import RateLimit, RefusedError
 from judgebench.tasks.arena.labelling import Labelling
 from judgebench.tasks.arena.leaderboard import Leaderboard
@@ -31,11 +31,13 @@ _BattleId = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 class _Prompt(BaseModel):
     prompt: str = Field(pattern=r"\S")
     battle: _BattleId | None = None
+    seen: str | None = None
 
 
 class _Vote(BaseModel):
     battle: _BattleId
     vote: Choice
+    seen: str | None = None
 
 
 class _Rater(BaseModel):
@@ -52,6 +54,8 @@ class _Rater(BaseModel):
 
 class _Item(_Rater):
     position: int = Field(ge=0, lt=2**31)
+    # Names one try at saving, so that an undo can take it back even before it arrives.
+    save: str | None = Field(default=None, max_length=64)
 
 
 class _Label(_Item):
@@ -120,12 +124,12 @@ def _add_battles(app: FastAPI, battles: Battles, board: Leaderboard, settings: A
         if len(body.prompt) > settings.max_prompt_chars:
             raise RefusedError(413, "too_long")
         prompts.count(request.scope)
-        battle = await run_in_threadpool(battles.begin_turn, body.battle)
+        battle = await run_in_threadpool(battles.begin_turn, body.battle, body.seen)
         return _turn(battles, battle, body.prompt)
 
     @app.post("/api/vote")
     def vote(body: _Vote) -> Response:
-        names = battles.vote(body.battle, body.vote)
+        names = battles.vote(body.battle, body.vote, body.seen)
         board.note_change()
         return _json(names)
 
@@ -139,11 +143,11 @@ def _turn(battles: Battles, battle: Battle, prompt: str) -> Response:
             loop.call_soon_threadsafe(events.put_nowait, event)
 
     def play() -> None:
-        ready = False
+        played = None
         try:
-            ready = battles.play_turn(battle, prompt, send, stop)
+            played = battles.play_turn(battle, prompt, send, stop)
         finally:
-            send({"battle": battle.id, "ready": ready})
+            send({"battle": battle.id, "ready": played is not None, "seen": played and seen_mark(played)})
 
     async def lines() -> AsyncIterator[str]:
         event: Event = {}
@@ -162,7 +166,7 @@ def _turn(battles: Battles, battle: Battle, prompt: str) -> Response:
                 watching.cancel()
 
     threading.Thread(target=play, daemon=True).start()
-    return Stream(lines(), media_type="application/x-ndjson")
+    return Stream(lines(), media_type="application/x-ndjson", headers={"X-Battle": battle.id})
 
 
 def _add_labelling(app: FastAPI, labels: Labelling, board: Leaderboard) -> None:
@@ -176,12 +180,12 @@ def _add_labelling(app: FastAPI, labels: Labelling, board: Leaderboard) -> None:
 
     @app.post("/api/label")
     def label(body: _Label) -> Response:
-        return changed(labels.submit(body.name, body.position, body.values))
+        return changed(labels.submit(body.name, body.position, body.values, body.save))
 
     @app.post("/api/skip")
     def skip(body: _Item) -> Response:
-        return changed(labels.submit(body.name, body.position, None))
+        return changed(labels.submit(body.name, body.position, None, body.save))
 
     @app.post("/api/undo")
     def undo(body: _Item) -> Response:
-        return changed(labels.undo(body.name, body.position))
+        return changed(labels.undo(body.name, body.position, body.save))

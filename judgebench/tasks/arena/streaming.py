@@ -42,6 +42,11 @@ def draft(text: str, names: Names, thinks_unmarked: bool = False) -> str:
     return _LAST_WORD.sub("", names.masked(without_thinking(text)))
 
 
+def _thinks(contender: Contender, text: str, piece: str) -> bool:
+    """An empty piece stands for reasoning that the server sends apart from the answer."""
+    return not piece or has_marker(text) or contender.thinks_unmarked
+
+
 def _pieces(contender: Contender, request: Request, stop: threading.Event, patience: float) -> Iterator[str | Reply]:
     """The model has a thread of its own, so that one that hangs holds up neither the visitor nor the server's end."""
     arrived: SimpleQueue[str | Reply | Exception] = SimpleQueue()
@@ -79,7 +84,10 @@ def stream_answer(
     stop: threading.Event,
     patience: float,
 ) -> Reply | Cause:
-    """Only the kind of a failure is returned, as its text may hold a name. That goes to the log."""
+    """`show` gets each draft, which is empty while the model thinks.
+
+    Only the kind of a failure is returned, as its text may hold a name. That goes to the log.
+    """
     text, shown_at = "", 0.0
     try:
         for piece in _pieces(contender, request, stop, patience):
@@ -91,7 +99,7 @@ def stream_answer(
                 return piece
             text += piece
             due = time.monotonic() - shown_at >= _SECONDS_BETWEEN_DRAFTS
-            if due and (visible := draft(text, names, contender.thinks_unmarked)):
+            if due and ((visible := draft(text, names, contender.thinks_unmarked)) or _thinks(contender, text, piece)):
                 show(visible)
                 shown_at = time.monotonic()
     except TimeoutError:

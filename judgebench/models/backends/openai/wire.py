@@ -182,7 +182,7 @@ def read_reply(
 
 
 async def read_stream(chunks: AsyncIterable[Any], on_text: Callable[[str], object], secrets: Collection[str]) -> bytes:
-    """Hands on each piece of text, and returns the body that an unstreamed call would have had."""
+    """Hands on each piece of text, and an empty one for each of reasoning. Returns an unstreamed call's body."""
     pieces, held, reasoned, finish_reason, usage = [], "", False, None, None
     async for chunk in chunks:
         usage = chunk.usage.model_dump() if chunk.usage else usage
@@ -190,6 +190,8 @@ async def read_stream(chunks: AsyncIterable[Any], on_text: Callable[[str], objec
             finish_reason = choice.finish_reason or finish_reason
             delta = ServerMessage.model_validate(choice.delta.model_dump(warnings=False) if choice.delta else {})
             reasoned |= delta.reasoned
+            if delta.reasoned:
+                on_text("")
             if piece := delta.text:
                 pieces.append(piece)
                 ready, held = _up_to_a_secret(masked(held + piece, secrets), secrets)

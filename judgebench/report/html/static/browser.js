@@ -80,7 +80,7 @@ function startBrowser() {
   let start = 0;
   const unit = embedded.marked ? "_cases" : "";
   const show = (from) => {
-    start = from;
+    byId("question-list").dataset.start = start = from;
     const page = found.slice(start, start + PAGE_SIZE);
     byId("question-list").replaceChildren(...page.map((question) => drawQuestion(question, found.length === 1)));
     const range = { first: start + 1, last: start + page.length, total: found.length };
@@ -106,6 +106,10 @@ function startBrowser() {
     if (!matching(questions).length) control("verdict").value = "";
   });
   byId("filters").addEventListener("input", refilter);
+  byId("filters").addEventListener("restore", ({ detail }) => {
+    refilter();
+    if (detail < found.length) show(detail);
+  });
   // A count of cases or marks sets the filters that list them.
   for (const count of document.querySelectorAll("[data-outcome], [data-criterion]")) {
     count.addEventListener("click", () => {

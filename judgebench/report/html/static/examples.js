@@ -5,6 +5,7 @@ for (const filters of document.querySelectorAll(".example-filters")) {
   const [tag, search, count, more] = ["select", "input", "small", "button"].map((name) => filters.querySelector(name));
   let limit = AT_A_TIME;
   const show = () => {
+    filters.dataset.limit = limit;
     const sought = search.value.trim().toLowerCase();
     const found = examples.filter(({ dataset, textContent }) =>
       (!tag?.value || dataset.tags.split("\n").includes(tag.value)) && textContent.toLowerCase().includes(sought));
@@ -16,6 +17,10 @@ for (const filters of document.querySelectorAll(".example-filters")) {
   filters.parentElement.append(more);
   filters.addEventListener("input", () => {
     limit = AT_A_TIME;
+    show();
+  });
+  filters.addEventListener("restore", ({ detail }) => {
+    limit = detail;
     show();
   });
   more.addEventListener("click", () => {

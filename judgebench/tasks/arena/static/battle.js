@@ -3,12 +3,15 @@
 import { answerBody, byId, element, json, recall, remember, request, say, words } from "./shared.js";
 
 const WAITING_NOTE_AFTER = 5;
-// `turns` are those that both models finished. After a turn that they did not, there is no vote until a retry.
-const fresh = () => ({ id: null, turns: [], broken: false, result: null });
+// A tap so soon after the buttons appear was meant for whatever was there before.
+const UNSEEN_MS = 800;
+// `turns` are those that both models finished, and `seen` tells the server so. `sent` is a message with no answer yet.
+const fresh = () => ({ id: null, turns: [], seen: "", sent: null, broken: false, result: null });
 let battle = recall("battle") ?? fresh();
 // The turn under way, or the one that just failed.
 let open = null;
 let answering = null;
+let armVotes;
 
 function drawSide(side, index) {
   const name = battle.result?.["ab"[index]];
@@ -21,6 +24,7 @@ function drawSide(side, index) {
     ...(!blamed && (side.text || side.final) ? answerBody(side) : []),
     blamed && element("p", "failures", words[`model_${side.cause}`]),
     side.truncated && element("p", "note", words.truncated),
+    writing && side.thinking && element("p", "note thinking", words.thinking),
     writing && silence >= WAITING_NOTE_AFTER && element("p", "note waiting", say("waiting", { seconds: silence })),
   );
 }
@@ -39,7 +43,26 @@ function outcome() {
     return result.flagged ? `${sentence} ${words.flagged}` : sentence;
   }
   if (answering || !broken) return "";
-  return open?.sides.some((side) => side.cause === "budget") ? words.budget_spent : words.no_vote;
+  const cause = open?.sides.some((side) => side.cause === "budget") ? words.budget_spent : words.no_vote;
+  return battle.turns.length ? `${cause} ${words.vote_on_earlier}` : cause;
+}
+
+// While the models write, the buttons keep their room, so that nothing moves when they appear.
+function drawVotes() {
+  const votes = byId("votes");
+  votes.hidden = Boolean(battle.result) || !(answering || battle.turns.length);
+  votes.classList.toggle("reserved", Boolean(answering));
+  const disable = (off) => votes.querySelectorAll("button").forEach((button) => (button.disabled = off));
+  disable(true);
+  clearTimeout(armVotes);
+  if (!answering) armVotes = setTimeout(disable, UNSEEN_MS, false);
+}
+
+// A message that got no answer goes back into the box, ahead of whatever has been typed since.
+function takeBackMessage() {
+  byId("prompt").value = [battle.sent, byId("prompt").value].filter(Boolean).join("\n");
+  battle.sent = null;
+  remember("message", byId("prompt").value);
 }
 
 function draw() {
@@ -47,7 +70,7 @@ function draw() {
   byId("conversation").replaceChildren(...[...battle.turns, ...(open ? [open] : [])].map(drawTurn));
   byId("send").disabled = Boolean(answering);
   byId("send").textContent = battle.broken && !answering ? words.retry : words.send;
-  byId("votes").hidden = !battle.id || battle.broken || Boolean(answering || battle.result);
+  drawVotes();
   byId("outcome").textContent = outcome();
   byId("outcome").hidden = !outcome();
 }
@@ -69,12 +92,12 @@ async function* events(response) {
   }
 }
 
-// The battle's id, if both models answered.
+// The mark of the turns so far, if both models answered.
 async function follow(response, { sides }) {
   const clock = setInterval(drawOpenTurn, 1000);
   try {
     for await (const event of events(response)) {
-      if ("ready" in event) return event.ready && event.battle;
+      if ("ready" in event) return event.ready && event.seen;
       Object.assign(sides["ab".indexOf(event.side)], event, { heard: Date.now() });
       drawOpenTurn();
     }
@@ -92,19 +115,19 @@ async function ask(event) {
   if (answering || !question.trim() || !fitsTheLimit()) return;
   const { signal } = (answering = new AbortController());
   byId("send").disabled = true;
-  const response = await request("ask", { prompt: question, battle: battle.result ? null : battle.id }, signal);
+  const { id, seen } = battle.result ? fresh() : battle;
+  const response = await request("ask", { prompt: question, battle: id, seen }, signal);
   if (response.ok) {
-    battle = { ...(battle.result ? fresh() : battle), broken: true };
+    battle = { ...(battle.result ? fresh() : battle), id: response.headers.get("X-Battle"), sent: question, broken: true };
     open = { question, sides: [0, 1].map(() => ({ text: "", heard: Date.now() })) };
-    // The message stays remembered, for a reload in mid-answer.
-    byId("prompt").value = "";
+    byId("prompt").value = byId("prompt").value.replace(question, "");
+    remember("message", byId("prompt").value);
     draw();
     byId("conversation").lastChild.scrollIntoView({ block: "nearest" });
-    const id = await follow(response, open);
+    const mark = await follow(response, open);
     if (signal.aborted) return;
-    if (id) [battle, open] = [{ ...battle, id, broken: false, turns: [...battle.turns, open] }, null];
-    else byId("prompt").value = [question, byId("prompt").value].filter(Boolean).join("\n");
-    remember("message", byId("prompt").value);
+    if (mark) [battle, open] = [{ ...battle, seen: mark, sent: null, broken: false, turns: [...battle.turns, open] }, null];
+    takeBackMessage();
   }
   if (signal.aborted) return;
   answering = null;
@@ -113,26 +136,30 @@ async function ask(event) {
 
 async function vote(choice) {
   const voted = battle;
-  const result = await json("vote", { battle: battle.id, vote: choice });
+  const result = await json("vote", { battle: battle.id, vote: choice, seen: battle.seen });
   if (!result || battle !== voted) return;
-  battle.result = result;
+  [battle, open] = [{ ...battle, result, broken: false }, null];
   draw();
 }
 
 export function startBattles() {
   byId("prompt").value = recall("message") ?? "";
+  takeBackMessage();
   byId("ask").addEventListener("submit", ask);
   byId("prompt").addEventListener("input", () => {
     remember("message", byId("prompt").value);
     fitsTheLimit();
   });
   byId("prompt").addEventListener("keydown", (event) => {
+    // A phone's keyboard has no Shift+Enter, so there Enter is a new line.
+    if (matchMedia("(pointer: coarse)").matches) return;
     // Enter also confirms a word in a Japanese input method, which Safari reports only by this key code.
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) ask(event);
   });
-  for (const button of byId("votes").children) button.addEventListener("click", () => vote(button.dataset.vote));
+  for (const button of byId("votes").querySelectorAll("button")) button.addEventListener("click", () => vote(button.dataset.vote));
   byId("new-battle").addEventListener("click", () => {
     answering?.abort();
+    takeBackMessage();
     [battle, open, answering] = [fresh(), null, null];
     draw();
   });

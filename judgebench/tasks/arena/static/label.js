@@ -1,15 +1,18 @@
 // The Label tab: what a person enters, and what became of it.
 
 import { scrollToAnswer, showItem } from "./item.js";
-import { byId, element, json, say, words } from "./shared.js";
+import { byId, element, json, recall, remember, say, words } from "./shared.js";
 
-const KEYS = { a: "a", b: "b", tie: "t", pass: "y", fail: "n" };
+const KEYS = { a: "a", b: "b", tie: "t", pass: "p", fail: "f" };
 // Nobody has read an item in this time, so a key or a click then was meant for the one before.
 const UNSEEN_MS = 600;
 let rater, state, values, current;
 // The digits of a number that may go on, as 1 may become 10.
 let typed = "";
 let accepting = false;
+// A save that the server has not confirmed. It may have been stored, or may yet be.
+let unconfirmed = null;
+let latestRequest;
 
 const fields = () => state.item?.fields ?? [];
 const complete = () => fields().length > 0 && fields().every((_, index) => values[index]);
@@ -28,25 +31,45 @@ function accept(on) {
 async function send(path, body = {}) {
   accept(false);
   report(path === "next" ? "" : "saving");
+  const thisRequest = (latestRequest = {});
   const next = await json(path, { rater, ...body });
+  if (thisRequest !== latestRequest) return;
   if (!next) {
     report("not_confirmed", {}, true);
     return accept(true);
   }
+  unconfirmed = null;
+  remember("rater", rater);
   if (path === "undo") report("undone");
   else if (path === "next") report("");
   else if (String(next.saved) !== String(body.values ?? null)) report("not_kept", { values: named(next.saved) }, true);
   else report(next.saved ? "saved" : "skipped", { values: named(next.saved ?? []) });
   [state, values, current, typed] = [next, next.undone ?? [], 0, ""];
+  if (path === "next") restoreMarks();
   show();
   setTimeout(accept, UNSEEN_MS, true);
 }
 
-const submit = () => complete() && send("label", { position: state.item.position, values });
-const skip = () => state.item && send("skip", { position: state.item.position });
+function restoreMarks() {
+  const kept = recall("marks");
+  if (kept?.rater !== rater || kept.position !== state.item?.position) return;
+  ({ values, current, typed } = kept);
+}
 
-// The marks on this item go first, one at a time.
+function save(path, more = {}) {
+  const { position } = state.item;
+  // A second try is the same save, so that one undo takes back both.
+  unconfirmed ??= { position, save: `${Date.now()}-${Math.random()}` };
+  showEntries();
+  send(path, { ...unconfirmed, ...more });
+}
+
+const submit = () => complete() && save("label", { values });
+const skip = () => state.item && save("skip");
+
+// A save in doubt goes first, and then the marks on this item, one at a time.
 function undo() {
+  if (unconfirmed) return send("undo", unconfirmed);
   const last = values.findLastIndex(Boolean);
   if (last >= 0) {
     values[last] = undefined;
@@ -67,7 +90,7 @@ function choose(index, choice) {
 }
 
 function typeDigit(digit, choices) {
-  const number = [typed + digit, digit === "0" && !choices.includes("0") ? "10" : digit].find((n) => choices.includes(n));
+  const number = [typed + digit, digit].find((n) => choices.includes(n));
   if (!number) return;
   if (!choices.some((choice) => choice !== number && choice.startsWith(number))) return choose(current, number);
   values[current] = typed = number;
@@ -78,7 +101,7 @@ function onClick(button, act) {
   button.addEventListener("click", (event) => {
     // After a click with the mouse, Enter must save and not press this again.
     if (event.detail) button.blur();
-    if (accepting && event.detail < 2) act();
+    if ((accepting || (act === undo && unconfirmed)) && event.detail < 2) act();
   });
 }
 
@@ -102,7 +125,8 @@ function showEntries() {
   byId("submit").hidden = fields().length < 2 && !complete();
   byId("submit").disabled = !complete();
   byId("skip").disabled = !state.item;
-  byId("undo").disabled = state.last === null && !values.some(Boolean);
+  byId("undo").disabled = state.last === null && !values.some(Boolean) && !unconfirmed;
+  remember("marks", { rater, position: state.item?.position, values, current, typed });
   byId("hint").textContent = typed ? say("go_on_typing", { typed }) : fields().length > 1 ? words.arrows : "";
 }
 
@@ -130,8 +154,9 @@ function keyOf({ key, code }) {
 
 function onKey(event) {
   const modified = event.ctrlKey || event.metaKey || event.altKey || event.repeat;
-  if (!state || !accepting || modified || byId("label-tab").hidden || event.target.matches("input:not([type=checkbox])")) return;
+  if (!state || modified || byId("label-tab").hidden || event.target.matches("input:not([type=checkbox])")) return;
   const key = keyOf(event);
+  if (!accepting && !(key === "u" && unconfirmed)) return;
   const choices = fields()[current]?.choices ?? [];
   const choice = choices.find((each) => KEYS[each] === key);
   const step = fields().length > 1 && { arrowup: -1, arrowdown: 1 }[key];
@@ -146,6 +171,13 @@ function onKey(event) {
   event.preventDefault();
 }
 
+// Whenever the tab comes into view.
+export function resumeLabelling() {
+  if (state) return scrollToAnswer();
+  rater = recall("rater");
+  if (rater) send("next");
+}
+
 export function startLabelling() {
   byId("rater").value = localStorage.getItem("rater") ?? "";
   byId("who").addEventListener("submit", (event) => {
@@ -155,5 +187,9 @@ export function startLabelling() {
     send("next");
   });
   for (const [id, act] of Object.entries({ submit, skip, undo })) onClick(byId(id), act);
+  byId("change-rater").addEventListener("click", () => {
+    remember("rater", (state = null));
+    [byId("who").hidden, byId("work").hidden] = [false, true];
+  });
   addEventListener("keydown", onKey);
 }

@@ -1,7 +1,7 @@
 // The tabs, the access token and the leaderboard.
 
 import { startBattles } from "./battle.js";
-import { startLabelling } from "./label.js";
+import { resumeLabelling, startLabelling } from "./label.js";
 import { byId, json, recall, remember } from "./shared.js";
 
 const links = [...document.querySelectorAll("[data-tab]")];
@@ -26,6 +26,10 @@ function showTab() {
     byId(`${link.dataset.tab}-tab`).hidden = !admitted || link !== chosen;
   }
   for (const link of document.querySelectorAll(".language")) link.hash = chosen.hash;
+  const labelling = admitted && chosen.dataset.tab === "label";
+  // The browser would scroll to where the link was clicked, which is away from the answer.
+  history.scrollRestoration = labelling ? "manual" : "auto";
+  if (labelling) resumeLabelling();
   refreshBoard();
 }
 
