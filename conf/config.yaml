@@ -40,6 +40,9 @@ columns: {}           # our name to yours, as columns.question=Prompt
 split: null           # of a Hugging Face dataset, given as its folder or as hf:NAME
 sheets: null          # the sheets of a workbook to read; by default every sheet of cases
 
+ui_language: null     # en or ja, for the terminal and the report alone; language also sets the judge's prompt
+verbose: false        # print every table in full, and each job of a sweep
+
 limit: null           # a quick subset, spread over the categories
 max_turns: null       # ask only the first turns; with user_model, 10 unless set
 seed: 0

@@ -67,7 +67,7 @@ def test_every_call_fills_its_phrases_slots():
 def test_japanese_phrases_are_japanese_and_have_one_term_for_each_thing():
     for english in ENGLISH:
         for key, text in catalogue.yaml.safe_load((catalogue.FOLDER / "ja" / english.name).read_bytes()).items():
-            assert not re.search("ジャッジ|評価モデル|判定モデル|基準|評価項目|参照回答", text), key
+            assert not re.search("ジャッジ|評価モデル|判定モデル|基準|評価項目|参照回答|問題数|通過|人間", text), key
             assert not (text.isascii() and re.search(r"[a-z]{3,} [a-z]{3,}", text)), key
 
 

@@ -7,6 +7,8 @@ references: mt_bench/reference_answer/gpt-4.jsonl
 reference_notice: >-
   13 of MT-Bench's 30 references, written by GPT-4, are reported to be wrong. They are kept so that scores compare
   with the paper's; benchmark=mt_bench_corrected has better ones.
+reference_notice_in:
+  ja: MT-Bench の模範解答（GPT-4 作成）30 件のうち 13 件には、誤りが報告されています。論文のスコアと比較できるよう、そのまま使います。修正版は benchmark=mt_bench_corrected です。
 prompts: mt_bench/judge_prompts.jsonl
 answers:
   alpaca-13b: mt_bench/model_answer/alpaca-13b.jsonl

@@ -20,6 +20,7 @@ context_length: null
 trust_remote_code: false
 engine: auto
 vllm_args: []
+serve_timeout: 1800
 fast_loop: true
 cpu_kernels: true
 price: {input: null, output: null, date: null}

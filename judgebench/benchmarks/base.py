@@ -75,6 +75,8 @@ class Benchmark(Settings):
     reference_categories: tuple[str, ...] = REFERENCE_CATEGORIES
     # What to tell the user when the references are used.
     reference_notice: str | None = None
+    # Its translations, by language.
+    reference_notice_in: dict[str, str] = Field(default={}, exclude=True)
     prompts: str | None = None
     baseline: str | None = None
     judgments: tuple[str, ...] = ()

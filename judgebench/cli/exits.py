@@ -5,7 +5,7 @@ import traceback
 
 from judgebench.config.failures import as_expected
 from judgebench.credentials import printable, with_bare_addresses
-from judgebench.errors import JudgebenchError
+from judgebench.errors import GateFailedError, JudgebenchError
 from judgebench.messages import worded
 
 INTERRUPTED = 130
@@ -39,6 +39,10 @@ def show(error: BaseException) -> int:
     if isinstance(error, KeyboardInterrupt):
         print(worded("interrupted"), file=sys.stderr)
         return INTERRUPTED
+    if isinstance(error, GateFailedError):
+        # The results have just said why.
+        _say(worded("error_line", message=worded("gate_failed_above")))
+        return error.exit_code
     if expected := as_expected(error):
         _say(worded("error_line", message=expected))
         return expected.exit_code

@@ -38,3 +38,12 @@ def model_preset(name: Any) -> Any:
 def hidden_presets(folder: Path) -> list[Path]:
     twins = ((path, BUILTIN / path.relative_to(folder)) for path in folder.glob("*/*.yaml"))
     return [path for path, builtin in twins if builtin.exists() and builtin.read_bytes() != path.read_bytes()]
+
+
+def groups() -> list[str]:
+    return sorted(folder.name for folder in BUILTIN.iterdir() if folder.is_dir() and folder.name != "hydra")
+
+
+def top_keys() -> str:
+    """The keys that belong to no group, as config.yaml has them: between its defaults and Hydra's own."""
+    return "\n\n".join((BUILTIN / "config.yaml").read_text(encoding="utf-8").split("\n\n")[1:-1])

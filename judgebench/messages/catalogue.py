@@ -1,14 +1,17 @@
 """Reads the phrase files. The section `report` is `report.yaml` with every `report.*.yaml`."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 import yaml
 
-from judgebench.records import HUMAN, Estimate
+from judgebench.records import CASCADE, CHECKLIST, HUMAN, JURY, Estimate
 
 FOLDER = Path(__file__).parent
 _FALLBACK = "en"
+_NAME_SLOTS = {"rater", "judge", "other", "by", "name", "names", "criterion"}
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @cache
@@ -21,8 +24,21 @@ def section(language: str, name: str) -> dict[str, str]:
     """A phrase that a language lacks is given in English."""
     phrases = {} if language == _FALLBACK else dict(section(_FALLBACK, name))
     for file in (FOLDER / language).glob(f"{name}.*"):
-        phrases |= yaml.safe_load(file.read_text(encoding="utf-8"))
+        phrases |= yaml.load(file.read_bytes(), _LOADER)
     return phrases
+
+
+def spoken_name(language: str, name: object) -> object:
+    """A name that we gave to a rater or a criterion, and store in English, in the reader's language."""
+    if language == _FALLBACK or not isinstance(name, str):
+        return name
+    words = section(language, "terms")
+    for key, start in (("jury_of", JURY), ("cascade_of", CASCADE)):
+        if name.startswith(start):
+            return words[key].format(members=name.removeprefix(start))
+    if point := re.fullmatch(rf"{CHECKLIST}( \d+)?", name):
+        return words[CHECKLIST] + (point[1] or "")
+    return words[HUMAN] if name == HUMAN else name
 
 
 class Phrases:
@@ -30,7 +46,11 @@ class Phrases:
         self.language, self._phrases = language, section(language, of)
 
     def __call__(self, key: str, /, **values: object) -> str:
-        return self._phrases[key].format(**values)
+        names = {slot: spoken_name(self.language, values[slot]) for slot in _NAME_SLOTS & values.keys()}
+        return self._phrases[key].format(**values | names)
+
+    def name(self, name: object) -> str:
+        return str(spoken_name(self.language, name))
 
     def term(self, name: object) -> str:
         """A figure, a mode or a variant. One with no translation is shown as summary.json spells it."""
@@ -38,10 +58,10 @@ class Phrases:
 
     def named(self, name: object) -> str:
         """For the terminal. In English a name reads well as summary.json spells it, and is then easy to find there."""
-        return str(name) if self.language == _FALLBACK else self("people") if name == HUMAN else self.term(name)
+        return str(name) if self.language == _FALLBACK else self.term(self.name(name))
 
     def rater(self, rater: object, mode: object = None) -> str:
-        name = self("people") if rater == HUMAN else str(rater)
+        name = self("people") if rater == HUMAN else self.name(rater)
         qualified = section(self.language, "page")["qualified"]
         return name if mode is None else qualified.format(name=name, detail=self.term(mode))
 

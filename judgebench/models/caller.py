@@ -26,8 +26,7 @@ class Caller:
             replies = {reply.id: reply for reply in model.remembered(requests)}
         if requests and self.stopped_by is None:
             with ExitStack() as shown:
-                # Replies that were fetched ahead have had their bar.
-                if self.show_progress and not (isinstance(model, CachedModel) and model.ahead):
+                if self.show_progress:
                     shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
                 report = shown.enter_context(step(activity))
                 report(0, len(requests))

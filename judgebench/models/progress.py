@@ -19,7 +19,7 @@ Report = Callable[[float, float | None], None]
 Display = Callable[[str], AbstractContextManager[Report]]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
-_SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_LINES = 30
 # A slow judge finishes too few calls in rich's usual half minute to tell its speed.
 _SPEED_OVER_SECONDS = 300
 
@@ -56,28 +56,36 @@ class _State(ProgressColumn):
 
 
 class Bars(Progress):
-    def __init__(self, lasting: int = 1) -> None:
-        """The first `lasting` bars stay when their work is done."""
-        self._lasting = lasting
+    """They leave nothing on the screen."""
+
+    def __init__(self) -> None:
         # In a narrow terminal the bar gives way, and the time left stays whole.
         state = _State(Column(no_wrap=True))
         columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(20), state)
-        super().__init__(*columns, console=Console(stderr=True), speed_estimate_period=_SPEED_OVER_SECONDS)
-        self._logged_at = time.monotonic()
+        console = Console(stderr=True)
+        super().__init__(
+            *columns,
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+            speed_estimate_period=_SPEED_OVER_SECONDS,
+        )
 
     @contextmanager
     def bar(self, label: str) -> Iterator[Report]:
-        bar, stays = self.add_task(printable(label), total=None), len(self.tasks) <= self._lasting
+        bar = self.add_task(printable(label), total=None)
         task = next(each for each in self.tasks if each.id == bar)
 
+        logged_at = time.monotonic()
+
         def report(done: float, total: float | None) -> None:
+            nonlocal logged_at
             self.update(bar, completed=done, total=total)
-            if not self.console.is_terminal and time.monotonic() - self._logged_at > _SECONDS_BETWEEN_LINES:
-                self._logged_at = time.monotonic()
+            if not self.console.is_terminal and time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:
+                logged_at = time.monotonic()
                 self.console.print(Text(f"{task.description}  {_state(task)}"), soft_wrap=True)
 
         try:
             yield report
         finally:
-            if not stays:
-                self.remove_task(bar)
+            self.remove_task(bar)

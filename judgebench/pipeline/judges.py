@@ -16,6 +16,7 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, worded
 from judgebench.models.budget import BudgetError
 from judgebench.models.cache import CachedModel
+from judgebench.models.interface import MissingKeyError
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
@@ -59,7 +60,10 @@ def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
 
 
 def check_model(judge: Judge) -> None:
-    judge.model.check(judge.request(0, _TRIAL))
+    try:
+        judge.model.check(judge.request(0, _TRIAL))
+    except MissingKeyError as error:
+        raise MissingKeyError(f"{error} {worded('judges_without_key')}") from None
 
 
 def judge_setup(judge: Panel) -> Setup:
@@ -82,7 +86,7 @@ def questions_for(
         and not run.settings.references
         and any(any(q.references) for q in questions)
     ):
-        note("verbatim", text=benchmark.reference_notice)
+        note("verbatim", text=benchmark.reference_notice_in.get(run.language, benchmark.reference_notice))
     return questions
 
 

@@ -24,7 +24,8 @@ def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> li
     record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
     if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
         record.offer([e for name in _KEPT for e in result.find(name, rater=judge.name, other=HUMAN)])
-    if settings.votes:
+    # A judge that gave no verdict has a graver fault to mend first.
+    if settings.votes or all(judgment.status == "failed" for judgment in result.judgments):
         return []
     if judge.mode.kind == "mark":
         if not settings.label_sheet.items:

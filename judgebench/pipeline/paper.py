@@ -40,3 +40,8 @@ def arena_agreement(settings: RunSettings) -> list[Estimate]:
     judge, people = raters_of(recorded.judgments)
     found = vote_agreement(judge.vote_labels, people.vote_labels, judge.by | {"other": HUMAN}, Estimator(settings.seed))
     return [replace(e, by=e.by | {"variant": "arena"}) for e in found if "turn" not in e.by]
+
+
+def paper_findings(result: Measured, settings: RunSettings) -> list[str]:
+    """For a run on the paper's own data."""
+    return paper_tables.verdict(result, Phrases(result.language)) if {5, 8} <= set(settings.paper_tables) else []

@@ -157,6 +157,7 @@ def _recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
         folder=DataFolder(settings.data_dir),
         language=settings.language or main_language(question.turns[0] for question in questions),
         max_turns=settings.max_turns,
+        ui_language=settings.ui_language,
     )
     return replace(workload, answers=workload.within_limit(recorded.answers))
 

@@ -15,12 +15,12 @@ from judgebench.pipeline.comparability import beside_the_leaderboard
 from judgebench.pipeline.estimate import for_benchmark
 from judgebench.pipeline.gate import Gate
 from judgebench.pipeline.handing_back import assess_traces
-from judgebench.pipeline.paper import tables_of_the_paper
+from judgebench.pipeline.paper import paper_findings, tables_of_the_paper
 from judgebench.pipeline.planning import dry_run_lines
 from judgebench.pipeline.run import DryRunOverError, Run
 from judgebench.pipeline.saving import note_older_exports, place_for, save_result
-from judgebench.pipeline.settings import RunSettings
-from judgebench.pipeline.spending import print_plan
+from judgebench.pipeline.settings import Invocation, RunSettings
+from judgebench.pipeline.spending import plan_lines, print_plan_table
 from judgebench.pipeline.workload import Workload
 from judgebench.records import HUMAN, RunInfo
 from judgebench.report.calibration import calibration_tables
@@ -30,7 +30,7 @@ from judgebench.report.mlflow.tracked import Place, track
 from judgebench.report.planning import race_table
 from judgebench.report.reliability import reliability_tables
 from judgebench.report.result import Measured, RunResult, Section
-from judgebench.report.text.terminal import plain, print_result, terminal
+from judgebench.report.text.terminal import in_a_line, plain, print_cautions, print_result, terminal
 
 
 def usual_section(
@@ -46,6 +46,7 @@ def usual_section(
         # A figure from part of a benchmark never stands beside its leaderboard.
         differences = None if differences is None else [*differences, Note("differs_in_questions")]
     return Section(
+        lead=paper_findings(result, settings),
         tables=[
             *([race_table(result.contest, result.savings, Phrases(result.language))] if result.contest else []),
             *reliability_tables(result),
@@ -99,7 +100,7 @@ def _standing_details(result: Measured) -> dict[str, object]:
 def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gate | None = None) -> RunResult:
     """Saves, prints and logs the result. Only then does it raise, if too much failed or the gate did."""
     if run.settings.dry_run:
-        print_plan(run.spending.models, run.settings, terminal(), run.language, list(dry_run_lines(run, measured)))
+        _print_plan(run, measured)
         raise DryRunOverError
     failure = run.caller.stopped_by or _too_many_failures(run, measured)
     info = _info(run, name, measured, section, gate, failed=failure is not None)
@@ -120,12 +121,27 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
     return result
 
 
+def _print_plan(run: Run, measured: Measured) -> None:
+    lines = plan_lines(run.spending.models, run.settings, run.language, list(dry_run_lines(run, measured)))
+    if run.settings.is_one_line:
+        for line in [job_line(run.settings.invocation, lines[0]), *lines[1:]]:
+            run.say_once(line)
+    else:
+        print_plan_table(run.spending.models, terminal(), run.language)
+        terminal().print(plain("\n".join(["", *lines])), soft_wrap=True)
+
+
+def job_line(place: Invocation, outcome: str) -> str:
+    return worded("job_line", job=place.job, varied=" ".join(place.varied), outcome=outcome)
+
+
 def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate | None, failed: bool) -> RunInfo:
     invocation = run.settings.invocation
     only_if_known = {
         "cascade": measured.cascade,
         "gate": gate and gate.state,
         "unchecked": [each.text(measured.language) for each in run.notes if each.unchecked],
+        "ui_language": run.settings.ui_language,
         "part_of": invocation.sweep,
         "varied": dict(each.split("=", 1) for each in invocation.varied),
     }
@@ -148,18 +164,24 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
 def _save_print_and_track(run: Run, result: RunResult) -> RunResult:
     settings, folder, say = run.settings, run.folder.path, Phrases(result.language)
     result, artifacts = save_result(result, run.folder, run.as_given)
-    print_result(result, run.console)
+    print_result(result, run.console, settings.verbose)
+    if settings.is_one_line:
+        run.say_once(job_line(settings.invocation, in_a_line(result)))
     invocation = settings.invocation
     place = Place(run.experiment_id, folder, run.started, invocation.sweep, invocation.job, invocation.summary_of)
     run_id = track(run.tracker, place, result, run.setup.stored() | {"limit": settings.limit}, artifacts)
     run.tracked = True
+    spent = run.spending.sweep.together() if invocation.summary_of else run.spending
     lines = [
-        "\n" + run.spending.statement(result.language) + say("results_in", folder=folder, run=run_id),
+        "",
+        *filter(None, [spent.statement(result.language).strip()]),
+        *([say("results_in", folder=folder, run=run_id)] if settings.verbose else []),
         say("report_at", path=(folder / REPORT).resolve()),
     ]
     if command := result.next_command or settings.next_command:
         lines.append(say("next_command", command=command))
     run.console.print(plain("\n".join(lines)), soft_wrap=True)
+    print_cautions(result, run.console)
     return result
 
 

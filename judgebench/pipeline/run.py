@@ -22,6 +22,7 @@ from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.datasets import with_datasets_as_files
+from judgebench.pipeline.first_language import files_are_japanese
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending
@@ -63,7 +64,7 @@ class Run:
         self.as_given = settings
         self.caller = Caller(show_progress=progress and not settings.dry_run)
         self.console = terminal()
-        self.console.quiet = settings.dry_run or not saved
+        self.console.quiet = settings.dry_run or settings.is_one_line or not saved
         self.folder = RunFolder(output_folder(settings.output_dir, settings.invocation))
         self.tracker = Tracker(settings.tracking_uri)
         self.notes: list[Note] = []
@@ -82,8 +83,11 @@ class Run:
         self._cleanup.push(self._until_language_is_set)
         self._until_language_is_set.enter_context(notes_held())
         self.notes = self._cleanup.enter_context(collected_notes())
-        if self.settings.language:
-            self.set_language(self.settings.language)
+        if self.settings.shown_language:
+            self.set_language(self.settings.shown_language)
+        elif files_are_japanese(self.settings):
+            self.language = "ja"
+            self._cleanup.enter_context(notes_in("ja"))
         if self.settings.dry_run:
             # Whatever a task writes by itself is thrown away.
             self.folder = RunFolder(Path(self._cleanup.enter_context(TemporaryDirectory())))
@@ -105,9 +109,9 @@ class Run:
         return self.settings.options
 
     def set_language(self, language: str) -> None:
-        """Notes are shown in this language from here on."""
-        self.language = language
-        self._cleanup.enter_context(notes_in(language))
+        """Notes are shown in this language from here on, unless `ui_language` names another."""
+        self.language = self.settings.ui_language or language
+        self._cleanup.enter_context(notes_in(self.language))
         self._until_language_is_set.close()
 
     def model(self, settings: ModelSettings) -> CachedModel:
@@ -120,9 +124,15 @@ class Run:
 
     def say_who_receives_text(self) -> None:
         statement = self.recipients.statement("would" if self.settings.dry_run else "will", self.language)
-        if self.saved and statement != self._recipients_said:
+        if self.saved and (self.spending.models or self.recipients.senders):
             self._recipients_said = statement
-            terminal().print(plain(statement), soft_wrap=True)
+            self.say_once(statement)
+
+    def say_once(self, line: str) -> None:
+        """However many jobs of the command would say it."""
+        if line not in self.spending.sweep.said:
+            self.spending.sweep.said.add(line)
+            terminal().print(plain(line), soft_wrap=True)
 
     def begin(self, setup: Setup, inputs: object = None) -> None:
         """Claims the folder, after the checks and before the first call. The arguments say which run this is."""

@@ -155,6 +155,9 @@ class RunSettings(Settings):
     judge: JudgeSettings
     benchmark: AnyBenchmark
     language: Language | None = None
+    # In place of `language`, for all that people read.
+    ui_language: Language | None = Field(default=None, exclude_if=lambda language: language is None)
+    verbose: bool = Field(default=False, exclude=True)
     question: str | None = None
     questions: Place | None = None
     references: Place | None = None
@@ -241,6 +244,15 @@ class RunSettings(Settings):
         if isinstance(values, dict) and isinstance(values.get("judge"), dict) and "encoding" in values:
             return values | {"judge": values["judge"] | {"encoding": values["encoding"]}}
         return values
+
+    @property
+    def shown_language(self) -> Language | None:
+        return self.ui_language or self.language
+
+    @property
+    def is_one_line(self) -> bool:
+        """Whether the terminal gets a line in place of its results."""
+        return self.invocation.sweep is not None and not self.verbose
 
     @property
     def traced_experiment(self) -> str | None:

@@ -1,6 +1,7 @@
 """A run's models, under one budget, and what they used."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +21,7 @@ from judgebench.models.store import Scratch
 from judgebench.models.tokens import TYPICAL_REASONING, TYPICAL_REPLY
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Usage
-from judgebench.report.text.terminal import plain, print_table
+from judgebench.report.text.terminal import print_table
 
 
 def how_to_price(model: ModelSettings, settings: RunSettings, language: str = "en") -> str:
@@ -40,14 +41,14 @@ class Spending:
         self, settings: RunSettings, sweep: "SweepSpending | None" = None, *, keeps_models: bool = False
     ) -> None:
         """With `keeps_models`, it outlives its runs, and loads each model once for them all."""
-        self._settings, self._sweep = settings, sweep or SweepSpending()
+        self._settings, self.sweep = settings, sweep or SweepSpending()
         self._kept: dict[int, CachedModel] | None = {} if keeps_models else None
         self._budget = Budget(settings.budget_usd)
         if (whole := settings.sweep_budget_usd) is not None:
-            left = max(round(whole - self._sweep.spent, 10), 0.0)
+            left = max(round(whole - self.sweep.spent, 10), 0.0)
             if settings.budget_usd is None or left < settings.budget_usd:
                 self._budget = Budget(left, whole_sweep=whole)
-        self._sweep.jobs.append(self)
+        self.sweep.jobs.append(self)
         self.models: list[CachedModel] = []
         self.held = HeldReplies()
 
@@ -64,7 +65,7 @@ class Spending:
         cache_dir, held = (settings.cache_dir, None) if model.reusable else (None, self.held)
         kind = CachedModel if self._kept is None else _StaysLoaded
         self.models.append(
-            kind(counted, cache_dir, scratch=self._sweep.scratch if settings.dry_run else None, held=held)
+            kind(counted, cache_dir, scratch=self.sweep.scratch if settings.dry_run else None, held=held)
         )
         if self._kept is not None:
             self._kept[id(model)] = self.models[-1]
@@ -98,7 +99,7 @@ class Spending:
         say, usage = Phrases(language, "spending"), self.usage().model_dump()
         if not usage["calls"]:
             return say("calls", **usage) if self.models else ""
-        unpriced = ", ".join(meter.settings.display_name for meter in self._meters if meter.cost is None)
+        unpriced = ", ".join({meter.settings.display_name: 0 for meter in self._meters if meter.cost is None})
         cost = say("cost_unknown" if unpriced else "cost", models=unpriced, amount=dollars(usage["cost_usd"], language))
         guessed = say("guessed", **usage) if usage["estimated_calls"] else ""
         return say("calls", **usage) + say("tokens", **usage, cost=cost, guessed=guessed)
@@ -111,10 +112,18 @@ class SweepSpending:
     jobs: list[Spending] = field(default_factory=list)
     # A dry run's placeholders, so that a call which two jobs share is counted once.
     scratch: Scratch = field(default_factory=dict)
+    # Lines that a job has printed, and that no other need repeat.
+    said: set[str] = field(default_factory=set)
 
     @property
     def spent(self) -> float:
         return sum(job._budget.spent for job in self.jobs)
+
+    def together(self) -> Spending:
+        """As one job that had made all their calls."""
+        whole = copy(self.jobs[0])
+        whole.models = [model for job in self.jobs for model in job.models]
+        return whole
 
     def planned(self, language: str) -> str:
         """The total of a dry run."""
@@ -160,12 +169,18 @@ def _total(models: Sequence[PlaceholderModel], budget: float | None, say: Phrase
     return total + say(outlook, budget=budget, key=key)
 
 
-def print_plan(
-    models: Sequence[CachedModel], settings: RunSettings, console: Console, language: str, more: Sequence[str]
-) -> None:
-    say = Phrases(language, "spending")
-    counted = {m.backend: m.cached_calls for m in models if isinstance(m.backend, PlaceholderModel)}
-    print_table(console, say("plan"), say("columns").split("|"), (_row(*entry, language) for entry in counted.items()))
+def _counted(models: Sequence[CachedModel]) -> dict[PlaceholderModel, int]:
+    return {m.backend: m.cached_calls for m in models if isinstance(m.backend, PlaceholderModel)}
+
+
+def print_plan_table(models: Sequence[CachedModel], console: Console, language: str) -> None:
+    say, rows = Phrases(language, "spending"), (_row(*entry, language) for entry in _counted(models).items())
+    print_table(console, say("plan"), say("columns").split("|"), rows)
+
+
+def plan_lines(models: Sequence[CachedModel], settings: RunSettings, language: str, more: Sequence[str]) -> list[str]:
+    """A dry run's total, and then what it rests on."""
+    say, counted = Phrases(language, "spending"), _counted(models)
     lines = [_total(list(counted), settings.budget_usd, say)]
     for model in (model for model in counted if model.calls):
         name, price = model.settings.display_name, model.settings.effective_price
@@ -180,4 +195,4 @@ def print_plan(
             lines.append(say("needs_key", model=name))
     if any(model.calls for model in counted):
         lines.append(say("assumptions", reply=TYPICAL_REPLY, reasoning=TYPICAL_REASONING))
-    console.print(plain("\n".join(["", *lines, *more, say("dry_run")])), soft_wrap=True)
+    return [*lines, *more, say("dry_run")]

@@ -54,7 +54,7 @@ class StoredRun:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(worded("summary_damaged", folder=folder / SUMMARY)) from error
         self.headline = stored if "headline" in summary else self._headline_of_a_release()
-        self.language = self.info.language if self.info.language in languages() else "en"
+        self.language = next(each for each in (self.info.ui_language, self.info.language, "en") if each in languages())
 
     def _headline_of_a_release(self) -> Estimate | None:
         """For a folder from before runs stored theirs."""

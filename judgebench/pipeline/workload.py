@@ -49,6 +49,11 @@ class Workload:
     answers: Sequence[Answer] = ()
     max_turns: int | None = None
     case_book: CaseBook | None = None
+    ui_language: Language | None = None
+
+    @property
+    def shown_language(self) -> Language:
+        return self.ui_language or self.language
 
     @property
     def benchmark_name(self) -> str | None:
@@ -64,7 +69,7 @@ class Workload:
 
     def evidence(self, answers: Sequence[Answer], **more: Any) -> Evidence:
         return Evidence(
-            language=self.language,
+            language=self.shown_language,
             benchmark=self.benchmark_name,
             questions=self.questions,
             answers=answers,
@@ -120,6 +125,7 @@ def load_workload(settings: RunSettings) -> Workload:
             for q in asked
         ],
         max_turns=turns,
+        ui_language=settings.ui_language,
         all_questions=questions,
         benchmark=settings.benchmark if own is None else None,
         folder=folder,

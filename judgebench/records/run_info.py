@@ -91,6 +91,7 @@ class RunInfo(Setup):
     fingerprint: str | None = None
     status: Literal["started", "finished", "failed"] = "finished"
     version: str | None = None
+    ui_language: str | None = None
     gate: GateState | None = None
     # By the figure that ranks: the leader, and the models that it is not shown to beat.
     tied_for_best: dict[str, list[str]] = {}

@@ -45,6 +45,7 @@ class Caution:
     text: str
     # Plainly unreliable, rather than worth a look.
     severe: bool
+    about: Estimate
 
 
 def cautions(result: RunResult, say: Phrases) -> list[Caution]:
@@ -54,7 +55,7 @@ def cautions(result: RunResult, say: Phrases) -> list[Caution]:
 def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
     def caution(key: str, estimate: Estimate, severe: bool, **values: object) -> Caution:
         rater = str(estimate.by["rater"])
-        return Caution(rater, say(key, rater=rater, **values), severe)
+        return Caution(rater, say(key, rater=rater, **values), severe, estimate)
 
     weighed = [rater.by for rater in raters_of(result.judgments) if rater.weighs_both_orders]
     known = [

@@ -30,7 +30,7 @@ def mark_examples(result: Measured) -> Iterator[Example]:
                     None,
                     (
                         f"{mark.question_id}: {sample_name(mark.model, mark.sample)}",
-                        mark.criterion,
+                        mark.criterion and say.name(mark.criterion),
                         "" if mark.score is None else f"{mark.score:.3g}",
                     ),
                 )

@@ -2,22 +2,42 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
-from judgebench.judging.cases import as_judged, as_material
+from pydantic import TypeAdapter, ValidationError
+
+from judgebench.judging.cases import PASSAGES, as_judged, as_material
 from judgebench.records import REMARKS, Answer, Judgment, Material, Question
 
 # A prompt alters the punctuation of text that looks like its own markers.
 _PUNCTUATION = re.compile(r"[^\w\n○◯×✕△]+")
 # With no heading and no line of its own, a shorter text could be in the prompt by chance.
 _DISTINCTIVE = 12
+_PASSAGES, _HOLDS_PASSAGES = TypeAdapter(list[str]), re.compile("|".join(PASSAGES))
 
 
 def _bare(text: str) -> str:
     return _PUNCTUATION.sub("", text).strip("\n")
 
 
+def _as_paragraphs(text: str) -> str:
+    """A list of passages, which a file gives as JSON."""
+    with suppress(ValidationError):
+        return "\n\n".join(_PASSAGES.validate_json(text)) or text
+    return text
+
+
 def material_of(question: Question, answers: Sequence[Answer], judgments: Sequence[Judgment]) -> Material:
-    """`answers` is the last turn's. With no prompt to go by, nothing says that any of the question was held back."""
+    """`answers` is the last turn's."""
+    seen = _as_seen(question, answers, judgments)
+    columns = tuple(
+        (name, _as_paragraphs(text) if _HOLDS_PASSAGES.search(name) else text) for name, text in seen.columns
+    )
+    return Material(seen.description, columns, seen.references)
+
+
+def _as_seen(question: Question, answers: Sequence[Answer], judgments: Sequence[Judgment]) -> Material:
+    """With no prompt to go by, nothing says that any of the question was held back."""
     turns = range(1, answers[0].turn + 1)
     if stored := list(dict.fromkeys(j.material for j in judgments if j.material)):
         # The judges saw both orders. What came with an answer goes with the side that it has here.

@@ -8,7 +8,7 @@ from typing import ClassVar
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.data.runs.folder import JUDGMENTS, RunFolder
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import inform, some_of, worded
+from judgebench.messages import Phrases, inform, some_of, worded
 from judgebench.pipeline.comparability import recorded_differences, say_what_differs
 from judgebench.pipeline.estimate import estimate
 from judgebench.pipeline.labels import labels_setup
@@ -111,7 +111,9 @@ def _baseline(sources: Sequence[Path]) -> str | None:
 
 def _name(result: Measured) -> str:
     judges = sorted({judgment.rater for judgment in result.judgments if not judgment.person})
-    return worded("name_of_analysis", judges=some_of(judges, 3) or "votes")
+    return worded(
+        "name_of_analysis", judges=some_of(map(Phrases(result.language).name, judges), 3) or worded("name_of_votes")
+    )
 
 
 def _sweep_named(settings: RunSettings) -> Path | None:
@@ -139,4 +141,4 @@ def _of_sweep(run: Run, root: Path, jobs: Sequence[Job]) -> RunResult:
     result, own = summarise_jobs(result, jobs, seed, run.folder.path, settings.invocation.summary_of)
     details = {**section.details, **own.details}
     section = replace(own, examples=section.examples, files=section.files, details=details)
-    return publish(run, "sweep" if in_place or not result.judgments else _name(result), result, section)
+    return publish(run, worded("name_of_sweep") if in_place or not result.judgments else _name(result), result, section)

@@ -10,7 +10,7 @@ from judgebench.config.overrides import from_keys, key_of, value_of
 from judgebench.config.presets import MODEL_ROLES, preset_names
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
-from judgebench.messages import worded
+from judgebench.messages import current_language, worded
 from judgebench.pipeline.handing_back import check_handing_back
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.task import Task, task_class
@@ -81,6 +81,9 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
     if refused := [other.name for other in unused if other.keys_need_it]:
         raise InputError(worded("keys_need_their_task", group=refused[0]))
     invocation = invocation.model_copy(update={"unused_groups": tuple(other.name for other in unused)})
+    if any(each.startswith("language=") for each in invocation.varied):
+        # Otherwise the terminal would change its language from job to job.
+        values["ui_language"] = values.get("ui_language") or current_language()
     values |= {"task": task.name, "options": options, "invocation": invocation}
     with checking(RunSettings):
         settings = RunSettings.model_validate(values | {"tracking_uri": chosen_uri(values.get("tracking_uri"))})

@@ -1,6 +1,6 @@
 """task=evaluate: the whole pipeline."""
 
-from judgebench.messages import worded
+from judgebench.messages import Phrases, worded
 from judgebench.pipeline.answer import answer
 from judgebench.pipeline.estimate import estimate, with_estimates
 from judgebench.pipeline.gate import gate
@@ -45,6 +45,10 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.question:
         print_transcript(result, run.console)
     name = worded(
-        "name_of_evaluation", title=plan.lineup.title, mode=result.mode, judge=result.rater, language=workload.language
+        "name_of_evaluation",
+        title=plan.lineup.title,
+        mode=Phrases(result.language).named(result.mode),
+        judge=result.rater,
+        language=workload.language,
     )
     return publish(run, name, result, section, gate(result, settings, plan.lineup.baseline))

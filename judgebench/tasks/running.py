@@ -10,10 +10,12 @@ from typing import Any
 from judgebench.config.composing import Composition, compose, own_hydra, sweep_jobs, swept_keys
 from judgebench.config.failures import cause_of
 from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep
+from judgebench.credentials import printable
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
 from judgebench.messages import current_language, note, worded
 from judgebench.pipeline.privacy import Recipients
+from judgebench.pipeline.publish import job_line
 from judgebench.pipeline.run import Run, output_folder, sweep_folder
 from judgebench.pipeline.settings import EXPORTS, Invocation, RunSettings
 from judgebench.pipeline.spending import Spending, SweepSpending
@@ -27,7 +29,7 @@ from judgebench.tasks.sweep.jobs import FAILURE, holds_a_finished_run, read_jobs
 # The keys that a sweep's summary takes over from its jobs.
 SHARED_KEYS = (
     *("output_dir", "cache_dir", "data_dir", "tracking_uri", "experiment_name"),
-    *("seed", "language", "export", "local_only", "dry_run"),
+    *("seed", "language", "ui_language", "verbose", "export", "local_only", "dry_run"),
 )
 
 
@@ -50,11 +52,13 @@ class Job:
             if isinstance(self.checked, Exception):
                 raise self.checked
             task, settings = self.checked
-            if self.place.sweep:
+            if self.place.sweep and settings.verbose:
                 print(worded("job_heading", job=self.place.job, varied=" ".join(self.place.varied)), flush=True)
             return _execute(task, run := Run(settings, spending=Spending(settings, self.sweep)))
         except Exception as error:
             self.language = run.language if run else self.language
+            if self.place.sweep and not (self.shared["verbose"] or (run and run.tracked)):
+                print(printable(job_line(self.place, worded("job_stopped"))), flush=True)
             if self.place.sweep and not self.shared["dry_run"] and not (run and run.tracked):
                 # The job has already said that its folder or its store cannot be used.
                 with suppress(InputError):
@@ -90,7 +94,7 @@ def _execute(task: type[Task], run: Run) -> Outcome:
     with run:
         result = task().execute(run)
     if result is None:
-        return Outcome(RunResult(notes=[each.text(run.settings.language or "en") for each in run.notes]), None)
+        return Outcome(RunResult(notes=[each.text(run.settings.shown_language or "en") for each in run.notes]), None)
     return Outcome(result, run.folder.path.resolve())
 
 
@@ -118,7 +122,10 @@ def summarise_sweep(sweep: str, keys: Mapping[str, Any], spending: SweepSpending
     root = sweep_folder(keys.get("output_dir"), sweep)
     if keys.get("dry_run"):
         if spending.jobs:
-            print(f"\n{spending.planned(keys.get('language') or current_language())}", flush=True)
+            print(
+                f"\n{spending.planned(keys.get('ui_language') or keys.get('language') or current_language())}",
+                flush=True,
+            )
         return None
     if not (jobs := read_jobs(root)):
         note("no_jobs", folder=root)
@@ -130,8 +137,10 @@ def summarise_sweep(sweep: str, keys: Mapping[str, Any], spending: SweepSpending
     export = [kind for kind in ([asked] if isinstance(asked, str) else asked) if kind in EXPORTS]
     sources = [job.folder for job in jobs if job.judged_answers]
     own = {"task": "analyze", "judgments": sources, "output_dir": root}
+    if len({job.info.language for job in jobs} - {None}) > 1:
+        own["ui_language"] = keys.get("ui_language") or current_language()
     own["export"] = list(dict.fromkeys([*export, "latex", "markdown"]))
     with own_hydra():
-        summary = Job(compose([*from_keys({**keys, **own})]), Invocation(summary_of=sweep))
-    print(f"\n=== {root}", flush=True)
+        summary = Job(compose([*from_keys({**keys, **own})]), Invocation(summary_of=sweep), spending)
+    print(flush=True)
     return summary.execute()

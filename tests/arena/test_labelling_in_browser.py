@@ -199,7 +199,9 @@ def test_zero_saves_nothing_and_undo_takes_back_a_save_that_hangs(browser, site,
 
 
 def test_unsaved_marks_outlive_a_reload_and_back_shows_the_answer(browser, site, store, judgebench, serve):
-    Path("rubric.yaml").write_text(f"description: {'Read this first. ' * 400}\ncriteria: [Blames the customer, short]\n")
+    Path("rubric.yaml").write_text(
+        f"description: {'Read this first. ' * 400}\ncriteria: [Blames the customer, short]\n"
+    )
     marks = json.dumps({key: {"mark": "pass"} for key in "12"})
     run = judged_run(judgebench, serve, "judge=rubric", "judge.rubric=rubric.yaml", respond=lambda _: marks)
     with visit(browser, site(run=run).url, PHONE) as seen:

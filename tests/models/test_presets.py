@@ -111,4 +111,4 @@ def test_a_key_that_a_preset_leaves_out_can_be_set_inherited_and_interpolated(ju
     run = judgebench("benchmark=starter", "limit=1", "dry_run=true", "model=mine", "judge_model=vicuna", *keys)
     assert run.code == 0, run.err
     assert "claude-opus-5-5-5 costs $7 in and $20 out" in run.out
-    assert "trust_remote_code: false" in judgebench("--help").out
+    assert "trust_remote_code: false" in judgebench("model=hf", "--help").out

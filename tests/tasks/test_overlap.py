@@ -77,7 +77,7 @@ def test_the_calls_and_results_are_those_of_one_stage_after_the_other(judgebench
         assert run.code == 0, run.err
         calls = Counter(map(content_hash, players.requests + judges.requests))
         outcomes.append([calls, run.rows("answers"), run.rows("judgments"), run.summary["estimates"]])
-        outcomes[-1].append(run.summary["usage"])
+        outcomes[-1].append(run.summary["run"]["usage"])
         players.requests.clear()
         judges.requests.clear()
     assert outcomes[0] == outcomes[1]

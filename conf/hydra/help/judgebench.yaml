@@ -6,6 +6,7 @@ template: |
   judgebench [-m] key=value ...
 
   Generates answers, judges them, and logs the figures with their intervals to MLflow.
+  With no key or weights:  judgebench experiment=paper
   With no key and no GPU:  judgebench experiment=quickstart
   A sweep:                 judgebench -m model=smollm2-135m,smollm2-360m judge=single,pairwise
 
@@ -14,6 +15,6 @@ template: |
 
   $APP_CONFIG_GROUPS
   == Keys ==
-  Set any of these as key=value, such as generation.max_new_tokens=256.
+  Set any of these as key=value. To list a preset's own keys too, name it: judgebench model=openai --help
 
   $CONFIG

@@ -67,7 +67,7 @@ ollama_window_too_small: "the prompt does not fit Ollama's context window; with 
 messages_need_no_template: "{model} is given messages, so it cannot use .chat_template."
 complete_not_text: "complete returned {name}, not text"
 in_process_only: "{model} is behind an API, and only a model run in process can use {used}."
-key_needed: "{model} needs an API key in the environment variable {variable}. A local judge (judge_model=qwen3-32b, or the small judge_model=smollm2-1.7b) and experiment=quickstart need none."
+key_needed: "{model} needs an API key in the environment variable {variable}."
 key_characters: "{variable} holds characters that no API key has."
 row_over_budget: "the budget does not cover it"
 batch_unknown: "{server} does not know the batch {batch_id}. Use a key of the project that sent it, or delete {path} to give up every uncollected batch and pay again."

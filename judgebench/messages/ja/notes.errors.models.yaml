@@ -67,7 +67,7 @@ ollama_window_too_small: "プロンプトが Ollama のコンテキストに収�
 messages_need_no_template: "{model} にはメッセージを渡すため、.chat_template は使えません。"
 complete_not_text: "complete が文字列ではなく {name} を返しました"
 in_process_only: "{model} は API 経由のモデルです。{used} はプロセス内で実行するモデルでだけ使えます。"
-key_needed: "{model} には、環境変数 {variable} の API キーが必要です。ローカルの評価者（judge_model=qwen3-32b、小型の judge_model=smollm2-1.7b）と experiment=quickstart には不要です。"
+key_needed: "{model} には、環境変数 {variable} に API キーが必要です。"
 key_characters: "{variable} に、API キーには含まれない文字があります。"
 row_over_budget: "予算が足りません"
 batch_unknown: "{server} にバッチ {batch_id} がありません。送信したプロジェクトのキーを使ってください。{path} を削除すると、未回収のバッチをすべて諦めて再び料金を払うことになります。"

@@ -7,8 +7,8 @@ bias: "バイアスとエラー"
 questions: 質問
 run: 実行情報
 run_failed: 実行が途中で止まったか、失敗した呼び出しが多すぎたため、結果は一部のみです。理由は末尾の注記をご覧ください。
-people: 人間
-among_people: 人間どうし
+people: 人
+among_people: 人どうし
 gold_labels: 正解ラベル
 both: "{one}と{other}"
 qualified: "{name}（{detail}）"
@@ -22,11 +22,11 @@ rater: 評価者
 verdict: 判定
 search: 検索
 all: すべて
-only_disagreements: 評価者と人間の判定が異なるものだけ
+only_disagreements: 評価者と人の判定が異なるものだけ
 previous: 前へ
 next: 次へ
 needs_script: 質問の一覧には JavaScript が必要です。
-capped: "容量を抑えるため、回答とペア{total:,}件のうち{shown:,}件を、エラーと人間との不一致を優先して載せています。この一覧から割合を読み取らないでください。全件は同じフォルダの JSONL ファイルにあります。"
+capped: "容量を抑えるため、回答とペア{total:,}件のうち{shown:,}件を、エラーと人との不一致を優先して載せています。この一覧から割合を読み取らないでください。全件は同じフォルダの JSONL ファイルにあります。"
 counts: "n={n:,} · {questions:,}問"
 failed: "エラー{count:,}件"
 bounds: "取りうる値 {low}〜{high}"
@@ -43,9 +43,9 @@ with_intervals: "{name}と95%信頼区間"
 by_category: "カテゴリ別の{name}"
 by_turn: "ターン別の{name}"
 head_to_head: 直接対決：行のモデルの、列のモデルに対する勝率（%）
-agreement_by_gap: モデル間の実力差と、人間との一致率
+agreement_by_gap: モデル間の実力差と、人との一致率
 agreement_by_gap_detail: 各点はモデルのペア（引き分けを除く）
-gap: 人間の評価による2モデルの勝率の差
+gap: 人の評価による2モデルの勝率の差
 verdict_grade: "{score} / {top}"
 verdict_wins: "{model} の勝ち"
 verdict_tie: 引き分け

@@ -1,10 +1,10 @@
-people: 人間
+people: 人
 versus: "{model} 対 {opponent}"
 turn: "ターン{turn}"
 reference: 模範解答
 showing: "{total}問中 {first}〜{last}問目"
 no_match: 該当する質問はありません。
-disagrees: 人間と不一致
+disagrees: 人と不一致
 truncated: 途中で切れた
 won: 選んだモデルの勝ち
 lost: 選んだモデルの負け

@@ -90,7 +90,7 @@ class _Shift:
 
     def _progress(self, stack: ExitStack) -> Callable[[], None]:
         if self._caller.show_progress:
-            bars = stack.enter_context(Bars(lasting=len(self._sessions)))
+            bars = stack.enter_context(Bars())
             stack.enter_context(shown_on(bars.bar))
         labels = [
             *((worded("answering_all", name=name), session) for name, session in self._players.items()),

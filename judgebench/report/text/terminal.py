@@ -1,6 +1,6 @@
 """A run's results as terminal tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -25,6 +25,7 @@ from judgebench.analysis.figures import (
     WIN_RATE,
     figure_of,
     on_topic,
+    unit_of,
 )
 from judgebench.analysis.ranking import rankings
 from judgebench.messages import Phrases
@@ -32,12 +33,12 @@ from judgebench.records import CHECKLIST, HUMAN, Estimate
 from judgebench.report.cautions import cautions
 from judgebench.report.criteria import Marking, markings
 from judgebench.report.findings import headlines
-from judgebench.report.numbers import figure, number, span
+from judgebench.report.numbers import figure, marked_figure, number, span
 from judgebench.report.own_figures import own_tables
 from judgebench.report.result import Evidence, RunResult, Table
 from judgebench.report.text.characters import printable
 
-_MOST_MODELS_WITH_BREAKDOWNS = 2
+_MOST_MODELS_WITH_BREAKDOWNS, _MOST_PARTS = 2, 8
 
 
 def plain(text: object, style: str = "") -> Text:
@@ -63,57 +64,96 @@ def print_table(console: Console, title: str, columns: Sequence[str], rows: Iter
         console.print(table)
 
 
-def print_estimates(console: Console, say: Phrases, title: str, rows: Iterable[tuple[str, Estimate]]) -> None:
-    def cells(row: str, estimate: Estimate) -> list[object]:
-        interval = span(estimate) + "~" * (estimate.rough and estimate.low is not None)
-        allowed = (
-            say("allowed", low=number(estimate, estimate.bounds[0]), high=number(estimate, estimate.bounds[1]))
-            if estimate.bounds
-            else ""
-        )
-        counts = [estimate.n, estimate.questions, f"{estimate.failed}{allowed}"]
-        return [row, number(estimate, estimate.value), interval or say("no_interval"), *counts]
+class _Screen:
+    """Unless it is verbose, it leaves out what says nothing new. The report has it all."""
 
-    columns = ["", *(say(f"column_{name}") for name in ("value", "interval", "n", "questions", "failed"))]
-    print_table(console, title, columns, (cells(*row) for row in rows))
+    def __init__(self, console: Console, say: Phrases, verbose: bool, findings: Sequence[str]) -> None:
+        self.console, self.say, self.verbose, self._findings = console, say, verbose, " ".join(findings)
+
+    def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        rows = list(rows)
+        kept = [n for n, name in enumerate(columns) if self._tells(name, {str(row[n]) for row in rows})]
+        print_table(self.console, title, [columns[n] for n in kept], ([row[n] for n in kept] for row in rows))
+
+    def _tells(self, column: str, cells: set[str]) -> bool:
+        if self.verbose:
+            return True
+        if column == self.say("column_failed"):
+            return cells - {""} != {"0"}
+        return len(cells) > 1 or column not in (self.say("column_n"), self.say("column_questions"))
+
+    def estimates(self, title: str, given: Iterable[tuple[str, Estimate]]) -> None:
+        rows, say = list(given), self.say
+        if not self.verbose and len(rows) == 1 and figure(rows[0][1]) in self._findings and not rows[0][1].failed:
+            return
+        columns = ["", *(say(f"column_{name}") for name in ("value", "interval", "n", "questions", "failed"))]
+        self.table(title, columns, ([name, *_cells(estimate, say)] for name, estimate in rows))
+
+    def laid_out(self, tables: Iterable[Table]) -> None:
+        for table in (table for table in tables if self.verbose or not table.is_repetition):
+            links = {column for _, column in table.links if not self.verbose}
+            shown = [column for column in range(len(table.columns)) if column not in links]
+            rows = (
+                [f"* {cells[column]}" if (row, column) in table.best else cells[column] for column in shown]
+                for row, cells in enumerate(table.rows)
+            )
+            self.table(table.title, [table.columns[column] for column in shown], rows)
+            if notes := [self.say("best_key")] * bool(table.best) + [*table.notes]:
+                self.console.print(plain(" ".join(notes), "dim"), soft_wrap=True)
 
 
-def print_result(result: RunResult, console: Console) -> None:
+def _cells(estimate: Estimate, say: Phrases) -> list[object]:
+    interval = span(estimate) + "~" * (estimate.rough and estimate.low is not None)
+    allowed = (
+        say("allowed", low=number(estimate, estimate.bounds[0]), high=number(estimate, estimate.bounds[1]))
+        if estimate.bounds
+        else ""
+    )
+    counts = [estimate.n, estimate.questions, f"{estimate.failed}{allowed}"]
+    return [number(estimate, estimate.value), interval or say("no_interval"), *counts]
+
+
+def print_result(result: RunResult, console: Console, verbose: bool = False) -> None:
+    """The findings, and then the tables behind them."""
     say = Phrases(result.language)
+    for headline in (findings := headlines(result, say)):
+        console.print(plain(headline, "bold"), soft_wrap=True)
+    screen = _Screen(console, say, verbose, findings)
     # A sweep's table holds its benchmarks' figures already.
     if not result.info.sweep:
-        _print_tables(own_tables(result, say), console, say)
+        screen.laid_out(own_tables(result, say))
     # The paper's tables, a report card and a comparison stand in for the usual figures.
     if all(table.supplement for table in result.tables):
-        _print_figures(result, console, say)
-    _print_tables(result.tables, console, say)
-    console.print()
-    for headline in headlines(result, say):
-        console.print(plain(headline, "bold"), soft_wrap=True)
-    for caution in cautions(result, say):
+        _print_standings(result, screen)
+        _print_how_it_was_judged(result, screen)
+    screen.laid_out(result.tables)
+
+
+def print_cautions(result: RunResult, console: Console) -> None:
+    for caution in cautions(result, Phrases(result.language)):
         console.print(plain(caution.text, "yellow"), soft_wrap=True)
 
 
-def _print_tables(tables: Iterable[Table], console: Console, say: Phrases) -> None:
-    for table in tables:
-        rows = [
-            [f"* {cell}" if (row, column) in table.best else cell for column, cell in enumerate(cells)]
-            for row, cells in enumerate(table.rows)
-        ]
-        print_table(console, table.title, table.columns, rows)
-        for note in [say("best_key")] * bool(table.best) + [*table.notes]:
-            console.print(plain(note, "dim"), soft_wrap=True)
+def in_a_line(result: RunResult) -> str:
+    """A job of a sweep: its headline, and whatever speaks against it."""
+    say, info, headline = Phrases(result.language, "sweep"), result.info, result.headline
+    parts = [f"{unit_of(headline).title(say.language)} {marked_figure(headline)}"] if headline else []
+    if headline and headline.failed:
+        parts[0] += say("with_errors", count=headline.failed)
+    if any(caution.severe for caution in cautions(result, Phrases(result.language))):
+        parts.append(say("unreliable_judge"))
+    parts += [say("state_failed")] * (info.status == "failed") + ([say(f"state_gate_{info.gate}")] if info.gate else [])
+    return say("comma").join(parts) or say("state_finished")
 
 
-def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
-    marked = markings(result)
+def _print_standings(result: RunResult, screen: _Screen) -> None:
+    marked, say = markings(result), screen.say
     for marker, how in dict.fromkeys((marking.rater.name, marking.rater.mode) for marking in marked):
         if cases := CASE_PASS_RATE.best_first(result.find(CASE_PASS_RATE, rater=marker, mode=how)):
-            title = _standing_title(cases[0], say)
-            print_estimates(console, say, title, _standing_rows(result, cases, say))
+            screen.estimates(_standing_title(cases[0], say), _standing_rows(result, cases, screen))
     for marking in marked:
         if _is_detailed(result, marking.model, sum(other.rater is marking.rater for other in marked)):
-            _print_criteria(marking, console, say)
+            _print_criteria(marking, screen)
     # A benchmark's own figures have had their tables, and so have the cases.
     for ranked in rankings(result.estimates, (), result.rater):
         if figure_of(ranked[0]) is CASE_PASS_RATE:
@@ -122,28 +162,28 @@ def _print_figures(result: RunResult, console: Console, say: Phrases) -> None:
         if figure_of(ranked[0]) is RATING:
             rows = (_leaderboard_row(result, rating) for rating in ranked)
             columns = ("rating", "rank", "win_rate", "average_win_rate", "n", "failed")
-            print_table(console, title, ["", *(say(f"column_{name}") for name in columns)], rows)
+            screen.table(title, ["", *(say(f"column_{name}") for name in columns)], rows)
         else:
-            print_estimates(console, say, title, _standing_rows(result, ranked, say))
+            screen.estimates(title, _standing_rows(result, ranked, screen))
     for accuracy in result.find(ACCURACY):
         parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
-        print_estimates(console, say, say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
-    names = (OVERALL_AGREEMENT, DECIDED_RATE, AGREEMENT, KAPPA, FALSE_PASS_RATE)
+        screen.estimates(say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
+
+
+def _print_how_it_was_judged(result: RunResult, screen: _Screen) -> None:
+    say, names = screen.say, (OVERALL_AGREEMENT, DECIDED_RATE, AGREEMENT, KAPPA, FALSE_PASS_RATE)
     agreement = [estimate for name in names for estimate in (*result.find(name), *result.find(name, "criterion"))]
-    print_estimates(
-        console, say, say("agreement_title"), ((_agreement_title(estimate, say), estimate) for estimate in agreement)
-    )
+    screen.estimates(say("agreement_title"), ((_agreement_title(estimate, say), estimate) for estimate in agreement))
     signs = [sign for sign in on_topic("bias") if sign not in (POSITION_UNREADABLE, PROBE_FAILURE)]
-    about = [estimate for sign in signs for estimate in result.find(sign) if estimate.by["rater"] != HUMAN]
+    alarming = [caution.about for caution in cautions(result, say)]
+    about = [
+        e for sign in signs for e in result.find(sign) if e.by["rater"] != HUMAN and (screen.verbose or e in alarming)
+    ]
     for (rater, mode), own in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
-        print_estimates(
-            console,
-            say,
-            say("how_judged", rater=rater, mode=say.named(mode)),
-            ((say.named(estimate.name), estimate) for estimate in own),
-        )
+        title = say("how_judged", rater=rater, mode=say.named(mode))
+        screen.estimates(title, ((say.named(estimate.name), estimate) for estimate in own))
     trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
-    print_estimates(console, say, say("trouble"), ((_trouble_title(estimate, say), estimate) for estimate in trouble))
+    screen.estimates(say("trouble"), ((_trouble_title(estimate, say), estimate) for estimate in trouble))
 
 
 def _standing_title(estimate: Estimate, say: Phrases) -> str:
@@ -151,8 +191,8 @@ def _standing_title(estimate: Estimate, say: Phrases) -> str:
     return say("standing", name=say.named(estimate.name), rater=say.named(by["rater"]), mode=say.named(by["mode"]))
 
 
-def _print_criteria(marking: Marking, console: Console, say: Phrases) -> None:
-    names = ["unmet", "judged", "pass_rate", "failed"]
+def _print_criteria(marking: Marking, screen: _Screen) -> None:
+    say, names = screen.say, ["unmet", "judged", "pass_rate", "failed"]
     scaled = any(row.mean_mark for row in marking.criteria)
     rows = (
         [
@@ -166,8 +206,7 @@ def _print_criteria(marking: Marking, console: Console, say: Phrases) -> None:
         for row in marking.criteria
     )
     columns = ["", *(say(f"column_{name}") for name in names + ["mean_mark"] * scaled)]
-    print_table(
-        console,
+    screen.table(
         say(
             "criteria_of", model=marking.model, rater=say.rater(marking.rater.name), mode=say.named(marking.rater.mode)
         ),
@@ -205,25 +244,23 @@ def _trouble_title(estimate: Estimate, say: Phrases) -> str:
     return ", ".join(str(part) for part in parts if part)
 
 
-def _standing_rows(result: RunResult, overall: Sequence[Estimate], say: Phrases) -> Iterable[tuple[str, Estimate]]:
+def _standing_rows(result: RunResult, overall: Sequence[Estimate], screen: _Screen) -> Iterator[tuple[str, Estimate]]:
+    say = screen.say
     for estimate in overall:
         model = str(estimate.by["model"])
         yield model, estimate
-        if _is_detailed(result, model, len(overall)):
-            for field in ("variant", "turn", "category"):
-                parts = result.find(estimate.name, field, **estimate.by)
-                if len(parts) > 1 or field == "variant":
-                    yield from (
-                        (
-                            "  "
-                            + say(
-                                f"part_{field}",
-                                part=say.named(part.by[field]) if field == "variant" else part.by[field],
-                            ),
-                            part,
-                        )
-                        for part in parts
-                    )
+        for field in ("variant", "turn", "category") if _is_detailed(result, model, len(overall)) else ():
+            parts = result.find(estimate.name, field, **estimate.by)
+            if field == "variant":
+                yield from ((f"  {say('part_variant', part=say.named(part.by[field]))}", part) for part in parts)
+            elif len(parts) > 1 and (screen.verbose or _fit_a_screen(parts, overall, result)):
+                yield from ((f"  {say(f'part_{field}', part=part.by[field])}", part) for part in parts)
+
+
+def _fit_a_screen(parts: Sequence[Estimate], overall: Sequence[Estimate], result: RunResult) -> bool:
+    """Only one model's breakdown does, and only if its figures have intervals."""
+    alone = len(overall) == 1 or result.model is not None
+    return alone and len(parts) <= _MOST_PARTS and all(part.low is not None for part in parts)
 
 
 def print_transcript(result: Evidence, console: Console) -> None:

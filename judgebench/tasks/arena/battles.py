@@ -1,6 +1,5 @@
 """Battles: two unnamed models answer a visitor, who then votes."""
 
-from sqlite3 import Connection
 import json
 import secrets
 import threading
@@ -8,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from sqlite3 import Connection
 from typing import Any
 
 from judgebench.data.labelling.stored_votes import Battle, Choice, player_traits, read_battle, to_json

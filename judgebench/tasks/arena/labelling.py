@@ -74,7 +74,9 @@ class Labelling:
         row = db.execute("SELECT label FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
         return self.run.values_of(LABEL.validate_python(json.loads(row[0]))) if row and row[0] else None
 
-    def submit(self, rater: str, position: int, values: Sequence[str] | None, save: str | None = None) -> dict[str, Any]:
+    def submit(
+        self, rater: str, position: int, values: Sequence[str] | None, save: str | None = None
+    ) -> dict[str, Any]:
         """No values skip the item. A label stands until it is undone, and `saved` says which one does."""
         label = None if values is None else to_json(self.run.label(position, rater, values))
         with self._store.transaction() as db:

@@ -7,7 +7,18 @@ from collections.abc import Iterable
 _MODELS = (
     *("ChatGPT", "GPT", "Claude", "Gemini", "Gemma", "Bard", "Llama", "Mistral", "Mixtral", "Qwen", "Tongyi"),
     *("DeepSeek", "Grok", "Phi", "Vicuna", "SmolLM", "Kimi", "ChatGLM", "Nemotron", "ELYZA", "rinna", "LLM-jp"),
-    *("Xwin", "Sarashina", "PLaMo", "通義千問", "通义千问", "チャットGPT", "クロード", "ジェミニ", "りんな", "イライザ"),
+    *(
+        "Xwin",
+        "Sarashina",
+        "PLaMo",
+        "通義千問",
+        "通义千问",
+        "チャットGPT",
+        "クロード",
+        "ジェミニ",
+        "りんな",
+        "イライザ",
+    ),
 )
 _MAKERS = (
     *("OpenAI", "Anthropic", "Google", "DeepMind", "Meta", "Alibaba", "xAI", "Microsoft", "LMSYS", "Hugging Face"),

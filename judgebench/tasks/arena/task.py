@@ -37,9 +37,9 @@ def _serve(run: Run, arena: ArenaSettings) -> None:
     access_token(arena)
     contenders = [_contender(run, model) for model in arena.models]
     judged = JudgedRun(arena.run, settings.seed) if arena.run else None
-    run.set_language(language := settings.language or (judged.language if judged else "en"))
+    run.set_language(language := settings.shown_language or (judged.language if judged else "en"))
     with closing(VoteStore(arena.store)) as store:
-        app = build_app(arena, store, contenders, judged, settings.generation, settings.language, settings.seed)
+        app = build_app(arena, store, contenders, judged, settings.generation, settings.shown_language, settings.seed)
         run.say_who_receives_text()
         listener, address = listen(arena)
         print(Phrases(language, "arena")("serving", store=arena.store), address, sep="\n", flush=True)

@@ -14,10 +14,8 @@ from judgebench.judging.cases import Case
 from judgebench.messages import worded
 from judgebench.records import Answer, Estimate, Question, Winner
 from judgebench.report.result import Example
-from judgebench.tasks.audit.lab import MOST_EXAMPLES, Findings, Lab
+from judgebench.tasks.audit.lab import BAD, GOOD, MOST_EXAMPLES, Findings, Lab
 
-# "bad" sorts first, so in a vote it is `model`.
-BAD, GOOD = "bad", "good"
 TOLERANCE = 0.1
 # For a bad answer that ought to lose, and only ties or changes with the order.
 UNDECIDED_TOLERANCE = 0.25

@@ -5,8 +5,8 @@ from dataclasses import replace
 from judgebench.analysis.estimator import Observation
 from judgebench.analysis.figures import PROBE_FAILURE
 from judgebench.analysis.raters import Rater
-from judgebench.tasks.audit.contests import BAD, GOOD, Contest, without_references, written_pairs
-from judgebench.tasks.audit.lab import Findings, Lab
+from judgebench.tasks.audit.contests import Contest, without_references, written_pairs
+from judgebench.tasks.audit.lab import BAD, GOOD, Findings, Lab
 
 
 def probe(lab: Lab, subject: Rater) -> Findings:

@@ -27,6 +27,10 @@ class MissingInputError(Exception):
     """A probe cannot run. The message is the key of the phrase that says why."""
 
 
+# The sides of a pair that a probe makes up. "bad" sorts first, so in a vote it is `model`.
+BAD, GOOD = "bad", "good"
+
+
 @dataclass(frozen=True)
 class Check:
     """A line of the report card. Only those with a tolerance bear on the verdict."""
@@ -175,6 +179,10 @@ class Lab:
         key = (row.question_id, row.turn)
         shown = {a.model: a for a in answers if (a.question_id, a.turn) == key and a.model in (row.model, row.opponent)}
         texts = [(self.say("question"), answer.question) for answer in list(shown.values())[:1]]
-        texts += [(model, answer.visible_text) for model, answer in shown.items()]
-        texts += [(self.say("shown_first", model=each.model), each.reply or each.error or "") for each in rows]
-        return Example(self.say(f"probe_{probe}"), f"{row.question_id}: {row.model} / {row.opponent}", texts)
+        texts += [(self._side(model), answer.visible_text) for model, answer in shown.items()]
+        texts += [(self.say("shown_first", model=self._side(j.model)), j.reply or j.error or "") for j in rows]
+        title = f"{row.question_id}: {self._side(row.model)} / {self._side(row.opponent)}"
+        return Example(self.say(f"probe_{probe}"), title, texts)
+
+    def _side(self, model: str | None) -> str:
+        return self.say(f"probe_{model}") if model in (GOOD, BAD) else str(model)

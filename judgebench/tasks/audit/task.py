@@ -191,7 +191,7 @@ def _lab(
         items=min(options.items, settings.limit or options.items),
         language=options.pairs_language or main_language(question.turns[0] for question in questions),
         files=settings.files,
-        say=Phrases(workload.language),
+        say=Phrases(workload.shown_language),
         estimator=Estimator(settings.seed),
         questions=questions,
         answers=answers,

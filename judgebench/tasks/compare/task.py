@@ -46,7 +46,7 @@ class Compare(Task):
             raise InputError(worded("compare_has_no_dry_run"))
         before = load_side("compare.before", options.before, run.tracker)
         after = load_side("compare.after", options.after, run.tracker)
-        run.set_language(language := settings.language or after.run.language)
+        run.set_language(language := settings.shown_language or after.run.language)
         match, say = match_runs(before, after, options.force), Phrases(language)
         changes = _changes(match, options.margin, Estimator(settings.seed))
         if after.info.unchecked and not options.force:

@@ -28,11 +28,11 @@ def candidates(result: RunResult, say: Phrases) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         chance = field[1].chance or 0
-        labels = [f"{number}. {clipped(str(e.by['rater']), 36)}" for number, e in field.items()]
+        labels = [f"{number}. {clipped(say.name(e.by['rater']), 36)}" for number, e in field.items()]
         axes = canvas.rows(labels, around([*field.values()], CANDIDATE_AGREEMENT, chance))
         axes.axvline(chance, color=QUIET, linewidth=1, linestyle=DASHED)
         for number, e in field.items():
-            canvas.point(axes, e, number - 1, str(e.by["rater"]), int(e.by["rater"] == _selection(result).chosen))
+            canvas.point(axes, e, number - 1, say.name(e.by["rater"]), int(e.by["rater"] == _selection(result).chosen))
 
     return Chart(say("candidates"), say("candidates_detail"), say, draw)
 
@@ -54,7 +54,7 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
         axes.axhline(floor, color=QUIET, linewidth=1, linestyle=DASHED)
         for e in field.values():
             name = str(e.by["rater"])
-            canvas.point(axes, e, costs[name], name, int(name == _selection(result).chosen), upright=True)
+            canvas.point(axes, e, costs[name], say.name(name), int(name == _selection(result).chosen), upright=True)
         for together in grouped(field, spot).values():
             first = field[together[0]]
             place = costs[first.by["rater"]], first.value

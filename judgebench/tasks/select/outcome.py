@@ -121,7 +121,7 @@ def _estimates(scored: Scored, best: Scored, gold: Gold, seed: int) -> Iterator[
 def _row(result: Measured, scored: Scored, choice: Choice, say: Phrases) -> list[str]:
     (agreement,), behind = (result.find(each, rater=scored.name) for each in (CANDIDATE_AGREEMENT, AGREEMENT_GAP))
     return [
-        say("select_marked", name=scored.name) if scored is choice.chosen else scored.name,
+        say("select_marked", name=scored.name) if scored is choice.chosen else say.name(scored.name),
         figure(agreement),
         figure(behind[0]) if behind else say("select_best"),
         dollars(scored.cost, say.language),

@@ -10,7 +10,7 @@ from judgebench.analysis.figures import DIFFERENCE, SWEEP_RESULT, Figure, figure
 from judgebench.analysis.races import widened
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
-from judgebench.messages import notes_dropped
+from judgebench.messages import Phrases, notes_dropped
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Estimate
 from judgebench.stats.means import RATE_SCALE
@@ -31,6 +31,11 @@ def changes_the_player(factor: str) -> bool:
 
 def changes_the_questions(factor: str) -> bool:
     return factor.partition(".")[0] in _QUESTION_KEYS
+
+
+def factor_name(key: object, say: Phrases) -> str:
+    """A swept key is shown as it is typed."""
+    return say.term(key) if key == PLAYER else str(key)
 
 
 def described(setting: Iterable[tuple[str, str]]) -> str:

@@ -12,7 +12,7 @@ from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.scales import around, axis_for
 from judgebench.report.result import ChartMaker, RunResult
 from judgebench.report.text.characters import clipped
-from judgebench.tasks.sweep.cells import changes_the_player, described
+from judgebench.tasks.sweep.cells import changes_the_player, described, factor_name
 
 _MOST_ROWS, _MOST_SERIES = 30, 12
 _SET = "set."
@@ -76,7 +76,7 @@ def sweep_effects(result: RunResult, say: Phrases) -> Chart | None:
         for measure, own in grouped(shown, unit_of).items():
             canvas.heading(say("change_in", name=measure.title(say.language)), size=11.5, colour=INK, above=12)
             pairs = [f"{clipped(str(e.by['level']), 17)} − {clipped(str(e.by['base']), 17)}" for e in own]
-            factors = [clipped(str(e.by["factor"]), 30) for e in own]
+            factors = [clipped(factor_name(e.by["factor"], say), 30) for e in own]
             # Each label has two lines, and the wider sets the margin.
             axes = canvas.rows(
                 [max(both, key=len) for both in zip(pairs, factors, strict=True)], around(own, measure, 0), 34
@@ -86,7 +86,7 @@ def sweep_effects(result: RunResult, say: Phrases) -> Chart | None:
             for row, (e, factor) in enumerate(zip(own, factors, strict=True)):
                 above = {"xycoords": ("axes fraction", "data"), "xytext": (-7, 0), "textcoords": "offset points"}
                 axes.annotate(factor, (0, row - 0.12), ha="right", size=9, color=QUIET, **above)  # type: ignore[arg-type]
-                canvas.point(axes, e, row, f"{e.by['factor']}: {e.by['level']} − {e.by['base']}")
+                canvas.point(axes, e, row, f"{factor}: {e.by['level']} − {e.by['base']}")
 
     return Chart(say("sweep_effects"), _subtitle(len(shown), len(results), say), say, draw)
 

@@ -40,7 +40,8 @@ def summarise_jobs(
     ] or [say("finished", count=len(jobs))]
     if earlier := [_name(job) for job in jobs if start and job.part_of != start]:
         lead.append(say("from_earlier", jobs=some_of(earlier)))
-    tables = [*(table for each in rankings for table in pivoted(each, say)), jobs_table(jobs, folder, say)]
+    each_job = replace(jobs_table(jobs, folder, say), is_repetition=start is not None)
+    tables = [*(table for each in rankings for table in pivoted(each, say)), each_job]
     details = {
         "jobs": [{"folder": j.folder.name, "varied": j.varied, "state": j.state, "error": j.error} for j in jobs],
         "headlines": list(dict.fromkeys(cell.measure.name for cell in leading)),

@@ -12,7 +12,7 @@ from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
 from judgebench.report.numbers import marked_figure, p_text
 from judgebench.report.result import Table
-from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described
+from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described, factor_name
 from judgebench.tasks.sweep.jobs import Job
 from judgebench.tasks.sweep.ranking import Rankings, SetUp
 
@@ -38,7 +38,7 @@ def pivoted(rankings: Rankings, say: Phrases) -> Iterator[Table]:
     place = {row_of(c): order.index(name) for c in rankings.cells if (name := rankings.player(c)) in order}
     rows = sorted(dict.fromkeys(row for row, _ in cells), key=lambda row: place.get(row, len(order)))
     columns, best = list(dict.fromkeys(column for _, column in cells)), list(_best_cells(rankings))
-    heads = down or [say("judge" if rankings.cells[0].about_a_judge else "model")]
+    heads = [factor_name(key, say) for key in down] or [say("judge" if rankings.cells[0].about_a_judge else "model")]
     notes = [say("table_note")]
     if unlike := [str(job.info.benchmark) for c in rankings.cells for job in c.jobs if job.info.as_published is False]:
         notes.append(say("not_as_published", benchmarks=some_of(unlike)))
@@ -108,7 +108,7 @@ def jobs_table(jobs: Sequence[Job], folder: Path, say: Phrases) -> Table:
         ]
         for job, player, estimate in entries
     ]
-    columns = [*keys, *[PLAYER] * several, *_heads(say), say("state"), say("report")]
+    columns = [*keys, *[factor_name(PLAYER, say)] * several, *_heads(say), say("state"), say("report")]
     links = frozenset((number, len(columns) - 1) for number, row in enumerate(rows) if row[-1])
     return Table(say("jobs"), columns, rows, links=links)
 
@@ -123,7 +123,7 @@ def effects_table(effects: Sequence[Estimate], say: Phrases) -> Table:
     parts = ("factor", "level", "base")
     rows = [
         [
-            *(str(effect.by[part]) for part in parts),
+            *(factor_name(effect.by[part], say) for part in parts),
             *_counts(effect, say),
             p_text(effect.p_value if effect.p_adjusted is None else effect.p_adjusted),
         ]

@@ -34,6 +34,7 @@ class HfOptions(ModelSettings):
     engine: Literal["auto", "loop", "continuous", "vllm"] = Field(
         default="auto", exclude_if=lambda name: name != "vllm"
     )
+    serve_timeout: float = Field(default=1800, gt=0, exclude=True)
     # Further options of `vllm serve`.
     vllm_args: tuple[str, ...] = Field(default=(), exclude_if=lambda words: not words)
 

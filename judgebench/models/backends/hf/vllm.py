@@ -26,7 +26,7 @@ from judgebench.models.serving.process import HOST, Server
 from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
 
 _BASE, _TUNED = "base", "tuned"
-_SECONDS_TO_START, _MOST_AT_ONCE, _TOP_LOGPROBS = 1800, 256, 20
+_MOST_AT_ONCE, _TOP_LOGPROBS = 256, 20
 # The only values that --max-lora-rank takes.
 _RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 
@@ -74,7 +74,7 @@ class VllmEngine:
         self._server = Server(vllm_command(settings))
         self._url = f"http://{HOST}:{self._server.port}/v1"
         try:
-            self._server.wait_until_ready(_SECONDS_TO_START)
+            self._server.wait_until_ready(settings.serve_timeout)
             cards = httpx2.get(f"{self._url}/models", trust_env=False).raise_for_status().json()["data"]
         except BaseException as error:
             self.close()

@@ -113,7 +113,7 @@ function fieldRow({ name, description, choices }, index) {
     return button;
   });
   const ends = name && !(choices[0] in KEYS) && element("small", "ends", say("ends", { low: choices[0], high: choices.at(-1) }));
-  const heading = name && element("p", "", element("b", "", name), " ", description, " ", ends);
+  const heading = name && element("p", "", element("b", "", name.replace(/^checklist(?= \d+$)/, words.checklist)), " ", description, " ", ends);
   return element("div", "field", heading, element("div", "actions", ...buttons));
 }
 

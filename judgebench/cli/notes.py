@@ -1,0 +1,65 @@
+"""Prints a command's notes on stderr: each once, and warnings after the results."""
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Timer
+
+from judgebench.credentials import printable
+from judgebench.messages import worded
+
+# A longer job shows its warnings while it can still be stopped.
+_LONGEST_WAIT_SECONDS = 15
+
+
+class NotePrinter(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+        self._waiting: list[str] = []
+        self._holding = True
+
+    def emit(self, record: logging.LogRecord) -> None:
+        line = worded("note_line", text=printable(record.getMessage()))
+        if line in self._said:
+            return
+        self._said.add(line)
+        if self._holding and record.levelno >= logging.WARNING:
+            self._waiting.append(line)
+        else:
+            print(line, file=sys.stderr)
+
+    @contextmanager
+    def job(self) -> Iterator[None]:
+        timer = Timer(_LONGEST_WAIT_SECONDS, self.print_waiting)
+        timer.daemon = self._holding = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._holding = True
+
+    def print_waiting(self) -> None:
+        """Until the job ends, further notes are printed at once."""
+        self.acquire()
+        try:
+            sys.stdout.flush()
+            for line in self._waiting:
+                print(line, file=sys.stderr)
+            self._waiting, self._holding = [], False
+        finally:
+            self.release()
+
+
+def note_printer() -> NotePrinter:
+    """A new one, in place of whatever showed notes before."""
+    printer, logger = NotePrinter(), logging.getLogger("judgebench")
+    logger.handlers, logger.propagate = [printer], False
+    logger.setLevel(logging.INFO)
+    return printer
+
+
+def current_printer() -> NotePrinter:
+    return next(each for each in logging.getLogger("judgebench").handlers if isinstance(each, NotePrinter))
