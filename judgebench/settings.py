@@ -19,4 +19,6 @@ Language = Annotated[str, AfterValidator(_has_phrases)]
 class Settings(BaseModel):
     """Immutable, and an unknown key is an error, so that a typo is never dropped silently."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        defer_build=True, extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )

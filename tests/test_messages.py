@@ -33,7 +33,7 @@ def test_no_two_files_of_a_section_share_a_key():
 
 def test_every_note_in_the_source_is_in_the_catalogue():
     source = "".join(path.read_text(encoding="utf-8") for path in catalogue.FOLDER.parent.rglob("*.py"))
-    used = set(re.findall(r'\b(?:note\(|unchecked\(|inform\(|worded\(|Note\(|notes\[)\s*"(\w+)"', source))
+    used = set(re.findall(r'\b(?:note\(|unchecked\(|inform\(|hint\(|worded\(|Note\(|notes\[)\s*"(\w+)"', source))
     assert len(used) > 50 and used <= catalogue.section("en", "notes").keys()
     assert not re.search(r'logger\.(warning|info)\(\s*f?"', source)
 
@@ -59,7 +59,13 @@ def test_every_call_fills_its_phrases_slots():
     wanted = {key: names for path in ENGLISH if path.name.startswith("notes") for key, names in slots(path).items()}
     for path in catalogue.FOLDER.parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("worded", "note", "inform", "unchecked"):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) in (
+                "worded",
+                "note",
+                "inform",
+                "hint",
+                "unchecked",
+            ):
                 key, given = getattr(node.args[0], "value", None), {keyword.arg for keyword in node.keywords}
                 assert key not in wanted or None in given or wanted[key] <= given, (path.name, key)
 

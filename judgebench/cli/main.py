@@ -31,13 +31,16 @@ def run(arguments: Sequence[str]) -> int:
         print(help_text())
         return 0
     from judgebench.cli import exits
-    from judgebench.cli.hydra_jobs import through_hydra
     from judgebench.models.cluster.connection import disconnect
 
     printer = note_printer()
     with notes_in(_first_language(arguments)):
         try:
-            return through_hydra(arguments) if _needs_hydra(arguments) else _run_jobs(arguments, printer)
+            if not _needs_hydra(arguments):
+                return _run_jobs(arguments, printer)
+            from judgebench.cli.hydra_jobs import through_hydra
+
+            return through_hydra(arguments)
         except SystemExit as stop:
             return 2 if stop.code else 0
         except (Exception, KeyboardInterrupt, exits.SweepRefusedError) as error:
@@ -82,7 +85,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     # Importing makes a million objects that live to the end, and the collector would walk them again and again.
-    gc.set_threshold(100_000, 20)
+    gc.set_threshold(500_000)
     code = run(sys.argv[1:])
     end_despite_overruns(code)
     # It would also walk them all on the way out.

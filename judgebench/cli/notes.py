@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from threading import Timer
 
 from judgebench.credentials import printable
-from judgebench.messages import worded
+from judgebench.messages import Note, worded
 
 # A longer job shows its warnings while it can still be stopped.
 _LONGEST_WAIT_SECONDS = 15
@@ -22,9 +22,10 @@ class NotePrinter(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         line = worded("note_line", text=printable(record.getMessage()))
-        if line in self._said:
+        kind = record.msg.key if isinstance(record.msg, Note) and record.msg.is_hint else line
+        if kind in self._said:
             return
-        self._said.add(line)
+        self._said.add(kind)
         if self._holding and record.levelno >= logging.WARNING:
             self._waiting.append(line)
         else:

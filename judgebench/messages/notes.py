@@ -36,6 +36,8 @@ class Note:
     values: Mapping[str, object] | None = None
     # True if something that the user's files ask for goes unchecked, which no gate may pass over.
     unchecked: bool = False
+    # True for advice, of which a sweep prints only the first of each kind.
+    is_hint: bool = False
 
     def text(self, language: str) -> str:
         def worded(value: object) -> object:
@@ -52,6 +54,10 @@ class Note:
 def note(key: str, /, **values: object) -> None:
     """Shows a note at once, and keeps it beside the run's figures whatever the log level is."""
     _give(Note(key, values))
+
+
+def hint(key: str, /, **values: object) -> None:
+    _give(Note(key, values, is_hint=True))
 
 
 def unchecked(key: str, /, **values: object) -> None:

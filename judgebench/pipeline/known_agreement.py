@@ -7,7 +7,7 @@ from judgebench.benchmarks.base import RELEASED
 from judgebench.data.runs.judge_records import JudgeRecord
 from judgebench.identity import content_hash
 from judgebench.judging.panels.panel import Panel
-from judgebench.messages import note
+from judgebench.messages import hint
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.result import Measured
@@ -29,11 +29,11 @@ def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> li
         return []
     if judge.mode.kind == "mark":
         if not settings.label_sheet.items:
-            note("learn_agreement_with_you", judge=judge.name)
+            hint("learn_agreement_with_you", judge=judge.name)
         return []
     known = record.read()
     if not known:
-        note("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
+        hint("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
     return [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
 
 

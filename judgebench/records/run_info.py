@@ -16,7 +16,7 @@ class Setup(BaseModel):
     A task may add keys of its own.
     """
 
-    model_config = ConfigDict(frozen=True, extra="allow", protected_namespaces=())
+    model_config = ConfigDict(defer_build=True, frozen=True, extra="allow", protected_namespaces=())
 
     task: str | None = None
     seed: int = 0

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.special import expit
 
 from judgebench.stats.bootstrap import Array
@@ -117,6 +116,9 @@ class BradleyTerry:
 
     def _components(self, sources: Indices, targets: Indices, connection: str) -> tuple[int, Indices]:
         graph = sparse.csr_array((np.ones(len(sources)), (sources, targets)), (self.games.models,) * 2)
+        # It is slow to import, and only ratings need it.
+        from scipy.sparse.csgraph import connected_components
+
         return connected_components(graph, connection=connection)
 
     def _gradient(self, coefficients: Array, won: Array, played: Array) -> Array:

@@ -39,23 +39,26 @@ def fill_cache(arguments: list[str]) -> None:
     subprocess.run([sys.executable, __file__, "--fill", *arguments], check=True, capture_output=True)
 
 
-def measure(*arguments: str) -> tuple[float, float]:
+def measure(*arguments: str, checkout: Path | None = None) -> tuple[float, float]:
     """Seconds and peak gigabytes of a Python process."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    environment = os.environ | ({"PYTHONPATH": str(checkout)} if checkout else {})
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen([sys.executable, *arguments], env=environment, stdout=quiet, stderr=quiet)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, f"{arguments} failed"
     return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
 
-def mt_bench() -> None:
+def mt_bench(release: Path | None) -> None:
     arguments = [*MODELS, "cache_dir=cache"]
     fill_cache(arguments)
-    rounds = [(measure("-c", "import mlflow")[0], measure("-m", "judgebench", *arguments)[0]) for _ in range(3)]
-    importing, running = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"import mlflow: {importing:.2f} s; cached MT-Bench: {running:.2f} s; {running / importing:.2f} times as long"
-    )
+    commands = {"--help": ["-m", "judgebench", "--help"], "cached MT-Bench": ["-m", "judgebench", *arguments]}
+    for name, command in {"import mlflow": ["-c", "import mlflow"], **commands}.items():
+        checkouts = [None, release] if release and name in commands else [None]
+        rounds = [[measure(*command, checkout=checkout)[0] for checkout in checkouts] for _ in range(7)]
+        ours, *earlier = map(statistics.median, zip(*rounds, strict=True))
+        print(f"{name}: {ours:.2f} s", *(f"; {ours / its:.2f} of the release's {its:.2f} s" for its in earlier), sep="")
 
 
 def seconds_to_open(report: Path) -> float | None:
@@ -97,16 +100,19 @@ def scale(sizes: list[int]) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--fill"]:
-        ApiModel.complete = made_up_replies
+        # Without `serve`, every call goes through `complete`.
+        ApiModel.complete, ApiModel.serve = made_up_replies, None
         sys.exit(run(sys.argv[2:]))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="*", type=int, default=[10_000, 100_000])
+    parser.add_argument("--release", type=Path, help="a checkout of an earlier release, to time too")
     options = parser.parse_args()
+    release = options.release and options.release.resolve()
     print_machine()
     if data := os.environ.get("JUDGEBENCH_DATA"):
         os.environ["JUDGEBENCH_DATA"] = str(Path(data).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        mt_bench()
+        mt_bench(release)
         if options.sizes:
             scale(options.sizes)

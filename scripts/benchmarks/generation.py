@@ -8,6 +8,7 @@ import argparse
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,35 +26,17 @@ from judgebench.generation import GenerationSettings, Player
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.backends.ollama import OllamaSettings
-from judgebench.models.build import build_model
+from judgebench.models.budget import Budget, MeteredModel
+from judgebench.models.build import build_backend
+from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.serving.process import Server
-from judgebench.records import Question
+from judgebench.models.settings import ModelSettings
+from judgebench.pipeline.lineup import Lineup
+from judgebench.pipeline.overlap.schedule import work_ahead
+from judgebench.records import Answer, Question
 
 Tokens = list[list[int]]
-SHAPE = {
-    "vocab_size": 32000,
-    "hidden_size": 4096,
-    "intermediate_size": 11008,
-    "num_hidden_layers": 32,
-    "num_attention_heads": 32,
-}
-
-
-def save_random_7b(folder: str) -> None:
-    """Llama 2 7B's shape with random weights. Its tokenizer has a token for each word of MT-Bench, and no end token."""
-    from tokenizers import Tokenizer, models, pre_tokenizers
-
-    words = sorted({word for q in MT_BENCH.load_questions(DataFolder()) for turn in q.turns for word in turn.split()})
-    vocabulary = ["?", *(word for word in words if word != "?")]
-    vocabulary += [f"w{number}" for number in range(32000 - len(vocabulary))]
-    splitter = Tokenizer(models.WordLevel({word: number for number, word in enumerate(vocabulary)}, unk_token="?"))
-    splitter.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
-    template = "{% for message in messages %}{{ message.content }} w0 {% endfor %}"
-    transformers.PreTrainedTokenizerFast(tokenizer_object=splitter, chat_template=template).save_pretrained(folder)
-    config = transformers.LlamaConfig(max_position_embeddings=4096, eos_token_id=None, **SHAPE)
-    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
-        transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16).save_pretrained(folder)
 
 
 class Baselines:
@@ -123,23 +106,34 @@ def ollama_serving(path: str, slots: int = 16) -> Iterator[OllamaSettings]:
             server.stop()
 
 
+def metered(settings: ModelSettings) -> CachedModel:
+    return CachedModel(MeteredModel(build_backend(settings), settings, Budget()), None)
+
+
+def as_in_a_run(player: Player, questions: list[Question]) -> list[Answer]:
+    """Each second turn starts when its first has ended."""
+    caller, lineup = Caller(show_progress=False), Lineup([player], [], [""], None, None, False, {}, False)
+    work_ahead(caller, lineup, questions, None)
+    return player.answer(questions, caller)
+
+
 def compare(settings: HfSettings, options: Any) -> None:
     questions = spread_subset(MT_BENCH.load_questions(DataFolder()), options.questions, 0)
     warm_up = [Question(id="0", turns=("Hello", "Again"))]
-    model, caller = build_model(settings, None), Caller(show_progress=False)
+    model, caller = metered(settings), Caller(show_progress=False)
     Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)
     player = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
-    ours, answers = timed("judgebench", lambda: player.answer(questions, caller))
+    ours, answers = timed("judgebench", partial(as_in_a_run, player, questions))
     written = sum(answer.completion_tokens or 0 for answer in answers)
     print(f"  {written} tokens in {answers[0].sent['dtype']}: {written / ours:.1f} a second")
     model.close()
 
     if "ollama" in options.baselines:
         with ollama_serving(settings.path) as served:
-            model = build_model(served, None)
+            model = metered(served)
             Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)
             rival = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
-            seconds, theirs = timed("Ollama, 16 slots", lambda: rival.answer(questions, caller))
+            seconds, theirs = timed("Ollama, 16 slots", partial(as_in_a_run, rival, questions))
         tokens, failed = sum(a.completion_tokens or 0 for a in theirs), sum(a.text is None for a in theirs)
         print(f"  {tokens} tokens: {tokens / seconds:.1f} a second; {failed} of {len(theirs)} answers failed")
         print(f"  ours is {written / ours / (tokens / seconds):.2f} times as fast")
@@ -159,7 +153,7 @@ def compare(settings: HfSettings, options: Any) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="an id, a folder, or random-7b")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="an id or a folder")
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--questions", type=int, default=24)
     parser.add_argument("--tokens", type=int, default=512)
@@ -170,13 +164,15 @@ def main() -> None:
         default=["8", "12", "24"],
         help="batch sizes, continuous or ollama",
     )
+    parser.add_argument("--release", type=Path, help="a checkout of an earlier release, to time too")
     options = parser.parse_args()
     print_machine()
-    with tempfile.TemporaryDirectory() as folder:
-        if options.model == "random-7b":
-            save_random_7b(folder)
-        path = folder if options.model == "random-7b" else options.model
-        compare(HfSettings(path=path, dtype=options.dtype, batch_size=options.batch_size), options)
+    compare(HfSettings(path=options.model, dtype=options.dtype, batch_size=options.batch_size), options)
+    if release := options.release and options.release.resolve():
+        print("the release's own script says:", flush=True)
+        same = [f"--{name}={getattr(options, name)}" for name in ("model", "dtype", "questions", "tokens")]
+        command = [sys.executable, release / "scripts/benchmarks/generation.py", *same, "--baselines"]
+        subprocess.run(command, env=os.environ | {"PYTHONPATH": str(release)}, check=True)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def test_after_an_interruption_only_the_missing_calls_are_made(judgebench, tmp_p
     reached, resume = threading.Event(), threading.Event()
 
     def respond(body):
-        if len(body["messages"]) > 1:
+        if len(server.requests) == 11:
             reached.set()
             resume.wait(60)
         return prompt_of(body)
@@ -49,7 +49,7 @@ def test_after_an_interruption_only_the_missing_calls_are_made(judgebench, tmp_p
     assert first.returncode == code
     resume.set()
     usage = judgebench("task=generate", "benchmark=starter", *served("model", server)).summary["run"]["usage"]
-    assert (usage["cached_calls"], usage["calls"]) == (16, 16)
+    assert (usage["cached_calls"], usage["calls"]) == (10, 22)
 
 
 def test_two_runs_from_a_wheel_share_a_new_cache_and_store(tmp_path, serve):

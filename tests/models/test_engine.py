@@ -1,7 +1,10 @@
 """What the fast loop would cost on a GPU, counted without one."""
 
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
@@ -184,3 +187,10 @@ def test_transformers_continuous_batching_gives_the_same_replies(tiny, steps, ar
     assert replies(model, requests) == expected and not steps
     drawn = [replace(request, sampling=replace(request.sampling, temperature=1)) for request in requests]
     assert replies(model, drawn) == replies(local(folder), drawn)
+
+
+@pytest.mark.slow
+def test_the_gpu_script_passes_its_checks_at_a_toy_size():
+    script = Path(__file__).parents[2] / "scripts/benchmarks/gpu.py"
+    done = subprocess.run([sys.executable, script, "--toy"], capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout.count("\nok: "), done.stdout.count("tokens a second")) == (0, 4, 5), done

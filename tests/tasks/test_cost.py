@@ -94,8 +94,8 @@ def test_verdicts_carry_what_their_lost_attempts_were_charged(judgebench, setup)
     judge.respond = lambda body: Response(500, {"error": "broke"}) if len(judge.requests) in (1, 3, 4) else "[[7]]"
     retrying = ["judge_model.max_retries=1", "judge_model.retry_wait=0", "judge_model.concurrency=1"]
     run = judgebench(*command, *PRICED, *retrying)
-    costs = [row["cost_usd"] for row in run.rows("judgments")]
-    assert (costs, run.summary["run"]["usage"]["cost_usd"]) == ([15, 20, 5, 5, 5, 5], 55)
+    costs = sorted(row["cost_usd"] for row in run.rows("judgments"))
+    assert (costs, run.summary["run"]["usage"]["cost_usd"]) == ([5, 5, 5, 5, 15, 20], 55)
 
 
 def test_a_call_with_no_usage_figures_counts_at_the_estimate(judgebench, setup):

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.analysis.figures import Figure
@@ -60,6 +60,12 @@ class Standing:
     apart: list[tuple[str, str]]
     # The leader's lead over the next of those tied.
     unshown: Estimate | None = None
+    # Those whose figure equals that of the player before them.
+    level: frozenset[str] = frozenset()
+
+    @property
+    def written(self) -> str:
+        return self.order[0] + "".join(f" {'=' if each in self.level else '>'} {each}" for each in self.order[1:])
 
 
 class Rankings:
@@ -103,7 +109,8 @@ class Rankings:
             sign = 1 if measure.direction == "lower" else -1
             order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
         tied = [player for player in order if player == order[0] or not is_shown_ahead(gaps[order[0], player])]
-        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None)
+        level = frozenset(later for earlier, later in pairwise(order) if gaps[earlier, later].value == 0)
+        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, level)
 
     def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
         players, gaps = sorted({player for field in fields for player in field.cells}), {}
@@ -122,7 +129,7 @@ class Rankings:
                 yield say("unranked", measure=measure, pairs=some_of(pairs, 4))
             else:
                 key = "tied" if len(each.tied) > 1 else "winner"
-                said = say(key, measure=measure, order=" > ".join(each.order), models=some_of(each.tied, 20))
+                said = say(key, measure=measure, order=each.written, models=some_of(each.tied, 20))
                 size = (
                     could_show(each.unshown, Phrases(say.language), pairs_of(len(each.order))) if each.unshown else []
                 )
