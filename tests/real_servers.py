@@ -11,7 +11,7 @@ import pytest
 from judgebench.models.serving.process import Server
 
 
-def need(program, advice="see docs/servers.md"):
+def need(program, advice="see docs/methods/limits.md"):
     if not shutil.which(program):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program} on PATH: {advice}")
 

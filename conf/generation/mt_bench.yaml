@@ -1,4 +1,5 @@
-# MT-Bench's temperatures. A question's required_temperature wins over its category's.
+# MT-Bench's temperatures: 0.1 for stem and humanities, 0 for extraction, math, coding and reasoning, and otherwise 0.7.
+# A question's required_temperature wins over its category's.
 max_new_tokens: 1024
 temperature: null     # set it to use one temperature for every question
 default_temperature: 0.7

@@ -130,6 +130,10 @@ def define(figures: Iterable[Figure]) -> None:
         _table[figure.name] = figure
 
 
+def built_in_figures() -> list[Figure]:
+    return list(_OURS)
+
+
 def on_topic(topic: Topic) -> list[Figure]:
     return [figure for figure in _OURS if figure.topic == topic]
 

@@ -61,7 +61,7 @@ def judge_answers(
     budget_usd: float | None = None,
     local_only: bool = False,
 ) -> Results:
-    """task=evaluate on these answers. Raises InputError or CallsFailedError."""
+    """Judges these answers as `task=evaluate` would, with no run folder. Raises InputError or CallsFailedError."""
     keys = {"language": language, "seed": seed, "cache_dir": cache_dir, "max_failure_rate": max_failure_rate}
     settings = _settings(judge_model, judge, budget_usd=budget_usd, local_only=local_only, **keys)
     with Run(settings, saved=False, progress=progress) as unsaved:
@@ -92,11 +92,11 @@ class OpenJudge:
 
     @property
     def usage(self) -> Usage:
-        """Of all its calls so far."""
+        """The calls, tokens and cost of all that it has judged."""
         return self._spending.usage()
 
     def judge(self, samples: Iterable[Sample]) -> Results:
-        """As `judge_answers`."""
+        """Gives Results, as `judge_answers` does."""
         with self.running(*as_records(samples)) as (run, workload):
             result = evaluate(run, workload)
         return Results(result)

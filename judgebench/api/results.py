@@ -30,6 +30,12 @@ _BREAKDOWNS = {"turn", "category", "criterion"}
 
 
 class Results:
+    """What a run found. A notebook shows its findings, notes and overall estimates.
+
+    It has the attributes `headline` (the one estimate that stands for the run), `estimates`, `answers`, `judgments`
+    (people's labels included), `findings`, `notes` (what the run dropped or assumed) and `folder`, if it has one.
+    """
+
     def __init__(self, result: RunResult, folder: Path | None = None, findings: list[str] | None = None) -> None:
         self._result = result
         self.folder = folder
@@ -45,10 +51,12 @@ class Results:
         self.findings: list[str] = findings
 
     def estimate(self, name: str, **by: str | int) -> Estimate:
-        """The one estimate that matches, such as `estimate("score")` or `estimate("pass_rate", criterion="tone")`."""
+        """The one estimate that matches, such as `estimate("score")` or `estimate("pass_rate", criterion="tone")`.
+
+        Where a difference is given for two figures, `of` chooses. Without it, you get that of the verdicts' plain mean.
+        """
         found = self._result.find(name, **by)
         if len(found) > 1 and len({frozenset((e.by | {"of": ""}).items()) for e in found}) == 1:
-            # A difference is given for each of a run's figures. With no `of`, it is that of the verdicts' plain mean.
             found = [e for e in found if e.by.get("of") in {figure.name for figure in MEASURES.values()}] or found
         if len(found) != 1:
             known = some_of(str(e.by) for e in found) or some_of((e.name for e in self.estimates), 20)
@@ -68,6 +76,7 @@ class Results:
         return charts[name].figure()
 
     def report_html(self) -> str:
+        """The run's report, as one page."""
         if self.folder and (self.folder / REPORT).is_file():
             return (self.folder / REPORT).read_text(encoding="utf-8")
         return render_report(self._result)
@@ -77,10 +86,12 @@ class Results:
         return _estimates_frame(self.estimates)
 
     def answers_frame(self) -> "DataFrame":
+        """A row for each answer."""
         rows = answer_rows(self.answers, self._result.questions, self._result.benchmark)
         return _frame(rows).drop(columns="format_version", errors="ignore")
 
     def judgments_frame(self) -> "DataFrame":
+        """A row for each verdict or label."""
         return _frame(([getattr(j, name) for name in _JUDGMENT_COLUMNS] for j in self.judgments), _JUDGMENT_COLUMNS)
 
     def _repr_html_(self) -> str:

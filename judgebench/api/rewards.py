@@ -118,7 +118,10 @@ def reward_function(
     name: str = "judgebench",
     **keys: Any,
 ) -> RewardFunction:
-    """`keys` are those of OpenJudge, such as `budget_usd`. `columns` chooses what a judge sees of the dataset."""
+    """Makes a judge into a reward function for TRL's trainers.
+
+    `keys` are those of OpenJudge, such as `budget_usd`. `columns` chooses what a judge sees of the dataset.
+    """
     if not isinstance(judge_model, OpenJudge):
         return RewardFunction(OpenJudge(judge_model, judge, **keys), columns, name)
     if judge or keys:

@@ -33,7 +33,7 @@ from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.planning import could_show, plan_sentences
 from judgebench.report.result import RunResult
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS
+from judgebench.stats.bootstrap import FEWEST_QUESTIONS, ROUGH_BELOW
 
 _MOST_CASE_FINDINGS = 4
 
@@ -111,6 +111,15 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
 
 def headlines(result: RunResult, say: Phrases) -> list[str]:
     """One finding for each rater and mode."""
+    findings, rough = _findings(result, say), f" {say('rough')}"
+    # Where it holds for all the questions, once is enough.
+    first = next((number for number, finding in enumerate(findings) if rough in finding), 0)
+    if 0 < len(result.questions) < ROUGH_BELOW:
+        findings[first + 1 :] = [finding.replace(rough, "") for finding in findings[first + 1 :]]
+    return findings
+
+
+def _findings(result: RunResult, say: Phrases) -> list[str]:
     own = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
     own += own_findings(result, say)
     if result.lead:

@@ -1,4 +1,4 @@
-"""The worked examples of docs/extending.md, as written there."""
+"""The worked examples of docs/reference/extending.md, as written there."""
 
 import re
 import shlex
@@ -9,7 +9,7 @@ import pytest
 
 from tests.harness import served
 
-MANUAL = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/extending.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_token
 
 
 def test_the_manual_and_the_allow_list_hold_just_what_is_tested():
-    manual = (Path(__file__).parents[2] / "docs/models.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/models.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| (fast loop|generate) \| (.*) \|$", manual, re.M)
     listed = {name: path for path, names in rows for name in names.split(", ")}
     assert listed == {name: row[0] for name, row in ARCHITECTURES.items()}

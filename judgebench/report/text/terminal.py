@@ -72,14 +72,14 @@ class _Screen:
 
     def table(self, title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         rows = list(rows)
-        kept = [n for n, name in enumerate(columns) if self._tells(name, {str(row[n]) for row in rows})]
+        kept = [n for n, name in enumerate(columns) if not n or self._tells(name, {str(row[n]) for row in rows})]
         print_table(self.console, title, [columns[n] for n in kept], ([row[n] for n in kept] for row in rows))
 
     def _tells(self, column: str, cells: set[str]) -> bool:
         if self.verbose:
             return True
-        if column == self.say("column_failed"):
-            return cells - {""} != {"0"}
+        if cells - {""} == {"0"}:
+            return False
         return len(cells) > 1 or column not in (self.say("column_n"), self.say("column_questions"))
 
     def estimates(self, title: str, given: Iterable[tuple[str, Estimate]]) -> None:
