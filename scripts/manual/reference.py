@@ -70,7 +70,7 @@ def key_table(fields: Mapping[str, FieldInfo], meanings: Mapping[str, str], pref
 def keys() -> Iterator[str]:
     meanings, fields = yaml.safe_load((HERE / "keys.yaml").read_bytes()), RunSettings.model_fields
     yield "# Keys\n\n```sh\njudgebench model=vicuna judge=pairwise judge_model.concurrency=32 limit=20\n```\n"
-    yield "Every setting is a key. A key that does not exist is an error. The defaults below hold where no preset sets another.\n"
+    yield "A key that does not exist is an error. The defaults below hold where no preset sets another.\n"
     chosen = yaml.safe_load((presets.BUILTIN / "config.yaml").read_bytes())["defaults"]
     pairs = (pair for entry in chosen if isinstance(entry, dict) for pair in entry.items())
     defaults = {group.rpartition("@")[2]: f"`{name}`" for group, name in pairs if name}
@@ -132,9 +132,10 @@ def figures() -> Iterator[str]:
     described(known, {name: text for section in sections.values() for name, text in section.items()})
     yield "# Figures\n"
     yield (
-        "Every figure is an estimate in `summary.json`. It has a `name`, what it is broken down `by`, a `value`, the `low` and\n"
-        "`high` end of its 95% [interval](../methods/statistics.md#intervals), and the counts `n` (rows used), `questions` and\n"
-        "`failed`. Rates are fractions. [Which figure should I quote?](../recipes/index.md#which-figure-should-i-quote)\n"
+        "Every figure is an estimate in `summary.json`. It has a `name`, what it is broken down `by`, a `value`,\n"
+        "the `low` and `high` end of its 95% [interval](../methods/statistics.md#intervals), and the counts `n`\n"
+        "(rows used), `questions` and `failed`. Rates are fractions.\n"
+        "[Which figure should I quote?](../recipes/index.md#which-figure-should-i-quote)\n"
     )
     for heading, section in sections.items():
         yield f"## {heading}\n"
