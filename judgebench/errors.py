@@ -3,6 +3,8 @@
 
 class JudgebenchError(Exception):
     exit_code = 4
+    # That of its message, where the run had not settled on one yet.
+    language: str | None = None
 
 
 class InputError(JudgebenchError):

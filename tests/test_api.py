@@ -117,7 +117,7 @@ def test_run_sweeps_and_keeps_to_its_guards(run, serve):
     assert [results.folder.name for results in swept] == ["0_language=en", "1_language=ja"]
     assert prompt_of(server.requests[0]) == "null"
     assert swept[0].notes[0].startswith("To learn")
-    assert "調べるには" in swept[1].notes[0]
+    assert swept[1].notes[0].startswith("To learn") and "language=ja" in swept[1].notes[0]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from judgebench.credentials import printable
 from judgebench.messages import Note, worded
 
 # A longer job shows its warnings while it can still be stopped.
-_LONGEST_WAIT_SECONDS = 15
+_LONGEST_WAIT_SECONDS = 30
 
 
 class NotePrinter(logging.Handler):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from judgebench.records import CASCADE, CHECKLIST, HUMAN, JURY, Estimate
+from judgebench.records import CASCADE, CHECKLIST, CHECKS, HUMAN, JURY, Estimate
 
 FOLDER = Path(__file__).parent
 _FALLBACK = "en"
@@ -38,7 +38,7 @@ def spoken_name(language: str, name: object) -> object:
             return words[key].format(members=name.removeprefix(start))
     if point := re.fullmatch(rf"{CHECKLIST}( \d+)?", name):
         return words[CHECKLIST] + (point[1] or "")
-    return words[HUMAN] if name == HUMAN else name
+    return words[name] if name in (HUMAN, CHECKS) else name
 
 
 class Phrases:

@@ -174,8 +174,7 @@ def _save_print_and_track(run: Run, result: RunResult) -> RunResult:
     spent = run.spending.sweep.together() if invocation.summary_of else run.spending
     lines = [
         "",
-        *filter(None, [spent.statement(result.language).strip()]),
-        *([say("results_in", folder=folder, run=run_id)] if settings.verbose else []),
+        spent.statement(result.language) + say("tracked_as", run=run_id),
         say("report_at", path=(folder / REPORT).resolve()),
     ]
     if command := result.next_command or settings.next_command:

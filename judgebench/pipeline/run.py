@@ -22,7 +22,6 @@ from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.datasets import with_datasets_as_files
-from judgebench.pipeline.first_language import files_are_japanese
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending
@@ -85,9 +84,6 @@ class Run:
         self.notes = self._cleanup.enter_context(collected_notes())
         if self.settings.shown_language:
             self.set_language(self.settings.shown_language)
-        elif files_are_japanese(self.settings):
-            self.language = "ja"
-            self._cleanup.enter_context(notes_in("ja"))
         if self.settings.dry_run:
             # Whatever a task writes by itself is thrown away.
             self.folder = RunFolder(Path(self._cleanup.enter_context(TemporaryDirectory())))

@@ -24,6 +24,7 @@ from judgebench.judging.prompts.templates import words_in
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.language import main_language
 from judgebench.messages import note, notes_dropped, some_of, worded
+from judgebench.pipeline.first_language import in_the_language_of
 from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Answer, Question, Setup
@@ -106,9 +107,14 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
 
 @each_file_read_once()
 def load_workload(settings: RunSettings) -> Workload:
+    given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
+    with in_the_language_of(given, settings):
+        return _workload(settings, given)
+
+
+def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
     folder = DataFolder(settings.data_dir)
     files = _file_settings(settings)
-    given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
     if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
         raise InputError(worded("sheets_need_workbook"))
     own, traced = _traced(settings) or (_own_questions(settings, files), None)

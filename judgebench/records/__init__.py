@@ -16,7 +16,19 @@ from judgebench.records.conversation import (
     Traits,
 )
 from judgebench.records.estimate import Estimate, Estimates
-from judgebench.records.judgment import CASCADE, CUT, HUMAN, JURY, Call, Judgment, Material, Source, Subject, plain_mode
+from judgebench.records.judgment import (
+    CASCADE,
+    CHECKS,
+    CUT,
+    HUMAN,
+    JURY,
+    Call,
+    Judgment,
+    Material,
+    Source,
+    Subject,
+    plain_mode,
+)
 from judgebench.records.judgment_row import FORMAT_VERSION, STORED_KINDS, JudgmentRow, row_values
 from judgebench.records.reasoning import (
     REASONING_MARKERS,

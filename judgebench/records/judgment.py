@@ -13,6 +13,8 @@ HUMAN = "human"
 CUT = "cut"
 # How the name of a rater that is made of several judges starts.
 JURY, CASCADE = "jury of ", "cascade of "
+# The rater of a rubric that needs no judge.
+CHECKS = "checks"
 
 
 def plain_mode(kind: Kind, by_criterion: bool = False) -> str:

@@ -1,7 +1,7 @@
 """When a run doubts its judge."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judgebench.analysis.figures import (
     ACCURACY,
@@ -45,7 +45,8 @@ class Caution:
     text: str
     # Plainly unreliable, rather than worth a look.
     severe: bool
-    about: Estimate
+    # The figure that is alarming, if one is.
+    about: Estimate | None
 
 
 def cautions(result: RunResult, say: Phrases) -> list[Caution]:
@@ -67,9 +68,8 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
         if kept.by in weighed:
             if first + second:
                 checked = any(e.by.get("rater") == kept.by["rater"] for e in known)
-                yield caution(
-                    "caution_lean_cancelled", kept, False, then="" if checked else say("never_checked"), **shares
-                )
+                then = "" if checked else say("never_checked")
+                yield replace(caution("caution_lean_cancelled", kept, False, then=then, **shares), about=None)
         elif first + second > 1 - _LEAST_CONSISTENCY:
             yield caution("caution_position", kept, True, **shares)
     failing = sorted(result.find(FAILURE_RATE, stage="judging"), key=lambda estimate: estimate.value)

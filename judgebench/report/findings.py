@@ -116,7 +116,8 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
     first = next((number for number, finding in enumerate(findings) if rough in finding), 0)
     if 0 < len(result.questions) < ROUGH_BELOW:
         findings[first + 1 :] = [finding.replace(rough, "") for finding in findings[first + 1 :]]
-    return findings
+    # Sentences are joined by a space, which Japanese does not put after a full stop.
+    return [finding.replace("。 ", "。") for finding in findings]
 
 
 def _findings(result: RunResult, say: Phrases) -> list[str]:

@@ -72,14 +72,14 @@ def agreement_table(result: Measured, say: Phrases) -> Table:
         cells = [
             result.find(AGREEMENT, rater=rater, mode=mode, other=HUMAN, turn=turn, ties=ties) for turn, ties in _CELLS
         ]
-        rows.append([f"{rater} ({mode})", *(_share(cell[0]) if cell else "-" for cell in cells)])
+        rows.append([f"{say.named(rater)} ({say.named(mode)})", *(_share(cell[0]) if cell else "-" for cell in cells)])
         if published := _TABLE_5.get((rater, mode)):
             rows.append([f"  {say('paper')}", *(f"{value}%" for value in published)])
         judged = {
             name for j in result.judgments if (j.rater, j.mode) == (rater, mode) for name in (j.model, j.opponent)
         }
         if rater != HUMAN and (lacking := voted - judged):
-            notes.append(say("table5_partial", rater=f"{rater} ({mode})", models=", ".join(sorted(lacking))))
+            notes.append(say("table5_partial", rater=f"{rater} ({say.named(mode)})", models=", ".join(sorted(lacking))))
     questions = {j.question_id for j in result.judgments if j.person}
     questions &= {j.question_id for j in result.judgments if not j.person} or questions
     columns = ["", *(say(f"table5_{ties}", turn=turn) for turn, ties in _CELLS)]

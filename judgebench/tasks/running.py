@@ -56,7 +56,7 @@ class Job:
                 print(worded("job_heading", job=self.place.job, varied=" ".join(self.place.varied)), flush=True)
             return _execute(task, run := Run(settings, spending=Spending(settings, self.sweep)))
         except Exception as error:
-            self.language = run.language if run else self.language
+            self.language = getattr(error, "language", None) or (run.language if run else self.language)
             if self.place.sweep and not (self.shared["verbose"] or (run and run.tracked)):
                 print(printable(job_line(self.place, worded("job_stopped"))), flush=True)
             if self.place.sweep and not self.shared["dry_run"] and not (run and run.tracked):

@@ -45,7 +45,7 @@ def commands_in(page: str) -> Iterator[Command]:
 
 
 def as_shown(printed: str, folder: Path) -> str:
-    lines = printed.replace(str(folder.resolve()), "…").splitlines()
+    lines = re.sub(r"\b[0-9a-f]{32}\b", "…", printed.replace(str(folder.resolve()), "…")).splitlines()
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
 

@@ -215,6 +215,7 @@ def test_unsaved_marks_outlive_a_reload_and_back_shows_the_answer(browser, site,
         page.go_back()
         expect(page.locator(".judged")).to_be_in_viewport()
         press(page, "p", "Enter")
+        expect(page.locator("#progress")).to_contain_text("1 of 20 items")
     assert [j.passed for j in read_store(store).label_judgments] == [False, True]
 
 

@@ -53,7 +53,7 @@ def test_a_changed_passage_is_the_systems_output(testers):
 
 def test_two_critical_cases_fail_the_gate(testers):
     run = testers("before", "after_two_critical", "gate.critical=category=critical", rubric="must_pass.yaml")
-    assert run.code == 1 and "fails the critical case(s) TC-005, TC-015 (2 of 4 critical" in run.err
+    assert run.code == 1 and "fails the critical case(s) TC-005, TC-015 (2 of 4 critical" in run.out
     assert "The gate passed" not in run.out and run.summary["run"]["gate"] == "failed"
 
 

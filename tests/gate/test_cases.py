@@ -25,7 +25,7 @@ def failing(run):
 
 def test_an_expected_result_is_checked_however_it_is_written(marked):
     run = marked("answers=plain_expected.csv", "judge.rubric=len.yaml", ALL, "language=en")
-    assert (run.code, failing(run)) == (1, ["2", "3"]) and "1 of 3 cases passed; 2 failed" in run.err
+    assert (run.code, failing(run)) == (1, ["2", "3"]) and "1 of 3 cases passed; 2 failed" in run.out
     assert "× 期限が30日だと伝える: By keyword." in (run.folder / "junit.xml").read_text(encoding="utf-8")
     assert failing(marked(f"answers={run.folder}", "judge.rubric=len.yaml", ALL)) == ["2", "3"]
 

@@ -73,7 +73,7 @@ def test_contradictory_settings_are_refused(name, changes, message):
 @pytest.mark.parametrize(
     ("name", "changes", "example", "message"),
     [
-        ("gpt-6.2-sol", {}, ask(), "OPENAI_API_KEY.*judge_model=.*experiment=quickstart"),
+        ("gpt-6.2-sol", {}, ask(), "OPENAI_API_KEY.$"),
         ("claude", {}, ask(), "ANTHROPIC_API_KEY"),
         ("claude", {}, ask(symbols=("A", "B")), "no log-probabilities"),
         ("vllm", {"name": "m"}, ask(num_beams=5), "generation.num_beams"),
@@ -112,3 +112,9 @@ def test_a_key_that_a_preset_leaves_out_can_be_set_inherited_and_interpolated(ju
     assert run.code == 0, run.err
     assert "claude-opus-5-5-5 costs $7 in and $20 out" in run.out
     assert "trust_remote_code: false" in judgebench("model=hf", "--help").out
+
+
+def test_only_a_judge_that_lacks_its_key_is_told_of_local_judges(judgebench):
+    assert "experiment=quickstart need none" in judgebench("question=Why?", "model=smollm2-135m").err
+    refusal = judgebench("question=Why?", "model=gpt-6-luna", "judge_model=smollm2-135m").err
+    assert "OPENAI_API_KEY" in refusal and "local judge" not in refusal

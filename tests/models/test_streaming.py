@@ -53,3 +53,11 @@ def test_a_local_models_pieces_add_up_to_its_reply_from_several_threads():
     for *pieces, reply in streams:
         assert len(pieces) > 1
         assert "".join(pieces) == reply.text == whole.text
+
+
+def test_reasoning_that_the_server_sends_apart_comes_as_empty_pieces(serve):
+    deltas = ['{"delta": {"reasoning_content": "Hm"}}'] * 2 + ['{"delta": {"content": "4"}, "finish_reason": "stop"}']
+    raw = "".join(f'data: {{"choices": [{delta}]}}\n\n' for delta in deltas).encode()
+    model = build_model(OpenAISettings(name="m", base_url=serve(lambda _: Response(raw=raw)).base_url), None)
+    *pieces, reply = model.stream(REQUEST)
+    assert (pieces, reply.text) == (["", "", "4"], "4")

@@ -139,3 +139,25 @@ def test_a_judges_error_has_its_own_look_count_and_filter(show, language):
     assert text.count("HTTP 500") == 1 and not any(word in text for word in ("×", "fail", "不合格", "失敗"))
     assert page.locator(".question .unmet").count() == 0
     assert not seen.scrolls_sideways()
+
+
+@pytest.mark.parametrize("leave", ["back", "reload"])
+def test_the_page_is_as_it_was_left(show, tmp_path, leave):
+    seen = show(contest())
+    page = seen.page
+    page.select_option("#filter-category", "日本語")
+    page.fill("#filter-search", "q1")
+    page.locator(".question > summary").last.click()
+    page.wait_for_selector(".question[open] .case")
+    page.locator(".question[open]").scroll_into_view_if_needed()
+    state = (
+        "[scrollY, document.querySelector('#question-list').innerText, document.querySelector('#matches').innerText]"
+    )
+    left = page.evaluate(state)
+    if leave == "back":
+        page.goto("about:blank")
+        page.go_back()
+    else:
+        page.reload()
+    assert page.evaluate(state) == left and left[0] > 0 and listed(page) == ["q11", "q14", "q17"]
+    del seen.requests[1:]

@@ -115,3 +115,13 @@ def test_a_constant_lean_of_log_probabilities_is_explained_and_brands_nobody(jud
     }
     votes = [{"question_id": n, "model_a": "good", "model_b": "poor", "winner": "model_b"} for n in range(40)]
     assert "unreliable" in judgebench(*keys, f"votes={write_jsonl('votes.jsonl', votes)}").out
+
+
+def test_a_list_of_passages_reads_as_paragraphs(judgebench, serve):
+    row = {"question": "Why?", "answer": "So.", "retrieved_contexts": ["First passage.", "Second passage."]}
+    run = judgebench(
+        f"answers={write_jsonl('a.jsonl', [row])}",
+        "judge=factcheck",
+        *served("judge_model", serve(lambda _: "[[YES]]")),
+    )
+    assert r'"First passage.\n\nSecond passage."' in (run.folder / "report.html").read_text("utf-8")

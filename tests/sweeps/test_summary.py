@@ -228,4 +228,4 @@ def test_a_sweep_over_benchmarks_ends_in_their_official_figures(judgebench, serv
     ]
     assert r"\textbf{75.0\%" in (sweep.folder / "tables.tex").read_text(encoding="utf-8")
     assert "On arena_hard, mt_bench, the judge, protocol or questions differ" in sweep.out
-    assert sweep.out.index("Arena-Hard score") < sweep.out.index("win_rate")
+    assert "benchmark=arena_hard model.name=large: Arena-Hard score 75.0%" in sweep.out

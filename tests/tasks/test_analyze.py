@@ -15,7 +15,8 @@ def counts(estimate):
 @pytest.mark.slow
 def test_the_papers_tables_come_out_exactly(judgebench, data_dir):
     run = judgebench("experiment=paper")
-    assert run.code == 0
+    assert run.code == 0 and run.out.startswith("The paper is reproduced: all 8 pairwise figures")
+    assert "<h1>The paper is reproduced" in (run.folder / "report.html").read_text("utf-8")
 
     def row(rater, mode="pairwise"):
         return [

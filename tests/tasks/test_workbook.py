@@ -89,7 +89,7 @@ def test_each_model_is_marked_on_its_rows(mark):
 
 def test_with_no_sheet_to_copy_nothing_is_called(mark, testers, judge):
     run = mark(f"answers={testers / 'rag.jsonl'}", "judge.rubric=general_quality")
-    assert run.code == 2 and "marks a copy of your own sheet" in run.err and not judge.requests
+    assert run.code == 2 and "export=workbook はお手元のシート" in run.err and not judge.requests
 
 
 @pytest.mark.parametrize(

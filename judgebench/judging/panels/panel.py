@@ -15,10 +15,8 @@ from judgebench.models.caller import Caller
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.rehearsal import Work
 from judgebench.models.settings import ModelSettings
-from judgebench.records import JURY, CascadeCosts, Judgment
+from judgebench.records import CHECKS, JURY, CascadeCosts, Judgment
 from judgebench.records.pooling import lined_up, pooled
-
-CHECKS = "checks"
 
 
 class _NoModel:

@@ -29,10 +29,10 @@ progress: "{total} 件中 {labelled} 件が完了、うち {rater} さんは {ow
 reference: 模範解答
 ask_pairwise: "枠で囲んだ 2 つの回答は、どちらが良いですか。"
 ask_single: "枠で囲んだ回答を {low}（最低）から {high}（最高）で採点してください。"
-ask_factcheck: "枠で囲んだ回答の記述がすべて正しければ合格にしてください。"
-ask_rubric: "枠で囲んだ回答を観点ごとに判定してください。欠点を挙げた観点では、その欠点がある回答が不合格です。"
-choice_pass: "○ 合格（問題なし）"
-choice_fail: "× 不合格（問題あり）"
+ask_factcheck: "枠で囲んだ回答の記述がすべて正しければ「問題なし」を選んでください。"
+ask_rubric: "枠で囲んだ回答を観点ごとに判定してください。欠点を挙げた観点では、その欠点があれば「問題あり」です。"
+choice_pass: "○ 問題なし"
+choice_fail: "× 問題あり"
 submit: 保存
 skip: スキップ
 undo: 元に戻す

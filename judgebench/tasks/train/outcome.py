@@ -40,7 +40,7 @@ def training_section(result: Measured, training: Training) -> Section:
         *(sentence for name in sets for sentence in _findings(result, name, say)),
         *[say("train_no_foreign_set")] * (not options.foreign),
     ]
-    counts = {"pairs": training.pairs, "questions": training.questions, "teacher": say.named(training.teacher)}
+    counts = {"pairs": training.pairs, "questions": training.questions, "teacher": say.rater(training.teacher)}
     about = say("train_about", base=options.base, epochs=f"{options.epochs:g}", tokens=options.max_tokens, **counts)
     section = Section(lead=lead, tables=[_table(result, name, about, say) for name in sets])
     preset = training.model.model_dump(mode="json", include={"path", "label", "cut"})
