@@ -65,3 +65,13 @@ def test_in_bfloat16_the_kernels_round_little_worse_than_the_usual_ones(model, i
     usual = (steps(model.bfloat16()) - expected).abs().mean()
     install(model)
     assert (steps(model) - expected).abs().mean() < 1.5 * usual
+
+
+@pytest.mark.parametrize(("stored_as", "halved"), [(torch.bfloat16, True), (torch.float32, False)])
+def test_weights_are_packed_in_half_the_bytes_only_where_that_loses_nothing(model, stored_as, halved):
+    expected = plain_pass(model.to(stored_as).float())
+    speed_up(model)
+    with torch.profiler.profile() as profile:
+        found = steps(model)
+    assert torch.allclose(found, expected, atol=1e-3)
+    assert ("quantized::linear_dynamic_fp16" in {event.key for event in profile.key_averages()}) == halved

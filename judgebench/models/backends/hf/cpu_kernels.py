@@ -1,5 +1,6 @@
 """Faster attention and linear layers on an x86 CPU, where torch's usual kernels leave much unused."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ ATTENTION = "judgebench_sdpa"
 
 _KERNEL_FAULTS = (AttributeError, RuntimeError, TypeError)
 _QUERY_BLOCK = 192
+_FLOAT32_ROUNDING = 2**-24
 # Packed weights are a second copy, which a large model cannot afford.
 _MOST_PACKED_BYTES = 5_000_000_000
 
@@ -33,11 +35,20 @@ def _replace_kernels(model: Any) -> None:
     if model.num_parameters() * model.dtype.itemsize <= _MOST_PACKED_BYTES:
         for layer in model.modules():
             if type(layer) is torch.nn.Linear:
-                # Otherwise oneDNN rearranges the weights at every call.
-                packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 64)
-                layer.forward = partial(
-                    _packed_linear, packed, layer.weight, None if layer.bias is None else layer.bias.detach()
-                )
+                layer.forward = partial(_packed_linear, _packed(layer), layer.weight, layer.bias)
+
+
+def _packed(layer: torch.nn.Linear) -> Callable[[torch.Tensor], torch.Tensor]:
+    weight, bias = layer.weight.detach(), None if layer.bias is None else layer.bias.detach()
+    # Reading the weights takes most of a step. Those of a 16-bit checkpoint fit in half the bytes with no loss, and
+    # FBGEMM still computes with them in float32.
+    if weight.dtype == torch.float32 and (weight.half() - weight).norm() <= _FLOAT32_ROUNDING * weight.norm():
+        with suppress(*_KERNEL_FAULTS):
+            halved = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+            return lambda inputs: torch.ops.quantized.linear_dynamic_fp16(inputs, halved)
+    # Otherwise oneDNN rearranges the weights at every call.
+    packed = torch.ops.mkldnn._reorder_linear_weight(weight, 64)
+    return lambda inputs: torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
 
 
 def _suits(model: Any) -> bool:
@@ -50,10 +61,13 @@ def _suits(model: Any) -> bool:
 
 
 def _packed_linear(
-    packed: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None, inputs: torch.Tensor
+    kernel: Callable[[torch.Tensor], torch.Tensor],
+    weight: torch.Tensor,
+    bias: torch.Tensor | None,
+    inputs: torch.Tensor,
 ) -> torch.Tensor:
     try:
-        return torch.ops.mkldnn._linear_pointwise(inputs, packed, bias, "none", [], "")
+        return kernel(inputs) if inputs.numel() else linear(inputs, weight, bias)
     except _KERNEL_FAULTS:
         return linear(inputs, weight, bias)
 
