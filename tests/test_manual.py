@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import openpyxl
@@ -48,6 +49,8 @@ class StandIn:
 @pytest.fixture
 def follow(judgebench, serve, tmp_path, tracking_uri, monkeypatch, capsys):
     """Runs a page's commands in a copy of the examples, and gives what each is shown to print and what it printed."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.delitem(sys.modules, "bot", raising=False)
     monkeypatch.setattr(LocalModel, "_load", lambda self: StandIn())
     monkeypatch.setattr(VllmModel, "_load", lambda self: StandIn())
     monkeypatch.setattr(VllmModel, "check", lambda self, example: None)
@@ -73,7 +76,8 @@ def follow(judgebench, serve, tmp_path, tracking_uri, monkeypatch, capsys):
             names["test_the_bot"]()
         return outputs
 
-    return commands
+    yield commands
+    sys.modules.pop("bot", None)
 
 
 def fill_in(path):

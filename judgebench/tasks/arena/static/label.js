@@ -173,7 +173,11 @@ function onKey(event) {
 
 // Whenever the tab comes into view.
 export function resumeLabelling() {
-  if (state) return scrollToAnswer();
+  if (state) {
+    // Otherwise Enter would follow the link that led away.
+    document.activeElement.blur();
+    return scrollToAnswer();
+  }
   rater = recall("rater");
   if (rater) send("next");
 }
