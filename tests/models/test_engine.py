@@ -11,7 +11,8 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from judgebench.models.backends.hf import continuous, decoding, engine, pages
+from judgebench.models.backends.hf import continuous, decoding, engine, paged_attention, pages
+from judgebench.models.backends.hf.page_products import BagProducts, MatrixProducts
 from judgebench.models.feed import Feed
 from tests.models.asking import ask, replies
 from tests.models.test_local import generated, local, text_of
@@ -35,6 +36,12 @@ class Waits(TorchFunctionMode):
     def __torch_function__(self, function, types, arguments=(), options=None):
         self.count += function.__name__ in WAITS
         return function(*arguments, **options or {})
+
+
+@pytest.fixture(params=[MatrixProducts, BagProducts])
+def products(request, monkeypatch):
+    """Attention as on a GPU, and as on a CPU."""
+    monkeypatch.setattr(paged_attention, "products_for", lambda device: request.param)
 
 
 @pytest.fixture
@@ -66,7 +73,8 @@ def endless(tiny):
 @pytest.mark.parametrize(
     "sampling", [{}, {"temperature": 0.7}, {"temperature": 0.7, "top_p": 0.9, "repetition_penalty": 1.2}], ids=str
 )
-def test_a_token_takes_the_same_operations_for_any_number_of_rows_and_one_wait(endless, sampling):
+@pytest.mark.parametrize("products", [MatrixProducts], indirect=True)
+def test_a_token_takes_the_same_operations_for_any_number_of_rows_and_one_wait(endless, products, sampling):
     model = endless(batch_size=256)
 
     def for_one_more_token(rows, kind):
@@ -99,7 +107,7 @@ def test_a_later_request_joins_a_batch_that_is_running(endless, steps):
     assert order == [1, 2, 0] and len(steps) == 20
 
 
-def test_memory_goes_by_the_tokens_in_use(endless, steps):
+def test_memory_goes_by_the_tokens_in_use(endless, products, steps):
     requests = [ask(f"q{n}", n, temperature=1, max_new_tokens=200) for n in range(6)]
     expected = replies(endless(), requests)
     model = endless(batch_tokens=12 * pages.PAGE)
@@ -110,7 +118,7 @@ def test_memory_goes_by_the_tokens_in_use(endless, steps):
 
 
 @pytest.mark.parametrize("error", [torch.OutOfMemoryError(), MPS_ERROR], ids=["CUDA", "MPS"])
-def test_after_running_out_of_memory_the_batch_adapts_and_recovers(endless, steps, monkeypatch, error):
+def test_after_running_out_of_memory_the_batch_adapts_and_recovers(endless, products, steps, monkeypatch, error):
     model = endless()
     requests = [ask(f"q{n}", n, temperature=1, max_new_tokens=40) for n in range(40)]
     expected, read, failures = replies(model, requests), decoding.read, Counter()
@@ -132,7 +140,7 @@ def test_after_running_out_of_memory_the_batch_adapts_and_recovers(endless, step
     assert len(steps) == 40
 
 
-def test_a_sliding_window_is_read_in_chunks(tiny, byte_tokenizer, steps, monkeypatch):
+def test_a_sliding_window_is_read_in_chunks(tiny, products, byte_tokenizer, steps, monkeypatch):
     monkeypatch.setitem(decoding._CHUNK_TOKENS, "cpu", 16)
     folder, weights = tiny("mistral", sliding_window=8)
     text = "A prompt that is a good deal longer than the window, and longer than one page of the cache."
@@ -149,7 +157,7 @@ MIXED = [
 ]
 
 
-def test_every_tensor_is_made_on_the_models_device(tiny):
+def test_every_tensor_is_made_on_the_models_device(tiny, products):
     model = local(tiny()[0])
     expected = replies(model, MIXED)
     # A tensor that is given no device now lands on "meta", and fails where a GPU's would.

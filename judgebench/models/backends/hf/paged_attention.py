@@ -9,6 +9,7 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 from judgebench.models.backends.hf.hardware import input_device, without_cudnn_attention
+from judgebench.models.backends.hf.page_products import PageTable, Products, products_for
 from judgebench.models.backends.hf.pages import PAGE, Pages, pages_for
 from judgebench.models.backends.hf.rows import Row
 
@@ -59,6 +60,7 @@ class _Step:
                 self._lists["last"].append(start - 1)
         self._on: dict[torch.device, dict[str, torch.Tensor]] = {}
         self._masks: dict[tuple[object, ...], torch.Tensor] = {}
+        self._products: dict[tuple[object, ...], Products] = {}
 
     def on(self, device: torch.device) -> dict[str, torch.Tensor]:
         """In one copy for each device."""
@@ -73,6 +75,15 @@ class _Step:
             back = self.on(device)["positions"][start : start + tokens, None] - torch.arange(keys, device=device)
             self._masks[name] = back < 0 if window is None else (back < 0) | (back >= window)
         return self._masks[name]
+
+    def products(self, heads: int, keys: torch.Tensor) -> Products:
+        """Shared by the layers of one shape and device."""
+        device, shape = keys.device, (heads, keys.shape[1], keys.shape[3])
+        if (name := (device, shape)) not in self._products:
+            at, padding = self.on(device), self.unseen(0, self.rows, self.width * PAGE, None, device)[:, ::PAGE]
+            table = PageTable(at["table"].view(self.rows, self.width), padding, at["owner"], at["cell"])
+            self._products[name] = products_for(device)(table, *shape)
+        return self._products[name]
 
 
 def _attention(
@@ -89,7 +100,7 @@ def _attention(
 
 def _weights(scores: torch.Tensor, unseen: torch.Tensor, cap: float | None) -> torch.Tensor:
     capped = scores if cap is None else (scores / cap).tanh() * cap
-    return capped.masked_fill(unseen, -torch.inf).softmax(-1, dtype=torch.float32).to(scores.dtype)
+    return capped.masked_fill_(unseen, -torch.inf).softmax(-1, dtype=torch.float32).to(scores.dtype)
 
 
 def _of_single_tokens(
@@ -101,18 +112,10 @@ def _of_single_tokens(
     window: int | None,
     cap: float | None,
 ) -> torch.Tensor:
-    """Each page meets its owner's query where it lies, so no key is copied and no padding is read."""
-    at, rows, width, top = step.on(query.device), step.rows, step.width, step.pages.top
-    groups, size = keys.shape[1], keys.shape[3]
-    queries = (query[0, :, :rows] * scale).transpose(0, 1).reshape(rows, groups, -1, size)
-    by_page = queries.index_select(0, at["owner"]) @ keys[:top].transpose(2, 3)
-    scores = by_page.index_select(0, at["table"]).view(rows, width, -1, PAGE).transpose(1, 2).flatten(2)
-    unseen = step.unseen(0, rows, width * PAGE, window, query.device)
-    weights = _weights(scores, unseen[:, None], cap).view(rows, -1, width, PAGE).transpose(1, 2)
-    parts = weights.reshape(rows * width, groups, -1, PAGE).index_select(0, at["cell"]) @ values[:top]
-    # The table is padded with a page that is another row's.
-    padding = step.unseen(0, rows, width * PAGE, None, query.device)[:, ::PAGE, None, None]
-    return parts.index_select(0, at["table"]).view(rows, width, -1, size).masked_fill_(padding, 0).sum(1)
+    products = step.products(query.shape[1], keys)
+    scores = products.scores(query[0, :, : step.rows].transpose(0, 1) * scale, keys)
+    unseen = step.unseen(0, step.rows, step.width * PAGE, window, query.device)
+    return products.weighted(_weights(scores, unseen[:, None], cap), values)
 
 
 def _of_chunk(
@@ -127,7 +130,7 @@ def _of_chunk(
 ) -> torch.Tensor:
     chunk, own = step.chunks[number], step.on(query.device)[f"chunk {number}"]
     length, query = chunk.known + chunk.tokens, query[:, :, chunk.start : chunk.start + chunk.tokens]
-    key, value = (store[own].transpose(0, 1).flatten(1, 2)[None, :, :length] for store in (keys, values))
+    key, value = (store[own].transpose(0, 1).contiguous().flatten(1, 2)[None, :, :length] for store in (keys, values))
     if cap is None and not chunk.known and length <= (window or length):
         output = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scale, enable_gqa=True)
         return output[0].transpose(0, 1)

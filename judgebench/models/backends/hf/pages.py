@@ -44,7 +44,9 @@ class Pages:
         held = self._layers.get(number)
         if held is None or len(held[0]) != self._held:
             # Zeros, since a token that is masked is still multiplied.
-            keys, values = (like.new_zeros(self._held, like.shape[1], PAGE, like.shape[-1]) for _ in range(2))
+            values = like.new_zeros(self._held, like.shape[1], PAGE, like.shape[-1])
+            # In memory a page of keys lies feature by feature, as `BagProducts` reads it.
+            keys = like.new_zeros(self._held, like.shape[1], like.shape[-1], PAGE).transpose(2, 3)
             for new, old in zip((keys, values), held or (), strict=False):
                 new[: len(old)] = old[: self._held]
             held = self._layers[number] = keys, values
