@@ -15,6 +15,7 @@ from judgebench.models.budget import Account, BudgetError, MeteredModel
 from judgebench.models.cache import CachedModel, cache_key
 from judgebench.models.feed import Feed, serve_of
 from judgebench.models.interface import Reply, Request
+from judgebench.models.openmp import dismiss_idle_workers
 
 _SECONDS_TO_END = 3
 # Is given a call's reply, or None if none will come.
@@ -83,6 +84,7 @@ class Session:
             call.account.postponed = False
             self._feed.put(self.meter.as_sent(call.account), first=call.first)
         if self._thread is None and self.in_flight:
+            dismiss_idle_workers()
             self._thread = Thread(target=copy_context().run, args=[self._serve], name="judgebench-model", daemon=True)
             self.is_running = True
             self._thread.start()
