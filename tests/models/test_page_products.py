@@ -15,7 +15,7 @@ OWNED = [[4, 1, 6], [2], [5, 3]]
 def page_table():
     pages = torch.tensor([own + [0] * (3 - len(own)) for own in OWNED])
     cell = torch.tensor([0, 1, 3, 7, 0, 6, 2])
-    return PageTable(pages, pages == 0, cell // 3, cell)
+    return PageTable(pages, pages == 0, cell)
 
 
 @pytest.mark.parametrize("kind", [MatrixProducts, BagProducts])

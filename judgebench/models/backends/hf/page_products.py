@@ -13,8 +13,7 @@ class PageTable:
     # By row and place: the page, and whether it only pads the row to the table's width.
     pages: torch.Tensor
     padding: torch.Tensor
-    # By page: its row, and its cell in the flattened table.
-    owner: torch.Tensor
+    # By page: its cell in the flattened table.
     cell: torch.Tensor
 
 
@@ -23,12 +22,12 @@ class MatrixProducts:
 
     def __init__(self, table: PageTable, heads: int, groups: int, size: int) -> None:
         self._table, self._heads, self._groups = table, heads, groups
+        self._owner = table.cell // table.pages.shape[1]
 
     def scores(self, queries: torch.Tensor, keys: torch.Tensor) -> torch.Tensor:
         """By row, head and token, from queries by row, head and feature. Scores of padding mean nothing."""
-        table = self._table
-        grouped = queries.unflatten(1, (self._groups, -1)).index_select(0, table.owner)
-        by_page = grouped @ keys[: len(table.owner)].transpose(2, 3)
+        grouped = queries.unflatten(1, (self._groups, -1)).index_select(0, self._owner)
+        by_page = grouped @ keys[: len(grouped)].transpose(2, 3)
         return self._by_row(by_page).transpose(1, 2).flatten(2)
 
     def weighted(self, weights: torch.Tensor, values: torch.Tensor) -> torch.Tensor:

@@ -35,17 +35,16 @@ class _Step:
         single = [row for row, tokens in work if tokens == 1]
         self.rows, self.width = len(single), max((len(row.pages) for row in single), default=0)
         places = [(row, at) for row, tokens in work for at in range(row.cached, row.cached + tokens)]
-        owner, cell = [0] * pages.top, [0] * pages.top
+        cell = [0] * pages.top
         for number, row in enumerate(single):
             for order, page in enumerate(row.pages):
-                owner[page], cell[page] = number, number * self.width + order
+                cell[page] = number * self.width + order
         self._lists = {
             "tokens": [token for row, tokens in work for token in row.tokens(row.cached, row.cached + tokens)],
             "positions": [at for _, at in places],
             "page": [row.pages[at // PAGE] for row, at in places],
             "offset": [at % PAGE for _, at in places],
             "table": [page for row in single for page in row.pages + [0] * (self.width - len(row.pages))],
-            "owner": owner,
             "cell": cell,
             "last": [],
         }
@@ -81,7 +80,7 @@ class _Step:
         device, shape = keys.device, (heads, keys.shape[1], keys.shape[3])
         if (name := (device, shape)) not in self._products:
             at, padding = self.on(device), self.unseen(0, self.rows, self.width * PAGE, None, device)[:, ::PAGE]
-            table = PageTable(at["table"].view(self.rows, self.width), padding, at["owner"], at["cell"])
+            table = PageTable(at["table"].view(self.rows, self.width), padding, at["cell"])
             self._products[name] = products_for(device)(table, *shape)
         return self._products[name]
 

@@ -66,7 +66,7 @@ class Pages:
         row.cached = tokens
 
     def compact(self, rows: Sequence[Row], *, tightly: bool = False) -> None:
-        """Attention reads every page below `top`, so the last pages move into the gaps."""
+        """The last pages move into the gaps, which take memory and which `MatrixProducts` reads."""
         if len(self._free) <= (0 if tightly else self.top * _MOST_GAPS):
             return
         top = self.top - len(self._free)
