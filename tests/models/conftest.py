@@ -7,6 +7,14 @@ def no_real_keys(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
+@pytest.fixture(params=["MatrixProducts", "BagProducts"])
+def products(request, monkeypatch):
+    """Attention as on a GPU, and as on a CPU."""
+    from judgebench.models.backends.hf import page_products, paged_attention
+
+    monkeypatch.setattr(paged_attention, "products_for", lambda device: getattr(page_products, request.param))
+
+
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory, byte_tokenizer):
     """Saves a tiny random model of an architecture, and returns its folder and the model."""

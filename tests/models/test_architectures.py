@@ -18,6 +18,7 @@ PROMPTS = ["Hi", "Hi, a prompt of 27 tokens.", "Something else, which is longer 
 SYMBOLS = ("1", "2", "10")
 
 
+@pytest.mark.usefixtures("products")
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_tokenizer, tmp_path, monkeypatch, name):
     weights, model = save(name, tmp_path, byte_tokenizer), local(tmp_path)

@@ -11,8 +11,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from judgebench.models.backends.hf import continuous, decoding, engine, paged_attention, pages
-from judgebench.models.backends.hf.page_products import BagProducts, MatrixProducts
+from judgebench.models.backends.hf import continuous, decoding, engine, pages
 from judgebench.models.feed import Feed
 from tests.models.asking import ask, replies
 from tests.models.test_local import generated, local, text_of
@@ -36,12 +35,6 @@ class Waits(TorchFunctionMode):
     def __torch_function__(self, function, types, arguments=(), options=None):
         self.count += function.__name__ in WAITS
         return function(*arguments, **options or {})
-
-
-@pytest.fixture(params=[MatrixProducts, BagProducts])
-def products(request, monkeypatch):
-    """Attention as on a GPU, and as on a CPU."""
-    monkeypatch.setattr(paged_attention, "products_for", lambda device: request.param)
 
 
 @pytest.fixture
@@ -73,7 +66,7 @@ def endless(tiny):
 @pytest.mark.parametrize(
     "sampling", [{}, {"temperature": 0.7}, {"temperature": 0.7, "top_p": 0.9, "repetition_penalty": 1.2}], ids=str
 )
-@pytest.mark.parametrize("products", [MatrixProducts], indirect=True)
+@pytest.mark.parametrize("products", ["MatrixProducts"], indirect=True)
 def test_a_token_takes_the_same_operations_for_any_number_of_rows_and_one_wait(endless, products, sampling):
     model = endless(batch_size=256)
 
