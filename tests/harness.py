@@ -41,6 +41,18 @@ def shown_pair(body):
     return (re.findall(english, prompt_of(body), re.S) or re.findall(japanese, prompt_of(body), re.S))[-2:]
 
 
+def one_token_a_byte():
+    """Makes a tokenizer with one token for each byte, Llama's special tokens and no chat template."""
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+    from transformers import PreTrainedTokenizerFast
+
+    pieces = ["<unk>", "<s>", "</s>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
+    tokenizer = Tokenizer(models.BPE({piece: index for index, piece in enumerate(pieces)}, []))
+    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", bos_token="<s>", eos_token="</s>")
+
+
 def judgment(**row):
     return JudgmentRow(**row).judgment()
 

@@ -11,6 +11,7 @@ HTTP_APP = ["model=http", "model.label=site", f"model.url={URL}/chat/completions
 EXPORTS = "export=[csv,xlsx,fastchat,latex,markdown]"
 GATE = ["gate.min_case_pass_rate=0.25", "gate.critical=priority=high"]
 SEVERAL_PLAYERS = [argument.replace("newcomer", "newcomer,veteran") for argument in PLAYER]
+REWARD_MODEL = ["judge_model=reward", "judge_model.path=cross-encoder/ms-marco-MiniLM-L6-v2"]
 COMMANDS = {
     "generated": ["questions=questions.jsonl", *PLAYER, *JUDGE, "generation=sample"],
     "single": [*GIVEN, SHEET],
@@ -53,8 +54,22 @@ COMMANDS = {
         "limit=2",
         "export=[csv,xlsx,latex,markdown]",
     ],
+    "tries": ["answers=logs.jsonl", "judge=rubric", "judge.rubric=agent.yaml", *JUDGE, SHEET, "gate.min_pass_k=0"],
+    "simulated": [
+        "questions=goals.csv",
+        *PLAYER,
+        *JUDGE,
+        *(argument.replace("model", "user_model").replace("newcomer", "visitor") for argument in PLAYER),
+        "max_turns=3",
+        "generation.samples=2",
+    ],
+    "early_stop": ["answers=race.csv", "judge_model=sharp", "early_stop=best"],
+    "reward": ["answers=answers.jsonl", *REWARD_MODEL],
+    "reward_pairs": ["answers=answers.jsonl", "judge=pairwise", *REWARD_MODEL, "export=preferences"],
 }
-LABELLED = ("single", "pairwise", "rubric", "factcheck")
+LABELLED = ("single", "pairwise", "rubric", "factcheck", "tries")
+# Apart from the rest, since a local model is known to the cache by its folder, and so is run again in a copy.
+TRAINING = ["task=train", "train.base=base", "votes=pairs.jsonl", "train.learning_rate=0.01"]
 # A judge of its own, so that the cache has none of its replies.
 BATCH_JUDGE = [argument.replace("umpire", "batched") for argument in JUDGE]
 # Killed while its batch is at the provider.

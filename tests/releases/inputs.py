@@ -6,14 +6,20 @@ from pathlib import Path
 import openpyxl
 import yaml
 
-from tests.harness import write_jsonl
+from tests.harness import one_token_a_byte, write_jsonl
 from tests.releases.stand_in import URL
 
-MANUAL = Path(__file__).parents[2] / "docs/extending.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/extending.md"
 RUBRIC = """description: Sums for pupils.
 criteria:
   - {name: right, description: The result is right., must_pass: true}
   - {name: clear, description: It is easy to follow., scale: 1-5, weight: 2}
+"""
+AGENT_RUBRIC = """criteria:
+  - {name: right, scope: conversation, description: The result is right.}
+  - {name: clear, description: It is easy to follow., scale: 1-5, scope: conversation}
+  - {check: is_true, column: solved}
+  - {check: forbidden_tools, value: [erase]}
 """
 APP = """def reply(question, history, fields):
     return {"answer": f"After {len(history)} messages you asked: {question}", "context": ["The book of sums."]}
@@ -26,6 +32,10 @@ def write_inputs():
     write_candidates_and_grades()
     write_partly_labelled_grades()
     write_plugins()
+    write_logs_with_tries()
+    write_goals()
+    write_race()
+    write_training_set()
     Path("sums_app.py").write_text(APP)
 
 
@@ -80,6 +90,58 @@ def write_partly_labelled_grades():
             labelled.append(f"c{n},cat,{deserved}")
     Path("lenient.csv").write_text("\n".join(judged) + "\n")
     Path("deserved.csv").write_text("\n".join(labelled) + "\n")
+
+
+def write_logs_with_tries():
+    """Three tries of each case, of which the last has a second turn."""
+    rows = []
+    for case in range(6):
+        for sample in range(3):
+            call = {"id": "c", "type": "function", "function": {"name": "add", "arguments": f'{{"n": {case}}}'}}
+            messages = [
+                {"role": "system", "content": "You do sums."},
+                {"role": "user", "content": f"What is twice {case}?"},
+                {"role": "assistant", "content": None, "tool_calls": [call]},
+                {"role": "tool", "tool_call_id": "c", "content": str(2 * case)},
+                {"role": "assistant", "content": f"It is {2 * case + sample % 2}."},
+            ]
+            if sample == 2:
+                messages += [{"role": "user", "content": "Sure?"}, {"role": "assistant", "content": "Quite sure."}]
+            solved = sample != 1 or case > 3
+            rows.append({"id": f"t{case}", "sample": sample, "model": "elk", "messages": messages, "solved": solved})
+    write_jsonl("logs.jsonl", rows)
+    Path("agent.yaml").write_text(AGENT_RUBRIC)
+
+
+def write_goals():
+    rows = [f"u{n},You want to know twice {n}.," for n in range(3)] + ["u3,You want to know twice 3.,Hello!"]
+    Path("goals.csv").write_text("\n".join(["id,goal,question", *rows]) + "\n")
+
+
+def write_race():
+    """The judge `sharp` drops the third model after the first round, and cannot part the other two."""
+    rows = [
+        f"r{n},{model},Question {n}?,A {'good' if good else 'poor'} answer by {model}."
+        for n in range(32)
+        for model, good in (("fox", n % 8), ("gnu", n % 5), ("hen", n == 3))
+    ]
+    Path("race.csv").write_text("\n".join(["question_id,model,question,answer", *rows]) + "\n")
+
+
+def write_training_set():
+    """Votes, and a tiny random model to train on them."""
+    import torch
+    import transformers
+
+    pairs = [{"prompt": f"What is {n}?", "chosen": f"Gladly: {n}.", "rejected": f"No. {n}, no."} for n in range(40)]
+    write_jsonl("pairs.jsonl", pairs)
+    tokenizer = one_token_a_byte()
+    shape = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    torch.manual_seed(0)
+    config = transformers.LlamaConfig(vocab_size=len(tokenizer), num_labels=1, pad_token_id=0, **shape)
+    transformers.LlamaForSequenceClassification(config).save_pretrained("base")
+    tokenizer.chat_template = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}"
+    tokenizer.save_pretrained("base")
 
 
 def write_plugins():

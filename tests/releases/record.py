@@ -17,7 +17,7 @@ from judgebench.cli.main import run
 from tests.batch_server import BatchServer
 from tests.harness import write_jsonl
 from tests.loopback_server import LoopbackServer, Response
-from tests.releases.commands import COMMANDS, LABELLED, PENDING
+from tests.releases.commands import COMMANDS, LABELLED, PENDING, TRAINING
 from tests.releases.inputs import write_inputs
 from tests.releases.labels import fill_in, fill_store
 from tests.releases.presets import model_presets
@@ -74,6 +74,15 @@ def record_pending_batch(store):
     save_json("pending.json", {"command": PENDING, "batches": server.batches, "rows": server.rows})
 
 
+def record_training(store):
+    call("trained", TRAINING, store)
+    save_json("training.json", TRAINING)
+    # The trained judge's preset names its folder in full, which is no other machine's.
+    for path in Path("runs/trained").rglob("*"):
+        if path.suffix in (".yaml", ".json", ".jsonl", ".md"):
+            path.write_bytes(path.read_bytes().replace(f"{Path.cwd()}/".encode(), b""))
+
+
 def save_json(name, content):
     Path(name).write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
@@ -96,6 +105,7 @@ def record(target, store):
     commands = COMMANDS | record_labels(store)
     save_json("commands.json", commands)
     write_jsonl("written.jsonl", [{"run": name, "names": names_written(f"runs/{name}", store)} for name in commands])
+    record_training(store)
     record_pending_batch(store)
     drop_what_is_remade()
 

@@ -18,6 +18,8 @@ def respond(body):
     lot = int(hashlib.sha256(json.dumps(body["messages"], sort_keys=True).encode()).hexdigest()[:16], 16)
     if body["model"] == "sharp":
         return "[[9]]" if "A good answer" in prompt else "[[2]]"
+    if body["model"] == "visitor":
+        return "Thank you. [[DONE]]" if "I make it" in prompt and lot % 2 else f"What of {lot % 20}?"
     if body["model"] == "veteran":
         return f"It comes to {lot % 20}."
     if "[[AA]]" in prompt:

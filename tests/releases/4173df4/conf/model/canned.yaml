@@ -1,0 +1,2 @@
+backend: canned.Canned
+reply: It depends.

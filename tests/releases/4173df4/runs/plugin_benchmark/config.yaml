@@ -1,0 +1,175 @@
+task: evaluate
+model:
+  backend: openai
+  label: null
+  system_prompt: null
+  system_prompt_file: null
+  chat_template: null
+  stop: []
+  reasoning_tokens: 0
+  name: newcomer
+  base_url: http://127.0.0.1:47113/v1
+  api_key_env: null
+  api_version: null
+  concurrency: 8
+  timeout: 600.0
+  max_retries: 0
+  retry_wait: 0.5
+  max_tokens_key: null
+  omit: []
+  logprobs: true
+  top_logprobs: 20
+  structured_output: true
+  extra_body: {}
+models: []
+baseline:
+  backend: released
+  name: null
+  label: null
+judge_model:
+  backend: openai
+  label: null
+  system_prompt: null
+  system_prompt_file: null
+  chat_template: null
+  stop: []
+  reasoning_tokens: 0
+  name: umpire
+  base_url: http://127.0.0.1:47113/v1
+  api_key_env: null
+  api_version: null
+  concurrency: 8
+  timeout: 600.0
+  max_retries: 0
+  retry_wait: 0.5
+  max_tokens_key: null
+  omit: []
+  logprobs: true
+  top_logprobs: 20
+  structured_output: true
+  extra_body: {}
+user_model: null
+user:
+  max_new_tokens: 512
+  temperature: 0.7
+generation:
+  max_new_tokens: 64
+  temperature: null
+  category_temperatures:
+    writing: 0.7
+    roleplay: 0.7
+    stem: 0.1
+    humanities: 0.1
+    extraction: 0.0
+    math: 0.0
+    coding: 0.0
+    reasoning: 0.0
+  default_temperature: 0.7
+  top_p: 1.0
+  repetition_penalty: 1.0
+  num_beams: 1
+  no_repeat_ngram_size: 0
+  seed: null
+  samples: 1
+judge:
+  mode: factcheck
+  options: {}
+  references: auto
+  prompts: benchmark
+  explain_in: null
+  verdict: text
+  verdict_pattern: null
+  scale: null
+  orders: both
+  against: null
+  pairs: all
+  max_pairs: null
+  max_new_tokens: 2048
+  temperature: 0.0
+  rubric: null
+  factcheck: false
+  few_shot: false
+  solve_first: false
+  repeats: 1
+  jury: []
+  jury_weights: []
+  cascade: []
+  cascade_threshold: null
+  examples: null
+  rename_assistants: false
+benchmark:
+  name: capitals
+  plugin: capitals.Capitals
+  language: en
+  usual:
+    judge: factcheck
+    generation.max_new_tokens: 64
+  reference_categories:
+  - math
+  - reasoning
+  - coding
+  reference_notice: null
+  prompts: null
+  baseline: null
+  judgments: []
+  votes: []
+  published: null
+  countries:
+  - France
+  - Japan
+  - Kenya
+  - Peru
+  - Canada
+  most_words: 5
+language: null
+question: null
+questions: null
+references: null
+answers: []
+judgments: []
+votes: []
+raters: null
+model_raters: []
+human_raters: []
+votes_are_random: false
+wanted_width: null
+export: []
+label_sheet:
+  items: null
+  unsure: null
+  format: xlsx
+preferences:
+  margin: 0.0
+  format: messages
+split: null
+paper_tables: []
+encoding: utf-8
+columns: {}
+sheets: []
+limit: null
+max_turns: null
+seed: 0
+max_failure_rate: 0.2
+dry_run: false
+budget_usd: null
+sweep_budget_usd: null
+early_stop: null
+detect: null
+local_only: false
+output_dir: runs/plugin_benchmark
+cache_dir: cache
+data_dir: null
+experiment_name: judgebench
+next_command: null
+gate:
+  min_case_pass_rate: null
+  min_score: null
+  min_pass_k: null
+  k: null
+  critical: null
+ray:
+  replicas: null
+  gpus_per_replica: null
+  address: null
+  chunk_size: 64
+  start_timeout: 300.0

@@ -1,0 +1,5 @@
+cut: true
+defaults:
+- reward
+label: trained_judge
+path: runs/trained/model
