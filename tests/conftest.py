@@ -8,11 +8,15 @@ from pathlib import Path
 import pytest
 
 from judgebench.cli.main import run
-from tests.harness import Outcome
+from tests.harness import Outcome, one_token_a_byte
 from tests.loopback_server import LoopbackServer
+from tests.offline import sitecustomize
 from tests.real_servers import ollama  # noqa: F401 (a fixture)
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(sitecustomize.__file__).parent), os.getenv("PYTHONPATH")])
+)
 _PUBLIC_DATA = Path(folder).resolve() if (folder := os.environ.get("JUDGEBENCH_DATA")) else None
 
 
@@ -35,19 +39,29 @@ def pytest_collection_finish():
 @pytest.fixture(scope="session")
 def data_dir():
     if _PUBLIC_DATA is None or not (_PUBLIC_DATA / "mt_bench").is_dir():
-        if os.environ.get("CI"):
-            pytest.fail("CI must run with the public data: set JUDGEBENCH_DATA")
+        if _PUBLIC_DATA and os.environ.get("CI"):
+            pytest.fail(f"JUDGEBENCH_DATA names {_PUBLIC_DATA}, which does not hold the public data")
         pytest.skip("needs the public data: set JUDGEBENCH_DATA to a folder that holds it")
     return _PUBLIC_DATA
 
 
+@pytest.fixture(scope="session")
+def connection_log(tmp_path_factory):
+    os.environ[sitecustomize.LOG] = str(log := tmp_path_factory.mktemp("connections") / "hosts.txt")
+    return log
+
+
 @pytest.fixture(autouse=True)
-def no_outside_services(monkeypatch):
-    """A developer's own keys and servers must never be reached from a test."""
+def no_outside_services(monkeypatch, connection_log):
+    """Hides a developer's own keys and servers, and fails a test that tries to reach another machine."""
+    connection_log.write_text("")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "AZURE_OPENAI_", "ANTHROPIC_", "MLFLOW_TRACKING_")):
             monkeypatch.delenv(name)
+    yield
+    # The product may have caught the refusal, so the log decides.
+    assert connection_log.read_text().split() == [], "the test tried to connect to another machine"
 
 
 @pytest.fixture(scope="session")
@@ -84,12 +98,4 @@ def serve():
 
 @pytest.fixture(scope="session")
 def byte_tokenizer():
-    """One token for each byte, with Llama's special tokens and no chat template."""
-    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
-    from transformers import PreTrainedTokenizerFast
-
-    pieces = ["<unk>", "<s>", "</s>", *sorted(pre_tokenizers.ByteLevel.alphabet())]
-    tokenizer = Tokenizer(models.BPE({piece: index for index, piece in enumerate(pieces)}, []))
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.decoder = decoders.ByteLevel()
-    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", bos_token="<s>", eos_token="</s>")
+    return one_token_a_byte()
