@@ -100,7 +100,8 @@ def test_other_runs(run, keys):
 
 def test_an_error_in_a_japanese_file_is_in_japanese_whatever_the_locale(run):
     Path("表.csv").write_text("しつもん,こたえ\n返品はできますか。,はい、できます。\n", "utf-8")
-    assert run("answers=表.csv").err.startswith("エラー：")
+    error = run("answers=表.csv").err
+    assert error.startswith("エラー：") and "質問の列" in error and "しつもん" in error
 
 
 def test_ui_language_leaves_the_judges_prompt_alone(judgebench, serve):

@@ -11,6 +11,7 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.answer_files import answer_files
 from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_book
+from judgebench.data.questions.embedded import refuse_unknown_question_column
 from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
 from judgebench.data.questions.traces import traced_conversations
 from judgebench.data.runs.finding import is_ours
@@ -207,7 +208,9 @@ def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question]
         return read_questions(settings.questions, files, answered=bool(settings.answers))
     if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
         embedded = embedded_questions(own_files(settings.answers), files)
-        if embedded and embedded.benchmark != settings.benchmark.name:
+        if embedded is None:
+            refuse_unknown_question_column(own_files(settings.answers), files)
+        elif embedded.benchmark != settings.benchmark.name:
             if embedded.benchmark:
                 note("benchmark_has_no_preset", name=embedded.benchmark)
             return list(embedded.questions)

@@ -64,6 +64,15 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
     return EmbeddedQuestions(questions, next(iter(benchmarks), None))
 
 
+def refuse_unknown_question_column(paths: Sequence[Path], files: FileSettings) -> None:
+    """Raises unless files with no question column are plainly answers to a benchmark: ids, answers and no more."""
+    for path in answer_files(paths):
+        for each in read_conversations(path, files, answers=True):
+            from_a_benchmarks_tool = each.row.column("choices", "turns", "answer_id", "format_version")
+            if not from_a_benchmarks_tool and (each.id is None or each.fields or each.guessed_models):
+                raise each.row.error(worded("question_column_unknown", headers=some_of(each.row.headers.values())))
+
+
 def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
     """Passages and the like that differ between the answers to one question, and so are no part of it."""
     seen: dict[tuple[str, object], set[str]] = defaultdict(set)

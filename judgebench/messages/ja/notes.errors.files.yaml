@@ -164,3 +164,4 @@ not_true_or_false: "{column} の値 {value!r} は true でも false でもあり
 steps_unknown: "ルーブリックはツール呼び出しを調べますが、{ids} の回答にはその記録がありません。呼び出しを含む会話ログを渡してください。一度も呼び出していない場合は、各行の `tools` に使えたツールを書いてください。"
 fastchat_needs_fixed_turns: "export=fastchat では、同じケースのすべての試行でユーザーの発言が同じである必要があります。export=xlsx か export=failures を使ってください。"
 fastchat_drops_steps: "FastChat の形式にはツール呼び出しの場所がないため、回答ファイルには発言だけを書き出します。"
+question_column_unknown: "質問の列（`質問` または `question`）がありません。ある列は {headers} です。\ncolumns.question=列名 か questions= を指定してください。ベンチマークへの回答なら、benchmark=mt_bench のように指定してください。"
