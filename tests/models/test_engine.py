@@ -170,6 +170,19 @@ def test_offloaded_embeddings_give_the_same_replies(tiny, tmp_path, monkeypatch)
     assert replies(model, MIXED[3:])[0].error is None
 
 
+def test_no_tensor_of_the_first_gpu_indexes_the_last_ones_output(tiny):
+    from accelerate.hooks import AlignDevicesHook, add_hook_to_module
+
+    model, indices = local(tiny()[0]), []
+    expected = replies(model, MIXED)
+    weights = model.backend._engine._model
+    weights.register_forward_pre_hook(lambda _, __, keys: indices.append(keys["logits_to_keep"]), with_kwargs=True)
+    # As device_map="auto" does, which moves every tensor among the arguments to the first device.
+    add_hook_to_module(weights, AlignDevicesHook(torch.device("cpu"), io_same_device=True))
+    assert replies(model, MIXED) == expected
+    assert indices and not any(map(torch.is_tensor, indices))
+
+
 def test_cudnns_attention_is_off_while_the_model_runs_and_only_then(tiny):
     model, seen = local(tiny()[0]), set()
     replies(model, MIXED[:1])

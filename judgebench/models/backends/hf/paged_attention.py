@@ -46,8 +46,9 @@ class _Step:
             "offset": [at % PAGE for _, at in places],
             "table": [page for row in single for page in row.pages + [0] * (self.width - len(row.pages))],
             "cell": cell,
-            "last": [],
         }
+        # A list and not a tensor: it indexes the last layer's output, which may be on another GPU than the input.
+        self.last: list[int] = []
         self.chunks: list[_Chunk] = []
         start = 0
         for row, tokens in work:
@@ -56,7 +57,7 @@ class _Step:
                 self.chunks.append(_Chunk(start, tokens, row.cached))
             start += tokens
             if row.cached + tokens == row.length:
-                self._lists["last"].append(start - 1)
+                self.last.append(start - 1)
         self._on: dict[torch.device, dict[str, torch.Tensor]] = {}
         self._masks: dict[tuple[object, ...], torch.Tensor] = {}
         self._products: dict[tuple[object, ...], Products] = {}
@@ -154,6 +155,6 @@ def read(model: Any, pages: Pages, work: Sequence[Work]) -> torch.Tensor:
     try:
         with without_cudnn_attention():
             inputs = {"input_ids": at["tokens"][None], "position_ids": at["positions"][None]}
-            return model(**inputs, use_cache=False, logits_to_keep=at["last"], step=step).logits[0].float()
+            return model(**inputs, use_cache=False, logits_to_keep=step.last, step=step).logits[0].float()
     finally:
         config._attn_implementation_internal = usual
