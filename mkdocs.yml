@@ -59,6 +59,7 @@ nav:
           - reference/extending.md
   - Methods:
       - methods/statistics.md
+      - methods/coverage.md
       - methods/comparisons.md
       - methods/calibration.md
       - methods/judges.md

@@ -14,12 +14,12 @@ class InputError(JudgebenchError):
 
 
 class CallsFailedError(JudgebenchError):
-    """Too many calls failed, or no more can be made. Results so far are saved."""
+    """Too many calls failed, no more can be made, or a gate cannot decide. Results so far are saved."""
 
     exit_code = 3
 
 
 class GateFailedError(JudgebenchError):
-    """A drop beyond the margin, a figure under its floor, or a critical case that fails. Everything is saved."""
+    """A fall beyond the margin, a figure under its floor, or a failure of what must pass. Everything is saved."""
 
     exit_code = 1

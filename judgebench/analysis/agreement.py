@@ -10,12 +10,14 @@ from judgebench.analysis.figures import AGREEMENT, ALPHA, KAPPA, KENDALL, SPEARM
 from judgebench.analysis.labels import LabelPair, Scale
 from judgebench.analysis.standings import ByModel
 from judgebench.records import Estimate
-from judgebench.stats.bootstrap import Array, interval_from_draws, resampled_totals
+from judgebench.stats.bootstrap import interval_from_draws, resampled_totals
 from judgebench.stats.concordance import cohens_kappa, kendall, krippendorffs_alpha, spearman
+from judgebench.stats.intervals import ROUGH_BELOW, Array
 
 _CORRELATIONS = {SPEARMAN: spearman, KENDALL: kendall}
 _CORRELATION_ROUNDS = 400
 _FEWEST_RANKED = 3
+_PRIOR_QUESTIONS = 2
 
 
 def agreement_rates(
@@ -56,7 +58,11 @@ def chance_corrected(counts: Array, scale: Scale, by: By, seed: int, n: int, fai
         value = float(statistic(tables.sum(axis=0), scale.distance))
         if np.isfinite(value):
             totals = resampled_totals(tables.reshape(len(tables), -1), seed).reshape(-1, *tables.shape[1:])
-            interval = interval_from_draws(value, statistic(totals, scale.distance), len(tables), (-1, 1))
+            # No resample fills a cell that no question did, so a second set of draws has Jeffreys' prior on the cells.
+            size = tables.sum() / len(tables)
+            prior = size * np.random.default_rng(seed).gamma(_PRIOR_QUESTIONS / tables[0].size, size=totals.shape)
+            draws = np.stack([statistic(each, scale.distance) for each in (totals, totals + prior)])
+            interval = interval_from_draws(value, draws, len(tables), (-1, 1))
             yield to_estimate(figure, by, interval, n, failed)
 
 
@@ -86,7 +92,9 @@ def grade_correlations(pairs: Sequence[LabelPair], by: By, seed: int) -> Iterato
         for figure, correlation in _CORRELATIONS.items():
             draws[figure].append(correlation(*drawn.T) if np.ptp(drawn, axis=0).min() else np.array(np.nan))
     for figure, correlation in _CORRELATIONS.items():
-        interval = interval_from_draws(float(correlation(*grades.T)), np.array(draws[figure]), len(groups), (-1, 1))
+        interval = interval_from_draws(
+            float(correlation(*grades.T)), np.array(draws[figure]), len(groups), (-1, 1), ROUGH_BELOW
+        )
         yield to_estimate(figure, by, interval, len(grades), len(pairs) - len(grades))
 
 
@@ -112,5 +120,5 @@ def ranking_correlations(first: ByModel, second: ByModel, by: By, seed: int) -> 
     for figure, correlation in _CORRELATIONS.items():
         values = correlation(means[:, 0], means[:, 1])
         if np.isfinite(values[0]):
-            interval = interval_from_draws(float(values[0]), values[1:], len(ids), (-1, 1))
+            interval = interval_from_draws(float(values[0]), values[1:], len(ids), (-1, 1), ROUGH_BELOW)
             yield to_estimate(figure, by | {"of": "ranking"}, interval, len(models))

@@ -2,20 +2,28 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import hypot
+from statistics import fmean
 
 import numpy as np
 
-from judgebench.analysis.estimator import By, Estimator, Observation, grouped, to_estimate
+from judgebench.analysis.estimator import WHOLE, By, Estimator, Observation, grouped, question_totals, to_estimate
 from judgebench.analysis.features import Feature, features, item_of, item_values
-from judgebench.analysis.figures import DIFFERENCE, WIN_RATE, on_its_scale
+from judgebench.analysis.figures import CASE_PASS_RATE, DIFFERENCE, WIN_RATE, Figure, on_its_scale
 from judgebench.analysis.labels import Item
+from judgebench.analysis.marks import case_outcome, turn_of
 from judgebench.analysis.prediction import Predictor
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
 from judgebench.analysis.style import Styles
 from judgebench.messages import Note, note, some_of
-from judgebench.records import HUMAN, Estimate
+from judgebench.records import HUMAN, Estimate, Judgment
+from judgebench.stats.intervals import RATE_SCALE, Interval
+from judgebench.stats.means import mean_interval
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean
+
+# As a share of those that are labelled whole.
+_MOST_IN_PART = 0.1
 
 
 def _item(observation: Observation) -> tuple[object, ...]:
@@ -32,6 +40,8 @@ class _Sample:
     # The criteria whose labels are a check's results, which no person gave.
     checks: Collection[str | None] = ()
     predicted: Mapping[Item, float] = field(default_factory=dict)
+    # Tries that have only checks, and so are never labelled.
+    certain: Sequence[Observation] = ()
 
     @property
     def given(self) -> int:
@@ -44,6 +54,21 @@ class _Sample:
     @property
     def failed(self) -> int:
         return sum(verdict.value is None for verdict in self.judged)
+
+    def with_the_certain(self, corrected: Interval) -> Interval:
+        """Averages the corrected share with that of the tries whose outcome needs no label."""
+        if not (totals := question_totals(self.certain)).questions:
+            return corrected
+        known, weight = (
+            mean_interval(totals, RATE_SCALE, fewest=1),
+            len(self.certain) / (len(self.certain) + len(self.judged)),
+        )
+        value = weight * known.value + (1 - weight) * corrected.value
+        if corrected.low is None or corrected.high is None or known.low is None or known.high is None:
+            return replace(corrected, value=value)
+        below = hypot(weight * (known.value - known.low), (1 - weight) * (corrected.value - corrected.low))
+        above = hypot(weight * (known.high - known.value), (1 - weight) * (corrected.high - corrected.value))
+        return replace(corrected, value=value, low=value - below, high=value + above)
 
     def on(self, turns: set[tuple[str | None, int]]) -> "_Sample":
         judged, labels = ([o for o in own if (o.question, o.turn) in turns] for own in (self.judged, self.labels))
@@ -78,7 +103,10 @@ def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Est
             if items not in fits:
                 fits[items] = _predicted(items, known, people, estimator.seed)
             samples = {model: replace(sample, predicted=fits[items]) for model, sample in samples.items()}
-            yield from _calibrated(judge, people, samples, estimator)
+            if judge.marks:
+                cases = _case_samples(judge, people)
+                yield from _calibrated(CASE_PASS_RATE, judge, people, cases, estimator)
+            yield from _calibrated(people.measure, judge, people, samples, estimator)
 
 
 def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
@@ -96,6 +124,50 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
     return samples
 
 
+def _case_samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
+    """Gives each model's tries as wholes. The judge's own outcome is the prediction."""
+    labels, samples = grouped(people.marks, lambda mark: (mark.model, mark.question_id, mark.sample)), {}
+    for model, own in grouped(judge.marks, lambda mark: mark.model).items():
+        judged, labelled, certain, in_part = [], [], [], 0
+        for (question, sample), marks in grouped(own, lambda mark: (mark.question_id, mark.sample)).items():
+            if question is None or any(mark.failed_stage == "generation" for mark in marks):
+                continue
+            verdict = Observation(question, case_outcome(marks), samples=(sample, 0))
+            if all(mark.is_check for mark in marks):
+                certain.append(verdict)
+                continue
+            judged.append(verdict)
+            if given := labels.get((model, question, sample)):
+                outcomes = _peoples_outcomes(marks, given)
+                labelled += [verdict._replace(value=outcome) for outcome in outcomes]
+                in_part += not outcomes
+        # Among tries that are labelled in part, the whole ones would be the short ones, and no random sample.
+        if in_part > max(_MOST_IN_PART * len(labelled), 1):
+            note("cases_labelled_in_part", model=model, count=in_part)
+        elif labelled:
+            usual = fmean([verdict.value for verdict in judged if verdict.value is not None] or [0.0])
+            predicted = {item_of(model, each): usual if each.value is None else each.value for each in judged}
+            samples[model] = _Sample(model, judged, labelled, (), predicted, certain)
+    return samples
+
+
+def _peoples_outcomes(marks: Sequence[Judgment], labels: Sequence[Judgment]) -> list[bool]:
+    """Says whether a try passes by each person who labelled all its turns, or else by all their labels together."""
+
+    def outcome(given: Sequence[Judgment]) -> bool | None:
+        asked = [mark for mark in marks if not mark.is_check]
+        places = {(turn_of(mark), mark.criterion) for mark in asked}
+        said = [label for label in given if (turn_of(label), label.criterion) in places and label.passed is not None]
+        # A mark of the whole conversation may have been labelled at any of its turns.
+        if not said or {turn for turn, _ in places} - {WHOLE, *map(turn_of, said)}:
+            return None
+        passed = case_outcome([*said, *(mark for mark in marks if mark.is_check)])
+        return None if passed and places - {(turn_of(label), label.criterion) for label in said} else passed
+
+    each = [outcome(own) for own in grouped(labels, lambda label: label.rater).values()]
+    return [passed for passed in (each if None not in each else [outcome(labels)]) if passed is not None]
+
+
 def _predicted(items: Sequence[Item], known: Sequence[Feature], people: Rater, seed: int) -> Mapping[Item, float]:
     labels = item_values(people.standings)
     found = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale, seed)
@@ -108,25 +180,25 @@ def _predicted(items: Sequence[Item], known: Sequence[Feature], people: Rater, s
 
 
 def _calibrated(
-    judge: Rater, people: Rater, samples: Mapping[str, _Sample], estimator: Estimator
+    measure: Figure, judge: Rater, people: Rater, samples: Mapping[str, _Sample], estimator: Estimator
 ) -> Iterator[Estimate]:
-    figure, values = people.measure.calibrated, {}
+    figure, values = measure.calibrated, {}
     thin = []
     for model, sample in samples.items():
         by = {"model": model} | judge.by
-        interval = corrected_mean(sample.arrays(), people.scale, estimator.seed)
+        interval = sample.with_the_certain(corrected_mean(sample.arrays(), people.scale))
         estimate = to_estimate(figure, by, interval, sample.given, sample.failed)
         if interval.low is None:
             thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
         elif sample.complete:
-            whole = next(estimator.means(figure, by, sample.labels, scale=people.scale))
+            whole = next(estimator.means(figure, by, [*sample.labels, *sample.certain], scale=people.scale))
             estimate = replace(whole, n=sample.given)
         values[model] = estimate.value
         yield on_its_scale(estimate, people.scale)
-    if thin:
+    if thin and measure is people.measure:
         note("too_few_labels", fewest=FEWEST_LABELLED, models=thin[:8])
     ranked = sorted(samples, key=lambda model: (-values[model], model))
-    of, widest = judge.by | {"of": people.measure.name}, people.scale[1] - people.scale[0]
+    of, widest = judge.by | {"of": measure.name}, people.scale[1] - people.scale[0]
     found = (
         _difference(samples[model], samples[opponent], {"model": model, "opponent": opponent} | of, widest, estimator)
         for model, opponent in compared_pairs(ranked)
@@ -137,9 +209,9 @@ def _calibrated(
 def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimator: Estimator) -> Estimate | None:
     shared = {(o.question, o.turn) for o in first.judged} & {(o.question, o.turn) for o in second.judged}
     first, second = first.on(shared), second.on(shared)
-    if not first.labels or not second.labels:
+    if not first.labels or not second.labels or first.certain or second.certain:
         return None
-    interval = corrected_difference(first.arrays(), second.arrays(), widest, estimator.seed)
+    interval = corrected_difference(first.arrays(), second.arrays(), widest)
     estimate = to_estimate(DIFFERENCE, by, interval, first.given + second.given, first.failed + second.failed)
     if first.complete and second.complete and interval.low is not None:
         estimate = next(

@@ -131,7 +131,7 @@ def _on_marks(first: Labels, second: Labels | None, by: By, estimator: Estimator
                 for p in pairs
                 if p.second == persons_mark
             ]
-            yield from estimator.means(figure, by, wrong, "criterion")
+            yield from estimator.means(figure, by, wrong, "criterion", fewest=1)
 
 
 def _alternatives(judge: Rater, people: Rater, styles: Styles, by: By, estimator: Estimator) -> Iterator[Estimate]:

@@ -11,8 +11,8 @@ from judgebench.analysis.figures import DIFFERENCE, Figure, on_its_scale
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.records import Estimate
-from judgebench.stats.bootstrap import Interval
-from judgebench.stats.means import UNBOUNDED, QuestionTotals, difference_interval, mean_interval
+from judgebench.stats.intervals import FEWEST_QUESTIONS, UNBOUNDED, Interval
+from judgebench.stats.means import QuestionTotals, difference_interval, mean_interval
 
 By = dict[str, str | int]
 Item = TypeVar("Item")
@@ -75,7 +75,7 @@ def weighted(observations: Sequence[Observation]) -> Iterator[tuple[Observation,
 
 
 def question_totals(observations: Iterable[Observation]) -> QuestionTotals:
-    """In a fixed order, so that the order of the input changes no interval. Failures are left out."""
+    """Adds up each question's observations. Failures are left out."""
     totals: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     loose: Counter[float] = Counter()
     for observation, weight in weighted(list(observations)):
@@ -105,6 +105,7 @@ def to_estimate(
         failed=failed,
         rough=interval.rough,
         p_value=interval.p_value,
+        spread=interval.spread,
         bounds=bounds,
     )
 
@@ -120,6 +121,7 @@ class Estimator:
         observations: Sequence[Observation],
         *fields: str,
         scale: tuple[float, float] | None = None,
+        fewest: int = FEWEST_QUESTIONS,
     ) -> Iterator[Estimate]:
         """The mean overall and broken down by `fields`. Where everything failed there is no estimate."""
         if (scale := scale or figure.scale) is None:
@@ -127,7 +129,7 @@ class Estimator:
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:
-                interval = mean_interval(totals, scale, self.seed)
+                interval = mean_interval(totals, scale, fewest)
                 yield on_its_scale(_counted(figure, by | breakdown, interval, part, scale), scale)
 
     def differences(
@@ -137,7 +139,7 @@ class Estimator:
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:
-                interval = difference_interval(totals, widest, self.seed)
+                interval = difference_interval(totals, widest)
                 yield _counted(DIFFERENCE, by | breakdown, interval, part, (-widest, widest))
 
 

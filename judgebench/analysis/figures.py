@@ -7,7 +7,7 @@ from typing import Literal
 from judgebench.errors import InputError
 from judgebench.messages import Phrases, worded
 from judgebench.records import GRADE_SCALE, Estimate
-from judgebench.stats.means import UNBOUNDED
+from judgebench.stats.intervals import UNBOUNDED
 
 Topic = Literal["standing", "agreement", "bias", "trouble", "detail"]
 Direction = Literal["higher", "lower"]
@@ -117,8 +117,10 @@ WRONG_LANGUAGE_RATE = _rate("wrong_language_rate", "lower", "trouble")
 MEASURES = {"grade": SCORE, "reward": REWARD, "preference": WIN_RATE, "mark": PASS_RATE}
 # What a mode that gives each kind names as the run's headline.
 HEADLINES = MEASURES | {"mark": CASE_PASS_RATE}
+# What people's labels can correct.
+CORRECTED = (SCORE, WIN_RATE, CASE_PASS_RATE, PASS_RATE)
 _OURS = [figure for figure in vars().values() if isinstance(figure, Figure)]
-_OURS += [figure.calibrated for figure in (SCORE, WIN_RATE, PASS_RATE, DIFFERENCE)]
+_OURS += [figure.calibrated for figure in (*CORRECTED, DIFFERENCE)]
 _table = {figure.name: figure for figure in _OURS}
 
 

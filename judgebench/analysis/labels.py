@@ -10,7 +10,7 @@ import numpy as np
 
 from judgebench.analysis.votes import Vote
 from judgebench.records import HUMAN, Judgment, Winner
-from judgebench.stats.bootstrap import Array
+from judgebench.stats.intervals import Array
 
 MODEL, OPPONENT, TIE = 0, 1, 2
 VOTE_LABELS: dict[Winner | None, int] = {"model": MODEL, "opponent": OPPONENT, "tie": TIE, "inconsistent": TIE}

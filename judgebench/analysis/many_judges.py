@@ -12,8 +12,8 @@ from judgebench.analysis.figures import AGREEMENT
 from judgebench.analysis.labels import Labels, Scale
 from judgebench.analysis.raters import Rater
 from judgebench.records import Estimate
-from judgebench.stats.bootstrap import Array
-from judgebench.stats.means import RATE_SCALE, QuestionTotals, mean_interval
+from judgebench.stats.intervals import RATE_SCALE, Array
+from judgebench.stats.means import QuestionTotals, mean_interval
 
 
 def overall_agreement(
@@ -42,6 +42,6 @@ def overall_agreement(
             agreed = np.trace(tables, axis1=1, axis2=2)
             totals = QuestionTotals(agreed, tables.sum(axis=(1, 2)), np.ones(len(tables)))
             bounds = (agreed.sum() / (n + failed), (agreed.sum() + failed) / (n + failed)) if failed else None
-            rate = to_estimate(AGREEMENT, by, mean_interval(totals, RATE_SCALE, seed), n, failed, bounds)
+            rate = to_estimate(AGREEMENT, by, mean_interval(totals, RATE_SCALE), n, failed, bounds)
             yield replace(rate, chance=1 / scale.classes)
             yield from chance_corrected(np.stack([tables, tables]), scale, by, seed, n, failed)

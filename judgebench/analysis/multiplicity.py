@@ -1,30 +1,25 @@
-"""Among many comparisons one stands out by chance, so Holm's correction decides who beats whom."""
+"""Decides what a comparison shows. Among many, one stands out by chance, so Holm's correction applies."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr
 
-from judgebench.records import Estimate
-
-LEVEL = 0.05
-# Those of 2,000 and 1,000 rounds when no round crosses zero.
-_FLOORS = (0.001, 0.002)
+from judgebench.records import Estimate, Spread
+from judgebench.stats.intervals import LEVEL, Z
 
 
-def p_against(estimate: Estimate, even: float = 0.0) -> float:
-    """Two-sided. The bootstrap's far tail is a handful of rounds, so Student's is read off the interval too."""
-    if estimate.low is None or estimate.high is None:
+def p_value_of(estimate: Estimate, even: float = 0.0) -> float:
+    """Gives the two-sided p value of the comparison's own test, or else the one that its interval implies."""
+    if estimate.p_value is not None:
+        return estimate.p_value
+    if (near := estimate.low if estimate.value > even else estimate.high) is None:
         return 1.0
-    reach = estimate.value - estimate.low if estimate.value > even else estimate.high - estimate.value
-    freedom = estimate.questions - 1
-    tail = 2 * stdtr(freedom, -abs(estimate.value - even) / max(reach, 1e-12) * stdtrit(freedom, 0.975))
-    counted = estimate.p_value if even == 0 and estimate.p_value not in _FLOORS else None
-    return max(float(tail), counted or 0.0)
+    return 2 * float(ndtr(-Z * abs(estimate.value - even) / max(abs(estimate.value - near), 1e-12)))
 
 
 def holm(p_values: Sequence[float], family: int = 0) -> list[float]:
-    """`family` is larger where these were picked from more comparisons."""
+    """Adjusts p values for their number, or for `family` if they were picked from that many comparisons."""
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, (max(family, len(p_values)) - rank) * p_values[index])
@@ -33,20 +28,39 @@ def holm(p_values: Sequence[float], family: int = 0) -> list[float]:
 
 
 def adjusted(differences: Sequence[Estimate], family: int = 0) -> list[Estimate]:
-    """With `p_adjusted`, unless there is only one comparison."""
-    if max(family, len(differences)) < 2:
+    """Gives each difference its `p_adjusted`, unless there is only one comparison."""
+    if (count := max(family, len(differences))) < 2:
         return list(differences)
-    p_values = holm([p_against(difference) for difference in differences], family)
-    return [e if e.low is None else replace(e, p_adjusted=p) for e, p in zip(differences, p_values, strict=True)]
+    p_values = holm([p_value_of(difference) for difference in differences], family)
+    return [among(e, count, p) if e.has_interval else e for e, p in zip(differences, p_values, strict=True)]
+
+
+def among(difference: Estimate, comparisons: int, p_adjusted: float) -> Estimate:
+    """Marks a difference as one of several comparisons."""
+    spread = spread_of(difference)
+    spread = spread and replace(spread, comparisons=spread.comparisons * comparisons)
+    return replace(difference, p_adjusted=p_adjusted, spread=spread)
+
+
+def spread_of(difference: Estimate) -> Spread | None:
+    """Gives the comparison's own spread or, if it is no mean of differences, the one that its interval implies."""
+    if difference.spread or difference.low is None or difference.high is None:
+        return difference.spread
+    return Spread(difference.questions * ((difference.high - difference.low) / 2 / Z) ** 2)
 
 
 def pairs_of(models: int) -> int:
     return models * (models - 1) // 2
 
 
+def is_shown(estimate: Estimate, even: float = 0.0) -> bool:
+    """Whether the figure is shown to differ from `even`. Every sentence, rank, order and gate goes by this."""
+    return (p_value_of(estimate, even) if estimate.p_adjusted is None else estimate.p_adjusted) < LEVEL
+
+
 def is_above(estimate: Estimate, even: float = 0.0) -> bool:
-    return estimate.low is not None and estimate.low > even and (estimate.p_adjusted or 0) < LEVEL
+    return estimate.value > even and is_shown(estimate, even)
 
 
 def is_below(estimate: Estimate, even: float = 0.0) -> bool:
-    return estimate.high is not None and estimate.high < even and (estimate.p_adjusted or 0) < LEVEL
+    return estimate.value < even and is_shown(estimate, even)

@@ -11,30 +11,47 @@ from scipy.special import ndtri
 
 from judgebench.analysis.estimator import By, grouped
 from judgebench.analysis.figures import COST_NEEDED, QUESTIONS_NEEDED, Figure
-from judgebench.analysis.multiplicity import LEVEL
+from judgebench.analysis.multiplicity import spread_of
 from judgebench.analysis.raters import Rater
-from judgebench.records import Estimate
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS, ROUGH_BELOW, Array, Z
+from judgebench.records import Estimate, Spread
+from judgebench.stats.intervals import FEWEST_QUESTIONS, LEVEL, ROUGH_BELOW, Array, Z
+from judgebench.stats.means import QuestionTotals, mean_interval
 
 POWER = 0.8
 _Z_OF_POWER = float(ndtri(POWER))
 
 
-def _reach(comparisons: int) -> float:
-    """In standard errors, the difference that is found with 80% power."""
-    return float(ndtri(1 - LEVEL / 2 / comparisons)) + _Z_OF_POWER
+def questions_needed(spread: Spread, difference: float) -> int:
+    """Gives the questions that show a true difference with 80% power, by Connor's (1987) formula for paired data."""
+    level = LEVEL / spread.comparisons
+    # Questions that differ by a step or not at all cannot give the difference with a smaller mean square.
+    square = max(spread.mean_square, difference * max(spread.step, difference))
+    reach = ndtri(1 - level / 2) * math.sqrt(square) + _Z_OF_POWER * math.sqrt(square - difference**2)
+    # The second term is the correction for continuity, as the exact test moves in whole steps.
+    count = (reach / difference) ** 2 + 2 * spread.step / difference
+    # With fewer, the exact test cannot reach its level even if every question goes one way.
+    return math.ceil(max(count, 1 - math.log2(level)))
 
 
-def questions_needed(spread: float, difference: float, comparisons: int = 1) -> int:
-    """`spread` is the variance of one question's paired difference. Two more allow for estimating it."""
-    return max(math.ceil(spread * (_reach(comparisons) / difference) ** 2) + 2, FEWEST_QUESTIONS)
-
-
-def detectable(estimate: Estimate, comparisons: int = 1) -> float | None:
-    """The least true difference that a run like this one would show four times in five."""
-    if estimate.low is None or estimate.high is None:
+def detectable(estimate: Estimate) -> float | None:
+    """Gives the least true difference that this many questions show with 80% power. None if they say nothing of it."""
+    if (spread := spread_of(estimate)) is None or not spread.mean_square:
         return None
-    return (estimate.high - estimate.low) / 2 / Z * _reach(comparisons)
+    too_small, enough = 0.0, math.sqrt(spread.mean_square * estimate.questions)
+    if questions_needed(spread, enough) > estimate.questions:
+        return None
+    for _ in range(40):
+        middle = (too_small + enough) / 2
+        too_small, enough = (
+            (too_small, middle) if questions_needed(spread, middle) <= estimate.questions else (middle, enough)
+        )
+    return enough
+
+
+def noise_margin(estimate: Estimate) -> float | None:
+    """Gives the margin that an unchanged model's difference stays within 39 times in 40."""
+    spread = spread_of(estimate)
+    return None if spread is None else Z * math.sqrt(spread.mean_square / estimate.questions)
 
 
 class Noise(NamedTuple):
@@ -65,17 +82,20 @@ def noise_of(rater: Rater, figure: Figure, model: str) -> Noise:
 
 
 def plan_estimates(differences: Array, noise: Noise, detect: float, by: By, comparisons: int = 1) -> list[Estimate]:
-    """`questions_needed`, and what twice the samples and a judge with no noise would bring it to.
+    """Gives `questions_needed`, and what twice the samples and a judge with no noise would bring it to.
 
-    Empty if the differences are too few or all alike, since they then say nothing of their spread.
+    Two models that are far apart agree on their order, so their differences vary little. Two that are only `detect`
+    apart would differ as often but both ways, so the plan goes by the mean square. It is empty if nothing differs.
     """
-    count = len(differences)
-    if count < FEWEST_QUESTIONS or (spread := float(differences.var(ddof=1))) < 1e-12:
+    count, spread = len(differences), QuestionTotals.of_values(differences).spread if len(differences) else None
+    if count < FEWEST_QUESTIONS or spread is None or spread.mean_square < 1e-12:
         return []
-    # The spread is itself an estimate, and the less sure the heavier its tails.
-    kurtosis = float(np.mean((differences - differences.mean()) ** 4) / differences.var() ** 2)
-    doubt = math.exp(Z * math.sqrt(max(kurtosis - 1, 2 / count) / count))
-    value, low, high = (questions_needed(spread * factor, detect, comparisons) for factor in (1, 1 / doubt, doubt))
+
+    def needed_with(mean_square: float | None) -> int:
+        return questions_needed(Spread(mean_square or 0.0, spread.step, comparisons), detect)
+
+    squares = mean_interval(QuestionTotals.of_values(differences**2), (0.0, float(np.max(differences**2))))
+    value, low, high = map(needed_with, (squares.value, squares.low, squares.high))
     needed = Estimate(
         name=QUESTIONS_NEEDED.name,
         by=by,
@@ -85,6 +105,7 @@ def plan_estimates(differences: Array, noise: Noise, detect: float, by: By, comp
         n=count,
         questions=count,
         rough=count < ROUGH_BELOW,
+        spread=replace(spread, comparisons=comparisons),
     )
     gains = {
         "more_samples": None if noise.sampling is None else (noise.sampling + (noise.judge or 0)) / 2,
@@ -94,7 +115,7 @@ def plan_estimates(differences: Array, noise: Noise, detect: float, by: By, comp
         replace(
             needed,
             by=by | {"variant": name},
-            value=questions_needed(max(spread - gain, 0), detect, comparisons),
+            value=needed_with(max(spread.mean_square - gain, 0)),
             low=None,
             high=None,
         )

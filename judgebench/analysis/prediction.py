@@ -9,8 +9,8 @@ from scipy.special import bdtr
 
 from judgebench.analysis.features import Feature
 from judgebench.analysis.labels import Item
-from judgebench.stats.bootstrap import Array
 from judgebench.stats.cross_fitting import cross_fitted, standardised
+from judgebench.stats.intervals import Array
 
 _BEYOND_CHANCE = 0.001
 

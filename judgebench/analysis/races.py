@@ -3,18 +3,20 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 from scipy.special import stdtrit
 
 from judgebench.analysis.estimator import Observation, weighted
 from judgebench.analysis.figures import DIFFERENCE, RANK, WIN_RATE, Figure, figure_of, unit_of
-from judgebench.analysis.multiplicity import p_against, pairs_of
+from judgebench.analysis.multiplicity import among, p_value_of, pairs_of
 from judgebench.analysis.raters import Rater
-from judgebench.analysis.standings import ByModel, compared_pairs, mirrored
-from judgebench.records import Estimate, Judgment, Look, Standing
-from judgebench.stats.bootstrap import ROUGH_BELOW
-from judgebench.stats.sequential import ERROR, Gap, Race, Scores
+from judgebench.analysis.standings import ByModel, compared_pairs, mirrored, ranks
+from judgebench.records import Estimate, Estimates, Judgment, Look, Standing
+from judgebench.stats.intervals import LEVEL, ROUGH_BELOW
+from judgebench.stats.means import QuestionTotals
+from judgebench.stats.sequential import Race, Scores
 
 
 def scores_of(observations: ByModel, models: Sequence[str], widest: float) -> Scores:
@@ -73,6 +75,32 @@ class Contest:
     def is_partial(self, model: str) -> bool:
         return len(self.rounds[model]) < len(self.look.sizes)
 
+    @property
+    def leader(self) -> str:
+        return self.models[self.race.order[0]]
+
+    @property
+    def comparisons(self) -> int:
+        """How many looks at pairs of models share the 5% of error."""
+        return round(LEVEL / self.race.error_for(2))
+
+    def is_comparable(self, model: str) -> bool:
+        """Whether the model had the same questions and opponents as the leader."""
+        if model not in self.models:
+            return all(map(self.is_comparable, self.models))
+        pair = model, self.leader
+        ours, theirs = (
+            {(row.question, None if row.opponent in pair else row.opponent) for row in self.observations.get(name, ())}
+            for name in pair
+        )
+        return ours == theirs
+
+    @property
+    def leads(self) -> list[tuple[str, str]]:
+        """Each model with each rival that it is shown to beat."""
+        pairs = permutations(range(len(self.models)), 2)
+        return [(self.models[one], self.models[other]) for one, other in pairs if self.race.gap(one, other).is_lead]
+
 
 def is_one_race(rater: Rater) -> bool:
     """Rather than none, or the verdicts of several runs together."""
@@ -86,32 +114,38 @@ def strictest_error(judgments: Iterable[Judgment]) -> float | None:
     if not looked:
         return None
     models = len({model for judgment in looked for model, _ in judgment.sides})
-    return ERROR / max(len(j.look.sizes) for j in looked if j.look) / max(pairs_of(models), 1)
+    return LEVEL / max(len(j.look.sizes) for j in looked if j.look) / max(pairs_of(models), 1)
 
 
 def widened(estimate: Estimate, error: float | None) -> Estimate:
-    """With an interval that misses with the chance `error`, by the ratio of Student's quantiles."""
-    if error is None or estimate.low is None or estimate.high is None:
+    """Gives the estimate an interval that misses with the chance `error`, by the ratio of Student's quantiles."""
+    if error is None or not estimate.has_interval:
         return estimate
-    freedom, value = estimate.questions - 1, estimate.value
-    factor = float(stdtrit(freedom, 1 - error / 2) / stdtrit(freedom, 1 - ERROR / 2))
-    low, high = value - factor * (value - estimate.low), value + factor * (estimate.high - value)
+    figure, freedom, value = figure_of(estimate), max(estimate.questions - 1, 1), estimate.value
+    if figure is RANK:
+        return replace(estimate, low=None, high=None)
+    factor = float(stdtrit(freedom, 1 - error / 2) / stdtrit(freedom, 1 - LEVEL / 2))
     bottom, top = unit_of(estimate).scale or (-math.inf, math.inf)
-    if figure_of(estimate) in (DIFFERENCE, DIFFERENCE.calibrated):
+    if figure in (DIFFERENCE, DIFFERENCE.calibrated):
         bottom, top = bottom - top, top - bottom
-    if figure_of(estimate) is RANK:
-        low, high = max(math.floor(low), 1), math.ceil(high)
-    low, high = max(low, min(bottom, estimate.low)), min(high, max(top, estimate.high))
-    p_value = None if estimate.p_value is None else min(1.0, p_against(estimate) * ERROR / error)
-    return replace(estimate, low=low, high=high, p_value=p_value, p_adjusted=p_value)
+    low, high = (
+        None if end is None else min(max(value + factor * (end - value), min(bottom, end)), max(top, end))
+        for end in (estimate.low, estimate.high)
+    )
+    if estimate.p_value is not None or figure in (DIFFERENCE, DIFFERENCE.calibrated):
+        p_value = min(1.0, p_value_of(estimate) * LEVEL / error)
+        alone = replace(estimate, p_value=p_value, spread=estimate.spread and replace(estimate.spread, comparisons=1))
+        estimate = among(alone, round(LEVEL / error), p_value)
+    return replace(estimate, low=low, high=high)
 
 
 def allowing_for_looks(
     estimates: Sequence[Estimate], contest: Contest, own_figures: Sequence[Figure]
 ) -> list[Estimate]:
-    """The race's own differences replace the usual ones, so that what is reported is what decided it."""
+    """Widens every interval, and replaces the usual differences and ranks with those that decided the race."""
     race, by = contest.race, contest.rater.by
     numbers = {model: number for number, model in enumerate(contest.models)}
+    standings = {model: _standing(model, contest) for model in contest.rounds}
     # A benchmark's own differences are unpaired, and so would set one model's questions against another's.
     unpaired = {figure.name for figure in own_figures}
     kept = []
@@ -120,17 +154,19 @@ def allowing_for_looks(
         replaced = unpaired | {contest.figure.name} if decides else unpaired
         if figure_of(estimate) is DIFFERENCE and estimate.by["of"] in replaced:
             continue
+        if decides and figure_of(estimate) is RANK:
+            continue
         about = [numbers[name] for key in ("model", "opponent") if (name := str(estimate.by.get(key))) in numbers]
         if decides and _is_head_to_head(estimate, contest):
-            estimate = _with_gap(estimate, race.gap(about[0], 1 - about[0]), centre=0.5)
+            estimate = _with_gap(estimate, contest, about[0], 1 - about[0], centre=0.5)
         else:
             estimate = widened(estimate, race.error_for(len(about)))
-        if figure_of(estimate) is RANK and estimate.high:
-            estimate = replace(estimate, high=min(estimate.high, len(contest.rounds)))
-        if estimate.by.get("model") in contest.rounds and "opponent" not in estimate.by:
-            estimate = replace(estimate, standing=_standing(str(estimate.by["model"]), contest, decides))
+        if "opponent" not in estimate.by and (standing := standings.get(str(estimate.by.get("model")))):
+            estimate = replace(estimate, standing=standing if decides else replace(standing, beaten=None))
         kept.append(estimate)
-    return [*kept, *_differences(contest)]
+    levels = [e for e in Estimates(kept).find(contest.figure, **by) if e.by.get("model") in numbers]
+    leads = [pair for pair in contest.leads if set(pair) <= {level.by["model"] for level in levels}]
+    return [*kept, *_differences(contest), *(ranks(levels, leads) if levels else ())]
 
 
 def _is_head_to_head(estimate: Estimate, contest: Contest) -> bool:
@@ -138,19 +174,20 @@ def _is_head_to_head(estimate: Estimate, contest: Contest) -> bool:
     return overall and figure_of(estimate) is WIN_RATE is contest.figure and len(contest.rounds) == 2
 
 
-def _standing(model: str, contest: Contest, decides: bool) -> Standing:
-    order = [*contest.named(contest.race.order), model]
-    beaten = model not in contest.named(contest.race.unbeaten) if decides else None
-    return Standing(order.index(model) + 1, beaten, contest.is_partial(model))
+def _standing(model: str, contest: Contest) -> Standing:
+    order, beaten = [*contest.named(contest.race.order), model], model not in contest.named(contest.race.unbeaten)
+    return Standing(order.index(model) + 1, beaten, contest.is_partial(model), contest.is_comparable(model))
 
 
-def _with_gap(estimate: Estimate, gap: Gap, centre: float = 0.0) -> Estimate:
+def _with_gap(estimate: Estimate, contest: Contest, one: int, other: int, centre: float = 0.0) -> Estimate:
+    """Gives the estimate the race's own interval and test of two models."""
+    gap = contest.race.gap(one, other)
     if gap.low is None or gap.high is None:
-        return replace(estimate, low=None, high=None)
-    if centre:
-        return replace(estimate, low=max(centre + gap.low, 0.0), high=min(centre + gap.high, 1.0))
-    p_value = min(1.0, gap.p_value * ERROR / gap.error)
-    return replace(estimate, low=gap.low, high=gap.high, p_value=p_value, p_adjusted=p_value)
+        return replace(estimate, low=None, high=None, p_value=None, spread=None)
+    low, high = (max(centre + gap.low, 0.0), min(centre + gap.high, 1.0)) if centre else (gap.low, gap.high)
+    p_value = min(1.0, gap.p_value * contest.comparisons)
+    spread = QuestionTotals.of_values(contest.race.scores.differences(one, other)).spread
+    return among(replace(estimate, low=low, high=high, p_value=p_value, spread=spread), contest.comparisons, p_value)
 
 
 def _differences(contest: Contest) -> Iterator[Estimate]:
@@ -171,7 +208,7 @@ def _differences(contest: Contest) -> Iterator[Estimate]:
             failed=failed,
             rough=gap.questions < ROUGH_BELOW,
         )
-        yield from (difference := _with_gap(difference, gap), mirrored(difference))
+        yield from (difference := _with_gap(difference, contest, *pair), mirrored(difference))
 
 
 def _shared_rows(first: Sequence[Observation], second: Sequence[Observation]) -> list[Observation]:

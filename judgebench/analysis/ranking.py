@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
@@ -19,7 +19,7 @@ from judgebench.analysis.figures import (
     figure_of,
     unit_of,
 )
-from judgebench.analysis.multiplicity import holm, is_above, is_below, p_against, pairs_of
+from judgebench.analysis.multiplicity import is_above, is_below
 from judgebench.analysis.standings import both_ways, compared_pairs, unpaired_difference
 from judgebench.records import CASCADE, JURY, Estimate, Estimates
 
@@ -57,12 +57,17 @@ def headline_of(
     model: str | None = None,
     baseline: str | None = None,
 ) -> Estimate | None:
-    """The first of `figures` that the run has from one rater: for its own model, or else for the leader."""
+    """The first of `figures` that the run has from one rater: for its own model, or else for the leader.
+
+    It is the corrected figure if people's labels give one for every model that could lead.
+    """
     mine = {key: name for key, name in {"rater": rater, "mode": mode, "model": model}.items() if name}
     for figure in figures:
         own = [e for e in estimates.find(figure) if all(e.by.get(key, name) == name for key, name in mine.items())]
         if len(_by_rater(own)) == 1:
-            return in_order([e for e in own if e.by.get("model", "") != baseline] or own, estimates)[0]
+            own = [e for e in own if e.by.get("model", "") != baseline] or own
+            by_labels = [better for estimate in own if (better := corrected(estimate, estimates))]
+            return in_order(by_labels if len(by_labels) == len(own) else own, estimates)[0]
     return None
 
 
@@ -96,9 +101,6 @@ def lead_over(other: Estimate, ranked: Ranking, estimates: Estimates) -> Estimat
     if figure_of(best) is WIN_RATE:
         return met if len(ranked) == 2 else None
     gaps = estimates.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
-    # Where every vote goes one way, resampling never moves a rating; their head-to-head still has an interval.
-    if gaps and gaps[0].low is None and met and met.value >= 0.5:
-        return replace(met, p_adjusted=holm([p_against(met, 0.5)], pairs_of(len(ranked)))[0])
     return next(iter(gaps or estimates.find(DIFFERENCE, **pair, of=best.name)), None)
 
 
@@ -113,7 +115,9 @@ def is_shown_ahead(lead: Estimate) -> bool:
 def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
     """The leader, and every model that it is not shown to beat. Empty if it cannot be set against them all."""
     if ranked[0].standing and ranked[0].standing.beaten is not None:
-        return [str(e.by["model"]) for e in ranked if e.standing and not e.standing.beaten]
+        remaining = [e for e in ranked if e.standing and not e.standing.beaten]
+        # A race for the whole order compares neighbours, and may hardly have set a low model against the leader.
+        return [str(e.by["model"]) for e in remaining] if remaining == ranked[: len(remaining)] else []
     tied = [str(ranked[0].by["model"])]
     for other in ranked[1:]:
         if (lead := lead_over(other, ranked, estimates)) is None:
@@ -121,6 +125,22 @@ def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
         if not is_shown_ahead(lead):
             tied.append(str(other.by["model"]))
     return tied
+
+
+def written_order(order: Sequence[str], leads: Collection[tuple[str, str]]) -> str:
+    """Writes models in order, with > between neighbours that are shown to differ and ≈ between the rest."""
+    return order[0] + "".join(f" {'>' if pair in leads else '≈'} {pair[1]}" for pair in pairwise(order))
+
+
+def comparable(estimates: Iterable[Estimate]) -> list[Estimate]:
+    """Leaves out the figures of models that an early stop gave other questions than the leader."""
+    return [estimate for estimate in estimates if estimate.is_comparable]
+
+
+def corrected(headline: Estimate | None, estimates: Estimates) -> Estimate | None:
+    """Gives the same figure as people's labels correct it, once that has an interval."""
+    found = estimates.find(figure_of(headline).calibrated, **headline.by) if headline else []
+    return next((estimate for estimate in found if estimate.has_interval), None)
 
 
 def on_unit_scale(estimate: Estimate, value: float) -> float | None:

@@ -12,7 +12,7 @@ from judgebench.analysis.standings import ByModel, grades_by_model, points_by_mo
 from judgebench.analysis.votes import Vote, to_votes, votes_from_grades
 from judgebench.records import HUMAN, Judgment
 from judgebench.records.pooling import pooled
-from judgebench.stats.means import RATE_SCALE
+from judgebench.stats.intervals import RATE_SCALE
 
 
 @dataclass

@@ -2,26 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
 from judgebench.analysis.estimator import By, grouped, to_estimate
-from judgebench.analysis.figures import AVERAGE_WIN_RATE, RANK, RATING, RATING_GAP, WIN_RATE, Figure
-from judgebench.analysis.multiplicity import adjusted, pairs_of
-from judgebench.analysis.standings import compared_pairs
+from judgebench.analysis.figures import AVERAGE_WIN_RATE, RATING, RATING_GAP, WIN_RATE, Figure
+from judgebench.analysis.multiplicity import among, holm
+from judgebench.analysis.standings import compared_pairs, ranks
 from judgebench.analysis.style import Styles, style_features
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note, some_of
 from judgebench.records import Estimate
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Array, Interval, interval_from_draws, p_value_of_zero, widening
-from judgebench.stats.bradley_terry import BradleyTerry, Fit, Games, as_ratings
-from judgebench.stats.means import fitted_rate_interval, interval_on_scale
+from judgebench.stats.bootstrap import interval_on_scale, percentile_bounds
+from judgebench.stats.bradley_terry import POINTS_PER_LOG_ODDS, BradleyTerry, Fit, Games
+from judgebench.stats.intervals import FEWEST_QUESTIONS, LEVEL, RATE_SCALE, ROUGH_BELOW, Array, Interval
+from judgebench.stats.means import QuestionTotals, mean_interval, with_exact_test
+from judgebench.stats.profile_likelihood import Profile
 
-ROUNDS = 1000
 # A controlled fit has a row for each vote, so with many votes it gets fewer rounds.
-_CONTROLLED_CELLS, _FEWEST_ROUNDS = 5_000_000, 200
+_MOST_ROUNDS, _FEWEST_ROUNDS, _CONTROLLED_CELLS = 1000, 200, 5_000_000
 
 
 class _League:
@@ -58,86 +60,106 @@ class _League:
     def estimate(self, figure: Figure, model: int, by: By, interval: Interval) -> Estimate:
         return to_estimate(figure, {"model": self.names[model]} | by, interval, self.n[model], self.failed[model])
 
-
-def _model_means(solver: BradleyTerry, rate: Array, weight: Array) -> Array:
-    """Each model's weighted mean over its pairs, given the first model's rate in each pair."""
-    identity = sparse.eye_array(solver.games.models, format="csr")
-    first, second = identity[solver.first], identity[solver.second]
-    total = weight @ (first + second)
-    return ((rate * weight) @ first + ((1 - rate) * weight) @ second) / np.where(total > 0, total, np.nan)
-
-
-def _win_rates(solver: BradleyTerry, fit: Fit) -> Array:
-    """The average over opponents; or, with style features, the pooled rate that equal styles would give."""
-    if solver.games.features is None:
-        return _model_means(
-            solver, fit.pair_won / np.maximum(fit.pair_played, 1e-12), (fit.pair_played > 0).astype(float)
-        )
-    return _model_means(
-        solver, expit(fit.strengths[:, solver.first] - fit.strengths[:, solver.second]), fit.pair_played
-    )
+    def points_by_opponent(self, model: int) -> QuestionTotals:
+        """Gives a model's points, weighted so that each of its opponents counts the same."""
+        games = self.games
+        rows = np.flatnonzero((games.first == model) | (games.second == model))
+        opponent = games.first[rows] + games.second[rows] - model
+        points = np.where(games.first[rows] == model, games.points[rows], 1 - games.points[rows])
+        weight = games.weight[rows] / np.bincount(opponent, games.weight[rows])[opponent] * self.n[model]
+        units, unit = np.unique(games.unit[rows], return_inverse=True)
+        copies = games.copies[units]
+        return QuestionTotals(np.bincount(unit, points * weight) / copies, np.bincount(unit, weight) / copies, copies)
 
 
-def rating_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles | None = None) -> Iterator[Estimate]:
-    """With `styles`, the figures are controlled for length and Markdown."""
-    league = _League(votes, styles)
+def rating_estimates(votes: Sequence[Vote], by: By, *, with_ranks: bool = True) -> Iterator[Estimate]:
+    """Gives ratings, their gaps, ranks and average win rates. Models that never met get only the last."""
+    league = _League(votes)
     if not league.names:
         return
+    for model in range(len(league.names)):
+        yield league.estimate(AVERAGE_WIN_RATE, model, by, mean_interval(league.points_by_opponent(model), RATE_SCALE))
     solver = BradleyTerry(league.games)
     groups = grouped(zip(league.names, solver.groups(), strict=True), lambda member: member[1])
     if len(groups) > 1:
-        if styles is None:
-            apart = "; ".join(some_of(name for name, _ in group) for group in groups.values())
-            note("never_met", rater=by["rater"], groups=apart)
-            for group in groups.values():
-                names = {name for name, _ in group}
-                own = rating_estimates([vote for vote in votes if {vote.model, vote.opponent} <= names], by, seed)
-                yield from (estimate for estimate in own if estimate.name == AVERAGE_WIN_RATE.name)
+        apart = "; ".join(some_of(name for name, _ in group) for group in groups.values())
+        note("never_met", rater=by["rater"], groups=apart)
         return
     fit = solver.fit()
-    if fit.tie_added and styles is None:
+    if fit.tie_added:
         note("tie_added", rater=by["rater"])
-    rounds = ROUNDS if styles is None else min(ROUNDS, max(_FEWEST_ROUNDS, _CONTROLLED_CELLS // len(votes)))
-    chunks = [(as_ratings(each.strengths), _win_rates(solver, each)) for each in solver.resampled(fit, rounds, seed)]
-    rating_draws, rate_draws = (np.vstack(parts) for parts in zip(*chunks, strict=True))
-    ratings, rates = as_ratings(fit.strengths)[0], _win_rates(solver, fit)[0]
-
-    intervals = [interval_from_draws(float(r), rating_draws[:, m], league.questions[m]) for m, r in enumerate(ratings)]
-    for model, interval in enumerate(intervals):
-        # What is left to move such a rating is the style of the answers, and not who won.
-        if styles is not None and fit.tie_added:
-            interval = replace(interval, low=None, high=None)
-        yield league.estimate(RATING, model, by, interval)
-        rate_interval = interval_on_scale if styles is None else fitted_rate_interval
-        rate = rate_interval(float(rates[model]), rate_draws[:, model], league.questions[model])
-        yield league.estimate(AVERAGE_WIN_RATE if styles is None else WIN_RATE, model, by, rate)
-    if styles is None:
-        yield from _ranks(league, by, intervals, rating_draws)
-        yield from adjusted(list(_gaps(league, by, ratings, rating_draws)), pairs_of(len(league.names)))
+    profile, against_the_mean = Profile(solver, fit), np.eye(fit.models) - 1 / fit.models
+    ratings = [
+        league.estimate(RATING, model, by, _in_points(profile.interval(contrast, league.questions[model]), 1000))
+        for model, contrast in enumerate(against_the_mean)
+    ]
+    gaps, leads = _gaps(league, profile, by, fit.strengths[0])
+    yield from (*ratings, *gaps, *(ranks(ratings, leads) if with_ranks else ()))
 
 
-def _ranks(league: _League, by: By, intervals: Sequence[Interval], draws: Array) -> Iterator[Estimate]:
-    ratings = np.array([interval.value for interval in intervals])
-    factors = np.array([widening(max(questions, FEWEST_QUESTIONS)) for questions in league.questions])
-    widened = ratings + factors * (draws - ratings)
-    # A model with no interval could lie anywhere, so it may pass or trail any other.
-    unsure = np.array([interval.low is None for interval in intervals])
-    for model, interval in enumerate(intervals):
-        rank = Interval(float(1 + np.sum(ratings > ratings[model] + 1e-3)), None, None, interval.questions)
-        if interval.low is not None:
-            lead = (widened - widened[:, [model]])[:, ~unsure]
-            best = np.quantile(1 + (lead > 1e-3).sum(axis=1), 0.025, method="lower")
-            worst = np.quantile((lead > -1e-3).sum(axis=1), 0.975, method="higher") + unsure.sum()
-            rank = replace(rank, low=min(float(best), rank.value), high=max(float(worst), rank.value))
-        yield league.estimate(RANK, model, by, rank)
+def _in_points(log_odds: Interval, centre: float = 0.0) -> Interval:
+    low, high = (None if end is None else centre + POINTS_PER_LOG_ODDS * end for end in (log_odds.low, log_odds.high))
+    return replace(log_odds, value=centre + POINTS_PER_LOG_ODDS * log_odds.value, low=low, high=high)
 
 
-def _gaps(league: _League, by: By, ratings: Array, draws: Array) -> Iterator[Estimate]:
-    """Between neighbours in the ranking, and from the leader to each other model."""
-    for ahead, behind in compared_pairs(np.argsort(-ratings.round(3), kind="stable").tolist(), most=0):
-        questions = min(league.questions[ahead], league.questions[behind])
-        gap, gap_draws = float(ratings[ahead] - ratings[behind]), draws[:, ahead] - draws[:, behind]
-        interval = interval_from_draws(gap, gap_draws, questions)
-        if interval.low is not None:
-            interval = replace(interval, p_value=p_value_of_zero(gap, gap_draws, questions))
-        yield league.estimate(RATING_GAP, ahead, {"opponent": league.names[behind]} | by, interval)
+def _gaps(league: _League, profile: Profile, by: By, strengths: Array) -> tuple[list[Estimate], list[tuple[str, str]]]:
+    """Gives the gaps that are reported, and every lead that is shown, whether or not its gap is."""
+    order, identity = np.argsort(-strengths.round(5), kind="stable").tolist(), np.eye(len(strengths))
+    reported, gaps, p_values = set(compared_pairs(order)), {}, {}
+    for pair in combinations(order, 2):
+        contrast, questions = identity[pair[0]] - identity[pair[1]], min(league.questions[model] for model in pair)
+        p_values[pair] = profile.p_value(contrast, questions, quick=pair not in reported)
+        if pair in reported:
+            gaps[pair] = _in_points(profile.interval(contrast, questions))
+            if len(order) == 2 and questions >= FEWEST_QUESTIONS:
+                # Two models have an exact test, by which their win rate goes too.
+                gaps[pair] = with_exact_test(gaps[pair], league.points_by_opponent(pair[0]).less(0.5))
+                p_values[pair] = gaps[pair].p_value or 0.0
+    adjusted = dict(zip(p_values, holm(list(p_values.values())), strict=True))
+    estimates = []
+    for pair, gap in gaps.items():
+        estimate = league.estimate(RATING_GAP, pair[0], {"opponent": league.names[pair[1]]} | by, gap)
+        if gap.questions >= FEWEST_QUESTIONS:
+            estimate = replace(estimate, p_value=p_values[pair], spread=None)
+            estimate = among(estimate, len(p_values), adjusted[pair]) if len(order) > 2 else estimate
+        estimates.append(estimate)
+    return estimates, [
+        (league.names[ahead], league.names[behind]) for (ahead, behind), p in adjusted.items() if p < LEVEL
+    ]
+
+
+def controlled_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Styles) -> Iterator[Estimate]:
+    """Gives the ratings and win rates that equal length and Markdown would give."""
+    league = _League(votes, styles)
+    if not league.names or (solver := BradleyTerry(league.games)).groups().any():
+        return
+    fit = solver.fit()
+    rounds = min(_MOST_ROUNDS, max(_FEWEST_ROUNDS, _CONTROLLED_CELLS // len(votes)))
+    chunks = [(each.strengths, _predicted_win_rates(solver, each)) for each in solver.resampled(fit, rounds, seed)]
+    strength_draws, rate_draws = (np.vstack(parts) for parts in zip(*chunks, strict=True))
+    plain = BradleyTerry(replace(league.games, features=None))
+    profile, rates = Profile(plain, plain.fit()), _predicted_win_rates(solver, fit)[0]
+    for model, contrast in enumerate(np.eye(fit.models) - 1 / fit.models):
+        questions, value = league.questions[model], float(fit.strengths[0] @ contrast)
+        rating = Interval(value, None, None, questions)
+        rate = replace(rating, value=float(rates[model]))
+        if questions >= ROUGH_BELOW:
+            low, high = percentile_bounds(value, strength_draws @ contrast, questions)
+            # Refits miss the long tail of a model that seldom loses, which the plain rating's interval has.
+            wide = profile.interval(contrast, questions)
+            rating = replace(
+                rating,
+                low=wide.low and min(low, value + wide.low - wide.value),
+                high=wide.high and max(high, value + wide.high - wide.value),
+            )
+            rate = interval_on_scale(rate.value, rate_draws[:, model], questions)
+        yield league.estimate(RATING, model, by, _in_points(rating, 1000))
+        yield league.estimate(WIN_RATE, model, by, rate)
+
+
+def _predicted_win_rates(solver: BradleyTerry, fit: Fit) -> Array:
+    """Gives each model's pooled win rate over the same games, with the style features at zero."""
+    identity, played = sparse.eye_array(fit.models, format="csr"), fit.pair_played
+    first, second = identity[solver.first], identity[solver.second]
+    rate, total = expit(fit.strengths[:, solver.first] - fit.strengths[:, solver.second]), played @ (first + second)
+    return ((rate * played) @ first + ((1 - rate) * played) @ second) / np.where(total > 0, total, np.nan)

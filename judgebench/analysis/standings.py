@@ -1,20 +1,23 @@
 """How each model did with one rater: scores, win rates, and paired differences between models."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 from math import hypot
 from statistics import fmean
 from typing import TypeVar
 
+import numpy as np
+
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped, question_totals, to_estimate
-from judgebench.analysis.figures import DIFFERENCE, INCONSISTENT_RATE, TIE_RATE, WIN_RATE, Figure
-from judgebench.analysis.multiplicity import adjusted, pairs_of
+from judgebench.analysis.figures import DIFFERENCE, INCONSISTENT_RATE, RANK, TIE_RATE, WIN_RATE, Figure, figure_of
+from judgebench.analysis.multiplicity import adjusted, is_above, pairs_of
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note
-from judgebench.records import Estimate, Judgment
-from judgebench.stats.bootstrap import Interval
+from judgebench.records import Estimate, Estimates, Judgment
+from judgebench.stats.intervals import FEWEST_QUESTIONS, Interval
+from judgebench.stats.sign_flip import sign_flip_p
 
 # Past this many models, a model gets a difference only from its neighbours in the ranking and from the leader.
 _MOST_MODELS_FOR_ALL_PAIRS = 12
@@ -46,14 +49,49 @@ def points_by_model(votes: Sequence[Vote]) -> ByModel:
 def score_estimates(
     figure: Figure, by_model: ByModel, by: By, scale: tuple[float, float], estimator: Estimator
 ) -> Iterator[Estimate]:
-    for model, own in by_model.items():
-        yield from estimator.means(figure, {"model": model} | by, own, "turn", "category", scale=scale)
-    yield from model_differences(by_model, by | {"of": figure.name}, scale[1] - scale[0], estimator)
+    scores = Estimates(
+        estimate
+        for model, own in by_model.items()
+        for estimate in estimator.means(figure, {"model": model} | by, own, "turn", "category", scale=scale)
+    )
+    differences = list(model_differences(by_model, by | {"of": figure.name}, scale[1] - scale[0], estimator))
+    yield from (*scores, *differences)
+    if len(levels := scores.find(figure)) > 1:
+        yield from ranks(levels, shown_leads(differences))
 
 
 def win_rate_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:
+    """Gives each model's win rates. Between just two models, the head-to-head rate is tested against one half."""
     for model, own in by_model.items():
-        yield from estimator.means(WIN_RATE, {"model": model} | by, own, "turn", "category", "opponent")
+        for rate in estimator.means(WIN_RATE, {"model": model} | by, own, "turn", "category", "opponent"):
+            if len(by_model) == 2 and "opponent" in rate.by and rate.has_interval:
+                leads = question_totals(own).less(0.5)
+                rate = replace(rate, p_value=sign_flip_p(leads.sums, leads.copies), spread=leads.spread)
+            yield rate
+
+
+def shown_leads(differences: Iterable[Estimate]) -> list[tuple[str, str]]:
+    """Lists each model with each opponent that it is shown to beat."""
+    return [(str(e.by["model"]), str(e.by["opponent"])) for e in differences if is_above(e)]
+
+
+def ranks(levels: Sequence[Estimate], leads: Iterable[tuple[str, str]]) -> Iterator[Estimate]:
+    """Gives each model's rank by `levels`, with the range that is left by who is shown to beat whom."""
+    place = {level.by["model"]: number for number, level in enumerate(levels)}
+    beats = np.zeros((len(levels), len(levels)), dtype=bool)
+    for winner, loser in leads:
+        beats[place[winner], place[loser]] = True
+    # A model also beats those that are beaten by one that it beats.
+    for between in range(len(levels)):
+        beats |= np.outer(beats[:, between], beats[between])
+    beats &= ~beats.T
+    tolerance = 1e-9 if figure_of(levels[0]).scale else 1e-3
+    for number, level in enumerate(levels):
+        best, worst = 1 + int(beats[:, number].sum()), len(levels) - int(beats[number].sum())
+        rank = level.standing.place if level.standing else 1 + sum(e.value > level.value + tolerance for e in levels)
+        low, high = (best, worst) if level.questions >= FEWEST_QUESTIONS else (None, None)
+        interval = Interval(float(min(max(rank, best), worst)), low, high, level.questions)
+        yield replace(to_estimate(RANK, level.by, interval, level.n, level.failed), standing=level.standing)
 
 
 def tie_estimates(votes: Sequence[Vote], by: By, estimator: Estimator) -> Iterator[Estimate]:

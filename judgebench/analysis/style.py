@@ -8,7 +8,7 @@ import numpy as np
 from judgebench.analysis.votes import Vote
 from judgebench.language import text_length
 from judgebench.records import Answer
-from judgebench.stats.bootstrap import Array
+from judgebench.stats.intervals import Array
 
 # By model, question id, turn and sample: the length, and the numbers of headings, list items and bold spans.
 Styles = Mapping[tuple[str, str | None, int, int], tuple[int, ...]]

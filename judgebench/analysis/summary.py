@@ -10,13 +10,13 @@ from judgebench.analysis.figures import CASE_PASS_RATE
 from judgebench.analysis.health import answer_health, cut_rate, escalated_rate, judging_health
 from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
 from judgebench.analysis.raters import Rater, raters_of
-from judgebench.analysis.ratings import rating_estimates
+from judgebench.analysis.ratings import controlled_estimates, rating_estimates
 from judgebench.analysis.reliability import pass_k_estimates
 from judgebench.analysis.standings import model_differences, score_estimates, tie_estimates, win_rate_estimates
 from judgebench.analysis.style import Styles, answer_styles, sides
 from judgebench.analysis.variance import variance_shares
 from judgebench.records import HUMAN, Answer, Estimate, Judgment
-from judgebench.stats.bootstrap import ROUGH_BELOW
+from judgebench.stats.intervals import ROUGH_BELOW
 
 
 def summarise(
@@ -49,10 +49,11 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from variance_shares(rater, estimator.seed)
     yield from win_rate_estimates(rater.points, rater.by, estimator)
-    yield from rating_estimates(rater.votes, rater.by, estimator.seed)
+    # A grader's ranks go by its scores.
+    yield from rating_estimates(rater.votes, rater.by, with_ranks=not rater.grades)
     # Four coefficients cannot be told from the models' strengths on a handful of votes.
     if len(at_hand := [vote for vote in rater.votes if sides(vote, styles)]) >= ROUGH_BELOW:
-        yield from rating_estimates(at_hand, rater.by | {"variant": "length_controlled"}, estimator.seed, styles)
+        yield from controlled_estimates(at_hand, rater.by | {"variant": "length_controlled"}, estimator.seed, styles)
 
 
 def about_the_rater(rater: Rater, styles: Styles, estimator: Estimator) -> Iterator[Estimate]:

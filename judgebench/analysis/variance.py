@@ -1,6 +1,7 @@
 """How much of the variance of one verdict comes from the question, from sampling the answer, and from the judge."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
@@ -12,7 +13,8 @@ from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import grades_by_model, points_by_model
 from judgebench.analysis.votes import to_votes
 from judgebench.records import HUMAN, Estimate
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Array, interval_from_draws, resampled_totals
+from judgebench.stats.bootstrap import interval_on_scale, resampled_totals
+from judgebench.stats.intervals import FEWEST_QUESTIONS, Array
 
 # An item's verdicts: for each sample, its repeats.
 _Item = list[list[float]]
@@ -24,10 +26,10 @@ def variance_shares(rater: Rater, seed: int) -> Iterator[Estimate]:
         return
     unpooled = points_by_model(to_votes(rows)) or (grades_by_model if rater.grades else marks_by_model)(rows)
     for model, own in unpooled.items():
-        yield from _shares(own, {"model": model} | rater.by, seed)
+        yield from shares_of_variance(own, {"model": model} | rater.by, seed)
 
 
-def _shares(observations: Sequence[Observation], by: By, seed: int) -> Iterator[Estimate]:
+def shares_of_variance(observations: Sequence[Observation], by: By, seed: int) -> Iterator[Estimate]:
     usable = [o for o in observations if o.value is not None and o.question is not None]
     items = [
         (key[0] or "", [[o.value or 0.0 for o in own] for own in grouped(rows, lambda o: o.samples).values()])
@@ -50,9 +52,12 @@ def _shares(observations: Sequence[Observation], by: By, seed: int) -> Iterator[
         "judge" if repeated else None,
     )
     n = sum(len(repeats) for _, item in items for repeats in item)
+    # Where a few questions hold all the variance, the shares rest on those few. In a ratio of variances half count.
+    squares = (sums[:, 1] / sums[:, 0] - sums[:, 1].sum() / sums[:, 0].sum()) ** 2 + sums[:, 5] + sums[:, 3]
+    telling = round(squares.sum() ** 2 / max(squares @ squares, 1e-18) / 2)
     for source, share in zip(sources, shares, strict=True):
         if source:
-            interval = interval_from_draws(float(share[0]), share[1:], len(sums), (0, 1))
+            interval = replace(interval_on_scale(float(share[0]), share[1:], telling), questions=len(sums))
             yield to_estimate(VARIANCE_SHARE, by | {"source": source}, interval, n)
 
 

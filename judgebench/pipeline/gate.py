@@ -3,11 +3,13 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import get_args
 
 from judgebench.analysis.account import CaseResult, State, account, tally
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, SCORE, Figure
+from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, PASS_RATE, SCORE, Figure, unit_of
+from judgebench.analysis.marks import criterion_in_words
+from judgebench.analysis.ranking import corrected
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.reliability import chance_all_pass
 from judgebench.credentials import printable
@@ -21,13 +23,16 @@ from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, case_checks, jun
 from judgebench.report.gate_cases import gate_examples
 from judgebench.report.numbers import figure
 from judgebench.report.result import Example, Measured
+from judgebench.stats.intervals import RATE_SCALE
 
 _MOST_CASES_NAMED, _MOST_CASES_LISTED = 20, 10
 
 
 @dataclass(frozen=True)
 class Ruling:
-    state: Literal["failed", "incomplete", "passed"]
+    """What one part of a gate found. Its sentence gives the reason, and no verdict."""
+
+    state: GateState
     name: str
     sentence: str
 
@@ -59,7 +64,7 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate 
     gated = [case for case in cases if case.model != baseline]
     ruled = list(rulings(settings.gate, rater, gated, result.estimates, say))
     checks = case_checks(cases, say)
-    if error := gate_error(ruled):
+    if error := gate_error(ruled, say):
         unpassed = [check for check in checks if check.problem in ("failure", "error")]
         for check in unpassed[:_MOST_CASES_LISTED]:
             error.add_note(printable(f"{check.name}: {'; '.join(check.lines)}"))
@@ -67,7 +72,7 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate 
             error.add_note(say("more_cases", count=len(more)))
     return Gate(
         gravest(ruling.state for ruling in ruled),
-        [ruling.sentence for ruling in sorted(ruled, key=lambda ruling: ruling.state == "passed")],
+        verdict_with_reasons(ruled, say),
         junit([ruling.check for ruling in ruled], checks),
         error,
         # A report on marks leads with its failed cases anyway.
@@ -121,20 +126,62 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
 def rulings(
     gate: GateSettings, rater: Rater, cases: Sequence[CaseResult], estimates: Estimates, say: Phrases
 ) -> Iterator[Ruling]:
-    """A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged."""
+    """Rules on each floor, the critical cases and the must-pass criteria.
+
+    A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged.
+    """
     for model, own in grouped(cases, lambda case: case.model).items():
         by = {"model": model} | rater.by
         if gate.min_case_pass_rate is not None:
             rate, lowest = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), tally(own)["passed"] / len(own)
-            yield _floor(CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, own, say)
+            yield _floor_with_labels(CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, own, estimates, say)
         if gate.min_pass_k is not None:
             yield _pass_k(gate.min_pass_k, gate.k, own, estimates.find(PASS_K, **by), say)
         if gate.min_score is not None:
             score = next(iter(estimates.find(SCORE, **by)), None)
             lowest = _lowest_score(score, own, rater.scale[0]) if score else rater.scale[0]
-            yield _floor(SCORE, score, lowest, gate.min_score, own, say)
+            yield _floor_with_labels(SCORE, score, lowest, gate.min_score, own, estimates, say)
         if gate.critical:
             yield _critical([case for case in own if case.critical], say)
+        yield from _must_pass(own, say)
+
+
+def _must_pass(cases: Sequence[CaseResult], say: Phrases) -> Iterator[Ruling]:
+    """Rules only where a must-pass criterion is broken or was not judged, which no floor or margin excuses."""
+    musts = [mark for case in cases for mark in case.verdicts if mark.rule and mark.rule.must_pass]
+    outcomes: dict[GateState, bool | None] = {"failed": False, "incomplete": None}
+    for state, outcome in outcomes.items():
+        if marks := [mark for mark in musts if mark.passed is outcome]:
+            criteria, ids = (
+                some_of(map(str, map(criterion_in_words, marks))),
+                [mark.question_id or "" for mark in marks],
+            )
+            values = {"model": cases[0].model, "criteria": criteria, "cases": some_of(ids, _MOST_CASES_NAMED)}
+            yield Ruling(state, f"{cases[0].model}: must_pass", say(f"must_pass_{state}", **values))
+            return
+
+
+def _floor_with_labels(
+    measure: Figure,
+    estimate: Estimate | None,
+    lowest: float,
+    floor: float,
+    cases: Sequence[CaseResult],
+    estimates: Estimates,
+    say: Phrases,
+) -> Ruling:
+    """Goes by the figure that people's labels correct, once that has an interval."""
+    if estimate and (by_labels := corrected(estimate, estimates)):
+        bottom = (unit_of(estimate).scale or RATE_SCALE)[0]
+        judged = (lowest - bottom) / (estimate.value - bottom) if estimate.value > bottom else 1.0
+        lowest = bottom + judged * (by_labels.value - bottom)
+        return _floor(measure.calibrated, by_labels, lowest, floor, cases, say)
+    ruling = _floor(measure, estimate, lowest, floor, cases, say)
+    marks = estimates.find(PASS_RATE, **estimate.by) if estimate else []
+    # There are labels enough to doubt the judge by, but too few of them cover whole cases.
+    if ruling.state == "passed" and marks and corrected(marks[0], estimates):
+        return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {say('floor_needs_whole_labels')}")
+    return ruling
 
 
 def _pass_k(
@@ -161,7 +208,10 @@ def _lowest_score(score: Estimate, cases: Sequence[CaseResult], bottom: float) -
 def _floor(
     measure: Figure, estimate: Estimate | None, lowest: float, floor: float, cases: Sequence[CaseResult], say: Phrases
 ) -> Ruling:
-    model, counts = cases[0].model, _account_in_words(cases, "graded" if measure is SCORE else "passed", say)
+    model, counts = (
+        cases[0].model,
+        _account_in_words(cases, "graded" if measure in (SCORE, SCORE.calibrated) else "passed", say),
+    )
     values = {
         "model": model,
         "measure": measure.title(say.language),
@@ -201,8 +251,15 @@ def gravest(states: Iterable[GateState]) -> GateState:
     return min(states, key=get_args(GateState).index)
 
 
-def gate_error(ruled: Sequence[Ruling]) -> GateFailedError | CallsFailedError | None:
-    for state, error in (("failed", GateFailedError), ("incomplete", CallsFailedError)):
-        if sentences := [ruling.sentence for ruling in ruled if ruling.state == state]:
-            return error(" ".join(sentences))
-    return None
+def verdict_with_reasons(ruled: Sequence[Ruling], say: Phrases) -> list[str]:
+    """Gives one verdict for all the parts of a gate, and then each part's reason, the gravest first."""
+    first, *rest = sorted(ruled, key=lambda ruling: get_args(GateState).index(ruling.state))
+    return [f"{say(f'verdict_{first.state}')} {first.sentence}", *(ruling.sentence for ruling in rest)]
+
+
+def gate_error(ruled: Sequence[Ruling], say: Phrases) -> GateFailedError | CallsFailedError | None:
+    """Gives the error to end with, unless the gate passed."""
+    if (state := gravest(ruling.state for ruling in ruled)) == "passed":
+        return None
+    sentences = verdict_with_reasons([ruling for ruling in ruled if ruling.state == state], say)
+    return (GateFailedError if state == "failed" else CallsFailedError)(" ".join(sentences))

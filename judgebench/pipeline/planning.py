@@ -17,7 +17,7 @@ from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.spending import typical_cost
 from judgebench.pipeline.unit_costs import cost_of_a_question
-from judgebench.records import HUMAN
+from judgebench.records import HUMAN, Spread
 from judgebench.report.planning import plan_sentences
 from judgebench.report.result import Measured
 
@@ -53,7 +53,8 @@ def with_plan(result: Measured, settings: RunSettings, prices: Prices) -> Measur
     if not rater.compares or len(ranked) > 2:
         noise = noise.plus(noise_of(rater, figure, models[1]))
     by = rater.by | {"model": models[0], "opponent": models[1], "for": figure.name, "detect": f"{settings.detect:g}"}
-    if not (found := plan_estimates(differences, noise, settings.detect, by, pairs_of(len(ranked)))):
+    comparisons = result.contest.comparisons if result.contest else pairs_of(len(ranked))
+    if not (found := plan_estimates(differences, noise, settings.detect, by, comparisons)):
         note("verbatim", text=_assumed(rater, figure, settings.detect, None, Phrases(result.language)))
     return with_estimates(result, with_cost(found, cost_of_a_question(rater.judgments, result.answers, prices)))
 
@@ -78,7 +79,7 @@ def _assumed(rater: Rater, figure: Figure, detect: float, cost_of_each: float | 
         return say("plan_needs_rewards")
     spreads = [share * width for share in _ASSUMED[rater.judgments[0].kind]]
     models = len({model for judgment in rater.judgments for model, _ in judgment.sides})
-    least, most = (questions_needed(spread**2, detect, max(pairs_of(models), 1)) for spread in spreads)
+    least, most = (questions_needed(Spread(spread**2, 0.0, max(pairs_of(models), 1)), detect) for spread in spreads)
     sizes = {"detect": figure.written(detect), "low": figure.written(spreads[0]), "high": figure.written(spreads[1])}
     sentences = [say("plan_assumed", least=f"{least:,}", most=f"{most:,}", **sizes)]
     if cost_of_each is not None:

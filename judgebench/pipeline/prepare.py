@@ -23,7 +23,7 @@ from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, load_workload
 from judgebench.records import CHECKLIST, LATENCY, Question
-from judgebench.stats.means import RATE_SCALE, UNBOUNDED
+from judgebench.stats.intervals import RATE_SCALE, UNBOUNDED
 from judgebench.stats.sequential import FEWEST_IN_A_ROUND, round_sizes
 
 

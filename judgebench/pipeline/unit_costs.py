@@ -19,8 +19,12 @@ def answer_cost(answers: Sequence[Answer], price: Price) -> float | None:
 def cost_of_a_question(
     verdicts: Sequence[Judgment], answers: Sequence[Answer], prices: Mapping[str, Mapping[str, Any]]
 ) -> float | None:
-    """For all the models, judging included. Answers that came from a file cost nothing."""
+    """Gives what one question costs for all the models, judging included. Answers from a file cost nothing."""
+    # After an early stop, only the first round had every model.
+    verdicts = [verdict for verdict in verdicts if verdict.look is None or verdict.look.round == 1]
+    asked = {verdict.question_id for verdict in verdicts}
+    answers = [answer for answer in answers if answer.question_id in asked]
     generated = grouped((answer for answer in answers if answer.sent), lambda answer: answer.model)
     costs = [answer_cost(own, Price(**prices.get(model, {}))) for model, own in generated.items()]
     costs.append(total_cost(verdicts))
-    return None if None in costs else sum(filter(None, costs)) / len({verdict.question_id for verdict in verdicts})
+    return None if None in costs else sum(filter(None, costs)) / len(asked)

@@ -15,7 +15,7 @@ from judgebench.records.conversation import (
     Status,
     Traits,
 )
-from judgebench.records.estimate import Estimate, Estimates
+from judgebench.records.estimate import Estimate, Estimates, Spread
 from judgebench.records.judgment import (
     CASCADE,
     CHECKS,

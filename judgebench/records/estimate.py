@@ -10,9 +10,24 @@ from judgebench.records.rounds import Standing
 _BREAKDOWNS = frozenset({"turn", "category", "opponent", "criterion", "variant"})
 
 
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """What the power of a paired comparison depends on."""
+
+    # Of one question's difference. It is the variance that the difference would have if its mean were zero.
+    mean_square: float
+    # The smallest difference that one question showed.
+    step: float = 0.0
+    # How many comparisons and looks share the 5% of error.
+    comparisons: int = 1
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Estimate:
-    """A figure with its 95% interval. (`name`, `by`) is unique within a run."""
+    """A figure with its 95% interval. (`name`, `by`) is unique within a run.
+
+    An end of the interval that the data do not bound is None. If both are, there is no interval.
+    """
 
     name: str
     by: dict[str, str | int]
@@ -22,7 +37,7 @@ class Estimate:
     n: int
     questions: int
     failed: int = 0
-    # From under 30 questions: the interval is widened, and still only a guide.
+    # From under 30 questions: the interval is only a guide.
     rough: bool = False
     p_value: float | None = None
     # Corrected for the other comparisons of its family, where there are any.
@@ -35,6 +50,17 @@ class Estimate:
     chance: float | None = None
     # For one model's figure in a run that could stop early.
     standing: Standing | None = None
+    # For a comparison that was tested.
+    spread: Spread | None = None
+
+    @property
+    def has_interval(self) -> bool:
+        return self.low is not None or self.high is not None
+
+    @property
+    def is_comparable(self) -> bool:
+        """False for a model's figure from other questions than the leader's, which no view may set beside that."""
+        return self.standing is None or self.standing.comparable
 
 
 class _Named(Protocol):

@@ -27,3 +27,5 @@ class Standing:
     beaten: bool | None
     # Whether it was asked only some of the questions.
     partial: bool
+    # Whether it had the same questions and opponents as the leader.
+    comparable: bool = True

@@ -1,10 +1,12 @@
 """Each rater's leaderboard, and the figures behind its charts."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from judgebench.analysis.figures import (
     AVERAGE_WIN_RATE,
     CASE_PASS_RATE,
+    DIFFERENCE,
     PASS_RATE,
     RANK,
     RATING,
@@ -13,6 +15,7 @@ from judgebench.analysis.figures import (
     WIN_RATE,
     Figure,
 )
+from judgebench.analysis.ranking import comparable
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.charts.scales import Axis, axis_for
@@ -24,6 +27,7 @@ STANDINGS: tuple[tuple[Figure, str | None], ...] = (
     (SCORE.calibrated, None),
     (REWARD, None),
     (CASE_PASS_RATE, None),
+    (CASE_PASS_RATE.calibrated, None),
     *((PASS_RATE, variant) for variant in (None, "weighted", "must_pass")),
     (PASS_RATE.calibrated, None),
     *((figure, variant) for figure in (RATING, WIN_RATE) for variant in (None, "length_controlled")),
@@ -53,6 +57,8 @@ class Board:
     columns: list[Column]
     axis: Axis
     ranks: ByModel
+    # After an early stop that gave models different questions: each one's difference from the leader.
+    behind: Column | None = None
 
     @property
     def lead(self) -> Column:
@@ -62,7 +68,7 @@ class Board:
         """For each value of `field`, the models' figures under the first of `figures` that is broken down by it."""
         parts: dict[str, ByModel] = {}
         for figure in figures or [column.figure for column in self.columns]:
-            for estimate in result.find(figure, field, rater=self.rater, mode=self.mode):
+            for estimate in comparable(result.find(figure, field, rater=self.rater, mode=self.mode)):
                 parts.setdefault(str(estimate.by[field]), {})[str(estimate.by["model"])] = estimate
             if parts:
                 break
@@ -94,6 +100,21 @@ def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | No
     lead = columns[0].cells
     unranked = sorted({model for column in columns for model in column.cells} - lead.keys())
     models = [str(e.by["model"]) for e in columns[0].figure.best_first(map(lead.__getitem__, sorted(lead)))] + unranked
-    # The range of ranks comes from the ratings, and could contradict an order by anything else.
-    ranks = by_model(RANK) if columns[0].figure is RATING else {}
-    return Board(rater, mode, say.rater(rater, mode), models, columns, axis_for(list(lead.values())), ranks)
+    # The range of ranks comes from the comparisons of one figure, and could contradict an order by another.
+    ranks = by_model(RANK) if columns[0].figure in (RATING, SCORE, REWARD) or result.contest else {}
+    shown = [replace(each, cells={m: e for m, e in each.cells.items() if e.is_comparable}) for each in columns]
+    shown = [column for column in shown if column.cells] or columns
+    behind = behind_the_leader(result, [lead[model] for model in models if model in lead], say)
+    shown[1:1] = filter(None, [behind])
+    axis = axis_for(list(shown[0].cells.values()))
+    return Board(rater, mode, say.rater(rater, mode), models, shown, axis, ranks, behind)
+
+
+def behind_the_leader(result: RunResult, ranked: Sequence[Estimate], say: Phrases) -> Column | None:
+    """Gives each model's difference from the leader, if an early stop left their own figures incomparable."""
+    if len(comparable(ranked)) == len(ranked):
+        return None
+    leader, of = ranked[0].by, WIN_RATE.name if ranked[0].name == RATING.name else ranked[0].name
+    whose = {key: leader[key] for key in ("rater", "mode") if key in leader}
+    cells = {str(e.by["model"]): e for e in result.find(DIFFERENCE, opponent=leader["model"], of=of, **whose)}
+    return Column(DIFFERENCE, say("behind_leader", model=leader["model"]), cells)

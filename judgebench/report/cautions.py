@@ -9,6 +9,8 @@ from judgebench.analysis.figures import (
     CANDIDATE_AGREEMENT,
     DECIDED_RATE,
     FAILURE_RATE,
+    FALSE_FAIL_RATE,
+    FALSE_PASS_RATE,
     KAPPA,
     LONGER_WIN_RATE,
     OVERALL_AGREEMENT,
@@ -32,6 +34,7 @@ _LEAST_OVERALL = 0.65
 _LEAST_DECIDED = 0.7
 _LEAST_KAPPA = 0.4
 _MOST_FAILURES = 0.2
+_MOST_MISSED = 0.5
 _MOST_LONGER_WINS = 0.85
 _LEAST_SPREAD = 0.5
 _FEWEST_GRADES_FOR_SPREAD = 10
@@ -91,6 +94,11 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
     for accuracy in result.find(ACCURACY):
         if accuracy.high is not None and accuracy.high < _LEAST_OVERALL:
             yield caution("caution_accuracy", accuracy, True, figure=figure(accuracy))
+    for errors, key in ((FALSE_PASS_RATE, "caution_misses_fails"), (FALSE_FAIL_RATE, "caution_misses_passes")):
+        for wrong in result.find(errors):
+            if wrong.value >= _MOST_MISSED:
+                severe = (wrong.low or 0) > _MOST_MISSED
+                yield caution(key, wrong, severe, caught=round((1 - wrong.value) * wrong.n), n=wrong.n)
     for kappa in result.find(KAPPA, other=HUMAN):
         if "of" in kappa.by and kappa.high is not None and kappa.high < _LEAST_KAPPA:
             yield caution("caution_kappa", kappa, True, figure=figure(kappa))

@@ -69,9 +69,9 @@ def leading_marker(result: RunResult) -> Rater | None:
 
 def markings(result: RunResult) -> list[Marking]:
     """The run's own judge comes first, and its own model."""
-    found = []
+    found, apart = [], {e.by["model"] for e in result.find(PASS_RATE) if not e.is_comparable}
     for rater in _raters(result):
-        models = grouped(rater.marks, lambda mark: mark.model)
+        models = grouped((mark for mark in rater.marks if mark.model not in apart), lambda mark: mark.model)
         for model in sorted(models, key=lambda model: model != result.model):
             named = grouped(models[model], lambda mark: grouped_criterion(mark.criterion))
             rows = [_row(result, rater, name, marks) for name, marks in named.items() if name]

@@ -7,11 +7,12 @@ from judgebench.analysis.figures import (
     ACCURACY,
     AGREEMENT,
     CASE_PASS_RATE,
+    CORRECTED,
     DECIDED_RATE,
     DIFFERENCE,
     ESCALATED_RATE,
+    FALSE_FAIL_RATE,
     FALSE_PASS_RATE,
-    MEASURES,
     OVERALL_AGREEMENT,
     PASS_RATE,
     REWARD,
@@ -23,7 +24,15 @@ from judgebench.analysis.figures import (
     unit_of,
 )
 from judgebench.analysis.multiplicity import is_above, pairs_of
-from judgebench.analysis.ranking import even_point, is_shown_ahead, lead_over, precedence, tied_for_best
+from judgebench.analysis.ranking import (
+    comparable,
+    even_point,
+    is_shown_ahead,
+    lead_over,
+    precedence,
+    tied_for_best,
+    written_order,
+)
 from judgebench.messages import Phrases, some_of
 from judgebench.models.prices import dollars
 from judgebench.records import CHECKLIST, GRADE_SCALE, HUMAN, Estimate
@@ -33,7 +42,7 @@ from judgebench.report.numbers import figure, number, p_text
 from judgebench.report.own_figures import own_findings
 from judgebench.report.planning import could_show, plan_sentences
 from judgebench.report.result import RunResult
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS, ROUGH_BELOW
+from judgebench.stats.intervals import FEWEST_QUESTIONS, ROUGH_BELOW
 
 _MOST_CASE_FINDINGS = 4
 
@@ -42,8 +51,9 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
     for musts in result.find(PASS_RATE, variant="must_pass"):
         if musts.by["rater"] == result.rater and musts.value < 1:
             yield say("misses_musts", model=musts.by["model"], count=round((1 - musts.value) * musts.n), n=musts.n)
-    for wrong in result.find(FALSE_PASS_RATE):
-        yield say("passes_wrongly", rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
+    for errors, key in ((FALSE_PASS_RATE, "passes_wrongly"), (FALSE_FAIL_RATE, "fails_wrongly")):
+        for wrong in result.find(errors):
+            yield say(key, rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
     for variant in [] if result.find(ACCURACY) else MEASURED_ON:
         yield from _vote_findings(result, variant, say)
     yield from _cascade_findings(result, say)
@@ -74,34 +84,41 @@ def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> 
 
 def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
     """These come first: where the judge is off, its own narrow interval is in the wrong place."""
-    for measure in MEASURES.values():
-        usable = [estimate for estimate in result.find(measure.calibrated) if estimate.low is not None]
+    for measure in CORRECTED:
+        usable = [estimate for estimate in comparable(result.find(measure.calibrated)) if estimate.has_interval]
         usable.sort(key=lambda estimate: precedence(estimate.by["rater"], result.rater))
         for own in grouped(usable, lambda e: (e.by["rater"], e.by["mode"])).values():
             best, *rest = sorted(own, key=lambda estimate: -estimate.value)
-            for gap in (
-                result.find(DIFFERENCE.calibrated, **best.by, opponent=rest[0].by["model"], of=measure.name)
-                if rest
-                else ()
-            ):
-                if gap.low is not None:
-                    names = {"model": best.by["model"], "opponent": gap.by["opponent"], "rater": say.rater_of(gap)}
-                    ahead = is_above(gap)
-                    said = say("corrected_lead" if ahead else "corrected_level", figure=figure(gap), **names)
-                    yield " ".join([said, *([] if ahead else could_show(gap, say, pairs_of(len(own))))])
+            values = {
+                "model": best.by["model"],
+                "rater": say.rater_of(best),
+                "measure": say(f"compare_of_{measure.name}"),
+            }
+            gaps = rest and result.find(DIFFERENCE.calibrated, **best.by, opponent=rest[0].by["model"], of=measure.name)
+            for gap in (gap for gap in gaps if gap.has_interval):
+                key = "corrected_lead" if is_above(gap) else "corrected_level"
+                said = say(key, figure=figure(gap), opponent=gap.by["opponent"], **values)
+                yield " ".join([said, *([] if is_above(gap) else could_show(gap, say))])
             for plain in result.find(measure, **best.by):
-                values = {"model": best.by["model"], "figure": figure(best), "plain": figure(plain)}
-                yield say("corrected_finding", n=best.n, rater=say.rater_of(best), **values)
+                said = say("corrected_finding", n=best.n, figure=figure(best), plain=figure(plain), **values)
+                unanswered = (plain.failed > best.failed) * [
+                    say("corrected_of_answered", count=plain.failed - best.failed)
+                ]
+                yield " ".join([said, *unanswered])
 
 
 def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases) -> Iterator[str]:
-    own = [cases for cases in result.find(CASE_PASS_RATE) if result.rater in (None, cases.by["rater"])]
+    own = [cases for cases in comparable(result.find(CASE_PASS_RATE)) if result.rater in (None, cases.by["rater"])]
     marked = markings(result) if own else []
     for cases in CASE_PASS_RATE.best_first(own)[:_MOST_CASE_FINDINGS]:
-        counts = {"passed": round(cases.value * cases.n), "cases": cases.n, "model": cases.by["model"]}
-        sentences = [say("cases_pass", figure=figure(cases), rater=say.rater_of(cases), **counts)]
+        values = {"passed": round(cases.value * cases.n), "cases": cases.n + cases.failed, "model": cases.by["model"]}
+        values |= {"figure": figure(cases), "rater": say.rater_of(cases)}
         if cases.bounds:
-            sentences.append(say("cases_unjudged", count=cases.failed, low=number(cases, cases.bounds[0])))
+            sentences = [
+                say("cases_pass_some_unjudged", count=cases.failed, low=number(cases, cases.bounds[0]), **values)
+            ]
+        else:
+            sentences = [say("cases_pass", **values)]
         rows = next((m.criteria for m in marked if m.rater.by | {"model": m.model} == cases.by), [])
         if len(rows) > 1 and (worst := rows[0]).tally.unmet:
             name = say.term(worst.name) if worst.name == CHECKLIST else worst.name
@@ -134,8 +151,8 @@ def _findings(result: RunResult, say: Phrases) -> list[str]:
         ]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
     findings = [*result.opening, *own]
-    findings += _case_findings(result, unreliable, say)
     findings += _corrected_findings(result, say)
+    findings += _case_findings(result, unreliable, say)
     for ranked in result.rankings():
         if sentences := _finding(result, ranked, say):
             doubted = ranked[0].by.get("rater") in unreliable
@@ -157,10 +174,7 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     if len(ranked) > 1 and (lead := lead_over(ranked[1], ranked, result.estimates)):
         evidence = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{lead.by.get('of', best.name)}_difference"
         evidence = "by_own_difference" if figure_of(best) in result.own_figures else evidence
-        # A race's intervals allow for the other models already.
-        comparisons = 1 if best.standing else pairs_of(len(ranked))
-        tied = _field(tied_for_best(ranked, result.estimates), len(ranked), say, raced=bool(best.standing))
-        return _contest(lead, evidence, comparisons, say) + tied
+        return _contest(lead, evidence, say) + _field(result, ranked, say)
     if len(ranked) > 1 and figure_of(best) is WIN_RATE:
         return [say("never_met", rater=say.rater_of(best))]
     # These two have had their sentence already.
@@ -178,15 +192,19 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
     ]
 
 
-def _field(tied: list[str], models: int, say: Phrases, raced: bool) -> list[str]:
+def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
+    """Says where all the models stand, if there are more than two."""
+    tied, models, contest = tied_for_best(ranked, result.estimates), len(ranked), result.contest
+    if models > 2 and contest and contest.look.goal == "order" and contest.rater.by.items() <= ranked[0].by.items():
+        return [say("race_order", order=written_order(contest.named(contest.race.order), contest.leads))]
     if models < 3 or not tied:
         return []
-    if raced:
+    if ranked[0].standing:
         return [say("race_remaining" if len(tied) > 1 else "race_winner", models=some_of(tied, 20))]
     return [say("tied_for_best" if len(tied) > 1 else "sole_best", models=some_of(tied, 20), pairs=pairs_of(models))]
 
 
-def _contest(estimate: Estimate, evidence: str, comparisons: int, say: Phrases) -> list[str]:
+def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
     even = even_point(estimate)
     ahead = is_shown_ahead(estimate)
     names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"]}
@@ -194,16 +212,19 @@ def _contest(estimate: Estimate, evidence: str, comparisons: int, say: Phrases) 
     # A benchmark's own figure may need no rater.
     names["rater"] = say.rater_of(estimate) if "rater" in estimate.by else title
     shown = say(evidence, figure=figure(estimate), title=title)
-    shown += "" if estimate.p_adjusted is None else say("p_adjusted", p=p_text(estimate.p_adjusted))
+    if estimate.p_adjusted is not None:
+        shown += say("p_adjusted", p=p_text(estimate.p_adjusted))
+    elif estimate.p_value is not None:
+        shown += say("p_value", p=p_text(estimate.p_value))
     sentences = [say("beats" if ahead else "cannot_tell", evidence=shown, questions=estimate.questions, **names)]
-    sentences += [] if ahead else could_show(estimate, say, comparisons)
+    sentences += [] if ahead else could_show(estimate, say)
     if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:
         sentences.append(say("failures_could_change", failed=estimate.failed))
     return sentences + _precision(estimate, say)
 
 
 def _precision(estimate: Estimate, say: Phrases) -> list[str]:
-    if estimate.low is None:
+    if not estimate.has_interval:
         return [say("too_few" if estimate.questions < FEWEST_QUESTIONS else "unvarying")]
     return [say("rough")] if estimate.rough else []
 

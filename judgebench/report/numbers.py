@@ -12,9 +12,11 @@ def number(estimate: Estimate, value: float) -> str:
 
 
 def span(estimate: Estimate) -> str:
-    if estimate.low is None or estimate.high is None:
+    """Writes the interval. An end that the data do not bound is shown as open."""
+    if not estimate.has_interval:
         return ""
-    return f"[{number(estimate, estimate.low)}, {number(estimate, estimate.high)}]"
+    low = "(-∞" if estimate.low is None else f"[{number(estimate, estimate.low)}"
+    return f"{low}, " + ("∞)" if estimate.high is None else f"{number(estimate, estimate.high)}]")
 
 
 def figure(estimate: Estimate) -> str:
@@ -23,7 +25,7 @@ def figure(estimate: Estimate) -> str:
 
 def marked_figure(estimate: Estimate) -> str:
     """For a table, whose key says that ~ marks a rough interval."""
-    return figure(estimate) + "~" * (estimate.rough and estimate.low is not None)
+    return figure(estimate) + "~" * (estimate.rough and estimate.has_interval)
 
 
 def p_text(p_value: float | None) -> str:

@@ -38,7 +38,7 @@ def own_tables(result: RunResult, say: Phrases) -> Iterator[Table]:
     columns = ["", *(say(f"column_{name}") for name in ("value", "n", "questions", "failed"))]
     for own in result.own_figures:
         ordered = sorted(
-            own.best_first(e for e in result.estimates if e.name == own.name and not _is_level(e)),
+            own.best_first(e for e in result.estimates if e.name == own.name and e.is_comparable and not _is_level(e)),
             key=lambda e: len(e.by),
         )
         if rows := [[_subject(e, say), figure(e), *map(str, (e.n, e.questions, e.failed))] for e in ordered]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgebench.analysis.figures import COST_NEEDED, QUESTIONS_NEEDED, figure_named
+from judgebench.analysis.figures import COST_NEEDED, QUESTIONS_NEEDED, WIN_RATE, figure_named, figure_of, unit_of
 from judgebench.analysis.power import detectable
 from judgebench.analysis.races import Contest
 from judgebench.messages import Phrases, some_of
@@ -10,12 +10,20 @@ from judgebench.models.prices import dollars
 from judgebench.records import Estimate, Estimates, Savings
 from judgebench.report.numbers import number
 from judgebench.report.result import Table
+from judgebench.stats.intervals import UNBOUNDED
 
 
-def could_show(estimate: Estimate, say: Phrases, comparisons: int = 1) -> list[str]:
-    """To follow a "cannot tell"."""
-    size = detectable(estimate, comparisons)
-    return [] if size is None else [say("could_show", size=number(estimate, size))]
+def could_show(estimate: Estimate, say: Phrases) -> list[str]:
+    """Says what difference the run could have shown, to follow a "cannot tell"."""
+    size, scale = detectable(estimate), unit_of(estimate).scale or UNBOUNDED
+    if size is None or size > (scale[1] - scale[0]) / (2 if figure_of(estimate) is WIN_RATE else 1):
+        return []
+    return [say("could_show", size=number(estimate, size)), *_allowance(estimate, say)]
+
+
+def _allowance(estimate: Estimate, say: Phrases) -> list[str]:
+    count = estimate.spread.comparisons if estimate.spread else 1
+    return [say("allows_for_comparisons", count=count)] * (count > 1)
 
 
 def plan_sentences(estimates: Estimates, say: Phrases) -> Iterator[str]:
@@ -24,6 +32,7 @@ def plan_sentences(estimates: Estimates, say: Phrases) -> Iterator[str]:
         counts = {name: f"{getattr(needed, name):,.0f}" for name in ("value", "low", "high")}
         names = {"model": by["model"], "opponent": by["opponent"], "measure": figure.title(say.language)}
         sentences = [say("plan_needed", detect=figure.written(float(by["detect"])), **names, **counts)]
+        sentences += _allowance(needed, say)
         costs = [dollars(cost.value, say.language) for cost in estimates.find(COST_NEEDED, **by)]
         sentences.append(say("plan_cost", cost=costs[0]) if costs else say("plan_cost_unknown"))
         remedies = {str(e.by["variant"]): e.value for e in estimates.find(QUESTIONS_NEEDED, "variant", **by)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_K
 from judgebench.analysis.marks import apply_rubric_rules
+from judgebench.analysis.ranking import comparable
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.reliability import tries_by_case
 from judgebench.messages import Phrases
@@ -15,7 +16,7 @@ _MOST_LISTED = 50
 
 
 def reliability_tables(result: Measured) -> Iterator[Table]:
-    if not (estimates := [e for e in result.estimates.find(PASS_K) if result.rater in (None, e.by["rater"])]):
+    if not (estimates := [e for e in comparable(result.find(PASS_K)) if result.rater in (None, e.by["rater"])]):
         return
     say, raters = Phrases(result.language), raters_of(apply_rubric_rules(result.judgments))
     for (name, mode), own in grouped(estimates, lambda e: (e.by["rater"], e.by["mode"])).items():

@@ -1,33 +1,15 @@
-"""Resampling with the question as the unit, and percentile intervals from the draws."""
+"""The bootstrap over questions, for figures that have no interval or test of their own."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
-Array = NDArray[np.float64]
+from judgebench.stats.intervals import FEWEST_QUESTIONS, RATE_SCALE, UNBOUNDED, Array, Interval, Z, unseen_share
 
 ROUNDS = 2000
-FEWEST_QUESTIONS = 5
-ROUGH_BELOW = 30
-Z = float(ndtri(0.975))
 # Above this the bootstrap of a total is its normal limit, which is far cheaper to draw.
 _NORMAL_LIMIT_ABOVE = 500
-
-
-@dataclass(frozen=True, slots=True)
-class Interval:
-    value: float
-    low: float | None
-    high: float | None
-    questions: int
-    p_value: float | None = None
-
-    @property
-    def rough(self) -> bool:
-        return self.questions < ROUGH_BELOW
 
 
 @lru_cache(maxsize=8)
@@ -38,15 +20,13 @@ def question_weights(questions: int, seed: int, rounds: int = ROUNDS) -> Array:
     return np.bincount(drawn.ravel(), minlength=rounds * questions).reshape(rounds, questions).astype(float)
 
 
-def resampled_totals(per_question: Array, seed: int, copies: Array | None = None) -> Array:
-    """The column totals of each round. A row with several `copies` stands for that many questions."""
-    rng = np.random.default_rng(seed)
-    if copies is not None and copies.max() > 1:
-        return rng.multinomial(int(copies.sum()), copies / copies.sum(), size=ROUNDS) @ per_question
+def resampled_totals(per_question: Array, seed: int) -> Array:
+    """Draws the column totals of each round. The rows are sorted first, so their ids and order play no part."""
+    per_question = per_question[np.lexsort(per_question.round(9).T)]
     if len(per_question) <= _NORMAL_LIMIT_ABOVE:
         return question_weights(len(per_question), seed) @ per_question
     centred = per_question - per_question.mean(axis=0)
-    return rng.multivariate_normal(
+    return np.random.default_rng(seed).multivariate_normal(
         per_question.sum(axis=0), centred.T @ centred, size=ROUNDS, method="eigh", check_valid="ignore"
     )
 
@@ -57,26 +37,32 @@ def widening(questions: int) -> float:
 
 
 def percentile_bounds(value: float, draws: Array, questions: int) -> tuple[float, float]:
-    low, high = np.quantile(draws, [0.025, 0.975])
+    """Gives the widened middle 95% of the draws, or the bounds that span it for each row of them."""
+    ends = [
+        np.quantile(row[np.isfinite(row)], [0.025, 0.975]) for row in np.atleast_2d(draws) if np.isfinite(row).any()
+    ]
+    low, high = np.min(ends, initial=value), np.max(ends, initial=value)
     factor = widening(questions)
-    return value - factor * max(value - float(low), 0.0), value + factor * max(float(high) - value, 0.0)
-
-
-def p_value_of_zero(value: float, draws: Array, questions: int) -> float:
-    """Two-sided, from the same widened draws as the interval, so that the two agree."""
-    widened = value + widening(questions) * (draws - value)
-    beyond = min(np.count_nonzero(widened <= 1e-12), np.count_nonzero(widened >= -1e-12))
-    return min(1.0, 2 * max(int(beyond), 1) / len(draws))
+    return value - factor * float(value - low), value + factor * float(high - value)
 
 
 def interval_from_draws(
-    value: float, draws: Array, questions: int, limits: tuple[float, float] = (-np.inf, np.inf)
+    value: float, draws: Array, questions: int, limits: tuple[float, float] = UNBOUNDED, fewest: int = FEWEST_QUESTIONS
 ) -> Interval:
-    """There is none where resampling never moves the figure, as a width of zero would claim certainty."""
-    draws = draws[np.isfinite(draws)]
-    if questions < FEWEST_QUESTIONS or not len(draws):
+    """Gives the percentile interval, or none if resampling never moves the figure, which would claim certainty."""
+    if questions < fewest:
         return Interval(value, None, None, questions)
     low, high = percentile_bounds(value, draws, questions)
     if high - low < 1e-4:
         return Interval(value, None, None, questions)
     return Interval(value, max(low, limits[0]), min(high, limits[1]), questions)
+
+
+def interval_on_scale(value: float, draws: Array, questions: int, scale: tuple[float, float] = RATE_SCALE) -> Interval:
+    """Gives the interval of a fitted or corrected mean, allowing for a kind of question too rare to be drawn."""
+    if questions < FEWEST_QUESTIONS:
+        return Interval(value, None, None, questions)
+    (bottom, top), unseen = scale, unseen_share(questions)
+    low, high = percentile_bounds(value, draws, questions)
+    low, high = min(low, value - unseen * (value - bottom)), max(high, value + unseen * (top - value))
+    return Interval(value, max(low, bottom), min(high, top), questions)

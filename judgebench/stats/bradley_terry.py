@@ -8,19 +8,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit
 
-from judgebench.stats.bootstrap import Array
+from judgebench.stats.intervals import Array
 
 Indices = NDArray[np.intp]
 
-_POINTS_PER_LOG_ODDS = 400 / np.log(10)
+POINTS_PER_LOG_ODDS = 400 / float(np.log(10))
 _TOLERANCE = 1e-7
 # Keeps a style feature's coefficient finite when it alone predicts every vote.
 _FEATURE_RIDGE = 1.0
 _CELLS_PER_CHUNK = 2_000_000
-
-
-def as_ratings(strengths: Array) -> Array:
-    return 1000 + _POINTS_PER_LOG_ODDS * (strengths - strengths.mean(axis=-1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -73,6 +69,17 @@ class BradleyTerry:
 
     def fit(self) -> "Fit":
         return self._fit(self.games.copies[:, None], np.zeros(self._design.shape[1]))
+
+    def score_covariance(self, fit: "Fit") -> Array:
+        """Gives the covariance, over questions, of their pulls on the coefficients."""
+        chance = expit(self._design @ fit.coefficients[0])
+        pulls = self._design.T @ (self._won - self._played.multiply(chance[:, None]))
+        return np.asarray((pulls.multiply(self.games.copies) @ pulls.T).toarray())
+
+    @property
+    def votes_per_meeting(self) -> float:
+        """How many votes a pair of models usually has on one question."""
+        return float(np.mean(self._played.data))
 
     def resampled(self, fit: "Fit", rounds: int, seed: int) -> Iterator["Fit"]:
         """Fits on resampled questions, a chunk of rounds at a time."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from judgebench.stats.bootstrap import Array
+from judgebench.stats.intervals import Array
 
 
 def _corrected_for_chance(observed: Array, expected: Array) -> Array:

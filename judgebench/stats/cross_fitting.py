@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from judgebench.stats.bootstrap import Array
+from judgebench.stats.intervals import Array
 
 FOLDS = 10
 # For columns of unit variance, for each labelled row. The first leaves only the free columns, and wins a draw.

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from judgebench.stats.bootstrap import Array, Interval, question_weights
-from judgebench.stats.means import fitted_rate_interval
+from judgebench.stats.bootstrap import interval_on_scale, question_weights
+from judgebench.stats.intervals import Array, Interval
 
 _GAMED_WEIGHT = 0.1
 # Only keeps the fit finite where a model wins or loses everything.
@@ -30,7 +30,7 @@ def controlled_win_rate(own: Rows, questions: NDArray[np.intp], gamed: Rows, see
     share = 1 / np.bincount(questions)[questions]
     value, start = _fitted(own, gamed, share[None], np.zeros(3))
     draws, _ = _fitted(own, gamed, question_weights(int(questions.max()) + 1, seed)[:, questions] * share, start[0])
-    return fitted_rate_interval(float(value[0]), draws, len(np.unique(questions[~np.isnan(own.preference)])))
+    return interval_on_scale(float(value[0]), draws, len(np.unique(questions[~np.isnan(own.preference)])))
 
 
 def _fitted(own: Rows, gamed: Rows, weights: Array, start: Array) -> tuple[Array, Array]:

@@ -1,28 +1,21 @@
-"""Intervals for a mean, a rate or a paired difference whose rows are grouped by question."""
+"""Intervals for a mean, a rate or a paired difference whose rows are grouped by question.
+
+They are score intervals (Lang 2008), which need no resampling. For a share of cases that is Wilson's interval, and for
+a difference of two shares it is Tango's.
+"""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
-from judgebench.stats.bootstrap import (
-    FEWEST_QUESTIONS,
-    ROUGH_BELOW,
-    Array,
-    Interval,
-    Z,
-    interval_from_draws,
-    p_value_of_zero,
-    percentile_bounds,
-    resampled_totals,
-)
+from judgebench.records import Spread
+from judgebench.stats.intervals import FEWEST_QUESTIONS, LEVEL, UNBOUNDED, Array, Interval, Z
+from judgebench.stats.sign_flip import sign_flip_p
 
-RATE_SCALE = (0.0, 1.0)
-UNBOUNDED = (-math.inf, math.inf)
-# With fewer than this many questions' worth of the rarer outcome, the bootstrap misses the long tail.
-_RARE_OUTCOMES = 10
-# With fewer than this many, a fit hardly moves from one draw to the next.
-_FEW_LOSSES = 5
+# Each pass narrows the search for an end to one step of this grid.
+_GRID, _PASSES = np.arange(1, 32) / 32, 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +26,11 @@ class QuestionTotals:
     counts: Array
     copies: Array
 
+    @classmethod
+    def of_values(cls, values: Array) -> "QuestionTotals":
+        """Takes one row for each question."""
+        return cls(values, np.ones(len(values)), np.ones(len(values)))
+
     @property
     def questions(self) -> int:
         return int(self.copies.sum())
@@ -42,94 +40,89 @@ class QuestionTotals:
         return float(self.sums @ self.copies / (self.counts @ self.copies))
 
     @property
-    def variance(self) -> float:
-        """Of the mean."""
-        residuals = self.sums - self.mean * self.counts
-        return float(residuals**2 @ self.copies / (self.counts @ self.copies) ** 2)
+    def spread(self) -> Spread:
+        """How much one question's paired difference would vary if the true difference were small."""
+        sizes = np.abs(self.sums) / np.average(self.counts, weights=self.copies)
+        step = min(sizes[sizes > 1e-9], default=0.0)
+        return Spread(float(np.average(sizes**2, weights=self.copies)), float(step))
 
-    @property
-    def constant(self) -> bool:
-        return bool(np.ptp(self.sums / self.counts) < 1e-9)
+    def distinct(self) -> "QuestionTotals":
+        """Sorts the questions and counts equal ones together, so that no trace of their ids is left."""
+        rows, row_of = np.unique(self.sums.round(10) + 1j * self.counts.round(10), return_inverse=True)
+        return QuestionTotals(rows.real, rows.imag, np.bincount(row_of, self.copies).astype(float))
 
-    def draws(self, seed: int) -> Array:
-        totals = resampled_totals(np.column_stack([self.sums, self.counts]), seed, self.copies)
-        return totals[:, 0] / totals[:, 1]
-
-
-def wilson(rate: float, trials: float) -> tuple[float, float]:
-    centre = (rate + Z**2 / (2 * trials)) / (1 + Z**2 / trials)
-    half = Z * float(np.sqrt(rate * (1 - rate) / trials + Z**2 / (4 * trials**2))) / (1 + Z**2 / trials)
-    return centre - half, centre + half
+    def less(self, amount: float) -> "QuestionTotals":
+        return replace(self, sums=self.sums - amount * self.counts)
 
 
-def mean_interval(totals: QuestionTotals, scale: tuple[float, float], seed: int) -> Interval:
-    """For a mean of values that lie on `scale`."""
-    value, questions = totals.mean, totals.questions
-    if questions < FEWEST_QUESTIONS:
-        return Interval(value, None, None, questions)
-    if scale == UNBOUNDED:
-        return interval_from_draws(value, totals.draws(seed), questions)
-    if totals.constant:
-        return _unvarying(value, questions, scale)
-    return _spanning_wilson(value, totals.draws(seed), totals.variance, questions, scale)
+def _reach(totals: QuestionTotals, end: float) -> float:
+    """Finds how far from the mean, towards `end` of the scale, the score test first rejects.
 
-
-def interval_on_scale(value: float, draws: Array, questions: int, scale: tuple[float, float] = RATE_SCALE) -> Interval:
-    """For a bounded figure that is not a plain mean of rows."""
-    draws = draws[np.isfinite(draws)]
-    if questions < FEWEST_QUESTIONS:
-        return Interval(value, None, None, questions)
-    if np.ptp(draws) < 1e-5:
-        return _unvarying(value, questions, scale)
-    return _spanning_wilson(value, draws, float(draws.var()), questions, scale)
-
-
-def fitted_rate_interval(value: float, draws: Array, questions: int) -> Interval:
-    """For a rate that a regression predicts.
-
-    Near 0 or 1 the fit's penalty holds every draw in place, so there it is at least Wilson's on the questions.
+    The likeliest distribution whose mean lies d away weighs a question by 1 / (1 + t * residual), and puts any weight
+    that is left at the end of the scale. The score statistic is then questions * t * d.
     """
-    interval = interval_on_scale(value, draws, questions)
-    if interval.low is None or interval.high is None or questions * min(value, 1 - value) >= _FEW_LOSSES:
-        return interval
-    low, high = wilson(value, questions)
-    return replace(interval, low=min(interval.low, max(low, 0.0)), high=max(interval.high, min(high, 1.0)))
+    mean, size = totals.mean, np.average(totals.counts, weights=totals.copies)
+    room = abs(end - mean)
+    if room < 1e-9:
+        return 0.0
+    residuals, counts = math.copysign(1, mean - end) * totals.less(mean).sums / size, totals.counts / size
+    accepted, width = 0.0, room
+    for _ in range(_PASSES):
+        distance = accepted + width * _GRID
+        tilt = Z**2 / (totals.questions * distance)
+        shifted = residuals + distance[:, None] * counts
+        divisors = 1 + tilt[:, None] * shifted
+        possible = (tilt * (room - distance) < 1) & (divisors.min(axis=1) > 0)
+        rejected = possible & ((shifted / np.maximum(divisors, 1e-12)) @ totals.copies > 0)
+        accepted = max(distance[~rejected], default=accepted)
+        width /= len(_GRID) + 1
+    return float(accepted)
 
 
-def _unvarying(value: float, questions: int, scale: tuple[float, float]) -> Interval:
-    unseen = wilson(0.0, questions)[1]
-    return Interval(value, value - unseen * (value - scale[0]), value + unseen * (scale[1] - value), questions)
+def _score_interval(totals: QuestionTotals, scale: tuple[float, float]) -> Interval:
+    value, distinct = totals.mean, totals.distinct()
+    return Interval(value, value - _reach(distinct, scale[0]), value + _reach(distinct, scale[1]), totals.questions)
 
 
-def _spanning_wilson(
-    value: float, draws: Array, variance: float, questions: int, scale: tuple[float, float]
-) -> Interval:
-    bottom, top = scale
-    low, high = percentile_bounds(value, draws, questions)
-    share = (value - bottom) / (top - bottom)
-    few = questions < ROUGH_BELOW and scale == RATE_SCALE
-    if few or questions * min(share, 1 - share) < _RARE_OUTCOMES:
-        effective = share * (1 - share) * (top - bottom) ** 2 / variance or questions
-        lowest, highest = wilson(share, min(effective, questions) if few else effective)
-        low, high = min(low, bottom + lowest * (top - bottom)), max(high, bottom + highest * (top - bottom))
-    return Interval(value, max(low, bottom), min(high, top), questions)
+def mean_interval(totals: QuestionTotals, scale: tuple[float, float], fewest: int = FEWEST_QUESTIONS) -> Interval:
+    """Gives the interval of a mean of values that lie on `scale`. On a scale with no ends it is Student's."""
+    value, questions = totals.mean, totals.questions
+    if questions < fewest:
+        return Interval(value, None, None, questions)
+    if scale != UNBOUNDED:
+        return _score_interval(totals, scale)
+    half = float(stdtrit(questions - 1, 1 - LEVEL / 2)) * math.sqrt(
+        totals.less(value).spread.mean_square / (questions - 1)
+    )
+    return (
+        Interval(value, value - half, value + half, questions)
+        if half > 1e-9
+        else Interval(value, None, None, questions)
+    )
 
 
-def difference_interval(totals: QuestionTotals, widest: float, seed: int) -> Interval:
-    """For a mean of paired differences, none larger than `widest`, with the p-value of no difference."""
+def difference_interval(totals: QuestionTotals, widest: float) -> Interval:
+    """Gives the interval of a mean of paired differences, none larger than `widest`, and the test of no difference."""
     value, questions = totals.mean, totals.questions
     if questions < FEWEST_QUESTIONS:
         return Interval(value, None, None, questions)
-    if totals.constant:
-        # The sign test: this share of questions could have gone the other way without one being seen.
-        unseen = 1 - 0.025 ** (1 / questions)
-        moved = abs(value) > 1e-9
-        if not moved and math.isinf(widest):
-            return Interval(value, None, None, questions)
-        half = unseen * (2 * abs(value) if moved else widest)
-        low, high, p_value = value - half, value + half, 2.0 ** (1 - questions) if moved else 1.0
-    else:
-        draws = totals.draws(seed)
-        low, high = percentile_bounds(value, draws, questions)
-        p_value = p_value_of_zero(value, draws, questions)
-    return Interval(value, max(low, -widest), min(high, widest), questions, p_value)
+    largest = float(np.abs(totals.sums / totals.counts).max())
+    if math.isinf(largest := largest if largest > 1e-9 else widest):
+        return Interval(value, None, None, questions, 1.0)
+    # A question that was not drawn may lie as far from zero, or from the mean, as any that was lies from zero.
+    interval = _score_interval(totals, (max(min(value, 0) - largest, -widest), min(max(value, 0) + largest, widest)))
+    return with_exact_test(interval, totals, widest)
+
+
+def with_exact_test(interval: Interval, differences: QuestionTotals, widest: float = math.inf) -> Interval:
+    """Adds the sign-flip test of `differences`, and makes the interval exclude zero just when that test does.
+
+    Where the two disagree, the end nearer zero becomes the limit that the p value implies (Miettinen 1976).
+    """
+    value, p_value = interval.value, sign_flip_p(differences.sums, differences.copies)
+    tested = replace(interval, p_value=p_value, spread=differences.spread)
+    near = interval.low if value > 0 else interval.high
+    if (near is not None and near * value > 0) == (p_value < LEVEL):
+        return tested
+    limit = float(np.clip(value * (1 + Z / ndtri(min(p_value, 0.99) / 2)), -widest, widest))
+    return replace(tested, low=limit) if value > 0 else replace(tested, high=limit)

@@ -1,20 +1,12 @@
 """PPI++ (Angelopoulos, Duchi and Zrnic 2023): predictions' mean, corrected by a random sample of labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from judgebench.stats.bootstrap import (
-    ROUGH_BELOW,
-    Array,
-    Interval,
-    p_value_of_zero,
-    percentile_bounds,
-    resampled_totals,
-)
-from judgebench.stats.means import interval_on_scale, wilson
+from judgebench.stats.intervals import ROUGH_BELOW, Array, Interval
+from judgebench.stats.means import QuestionTotals, mean_interval
 
 FEWEST_LABELLED = ROUGH_BELOW
 
@@ -50,54 +42,39 @@ class Labelled:
         columns = (np.where(labelled, self.people - weighted, 0), labelled, np.where(labelled, 0, weighted), ~labelled)
         return np.column_stack([np.bincount(self.question, column, questions) for column in columns])
 
-    def unseen(self, span: float) -> float:
-        """A judge that matched every label may still err on a share of items too small to have been drawn."""
-        return span * wilson(0.0, self.labelled_questions)[1] / 2 * float((~self.has_label).mean())
+    def pulls(self, questions: int) -> Array:
+        """Writes the corrected mean as a mean of one term for each question. The number of labels counts as fixed."""
+        totals = self.totals(questions)
+        sums, counts = totals[:, 0::2], totals[:, 1::2]
+        rows = np.maximum(counts.sum(axis=0), 1)
+        means = sums.sum(axis=0) / rows
+        return means.sum() + questions * ((sums - means * counts) / rows).sum(axis=1)
 
 
-def _value_and_draws(samples: Sequence[Labelled], seed: int) -> tuple[Array, Array]:
-    """Each sample's figure and its draws. Labelled and unlabelled items, and all samples, move with their question."""
-    questions = max(int(sample.question.max()) for sample in samples) + 1
-    totals = np.hstack([sample.totals(questions) for sample in samples])
-    sums, counts = totals[:, 0::2], totals[:, 1::2]
-    rows = np.maximum(counts.sum(axis=0), 1)
-    means = sums.sum(axis=0) / rows
-    # Each question's pull on each mean. Resampling that keeps the number of labels fixed, as it is by design.
-    draws = means + resampled_totals((sums - means * counts) / rows, seed)
-    return means.reshape(-1, 2).sum(axis=1), draws.reshape(len(draws), -1, 2).sum(axis=2)
-
-
-def _at_least(interval: Interval, half_width: float, limits: tuple[float, float]) -> Interval:
-    assert interval.low is not None and interval.high is not None
-    low, high = min(interval.low, interval.value - half_width), max(interval.high, interval.value + half_width)
-    return replace(interval, low=max(low, limits[0]), high=min(high, limits[1]))
-
-
-def corrected_mean(sample: Labelled, scale: tuple[float, float], seed: int) -> Interval:
-    values, draws = _value_and_draws([sample], seed)
-    value, questions = float(np.clip(values[0], *scale)), sample.labelled_questions
-    if questions < FEWEST_LABELLED:
-        return Interval(value, None, None, questions)
-    interval = interval_on_scale(value, np.clip(draws[:, 0], *scale), questions, scale)
-    return _at_least(interval, sample.unseen(scale[1] - scale[0]), scale)
-
-
-def corrected_difference(first: Labelled, second: Labelled, widest: float, seed: int) -> Interval:
-    values, draws = _value_and_draws([first, second], seed)
-    value, gaps = float(np.clip(values[0] - values[1], -widest, widest)), draws[:, 0] - draws[:, 1]
-    questions = min(first.labelled_questions, second.labelled_questions)
-    if questions < FEWEST_LABELLED:
-        return Interval(value, None, None, questions)
-    floor = float(np.hypot(first.unseen(widest), second.unseen(widest)))
-    # The p-value comes from the draws, so it is left out where the floor alone decides whether zero is excluded.
-    p_value = p_value_of_zero(value, gaps, questions)
-    interval = Interval(
-        value,
-        *percentile_bounds(value, gaps, questions),
-        questions,
-        None if p_value < 0.05 and abs(value) <= floor else p_value,
+def _interval(pulls: Array, labelled: int, unseen: tuple[float, float], limits: tuple[float, float]) -> Interval:
+    """Gives the score interval, in which a label that was not drawn could lie `unseen` below or above the figure."""
+    mean, weight = float(pulls.mean()), len(pulls) / labelled
+    value = float(np.clip(mean, *limits))
+    if labelled < FEWEST_LABELLED:
+        return Interval(value, None, None, labelled)
+    ends = min(mean - weight * unseen[0], pulls.min()), max(mean + weight * unseen[1], pulls.max())
+    found = mean_interval(QuestionTotals.of_values(pulls), ends)
+    assert found.low is not None and found.high is not None
+    return Interval(
+        value, max(value + found.low - mean, limits[0]), min(value + found.high - mean, limits[1]), labelled
     )
-    return _at_least(interval, floor, (-widest, widest))
+
+
+def corrected_mean(sample: Labelled, scale: tuple[float, float]) -> Interval:
+    pulls = sample.pulls(int(sample.question.max()) + 1)
+    return _interval(pulls, sample.labelled_questions, (pulls.mean() - scale[0], scale[1] - pulls.mean()), scale)
+
+
+def corrected_difference(first: Labelled, second: Labelled, widest: float) -> Interval:
+    """Pairs the two by question, so both must number their questions alike."""
+    questions = max(int(sample.question.max()) for sample in (first, second)) + 1
+    labelled = min(first.labelled_questions, second.labelled_questions)
+    return _interval(first.pulls(questions) - second.pulls(questions), labelled, (widest, widest), (-widest, widest))
 
 
 def labels_for_width(wanted: float, width: float, floor: float, labels: int, items: int) -> int | None:

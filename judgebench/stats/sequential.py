@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from judgebench.stats.bootstrap import Array
 from judgebench.stats.bradley_terry import BradleyTerry, Games
+from judgebench.stats.intervals import LEVEL, Array
 
-ERROR = 0.05
 FEWEST_IN_A_ROUND = 16
 _USUAL_ROUNDS, _MOST_ROUNDS, _ENOUGH_FOR_MORE_ROUNDS = 6, 8, 50
 
@@ -114,7 +113,7 @@ class Race:
 
     def error_for(self, models: int) -> float:
         """For a figure about none, one or two of the models."""
-        return ERROR / self._looks / math.comb(self.models, models)
+        return LEVEL / self._looks / math.comb(self.models, models)
 
     def gap(self, one: int, other: int) -> Gap:
         if (one, other) not in self._gaps:

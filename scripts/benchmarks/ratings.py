@@ -1,4 +1,4 @@
-"""Ratings with 1,000 bootstrap rounds on 1,670,250 Arena votes, against arena-rank's fit with analytic intervals.
+"""Ratings, with their intervals and ranks, on 1,670,250 Arena votes, against arena-rank's fit with analytic intervals.
 
 arena-rank pins its own NumPy and JAX, so it runs in another environment: give that one's Python.
 """
@@ -43,7 +43,7 @@ def main() -> None:
     print_machine()
     file = DataFolder().fetch("arena/pair_counts_20240814.json")
     rows = load_recorded([], [file], FileSettings()).judgments
-    ours, estimates = timed("judgebench", lambda: list(rating_estimates(to_votes(rows), {"rater": "human"}, 0)))
+    ours, estimates = timed("judgebench", lambda: list(rating_estimates(to_votes(rows), {"rater": "human"})))
     counting, fitting, theirs = json.loads(subprocess.check_output([options.python, "-c", BASELINE, file]))
     apart = max(abs(e.value - theirs[e.by["model"]]) for e in estimates if e.name == "rating")
     print(f"arena-rank: {fitting:.2f} s to fit, after {counting:.2f} s to count the votes, which ours reads as counts")

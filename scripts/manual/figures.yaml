@@ -5,15 +5,16 @@ How good a model is:
   win_rate: The share of comparisons won, where a tie and an inconsistent pair count half. By `opponent`, it is the head-to-head matrix.
   average_win_rate: The unweighted mean of a model's head-to-head win rates.
   rating: The [Bradley-Terry rating](../methods/statistics.md#ratings).
-  rating_gap: A model's lead in rating over the next one.
-  rank: Its place by rating, with the range of places that it could hold.
+  rating_gap: A model's lead in rating over each lower one. Past 12 models, it is given only for neighbours and for the leader.
+  rank: Its place by rating or by score, with the range that is left by who is shown to beat whom.
   case_pass_rate: The share of cases that pass everything.
   pass_rate: "The share of criteria or fact checks passed. With `variant=weighted`, it is the mean over answers of the passed share of the weight, where an answer that fails a must-pass criterion counts 0. With `variant=must_pass`, it is the share of answers that pass all of those."
   pass_k: The chance that `k` tries of a case all pass.
   difference: The mean of `model` less `opponent` over the turns that both have, with a `p_value`. Past 12 models, it is given only for neighbours in the ranking.
   calibrated_score: The score, [corrected by people's labels](../methods/calibration.md).
   calibrated_win_rate: The win rate, corrected likewise.
-  calibrated_pass_rate: The pass rate, corrected likewise.
+  calibrated_case_pass_rate: The share of cases that pass everything, corrected likewise.
+  calibrated_pass_rate: The share of single marks that pass, corrected likewise.
   calibrated_difference: The difference, corrected likewise.
 A benchmark's own:
   alpaca_win_rate: AlpacaEval's mean chance that the model's answer is the better one.

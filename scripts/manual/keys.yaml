@@ -138,7 +138,7 @@ audit:
 compare:
   before: The earlier run, as its folder or its MLflow run id.
   after: The later run.
-  margin: The drop to tolerate, in points of a score or as a fraction of a rate (0.05 is five points).
+  margin: The fall that still passes, in points of a score or as a fraction of a rate (0.05 is five points).
   force: Compares runs that would be refused.
 select:
   judges: The presets to choose among. It is `judge_model` unless it is set.

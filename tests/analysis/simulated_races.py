@@ -10,7 +10,8 @@ from judgebench.analysis.figures import WIN_RATE
 from judgebench.analysis.power import Noise, plan_estimates
 from judgebench.analysis.races import widened
 from judgebench.stats.bradley_terry import BradleyTerry, Games
-from judgebench.stats.means import RATE_SCALE, QuestionTotals, difference_interval, mean_interval
+from judgebench.stats.intervals import RATE_SCALE
+from judgebench.stats.means import QuestionTotals, difference_interval, mean_interval
 from judgebench.stats.sequential import Race, Scores, round_sizes
 
 QUESTIONS = 805
@@ -47,7 +48,7 @@ def totals(values):
 
 def reported(race, model):
     values = race.scores.sums[model, 0, race.scores.weights[model, 0] > 0]
-    plain = to_estimate(WIN_RATE, {}, mean_interval(totals(values), RATE_SCALE, 0), len(values))
+    plain = to_estimate(WIN_RATE, {}, mean_interval(totals(values), RATE_SCALE), len(values))
     return widened(plain, race.error_for(1))
 
 
@@ -85,7 +86,7 @@ def power_at_planned_size(table, detect, trials):
         differences = table[:, one] - table[:, other]
         differences += detect - differences.mean()
         (needed,) = plan_estimates(rng.choice(differences, QUESTIONS), Noise(None, None), detect, {})
-        found += difference_interval(totals(rng.choice(differences, int(needed.value))), 1.0, 0).low > 0
+        found += difference_interval(totals(rng.choice(differences, int(needed.value))), 1.0).low > 0
     return found / trials
 
 

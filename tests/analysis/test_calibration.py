@@ -6,7 +6,7 @@ import pytest
 from ppi_py import ppi_mean_pointestimate
 
 from judgebench.analysis.summary import summarise
-from judgebench.stats.means import RATE_SCALE
+from judgebench.stats.intervals import RATE_SCALE
 from judgebench.stats.prediction_powered import Labelled, corrected_mean, labels_for_width
 from tests.harness import grade, pick, vote, write_jsonl
 
@@ -30,7 +30,7 @@ def test_the_point_estimate_is_ppi_pythons(seed):
     scores = np.array([row.score for row in judged], dtype=float)
     theirs = ppi_mean_pointestimate(np.array(truth, dtype=float)[known], scores[known], np.delete(scores, known))
     people = np.where(np.isin(range(400), known), truth, np.nan)
-    ours = corrected_mean(Labelled(np.arange(400), scores, people), (1, 10), 0)
+    ours = corrected_mean(Labelled(np.arange(400), scores, people), (1, 10))
     assert ours.value == pytest.approx(float(np.ravel(theirs)[0]))
     assert pick(summarise((), judged + labels), "calibrated_score")["value"] == pytest.approx(ours.value, abs=0.03)
 
@@ -74,7 +74,7 @@ def test_a_judge_that_favours_one_model_does_not_fool_the_corrected_difference()
 def test_a_judge_that_matched_every_label_is_not_taken_as_perfect():
     judge = np.arange(100_000) % 2.0
     interval = corrected_mean(
-        Labelled(np.arange(100_000), judge, np.where(np.arange(100_000) < 30, judge, np.nan)), RATE_SCALE, 0
+        Labelled(np.arange(100_000), judge, np.where(np.arange(100_000) < 30, judge, np.nan)), RATE_SCALE
     )
     assert interval.high - interval.low > 0.1
 
@@ -85,7 +85,7 @@ def test_intervals_cover_when_a_questions_turns_move_together():
         people = np.repeat(rng.random(150) < 0.6, 4).astype(float)
         judge = np.where(np.repeat(rng.random(150), 4) < 0.25, 1, people)
         interval = corrected_mean(
-            Labelled(np.repeat(range(150), 4), judge, np.where(rng.random(600) < 0.15, people, np.nan)), RATE_SCALE, 0
+            Labelled(np.repeat(range(150), 4), judge, np.where(rng.random(600) < 0.15, people, np.nan)), RATE_SCALE
         )
         held.append(interval.low <= 0.6 <= interval.high)
     assert 0.92 <= np.mean(held) <= 0.98

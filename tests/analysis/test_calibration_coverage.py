@@ -11,7 +11,8 @@ from judgebench.analysis.raters import raters_of
 from judgebench.analysis.style import answer_styles
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.tables.reading import FileSettings
-from judgebench.stats.means import RATE_SCALE, QuestionTotals, mean_interval
+from judgebench.stats.intervals import RATE_SCALE
+from judgebench.stats.means import QuestionTotals, mean_interval
 from judgebench.stats.prediction_powered import Labelled, corrected_mean
 from tests.harness import pick, read_jsonl, vote
 
@@ -24,7 +25,7 @@ def width(interval):
 
 def alone(votes):
     values, copies = np.unique(votes, return_counts=True)
-    return mean_interval(QuestionTotals(values, np.ones(len(values)), copies.astype(float)), RATE_SCALE, 0)
+    return mean_interval(QuestionTotals(values, np.ones(len(values)), copies.astype(float)), RATE_SCALE)
 
 
 def items_and_truth(people):
@@ -60,11 +61,11 @@ def test_on_arena_votes_the_corrected_interval_holds_every_models_win_rate(data_
     for draw in range(200):
         drawn = np.random.default_rng(draw).choice(len(ids), 2000, replace=False)
         labels = np.where(np.isin(question, drawn), truth, np.nan)
-        predicted = predictor.predict(labels, RATE_SCALE, 0).values
+        predicted = predictor.predict(labels, RATE_SCALE).values
         run = as_a_run(judgments, set(ids[drawn]), {}) if draw == 0 and not useless else None
         for model, rows in played.items():
             sample = Labelled(np.arange(len(rows)), predicted[rows], labels[rows])
-            corrected = corrected_mean(sample, RATE_SCALE, 0)
+            corrected = corrected_mean(sample, RATE_SCALE)
             held[model].append(corrected.low <= truth[rows].mean() <= corrected.high)
             widths.append(width(corrected) / width(alone(sample.people[sample.has_label])))
             if run:
@@ -94,8 +95,8 @@ def test_three_judges_probabilities_narrow_the_interval_and_it_still_holds(data_
             for clue, column in zip(known, table[:, rows].tolist(), strict=True)
         ]
         labels = np.where(np.arange(4000) < 400, truth[rows], np.nan)
-        predicted = Predictor(copies, drawn).predict(labels, RATE_SCALE, 0).values
-        corrected = corrected_mean(Labelled(np.arange(2000), predicted[::2], labels[::2]), RATE_SCALE, 0)
+        predicted = Predictor(copies, drawn).predict(labels, RATE_SCALE).values
+        corrected = corrected_mean(Labelled(np.arange(2000), predicted[::2], labels[::2]), RATE_SCALE)
         held.append(corrected.low <= truth[::2].mean() <= corrected.high)
         widths.append(width(corrected) / width(alone(labels[:400:2])))
         if draw == 0:

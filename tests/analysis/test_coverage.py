@@ -81,7 +81,7 @@ def test_ratings_and_average_win_rates():
             for question, luck in enumerate(rng.random(80))
             for first, second in ("ab", "ac", "bc")
         ]
-        estimates = list(rating_estimates(to_votes(rows), {"rater": "j"}, 0))
+        estimates = list(rating_estimates(to_votes(rows), {"rater": "j"}))
         found = {name: pick(estimates, name, model="a") for name in truths}
         held.append([found[name]["low"] <= truth <= found[name]["high"] for name, truth in truths.items()])
     assert all(0.92 <= share <= 0.98 for share in np.mean(held, axis=0))

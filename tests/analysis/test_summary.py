@@ -44,8 +44,14 @@ def test_two_questions_give_no_interval_and_no_winner():
 def test_identical_outcomes_still_have_an_interval_of_some_width(winner):
     judgments = [vote("a", "b", n, winner) for n in range(10)] + [grade("a", n, 7, rater="other") for n in range(10)]
     for estimate in summarise((), judgments):
-        if estimate.name in ("score_spread", "rating", "rating_gap", "rank"):
-            assert estimate.low is None
+        if estimate.name == "score_spread":
+            assert not estimate.has_interval
+        elif estimate.name in ("rating", "rating_gap", "rank") and winner == "model":
+            assert (
+                estimate.low == estimate.high
+                if estimate.name == "rank"
+                else [estimate.low, estimate.high].count(None) == 1
+            )
         else:
             assert estimate.low < estimate.high
             assert estimate.rough
@@ -108,7 +114,7 @@ def test_a_clear_lead_is_declared_and_an_unreliable_judge_is_named():
     assert "unreliable" in finding([row for n in range(30) for row in both_orders(n, "model", "model")])
 
 
-def test_a_model_that_wins_everything_gets_an_honest_controlled_interval_or_none():
+def test_a_model_that_wins_everything_gets_a_controlled_interval_with_an_open_end():
     answers = [
         Answer(model=model, question_id=str(n), question="Q", text="word " * (5 + n * step % 17))
         for n in range(30)
@@ -116,7 +122,7 @@ def test_a_model_that_wins_everything_gets_an_honest_controlled_interval_or_none
     ]
     estimates = summarise(answers, [vote("a", "b", n, "model") for n in range(30)])
     rate, rating = (pick(estimates, name, model="a", variant="length_controlled") for name in ("win_rate", "rating"))
-    assert rate["value"] > 0.95 and rate["low"] < 0.89 and rating["low"] is None
+    assert rate["value"] > 0.95 and rate["low"] < 0.89 and rating["low"] > 1000 and rating["high"] is None
 
 
 def test_two_judges_with_two_grades_in_common_have_a_rank_correlation():

@@ -99,14 +99,15 @@ def test_an_inserted_row_shifts_no_pair(compare):
 
 def test_edited_and_removed_cases_are_named_and_too_few_pairs_are_incomplete(compare):
     run = compare(grades([5] * 12), grades([5] * 7, wordings=[0, 1, 2, 3, 4, "x", "y"]))
-    assert (run.code, run.summary["run"]["gate"]) == (3, "incomplete") and "only 5 of the earlier run's 12" in run.err
+    assert (run.code, run.summary["run"]["gate"]) == (3, "incomplete") and "Only 5 of the earlier run's 12" in run.err
     assert "edited, and are not compared: 5, 6." in run.out and "only in the earlier run: 7, 8, 9, 10, 11" in run.out
     assert "The gate passed" not in run.out
 
 
-def test_under_five_questions_the_gate_checks_nothing(compare):
-    run = compare(grades([5, 5, 5]), grades([6, 6, 6]))
-    assert run.summary["run"]["gate"] == "undecided" and "checked nothing" in run.out
+@pytest.mark.parametrize(("after", "code", "gate"), [(6, 0, "passed"), (4, 3, "undecided")])
+def test_under_five_questions_a_fall_still_does_not_pass(compare, after, code, gate):
+    run = compare(grades([5, 5, 5]), grades([after] * 3))
+    assert (run.code, run.summary["run"]["gate"]) == (code, gate) and "Under 5 questions" in run.out
 
 
 @pytest.mark.parametrize(
@@ -130,8 +131,8 @@ def test_failed_and_missing_items_that_could_hide_a_drop_are_in_the_headline(com
     steady = grades([5] * 40, "steady")
     run = compare(grades([9] * 40) + steady, grades([9] * 32 + [None] * 4) + steady)
     difference = run.estimate("difference", opponent="m")
-    assert (run.code, difference["failed"], difference["bounds"]) == (0, 8, [-1.6, 0.2])
-    assert "could change this" in run.summary["findings"][0]
+    assert (run.code, difference["failed"], difference["bounds"]) == (3, 8, [-1.6, 0.2])
+    assert "could hide a fall" in run.summary["findings"][0]
     assert "adjusted for their number" in run.out
 
 
@@ -162,6 +163,6 @@ def test_marks_compare_with_their_reasons_and_a_model_that_stops_answering_is_na
     judgebench(*command, "model.system_prompt=Guess", out="new")
     run = judgebench("task=compare", "compare.before=old", "compare.after=new")
     difference = run.estimate("difference", opponent="model", of="pass_rate")
-    assert (run.code, difference["value"], difference["n"], difference["failed"]) == (1, -1, 7, 1)
-    assert "failed to answer 1 time(s)" in run.summary["findings"][1]
+    assert (run.code, difference["value"], difference["n"], difference["failed"]) == (1, -1, 8, 0)
+    assert "failed to answer 1 time(s)" in run.summary["findings"][0]
     assert "It is round." in (run.folder / "compare.md").read_text(encoding="utf-8")

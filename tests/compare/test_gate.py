@@ -1,52 +1,98 @@
+"""The comparison's rule, and the gates' verdicts, through the command line."""
+
+import random
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from judgebench.analysis.estimator import Estimator, Observation
 from judgebench.records import Estimate
-from judgebench.tasks.compare.changes import Change, decide, jointly
+from judgebench.tasks.compare.changes import Change, jointly
+from scripts.benchmarks.intervals import gate_state
+from tests.harness import write_jsonl
+
+RUBRIC = "criteria:\n  - {name: kind, check: contains, value: please}\n"
 
 
-@pytest.mark.parametrize(("change", "least", "most"), [(0, 0, 0.05), (-1, 0.9, 1)])
-def test_the_gate_rarely_fails_an_unchanged_run_and_catches_a_drop_of_one_point(change, least, most):
-    failures = []
-    for differences in np.random.default_rng(0).normal(change, 2, size=(1000, 80)):
-        observations = [Observation(str(question), value) for question, value in enumerate(differences)]
-        failures.append(decide(next(Estimator().differences({}, observations, widest=9)), margin=0).failed)
-    print(f"true change {change}: the gate fails {np.mean(failures):.1%}")
-    assert least <= np.mean(failures) <= most
+@pytest.fixture
+def release(judgebench):
+    """Marks a log in which each case passes (1), fails (0) or has no answer (None)."""
+    Path("r.yaml").write_text(RUBRIC)
+
+    def run(outcomes, *more, ids=None):
+        cases = list(zip(ids or range(len(outcomes)), outcomes, strict=True))
+        write_jsonl("q.jsonl", [{"id": n, "question": f"Q{n}?"} for n, _ in cases])
+        rows = [{"id": n, "model": "bot", "answer": "please" if ok else "no"} for n, ok in cases if ok is not None]
+        write_jsonl("a.jsonl", rows)
+        given = "questions=q.jsonl", "answers=a.jsonl", "max_failure_rate=1"
+        return judgebench(*given, "judge=rubric", "judge.rubric=r.yaml", *more)
+
+    return run
+
+
+@pytest.fixture
+def compare(judgebench, release):
+    def run(before, after, *more, ids=None):
+        old, new = release(before, ids=ids).folder, release(after, ids=ids).folder
+        return judgebench("task=compare", f"compare.before={old}", f"compare.after={new}", *more)
+
+    return run
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_broken_cases_of_ten_are_undecided_whatever_their_ids(compare, seed):
+    ids = random.Random(seed).sample(range(1000), 10)
+    run = compare([1] * 10, [0] * 3 + [1] * 7, f"seed={seed}", ids=ids)
+    assert (run.code, run.summary["run"]["gate"], run.summary["headline"]["p_value"]) == (3, "undecided", 0.25)
+    after = run.estimate("case_pass_rate", variant="after")
+    assert (after["low"], after["high"]) == pytest.approx((0.3968, 0.8922), abs=1e-4)
+    assert run.summary["run"]["status"] == "finished" and run.out.count("The gate") == 1
+    assert all(remedy in run.out for remedy in ("cases in all", "generation.samples", "compare.margin=0.34"))
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "expected"),
+    ("before", "after", "margin", "code"),
     [
-        (-2, -0.6, ("worse", True, None)),
-        (-2, -0.5, ("worse", False, None)),
-        (0.1, 1, ("better", False, None)),
-        (-0.6, 0.2, ("cannot_tell", False, 654)),
-        (-1, 1, ("cannot_tell", False, None)),
+        ([1] * 5, [0] * 5, 0, 3),
+        ([1] * 6, [0] * 6, 0, 1),
+        ([1] * 10, [0] + [1] * 9, 0.1, 0),
+        ([1] * 50, [0] * 7 + [1] * 43, 0.1, 1),
+        ([1, 0] * 5, [0, 1] * 5, 0, 0),
+        ([1] * 50, [None] * 9 + [1] * 41, 0, 1),
+        ([None] * 9 + [1] * 41, [None] * 9 + [1] * 41, 0, 0),
+        # An outage in the earlier run excuses no broken case.
+        ([None] * 9 + [1] * 41, [1] * 41 + [0] * 9, 0, 3),
     ],
 )
-def test_the_verdict_is_about_zero_and_the_gate_about_the_margin(low, high, expected):
-    estimate = Estimate(name="difference", by={}, value=(low + high) / 2, low=low, high=high, n=80, questions=80)
-    decision = decide(estimate, margin=0.5)
-    assert (decision.verdict, decision.failed, decision.questions_needed) == expected
+def test_no_fall_beyond_the_margin_passes(compare, before, after, margin, code):
+    assert compare(before, after, f"compare.margin={margin}").code == code
 
 
-@pytest.mark.parametrize(("models", "fails"), [(1, True), (7, False)])
-def test_a_borderline_drop_among_several_models_does_not_fail_the_gate(models, fails):
+def test_a_broken_must_pass_criterion_fails_a_floor_and_a_comparison_with_a_margin(release, compare):
+    Path("r.yaml").write_text(RUBRIC.replace("please}", "please, must_pass: true}"))
+    run = release([0] + [1] * 29, "gate.min_case_pass_rate=0.9")
+    assert run.code == 1 and run.summary["findings"][0].startswith("The gate failed. bot breaks a must-pass")
+    assert "The gate passed" not in run.out
+    assert compare([1] * 30, [0] + [1] * 29, "compare.margin=0.2").code == 1
+
+
+def test_a_run_counts_the_cases_with_no_answer_in_its_first_sentence(release):
+    assert release([None] * 8 + [1] * 32).summary["findings"][0].startswith("bot passes everything in 32 of 40")
+
+
+@pytest.mark.parametrize(("cases", "most"), [(30, 0.25), (80, 0.08)])
+def test_a_noisy_bot_seldom_passes_with_a_fall_of_ten_points_and_seldom_fails_with_none(cases, most):
+    rng = np.random.default_rng(0)
+    assert np.mean([gate_state(rng, cases, 0.1, 0) == "passed" for _ in range(500)]) < most
+    assert np.mean([gate_state(rng, cases, 0, 0) == "failed" for _ in range(500)]) < 0.03
+
+
+@pytest.mark.parametrize(("models", "state"), [(1, "failed"), (7, "undecided")])
+def test_a_borderline_fall_among_several_models_is_undecided(models, state):
     def change(value, p_value):
-        overall = Estimate(
-            name="difference",
-            by={},
-            value=value,
-            low=value - 0.27,
-            high=value + 0.27,
-            n=80,
-            questions=80,
-            p_value=p_value,
-        )
-        rest = {"breakdowns": [], "levels": (overall, overall), "fragile": False, "lost": (0, 0), "unanswered": 0}
-        return Change(overall=overall, decision=decide(overall, 0), items=[], **rest)
+        ends = {"low": value - 0.27, "high": value + 0.27}
+        overall = Estimate(name="difference", by={}, value=value, n=80, questions=80, p_value=p_value, **ends)
+        return Change(overall=overall, levels=(overall, overall), at_worst=value, lost=(0, 0), unanswered=(0, 0))
 
-    first, *_ = jointly([change(-0.3, 0.028), *[change(0.05, 0.7)] * (models - 1)], 0)
-    assert (first.decision.failed, first.decision.verdict) == (fails, "worse" if fails else "cannot_tell")
+    first, *_ = jointly([change(-0.3, 0.028), *[change(0.05, 0.7)] * (models - 1)])
+    assert first.state(margin=0, max_failure_rate=0.2) == state

@@ -72,7 +72,7 @@ def sheet(judgebench):
 @pytest.mark.parametrize(
     ("first", "gate", "code", "said"),
     [
-        ("全額", "gate.min_case_pass_rate=0.9", 0, "The gate passed: 9 of 10 cases passed; 1 failed. Case pass"),
+        ("全額", "gate.min_case_pass_rate=0.9", 0, "The gate passed. 9 of 10 cases passed; 1 failed. Case pass"),
         ("全額", "gate.min_case_pass_rate=0.91", 1, "under the floor of 91.0%"),
         ("unjudgeable", "gate.min_case_pass_rate=0.95", 3, "may be as low as 90.0%"),
         ("unjudgeable", "gate.critical=重要度=高", 3, "c0 of cases could not be judged"),

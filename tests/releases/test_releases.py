@@ -1,6 +1,7 @@
 """What each release sent and stored still opens, and still repeats with no call."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,7 @@ def named(value):
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/commands.json"))
 RUNS = [(release, name) for release in RELEASES for name in read_json(release / "commands.json")]
+LABELLED_RUNS = [(release, name) for release, name in RUNS if name in LABELLED]
 FIRST = Path(__file__).parent / "5ed3f3d"
 # The first release's recording has no list of names, batch or plug-in.
 LATER = [release for release in RELEASES if release != FIRST]
@@ -35,6 +37,8 @@ SAME_RUN = (
 )
 RECORDS = ("summary.json", "config.yaml", "answers.jsonl", "judgments.jsonl", "labels.xlsx")
 
+# These three releases took every interval and test from one bootstrap.
+WORKED_OUT_OTHERWISE = ("low", "high", "p_value", "p_adjusted")
 # What has been corrected or added since the first release. All else in it must repeat exactly.
 FIELDS_ADDED_SINCE_FIRST = dict.fromkeys(("wording", "cost_usd", "certainty", "material"))
 # By run, estimate and model: the same labels, through the regression that came with 0748ec4.
@@ -62,8 +66,12 @@ def assert_same_summary(release, folder):
     for old in released["estimates"]:
         new = found[old["name"], frozenset(old["by"].items())]
         old["value"] = corrected.get((folder.name, old["name"], old["by"].get("model")), old["value"])
-        for key in old.keys() - {"by"}:
+        # They also ranked a grader's models by rating, where its sentences went by score.
+        if old["name"] == "rank" and old["by"]["mode"] != "pairwise":
+            continue
+        for key in old.keys() - {"by", "standing", *WORKED_OUT_OTHERWISE}:
             assert new[key] == pytest.approx(old[key], abs=1e-6), (old["name"], old["by"], key)
+        assert (old.get("standing") or {}).items() <= (new.get("standing") or {}).items()
 
 
 def assert_same_judgments(release, folder, language_is_japanese):
@@ -95,6 +103,11 @@ def assert_same_names(release, name, tracking_uri):
     (released,) = (row["names"] for row in read_jsonl(release / "written.jsonl") if row["run"] == name)
     now = names_written(f"runs/{name}", tracking_uri)
     lost = {place: set(names) - set(now.get(place, ())) for place, names in released.items()}
+    # An open end of an interval is not logged, nor are the counts of a rank that no failure now touches.
+    lost = {
+        place: {name for name in names if not re.search("_(low|high)$|^rank/.*_(n|failed)$", name)}
+        for place, names in lost.items()
+    }
     assert {place: names for place, names in lost.items() if names} == {}
 
 
@@ -175,6 +188,19 @@ def test_a_released_pending_batch_is_collected_and_not_sent_again(judgebench, op
     assert [row["reply"] for row in run.rows("judgments")] == [respond(row["body"]) for row in rows]
 
 
+@pytest.mark.parametrize("release", [each for each in RELEASES if (each / "training.json").exists()], ids=named)
+@pytest.mark.slow
+def test_a_released_trained_judge_is_not_trained_again_and_knows_its_questions(judgebench, opened, release):
+    weights = Path("runs/trained/model/model.safetensors")
+    run = judgebench(*read_json("training.json"), out="runs/trained")
+    assert run.code == 0 and weights.read_bytes() == (release / weights).read_bytes(), run.err
+    assert_same_summary(release, Path("runs/trained"))
+    used = judgebench(
+        "--config-dir", "runs/trained/conf", "judge_model=trained_judge", "judge=pairwise", "answers=pairs.jsonl"
+    )
+    assert used.code == 0 and "32" in next(note for note in used.summary["notes"] if "trained on" in note)
+
+
 @pytest.mark.parametrize("release", [FIRST], ids=named)
 def test_the_first_releases_column_of_failures_is_still_exported(judgebench, opened, tracking_uri):
     run = judgebench(*opened["single"], "export=[csv,xlsx]")
@@ -183,18 +209,17 @@ def test_the_first_releases_column_of_failures_is_still_exported(judgebench, ope
     assert "failed" in names["results.xlsx: estimates"]
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=named)
-@pytest.mark.parametrize("name", LABELLED)
+@pytest.mark.parametrize(("release", "name"), LABELLED_RUNS, ids=named)
 @pytest.mark.slow
 def test_a_released_folder_compares_with_a_new_run(judgebench, opened, name):
     again = judgebench(*opened[name])
     compared = judgebench("task=compare", f"compare.before=runs/{name}", f"compare.after={again.folder}")
-    assert compared.code == 0, compared.err
+    # The recorded rubric has a must-pass criterion, which some answers break.
+    assert compared.code == (1 if name == "rubric" else 0), compared.err
     assert {e["value"] for e in compared.summary["estimates"] if e["name"] == "difference"} == {0}
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=named)
-@pytest.mark.parametrize("name", LABELLED)
+@pytest.mark.parametrize(("release", "name"), LABELLED_RUNS, ids=named)
 def test_a_released_store_keeps_its_battles_and_takes_more_labels(judgebench, opened, name):
     with running_site(Path(f"arena/{name}.db"), good_and_poor(), run=Path(f"runs/{name}")) as site:
         state = site.post("next", rater="kim")

@@ -19,7 +19,7 @@ def test_the_terminal_leads_with_cases_then_every_criterion_worst_first():
     print_result(marked(), console)
     text = console.file.getvalue()
     rows = [line.split() for line in text.splitlines() if line[:3] in {f"c{n:02}" for n in range(1, 31)}]
-    assert text.startswith("ant passes everything in 35 of 39") and "failed" not in text
+    assert text.startswith("ant passes everything in 35 of 40") and "failed" not in text
     assert (len(rows), rows[0][:3], rows[0][-1]) == (30, ["c30", "4", "39"], "1")
 
 

@@ -111,7 +111,7 @@ def test_equal_models_stay_unless_a_margin_ends_it(contest):
     equal = {"levels": {"a": 5, "b": 5}, "questions": 256}
     run = contest("early_stop=best", **equal)
     assert rounds(run)["a"] == [1, 2, 3, 4, 5] and sorted(run.summary["run"]["tied_for_best"]["score"]) == ["a", "b"]
-    assert "would have been shown four times in five" in run.out
+    assert "can detect a difference of about" in run.out
     run = contest("early_stop=best", "early_stop.margin=1.5", **equal)
     assert 1 < len(rounds(run)["a"]) < 5 and "within 1.50 of the leader" in run.out
 
@@ -146,6 +146,7 @@ def test_a_benchmarks_figure_from_a_part_is_marked_and_not_ranked(judgebench, se
         return "mM"[ours != ("good!!" in text)]
 
     given = "benchmark=alpaca_eval", "answers=[good.json,poor.json]", "early_stop=best", "judge.verdict=text"
+    given += (f"benchmark.length_control={data_dir / 'alpaca_eval/derived/df_gamed_standin.csv'}",)
     run = judgebench(*given, *served("judge_model", serve(respond)))
     assert all(own == [1] for own in rounds(run).values()) and len(rounds(run)) == 2
     assert (run.summary["headline"]["name"], run.summary["headline"]["questions"]) == ("alpaca_win_rate", 25)
@@ -155,7 +156,7 @@ def test_a_benchmarks_figure_from_a_part_is_marked_and_not_ranked(judgebench, se
 def test_a_sweep_allows_for_the_looks_and_a_comparison_refuses(contest, judgebench):
     sweep = contest("-m", "early_stop=best", "judge.max_new_tokens=10,20")
     assert sweep.code == 0, sweep.err
-    assert sweep.summary["run"]["tied_for_best"] == {"score": ["best"]} and "(only 16 questions)" in sweep.out
+    assert sweep.summary["run"]["tied_for_best"] == {"score": ["best"]} and "stopped at 16 questions" in sweep.out
     job = next(sweep.folder.glob("0_*"))
     refused = judgebench("task=compare", f"compare.before={job}", f"compare.after={job}")
     assert refused.code == 2 and "ran with early_stop" in refused.err
@@ -188,7 +189,7 @@ def test_detect_goes_by_the_runs_own_paired_variance(contest, judgebench):
     by = run.summary["headline"]["by"]
     by |= {"opponent": "ab"[by["model"] == "a"]}
     needed = planned.estimate("questions_needed", **by)
-    assert needed["low"] < needed["value"] == pytest.approx(expected, abs=4) and needed["value"] < needed["high"]
+    assert needed["low"] < needed["value"] == pytest.approx(expected, rel=0.02) and needed["value"] < needed["high"]
     assert planned.estimate("cost_needed", **by)["value"] == pytest.approx(needed["value"] * 2 * 0.01)
     assert "judge.repeats=2 would show" in planned.out
     assert (
@@ -198,7 +199,7 @@ def test_detect_goes_by_the_runs_own_paired_variance(contest, judgebench):
 
     sides = [contest(*PRICED, levels={name: 5}).folder for name in levels]
     compared = judgebench("task=compare", f"compare.before={sides[0]}", f"compare.after={sides[1]}", "detect=0.2")
-    assert compared.summary["run"]["questions_needed"] == needed["value"] and "would have been shown" in compared.out
+    assert compared.summary["run"]["questions_needed"] == needed["value"]
 
 
 @pytest.mark.parametrize(
@@ -224,7 +225,7 @@ def test_the_plan_names_what_helps_most(judgebench, serve, noisy, advice):
 
 def test_a_dry_run_gives_a_range_and_a_sweep_its_total(contest, judge):
     run = contest("dry_run=true", "detect=0.5", *PRICED, levels={"a": 5, "b": 5})
-    assert "about 60 to 231 questions" in run.out and "1.35 to 2.70" in run.out and "They would cost" in run.out
+    assert "about 55 to 227 questions" in run.out and "1.35 to 2.70" in run.out and "They would cost" in run.out
     sweep = contest("-m", "dry_run=true", "limit=10,20", "sweep_budget_usd=0.01", *PRICED)
     assert "The whole sweep, 2 job(s): 80 calls to make" in sweep.out and "sweep_budget_usd=0.01 is likely" in sweep.out
     assert not judge.requests

@@ -23,7 +23,7 @@ from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.modes.one_token import OneToken
 from judgebench.messages import note
 from judgebench.records import Answer, Estimate, Question
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS
+from judgebench.stats.intervals import FEWEST_QUESTIONS
 
 LC_WIN_RATE = Figure(
     "alpaca_lc_win_rate", label={"en": "AlpacaEval length-controlled win rate", "ja": "AlpacaEval 勝率（長さ補正）"}

@@ -11,7 +11,7 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.records import Question
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS, Interval
+from judgebench.stats.intervals import FEWEST_QUESTIONS, Interval
 from judgebench.stats.length_control import Rows, controlled_win_rate
 
 _COLUMNS = ("index", "preference", "std_delta_len", "instruction_difficulty")

@@ -8,7 +8,8 @@ from judgebench.analysis.figures import Figure
 from judgebench.data.judgments.arena_hard_games import Labels
 from judgebench.messages import note
 from judgebench.records import Estimate, Judgment, Winner
-from judgebench.stats.means import RATE_SCALE, mean_interval
+from judgebench.stats.intervals import RATE_SCALE
+from judgebench.stats.means import mean_interval
 
 SCORE = Figure("arena_hard_score", label={"en": "Arena-Hard score", "ja": "Arena-Hard スコア"})
 STRONG_WEIGHT = 3
@@ -69,7 +70,7 @@ def scores(games: Sequence[Game], by: By, seed: int) -> Iterator[Estimate]:
             failed = sum(game.points is None for game in part)
             # Any failed game might have been a strong loss, or a strong win.
             low, high = (question_totals(game.observed(end) for game in part).mean for end in RATE_SCALE)
-            interval, bounds = mean_interval(totals, RATE_SCALE, seed), (low, high) if failed else None
+            interval, bounds = mean_interval(totals, RATE_SCALE), (low, high) if failed else None
             yield to_estimate(SCORE, {"model": model} | by | breakdown, interval, len(part) - failed, failed, bounds)
 
 

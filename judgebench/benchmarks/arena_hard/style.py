@@ -12,9 +12,9 @@ from judgebench.benchmarks.arena_hard.score import SCORE, Game, Version, by_mode
 from judgebench.messages import note, some_of
 from judgebench.models.tokens import text_tokens
 from judgebench.records import Answer, Estimate
-from judgebench.stats.bootstrap import ROUGH_BELOW, Array
+from judgebench.stats.bootstrap import interval_on_scale
 from judgebench.stats.bradley_terry import BradleyTerry, Games
-from judgebench.stats.means import fitted_rate_interval
+from judgebench.stats.intervals import ROUGH_BELOW, Array
 
 _ROUNDS = 500
 _FENCED = re.compile(r"```[^`]*```")
@@ -91,6 +91,6 @@ def style_controlled(
     rates = expit(strengths - strengths[:, -1:])
     for column, (model, own) in enumerate(fitted.items()):
         asked = len({game.judgment.question_id for game in own})
-        interval = fitted_rate_interval(float(rates[0, column]), rates[1:, column], asked)
+        interval = interval_on_scale(float(rates[0, column]), rates[1:, column], asked)
         whose = {"model": model} | by | {"variant": "style_controlled"}
         yield to_estimate(SCORE, whose, interval, len(own), len(everyones[model]) - len(own))

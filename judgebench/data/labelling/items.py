@@ -92,10 +92,13 @@ def label_steps(judged: Judgment) -> list[str]:
     return [str(step) for step in range(int(scale[0]), int(scale[1]) + 1)] if scale else []
 
 
-def label_items(judgments: Iterable[Judgment], answers: Sequence[Answer], seed: int) -> list[LabelItem]:
-    """Each judged item once, in a seeded order of which any prefix is a simple random sample.
+def label_items(
+    judgments: Iterable[Judgment], answers: Sequence[Answer], seed: int, by_case: bool = True
+) -> list[LabelItem]:
+    """Each judged item once, in a seeded order of which any prefix is a random sample.
 
-    The verdict plays no part, and a failed one neither: only items with no answer to show are left out.
+    The verdict plays no part, and a failed one neither: only items with no answer to show are left out. A case passes
+    or fails as a whole, so its marked turns are drawn together, unless `by_case` is false.
     """
     if len(first := first_samples(answers)) < len(answers):
         note("first_sample_labelled")
@@ -108,7 +111,11 @@ def label_items(judgments: Iterable[Judgment], answers: Sequence[Answer], seed: 
             opponent = None if j.opponent is None else models[1]
             shown = next(iter(texts.hashes(j).values()))
             items.add(LabelItem(label_mode(j), j.question_id, j.turn, models[0], opponent, j.question_hash, shown))
-    return [_with_sides_drawn(item, seed) for item in sorted(items, key=lambda item: _lot(item, seed))]
+
+    def place(item: LabelItem) -> tuple[bytes, int]:
+        return _lot(replace(item, turn=1) if by_case and item.kind == "mark" else item, seed), item.turn
+
+    return [_with_sides_drawn(item, seed) for item in sorted(items, key=place)]
 
 
 def _lot(item: LabelItem, seed: int) -> bytes:

@@ -34,7 +34,7 @@ chance: "chance {rate}"
 no_interval: no interval
 bars_show: "Bars: {name}."
 key: "Intervals are 95%. ~ and a dashed bar mark a rough one, from under 30 questions; a hollow point has none."
-rank_key: Under a rank is the range of ranks that the model could hold.
+rank_key: "Under a rank is the range that is left by who is shown to beat whom."
 chance_key: The orange mark is the agreement that raters who pick at random would reach.
 more_figures: "{count} more figures"
 table_cut: This table is cut short. summary.json holds every figure.
@@ -83,7 +83,7 @@ unjudged_key: "? means that an error left no verdict. It says nothing about the 
 cases_capped: "To stay small, this list leaves out {unmet:,} case(s) that fail, {unjudged:,} not judged and {met:,} that pass. The counts and figures cover them all, as does judgments.jsonl beside this page."
 gate_passed: "○ Release gate passed"
 gate_failed: "× Release gate failed"
-gate_incomplete: "? Release gate undecided"
+gate_incomplete: "? Release gate incomplete"
 verdict_unanswered: "? no answer"
 candidates: "Agreement with people, by candidate"
 candidates_detail: "95% intervals. Orange is the choice; the dashed line is chance."
@@ -97,3 +97,6 @@ timeline_title: "{name} by release"
 timeline_own_cases: "each release's own cases"
 timeline_shared_cases: "cases that all releases share"
 verdict_reward: "reward {score}"
+behind_leader: "Difference from {model}, on shared questions"
+not_comparable: "A model that had other questions than the leader is shown only by its difference from the leader."
+gate_undecided: "? Release gate undecided"

@@ -34,7 +34,7 @@ chance: "偶然の一致 {rate}"
 no_interval: 区間なし
 bars_show: "グラフは{name}を示します。"
 key: "区間は95%信頼区間です。~ と破線は30問未満による粗い区間、白抜きの点は区間なしを表します。"
-rank_key: 順位の下の数字は、取りうる順位の範囲です。
+rank_key: "順位の下の数字は、示された優劣から取りうる順位の範囲です。"
 chance_key: オレンジの印は、無作為に選んだ場合の一致率です。
 more_figures: "その他の指標（{count}件）"
 table_cut: この表は一部のみです。すべての値は summary.json にあります。
@@ -83,7 +83,7 @@ unjudged_key: "「？ 判定不能」は、エラーで判定が得られなか�
 cases_capped: "容量を抑えるため、この一覧では不合格 {unmet:,}件、判定不能 {unjudged:,}件、合格 {met:,}件のケースを省いています。件数と指標は全ケースのものです。全件は同じフォルダの judgments.jsonl にあります。"
 gate_passed: "○ リリースゲート：合格"
 gate_failed: "× リリースゲート：不合格"
-gate_incomplete: "？ リリースゲート：保留"
+gate_incomplete: "？ リリースゲート：未完了"
 verdict_unanswered: "？ 回答なし"
 candidates: "候補ごとの人との一致率"
 candidates_detail: "95% 区間。橙色は選ばれた候補、破線は偶然の水準。"
@@ -97,3 +97,6 @@ timeline_title: "リリースごとの{name}"
 timeline_own_cases: "各リリースの全ケース"
 timeline_shared_cases: "全リリースに共通のケース"
 verdict_reward: "報酬 {score}"
+behind_leader: "{model} との差（共通の質問）"
+not_comparable: "首位と質問が異なるモデルは、首位との差だけを示します。"
+gate_undecided: "？ リリースゲート：保留"

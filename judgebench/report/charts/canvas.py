@@ -77,9 +77,12 @@ class Canvas:
             return axes.plot(*((places, values) if upright else (values, places)), clip_on=False, **style)[0]
 
         style = series_style(series)
-        if e.low is not None and e.high is not None:
+        if e.has_interval:
+            # An open end runs to the edge of the axis.
+            bottom, top = axes.get_ylim() if upright else axes.get_xlim()
+            ends = [bottom if e.low is None else e.low, top if e.high is None else e.high]
             dashes = DASHED if e.rough else "-"
-            line([e.low, e.high], color=style["color"], alpha=0.55, linewidth=2, linestyle=dashes, label="_interval")
+            line(ends, color=style["color"], alpha=0.55, linewidth=2, linestyle=dashes, label="_interval")
         else:
             style["markerfacecolor"] = "white"
         self.tip(line([e.value], label="_value", zorder=3, **style), name, e)

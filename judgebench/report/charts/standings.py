@@ -41,7 +41,8 @@ def radar(result: RunResult, board: Board, say: Phrases) -> Chart | None:
     if len(categories) not in _RADAR_SPOKES:
         return None
     figures = [estimate for cells in categories.values() for estimate in cells.values()]
-    axis, models = axis_for(figures), board.models[:_MOST_IN_RADAR]
+    drawn = [model for model in board.models if any(model in cells for cells in categories.values())]
+    axis, models = axis_for(figures), drawn[:_MOST_IN_RADAR]
     angles = [2 * math.pi * index / len(categories) for index in range(len(categories))]
 
     def ring(shares: list[float]) -> tuple[list[float], list[float]]:

@@ -18,7 +18,7 @@ from judgebench.report.text.markdown import inline, markdown_table
 _MOST_EXAMPLES = 10
 _LONGEST_TEXT = 1000
 # A gate's states from the gravest, each with what it is in JUnit.
-JUNIT_PROBLEMS: dict[str, Any] = {"failed": "failure", "incomplete": "error", "undecided": "skipped", "passed": None}
+JUNIT_PROBLEMS: dict[str, Any] = {"failed": "failure", "incomplete": "error", "undecided": "error", "passed": None}
 _CASE_PROBLEMS: dict[State, Any] = {"failed": "failure", "unjudged": "error", "left_out": "skipped", "passed": None}
 _MOST_IN_JUNIT = 50
 

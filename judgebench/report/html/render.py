@@ -78,8 +78,9 @@ def _panel(result: RunResult, board: Board, say: Phrases, charts: Mapping[str, C
             name = next(
                 figure_of(estimate).title(say.language) for cells in parts.values() for estimate in cells.values()
             )
-            models = board.models[:_MOST_MODELS_BROKEN_DOWN]
-            cut = len(shown) < len(parts) or len(models) < len(board.models)
+            every = [model for model in board.models if model in board.lead.cells or not board.behind]
+            models = every[:_MOST_MODELS_BROKEN_DOWN]
+            cut = len(shown) < len(parts) or len(models) < len(every)
             title = say(f"by_{field}", name=name)
             tables.append({"title": title, "parts": shown, "models": models, "cut": cut})
     drawn = _inline(charts, f"categories{suffix}", f"head_to_head{suffix}")

@@ -56,7 +56,7 @@ def track(tracker: Tracker, place: Place, result: RunResult, setup: Mapping[str,
         artifacts=artifacts,
         table=cases if cases and cases.rows else None,
         started=place.started,
-        succeeded=info.status == "finished" and info.gate not in ("failed", "incomplete"),
+        succeeded=info.status == "finished" and info.gate in (None, "passed"),
     )
     run_id = tracker.log_run(place.experiment_id, run)
     if place.summary_of:

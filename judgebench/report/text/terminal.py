@@ -14,6 +14,7 @@ from judgebench.analysis.figures import (
     AVERAGE_WIN_RATE,
     CASE_PASS_RATE,
     DECIDED_RATE,
+    FALSE_FAIL_RATE,
     FALSE_PASS_RATE,
     KAPPA,
     OVERALL_AGREEMENT,
@@ -27,9 +28,10 @@ from judgebench.analysis.figures import (
     on_topic,
     unit_of,
 )
-from judgebench.analysis.ranking import rankings
+from judgebench.analysis.ranking import comparable, rankings
 from judgebench.messages import Phrases
 from judgebench.records import CHECKLIST, HUMAN, Estimate
+from judgebench.report.boards import behind_the_leader
 from judgebench.report.cautions import cautions
 from judgebench.report.criteria import Marking, markings
 from judgebench.report.findings import headlines
@@ -103,7 +105,7 @@ class _Screen:
 
 
 def _cells(estimate: Estimate, say: Phrases) -> list[object]:
-    interval = span(estimate) + "~" * (estimate.rough and estimate.low is not None)
+    interval = span(estimate) + "~" * (estimate.rough and estimate.has_interval)
     allowed = (
         say("allowed", low=number(estimate, estimate.bounds[0]), high=number(estimate, estimate.bounds[1]))
         if estimate.bounds
@@ -149,13 +151,14 @@ def in_a_line(result: RunResult) -> str:
 def _print_standings(result: RunResult, screen: _Screen) -> None:
     marked, say = markings(result), screen.say
     for marker, how in dict.fromkeys((marking.rater.name, marking.rater.mode) for marking in marked):
-        if cases := CASE_PASS_RATE.best_first(result.find(CASE_PASS_RATE, rater=marker, mode=how)):
+        if cases := CASE_PASS_RATE.best_first(comparable(result.find(CASE_PASS_RATE, rater=marker, mode=how))):
             screen.estimates(_standing_title(cases[0], say), _standing_rows(result, cases, screen))
     for marking in marked:
         if _is_detailed(result, marking.model, sum(other.rater is marking.rater for other in marked)):
             _print_criteria(marking, screen)
     # A benchmark's own figures have had their tables, and so have the cases.
     for ranked in rankings(result.estimates, (), result.rater):
+        ranked = comparable(ranked) or ranked
         if figure_of(ranked[0]) is CASE_PASS_RATE:
             ranked = [marks for cases in ranked for marks in result.find(PASS_RATE, **cases.by)]
         title = _standing_title(ranked[0], say)
@@ -165,13 +168,17 @@ def _print_standings(result: RunResult, screen: _Screen) -> None:
             screen.table(title, ["", *(say(f"column_{name}") for name in columns)], rows)
         else:
             screen.estimates(title, _standing_rows(result, ranked, screen))
+    for ranked in result.rankings():
+        if behind := behind_the_leader(result, ranked, say):
+            models = (str(estimate.by["model"]) for estimate in ranked)
+            screen.estimates(behind.title, ((model, behind.cells[model]) for model in models if model in behind.cells))
     for accuracy in result.find(ACCURACY):
         parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
         screen.estimates(say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
 
 
 def _print_how_it_was_judged(result: RunResult, screen: _Screen) -> None:
-    say, names = screen.say, (OVERALL_AGREEMENT, DECIDED_RATE, AGREEMENT, KAPPA, FALSE_PASS_RATE)
+    say, names = screen.say, (OVERALL_AGREEMENT, DECIDED_RATE, AGREEMENT, KAPPA, FALSE_PASS_RATE, FALSE_FAIL_RATE)
     agreement = [estimate for name in names for estimate in (*result.find(name), *result.find(name, "criterion"))]
     screen.estimates(say("agreement_title"), ((_agreement_title(estimate, say), estimate) for estimate in agreement))
     signs = [sign for sign in on_topic("bias") if sign not in (POSITION_UNREADABLE, PROBE_FAILURE)]
@@ -221,7 +228,13 @@ def _is_detailed(result: RunResult, model: str, models: int) -> bool:
 
 def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
     others = [result.find(other, **rating.by) for other in (RANK, WIN_RATE, AVERAGE_WIN_RATE)]
-    return [rating.by["model"], figure(rating), *(figure(found[0]) for found in others), rating.n, rating.failed]
+    return [
+        rating.by["model"],
+        figure(rating),
+        *(figure(found[0]) if found else "–" for found in others),
+        rating.n,
+        rating.failed,
+    ]
 
 
 def _agreement_title(estimate: Estimate, say: Phrases) -> str:

@@ -21,7 +21,7 @@ from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric
-from judgebench.messages import note, worded
+from judgebench.messages import note, notes_dropped, worded
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
@@ -65,6 +65,9 @@ class JudgedRun:
         self._descriptions = self._older_descriptions() if unworded else {}
         texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
         self.fingerprint = _fingerprint(self.items, texts, self._rules)
+        with notes_dropped():
+            by_turn = label_items(self.judgments, self.answers, seed, by_case=False)
+        self._orders = {_fingerprint(by_turn, texts, self._rules): by_turn, self.fingerprint: self.items}
 
     def _older_descriptions(self) -> dict[str | None, str]:
         """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""
@@ -83,6 +86,11 @@ class JudgedRun:
 
     def _choices(self, judged: Judgment) -> list[str]:
         return ["a", "b", "tie"] if self.kind == "preference" else label_steps(judged) or ["pass", "fail"]
+
+    def take_order(self, fingerprint: str) -> bool:
+        """Puts the items in a store's order, which in an older store is by turn. False if it is another run's store."""
+        self.items = self._orders.get(fingerprint, self.items)
+        return fingerprint in self._orders
 
     def _asked(self, item: LabelItem) -> dict[str | None, Judgment]:
         """By criterion, as a case may have its own."""

@@ -28,7 +28,7 @@ class Labelling:
                 db.execute("DELETE FROM labels WHERE (SELECT fingerprint FROM labelled_run) != ?", (run.fingerprint,))
                 db.execute("REPLACE INTO labelled_run VALUES (1, ?, ?)", (run.fingerprint, str(run.folder.resolve())))
             fingerprint, folder = db.execute("SELECT fingerprint, folder FROM labelled_run").fetchone()
-        if fingerprint != run.fingerprint:
+        if not run.take_order(fingerprint):
             raise InputError(worded("store_of_another_run", path=store.path, folder=folder))
 
     def _wanted(self, position: int) -> int:

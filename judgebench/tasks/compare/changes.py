@@ -1,12 +1,12 @@
 """How one model's figures changed between two runs, and what the gate makes of that."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from judgebench.analysis.estimator import By, Estimator, Observation
-from judgebench.analysis.figures import CASE_PASS_RATE, Figure, figure_of, on_its_scale
+from judgebench.analysis.estimator import By, Estimator, Observation, question_totals
+from judgebench.analysis.figures import CASE_PASS_RATE, CORRECTED, Figure, figure_of, on_its_scale, unit_of
 from judgebench.analysis.marks import (
     cases_by_model,
     grouped_criterion,
@@ -14,14 +14,15 @@ from judgebench.analysis.marks import (
     weighted_by_model,
     weighted_scale,
 )
-from judgebench.analysis.multiplicity import LEVEL, adjusted, holm, is_above, is_below, p_against
-from judgebench.analysis.power import detectable
+from judgebench.analysis.multiplicity import adjusted, is_above, is_below, spread_of
+from judgebench.analysis.power import questions_needed
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
-from judgebench.records import Estimate
-from judgebench.stats.means import RATE_SCALE, UNBOUNDED
+from judgebench.records import Estimate, GateState
+from judgebench.stats.intervals import RATE_SCALE, UNBOUNDED
 from judgebench.tasks.compare.matching import Match
+from judgebench.tasks.compare.unanswered import unanswered_turns, with_unanswered_as_worst
 
 Items = Mapping[ItemKey, Observation]
 Rows = Sequence[Observation]
@@ -29,49 +30,53 @@ Scale = tuple[float, float]
 Verdict = Literal["worse", "cannot_tell", "better"]
 
 
-@dataclass(frozen=True)
-class Decision:
-    verdict: Verdict
-    failed: bool = False
-    # None unless the verdict is open and there is a difference, with an interval, to plan for.
-    questions_needed: int | None = None
-
-
-def decide(difference: Estimate, margin: float) -> Decision:
-    low, high = difference.low, difference.high
-    if low is None or high is None:
-        return Decision("cannot_tell")
-    # Rounding must not carry an interval that ends on a line across it.
-    if round(high, 9) < 0:
-        return Decision("worse", failed=round(high, 9) < -margin)
-    if round(low, 9) > 0:
-        return Decision("better")
-    if abs(difference.value) < 1e-9:
-        return Decision("cannot_tell")
-    reach = detectable(difference) or 0
-    needed = math.ceil(difference.questions * (reach / difference.value) ** 2)
-    return Decision("cannot_tell", questions_needed=max(needed, difference.questions + 1))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Change:
+    """How one figure of one model changed."""
+
     overall: Estimate
     breakdowns: Sequence[Estimate] = ()
     # The figure before and after, on the pairs that the difference uses.
     levels: tuple[Estimate, Estimate]
-    decision: Decision
-    # Whether the verdict or the gate would turn with the failed and missing items at an end of the scale.
-    fragile: bool
+    # The difference if each item that only the later run's judge missed were at the bottom of the scale, and no gain
+    # counted on a question that only the earlier run failed to answer.
+    at_worst: float
     # The items that have no usable verdict, before and after.
     lost: tuple[int, int]
-    # The turns that the model failed to answer after.
-    unanswered: int
+    # The turns that the model failed to answer, before and after.
+    unanswered: tuple[int, int]
     # Each item's own difference, by criterion where there are criteria.
     items: Sequence[Observation] = ()
 
     @property
     def model(self) -> str:
         return str(self.overall.by["model"])
+
+    @property
+    def verdict(self) -> Verdict:
+        return "better" if is_above(self.overall) else "worse" if is_below(self.overall) else "cannot_tell"
+
+    @property
+    def questions_needed(self) -> int | None:
+        """How many in all would settle an open verdict, if the difference is as large as it looks."""
+        size, spread = abs(self.overall.value), spread_of(self.overall)
+        if self.verdict != "cannot_tell" or size < 1e-9 or spread is None:
+            return None
+        return max(questions_needed(spread, size), self.overall.questions + 1)
+
+    def is_fragile(self, margin: float) -> bool:
+        """Whether the failed and missing items could carry the difference across the margin, or across zero."""
+        low, high = self.overall.bounds or (self.overall.value, self.overall.value)
+        return any(round(low - line, 9) < 0 <= round(high - line, 9) for line in (0, -margin))
+
+    def state(self, margin: float, max_failure_rate: float) -> GateState:
+        """Applies the gate's rule: a fall beyond the margin fails if the test shows it, and never passes."""
+        fell = round(self.overall.value + margin, 9) < 0
+        if fell and self.verdict == "worse":
+            return "failed"
+        if max(self.lost) / (self.overall.n + self.overall.failed) > max_failure_rate:
+            return "incomplete"
+        return "undecided" if fell else "incomplete" if round(self.at_worst + margin, 9) < 0 else "passed"
 
 
 def measure_changes(match: Match, names: tuple[str, str], margin: float, estimator: Estimator) -> list[Change]:
@@ -80,7 +85,12 @@ def measure_changes(match: Match, names: tuple[str, str], margin: float, estimat
     low, high = rater.scale
     if margin >= high - low:
         raise InputError(worded("margin_spans_the_scale", margin=margin, name=rater.measure.name, low=low, high=high))
-    pairing = _Pairing(match, names, margin, estimator)
+    earlier, later = (
+        {turn for turn in unanswered_turns(side, name) if turn[0] in match.questions}
+        for side, name in zip((match.before, match.after), names, strict=True)
+    )
+    untested = {question for question, _, _ in earlier} - {question for question, _, _ in later}
+    pairing = _Pairing(with_unanswered_as_worst(match, names), names, estimator, (len(earlier), len(later)), untested)
     plain = pairing.of_verdicts()
     return [*filter(None, [pairing.of_benchmark(), pairing.of_cases() if rater.marks else None]), plain]
 
@@ -92,8 +102,10 @@ class _Pairing:
     match: Match
     # Its name before and after.
     names: tuple[str, str]
-    margin: float
     estimator: Estimator
+    unanswered: tuple[int, int]
+    # The questions that only the earlier run failed to answer, perhaps for an outage.
+    untested: Collection[str]
 
     def of_verdicts(self) -> Change:
         match, rater = self.match, self.match.after.rater
@@ -121,7 +133,7 @@ class _Pairing:
         return self._change(CASE_PASS_RATE, self._rows(*cases), ("category",), RATE_SCALE)
 
     def of_benchmark(self) -> Change | None:
-        """Its own figure is no mean of items, so it is the two that the runs stored, if they are on the same terms."""
+        """Compares the two headlines that the runs stored, where those are a benchmark's own or corrected by labels."""
         before, after = self.match.before, self.match.after
         old, new = (side.run.standings().get(name) for side, name in zip((before, after), self.names, strict=True))
         if (
@@ -133,29 +145,21 @@ class _Pairing:
             return None
         figure = figure_of(new)
         # The margin is in the unit of the verdicts.
-        if figure not in after.run.figures or (figure.scale, figure.direction) != (after.rater.scale, "higher"):
+        no_mean_of_items = figure in (*after.run.figures, *(each.calibrated for each in CORRECTED))
+        if not no_mean_of_items or (unit_of(new).scale, figure.direction) != (after.rater.scale, "higher"):
             return None
         overall = unpaired_difference(new, old, self._by)
         return Change(
             overall=overall,
             levels=(_as_level(old, new.by, "before"), _as_level(new, new.by, "after")),
-            decision=decide(overall, self.margin),
-            fragile=overall.bounds is not None and overall.bounds[0] < -self.margin <= overall.value,
+            at_worst=overall.value,
             lost=(old.failed, new.failed),
-            unanswered=self._unanswered,
+            unanswered=self.unanswered,
         )
 
     @property
     def _by(self) -> By:
         return {"model": self.names[1], "opponent": self.names[0], **self.match.after.rater.by}
-
-    @property
-    def _unanswered(self) -> int:
-        own = (answer for answer in self.match.after.answers if answer.model == self.names[1])
-        return sum(
-            answer.status == "failed" and not answer.user_failed and answer.question_id in self.match.questions
-            for answer in own
-        )
 
     def _rows(self, *sides: Mapping[str, Rows]) -> list[Rows]:
         """The model's observations before and after, on the questions, opponents and criteria that the runs share."""
@@ -180,11 +184,14 @@ class _Pairing:
         estimates = list(_differences(by, old, new, fields, scale, self.estimator))
         if not estimates:
             return None
-        decision = decide(estimates[0], self.margin)
-        extremes = (
-            decide(next(self.estimator.differences(by, filled, widest=scale[1] - scale[0])), self.margin)
-            for filled in _extremes(old, new, scale)
+        bottom = _seen_scale(old, new, scale)[0]
+        at_worst = paired(
+            {key: row if row.value is not None else row._replace(value=bottom) for key, row in new.items()}, old
         )
+        at_worst = [
+            row._replace(value=0.0) if row.question in self.untested and (row.value or 0) > 0 else row
+            for row in at_worst
+        ]
         usable = {key for key in new if old[key].value is not None and new[key].value is not None}
         before, after = ([row for row in side if (row.question, row.turn, row.criterion) in usable] for side in rows)
         return Change(
@@ -194,10 +201,9 @@ class _Pairing:
                 self._level(0, figure, before, scale, variant),
                 self._level(1, figure, after, scale, variant),
             ),
-            decision=decision,
-            fragile=any((other.verdict, other.failed) != (decision.verdict, decision.failed) for other in extremes),
+            at_worst=question_totals(at_worst).mean,
             lost=(sum(o.value is None for o in old.values()), sum(o.value is None for o in new.values())),
-            unanswered=self._unanswered,
+            unanswered=self.unanswered,
             items=paired(new, old),
         )
 
@@ -222,18 +228,10 @@ def _one_sided_criteria(match: Match) -> set[str | None]:
     return (match.before.rules.keys() ^ match.after.rules.keys()) - {None}
 
 
-def jointly(changes: Sequence[Change], margin: float) -> list[Change]:
-    """With several models, a verdict stands only if it survives the correction for their number."""
-    if len(changes) < 2:
-        return list(changes)
-    beyond_margin = holm([p_against(change.overall, -margin) for change in changes])
-    joint = []
-    for change, overall, p in zip(changes, adjusted([c.overall for c in changes]), beyond_margin, strict=True):
-        decision = replace(change.decision, failed=change.decision.failed and p < LEVEL)
-        if decision.verdict != "cannot_tell" and not (is_above(overall) or is_below(overall)):
-            decision = Decision("cannot_tell")
-        joint.append(replace(change, overall=overall, decision=decision))
-    return joint
+def jointly(changes: Sequence[Change]) -> list[Change]:
+    """Corrects each model's test for the number of models."""
+    overalls = adjusted([change.overall for change in changes])
+    return [replace(change, overall=overall) for change, overall in zip(changes, overalls, strict=True)]
 
 
 def _aligned(before: Rows, after: Rows, model: str) -> tuple[Items, Items]:
@@ -245,12 +243,15 @@ def _aligned(before: Rows, after: Rows, model: str) -> tuple[Items, Items]:
     return lacking | old, lacking | new
 
 
+def _seen_scale(old: Items, new: Items, scale: Scale) -> Scale:
+    """Gives the scale's ends. Rewards have none, so the furthest that were seen stand in."""
+    seen = [row.value for row in (*old.values(), *new.values()) if row.value is not None] or [0.0]
+    return (min(seen), max(seen)) if scale == UNBOUNDED else scale
+
+
 def _extremes(old: Items, new: Items, scale: Scale) -> Iterator[list[Observation]]:
     """The differences with every failure as bad for `after` as it could be, and then as good."""
-    if scale == UNBOUNDED:
-        # The furthest rewards that were seen stand in for the ends.
-        seen = [row.value for row in (*old.values(), *new.values()) if row.value is not None] or [0.0]
-        scale = min(seen), max(seen)
+    scale = _seen_scale(old, new, scale)
 
     def filled(items: Items, end: float) -> Items:
         return {key: row._replace(value=end) if row.value is None else row for key, row in items.items()}

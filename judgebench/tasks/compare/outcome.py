@@ -7,9 +7,8 @@ from typing import get_args
 
 from judgebench.analysis.account import CaseResult
 from judgebench.analysis.estimator import grouped
-from judgebench.errors import CallsFailedError, GateFailedError
-from judgebench.messages import Phrases, some_of, worded
-from judgebench.pipeline.gate import Gate, Ruling, gate_error, gravest
+from judgebench.messages import Phrases
+from judgebench.pipeline.gate import Gate, Ruling, gate_error, gravest, verdict_with_reasons
 from judgebench.records import Estimate, GateState
 from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, case_checks, junit, markdown
 from judgebench.report.mlflow.metric_keys import GATE
@@ -31,14 +30,10 @@ class Outcome:
     rulings: Sequence[Ruling] = ()
 
     def _state(self, change: Change) -> GateState:
-        if change.decision.failed:
-            return "failed"
-        if max(change.lost) / (change.overall.n + change.overall.failed) > self.max_failure_rate:
-            return "incomplete"
-        return "undecided" if change.overall.low is None else "passed"
+        return change.state(self.margin, self.max_failure_rate)
 
     def _gravity(self, change: Change) -> tuple[int, int]:
-        return get_args(GateState).index(self._state(change)), get_args(Verdict).index(change.decision.verdict)
+        return get_args(GateState).index(self._state(change)), get_args(Verdict).index(change.verdict)
 
     @cached_property
     def _by_model(self) -> list[list[Change]]:
@@ -60,28 +55,21 @@ class Outcome:
             e for own in self._by_model for change in own for e in (change.overall, *change.breakdowns, *change.levels)
         ]
 
-    def error(self) -> GateFailedError | CallsFailedError | None:
-        if failed := [change.model for change in self.changes if self._state(change) == "failed"]:
-            return GateFailedError(worded("gate_failed_by_a_drop", failed=some_of(failed), margin=self.margin))
-        if error := gate_error(self.rulings):
-            return error
-        if thin := [change.model for change in self.changes if self._state(change) == "incomplete"]:
-            return CallsFailedError(
-                worded("gate_lacks_items", thin=some_of(thin), max_failure_rate=self.max_failure_rate)
-            )
-        return None
-
     def report(self, cases: Sequence[CaseResult], behind: Sequence[Example], say: Phrases) -> tuple[Section, Gate]:
         """`cases` are the later run's, and `behind` shows those that a floor or a critical case rests on."""
         caveats = list(wording.caveats(self.match, {change.overall.by["of"] for change in self.changes}, say))
         checks = [self._check(own, say) for own in self._by_model]
-        # Nobody should read that a gate passed above the reason that it did not.
-        unmet = [ruling.sentence for ruling in self.rulings if ruling.state != "passed"]
-        met = [ruling.sentence for ruling in self.rulings if ruling.state == "passed"]
+        ruled = [
+            *(
+                Ruling(self._state(min(own, key=self._gravity)), check.name, check.lines[0])
+                for own, check in zip(self._by_model, checks, strict=True)
+            ),
+            *self.rulings,
+        ]
         details, main = self._details(), self.headline
         parts = {"": main.value, "_low": main.low, "_high": main.high, "_p_value": main.p_value, "_n": main.n}
         section = Section(
-            lead=[*unmet, *(line for check in checks for line in check.lines), *met, *caveats],
+            lead=[*verdict_with_reasons(ruled, say), *(line for check in checks for line in check.lines[1:]), *caveats],
             tables=list(wording.tables(self._by_model, say)),
             examples=[*behind, *(example for check in checks for example in check.examples)],
             details=details,
@@ -90,15 +78,15 @@ class Outcome:
         )
         checks = [replace(check, lines=[*check.lines, *caveats]) for check in checks]
         xml = junit([*checks, *(ruling.check for ruling in self.rulings)], case_checks(cases, say))
-        return replace(section, files={"compare.md": markdown(section)}), Gate(self.state, (), xml, self.error())
+        return replace(section, files={"compare.md": markdown(section)}), Gate(
+            self.state, (), xml, gate_error(ruled, say)
+        )
 
     def _check(self, own: Sequence[Change], say: Phrases) -> Check:
         """The headline's figure leads, unless another is the reason that the gate does not pass."""
         first, *others = sorted(own, key=lambda change: self._gravity(change)[0])
         state = self._state(first)
-        lines = wording.findings(
-            first, others, self.margin, say, incomplete=state == "incomplete", overruled=self.state != "passed"
-        )
+        lines = wording.findings(first, others, state, self.margin, say)
         lines[1:1] = newly_failing_points(self.match, own[-1], say)
         return Check(first.model, JUNIT_PROBLEMS[state], lines, list(regressions(self.match, own[-1], say)))
 
@@ -108,13 +96,13 @@ class Outcome:
         for own in self._by_model:
             worst = min(own, key=self._gravity)
             # A figure that cannot tell does not undo another's "better".
-            telling = next((change for change in own if change.decision.verdict != "cannot_tell"), own[0])
-            decision = (worst if worst.decision.verdict == "worse" else telling).decision
+            telling = next((change for change in own if change.verdict != "cannot_tell"), own[0])
+            decisive = worst if worst.verdict == "worse" or self._state(worst) == "undecided" else telling
             each[worst.model] = {
-                "verdict": decision.verdict,
+                "verdict": decisive.verdict,
                 "gate": self._state(worst),
-                "questions_needed": decision.questions_needed,
-                "failures_could_change": any(change.fragile for change in own),
+                "questions_needed": decisive.questions_needed,
+                "failures_could_change": any(change.is_fragile(self.margin) for change in own),
             }
         details = {**next(iter(each.values())), "forced_past": self.match.mismatches}
         return details | ({"by_model": each} if len(each) > 1 else {})

@@ -18,6 +18,10 @@ class _Content(NamedTuple):
     # The columns that a system under test fills in. They tell cases apart only where the wording does not.
     passages: str = ""
 
+    def is_same_as(self, other: "_Content") -> bool:
+        """Whether they are one case. Of a case that has no answer, a run stores only the wording."""
+        return self == other if self.material and other.material else self.wording == other.wording
+
 
 @dataclass(frozen=True)
 class Overlap:
@@ -74,13 +78,15 @@ def _identities(before: Side, after: Side) -> list[dict[str, _Content]]:
 
 def overlap(before: Side, after: Side) -> Overlap:
     (old, new), whole = _identities(before, after), (_contents(before), _contents(after))
-    shared = [key for key in new if old.get(key) == new[key]]
+    shared = [key for key in new if key in old and old[key].is_same_as(new[key])]
     if any(old[key].wording is None for key in shared):
         note("ids_trusted")
+    # The later run was asked these, though it has no verdict on them.
+    shared += [key for key in old if key not in new and key in after.info.unanswered]
     named = {
         "added": [key for key in new if key not in old],
-        "removed": [key for key in old if key not in new],
-        "edited": [key for key in new if key in old and old[key] != new[key]],
-        "other_passages": [key for key in shared if whole[0][key] != whole[1][key]],
+        "removed": [key for key in old if key not in new and key not in shared],
+        "edited": [key for key in new if key in old and not old[key].is_same_as(new[key])],
+        "other_passages": [key for key in shared if key in new and not whole[0][key].is_same_as(whole[1][key])],
     }
     return Overlap(frozenset(shared), len(old), {kind: keys for kind, keys in named.items() if keys})

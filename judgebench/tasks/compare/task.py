@@ -26,6 +26,7 @@ from judgebench.tasks.compare.changes import Change, jointly, measure_changes
 from judgebench.tasks.compare.matching import Match, match_runs
 from judgebench.tasks.compare.outcome import Outcome
 from judgebench.tasks.compare.sides import load_side
+from judgebench.tasks.compare.unanswered import with_absent_answers
 
 
 class CompareSettings(Settings):
@@ -47,7 +48,7 @@ class Compare(Task):
         before = load_side("compare.before", options.before, run.tracker)
         after = load_side("compare.after", options.after, run.tracker)
         run.set_language(language := settings.shown_language or after.run.language)
-        match, say = match_runs(before, after, options.force), Phrases(language)
+        match, say = with_absent_answers(match_runs(before, after, options.force)), Phrases(language)
         changes = _changes(match, options.margin, Estimator(settings.seed))
         if after.info.unchecked and not options.force:
             raise InputError(
@@ -76,7 +77,7 @@ class Compare(Task):
         )
         setup = Setup(judge=after.rater.name, mode=after.rater.mode, **options.model_dump())
         run.begin(setup, [side.info.fingerprint for side in (before, after)])
-        if isinstance(gate.error, CallsFailedError):
+        if isinstance(gate.error, CallsFailedError) and gate.state == "incomplete":
             run.caller.stopped_by = gate.error
         return publish(run, worded("name_of_comparison", name=after.rater.name), result, section, gate)
 
@@ -123,6 +124,6 @@ def _changes(match: Match, margin: float, estimator: Estimator) -> list[Change]:
     joint = {
         (change.model, figure): change
         for figure, own in grouped(changes, lambda change: change.overall.by["of"]).items()
-        for change in jointly(own, margin)
+        for change in jointly(own)
     }
     return [joint[change.model, change.overall.by["of"]] for change in changes]

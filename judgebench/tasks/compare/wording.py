@@ -1,14 +1,17 @@
 """A comparison in sentences and tables."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from itertools import product
 
 from judgebench.analysis.figures import CASE_PASS_RATE, MEASURES, unit_of
+from judgebench.analysis.power import noise_margin
 from judgebench.messages import Phrases, some_of
-from judgebench.records import CHECKLIST, Estimate
+from judgebench.records import CHECKLIST, Estimate, GateState
 from judgebench.report.numbers import figure, number, p_text, span
 from judgebench.report.planning import could_show
 from judgebench.report.result import Table
+from judgebench.stats.intervals import UNBOUNDED
 from judgebench.tasks.compare.changes import Change
 from judgebench.tasks.compare.matching import Match
 
@@ -28,38 +31,42 @@ def _measure(change: Change, say: Phrases) -> str:
 
 def _verdict(change: Change, say: Phrases) -> str:
     values = {"model": _name(change), "measure": _measure(change, say), "figure": figure(change.overall)}
-    return say(f"compare_{change.decision.verdict}", questions=change.overall.questions, **values)
+    return say(f"compare_{change.verdict}", questions=change.overall.questions, **values)
 
 
-def findings(
-    change: Change, others: Sequence[Change], margin: float, say: Phrases, *, incomplete: bool, overruled: bool
-) -> list[str]:
-    """The first leads with the gate's result, unless it passes and another part of the gate has `overruled` that."""
-    overall, decision = change.overall, change.decision
-    lines = [_verdict(change, say)]
-    # In the headline itself, since the pairs that are left can look unchanged.
-    if change.fragile:
-        lines[0] += " " + say("compare_fragile")
+def findings(change: Change, others: Sequence[Change], state: GateState, margin: float, say: Phrases) -> list[str]:
+    """Says how a model changed. The first line is the reason for its part of the gate's verdict."""
+    overall = change.overall
+    reason = [_verdict(change, say), say(f"compare_gate_{state}", margin=number(overall, margin))]
+    if any(change.unanswered):
+        reason.append(
+            say("compare_unanswered", model=change.model, before=change.unanswered[0], after=change.unanswered[1])
+        )
+    lines = [" ".join(reason + [say("compare_fragile")] * (state != "incomplete" and change.is_fragile(margin)))]
+    if state == "undecided":
+        lines.append(_what_would_settle_it(change, say))
     lines += _largest_falls([change, *others], say)
     # With one mark for each case, the two figures are one.
     lines += [_verdict(other, say) for other in others if figure(other.overall) != figure(overall)]
-    if change.unanswered:
-        lines.append(say("compare_unanswered", model=change.model, count=change.unanswered))
     if overall.bounds:
         low, high = (number(overall, end) for end in overall.bounds)
         lines.append(say("compare_lost", before=change.lost[0], after=change.lost[1], low=low, high=high))
-    if incomplete or overall.low is None:
-        return [f"{say('compare_incomplete' if incomplete else 'compare_no_interval')} {lines[0]}", *lines[1:]]
-    if decision.failed or not overruled:
-        gate = say("compare_gate_failed" if decision.failed else "compare_gate_passed", margin=number(overall, margin))
-        lines[0] = f"{gate} {lines[0]}"
-    if decision.verdict == "cannot_tell":
+    if state == "passed" and change.verdict == "cannot_tell":
         lines += could_show(overall, say)
-    if decision.questions_needed:
-        lines.append(say("compare_needed", needed=f"{decision.questions_needed:,}"))
-    elif abs(overall.value) < 1e-9:
-        lines.append(say("compare_level"))
-    return lines + [say("rough")] * overall.rough
+    return lines + [say("rough" if overall.has_interval else "too_few")] * overall.rough
+
+
+def _what_would_settle_it(change: Change, say: Phrases) -> str:
+    overall, needed = change.overall, change.questions_needed
+    sentences = [say("compare_needed", needed=f"{needed:,}") if needed else say("compare_needs_cases")]
+    sentences.append(say("compare_needs_tries"))
+    low, high = unit_of(overall).scale or UNBOUNDED
+    # A margin of half the scale would be no gate at all.
+    if (noise := noise_margin(overall)) and (margin := math.ceil(max(noise, -overall.value) * 100) / 100) < (
+        high - low
+    ) / 2:
+        sentences.append(say("compare_needs_margin", margin=f"{margin:g}"))
+    return " ".join(sentences)
 
 
 def _part(estimate: Estimate, field: str, say: Phrases) -> str:
@@ -119,7 +126,7 @@ def tables(by_model: Sequence[Sequence[Change]], say: Phrases) -> Iterator[Table
 def _cells(estimate: Estimate) -> list[str]:
     return [
         number(estimate, estimate.value),
-        span(estimate) + "~" * estimate.rough if estimate.low is not None else "-",
+        span(estimate) + "~" * estimate.rough if estimate.has_interval else "-",
         p_text(estimate.p_value if estimate.p_adjusted is None else estimate.p_adjusted),
         *map(str, (estimate.n, estimate.questions, estimate.failed)),
     ]

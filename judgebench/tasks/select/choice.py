@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from judgebench.stats.bootstrap import Array, Interval, Z, resampled_totals, widening
-from judgebench.stats.means import RATE_SCALE, QuestionTotals, mean_interval
+from judgebench.stats.bootstrap import resampled_totals, widening
+from judgebench.stats.intervals import RATE_SCALE, Array, Interval, Z
+from judgebench.stats.means import QuestionTotals, mean_interval
 from judgebench.tasks.select.combinations import Mask, Method, Scored
 from judgebench.tasks.select.gold import Gold
 
@@ -126,7 +127,7 @@ def choose(methods: Sequence[Method], gold: Gold, tolerance: float, seed: int) -
     field = cross_fitted()
     picks = [rule(cross_fitted(held), gold, fold != held, tolerance).chosen for held in range(FOLDS)]
     credit = np.stack([scored.credit for scored in field])[np.array(picks)[fold], np.arange(len(fold))]
-    plain = mean_interval(totals(credit, gold), RATE_SCALE, seed)
+    plain = mean_interval(totals(credit, gold), RATE_SCALE)
     ruling = rule(field, gold, np.ones(len(fold), dtype=bool), tolerance)
     half = Z * widening(plain.questions) * _spread_with_choosing(field, gold, question_fold, seed)
     low, high = min(plain.low or 0, plain.value - half), max(plain.high or 0, plain.value + half)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from judgebench.analysis.labels import Item, Labels, grade_classes, vote_credit, without_ties
 from judgebench.analysis.raters import Rater
 from judgebench.records.confidence import CaseKey
-from judgebench.stats.bootstrap import Array
+from judgebench.stats.intervals import Array
 
 Of = Literal["marks", "grades", "votes"]
 _LABELS: dict[Of, Callable[[Rater], Labels]] = {

@@ -24,8 +24,8 @@ from judgebench.models.prices import dollars
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure
 from judgebench.report.result import Measured, Section, Table
-from judgebench.stats.bootstrap import Interval
-from judgebench.stats.means import RATE_SCALE, difference_interval, mean_interval
+from judgebench.stats.intervals import RATE_SCALE, Interval
+from judgebench.stats.means import difference_interval, mean_interval
 from judgebench.tasks.select.choice import FOLDS, Choice, gap, totals
 from judgebench.tasks.select.combinations import Scored
 from judgebench.tasks.select.gold import Gold
@@ -102,10 +102,10 @@ def choice_section(result: Measured, choice: Choice, gold: Gold, tolerance: floa
 def _estimates(scored: Scored, best: Scored, gold: Gold, seed: int) -> Iterator[Estimate]:
     by: dict[str, str | int] = {"rater": scored.name}
     labels = int(gold.counts.sum())
-    agreement = mean_interval(totals(scored.credit, gold), RATE_SCALE, seed)
+    agreement = mean_interval(totals(scored.credit, gold), RATE_SCALE)
     yield replace(to_estimate(CANDIDATE_AGREEMENT, by, agreement, labels, int(scored.failed.sum())), chance=gold.chance)
     if scored is not best:
-        behind = difference_interval(totals(scored.credit - best.credit, gold), 1.0, seed)
+        behind = difference_interval(totals(scored.credit - best.credit, gold), 1.0)
         yield to_estimate(AGREEMENT_GAP, by | {"other": best.name}, behind, labels)
     if scored.cost is not None:
         yield to_estimate(COST_PER_1000, by, Interval(scored.cost, None, None, agreement.questions), len(gold.labels))
@@ -113,7 +113,7 @@ def _estimates(scored: Scored, best: Scored, gold: Gold, seed: int) -> Iterator[
         yield to_estimate(
             ESCALATED_RATE,
             by | {"mode": scored.recipe.keys["mode"]},
-            mean_interval(totals(scored.escalated, gold), RATE_SCALE, seed),
+            mean_interval(totals(scored.escalated, gold), RATE_SCALE),
             labels,
         )
 

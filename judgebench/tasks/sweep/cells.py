@@ -13,7 +13,7 @@ from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_di
 from judgebench.messages import Phrases, notes_dropped
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Estimate
-from judgebench.stats.means import RATE_SCALE
+from judgebench.stats.intervals import RATE_SCALE
 from judgebench.tasks.sweep.jobs import Job
 
 Setting = dict[str, str]
@@ -118,7 +118,7 @@ def _cells(job: Job, run: StoredRun) -> Iterator[Cell]:
 
 
 def _with_questions_apart(rater: Rater | None) -> Rater | None:
-    """Two sets of questions may use the same ids. The ids keep their order, on which resampling depends."""
+    """Two sets of questions may use the same ids, so each id gets the hash of its wording."""
     if rater is None:
         return None
     own = [j.on(question_id=f"{j.question_id}\x01{j.question_hash}") for j in rater.judgments]

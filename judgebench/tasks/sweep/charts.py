@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import EFFECT, SWEEP_RESULT, Figure, unit_of
+from judgebench.analysis.ranking import comparable
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
 from judgebench.report.charts.canvas import INK, QUIET, Canvas, series_style
@@ -36,7 +37,7 @@ def _named(estimate: Estimate, keys: Sequence[str]) -> str:
 
 
 def sweep_results(result: RunResult, say: Phrases) -> Chart | None:
-    results = _of_headlines(result, SWEEP_RESULT)
+    results = comparable(_of_headlines(result, SWEEP_RESULT))
     keys = dict.fromkeys(key for e in results for key in e.by if key.startswith(_SET))
     varying = [key for key in keys if len({e.by.get(key) for e in results}) > 1]
     if not varying:

@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations
 
 from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.multiplicity import adjusted, pairs_of
-from judgebench.analysis.ranking import in_order, is_shown_ahead
+from judgebench.analysis.ranking import in_order, is_shown_ahead, written_order
 from judgebench.analysis.standings import mirrored
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate, Estimates
@@ -36,17 +36,6 @@ class Field:
     # By player, best first.
     cells: Mapping[str, Cell]
 
-    def level(self, player: str) -> float:
-        return round(self.cells[player].estimate.value, 9)
-
-    @property
-    def ahead(self) -> set[tuple[str, str]]:
-        return {(one, other) for one, other in combinations(self.cells, 2) if self.level(one) != self.level(other)}
-
-    @property
-    def order(self) -> str:
-        return " > ".join(" = ".join(equal) for equal in grouped(self.cells, self.level).values())
-
 
 @dataclass(frozen=True)
 class Standing:
@@ -60,12 +49,12 @@ class Standing:
     apart: list[tuple[str, str]]
     # The leader's lead over the next of those tied.
     unshown: Estimate | None = None
-    # Those whose figure equals that of the player before them.
-    level: frozenset[str] = frozenset()
+    # Each player with each that it is shown to beat.
+    leads: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def written(self) -> str:
-        return self.order[0] + "".join(f" {'=' if each in self.level else '>'} {each}" for each in self.order[1:])
+        return written_order(self.order, self.leads)
 
 
 class Rankings:
@@ -109,8 +98,7 @@ class Rankings:
             sign = 1 if measure.direction == "lower" else -1
             order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
         tied = [player for player in order if player == order[0] or not is_shown_ahead(gaps[order[0], player])]
-        level = frozenset(later for earlier, later in pairwise(order) if gaps[earlier, later].value == 0)
-        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, level)
+        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, _leads(gaps))
 
     def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
         players, gaps = sorted({player for field in fields for player in field.cells}), {}
@@ -130,19 +118,21 @@ class Rankings:
             else:
                 key = "tied" if len(each.tied) > 1 else "winner"
                 said = say(key, measure=measure, order=each.written, models=some_of(each.tied, 20))
-                size = (
-                    could_show(each.unshown, Phrases(say.language), pairs_of(len(each.order))) if each.unshown else []
-                )
+                size = could_show(each.unshown, Phrases(say.language)) if each.unshown else []
                 yield " ".join([said, *size])
         contested = [field for field in self.fields if len(field.cells) > 1]
         if len({field.set_up for field in contested}) > 1 and not any(each.apart for each in self.standings):
             yield self._agreement(contested, say)
 
     def _agreement(self, fields: Sequence[Field], say: Phrases) -> str:
-        clashes = [(a, b) for a, b in combinations(fields, 2) if a.ahead & {pair[::-1] for pair in b.ahead}]
+        """Says whether the set-ups agree. They disagree only where each is shown to favour another player."""
+        gaps = [self.gaps([field], len(fields)) for field in fields]
+        shown = list(zip(fields, map(_leads, gaps), strict=True))
+        clashes = [(a, b) for (a, ours), (b, theirs) in combinations(shown, 2) if ours & {p[::-1] for p in theirs}]
         if not clashes:
-            order = max(fields, key=lambda field: len(field.cells)).order
-            return say("agree", count=len(fields), factors=say("comma").join(self.other_factors), order=order)
+            ahead = {pair for own in gaps for pair, gap in own.items() if gap.value > 1e-9}
+            key = "agree_within_chance" if any(pair[::-1] in ahead for pair in ahead) else "agree"
+            return say(key, count=len(fields), factors=say("comma").join(self.other_factors))
         # The factors that change the order when nothing else differs.
         alone = {changed.pop()[0] for a, b in clashes if len(changed := set(a.set_up) - set(b.set_up)) == 1}
         blamed = [factor for factor in self.other_factors if factor in alone] or self.other_factors
@@ -150,13 +140,18 @@ class Rankings:
         def where(field: Field) -> str:
             return described(entry for entry in field.set_up if entry[0] in blamed)
 
-        orders = list(grouped(fields, lambda field: field.order).items())[:_MOST_ORDERS_SHOWN]
-        listed = [say("order_under", order=order, set_ups=some_of(map(where, own), 3)) for order, own in orders]
-        shown = {pair for each in fields for pair, gap in self.gaps([each], len(fields)).items() if is_shown_ahead(gap)}
+        orders = grouped(shown, lambda each: written_order(list(each[0].cells), each[1]))
+        listed = [
+            say("order_under", order=order, set_ups=some_of((where(field) for field, _ in own), 3))
+            for order, own in list(orders.items())[:_MOST_ORDERS_SHOWN]
+        ]
         winners = {next(iter(field.cells)) for field in fields}
         opening = say("disagree_on_winner" if len(winners) > 1 else "disagree", factors=say("comma").join(blamed))
-        real = any(pair[::-1] in shown for pair in shown)
-        return " ".join([opening, *listed, say("reversal_shown" if real else "reversal_unshown")])
+        return " ".join([opening, *listed, say("reversal_shown")])
+
+
+def _leads(gaps: Mapping[tuple[str, str], Estimate]) -> frozenset[tuple[str, str]]:
+    return frozenset(pair for pair, gap in gaps.items() if is_shown_ahead(gap))
 
 
 def _best_first(cells: Sequence[Cell]) -> list[Cell]:

@@ -60,7 +60,7 @@ def _name(job: Job) -> str:
 
 
 def _gate_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
-    for state in ("failed", "incomplete"):
+    for state in ("failed", "incomplete", "undecided"):
         if names := [_name(job) for job in jobs if job.info.gate == state]:
             yield say(f"gates_{state}", count=len(names), total=len(jobs), jobs=some_of(names))
 

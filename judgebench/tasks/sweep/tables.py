@@ -65,8 +65,9 @@ def _best_cells(rankings: Rankings) -> Iterator[Cell]:
         players = list(field.cells)
         if others or len(players) < 2 or not field.measure.direction:
             continue
-        if len(rankings.gaps([field])) == 2 * pairs_of(len(players)):
-            yield from (field.cells[player] for player in players if field.level(player) == field.level(players[0]))
+        if len(gaps := rankings.gaps([field])) == 2 * pairs_of(len(players)):
+            level = (other for other in players[1:] if abs(gaps[players[0], other].value) < 1e-9)
+            yield from (field.cells[player] for player in (players[0], *level))
 
 
 def _heading(column: _Column, say: Phrases) -> str:
@@ -78,6 +79,8 @@ def _heading(column: _Column, say: Phrases) -> str:
 def _written(cell: Cell | None, say: Phrases) -> str:
     if cell is None:
         return "–"
+    if not cell.estimate.is_comparable:
+        return say("on_other_questions", count=cell.estimate.questions)
     failed = cell.estimate.failed
     partial = say("on_part", count=cell.estimate.questions) if cell.is_partial else ""
     return marked_figure(cell.estimate) + partial + (say("with_errors", count=failed) if failed else "")
@@ -116,7 +119,11 @@ def jobs_table(jobs: Sequence[Job], folder: Path, say: Phrases) -> Table:
 def _figures(job: Job) -> Sequence[tuple[str, Estimate | None]]:
     if job.run is None or job.error:
         return [("", None)]
-    return [("", job.run.headline)] if job.info.model else [*job.run.standings().items()] or [("", job.run.headline)]
+    return (
+        [("", job.run.headline)]
+        if job.info.model
+        else [each for each in job.run.standings().items() if each[1].is_comparable] or [("", job.run.headline)]
+    )
 
 
 def effects_table(effects: Sequence[Estimate], say: Phrases) -> Table:

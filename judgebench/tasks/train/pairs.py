@@ -13,7 +13,7 @@ from judgebench.judging.reward_judge import Messages, conversation_of
 from judgebench.messages import worded
 from judgebench.models.backends.reward.settings import question_key
 from judgebench.records import Answer, Question
-from judgebench.stats.bootstrap import FEWEST_QUESTIONS
+from judgebench.stats.intervals import FEWEST_QUESTIONS
 
 
 @dataclass(frozen=True)
