@@ -101,7 +101,7 @@ def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Est
                 continue
             items = tuple(sorted({item_of(model, o) for model, own in samples.items() for o in own.judged}))
             if items not in fits:
-                fits[items] = _predicted(items, known, people, estimator.seed)
+                fits[items] = _predicted(items, known, people)
             samples = {model: replace(sample, predicted=fits[items]) for model, sample in samples.items()}
             if judge.marks:
                 cases = _case_samples(judge, people)
@@ -168,9 +168,9 @@ def _peoples_outcomes(marks: Sequence[Judgment], labels: Sequence[Judgment]) -> 
     return [passed for passed in (each if None not in each else [outcome(labels)]) if passed is not None]
 
 
-def _predicted(items: Sequence[Item], known: Sequence[Feature], people: Rater, seed: int) -> Mapping[Item, float]:
+def _predicted(items: Sequence[Item], known: Sequence[Feature], people: Rater) -> Mapping[Item, float]:
     labels = item_values(people.standings)
-    found = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale, seed)
+    found = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale)
     if len(found.raters) > 1:
         note("corrected_by_several", names=some_of(sorted(found.raters)))
     if found.uneven:
@@ -188,11 +188,11 @@ def _calibrated(
         by = {"model": model} | judge.by
         interval = sample.with_the_certain(corrected_mean(sample.arrays(), people.scale))
         estimate = to_estimate(figure, by, interval, sample.given, sample.failed)
-        if interval.low is None:
-            thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
-        elif sample.complete:
+        if sample.complete:
             whole = next(estimator.means(figure, by, [*sample.labels, *sample.certain], scale=people.scale))
             estimate = replace(whole, n=sample.given)
+        if not estimate.has_interval:
+            thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
         values[model] = estimate.value
         yield on_its_scale(estimate, people.scale)
     if thin and measure is people.measure:
@@ -213,7 +213,7 @@ def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimato
         return None
     interval = corrected_difference(first.arrays(), second.arrays(), widest)
     estimate = to_estimate(DIFFERENCE, by, interval, first.given + second.given, first.failed + second.failed)
-    if first.complete and second.complete and interval.low is not None:
+    if first.complete and second.complete:
         estimate = next(
             estimator.differences(by, paired(per_item(first.labels), per_item(second.labels)), widest=widest)
         )

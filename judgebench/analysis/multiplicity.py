@@ -28,11 +28,14 @@ def holm(p_values: Sequence[float], family: int = 0) -> list[float]:
 
 
 def adjusted(differences: Sequence[Estimate], family: int = 0) -> list[Estimate]:
-    """Gives each difference its `p_adjusted`, unless there is only one comparison."""
+    """Gives each difference its `p_adjusted`, unless there is only one comparison or an early stop has given it one."""
     if (count := max(family, len(differences))) < 2:
         return list(differences)
     p_values = holm([p_value_of(difference) for difference in differences], family)
-    return [among(e, count, p) if e.has_interval else e for e, p in zip(differences, p_values, strict=True)]
+    return [
+        among(e, count, p) if e.has_interval and e.p_adjusted is None else e
+        for e, p in zip(differences, p_values, strict=True)
+    ]
 
 
 def among(difference: Estimate, comparisons: int, p_adjusted: float) -> Estimate:

@@ -35,7 +35,7 @@ class Predictor:
         model = np.unique([item.model for item in items], return_inverse=True)[1]
         self._models = [np.flatnonzero(model == number) for number in range(model.max() + 1)]
 
-    def predict(self, labels: Array, scale: tuple[float, float], seed: int) -> Prediction:
+    def predict(self, labels: Array, scale: tuple[float, float]) -> Prediction:
         """`labels` has one for each item, or NaN."""
         table, set_aside = self._table.copy(order="F"), np.zeros(len(self._features), dtype=bool)
         if np.isnan(table).any():
@@ -49,7 +49,7 @@ class Predictor:
         direct = np.array([feature.direct for feature in self._features], dtype=float)
         design = np.column_stack([np.ones(len(table)), standardised(table @ direct), table])
         return Prediction(
-            np.clip(cross_fitted(design, 2, labels, self._question, seed), *scale),
+            np.clip(cross_fitted(design, 2, labels, self._question), *scale),
             {feature.rater for feature, kept in zip(self._features, used, strict=True) if kept and feature.rater},
             {feature.rater for feature, uneven in zip(self._features, set_aside, strict=True) if uneven},
         )

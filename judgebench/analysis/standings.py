@@ -1,7 +1,7 @@
 """How each model did with one rater: scores, win rates, and paired differences between models."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 from math import hypot
@@ -15,7 +15,7 @@ from judgebench.analysis.figures import DIFFERENCE, INCONSISTENT_RATE, RANK, TIE
 from judgebench.analysis.multiplicity import adjusted, is_above, pairs_of
 from judgebench.analysis.votes import Vote
 from judgebench.messages import note
-from judgebench.records import Estimate, Estimates, Judgment
+from judgebench.records import Estimate, Estimates, Judgment, Standing
 from judgebench.stats.intervals import FEWEST_QUESTIONS, Interval
 from judgebench.stats.sign_flip import sign_flip_p
 
@@ -55,6 +55,7 @@ def score_estimates(
         for estimate in estimator.means(figure, {"model": model} | by, own, "turn", "category", scale=scale)
     )
     differences = list(model_differences(by_model, by | {"of": figure.name}, scale[1] - scale[0], estimator))
+    scores = Estimates(placed(scores, figure, differences))
     yield from (*scores, *differences)
     if len(levels := scores.find(figure)) > 1:
         yield from ranks(levels, shown_leads(differences))
@@ -73,6 +74,27 @@ def win_rate_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Itera
 def shown_leads(differences: Iterable[Estimate]) -> list[tuple[str, str]]:
     """Lists each model with each opponent that it is shown to beat."""
     return [(str(e.by["model"]), str(e.by["opponent"])) for e in differences if is_above(e)]
+
+
+def in_shown_order(order: Sequence[str], leads: Collection[tuple[str, str]]) -> list[str]:
+    """Keeps the order, except that no model stands above one that is shown to beat it."""
+    waiting, settled = list(order), []
+    while waiting:
+        unbeaten = (model for model in waiting if not any((rival, model) in leads for rival in waiting))
+        settled.append(next(unbeaten, waiting[0]))
+        waiting.remove(settled[-1])
+    return settled
+
+
+def placed(estimates: Estimates, figure: Figure, differences: Sequence[Estimate]) -> list[Estimate]:
+    """Gives the figures a `standing` where they mislead: a model that lacks the hard questions has a high mean."""
+    by_mean = [str(level.by["model"]) for level in figure.best_first(estimates.find(figure))]
+    if (order := in_shown_order(by_mean, set(shown_leads(differences)))) == by_mean:
+        return list(estimates)
+    return [
+        replace(e, standing=Standing(order.index(str(e.by["model"])) + 1, beaten=None, partial=False))
+        for e in estimates
+    ]
 
 
 def ranks(levels: Sequence[Estimate], leads: Iterable[tuple[str, str]]) -> Iterator[Estimate]:

@@ -12,10 +12,10 @@ from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import controlled_estimates, rating_estimates
 from judgebench.analysis.reliability import pass_k_estimates
-from judgebench.analysis.standings import model_differences, score_estimates, tie_estimates, win_rate_estimates
+from judgebench.analysis.standings import model_differences, placed, score_estimates, tie_estimates, win_rate_estimates
 from judgebench.analysis.style import Styles, answer_styles, sides
 from judgebench.analysis.variance import variance_shares
-from judgebench.records import HUMAN, Answer, Estimate, Judgment
+from judgebench.records import HUMAN, Answer, Estimate, Estimates, Judgment
 from judgebench.stats.intervals import ROUGH_BELOW
 
 
@@ -41,10 +41,15 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
     if rater.grades:
         yield from score_estimates(rater.measure, rater.standings, rater.by, rater.scale, estimator)
     else:
-        for model, cases in rater.cases.items():
-            yield from estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, cases, "category")
-            yield from pass_k_estimates(cases, {"model": model} | rater.by, estimator)
-        yield from model_differences(rater.cases, rater.by | {"of": CASE_PASS_RATE.name}, 1.0, estimator)
+        cases = Estimates(
+            estimate
+            for model, own in rater.cases.items()
+            for estimate in estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, own, "category")
+        )
+        gaps = list(model_differences(rater.cases, rater.by | {"of": CASE_PASS_RATE.name}, 1.0, estimator))
+        yield from (*placed(cases, CASE_PASS_RATE, gaps), *gaps)
+        for model, own in rater.cases.items():
+            yield from pass_k_estimates(own, {"model": model} | rater.by, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from variance_shares(rater, estimator.seed)

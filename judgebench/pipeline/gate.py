@@ -1,14 +1,16 @@
 """Step 5: the release gate. It passes only what it has checked, and says what became of every case."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
+
+import numpy as np
 
 from judgebench.analysis.account import CaseResult, State, account, tally
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, PASS_RATE, SCORE, Figure, unit_of
-from judgebench.analysis.marks import criterion_in_words
+from judgebench.analysis.marks import apply_rubric_rules, criterion_in_words
 from judgebench.analysis.ranking import corrected
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.reliability import chance_all_pass
@@ -18,12 +20,13 @@ from judgebench.data.tables.rows import column_name
 from judgebench.errors import CallsFailedError, GateFailedError, InputError, JudgebenchError
 from judgebench.messages import Phrases, some_of, worded
 from judgebench.pipeline.settings import Critical, GateSettings, RunSettings
-from judgebench.records import Estimate, Estimates, GateState, Kind, Question
+from judgebench.records import Estimate, Estimates, GateState, Judgment, Kind, Question
 from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, case_checks, junit
 from judgebench.report.gate_cases import gate_examples
 from judgebench.report.numbers import figure
 from judgebench.report.result import Example, Measured
 from judgebench.stats.intervals import RATE_SCALE
+from judgebench.stats.means import QuestionTotals, mean_interval
 
 _MOST_CASES_NAMED, _MOST_CASES_LISTED = 20, 10
 
@@ -62,7 +65,7 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate 
     rater, say = Rater(own[0].rater, own[0].mode, own), Phrases(result.language)
     cases = account(rater.verdicts, result.scope)
     gated = [case for case in cases if case.model != baseline]
-    ruled = list(rulings(settings.gate, rater, gated, result.estimates, say))
+    ruled = list(rulings(settings.gate, rater, gated, result.estimates, [j for j in result.judgments if j.person], say))
     checks = case_checks(cases, say)
     if error := gate_error(ruled, say):
         unpassed = [check for check in checks if check.problem in ("failure", "error")]
@@ -124,13 +127,21 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
 
 
 def rulings(
-    gate: GateSettings, rater: Rater, cases: Sequence[CaseResult], estimates: Estimates, say: Phrases
+    gate: GateSettings,
+    rater: Rater,
+    cases: Sequence[CaseResult],
+    estimates: Estimates,
+    labels: Sequence[Judgment],
+    say: Phrases,
 ) -> Iterator[Ruling]:
     """Rules on each floor, the critical cases and the must-pass criteria.
 
-    A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged.
+    A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged. A fault
+    that a person's label finds counts against a critical case or a must-pass criterion.
     """
+    ruled_labels = apply_rubric_rules([*rater.marks, *labels]) if labels else []
     for model, own in grouped(cases, lambda case: case.model).items():
+        faults = [j for j in ruled_labels if j.person and j.model == model and j.passed is False]
         by = {"model": model} | rater.by
         if gate.min_case_pass_rate is not None:
             rate, lowest = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), tally(own)["passed"] / len(own)
@@ -142,13 +153,14 @@ def rulings(
             lowest = _lowest_score(score, own, rater.scale[0]) if score else rater.scale[0]
             yield _floor_with_labels(SCORE, score, lowest, gate.min_score, own, estimates, say)
         if gate.critical:
-            yield _critical([case for case in own if case.critical], say)
-        yield from _must_pass(own, say)
+            yield _critical([case for case in own if case.critical], {fault.question_id for fault in faults}, say)
+        yield from _must_pass(own, faults, say)
 
 
-def _must_pass(cases: Sequence[CaseResult], say: Phrases) -> Iterator[Ruling]:
+def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phrases) -> Iterator[Ruling]:
     """Rules only where a must-pass criterion is broken or was not judged, which no floor or margin excuses."""
-    musts = [mark for case in cases for mark in case.verdicts if mark.rule and mark.rule.must_pass]
+    given = [*(mark for case in cases for mark in case.verdicts), *faults]
+    musts = [mark for mark in given if mark.rule and mark.rule.must_pass]
     outcomes: dict[GateState, bool | None] = {"failed": False, "incomplete": None}
     for state, outcome in outcomes.items():
         if marks := [mark for mark in musts if mark.passed is outcome]:
@@ -178,10 +190,20 @@ def _floor_with_labels(
         return _floor(measure.calibrated, by_labels, lowest, floor, cases, say)
     ruling = _floor(measure, estimate, lowest, floor, cases, say)
     marks = estimates.find(PASS_RATE, **estimate.by) if estimate else []
-    # There are labels enough to doubt the judge by, but too few of them cover whole cases.
-    if ruling.state == "passed" and marks and corrected(marks[0], estimates):
+    thin = estimates.find(measure.calibrated, **estimate.by) if estimate else []
+    # There are labels enough to doubt the judge by, but too few of them, or too few whole cases, to correct it.
+    doubted = (marks and corrected(marks[0], estimates)) or (thin and _highest_allowed(thin[0]) < floor)
+    if ruling.state == "passed" and doubted:
         return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {say('floor_needs_whole_labels')}")
     return ruling
+
+
+def _highest_allowed(thin: Estimate) -> float:
+    """Gives Wilson's upper limit for a figure from few labels, as if each lay at an end of the scale."""
+    bottom, top = unit_of(thin).scale or RATE_SCALE
+    share = (thin.value - bottom) / (top - bottom)
+    labels = QuestionTotals(np.array([top, bottom]), np.ones(2), np.array([share, 1 - share]) * thin.questions)
+    return mean_interval(labels, (bottom, top), fewest=0).high or top
 
 
 def _pass_k(
@@ -229,7 +251,8 @@ def _floor(
     return Ruling("passed", name, say("floor_passed", **values))
 
 
-def _critical(cases: Sequence[CaseResult], say: Phrases) -> Ruling:
+def _critical(cases: Sequence[CaseResult], faulted: Collection[str | None], say: Phrases) -> Ruling:
+    cases = [replace(case, state="failed") if case.question_id in faulted else case for case in cases]
     name, values = f"{cases[0].model}: critical", {"model": cases[0].model}
     values["account"] = _account_in_words(cases, "critical", say)
     if failed := [case.question_id for case in cases if case.state == "failed"]:

@@ -11,7 +11,6 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     SerializeAsAny,
     ValidationInfo,
@@ -190,7 +189,7 @@ class RunSettings(Settings):
     sweep_budget_usd: NonNegativeFloat | None = None
     early_stop: EarlyStop | None = None
     # The difference to plan for, in the unit of the run's figure.
-    detect: PositiveFloat | None = None
+    detect: float | None = Field(default=None, ge=1e-6)
     local_only: bool = False
     # It changes only the speed.
     overlap: bool = Field(default=True, exclude=True)

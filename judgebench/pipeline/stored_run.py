@@ -1,5 +1,6 @@
 """A run, read back from its folder. Nothing in it is taken for the name of code."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.messages import collected_notes, languages, worded
 from judgebench.pipeline.task import task_class
-from judgebench.records import FORMAT_VERSION, Estimate, Estimates, RunInfo
+from judgebench.records import FORMAT_VERSION, Estimate, Estimates, Judgment, RunInfo
 from judgebench.report.result import RunResult
 
 
@@ -76,6 +77,11 @@ class StoredRun:
     def recorded(self) -> Recorded:
         """Read alone, since runs that are read together have their equal names told apart."""
         return load_recorded([*filter(is_ours, [self.folder / JUDGMENTS])], [], FileSettings())
+
+    @cached_property
+    def labels(self) -> Sequence[Judgment]:
+        """People's labels on its answers."""
+        return load_recorded([*filter(is_ours, [self.folder / VOTES])], [], FileSettings()).judgments
 
     @cached_property
     def rater(self) -> Rater | None:

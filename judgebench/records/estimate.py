@@ -48,7 +48,7 @@ class Estimate:
     scale: tuple[float, float] | None = None
     # For agreement: what raters who pick at random would reach.
     chance: float | None = None
-    # For one model's figure in a run that could stop early.
+    # For one model's figure, where models had different questions and so their figures do not give their order.
     standing: Standing | None = None
     # For a comparison that was tested.
     spread: Spread | None = None

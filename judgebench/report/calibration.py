@@ -10,6 +10,7 @@ from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import figure, number
 from judgebench.report.result import Measured, Table
+from judgebench.stats.intervals import Z
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, labels_for_width
 
 _USUAL_WIDTHS = {SCORE: 0.5, WIN_RATE: 0.1, CASE_PASS_RATE: 0.1, PASS_RATE: 0.1}
@@ -49,6 +50,8 @@ def _row(result: Measured, corrected: Estimate, measure: Figure, wanted: float, 
         items = judge[0].n + corrected.failed
         # What is left with every item labelled: the choice of questions, as people's spread and the judge's show it.
         by_people = _width(people[0]) * sqrt(min(1, people[0].n / items)) if people else 0.0
+        if measure is CASE_PASS_RATE:
+            by_people = 2 * Z * sqrt(corrected.value * (1 - corrected.value) / (items + Z**2))
         floor = max(by_people, min(_width(judge[0]), _width(corrected)))
         needed = labels_for_width(wanted, _width(corrected), floor, corrected.n, items)
         more = say("needs_more_questions") if needed is None else str(needed - corrected.n)

@@ -199,7 +199,7 @@ def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]
         return [say("race_order", order=written_order(contest.named(contest.race.order), contest.leads))]
     if models < 3 or not tied:
         return []
-    if ranked[0].standing:
+    if contest:
         return [say("race_remaining" if len(tied) > 1 else "race_winner", models=some_of(tied, 20))]
     return [say("tied_for_best" if len(tied) > 1 else "sole_best", models=some_of(tied, 20), pairs=pairs_of(models))]
 

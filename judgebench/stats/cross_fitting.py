@@ -15,9 +15,12 @@ def standardised(columns: Array) -> Array:
     return (columns - columns.mean(axis=0)) / np.where(spread > 1e-9, spread, np.inf)
 
 
-def cross_fitted(design: Array, free: int, labels: Array, question: NDArray[np.intp], seed: int) -> Array:
+def cross_fitted(design: Array, free: int, labels: Array, question: NDArray[np.intp]) -> Array:
     """`labels` is NaN where there is none. The first `free` columns have no penalty. Questions count from 0."""
-    fold = (np.random.default_rng(seed).permutation(question.max() + 1) % FOLDS)[question]
+    # Questions draw their folds in the order of their content, so that their ids play no part.
+    content = [np.bincount(question, column) for column in (*design.T, np.nan_to_num(labels), np.isnan(labels))]
+    place = np.argsort(np.lexsort(np.round(content, 6)))
+    fold = (np.random.default_rng(0).permutation(len(place)) % FOLDS)[place][question]
     known = np.flatnonzero(~np.isnan(labels))
     parts = [known[fold[known] == number] for number in range(FOLDS)]
     squares = np.stack([design[part].T @ design[part] for part in parts])

@@ -33,7 +33,7 @@ class QuestionTotals:
 
     @property
     def questions(self) -> int:
-        return int(self.copies.sum())
+        return round(self.copies.sum())
 
     @property
     def mean(self) -> float:

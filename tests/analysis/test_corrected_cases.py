@@ -48,8 +48,16 @@ def test_the_headline_and_the_gate_go_by_the_corrected_share_of_cases(gated):
 
 
 def test_with_too_few_labels_for_an_interval_the_judges_figure_stands(gated):
-    run = gated(12, "gate.min_case_pass_rate=0.9")
+    run = gated(12, "gate.min_case_pass_rate=0.8")
     assert (run.code, run.summary["headline"]["name"]) == (0, "case_pass_rate")
+    # Eight of twelve reach 86% at most.
+    assert gated(12, "gate.min_case_pass_rate=0.9").code == 3
+
+
+def test_a_persons_fail_counts_against_a_must_pass_criterion_and_a_critical_case(gated):
+    assert [gated(4, f"gate.critical=id={case}").code for case in (1, 3)] == [0, 1]
+    Path("r.yaml").write_text(Path("r.yaml").read_text().replace("It is so.", "It is so., must_pass: true"))
+    assert "cases: 0, 12, 24, 36, 48, 60, 72, 84, 96, 108, 3." in gated(4, "gate.min_case_pass_rate=0").out
 
 
 def test_labels_on_part_of_each_case_let_no_gate_pass_on_the_judge_alone(gated):

@@ -88,6 +88,24 @@ def test_no_figure_depends_on_the_ids_or_the_order_of_the_cases_or_on_the_seed(s
     assert all(first[key] == pytest.approx(second[key], abs=1e-2, nan_ok=True) for key in first)
 
 
+def test_a_model_that_lacks_the_hard_questions_does_not_lead_by_its_mean():
+    verdicts = [grade("a", q, 9 if q < 20 else 2) for q in range(40)] + [grade("b", q, 8) for q in range(20)]
+    estimates = Estimates(summarise((), verdicts))
+    ranked = rankings(estimates, (), None)[0]
+    assert [e.by["model"] for e in ranked] == ["a", "b"] and is_shown_ahead(lead_over(ranked[1], ranked, estimates))
+
+
+def test_a_corrected_figure_does_not_depend_on_the_ids():
+    def corrected(names):
+        rng = random.Random(0)
+        verdicts = [grade("a", name, rng.randint(3, 9)) for name in names]
+        person = {"rater": "kim", "person": True, "random_sample": True}
+        labels = [grade("a", j.question_id, j.score - rng.randint(0, 2), **person) for j in verdicts[:35]]
+        return pick(summarise((), verdicts + labels), "calibrated_score")["value"]
+
+    assert corrected(range(90)) == pytest.approx(corrected(random.Random(1).sample(range(999), 90)), abs=1e-9)
+
+
 def test_a_plan_from_a_lopsided_pilot_goes_by_the_variance_of_close_models():
     (needed,) = plan_estimates(np.array([0.5] * 11 + [0.0]), Noise(None, None), 0.05, {})
     assert 700 < needed.value < 770

@@ -69,6 +69,9 @@ def assert_same_summary(release, folder):
         # They also ranked a grader's models by rating, where its sentences went by score.
         if old["name"] == "rank" and old["by"]["mode"] != "pairwise":
             continue
+        # And a corrected figure's folds went by the questions' ids.
+        if old["name"].startswith("calibrated_"):
+            assert new["value"] == pytest.approx(old.pop("value"), abs=0.4 if new["low"] is None else 0.05)
         for key in old.keys() - {"by", "standing", *WORKED_OUT_OTHERWISE}:
             assert new[key] == pytest.approx(old[key], abs=1e-6), (old["name"], old["by"], key)
         assert (old.get("standing") or {}).items() <= (new.get("standing") or {}).items()

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from judgebench.analysis.raters import Rater
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY, VOTES
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.stored_run import StoredRun
@@ -60,7 +60,7 @@ def load_side(key: str, source: str | None, tracker: Tracker) -> Side:
     if folder.exists() or not _RUN_ID.fullmatch(source):
         return _read(folder, named)
     with TemporaryDirectory() as copy:
-        if not tracker.fetch(source, (SUMMARY, ANSWERS, JUDGMENTS, CONFIG), Path(copy)):
+        if not tracker.fetch(source, (SUMMARY, ANSWERS, JUDGMENTS, VOTES, CONFIG), Path(copy)):
             raise InputError(worded("run_not_found", named=named))
         return _read(Path(copy), named)
 

@@ -56,7 +56,7 @@ class Compare(Task):
             )
         cases = account(after.rater.verdicts, _scope(match, settings.gate))
         gated = [case for case in cases if case.model != after.baseline]
-        ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, say))
+        ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, after.run.labels, say))
         unmet = any(ruling.state != "passed" for ruling in ruled)
         behind = gate_examples(gated, after.answers, settings.gate.min_score, say) if unmet else []
         if match.overlap.too_thin:

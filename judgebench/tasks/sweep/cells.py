@@ -149,6 +149,8 @@ def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
         return same
     rows = [row for cell in same for row in cell.observations]
     estimate = widened(next(estimator.means(first.measure, first.estimate.by, rows)), _error_of(same))
+    standings = [cell.estimate.standing for cell in same if cell.estimate.standing]
+    estimate = replace(estimate, standing=min(standings, key=lambda each: each.comparable, default=None))
     jobs = [job for cell in same for job in cell.jobs]
     return [replace(first, setting=setting, jobs=jobs, estimate=estimate, observations=rows)]
 

@@ -9,7 +9,7 @@ from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.multiplicity import adjusted, pairs_of
 from judgebench.analysis.ranking import in_order, is_shown_ahead, written_order
-from judgebench.analysis.standings import mirrored
+from judgebench.analysis.standings import in_shown_order, mirrored
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate, Estimates
 from judgebench.report.planning import could_show
@@ -97,8 +97,9 @@ class Rankings:
             # By mean gap and not by mean, in case a player's job failed in a harsh set-up.
             sign = 1 if measure.direction == "lower" else -1
             order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
+        order = in_shown_order(order, leads_in(gaps))
         tied = [player for player in order if player == order[0] or not is_shown_ahead(gaps[order[0], player])]
-        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, _leads(gaps))
+        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, leads_in(gaps))
 
     def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
         players, gaps = sorted({player for field in fields for player in field.cells}), {}
@@ -127,7 +128,7 @@ class Rankings:
     def _agreement(self, fields: Sequence[Field], say: Phrases) -> str:
         """Says whether the set-ups agree. They disagree only where each is shown to favour another player."""
         gaps = [self.gaps([field], len(fields)) for field in fields]
-        shown = list(zip(fields, map(_leads, gaps), strict=True))
+        shown = list(zip(fields, map(leads_in, gaps), strict=True))
         clashes = [(a, b) for (a, ours), (b, theirs) in combinations(shown, 2) if ours & {p[::-1] for p in theirs}]
         if not clashes:
             ahead = {pair for own in gaps for pair, gap in own.items() if gap.value > 1e-9}
@@ -140,17 +141,17 @@ class Rankings:
         def where(field: Field) -> str:
             return described(entry for entry in field.set_up if entry[0] in blamed)
 
-        orders = grouped(shown, lambda each: written_order(list(each[0].cells), each[1]))
+        orders = grouped(shown, lambda each: written_order(in_shown_order(list(each[0].cells), each[1]), each[1]))
         listed = [
             say("order_under", order=order, set_ups=some_of((where(field) for field, _ in own), 3))
             for order, own in list(orders.items())[:_MOST_ORDERS_SHOWN]
         ]
-        winners = {next(iter(field.cells)) for field in fields}
+        winners = {in_shown_order(list(field.cells), leads)[0] for field, leads in shown}
         opening = say("disagree_on_winner" if len(winners) > 1 else "disagree", factors=say("comma").join(blamed))
         return " ".join([opening, *listed, say("reversal_shown")])
 
 
-def _leads(gaps: Mapping[tuple[str, str], Estimate]) -> frozenset[tuple[str, str]]:
+def leads_in(gaps: Mapping[tuple[str, str], Estimate]) -> frozenset[tuple[str, str]]:
     return frozenset(pair for pair, gap in gaps.items() if is_shown_ahead(gap))
 
 

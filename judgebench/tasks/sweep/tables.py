@@ -7,6 +7,7 @@ from pathlib import Path
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import Figure, unit_of
 from judgebench.analysis.multiplicity import pairs_of
+from judgebench.analysis.standings import in_shown_order
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
@@ -14,7 +15,7 @@ from judgebench.report.numbers import marked_figure, p_text
 from judgebench.report.result import Table
 from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described, factor_name
 from judgebench.tasks.sweep.jobs import Job
-from judgebench.tasks.sweep.ranking import Rankings, SetUp
+from judgebench.tasks.sweep.ranking import Rankings, SetUp, leads_in
 
 # With their intervals, no more fit a page or a terminal.
 _MOST_COLUMNS = 5
@@ -66,6 +67,7 @@ def _best_cells(rankings: Rankings) -> Iterator[Cell]:
         if others or len(players) < 2 or not field.measure.direction:
             continue
         if len(gaps := rankings.gaps([field])) == 2 * pairs_of(len(players)):
+            players = in_shown_order(players, leads_in(gaps))
             level = (other for other in players[1:] if abs(gaps[players[0], other].value) < 1e-9)
             yield from (field.cells[player] for player in (players[0], *level))
 
