@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
     CASE_PASS_RATE,
@@ -21,7 +23,9 @@ from judgebench.analysis.figures import (
 )
 from judgebench.analysis.multiplicity import is_above, is_below
 from judgebench.analysis.standings import both_ways, compared_pairs, unpaired_difference
-from judgebench.records import CASCADE, JURY, Estimate, Estimates
+from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Estimates
+from judgebench.stats.intervals import RATE_SCALE
+from judgebench.stats.means import QuestionTotals, mean_interval
 
 # One rater's models, best first.
 Ranking = list[Estimate]
@@ -141,6 +145,23 @@ def corrected(headline: Estimate | None, estimates: Estimates) -> Estimate | Non
     """Gives the same figure as people's labels correct it, once that has an interval."""
     found = estimates.find(figure_of(headline).calibrated, **headline.by) if headline else []
     return next((estimate for estimate in found if estimate.has_interval), None)
+
+
+def highest_by_labels(judged: Estimate, estimates: Estimates) -> float:
+    """Gives the most that a judge's figure can truly be, going by people's labels. It is infinite with no labels."""
+    figure = figure_of(judged)
+    by_labels = next(iter(estimates.find(figure.calibrated, **judged.by)), None)
+    if by_labels is None:
+        return math.inf
+    if by_labels.high is not None:
+        return by_labels.high
+    # Too few labels to correct by still have Wilson's limit, as if each lay at an end of the scale.
+    bottom, top = unit_of(by_labels).scale or RATE_SCALE
+    share = (by_labels.value - bottom) / (top - bottom)
+    at_ends = QuestionTotals(np.array([top, bottom]), np.ones(2), np.array([share, 1 - share]) * by_labels.questions)
+    people = estimates.find(figure, model=judged.by["model"], rater=HUMAN)
+    limits = [mean_interval(at_ends, (bottom, top), fewest=0).high, *(each.high for each in people)]
+    return min((limit for limit in limits if limit is not None), default=top)
 
 
 def on_unit_scale(estimate: Estimate, value: float) -> float | None:

@@ -5,13 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-import numpy as np
-
 from judgebench.analysis.account import CaseResult, State, account, tally
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, PASS_RATE, SCORE, Figure, unit_of
 from judgebench.analysis.marks import apply_rubric_rules, criterion_in_words
-from judgebench.analysis.ranking import corrected
+from judgebench.analysis.ranking import corrected, highest_by_labels
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.reliability import chance_all_pass
 from judgebench.credentials import printable
@@ -26,7 +24,6 @@ from judgebench.report.gate_cases import gate_examples
 from judgebench.report.numbers import figure
 from judgebench.report.result import Example, Measured
 from judgebench.stats.intervals import RATE_SCALE
-from judgebench.stats.means import QuestionTotals, mean_interval
 
 _MOST_CASES_NAMED, _MOST_CASES_LISTED = 20, 10
 
@@ -190,20 +187,13 @@ def _floor_with_labels(
         return _floor(measure.calibrated, by_labels, lowest, floor, cases, say)
     ruling = _floor(measure, estimate, lowest, floor, cases, say)
     marks = estimates.find(PASS_RATE, **estimate.by) if estimate else []
-    thin = estimates.find(measure.calibrated, **estimate.by) if estimate else []
     # There are labels enough to doubt the judge by, but too few of them, or too few whole cases, to correct it.
-    doubted = (marks and corrected(marks[0], estimates)) or (thin and _highest_allowed(thin[0]) < floor)
+    doubted = estimate and (
+        (marks and corrected(marks[0], estimates)) or highest_by_labels(estimate, estimates) < floor
+    )
     if ruling.state == "passed" and doubted:
         return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {say('floor_needs_whole_labels')}")
     return ruling
-
-
-def _highest_allowed(thin: Estimate) -> float:
-    """Gives Wilson's upper limit for a figure from few labels, as if each lay at an end of the scale."""
-    bottom, top = unit_of(thin).scale or RATE_SCALE
-    share = (thin.value - bottom) / (top - bottom)
-    labels = QuestionTotals(np.array([top, bottom]), np.ones(2), np.array([share, 1 - share]) * thin.questions)
-    return mean_interval(labels, (bottom, top), fewest=0).high or top
 
 
 def _pass_k(

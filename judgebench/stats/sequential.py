@@ -83,7 +83,10 @@ class Gap:
 
 
 def gap_of(differences: Array, error: float, widest: float) -> Gap:
-    """The interval inverts the score test, which unlike Student's holds its level on a few wins and losses."""
+    """Gives the interval that inverts the score test, which unlike Student's holds its level on a few wins and losses.
+
+    It also allows for questions that go the other way by `widest`, and are too rare to have been drawn yet.
+    """
     count, z = len(differences), float(ndtri(1 - error / 2))
     value = float(differences.mean()) if count else 0.0
     if count <= z**2:
@@ -96,7 +99,12 @@ def gap_of(differences: Array, error: float, widest: float) -> Gap:
         half = abs(value) * z / math.sqrt(count) if abs(value) > 1e-9 else widest * z**2 / (count + z**2)
     cautious = z * math.sqrt((variance + z**2 * widest**2 / 2 / count) / count)
     reach = abs(value) + max(half, cautious)
-    return Gap(value, max(value - half, -widest), min(value + half, widest), count, p_value, error, reach)
+    unseen = 1 - (error / 2) ** (1 / count)
+    low = min(value - half, value - unseen * (widest + value))
+    high = max(value + half, value + unseen * (widest - value))
+    p_unseen = 2 * (widest / (widest + abs(value))) ** count if widest else 1.0
+    p_value = min(max(p_value, p_unseen), 1.0)
+    return Gap(value, max(low, -widest), min(high, widest), count, p_value, error, max(reach, high, -low))
 
 
 class Race:

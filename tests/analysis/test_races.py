@@ -34,8 +34,13 @@ def test_a_few_wins_and_losses_are_no_lead_that_the_sign_test_would_deny():
     assert gap_of(np.ones(16), 0.00625, 1).is_lead and gap_of(np.zeros(16), 0.00625, 1).reach > 0.3
 
 
+def test_a_small_steady_lead_in_grades_waits_for_the_rare_low_grade_that_could_undo_it():
+    early, later = (gap_of(np.ones(count), 0.00625, 9) for count in (16, 64))
+    assert not early.is_lead and early.p_value > 0.00625 and later.is_lead and later.p_value < 0.00625
+
+
 def test_a_model_that_met_easy_questions_and_left_does_not_lead():
-    values = np.where(np.arange(800) < 25, 1.0, 0.2) * np.array([0.9, 1.0, 1.0])[:, None, None]
+    values = np.where(np.arange(800) < 25, 1.0, 0.2) * np.array([0.6, 1.0, 1.0])[:, None, None]
     race = simulated.run_race(values)
     assert (race.order[-1], race.last_round, race.unbeaten) == (0, [1, 6, 6], [1, 2])
 

@@ -1,6 +1,7 @@
 """The comparison's rule, and the gates' verdicts, through the command line."""
 
 import random
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 from judgebench.records import Estimate
 from judgebench.tasks.compare.changes import Change, jointly
 from scripts.benchmarks.intervals import gate_state
-from tests.harness import write_jsonl
+from tests.harness import prompt_of, served, write_jsonl
 
 RUBRIC = "criteria:\n  - {name: kind, check: contains, value: please}\n"
 
@@ -96,3 +97,52 @@ def test_a_borderline_fall_among_several_models_is_undecided(models, state):
 
     first, *_ = jointly([change(-0.3, 0.028), *[change(0.05, 0.7)] * (models - 1)])
     assert first.state(margin=0, max_failure_rate=0.2) == state
+
+
+@pytest.fixture
+def graded(judgebench, serve):
+    """Grades a log whose answers say what grade they get. The judge gives no verdict on "?", and None is no answer."""
+    judge = served(
+        "judge_model", serve(lambda body: "Rating: [[{}]]".format(*re.findall("Worth (.)", prompt_of(body))))
+    )
+
+    def run(grades, *more, labels=()):
+        write_jsonl("q.jsonl", [{"id": n, "question": f"Q{n}?"} for n in range(len(grades))])
+        write_jsonl("a.jsonl", [{"id": n, "model": "bot", "answer": f"Worth {g}"} for n, g in enumerate(grades) if g])
+        if labels:
+            write_jsonl("v.jsonl", [{"question_id": n, "model": "bot", "score": s} for n, s in enumerate(labels)])
+            more += "votes=v.jsonl", "votes_are_random=true"
+        return judgebench("questions=q.jsonl", "answers=a.jsonl", *judge, *more)
+
+    return run
+
+
+@pytest.mark.parametrize(("later", "code"), [(None, 3), (1, 3), (9, 0)])
+def test_a_judges_failures_in_the_earlier_run_hide_no_fall(judgebench, graded, later, code):
+    old, new = graded(["?"] * 5 + [9] * 35).folder, graded([later] * 5 + [9] * 35).folder
+    assert judgebench("task=compare", f"compare.before={old}", f"compare.after={new}").code == code
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"), [([], [2] * 40, 3), ([], [2] * 29, 3), ([], [9] * 29, 0), ([7] * 20, [7] * 29, 0)]
+)
+def test_labels_on_the_later_run_count_in_a_comparison(judgebench, graded, before, after, code):
+    old, new = graded([9] * 60, labels=before).folder, graded([9] * 60, labels=after).folder
+    assert judgebench("task=compare", f"compare.before={old}", f"compare.after={new}").code == code
+
+
+def test_a_floor_does_not_pass_above_all_that_a_few_labels_allow(graded):
+    assert [graded([9] * 60, f"gate.min_score={floor}", labels=[7] * 29).code for floor in (7, 8)] == [0, 3]
+
+
+def test_in_pairs_only_the_model_that_lost_answers_is_gated(judgebench, serve):
+    judge = served("judge_model", serve(lambda body: "[[C]]"))
+    write_jsonl("q.jsonl", [{"id": n, "question": f"Q{n}?"} for n in range(40)])
+
+    def run(answered):
+        counts = {"bot": answered, "other": 40}
+        write_jsonl("a.jsonl", [{"id": n, "model": m, "answer": f"{m} {n}"} for m in counts for n in range(counts[m])])
+        return judgebench("questions=q.jsonl", "answers=a.jsonl", "judge=pairwise", *judge).folder
+
+    result = judgebench("task=compare", f"compare.before={run(40)}", f"compare.after={run(34)}")
+    assert result.code == 1 and result.summary["headline"]["p_value"] == pytest.approx(2 / 2**6)

@@ -45,3 +45,4 @@ verdict_undecided: "The gate is undecided."
 floor_needs_whole_labels: "That is the judge's figure alone, and people's labels are too few to confirm it. Label every turn and criterion of 30 cases."
 must_pass_failed: "{model} breaks a must-pass criterion ({criteria}) in these cases: {cases}."
 must_pass_incomplete: "A must-pass criterion ({criteria}) could not be judged for {model} in these cases: {cases}."
+compare_labels_doubt: By people's labels, {model} is at most {highest} ({measure}), and the earlier run had {before}. Label 30 cases of each run, on the same questions, to compare them by people.

@@ -13,7 +13,7 @@ caution_position: "{rater} is unreliable here: it kept its verdict when the answ
 caution_failures: "{rater} is unreliable here: it gave no usable verdict on as many as {rate} of the answers."
 caution_length: "{rater} may be rewarding length: the longer answer won {rate} of decided pairs."
 caution_spread: "{rater} gave nearly the same grade to every answer (standard deviation {spread}), so its grades may tell little."
-by_win_rate_difference: "a difference in win rate of {figure}"
+by_win_rate_difference: a lead of {figure} in win rate against the same opponents
 by_rating_difference: "a rating gap of {figure}"
 never_met: "By {rater}, some models never met, so they cannot be ranked together."
 unvarying: "The data set no limits on this figure, so it has no interval."

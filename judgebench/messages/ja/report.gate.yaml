@@ -45,3 +45,4 @@ verdict_undecided: "ゲートは保留です。"
 floor_needs_whole_labels: "これは評価者だけによる値で、人のラベルが少なく、確認できません。30 ケースのすべてのターンと観点にラベルを付けてください。"
 must_pass_failed: "{model} は必須の観点（{criteria}）を満たしていません。該当するケース：{cases}。"
 must_pass_incomplete: "{model} の必須の観点（{criteria}）を判定できませんでした。該当するケース：{cases}。"
+compare_labels_doubt: 人のラベルによれば {model} は高くても {highest}（{measure}）で、以前の実行は {before} でした。人の評価で比べるには、同じ質問で両方の実行の 30 ケースにラベルを付けてください。

@@ -13,7 +13,7 @@ caution_position: "{rater} はここでは信頼できません。回答の順�
 caution_failures: "{rater} はここでは信頼できません。多いときで回答の {rate} に、使える判定を返しませんでした。"
 caution_length: "{rater} は長さを評価している可能性があります。勝敗がついた組の {rate} で、長い回答が勝ちました。"
 caution_spread: "{rater} はどの回答にもほぼ同じ点を付けました（標準偏差 {spread}）。点数から分かることは少ないかもしれません。"
-by_win_rate_difference: "勝率差 {figure}"
+by_win_rate_difference: 同じ相手に対する勝率の差 {figure}
 by_rating_difference: "レーティング差 {figure}"
 never_met: "{rater} の判定には対戦のないモデルがあり、まとめて順位を付けられません。"
 unvarying: "データからは範囲を定められないため、区間は示しません。"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Literal
 
 from judgebench.analysis.estimator import By, Estimator, Observation, question_totals
@@ -38,8 +39,8 @@ class Change:
     breakdowns: Sequence[Estimate] = ()
     # The figure before and after, on the pairs that the difference uses.
     levels: tuple[Estimate, Estimate]
-    # The difference if each item that only the later run's judge missed were at the bottom of the scale, and no gain
-    # counted on a question that only the earlier run failed to answer.
+    # The difference if the items that have a verdict in only one run went against the later one, and no gain counted on
+    # a question that only the earlier run failed to answer.
     at_worst: float
     # The items that have no usable verdict, before and after.
     lost: tuple[int, int]
@@ -191,6 +192,13 @@ class _Pairing:
         at_worst = [
             row._replace(value=0.0) if row.question in self.untested and (row.value or 0) > 0 else row
             for row in at_worst
+        ]
+        # Where only the earlier run's judge failed, the later result may have fallen from the earlier run's mean.
+        usual = fmean(row.value for row in old.values() if row.value is not None)
+        at_worst += [
+            row._replace(value=min(row.value - usual, 0.0))
+            for key, row in new.items()
+            if row.value is not None and old[key].value is None
         ]
         usable = {key for key in new if old[key].value is not None and new[key].value is not None}
         before, after = ([row for row in side if (row.question, row.turn, row.criterion) in usable] for side in rows)

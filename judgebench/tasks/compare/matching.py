@@ -104,13 +104,19 @@ def _changed(before: Side, after: Side, names: tuple[str, str], questions: Colle
     return [key[0] for key in both if old[key] != new[key]] if both else None
 
 
+def _answered(side: Side, model: str, questions: Collection[str]) -> set[tuple[str, int]]:
+    return {key for key in side.texts[model] if key[0] in questions}
+
+
 def _baselines(before: Side, after: Side, questions: Collection[str]) -> tuple[set[str], set[str]]:
     """Those that the runs name, else the models that kept their answers while others changed."""
     named = [{side.baseline} if side.baseline in side.texts and side.baseline else set() for side in (before, after)]
     both = before.texts.keys() & after.texts.keys()
     kept = {model for model in both if not _changed(before, after, (model, model), questions)}
     if kept in (set(before.texts), set(after.texts)):
-        kept = (named[0] | named[1]) & both
+        # Answers that were lost are a change too.
+        whole = {model for model in both if _answered(before, model, questions) <= _answered(after, model, questions)}
+        kept = (named[0] | named[1]) & both or (whole if whole != both else set())
     return named[0] or kept, named[1] or kept
 
 

@@ -1,14 +1,16 @@
 """task=compare: did a later run get worse than an earlier one? No model is called."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from pydantic import NonNegativeFloat
 
 from judgebench.analysis.account import Scope, account
 from judgebench.analysis.estimator import Estimator, grouped, question_totals
-from judgebench.analysis.figures import figure_named
+from judgebench.analysis.figures import CORRECTED, figure_named
 from judgebench.analysis.power import noise_of, plan_estimates, with_cost
+from judgebench.analysis.ranking import highest_by_labels
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline.gate import Ruling, check_gate, critical_ids, rulings
@@ -62,6 +64,7 @@ class Compare(Task):
         if match.overlap.too_thin:
             sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
             ruled.append(Ruling("incomplete", "paired cases", sentence))
+        ruled += _doubts_from_labels(match, changes, options.margin, say)
         outcome = Outcome(match, changes, options.margin, settings.max_failure_rate, ruled)
         section, gate = outcome.report(cases, behind, say)
         plan = _plan(match, changes, settings.detect) if settings.detect else []
@@ -80,6 +83,24 @@ class Compare(Task):
         if isinstance(gate.error, CallsFailedError) and gate.state == "incomplete":
             run.caller.stopped_by = gate.error
         return publish(run, worded("name_of_comparison", name=after.rater.name), result, section, gate)
+
+
+def _doubts_from_labels(match: Match, changes: Sequence[Change], margin: float, say: Phrases) -> Iterator[Ruling]:
+    """Stops the gate where people's labels put the later run below a figure that only the judge's verdicts keep up."""
+    compared = {(change.model, change.overall.by["of"]) for change in changes}
+    for (old, new), figure in product(match.models, CORRECTED):
+        before, after = (
+            next(iter(side.run.estimates.find(figure, model=name, **side.rater.by)), None)
+            for side, name in ((match.before, old), (match.after, new))
+        )
+        if before is None or after is None or (new, figure.calibrated.name) in compared:
+            continue
+        # The earlier run's labels count however few they are, as a judge that was lenient then too hides no fall.
+        earlier = next(iter(match.before.run.estimates.find(figure.calibrated, **before.by)), before).value
+        if (highest := highest_by_labels(after, match.after.run.estimates)) < earlier - margin:
+            values = {"measure": figure.title(say.language), "before": figure.written(earlier)}
+            sentence = say("compare_labels_doubt", model=new, highest=figure.written(highest), **values)
+            yield Ruling("incomplete", f"{new}: {figure.calibrated.name}", sentence)
 
 
 def _scope(match: Match, gate: GateSettings) -> Scope:

@@ -93,8 +93,8 @@ class Rankings:
         gaps, order = self.gaps(fields), list(dict.fromkeys(player for field in fields for player in field.cells))
         if apart := [pair for pair in combinations(order, 2) if pair not in gaps]:
             return Standing(measure, order, [], apart)
-        if len(fields) > 1:
-            # By mean gap and not by mean, in case a player's job failed in a harsh set-up.
+        if len({job.folder for field in fields for cell in field.cells.values() for job in cell.jobs}) > 1:
+            # By mean gap and not by mean, as a player may lack a job in a harsh set-up, or have stopped early.
             sign = 1 if measure.direction == "lower" else -1
             order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
         order = in_shown_order(order, leads_in(gaps))
