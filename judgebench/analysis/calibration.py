@@ -24,6 +24,8 @@ from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corre
 
 # As a share of those that are labelled whole.
 _MOST_IN_PART = 0.1
+# That a random sample would have missed the tries that have no label.
+_LEAST_CHANCE = 0.01
 
 
 def _item(observation: Observation) -> tuple[object, ...]:
@@ -50,6 +52,20 @@ class _Sample:
     @property
     def complete(self) -> bool:
         return len({_item(label) for label in self.labels}) == len({_item(verdict) for verdict in self.judged})
+
+    @property
+    def spans_the_tries(self) -> bool:
+        """Whether the labels could be a random sample of all the tries, rather than of the first ones alone."""
+        labelled = {label.samples for label in self.labels}
+        covered = fmean(verdict.samples in labelled for verdict in self.judged)
+        return bool(covered ** len({(label.question, label.samples) for label in self.labels}) > _LEAST_CHANCE)
+
+    def shifted(self, scale: tuple[float, float]) -> Interval:
+        """Moves the judge's mean by its mean error on the labelled items, with no interval."""
+        verdicts = {_item(verdict): verdict.value for verdict in self.judged if verdict.value is not None}
+        usual = fmean(verdicts.values() or [scale[0]])
+        error = fmean((label.value or 0) - verdicts.get(_item(label), usual) for label in self.labels)
+        return Interval(float(np.clip(usual + error, *scale)), None, None, len({each.question for each in self.labels}))
 
     @property
     def failed(self) -> int:
@@ -186,12 +202,16 @@ def _calibrated(
     thin = []
     for model, sample in samples.items():
         by = {"model": model} | judge.by
-        interval = sample.with_the_certain(corrected_mean(sample.arrays(), people.scale))
+        if sample.spans_the_tries:
+            interval = sample.with_the_certain(corrected_mean(sample.arrays(), people.scale))
+        else:
+            interval = sample.with_the_certain(sample.shifted(people.scale))
+            note("labels_on_some_tries", model=model)
         estimate = to_estimate(figure, by, interval, sample.given, sample.failed)
         if sample.complete:
             whole = next(estimator.means(figure, by, [*sample.labels, *sample.certain], scale=people.scale))
             estimate = replace(whole, n=sample.given)
-        if not estimate.has_interval:
+        if not estimate.has_interval and sample.spans_the_tries:
             thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
         values[model] = estimate.value
         yield on_its_scale(estimate, people.scale)
@@ -210,6 +230,8 @@ def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimato
     shared = {(o.question, o.turn) for o in first.judged} & {(o.question, o.turn) for o in second.judged}
     first, second = first.on(shared), second.on(shared)
     if not first.labels or not second.labels or first.certain or second.certain:
+        return None
+    if not (first.spans_the_tries and second.spans_the_tries):
         return None
     interval = corrected_difference(first.arrays(), second.arrays(), widest)
     estimate = to_estimate(DIFFERENCE, by, interval, first.given + second.given, first.failed + second.failed)

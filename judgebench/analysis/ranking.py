@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from decimal import Decimal
 from itertools import pairwise
 
 import numpy as np
@@ -179,14 +180,16 @@ def on_unit_scale(estimate: Estimate, value: float) -> float | None:
     return 1 - share if unit.direction == "lower" else share
 
 
-_STEP = re.compile(r"(?<![a-z])(?:checkpoint|ckpt|step|iter|epoch)[-_ ]?(\d{1,12})(?!\d)", re.IGNORECASE)
+_STEP = re.compile(r"(?<![a-z])(?:checkpoint|ckpt|step|iter|epoch)[-_ ]?(\d{1,12}(?:\.\d+)?)(k(?![a-z]))?(?!\d)", re.I)
 
 
 def training_steps(models: Collection[str], base: str | None) -> tuple[dict[str, int], str | None]:
     """Each checkpoint's step, if they make a curve; and the base: the one named, else the only model with no step."""
-    steps = {model: int(found[-1]) for model in sorted(models) if model != base and (found := _STEP.findall(model))}
+    named = {model: found[-1] for model in sorted(models) if model != base and (found := _STEP.findall(model))}
+    exact = {model: Decimal(number) * (1000 if thousands else 1) for model, (number, thousands) in named.items()}
+    steps = {model: int(step) for model, step in exact.items()}
     # Two models at one step are two training runs.
-    if len(steps) < 2 or len(set(steps.values())) < len(steps):
+    if len(steps) < 2 or len(set(steps.values())) < len(steps) or steps != exact:
         return {}, None
     others = [model for model in models if model not in steps and base in (None, model)]
     return dict(sorted(steps.items(), key=lambda entry: entry[1])), others[0] if len(others) == 1 else None

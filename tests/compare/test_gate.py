@@ -100,11 +100,14 @@ def test_a_borderline_fall_among_several_models_is_undecided(models, state):
 
 
 @pytest.fixture
-def graded(judgebench, serve):
-    """Grades a log whose answers say what grade they get. The judge gives no verdict on "?", and None is no answer."""
-    judge = served(
-        "judge_model", serve(lambda body: "Rating: [[{}]]".format(*re.findall("Worth (.)", prompt_of(body))))
-    )
+def judge(serve):
+    """Gives an answer the grade that it says it is worth, and no verdict on "?"."""
+    return served("judge_model", serve(lambda body: "[[{}]]".format(*re.findall("Worth (.)", prompt_of(body)))))
+
+
+@pytest.fixture
+def graded(judgebench, judge):
+    """Grades a log, in which None is no answer."""
 
     def run(grades, *more, labels=()):
         write_jsonl("q.jsonl", [{"id": n, "question": f"Q{n}?"} for n in range(len(grades))])
@@ -146,3 +149,42 @@ def test_in_pairs_only_the_model_that_lost_answers_is_gated(judgebench, serve):
 
     result = judgebench("task=compare", f"compare.before={run(40)}", f"compare.after={run(34)}")
     assert result.code == 1 and result.summary["headline"]["p_value"] == pytest.approx(2 / 2**6)
+
+
+def tries(*grades):
+    rows = [
+        {"id": n, "question": f"Q{n}?", "model": "bot", "sample": sample, "answer": f"Worth {grade(n)}"}
+        for n in range(40)
+        for sample, grade in enumerate(grades)
+    ]
+    return f"answers={write_jsonl('tries.jsonl', rows)}"
+
+
+def test_a_try_that_the_judge_failed_on_could_hide_a_fall_though_the_others_were_judged(judgebench, judge):
+    old = judgebench(tries(*[lambda n: 9] * 3), *judge).folder
+    new = judgebench(tries(lambda n: 9, lambda n: 9, lambda n: "?" if n < 12 else 9), *judge).folder
+    run = judgebench("task=compare", f"compare.before={old}", f"compare.after={new}")
+    assert run.code == 3 and run.summary["headline"]["bounds"] == pytest.approx([-0.8, 0.1])
+    assert "0 before and 12 after" in run.out
+
+
+def test_labels_on_first_tries_do_not_speak_for_the_later_ones(judgebench, judge):
+    write_jsonl("v.jsonl", [{"question_id": n, "model": "bot", "score": 8} for n in range(40)])
+    keys = "votes=v.jsonl", "votes_are_random=true", "gate.min_score=7.5"
+    run = judgebench(tries(lambda n: 8, lambda n: 2, lambda n: 2), *judge, *keys)
+    assert (run.code, run.summary["headline"]["name"], run.estimate("calibrated_score")["value"]) == (1, "score", 4)
+
+
+def test_a_fall_in_the_weighted_rate_that_only_people_see_does_not_pass(judgebench, serve):
+    passes = '{"1": {"reason": "Read.", "mark": "pass"}, "2": {"reason": "Read.", "mark": "pass"}}'
+    judge = served("judge_model", serve(lambda body: passes))
+    Path("r.yaml").write_text("criteria: [{name: light, description: A.}, {name: heavy, description: B., weight: 3}]")
+    write_jsonl("a.jsonl", [{"id": n, "model": "bot", "question": f"Q{n}?", "answer": "So."} for n in range(60)])
+
+    def run(broken):
+        marks = [(n, name) for n in range(60) for name in ("light", "heavy")]
+        rows = [{"question_id": n, "model": "bot", "criterion": c, "passed": c != broken or n < 30} for n, c in marks]
+        votes = f"votes={write_jsonl('v.jsonl', rows)}", "votes_are_random=true"
+        return judgebench("answers=a.jsonl", "judge=rubric", "judge.rubric=r.yaml", *judge, *votes).folder
+
+    assert judgebench("task=compare", f"compare.before={run('light')}", f"compare.after={run('heavy')}").code == 3

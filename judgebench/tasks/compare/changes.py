@@ -11,7 +11,6 @@ from judgebench.analysis.figures import CASE_PASS_RATE, CORRECTED, Figure, figur
 from judgebench.analysis.marks import (
     cases_by_model,
     grouped_criterion,
-    not_below_zero,
     weighted_by_model,
     weighted_scale,
 )
@@ -42,8 +41,9 @@ class Change:
     # The difference if the items that have a verdict in only one run went against the later one, and no gain counted on
     # a question that only the earlier run failed to answer.
     at_worst: float
-    # The items that have no usable verdict, before and after.
+    # The verdicts that failed or are missing, before and after, and the larger of their shares.
     lost: tuple[int, int]
+    share_lost: float = 0.0
     # The turns that the model failed to answer, before and after.
     unanswered: tuple[int, int]
     # Each item's own difference, by criterion where there are criteria.
@@ -75,7 +75,7 @@ class Change:
         fell = round(self.overall.value + margin, 9) < 0
         if fell and self.verdict == "worse":
             return "failed"
-        if max(self.lost) / (self.overall.n + self.overall.failed) > max_failure_rate:
+        if self.share_lost > max_failure_rate:
             return "incomplete"
         return "undecided" if fell else "incomplete" if round(self.at_worst + margin, 9) < 0 else "passed"
 
@@ -155,6 +155,7 @@ class _Pairing:
             levels=(_as_level(old, new.by, "before"), _as_level(new, new.by, "after")),
             at_worst=overall.value,
             lost=(old.failed, new.failed),
+            share_lost=max(old.failed, new.failed) / (overall.n + overall.failed),
             unanswered=self.unanswered,
         )
 
@@ -182,13 +183,13 @@ class _Pairing:
         """None if no item has a usable verdict in both runs."""
         old, new = _aligned(rows[0], rows[1], self.names[1])
         by = self._by | {"of": figure.name, **variant}
-        estimates = list(_differences(by, old, new, fields, scale, self.estimator))
+        bottom, top = _seen_scale(old, new, scale)
+        worst, best = (_filled(rows[1], new, end) for end in (bottom, top))
+        extremes = paired(worst, _filled(rows[0], old, top)), paired(best, _filled(rows[0], old, bottom))
+        estimates = list(_differences(by, paired(new, old), extremes, fields, scale, self.estimator))
         if not estimates:
             return None
-        bottom = _seen_scale(old, new, scale)[0]
-        at_worst = paired(
-            {key: row if row.value is not None else row._replace(value=bottom) for key, row in new.items()}, old
-        )
+        at_worst = paired(worst, old)
         at_worst = [
             row._replace(value=0.0) if row.question in self.untested and (row.value or 0) > 0 else row
             for row in at_worst
@@ -202,6 +203,7 @@ class _Pairing:
         ]
         usable = {key for key in new if old[key].value is not None and new[key].value is not None}
         before, after = ([row for row in side if (row.question, row.turn, row.criterion) in usable] for side in rows)
+        lost = [_lost(*side) for side in zip(rows, (old, new), strict=True)]
         return Change(
             overall=on_its_scale(estimates[0], scale),
             breakdowns=estimates[1:],
@@ -210,7 +212,8 @@ class _Pairing:
                 self._level(1, figure, after, scale, variant),
             ),
             at_worst=question_totals(at_worst).mean,
-            lost=(sum(o.value is None for o in old.values()), sum(o.value is None for o in new.values())),
+            lost=(sum(lost[0]), sum(lost[1])),
+            share_lost=max(map(fmean, lost)),
             unanswered=self.unanswered,
             items=paired(new, old),
         )
@@ -221,7 +224,7 @@ class _Pairing:
         """On the usable pairs. Where those are all that a run has, it is the run's own estimate, interval and all."""
         side = (self.match.before, self.match.after)[position]
         by: By = {"model": self.names[1], **self.match.after.rater.by}
-        level = not_below_zero(next(self.estimator.means(figure, by, rows, scale=scale)))
+        level = next(self.estimator.means(figure, by, rows, scale=scale))
         for stored in side.run.estimates.find(figure, model=self.names[position], **side.rater.by, **variant):
             if stored.questions == level.questions and math.isclose(stored.value, level.value, abs_tol=1e-9):
                 level = replace(level, low=stored.low, high=stored.high)
@@ -257,33 +260,34 @@ def _seen_scale(old: Items, new: Items, scale: Scale) -> Scale:
     return (min(seen), max(seen)) if scale == UNBOUNDED else scale
 
 
-def _extremes(old: Items, new: Items, scale: Scale) -> Iterator[list[Observation]]:
-    """The differences with every failure as bad for `after` as it could be, and then as good."""
-    scale = _seen_scale(old, new, scale)
+def _filled(rows: Rows, items: Items, end: float) -> Items:
+    """Gives the items with each try that has no verdict, and each item that the run lacks, at an end of the scale."""
+    tried = per_item([row._replace(value=end) if row.value is None else row for row in rows])
+    return {key: tried.get(key, item._replace(value=end)) for key, item in items.items()}
 
-    def filled(items: Items, end: float) -> Items:
-        return {key: row._replace(value=end) if row.value is None else row for key, row in items.items()}
 
-    for after_end, before_end in (scale, scale[::-1]):
-        yield paired(filled(new, after_end), filled(old, before_end))
+def _lost(rows: Rows, items: Items) -> list[bool]:
+    """Says of each try, and of each item that the run lacks, whether it has no verdict."""
+    return [row.value is None for row in rows] + [True] * (len(items) - len(per_item(rows)))
 
 
 def _differences(
-    by: By, old: Items, new: Items, fields: Sequence[str], scale: Scale, estimator: Estimator
+    by: By, known: Rows, extremes: Sequence[Rows], fields: Sequence[str], scale: Scale, estimator: Estimator
 ) -> Iterator[Estimate]:
-    differences, *extremes = (
-        [row._replace(criterion=grouped_criterion(row.criterion)) for row in rows]
-        for rows in (paired(new, old), *_extremes(old, new, scale))
+    """`extremes` are the differences with every failure as bad for the later run as it could be, and then as good."""
+    known, *extremes = (
+        [row._replace(criterion=grouped_criterion(row.criterion)) for row in rows] for rows in (known, *extremes)
     )
-    for estimate in estimator.differences(by, differences, *fields, widest=scale[1] - scale[0]):
-        if not estimate.failed:
-            yield estimate
-            continue
-        # Narrower than the estimator's bounds, as one side of a failed pair is usually known.
+    for estimate in estimator.differences(by, known, *fields, widest=scale[1] - scale[0]):
         part = {field: estimate.by[field] for field in fields if field in estimate.by}
         low, high = (
-            sum(row.value or 0 for row in rows if all(getattr(row, field) == part[field] for field in part))
-            / (estimate.n + estimate.failed)
+            [row.value or 0 for row in rows if all(getattr(row, field) == part[field] for field in part)]
             for rows in extremes
         )
-        yield replace(estimate, bounds=(low, high))
+        # Narrower than the estimator's bounds, as one side of a failed pair is usually known.
+        failed = sum(worst != best for worst, best in zip(low, high, strict=True))
+        yield (
+            replace(estimate, bounds=(fmean(low), fmean(high)), failed=max(failed, estimate.failed))
+            if failed
+            else estimate
+        )

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import product
 
 from pydantic import NonNegativeFloat
 
 from judgebench.analysis.account import Scope, account
 from judgebench.analysis.estimator import Estimator, grouped, question_totals
-from judgebench.analysis.figures import CORRECTED, figure_named
+from judgebench.analysis.figures import CORRECTED, PASS_RATE, Figure, figure_named
 from judgebench.analysis.power import noise_of, plan_estimates, with_cost
 from judgebench.analysis.ranking import highest_by_labels
 from judgebench.errors import CallsFailedError, InputError
@@ -19,7 +18,7 @@ from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import GateSettings
 from judgebench.pipeline.task import Task
 from judgebench.pipeline.unit_costs import cost_of_a_question
-from judgebench.records import Estimate, Estimates, Setup
+from judgebench.records import HUMAN, Estimate, Estimates, Setup
 from judgebench.report.gate_cases import gate_examples
 from judgebench.report.result import Measured, RunResult
 from judgebench.settings import Settings
@@ -88,19 +87,36 @@ class Compare(Task):
 def _doubts_from_labels(match: Match, changes: Sequence[Change], margin: float, say: Phrases) -> Iterator[Ruling]:
     """Stops the gate where people's labels put the later run below a figure that only the judge's verdicts keep up."""
     compared = {(change.model, change.overall.by["of"]) for change in changes}
-    for (old, new), figure in product(match.models, CORRECTED):
-        before, after = (
-            next(iter(side.run.estimates.find(figure, model=name, **side.rater.by)), None)
-            for side, name in ((match.before, old), (match.after, new))
-        )
-        if before is None or after is None or (new, figure.calibrated.name) in compared:
-            continue
-        # The earlier run's labels count however few they are, as a judge that was lenient then too hides no fall.
-        earlier = next(iter(match.before.run.estimates.find(figure.calibrated, **before.by)), before).value
-        if (highest := highest_by_labels(after, match.after.run.estimates)) < earlier - margin:
-            values = {"measure": figure.title(say.language), "before": figure.written(earlier)}
-            sentence = say("compare_labels_doubt", model=new, highest=figure.written(highest), **values)
-            yield Ruling("incomplete", f"{new}: {figure.calibrated.name}", sentence)
+    for names in match.models:
+        for figure, earlier, highest in _by_labels(match, *names):
+            if highest < earlier - margin and (names[1], figure.calibrated.name) not in compared:
+                values = {"measure": figure.title(say.language), "before": figure.written(earlier)}
+                sentence = say("compare_labels_doubt", model=names[1], highest=figure.written(highest), **values)
+                yield Ruling("incomplete", f"{names[1]}: {figure.calibrated.name}", sentence)
+
+
+def _by_labels(match: Match, old: str, new: str) -> Iterator[tuple[Figure, float, float]]:
+    """Gives each figure with the earlier run's value, and the most that the later run's labels allow.
+
+    The earlier run's labels count however few they are, as a judge that was lenient then too hides no fall.
+    """
+    before, after = match.before.run.estimates, match.after.run.estimates
+    was, now = {"model": old, **match.before.rater.by}, {"model": new, **match.after.rater.by}
+    for figure in CORRECTED:
+        if (earlier := before.find(figure.calibrated, **was) or before.find(figure, **was)) and (
+            later := after.find(figure, **now)
+        ):
+            yield figure, earlier[0].value, highest_by_labels(later[0], after)
+    # The weighted figure is never corrected, so people's own stands in where their labels are a random sample.
+    by_people = {"rater": HUMAN, "variant": "weighted"}
+    later = after.find(PASS_RATE.calibrated, **now) and after.find(PASS_RATE, model=new, **by_people)
+    earlier = before.find(PASS_RATE.calibrated, **was) and before.find(PASS_RATE, model=old, **by_people)
+    if (
+        later
+        and later[0].high is not None
+        and (earlier := earlier or before.find(PASS_RATE, **was, variant="weighted"))
+    ):
+        yield replace(PASS_RATE, name="weighted_pass_rate"), earlier[0].value, later[0].high
 
 
 def _scope(match: Match, gate: GateSettings) -> Scope:
