@@ -27,6 +27,20 @@ _GIVEN_AS_A_WORD = re.compile(rf"\A{_SECRET_SETTING}(?P<value>.+)", re.IGNORECAS
 _GIVEN_IN_A_SCRIPT = re.compile(
     rf"""(?<![\w?&-])(?:{_SECRET_SETTING}|{_SECRET_OPTION}\s+)(?P<value>"[^"]*"|'[^']*'|\S+)""", re.IGNORECASE
 )
+_PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,19}|[A-Z]{1,20}")
+# A step of a URL's path, or a value, that is taken for a key whatever it is called.
+_KEY_LIKE = re.compile(
+    r"sk-[\w-]{8,}|(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
+_SECRET_FIELD = re.compile(
+    rf"(?:^|[._-]|(?-i:(?<=[a-z])(?=[A-Z])))(?:{_SECRET_WORD}|authorization|cookie|signature|session(?:[_-]?id)?)$",
+    re.IGNORECASE,
+)
+_SENT_AS_GIVEN = re.compile(r"(?:^|\.)(?:extra_body|body|headers)\.")
+_HEADER = re.compile(r"(?:^|\.)headers\.")
+_PLAIN_HEADER = re.compile(r"\.(?:accept[\w-]*|content-type|user-agent)$", re.IGNORECASE)
+# The values that a config took from the environment.
+FROM_ENVIRONMENT: set[str] = set()
 _HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(:\d*)?")
 
 
@@ -42,15 +56,31 @@ def _split(url: str) -> tuple[str, str, str]:
 
 
 def bare(url: str) -> str:
-    """The address with no user, password or query."""
-    return _split(url)[1]
+    """Gives the address with no user, password or query, and with no key in its path."""
+    address = _split(url)[1]
+    return masked(address, _keys_in_path(address))
+
+
+def _keys_in_path(address: str) -> set[str]:
+    steps = address.split("/")[3:] if address.lower().startswith("http") else []
+    held = possible_keys(environment_secrets()) if steps else []
+    return {step for step in steps if _KEY_LIKE.search(step) or any(secret in step for secret in held)}
+
+
+def unshown_part(url: str) -> list[object]:
+    """Gives what may choose the server though `bare` leaves it out: the user, keys in the path, and the query."""
+    user, address, query = _split(url)
+    name, has_password, _ = user.partition(":")
+    # A key that is changed reaches the same server.
+    choices = sorted(part for part in query.split("&") if part and not _SECRET_FIELD.search(part.partition("=")[0]))
+    return [*[name] * bool(has_password and name), *sorted(_keys_in_path(address)), *choices]
 
 
 def secrets_in(url: str) -> set[str]:
     """In every form that a server or a library may quote."""
-    user, _, query = _split(url)
+    user, address, query = _split(url)
     name, _, password = user.partition(":")
-    found = {password or name}
+    found = {password or name, *_keys_in_path(address)}
     if user:
         pair = unquote(f"{name}:{password}")
         found |= {user, b64encode(pair.encode(errors="replace")).decode()}
@@ -66,11 +96,25 @@ def environment_secrets() -> set[str]:
     return {value.strip() for value in named if len(value.strip()) >= _SHORTEST_SECRET}
 
 
-def masked(text: str, secrets: Iterable[str]) -> str:
-    """Also where a secret is written with the escapes of JSON or of a URL."""
+def possible_keys(secrets: Iterable[str]) -> list[str]:
+    """Keeps the secrets that are masked in a reply, longest first. A short one or a plain word may be innocent."""
+    keys = (secret for secret in secrets if len(secret) >= _SHORTEST_SECRET and not _PLAIN_WORD.fullmatch(secret))
+    return sorted(keys, key=len, reverse=True)
+
+
+def masked(text: str, secrets: Iterable[str], marker: str = HIDDEN) -> str:
+    """Replaces each secret, also where it is written with the escapes of JSON or of a URL."""
     spelling = _any_spelling if "\\" in text or "%" in text else re.escape
     pattern = "|".join("".join(map(spelling, secret)) for secret in sorted(secrets, key=len, reverse=True))
-    return re.sub(pattern, HIDDEN, text) if pattern else text
+    return re.sub(pattern, marker, text) if pattern else text
+
+
+def masked_in_part(text: str, secrets: Iterable[str]) -> str:
+    """Masks every stretch of a secret too, for a text that may quote one cut short."""
+    pieces = {secret[at : at + _SHORTEST_SECRET] for secret in secrets for at in range(len(secret))}
+    starts = (at for at in range(len(text) - _SHORTEST_SECRET + 1) if text[at : at + _SHORTEST_SECRET] in pieces)
+    hidden = {place for at in starts for place in range(at, at + _SHORTEST_SECRET)}
+    return "".join(HIDDEN * (at - 1 not in hidden) if at in hidden else char for at, char in enumerate(text))
 
 
 def _any_spelling(character: str) -> str:
@@ -125,16 +169,64 @@ def with_bare_addresses(text: str) -> str:
     return ADDRESS.sub(lambda found: bare(found[0]), text)
 
 
+def is_secret_setting(key: str, value: str) -> bool:
+    """Whether a value that is sent as the user gave it, under a dotted key such as `model.body.token`, is a secret."""
+    if not _SENT_AS_GIVEN.search(key) or "{{" in value or "${" in value:
+        return False
+    if _HEADER.search(key):
+        return not _PLAIN_HEADER.search(key)
+    # A model's own tokens, such as an `eos_token`, start with a bracket.
+    named = _SECRET_FIELD.search(key) and not value.startswith(("<", "["))
+    return bool(named or value.startswith("sk-") or value in FROM_ENVIRONMENT)
+
+
+def secret_settings(values: object, key: str) -> set[str]:
+    """Gives the secrets among nested settings."""
+    if isinstance(values, dict):
+        return {secret for name, item in values.items() for secret in secret_settings(item, f"{key}.{name}")}
+    if isinstance(values, list):
+        return {secret for item in values for secret in secret_settings(item, key)}
+    return {values} if isinstance(values, str) and is_surely_secret(key, values) else set()
+
+
+def is_surely_secret(key: str, value: str) -> bool:
+    """Whether a setting is a secret, where a header counts only if its name or its value looks like a key's."""
+    key_like = _SECRET_FIELD.search(key) or _KEY_LIKE.search(value) or value in FROM_ENVIRONMENT
+    return is_secret_setting(key, value) and bool(key_like or not _HEADER.search(key))
+
+
+def bare_yaml(text: str) -> str:
+    """Masks the secret settings in a config that has been printed as YAML."""
+    path: dict[int, str] = {}
+    lines, hidden_below = [], None
+    for line in with_bare_addresses(text).splitlines(keepends=True):
+        if hidden_below is not None and line.startswith(" " * (hidden_below + 1)):
+            continue
+        hidden_below = None
+        if entry := re.fullmatch(r"([ -]*)([\w.-]+):(?: (.*))?\n?", line):
+            depth = len(entry[1])
+            path = {level: name for level, name in path.items() if level < depth} | {depth: entry[2]}
+            if entry[3] not in (None, "null", "{}", "[]") and is_secret_setting(".".join(path.values()), entry[3]):
+                line, hidden_below = f"{entry[1]}{entry[2]}: {HIDDEN}\n", depth
+        lines.append(line)
+    return masked("".join(lines), possible_keys(environment_secrets()))
+
+
 def bare_config(value: object, key: str = "") -> object:
-    """Settings with a bare address under every key that names one, and no key in a server's command."""
+    """Gives settings that are fit to store: with bare addresses, and no key in a command, a body or a header."""
     if isinstance(value, dict):
-        return {name: bare_config(item, str(name)) for name, item in value.items()}
-    if isinstance(value, list) and key in ("serve", "vllm_args"):
+        return {name: bare_config(item, f"{key}.{name}") for name, item in value.items()}
+    if isinstance(value, list) and key.endswith(("serve", "vllm_args")):
         words = [str(word) for word in value]
         return value if bare_command(words) == words else bare_command(words)
     if isinstance(value, list):
         return [bare_config(item, key) for item in value]
-    return bare(value) if isinstance(value, str) and _ADDRESS_KEY.search(key) and "${" not in value else value
+    if not isinstance(value, str) or "${" in value:
+        return value
+    if is_secret_setting(key, value):
+        return HIDDEN
+    value = bare(value) if _ADDRESS_KEY.search(key) else value
+    return masked(value, possible_keys(FROM_ENVIRONMENT & environment_secrets())) if FROM_ENVIRONMENT else value
 
 
 def printable(text: str) -> str:

@@ -1,7 +1,8 @@
-"""Questions to answers."""
+"""A model's side of a conversation."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
@@ -11,15 +12,17 @@ from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model, Reply, Request, Sampling
+from judgebench.models.client import Client
+from judgebench.models.interface import Reply, Request, Sampling
+from judgebench.models.loop import together
 from judgebench.records import CHECKLIST, GOAL, LATENCY, REMARKS, Answer, Message, Question, Traits
 from judgebench.settings import Settings
 
 # These say which answers are drawn, and not who the player is.
 _DRAWS = {"seed", "samples"}
 _EXPECTATION = re.compile(r"expect|期待|正解|判定|結果|verdict|result|criteria|rubric|score\d+_description")
-# Given the conversations as they grow, gives the questions as they stand before each turn.
-Script = Callable[[Sequence[Sequence[Answer]]], Iterable[Sequence[Question]]]
+# Given the answers so far, gives the user's next message. None ends the conversation.
+NextMessage = Callable[[Sequence[Answer]], Awaitable[str | None]]
 
 
 class GenerationSettings(Settings):
@@ -85,7 +88,7 @@ class Player:
         self,
         name: str,
         traits: Traits,
-        model: Model,
+        model: Client,
         settings: GenerationSettings,
         seed: int,
         sample: int = 0,
@@ -93,8 +96,11 @@ class Player:
     ) -> None:
         self.name, self.traits, self.model, self.columns = name, traits, model, columns
         self.settings, self.seed, self.sample = settings, seed if settings.seed is None else settings.seed, sample
+        self.on_answer: Callable[[Answer], None] = lambda answer: None
+        # What its replies cost when they were made.
+        self.cost_usd = 0.0
 
-    def request(self, number: int, question: Question, earlier: Sequence[Answer] = (), sample: int = 0) -> Request:
+    def request(self, question: Question, earlier: Sequence[Answer] = (), sample: int = 0) -> Request:
         messages: list[Message] = []
         for answer in earlier:
             messages += [Message("user", answer.question), Message("assistant", answer.visible_text)]
@@ -104,7 +110,7 @@ class Player:
         draw = self.sample + 2 * sample
         fields = {name: question.fields.get(column_name(name), "") for name in self.columns}
         return Request(
-            id=number,
+            id=0,
             messages=tuple(messages),
             sampling=sampling,
             seed=self.seed,
@@ -117,35 +123,58 @@ class Player:
         """The samples to draw. A greedy reply would be the same each time."""
         return range(1 if self.settings.sampling(question).temperature == 0 else self.settings.samples)
 
-    def answer(self, questions: Sequence[Question], caller: Caller) -> list[Answer]:
-        if greedy := dict.fromkeys(q.id for q in questions if len(self.tries(q)) < self.settings.samples):
-            note("greedy_once", count=len(greedy), ids=some_of(greedy))
-        drawn = [(question, sample) for question in questions for sample in self.tries(question)]
-        conversations = self.converse([question for question, _ in drawn], [sample for _, sample in drawn], caller)
-        return [answer for conversation in conversations for answer in conversation]
+    async def answer(self, question: Question, caller: Caller) -> list[Answer]:
+        """Gives the turns of all its tries at a question that is asked as it is written."""
 
-    def next_answer(self, question: Question, earlier: Sequence[Answer], sample: int, reply: Reply | None) -> Answer:
-        """Without a reply, it fails as the turn before it did."""
-        error = reply.error if reply else earlier[-1].error
+        async def as_written(earlier: Sequence[Answer]) -> str | None:
+            return question.turns[len(earlier)] if len(earlier) < len(question.turns) else None
+
+        tries = await together(self.converse(question, sample, as_written, caller) for sample in self.tries(question))
+        return [answer for conversation in tries for answer in conversation]
+
+    async def converse(self, question: Question, sample: int, user: NextMessage, caller: Caller) -> list[Answer]:
+        """Answers turn by turn, seeing its own earlier answers. A failure fails the turns after it."""
+        answers: list[Answer] = []
+        while (message := await user(answers)) is not None:
+            so_far = replace(question, turns=(*(answer.question for answer in answers), message))
+            if answers and answers[-1].status == "failed":
+                reply = Reply(id=0, error=answers[-1].error, code=answers[-1].error_code)
+            else:
+                activity = worded("answering", name=self.name)
+                reply = await caller.ask(self.model, self.request(so_far, answers, sample), activity)
+            self.cost_usd += reply.cost_usd or 0
+            answers.append(self.as_answer(so_far, sample, reply))
+            self.on_answer(answers[-1])
+        return answers
+
+    def as_answer(self, so_far: Question, sample: int, reply: Reply) -> Answer:
+        """Records the reply to the last of a question's turns."""
+        said = reply.unmasked
         return Answer(
             model=self.name,
             traits=self.traits,
-            question_id=question.id,
-            turn=len(earlier) + 1,
+            question_id=so_far.id,
+            turn=len(so_far.turns),
             sample=sample,
-            question=question.turns[len(earlier)],
-            text=reply.text if reply and error is None else None,
-            status="ok" if error is None else "failed",
-            error=error,
-            truncated=bool(reply and reply.truncated),
-            prompt_tokens=reply.prompt_tokens if reply else None,
-            completion_tokens=reply.completion_tokens if reply else None,
-            sent=reply.sent if reply else {},
-            steps=reply.steps if reply else None,
-            extras={column_name(name): text for name, text in reply.extras.items()} if reply else {},
+            question=so_far.turns[-1],
+            text=reply.text if reply.error is None else None,
+            status="ok" if reply.error is None else "failed",
+            error=reply.error,
+            error_code=reply.code,
+            truncated=reply.truncated,
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+            sent=reply.sent,
+            steps=reply.steps,
+            extras=_as_columns(reply.extras),
+            unmasked=said and said._replace(extras=_as_columns(said.extras)),
         )
 
-    def _note_what_is_missing(self, answers: Sequence[Answer]) -> None:
+    def note_what_is_missing(self, questions: Sequence[Question], answers: Sequence[Answer]) -> None:
+        """Notes the tries that were not drawn, and what an app was expected to send with its `answers` and did not."""
+        written = (question for question in questions if not question.open_ended)
+        if greedy := [question.id for question in written if len(self.tries(question)) < self.settings.samples]:
+            note("greedy_once", count=len(greedy), ids=some_of(greedy))
         given = [answer.extras for answer in answers if LATENCY in answer.extras]
         for name in sorted({name for extras in given for name in extras}):
             if empty := sum(not extras.get(name) for extras in given):
@@ -153,25 +182,6 @@ class Player:
         if {answer.steps for answer in answers} - {None} == {()}:
             note("no_calls_seen", model=self.name)
 
-    def converse(
-        self, questions: Sequence[Question], samples: Sequence[int], caller: Caller, script: Script | None = None
-    ) -> list[list[Answer]]:
-        """Turn by turn, each seeing the model's own earlier answers. A failure fails the turns after it."""
-        conversations: list[list[Answer]] = [[] for _ in questions]
-        longest = max((len(question.turns) for question in questions), default=0)
-        for turn, so_far in enumerate(script(conversations) if script else [questions] * longest, 1):
-            questions = so_far
-            asked = [number for number, question in enumerate(questions) if len(question.turns) >= turn]
-            requests = [
-                self.request(number, questions[number], conversations[number], samples[number])
-                for number in asked
-                if turn == 1 or conversations[number][-1].status == "ok"
-            ]
-            replies = {
-                r.id: r for r in caller.ask(self.model, requests, worded("answering", name=self.name, turn=turn))
-            }
-            for number in asked:
-                earlier = conversations[number]
-                earlier.append(self.next_answer(questions[number], earlier, samples[number], replies.get(number)))
-        self._note_what_is_missing([answer for answers in conversations for answer in answers])
-        return conversations
+
+def _as_columns(extras: dict[str, str]) -> dict[str, str]:
+    return {column_name(name): text for name, text in extras.items()}

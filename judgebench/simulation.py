@@ -1,9 +1,8 @@
 """A model that plays the user of a conversation, from a case's goal."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
 
 from pydantic import NonNegativeFloat, PositiveInt
@@ -15,7 +14,9 @@ from judgebench.judging.prompts.markers import marker_escaper
 from judgebench.language import main_language
 from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model, Reply, Request, Sampling
+from judgebench.models.client import Client
+from judgebench.models.interface import Reply, Request, Sampling
+from judgebench.models.loop import together
 from judgebench.records import Answer, Message, Question, Traits, without_thinking
 from judgebench.settings import Settings
 
@@ -61,31 +62,42 @@ def _quoted(tag: str, text: str) -> str:
 class _Try:
     """The user's side of one conversation."""
 
+    user: "SimulatedUser"
     question: Question
     sample: int
-    said: list[str]
-    done: bool = False
+    seed: int
+    caller: Caller
     closing: str | None = None
     # Why the user could not go on.
-    error: str | None = None
+    failure: Reply | None = None
 
-    def hear(self, reply: Reply) -> None:
+    async def next_message(self, earlier: Sequence[Answer]) -> str | None:
+        user = self.user
+        if len(earlier) == user.max_turns or (earlier and earlier[-1].status == "failed"):
+            return None
+        if not earlier and self.question.turns[0]:
+            return self.question.turns[0]
+        request = user.request(self.question, earlier, self.sample, self.seed)
+        reply = await self.caller.ask(user.model, request, worded("playing_the_user", name=user.name))
         text = without_thinking(reply.text)
-        # Nobody is done before they have asked.
-        words, done = _OWN_TAG.sub("", _DONE.split(text)[0]).strip(), bool(self.said and _DONE.search(text))
+        words = _OWN_TAG.sub("", _DONE.split(text)[0]).strip()
         if reply.error is not None:
-            self.error = reply.error
-        elif done:
-            self.done, self.closing = True, words or None
-        elif reply.truncated or not words:
-            # The bot must not be marked on its answer to half a message.
-            self.error = worded("user_cut_off" if reply.truncated else "user_said_nothing")
+            self.failure = reply
+        # Nobody is done before they have asked.
+        elif earlier and _DONE.search(text):
+            self.closing = words or None
+        # The bot must not be marked on its answer to half a message.
+        elif reply.truncated:
+            self.failure = Reply(id=0, error=worded("user_cut_off"), code="cut_off")
+        elif not words:
+            self.failure = Reply(id=0, error=worded("user_said_nothing"), code="no_answer")
         else:
-            self.said.append(words)
+            return words
+        return None
 
 
 class SimulatedUser:
-    def __init__(self, name: str, traits: Traits, model: Model, settings: UserSettings, max_turns: int | None) -> None:
+    def __init__(self, name: str, traits: Traits, model: Client, settings: UserSettings, max_turns: int | None) -> None:
         self.name, self.model, self.settings = name, model, settings
         self.max_turns = max_turns or DEFAULT_MAX_TURNS
         prompts = [
@@ -94,81 +106,41 @@ class SimulatedUser:
         ]
         own = settings.model_dump() | {"max_turns": self.max_turns, "prompts": content_hash(prompts)}
         self.traits = traits | {key: str(value) for key, value in own.items()}
-        self._stopped_the_run = False
 
-    def request(
-        self, number: int, question: Question, earlier: Sequence[Answer] = (), sample: int = 0, seed: int = 0
-    ) -> Request:
+    def request(self, question: Question, earlier: Sequence[Answer] = (), sample: int = 0, seed: int = 0) -> Request:
         messages = (Message("user", user_prompt(question, earlier)),)
         sampling = Sampling(**self.settings.model_dump())
-        return Request(id=number, messages=messages, sampling=sampling, sample=sample, seed=seed)
+        return Request(id=0, messages=messages, sampling=sampling, sample=sample, seed=seed)
 
-    def talk_to(self, player: Player, questions: Sequence[Question], caller: Caller) -> list[Answer]:
-        """The player's answers, in the order of the questions. Those with no goal are asked as they are written."""
-        answers = player.answer([question for question in questions if not question.goal], caller)
-        tries = [
-            _Try(question, sample, said=[*filter(None, question.turns)])
-            for question, sample in product(questions, range(player.settings.samples))
-            if question.goal
-        ]
-        script = partial(self._script, tries, player.seed, caller)
-        given = player.converse([each.question for each in tries], [each.sample for each in tries], caller, script)
-        for each, conversation in zip(tries, given, strict=True):
-            answers += [replace(answer, user_model=self.name) for answer in self._ended(each, conversation, player)]
-        ends = [(each, own[-1]) for each, own in zip(tries, given, strict=True) if len(own) == self.max_turns]
-        if at_limit := [each.question.id for each, last in ends if last.status == "ok"]:
-            ids = some_of(dict.fromkeys(at_limit))
-            note("turn_limit_reached", model=player.name, count=len(at_limit), max_turns=self.max_turns, ids=ids)
-        if lost := [each for each in tries if each.error]:
-            ids = some_of(dict.fromkeys(each.question.id for each in lost))
-            note("user_failures", user=self.name, count=len(lost), ids=ids, cause=lost[0].error)
-        order = {question.id: position for position, question in enumerate(questions)}
-        return sorted(answers, key=lambda answer: order[answer.question_id])
+    async def talk_to(self, player: Player, question: Question, caller: Caller) -> list[Answer]:
+        """Gives the turns of all the player's tries at a case that has a goal."""
+        tries = (_Try(self, question, sample, player.seed, caller) for sample in range(player.settings.samples))
+        conversations = await together(self._conversation(player, each) for each in tries)
+        return [replace(answer, user_model=self.name) for answers in conversations for answer in answers]
 
-    def _script(
-        self, tries: Sequence[_Try], seed: int, caller: Caller, conversations: Sequence[Sequence[Answer]]
-    ) -> Iterator[Sequence[Question]]:
-        for turn in range(1, self.max_turns + 1):
-            going = {
-                number: each
-                for number, (each, earlier) in enumerate(zip(tries, conversations, strict=True))
-                if not (each.done or each.error) and all(answer.status == "ok" for answer in earlier)
-            }
-            if not going:
-                return
-            requests = [
-                self.request(number, each.question, conversations[number], each.sample, seed)
-                for number, each in going.items()
-                if len(each.said) < turn
-            ]
-            was_running = caller.stopped_by is None
-            for reply in caller.ask(self.model, requests, worded("playing_the_user", name=self.name, turn=turn)):
-                going[reply.id].hear(reply)
-            self._stopped_the_run |= was_running and caller.stopped_by is not None
-            if self._stopped_the_run:
-                # The bot's calls would be refused from here on, through no fault of its own.
-                for each in going.values():
-                    if not (each.done or each.error):
-                        each.error = worded("run_stopped", stopped_by=caller.stopped_by)
-                return
-            yield [replace(each.question, turns=tuple(each.said)) for each in tries]
-
-    def _ended(self, user: _Try, answers: Sequence[Answer], player: Player) -> list[Answer]:
-        """With the user's last words, or with the turn that the user failed to ask."""
+    async def _conversation(self, player: Player, user: _Try) -> list[Answer]:
+        """Ends with the user's last words, or with the turn that the user failed to ask."""
+        answers = await player.converse(user.question, user.sample, user.next_message, user.caller)
         if user.closing:
             return [*answers[:-1], replace(answers[-1], closing=user.closing)]
-        if user.error is None:
-            return list(answers)
-        unasked = Answer(
-            model=player.name,
-            traits=player.traits,
-            question_id=user.question.id,
-            turn=len(answers) + 1,
-            sample=user.sample,
-            question=user.said[-1] if len(user.said) > len(answers) else worded("no_user_message"),
-            text=None,
-            status="failed",
-            error=worded("user_model_failed", user=self.name, error=user.error),
-            user_failed=True,
-        )
-        return [*answers, unasked]
+        message, failure = worded("no_user_message"), user.failure
+        if answers and answers[-1].error_code == "stopped" and user.caller.stopped == {self.model}:
+            # The bot's call was not made because the user had stopped the run, which is no fault of the bot's.
+            unsent = answers.pop()
+            message, failure = unsent.question, Reply(id=0, error=unsent.error, code="stopped")
+        if failure is None:
+            return answers
+        so_far = replace(user.question, turns=(*(answer.question for answer in answers), message))
+        cause = Reply(id=0, error=worded("user_model_failed", user=self.name, error=failure.error), code=failure.code)
+        return [*answers, replace(player.as_answer(so_far, user.sample, cause), user_failed=True)]
+
+    def note_how_they_ended(self, model: str, answers: Sequence[Answer]) -> None:
+        """Notes the conversations with one model that met the limit of turns, and those that the user broke off."""
+        last = [answer for answer in answers if answer.user_model and answer.turn == self.max_turns]
+        if at_limit := [answer.question_id for answer in last if answer.status == "ok"]:
+            note(
+                "turn_limit_reached", model=model, count=len(at_limit), max_turns=self.max_turns, ids=some_of(at_limit)
+            )
+        if lost := [answer for answer in answers if answer.user_failed]:
+            ids = some_of(answer.question_id for answer in lost)
+            note("user_failures", count=len(lost), ids=ids, cause=lost[0].error)

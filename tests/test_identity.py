@@ -20,8 +20,8 @@ from judgebench.models.backends.hf import HfSettings
 from judgebench.models.backends.http import HttpSettings
 from judgebench.models.backends.openai import OpenAISettings
 from judgebench.models.backends.python import PythonSettings
-from judgebench.models.build import build_backend
 from judgebench.models.cache import request_key
+from judgebench.models.client import build_backend
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Answer, MarkRule, Message, Question
 from judgebench.tasks.arena.judged_run import _fingerprint

@@ -41,9 +41,8 @@ class StandIn:
             chances = {symbol: float(f"[[{symbol}]]" == text) for symbol in request.symbols}
             yield Reply(id=request.id, text=text, symbol_probabilities=chances or None)
 
-    def serve(self, feed):
-        while request := feed.take(wait=True):
-            yield from self.complete([request])
+    def work_through(self, queue):
+        return self.complete(queue.take_all())
 
 
 @pytest.fixture
@@ -52,7 +51,7 @@ def follow(judgebench, serve, tmp_path, tracking_uri, monkeypatch, capsys):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.delitem(sys.modules, "bot", raising=False)
     monkeypatch.setattr(LocalModel, "_load", lambda self: StandIn())
-    monkeypatch.setattr(VllmModel, "_load", lambda self: StandIn())
+    monkeypatch.setattr(VllmModel, "reply", LocalModel.reply)
     monkeypatch.setattr(VllmModel, "check", lambda self, example: None)
     monkeypatch.setenv("OPENAI_BASE_URL", serve(reply_to).base_url)
     monkeypatch.setenv("OPENAI_API_KEY", "a-key-for-tests")

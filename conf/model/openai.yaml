@@ -14,6 +14,7 @@ batch: false
 batch_api: true
 concurrency: 8
 timeout: 600
+max_reply_mb: 10
 max_retries: 5
 retry_wait: 0.5
 max_tokens_key: null

@@ -66,7 +66,7 @@ class RewardFunction:
                 pair_cases(plan.questions, answers, plan.pairs) if compares else single_cases(plan.questions, answers)
             )
             # The earlier turns are the prompt's, and not the policy's.
-            rows = plan.judge.rate([case for case in cases if case.turn == len(case.question.turns)], run.caller)
+            rows = plan.judge.rate_all([case for case in cases if case.turn == len(case.question.turns)], run.caller)
             if run.caller.stopped_by:
                 raise run.caller.stopped_by
         name, mode = plan.judge.name, plan.judge.mode.name

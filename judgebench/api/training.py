@@ -16,7 +16,9 @@ from judgebench.errors import CallsFailedError
 from judgebench.generation import GenerationSettings, Player
 from judgebench.messages import note
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Reply, Request
+from judgebench.models.client import Client
+from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.loop import together
 from judgebench.records import Answer, Question
 from judgebench.tasks.evaluate import evaluate
 
@@ -44,7 +46,7 @@ class JudgeCallback(TrainerCallback):
             asked = ((each,) if isinstance(each, str) else tuple(each) for each in questions)
             self._questions = [Question(id=str(number), turns=turns) for number, turns in enumerate(asked, 1)]
         generation = GenerationSettings(max_new_tokens=max_new_tokens, temperature=0)
-        self._player = Player(_MODEL, {}, _InMemory(trainer, batch_size), generation, seed=0)
+        self._player = Player(_MODEL, {}, Client(_InMemory(trainer, batch_size)), generation, seed=0)
         self._start: list[Answer] = []
         # By step.
         self.results: dict[int, Results] = {}
@@ -63,7 +65,9 @@ class JudgeCallback(TrainerCallback):
             self._evaluate(state, control)
 
     def _answers(self) -> list[Answer]:
-        return self._player.answer(self._questions, Caller(show_progress=False))
+        caller = Caller(show_progress=False)
+        tries = caller.wait(together(self._player.answer(question, caller) for question in self._questions))
+        return [answer for answers in tries for answer in answers]
 
     def _evaluate(self, state: Any, control: Any) -> None:
         try:
@@ -84,20 +88,16 @@ class JudgeCallback(TrainerCallback):
             control.should_log = should_log
 
 
-class _InMemory:
+class _InMemory(Model):
     """The trainer's model behind the Model interface. It answers greedily, so it draws no random number."""
+
+    waits_for_all = True
 
     def __init__(self, trainer: Any, batch_size: int) -> None:
         self._trainer, self._batch_size = trainer, batch_size
 
     def fingerprint(self) -> str:
         return str(self._trainer.state.global_step)
-
-    def check(self, example: Request) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
 
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
         model = self._trainer.accelerator.unwrap_model(self._trainer.model)

@@ -19,14 +19,13 @@ from omegaconf import DictConfig
 
 from judgebench.cli import exits
 from judgebench.cli.launchers import ray_address, started_sweeps, unseal_sweeper_results
-from judgebench.cli.notes import current_printer, note_printer
 from judgebench.config import addresses, presets
 from judgebench.config.composing import Composition, hydra_in_use, language_presets, swept_keys, user_presets
 from judgebench.config.overrides import for_hydra, is_sweep, key_of, unseal
-from judgebench.credentials import with_bare_addresses
+from judgebench.credentials import bare_yaml
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
-from judgebench.messages import current_language, notes_in, worded
+from judgebench.messages import worded
 
 if TYPE_CHECKING:
     from judgebench.pipeline.spending import SweepSpending
@@ -66,37 +65,26 @@ def _job(command: _Command, config: DictConfig) -> float:
     from judgebench.tasks.running import Job
 
     launched = _this_process() != command.process
-    printer = note_printer() if launched else current_printer()
     state = HydraConfig.get()
     sweep, number = (command.sweep, state.job.num) if state.mode == RunMode.MULTIRUN else (None, 0)
     swept = [*command.swept_keys, *map(key_of, state.sweeper.get("params") or ())] if sweep else []
     place = Invocation(sweep=sweep, job=number, varied=varied(state.overrides.task, swept))
-    job = None
-    try:
-        if launched:
-            if config.sweep_budget_usd is not None:
-                raise InputError(worded("sweep_budget_needs_one_process"))
-            _enter(command.folder)
-            os.environ.update(command.addresses)
-            if (address := ray_address(state.launcher)) and any(value is not None for value in config.ray.values()):
-                # A job's replicas run on the cluster that the job does.
-                config.ray.address = address
-        with hydra_in_use():
-            job = Job(Composition.of(config, state), place, command.spending)
-        with printer.job():
-            headline = job.execute().result.headline
-    except Exception as error:
-        if not sweep:
-            printer.print_waiting()
-        with notes_in(job.language if job else current_language()):
-            command.exit_code = max(command.exit_code, exits.show(error))
+
+    def failed(error: Exception) -> None:
+        command.exit_code = max(command.exit_code, exits.show(error))
         if launched:
             cause = worded("sweep_job_failed", number=number, varied=" ".join(place.varied), failure=error)
             raise exits.JobFailedError(command.exit_code, cause) from None
-        headline = None
-    finally:
+
+    try:
         if launched:
-            printer.print_waiting()
+            _move_in(command, config, ray_address(state.launcher))
+        with hydra_in_use():
+            job = Job(Composition.of(config, state), place, command.spending)
+    except Exception as error:
+        failed(error)
+        return 0.0
+    headline = outcome.result.headline if (outcome := job.attempt(failed)) else None
     # A sweeper needs a number, and the lowest steers it away from a setting that fails.
     return (headline and on_unit_scale(headline, headline.value)) or 0.0
 
@@ -108,11 +96,17 @@ def _summarise(command: _Command, config: DictConfig) -> None:
     summarise_sweep(command.sweep, Composition([], config, {}).values(*SHARED_KEYS), command.spending)
 
 
-def _enter(folder: Path) -> None:
-    """Relative paths mean what they did where the command was typed."""
-    if not folder.is_dir():
-        raise InputError(worded("folder_not_shared", node=platform.node(), folder=folder))
-    os.chdir(folder)
+def _move_in(command: _Command, config: DictConfig, cluster: str | None) -> None:
+    """Gives a launcher's process the folder and the addresses of the place where the command was typed."""
+    if config.sweep_budget_usd is not None:
+        raise InputError(worded("sweep_budget_needs_one_process"))
+    if not command.folder.is_dir():
+        raise InputError(worded("folder_not_shared", node=platform.node(), folder=command.folder))
+    os.chdir(command.folder)
+    os.environ.update(command.addresses)
+    if cluster and any(value is not None for value in config.ray.values()):
+        # A job's replicas run on the cluster that the job does.
+        config.ray.address = cluster
 
 
 def through_hydra(arguments: Sequence[str]) -> int:
@@ -155,4 +149,4 @@ def _unsealed_output() -> Iterator[None]:
         with redirect_stdout(printed):
             yield
     finally:
-        print(with_bare_addresses(unseal(printed.getvalue())), end="")
+        print(bare_yaml(unseal(printed.getvalue())), end="")

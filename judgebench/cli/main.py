@@ -10,10 +10,10 @@ import sys
 from collections.abc import Sequence
 
 from judgebench.cli.help import HELP_FLAGS, help_text
-from judgebench.cli.notes import NotePrinter, note_printer
 from judgebench.config import presets
 from judgebench.messages import languages, notes_in
 from judgebench.models.overruns import end_despite_overruns
+from judgebench.tasks.note_printer import printed_notes
 
 
 def _first_language(arguments: Sequence[str]) -> str:
@@ -33,11 +33,10 @@ def run(arguments: Sequence[str]) -> int:
     from judgebench.cli import exits
     from judgebench.models.cluster.connection import disconnect
 
-    printer = note_printer()
-    with notes_in(_first_language(arguments)):
+    with notes_in(_first_language(arguments)), printed_notes() as printer:
         try:
             if not _needs_hydra(arguments):
-                return _run_jobs(arguments, printer)
+                return _run_directly(arguments)
             from judgebench.cli.hydra_jobs import through_hydra
 
             return through_hydra(arguments)
@@ -47,12 +46,11 @@ def run(arguments: Sequence[str]) -> int:
             printer.print_waiting()
             return exits.show(error)
         finally:
-            printer.print_waiting()
             disconnect()
 
 
 def _needs_hydra(arguments: Sequence[str]) -> bool:
-    """It composes each config at least twice."""
+    """Whether the command needs Hydra's own runner, which is slower."""
     from judgebench.config.overrides import SWEEP_FLAGS
 
     if any("hydra" in each or (each.startswith("-") and each not in SWEEP_FLAGS) for each in arguments):
@@ -61,24 +59,13 @@ def _needs_hydra(arguments: Sequence[str]) -> bool:
     return any(b"hydra" in path.read_bytes() for path in (folder.rglob("*.yaml") if folder else ()))
 
 
-def _run_jobs(arguments: Sequence[str], printer: NotePrinter) -> int:
+def _run_directly(arguments: Sequence[str]) -> int:
     from judgebench.cli import exits
-    from judgebench.tasks.running import jobs_of, shared_by, summarise_sweep
+    from judgebench.tasks.running import jobs_of, run_jobs
 
-    exit_code, jobs = 0, jobs_of(arguments, {})
-    sweep = jobs[0].place.sweep
-    for job in jobs:
-        try:
-            with printer.job():
-                job.execute()
-        except Exception as error:
-            if not sweep:
-                printer.print_waiting()
-            with notes_in(job.language):
-                exit_code = max(exit_code, exits.show(error))
-    if sweep:
-        summarise_sweep(sweep, shared_by(jobs), jobs[0].sweep)
-    return exit_code
+    codes = [0]
+    run_jobs(jobs_of(arguments, {}), lambda error: codes.append(exits.show(error)))
+    return max(codes)
 
 
 def main() -> None:

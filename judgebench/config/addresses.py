@@ -1,4 +1,4 @@
-"""Hydra prints and saves its overrides, so it gets a stand-in for an address or a command's word that holds a key.
+"""Hydra prints and saves its overrides, so it gets a stand-in for whatever holds a key.
 
 The text itself waits in the environment, which a launcher's processes inherit.
 """
@@ -8,7 +8,8 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from judgebench.credentials import bare, bare_command
+from judgebench.credentials import HIDDEN, bare, bare_command
+from judgebench.identity import content_hash
 
 _VARIABLE = "JUDGEBENCH_ADDRESS_"
 _STAND_IN = re.compile(r".*#hidden-([0-9A-F]{8})", re.DOTALL)
@@ -16,6 +17,11 @@ _STAND_IN = re.compile(r".*#hidden-([0-9A-F]{8})", re.DOTALL)
 
 def hide(url: str) -> str:
     return _stand_in(url, bare(url))
+
+
+def hide_secret(secret: str) -> str:
+    """A little of its hash is shown, so that the jobs of a sweep over it can be told apart."""
+    return _stand_in(secret, f"{HIDDEN}~{content_hash(secret)[:4]}")
 
 
 def hide_in_command(words: Sequence[str]) -> list[str]:

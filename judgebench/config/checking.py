@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
@@ -47,5 +47,6 @@ def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
         # A plug-in's keys are those of a subclass.
         for subclass in annotation.__subclasses__():
             yield from _keys(subclass, prefix)
-    for member in get_args(annotation):
+    # No key reaches inside a list.
+    for member in get_args(annotation) if get_origin(annotation) not in (list, tuple) else ():
         yield from _keys(member, prefix)

@@ -1,5 +1,7 @@
 """From overrides to a job's plain values, through Hydra, in a process that may have a Hydra of its own."""
 
+import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -25,9 +27,11 @@ from judgebench.config import presets
 from judgebench.config.addresses import reveal
 from judgebench.config.failures import own_errors
 from judgebench.config.overrides import PROSE_KEYS, from_keys, is_sealed, key_of, opened
+from judgebench.credentials import FROM_ENVIRONMENT
 from judgebench.errors import InputError
 from judgebench.messages import languages, note, notes_dropped, worded
 
+_ENVIRONMENT = re.compile(r"\$\{\s*oc\.env:\s*(\w+)")
 # Whether Hydra's one global instance is ours just now. The lock keeps other threads from replacing it meanwhile.
 _set_up, _lock = ContextVar("hydra_set_up", default=False), RLock()
 
@@ -99,6 +103,8 @@ def _dotted_keys(values: Any, prefix: str = "") -> Iterator[str]:
 
 def _entry(node: DictConfig, key: Any) -> Any:
     if key not in PROSE_KEYS:
+        if OmegaConf.is_interpolation(node, key) and (names := _ENVIRONMENT.findall(str(node._get_node(key)))):
+            FROM_ENVIRONMENT.update(filter(None, [str(node[key]), *map(os.environ.get, names)]))
         return _plain(node[key])
     # Prose in a preset is taken as written, "${...}" and all.
     written: Any = OmegaConf.to_container(node, resolve=False)

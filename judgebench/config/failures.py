@@ -5,6 +5,7 @@ import errno
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from traceback import extract_tb
 
 from hydra.errors import HydraException, MissingConfigException
 from omegaconf.errors import OmegaConfBaseException
@@ -49,6 +50,10 @@ def as_expected(error: BaseException) -> JudgebenchError | None:
         lines = f"{error} {error.__cause__ or ''}".splitlines()
         text = " ".join(line.strip() for line in lines[:4] if not re.search(r"hydra\.cc|object_type", line))
         return InputError(with_bare_addresses(unseal(text)).replace("++", ""))
+    frames = extract_tb(error.__traceback__)
+    if isinstance(error, ValueError) and frames and frames[-1].name == "update" and "omegaconf" in frames[-1].filename:
+        # OmegaConf takes the key for an index.
+        return InputError(worded("key_inside_a_list", key=str(error).rpartition(": ")[2]))
     if isinstance(error, OSError) and error.filename:
         return InputError(f"{error.filename}: {error.strerror}.")
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from os import PathLike, fspath
 from urllib.parse import quote, unquote
 
-from judgebench.config.addresses import hide, hide_in_command, without_marks
+from judgebench.config.addresses import hide, hide_in_command, hide_secret, without_marks
 from judgebench.config.presets import MODEL_ROLES
-from judgebench.credentials import ADDRESS, bare, with_bare_addresses
+from judgebench.credentials import ADDRESS, bare, is_surely_secret, with_bare_addresses
 from judgebench.errors import InputError
 from judgebench.messages import worded
 
@@ -70,6 +71,7 @@ _OVERRIDE = re.compile(r"(\+{0,2})([^\W\d][\w.@/-]*)=(.*)", re.DOTALL)
 _ITEM = re.compile(r"""\s*('[^']*'|"[^"]*"|\[[^\]]*\]|[^,]*)\s*(?:,|$)""", re.DOTALL)
 # Inside a list or a dict: a quoted text, or an unquoted address that is a whole value.
 _INNER_TEXT = re.compile(r"""'[^']*'|"[^"]*"|(?:^|(?<=[:,\[]))\s*\w[\w+]*://[^\s'",\]}]+(?=\s*(?:[,\]}]|$))""")
+_ENTRY = re.compile(r"""([\w-]+)\s*:\s*('[^']*'|"[^"]*"|[^,{}\[\]$\s][^,{}\[\]$]*(?=[,}]))""")
 _ADDRESS_KEYS = ("base_url", "tracking_uri")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""", re.DOTALL)
 
@@ -88,7 +90,8 @@ def for_hydra(argument: str, sweep: bool) -> str:
     if key in GROUPS or "@" in key:
         return f"{key}={_preset_names(value)}"
     for_an_app = re.search(r"\.(headers|extra_paths)\.", key) or (".body." in key and "{{" in value)
-    if key.rpartition(".")[2] in _TEXT_KEYS or key.startswith("columns.") or for_an_app:
+    secret = is_surely_secret(key, value) and not (_NUMBER.fullmatch(value) or re.match(r"[{\[]|(true|false)$", value))
+    if secret or key.rpartition(".")[2] in _TEXT_KEYS or key.startswith("columns.") or for_an_app:
         if not sweep and key.rpartition(".")[2] in PROSE_KEYS:
             value = value if value == "null" else _seal(value)
         else:
@@ -102,6 +105,7 @@ def for_hydra(argument: str, sweep: bool) -> str:
         value = re.sub(r"[^,\[\]{}:]*[^\x00-\x7f][^,\[\]{}:]*", lambda word: _seal(word[0].strip()), value)
     elif not value.startswith(("[", "{")):
         value = _as_typed(value, sweep)
+    value = _ENTRY.sub(partial(_hidden_if_a_secret, key), value) if value.startswith("{") else value
     value = _INNER_TEXT.sub(_hidden_if_an_address, value) if "://" in value else value
     # With "++" a preset need not list a key for it to be set. A typo is caught after composing, with a suggestion.
     return f"++{key}={value}"
@@ -166,7 +170,7 @@ def _literal(key: str, value: object) -> str:
     if isinstance(value, str | PathLike):
         return _sealed_text(fspath(value), key)
     if isinstance(value, Mapping):
-        return "{" + ",".join(f"{name}:{_literal(key, item)}" for name, item in value.items()) + "}"
+        return "{" + ",".join(f"{name}:{_literal(f'{key}.{name}', item)}" for name, item in value.items()) + "}"
     if isinstance(value, list | tuple) and key.endswith(".serve"):
         return _sealed_command([str(word) for word in value])
     if isinstance(value, list | tuple):
@@ -183,7 +187,7 @@ def key_of(override: str) -> str:
 def value_of(override: str) -> str:
     """Fit to show: an address is without its password."""
     value, name = unseal(override.partition("=")[2].replace("'", "")), key_of(override).rpartition(".")[2]
-    value = without_marks(value) if name == "serve" else value
+    value = value if name in _ADDRESS_KEYS else without_marks(value)
     return value if name in PROSE_KEYS else bare(value) if name in _ADDRESS_KEYS else with_bare_addresses(value)
 
 
@@ -236,12 +240,20 @@ def _hidden_if_an_address(found: re.Match[str]) -> str:
     return _sealed_text(text) if ADDRESS.fullmatch(text) and bare(text) != text and "${" not in text else found[0]
 
 
+def _hidden_if_a_secret(key: str, entry: re.Match[str]) -> str:
+    inner, text = f"{key}.{entry[1]}", entry[2].strip().strip("'\"")
+    is_text = not (_NUMBER.fullmatch(text) or text in ("null", "true", "false") or is_sealed(text))
+    return f"{entry[1]}:{_sealed_text(text, inner)}" if is_text and is_surely_secret(inner, text) else entry[0]
+
+
 def _seal(value: str, key: str = "") -> str:
     quoted = _QUOTED.fullmatch(value)
     return _sealed_text(value[1:-1] if quoted else value, key)
 
 
 def _sealed_text(text: str, key: str = "") -> str:
+    if is_surely_secret(key, text):
+        return _as_sealed(hide_secret(text))
     return _as_sealed(hide(text) if key.endswith(_ADDRESS_KEYS) or ADDRESS.fullmatch(text) else text)
 
 

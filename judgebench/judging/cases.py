@@ -76,6 +76,18 @@ class Case:
     def failed_answer(self) -> Answer | None:
         return next((answer for side in self.sides for answer in side if answer.status == "failed"), self.abandoned_at)
 
+    @property
+    def is_for_checks(self) -> bool:
+        return any(criterion.origin == "check" for criterion in self.criteria)
+
+    @property
+    def secrets(self) -> set[str]:
+        """Gives the secrets that are masked in its answers."""
+        return {secret for side in self.sides for a in side if a.unmasked for secret in a.unmasked.secrets}
+
+    def as_said(self) -> "Case":
+        return replace(self, sides=tuple(tuple(answer.as_said() for answer in side) for side in self.sides))
+
     def with_extras(self) -> "Case":
         return replace(self, question=as_judged(self.question, [side[-1] for side in self.sides]))
 

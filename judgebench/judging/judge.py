@@ -1,22 +1,27 @@
 """Puts cases to one judge model and records its verdicts."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from judgebench.credentials import masked_in_part
+from judgebench.generation import GenerationSettings, Player
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
-from judgebench.judging.costs import CostedCaller
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import with_own_references
-from judgebench.messages import note, worded
+from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model, Reply, Request, Sampling
-from judgebench.models.settings import ModelSettings
+from judgebench.models.client import Client
+from judgebench.models.interface import Reply, Request, Sampling
+from judgebench.models.loop import on_callers_thread, together
 from judgebench.records import (
     Answer,
     Call,
     Failure,
+    FailureCode,
     Judgment,
     Mark,
     Message,
@@ -33,20 +38,27 @@ _REMEDIES |= {"verdict_pattern"}
 _SHOWN_OF_A_REPLY = 80
 
 
+@dataclass
+class Rated:
+    """What one judge made of some cases."""
+
+    cases: Sequence[Case] = ()
+    # For each call, its judgments, which share its whole cost.
+    calls: list[list[Judgment]] = field(default_factory=list)
+    fact_checks: list[list[Judgment]] = field(default_factory=list)
+    own_references: Sequence[Answer] = ()
+    cost_of_references: float = 0.0
+
+    @property
+    def judgments(self) -> list[Judgment]:
+        return [judgment for call in self.calls for judgment in call]
+
+
 class Judge:
     # False for one that sees the conversation alone, so that orders, references and instructions mean nothing to it.
     reads_prompts = True
 
-    def __init__(
-        self,
-        name: str,
-        model_traits: Traits,
-        model: Model,
-        prompts: PromptSet,
-        seed: int,
-        billed_as: ModelSettings | None = None,
-    ) -> None:
-        self.billed_as = billed_as
+    def __init__(self, name: str, model_traits: Traits, model: Client, prompts: PromptSet, seed: int) -> None:
         self.name, self.model_traits, self.model, self.prompts, self.seed = name, model_traits, model, prompts, seed
         self.settings = settings = prompts.settings
         self.mode, self._writes_references = prompts.mode, settings.writes_references
@@ -64,72 +76,93 @@ class Judge:
         if "." in settings.mode:
             self.traits["mode"] = settings.mode
 
-    def using(self, prompts: PromptSet) -> "Judge":
-        return type(self)(self.name, self.model_traits, self.model, prompts, self.seed, self.billed_as)
-
-    def request(self, number: int, messages: tuple[Message, ...], repeat: int = 0, case: Case | None = None) -> Request:
-        sampling = Sampling(max_new_tokens=self.settings.max_new_tokens, temperature=self.settings.temperature)
-        request = Request(id=number, messages=messages, sampling=sampling, seed=self.seed, sample=repeat)
-        return self.mode.request(request, case)
-
-    def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
-        """A judgment for each case, repeat and criterion. A case that cannot be judged fails, and costs no call."""
-        checks: list[Judgment] = []
-        solving = CostedCaller(caller, self.billed_as)
-        both_orders = self.settings.orders == "both"
-        cases = [case for case in cases if both_orders or self.mode.shows(case)]
-        if self._writes_references:
-            cases = with_own_references(cases, self.model, self.settings.max_new_tokens, solving)
-        if self.settings.checks_facts_first:
-            cases, checks = self._with_findings(cases, caller)
-        parts = [part for case in cases for part in self.mode.split(case.with_extras())]
-        if caller.rehearsing:
-            # A user's check runs once.
-            parts = [part for part in parts if not any(each.origin == "check" for each in part.criteria)]
-        calls = [
-            (case, known, repeat)
-            for case in parts
-            for known in [self._without_a_call(case)]
-            for repeat in range(self.settings.repeats)
-        ]
-        requests = {
-            number: self.request(number, self.prompts.messages(case), repeat, case)
-            for number, (case, known, repeat) in enumerate(calls)
-            if known is None
-        }
-        judging = CostedCaller(caller, self.billed_as)
-        given = judging.ask(self.model, [*requests.values()], worded("judging", name=self.name))
-        replies, costs = dict(zip(requests, given, strict=True)), dict(zip(requests, judging.costs, strict=True))
+    @cached_property
+    def source(self) -> Source:
         scale = self.mode.scale if self.mode.kind == "grade" else None
-        source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale), []
-        shared = sum(solving.costs)
-        for number, (case, known, repeat) in enumerate(calls):
-            subjects, call = subjects_of(case, both_orders), Call(cost_usd=0.0)
-            if not case.failed_answer and all(criterion.origin != "check" for criterion in case.criteria):
-                call = call._replace(material=self.prompts.material(case))
-            verdicts: Sequence[Verdict | Failure] = known or []
-            if reply := replies.get(number):
-                cost = (costs[number] + shared / len(requests)) / len(subjects) if judging.priced else None
-                text = reply.text if reply.error is None else None
-                call = Call(requests[number].messages, text, reply.sent, cost, material=call.material)
-                verdicts = self._verdicts(case, reply)
-            judgments += [Judgment(source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
-        self._note_unreadable(judgments)
-        return judgments + checks
+        return Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale)
 
-    def _note_unreadable(self, judgments: Sequence[Judgment]) -> None:
-        unread = [j.reply for j in judgments if j.reply and j.error == worded("verdict_unreadable")]
+    def using(self, prompts: PromptSet) -> "Judge":
+        return type(self)(self.name, self.model_traits, self.model, prompts, self.seed)
+
+    def request(self, messages: tuple[Message, ...], case: Case | None = None) -> Request:
+        sampling = Sampling(max_new_tokens=self.settings.max_new_tokens, temperature=self.settings.temperature)
+        return self.mode.request(Request(id=0, messages=messages, sampling=sampling, seed=self.seed), case)
+
+    def rate_all(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
+        return self.conclude([caller.wait(self.rate(cases, caller))])
+
+    async def rate(self, cases: Sequence[Case], caller: Caller) -> Rated:
+        """Judges each case, for each repeat and criterion. A case that cannot be judged fails, and costs no call."""
+        rated = Rated(cases := [case for case in cases if self.settings.orders == "both" or self.mode.shows(case)])
+        if self._writes_references:
+            greedy = GenerationSettings(temperature=0, max_new_tokens=self.settings.max_new_tokens)
+            solver = Player(worded("the_judge"), {}, self.model, greedy, seed=0)
+            cases, rated.own_references = await with_own_references(cases, solver, caller)
+            rated.cost_of_references = solver.cost_usd
+        if self.settings.checks_facts_first:
+            cases, rated.fact_checks = await self._with_fact_checks(cases, caller)
+        parts = [part for case in cases for part in self._parts(case)]
+        judged = await together(self._judge(part, caller) for part in parts if not part.is_for_checks)
+        # A check may run the user's code, which must not hold up the calls.
+        checks = [part for part in parts if part.is_for_checks]
+        checked = await on_callers_thread(lambda: [*map(self._check, checks)]) if checks else []
+        results = iter(judged), iter(checked)
+        rated.calls = [call for part in parts for call in next(results[part.is_for_checks])]
+        return rated
+
+    def conclude(self, rated: Sequence[Rated]) -> list[Judgment]:
+        """Gives the judgments of a whole run, with the fact checks last, and notes what went wrong."""
+        references = sum(each.cost_of_references for each in rated)
+        judgments = _with_shared_costs([call for each in rated for call in each.calls], references)
+        if cut := [answer.question_id for each in rated for answer in each.own_references if answer.truncated]:
+            note("own_reference_cut", questions=some_of(cut))
+        unread = [j.reply for j in judgments if j.reply and j.error_code == "unreadable"]
         if unread and self.mode.symbols and self.mode.rubric is None:
             key = "pattern_finds_no_verdict" if self.settings.verdict_pattern else "verdicts_in_own_format"
             note(key, judge=self.name, count=len(unread), ending=" ".join(unread[0].split())[-_SHOWN_OF_A_REPLY:])
+        return judgments + _with_shared_costs([call for each in rated for call in each.fact_checks], 0.0)
 
-    def _with_findings(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[Judgment]]:
+    @cached_property
+    def _fact_checker(self) -> "Judge":
+        return self.using(self.prompts.with_settings(self.settings.for_fact_checks()))
+
+    async def _with_fact_checks(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[list[Judgment]]]:
         """Checks each answer alone, once however many pairs it is in."""
         alone = {_which(side[-1]): replace(c, sides=(side,)) for c in cases for side in c.sides}
-        checker = self.using(self.prompts.with_settings(self.settings.for_fact_checks()))
-        checks = dict(zip(alone, checker.rate(list(alone.values()), caller), strict=True))
-        informed = [replace(c, checks=tuple(checks[_which(side[-1])] for side in c.sides)) for c in cases]
-        return informed, list(checks.values())
+        checked = await self._fact_checker.rate(list(alone.values()), caller)
+        checks = dict(zip(alone, checked.judgments, strict=True))
+        return [replace(c, checks=tuple(checks[_which(side[-1])] for side in c.sides)) for c in cases], checked.calls
+
+    def _parts(self, case: Case) -> list[Case]:
+        """Splits a case into its calls and its checks. Only the checks see a secret that an answer gave away."""
+        parts = self.mode.split(case.with_extras())
+        if not case.secrets:
+            return parts
+        said = self.mode.split(case.as_said().with_extras())
+        return [*(part for part in parts if not part.is_for_checks), *(part for part in said if part.is_for_checks)]
+
+    async def _judge(self, case: Case, caller: Caller) -> list[list[Judgment]]:
+        call = Call(cost_usd=0.0, material=None if case.failed_answer else self.prompts.material(case))
+        if known := self._without_a_call(case):
+            return [self._judgments(case, known, call, repeat) for repeat in range(self.settings.repeats)]
+        request = self.request(self.prompts.messages(case), case)
+
+        async def ask(repeat: int) -> list[Judgment]:
+            reply = await caller.ask(self.model, replace(request, sample=repeat), worded("judging", name=self.name))
+            text = reply.text if reply.error is None else None
+            made = Call(request.messages, text, reply.sent, reply.cost_usd, material=call.material)
+            return self._judgments(case, self._verdicts(case, reply), made, repeat)
+
+        return await together(map(ask, range(self.settings.repeats)))
+
+    def _check(self, case: Case) -> list[list[Judgment]]:
+        verdicts, call = self._without_a_call(case) or [], Call(cost_usd=0.0)
+        calls = [self._judgments(case, verdicts, call, repeat) for repeat in range(self.settings.repeats)]
+        return [[_masked(each, secrets) for each in own] for own in calls] if (secrets := case.secrets) else calls
+
+    def _judgments(self, case: Case, verdicts: Sequence[Verdict | Failure], call: Call, repeat: int) -> list[Judgment]:
+        subjects = subjects_of(case, self.settings.orders == "both")
+        return [Judgment(self.source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
 
     def _without_a_call(self, case: Case) -> Sequence[Verdict | Failure] | None:
         last = case.sides[0][-1]
@@ -144,24 +177,47 @@ class Judge:
     def _obstacle(self, case: Case) -> Failure | None:
         if answer := case.failed_answer:
             unanswered = worded("model_gave_no_answer", model=answer.model, error=answer.error)
-            return Failure(answer.error if answer.user_failed else unanswered, "generation")
+            return Failure(answer.error if answer.user_failed else unanswered, "generation", "no_answer")
         if self._writes_references and case.reference is None:
-            return Failure(worded("no_own_reference"))
-        failed = next((check for check in case.checks if check.status == "failed"), None)
-        return Failure(worded("fact_check_failed", error=failed.error)) if failed else None
+            return Failure(worded("no_own_reference"), code="no_answer")
+        if failed := next((check for check in case.checks if check.status == "failed"), None):
+            return Failure(worded("fact_check_failed", error=failed.error), code=failed.error_code or "unknown")
+        return None
 
     def _verdicts(self, case: Case, reply: Reply) -> Sequence[Verdict | Failure]:
         if reply.error is not None:
-            return [Failure(reply.error)] * (len(case.criteria) or 1)
-        unread, renamed = (
-            Failure(worded("verdict_cut_off" if reply.truncated else "verdict_unreadable")),
-            self.settings.rename_assistants,
-        )
+            return [Failure(reply.error, code=reply.code or "call_failed")] * (len(case.criteria) or 1)
+        code: FailureCode = "cut_off" if reply.truncated else "unreadable"
+        unread, renamed = Failure(worded(f"verdict_{code}"), code=code), self.settings.rename_assistants
         return [
             # With the assistants renamed, A is the second answer.
             verdict.swapped() if renamed and isinstance(verdict, Preference) else verdict or unread
             for verdict in self.mode.verdicts(reply, case)
         ]
+
+
+def _with_shared_costs(calls: Sequence[Sequence[Judgment]], more: float) -> list[Judgment]:
+    """Divides each call's cost among its judgments and its identical twins, and `more` among all the calls."""
+    paid = [own for own in calls if own[0].call.prompt and own[0].call.cost_usd is not None]
+    twins = Counter((own[0].call.prompt, own[0].repeat) for own in paid if own[0].call.cost_usd)
+    judgments: list[Judgment] = []
+    for own in calls:
+        call = own[0].call
+        if call.prompt and call.cost_usd is not None and (call.cost_usd or more):
+            cost = call.cost_usd / (twins[call.prompt, own[0].repeat] or 1) + more / len(paid)
+            call = call._replace(cost_usd=cost / len(own))
+        judgments += own if call is own[0].call else [replace(each, call=call) for each in own]
+    return judgments
+
+
+def _masked(judgment: Judgment, secrets: set[str]) -> Judgment:
+    """Masks the secrets that a check quoted."""
+    verdict = judgment.verdict
+    if isinstance(verdict, Failure):
+        verdict = replace(verdict, error=verdict.error and masked_in_part(verdict.error, secrets))
+    elif isinstance(verdict, Mark):
+        verdict = replace(verdict, reason=verdict.reason and masked_in_part(verdict.reason, secrets))
+    return replace(judgment.on(wording=judgment.wording and masked_in_part(judgment.wording, secrets)), verdict=verdict)
 
 
 def _which(answer: Answer) -> tuple[str, int, str, int]:

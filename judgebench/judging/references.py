@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from judgebench.errors import InputError
-from judgebench.generation import GenerationSettings, Player
+from judgebench.generation import Player
 from judgebench.judging.cases import Case
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, some_of, worded
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model
-from judgebench.records import Question
+from judgebench.models.loop import together
+from judgebench.records import Answer, Question
 
 
 def _lacking(questions: Sequence[Question]) -> list[str]:
@@ -50,19 +50,15 @@ def select_references(
     return [question if wants_reference(question) else replace(question, references=()) for question in questions]
 
 
-def with_own_references(cases: Sequence[Case], judge: Model, max_new_tokens: int, caller: Caller) -> list[Case]:
-    """Fills each missing reference with the judge's own answer to the question alone, where it gave one."""
+async def with_own_references(cases: Sequence[Case], solver: Player, caller: Caller) -> tuple[list[Case], list[Answer]]:
+    """Fills each missing reference with the judge's own answer to the question alone. Also gives those answers."""
     unsolved = {case.question.id: case.question for case in cases if case.reference is None and not case.failed_answer}
-    solver = Player(
-        worded("the_judge"), {}, judge, GenerationSettings(temperature=0, max_new_tokens=max_new_tokens), seed=0
-    )
-    answers = solver.answer(list(unsolved.values()), caller)
-    if cut := [answer.question_id for answer in answers if answer.truncated]:
-        note("own_reference_cut", questions=some_of(cut))
+    solutions = await together(solver.answer(question, caller) for question in unsolved.values())
+    answers = [answer for turns in solutions for answer in turns]
     own = {(answer.question_id, answer.turn): answer.visible_text or None for answer in answers}
 
     def solved(question: Question) -> Question:
         turns = range(1, len(question.turns) + 1)
         return replace(question, references=tuple(question.reference(n) or own.get((question.id, n)) for n in turns))
 
-    return [replace(case, question=solved(case.question)) for case in cases]
+    return [replace(case, question=solved(case.question)) for case in cases], answers

@@ -7,8 +7,7 @@ from scipy.special import expit
 
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case, Conversation
-from judgebench.judging.costs import CostedCaller
-from judgebench.judging.judge import Judge, subjects_of
+from judgebench.judging.judge import Judge, Rated, subjects_of
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.modes.single import Single
 from judgebench.judging.prompts.prompt_set import PromptSet
@@ -16,8 +15,9 @@ from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, some_of, worded
 from judgebench.models.backends.reward.settings import question_key
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model, Reply, Request
-from judgebench.models.settings import ModelSettings
+from judgebench.models.client import Client
+from judgebench.models.interface import Reply, Request
+from judgebench.models.loop import together
 from judgebench.records import (
     CUT,
     REMARKS,
@@ -27,7 +27,6 @@ from judgebench.records import (
     Message,
     Preference,
     Reward,
-    Source,
     Traits,
     Verdict,
 )
@@ -57,23 +56,17 @@ def for_reward_models(settings: JudgeSettings) -> JudgeSettings:
     return settings.changed(prompts="builtin", references="never", orders="both")
 
 
-def new_judge(name: str, member: ModelSettings, model: Model, prompts: PromptSet, seed: int) -> Judge:
-    return (RewardJudge if member.gives_rewards else Judge)(name, member.traits(), model, prompts, seed, member)
+def new_judge(name: str, model: Client, prompts: PromptSet, seed: int) -> Judge:
+    return (RewardJudge if model.settings.gives_rewards else Judge)(name, model.settings.traits(), model, prompts, seed)
 
 
 class RewardJudge(Judge):
     reads_prompts = False
 
-    def __init__(
-        self,
-        name: str,
-        model_traits: Traits,
-        model: Model,
-        prompts: PromptSet,
-        seed: int,
-        billed_as: ModelSettings | None = None,
-    ) -> None:
-        super().__init__(name, model_traits, model, prompts, seed, billed_as)
+    def __init__(self, name: str, model_traits: Traits, model: Client, prompts: PromptSet, seed: int) -> None:
+        super().__init__(name, model_traits, model, prompts, seed)
+        # For each conversation that it has scored since it last concluded, whether it read only a part.
+        self._was_cut: dict[Messages, bool] = {}
         self.traits = dict(model_traits)
         if not self.mode.takes_rewards or self.settings.factcheck:
             raise InputError(worded("reward_model_mode", judge=name))
@@ -82,41 +75,43 @@ class RewardJudge(Judge):
                 raise InputError(worded("rewards_not_pooled", judge=name))
             self.mode: JudgeMode = _Rewards(self.settings, prompts.language)
 
-    def request(self, number: int, messages: Messages, repeat: int = 0, case: Case | None = None) -> Request:
-        return Request(id=number, messages=messages)
+    def request(self, messages: Messages, case: Case | None = None) -> Request:
+        return Request(id=0, messages=messages)
 
-    def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
-        """One judgment for each answer or pair, in whichever order the pair is given first."""
+    async def rate(self, cases: Sequence[Case], caller: Caller) -> Rated:
+        """Gives one judgment for each answer or pair, in whichever order the pair is given first."""
         first_seen: dict[object, Case] = {}
         for case in cases:
             first_seen.setdefault(case.key, case)
-        cases = list(first_seen.values())
-        self._note_what_it_sees(cases)
-        uses = Counter(conversation_of(side) for case in cases if not case.failed_answer for side in case.sides)
-        scoring = CostedCaller(caller, self.billed_as)
-        requests = [self.request(number, messages) for number, messages in enumerate(uses)]
-        replies = dict(zip(uses, scoring.ask(self.model, requests, worded("judging", name=self.name)), strict=True))
-        shares = {messages: cost / uses[messages] for messages, cost in zip(uses, scoring.costs, strict=True)}
-        if cut := sum(reply.truncated for reply in replies.values()):
-            note("rewards_cut", judge=self.name, count=cut, total=len(replies))
+        rated, activity = Rated(list(first_seen.values())), worded("judging", name=self.name)
+        uses = Counter(conversation_of(side) for case in rated.cases if not case.failed_answer for side in case.sides)
+        scored = await together(caller.ask(self.model, self.request(messages), activity) for messages in uses)
+        replies = dict(zip(uses, scored, strict=True))
+        self._was_cut |= {messages: reply.truncated for messages, reply in replies.items()}
+        for case in rated.cases:
+            verdict: Verdict | Failure | None = self._obstacle(case)
+            call = Call(cost_usd=0.0)
+            if verdict is None:
+                asked = [conversation_of(side) for side in case.sides]
+                own = [replies[messages] for messages in asked]
+                cost = sum((replies[messages].cost_usd or 0) / uses[messages] for messages in asked)
+                verdict = _verdict(own)
+                call = _call(case, own)._replace(cost_usd=cost if self.model.meter.price.known else None)
+            rated.calls.append([Judgment(self.source, subjects_of(case, both_orders=False)[0], verdict, call)])
+        return rated
 
-        source, judgments = Source(self.name, self.mode.name, self.mode.kind, traits=self.traits), []
-        for case in cases:
-            (subject,) = subjects_of(case, both_orders=False)
-            if failure := self._obstacle(case):
-                judgments.append(Judgment(source, subject, failure, Call(cost_usd=0.0)))
-                continue
-            asked = [conversation_of(side) for side in case.sides]
-            own = [replies[messages] for messages in asked]
-            cost = sum(shares[messages] for messages in asked) if scoring.priced else None
-            judgments.append(Judgment(source, subject, _verdict(own), _call(case, own)._replace(cost_usd=cost)))
-        return judgments
+    def conclude(self, rated: Sequence[Rated]) -> list[Judgment]:
+        self._note_what_it_sees([case for each in rated for case in each.cases])
+        if cut := sum(self._was_cut.values()):
+            note("rewards_cut", judge=self.name, count=cut, total=len(self._was_cut))
+        self._was_cut = {}
+        return [judgment for each in rated for judgment in each.judgments]
 
     def _note_what_it_sees(self, cases: Sequence[Case]) -> None:
         questions = [case.with_extras().question for case in cases]
         if unseen := [name for q in questions for name, text in q.fields.items() if text and name not in REMARKS]:
             note("columns_unseen_by_reward_model", judge=self.name, names=some_of(unseen, 20))
-        trained = self.billed_as.training_questions() if self.billed_as else ()
+        trained = self.model.settings.training_questions()
         if seen := {q.id: None for q in questions if trained and question_key(q.turns[0]) in trained}:
             total = len({question.id for question in questions})
             note("judge_was_trained_on", judge=self.name, count=len(seen), total=total, ids=some_of(seen))
@@ -124,7 +119,7 @@ class RewardJudge(Judge):
 
 def _verdict(replies: Sequence[Reply]) -> Verdict | Failure:
     if failed := next((reply for reply in replies if reply.error is not None or reply.reward is None), None):
-        return Failure(failed.error or worded("reward_not_finite"))
+        return Failure(failed.error or worded("reward_not_finite"), code=failed.code or "unreadable")
     first, *other = (reply.reward or 0.0 for reply in replies)
     if not other:
         return Reward(first)

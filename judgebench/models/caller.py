@@ -1,47 +1,110 @@
-"""Sends a run's requests with a progress bar, and winds the run down when no more calls can be made."""
+"""The one way to make a call: through the cache, the budget and the limit on concurrency, to a back end."""
 
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack
+import asyncio
+from collections import defaultdict
+from collections.abc import Coroutine, Sequence
+from contextlib import AbstractAsyncContextManager, ExitStack, nullcontext
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from judgebench.errors import CallsFailedError
 from judgebench.messages import worded
-from judgebench.models.cache import CachedModel
-from judgebench.models.interface import Model, Reply, Request
-from judgebench.models.progress import Bars, shown_on, step
+from judgebench.models.cache import from_store
+from judgebench.models.client import Client
+from judgebench.models.interface import Reply, Request
+from judgebench.models.loop import Result, current_work, on_callers_thread, together, wait_for
+from judgebench.models.progress import Bars, CallCounts, shown_on
+from judgebench.models.turns import Place
 
 
 class Caller:
-    # True where only the calls matter, and whatever is made of their replies is thrown away.
-    rehearsing = False
+    """Makes a run's calls, and winds the run down when no more can be made."""
 
-    def __init__(self, show_progress: bool = True) -> None:
-        self.show_progress = show_progress
-        # Once set, every uncached request is a counted failure, so that partial figures show what they lack.
+    def __init__(self, show_progress: bool = True, overlap: bool = True) -> None:
+        self.show_progress, self._overlap = show_progress, overlap
+        # Once this is set, only models that cost nothing are called, and not those in `stopped`. Every other request
+        # is a counted failure, so that partial figures show what they lack.
         self.stopped_by: CallsFailedError | None = None
+        self.stopped: set[Client] = set()
+        # The models that work beside whichever has their machine, as a simulated user must beside its bot.
+        self.guests: set[Client] = set()
+        self._places: dict[str, Place] = defaultdict(Place)
+        self._asked: dict[object, asyncio.Future[Reply]] = {}
+        self._counts = CallCounts()
 
-    def ask(self, model: Model, requests: Sequence[Request], activity: str) -> list[Reply]:
-        """The replies, in the order of the requests."""
-        replies: dict[int, Reply] = {}
-        if self.stopped_by and isinstance(model, CachedModel):
-            replies = {reply.id: reply for reply in model.remembered(requests)}
-        if requests and self.stopped_by is None:
-            with ExitStack() as shown:
-                if self.show_progress:
-                    shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
-                report = shown.enter_context(step(activity))
-                report(0, len(requests))
-                arriving = model.complete(requests)
-                try:
-                    for reply in arriving:
-                        replies[reply.id] = reply
-                        report(len(replies), len(requests))
-                except CallsFailedError as error:
-                    self.stopped_by = error
-                finally:
-                    # On Ctrl-C this stops the calls, and saves what has arrived.
-                    if isinstance(arriving, Generator):
-                        arriving.close()
-        return [
-            replies.get(r.id) or Reply(id=r.id, error=worded("run_stopped", stopped_by=self.stopped_by))
-            for r in requests
-        ]
+    def wait(self, work: Coroutine[Any, Any, Result]) -> Result:
+        """Runs a coroutine that makes calls, with their progress on show, and gives its result."""
+        with ExitStack() as shown:
+            if self.show_progress:
+                shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
+            self._asked, self._counts = {}, shown.enter_context(CallCounts())
+            return wait_for(work)
+
+    def ask_all(self, model: Client, requests: Sequence[Request], activity: str) -> list[Reply]:
+        return self.wait(together(self.ask(model, request, activity) for request in requests))
+
+    async def ask(self, model: Client, request: Request, activity: str) -> Reply:
+        """Gives the reply to a request. Identical requests share one call."""
+        key = model.key(request)
+        if reply := model.cached(key, request):
+            return reply
+        same = model.fingerprint() if model.settings.reusable else model, key
+        if same in self._asked:
+            reply = await asyncio.shield(self._asked[same])
+            model.cached_calls += reply.error is None
+            return replace(reply, id=request.id, cached=reply.error is None)
+        self._asked[same] = shared = asyncio.get_running_loop().create_future()
+        with self._counts.one_more(activity):
+            try:
+                reply = await self.call(model, request, key)
+            except CallsFailedError as error:
+                if not isinstance(error, _StoppedError):
+                    self.stopped_by = self.stopped_by or error
+                    self.stopped.add(model)
+                reply = Reply(id=request.id, error=worded("run_stopped", stopped_by=self.stopped_by), code="stopped")
+                reply = replace(reply, cost_usd=0.0 if model.meter.price.known else None)
+        shared.set_result(reply)
+        return reply
+
+    async def call(self, model: Client, request: Request, key: str | None = None) -> Reply:
+        """Makes a real call, and stores its reply under `key` if there is one. Raises if no more can be made."""
+        self._go_on_with(model)
+        if key:
+            model.check_cache()
+        if not model.meter.is_free:
+            await model.meter.budget.case_admitted()
+        async with self._turn_of(model), model.slots.taken():
+            reply = await self._paid_for(model, request, model.backend.is_ordered(request))
+            while reply.code == "over_budget":
+                reply = await self._paid_for(model, request, ordered=False)
+            if key:
+                await model.save(key, reply)
+        # Another run may have collected a batch's row meanwhile.
+        return model.checked((reply.cached and from_store(reply, model.backend.secrets())) or reply)
+
+    async def _paid_for(self, model: Client, request: Request, ordered: bool) -> Reply:
+        self._go_on_with(model)
+        async with model.meter.reserved(request, ordered) as account:
+            self._go_on_with(model)
+            with current_work().busy():
+                reply = await model.backend.reply(
+                    replace(request, attempts=account) if model.settings.hosted else request
+                )
+            return reply if reply.code == "over_budget" else account.settled(reply)
+
+    def _go_on_with(self, model: Client) -> None:
+        if self.stopped_by and (model in self.stopped or not model.meter.is_free):
+            raise _StoppedError
+
+    def _turn_of(self, model: Client) -> AbstractAsyncContextManager[None]:
+        """Waits for the model's machine. Models that gather whole batches take turns too, so that each is whole."""
+        in_turn = "batches" if model.backend.waits_for_all else None
+        place = (model.settings.loads_on or in_turn) if self._overlap else "run"
+        if place is None or model in self.guests:
+            return nullcontext()
+        return self._places[place].held_by(model, partial(on_callers_thread, model.close))
+
+
+class _StoppedError(CallsFailedError):
+    """The run had been stopped before this call's turn came."""

@@ -1,6 +1,6 @@
 """The replies of apps with no version, which are kept only while a batch that judges them is pending."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
 from judgebench.messages import note
@@ -31,12 +31,12 @@ class HeldReplies:
         stored = (self._earlier or {}).get((model, request))
         return replace(from_stored(stored), id=request_id, cached=True) if stored else None
 
-    def put(self, model: str, request: str, reply: Reply) -> None:
+    async def put(self, model: str, request: str, reply: Reply) -> None:
         if self.keepers:
             self._new[model, request] = as_stored(reply)
 
-    def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
-        """No batch judges them."""
+    def check_writable(self) -> None:
+        """They are held in memory until a batch is sent."""
 
     def knows(self, model: str) -> bool:
         return False

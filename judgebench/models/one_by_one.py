@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from judgebench.credentials import masked, secrets_in
 from judgebench.errors import InputError, JudgebenchError
 from judgebench.messages import worded
-from judgebench.models.interface import Reply, Request, with_system_prompt
+from judgebench.models.interface import Model, Reply, Request, with_system_prompt
 
 
-@dataclass(frozen=True, kw_only=True)
-class OneByOne:
+@dataclass(frozen=True, kw_only=True, eq=False)
+class OneByOne(Model):
+    concurrency = 1
+
     ask: Callable[[Request], str | Reply]
     name: str
     version: str
@@ -27,9 +29,6 @@ class OneByOne:
         if self.has_chat_template:
             raise InputError(worded("messages_need_no_template", model=self.name))
 
-    def close(self) -> None:
-        """Nothing was opened."""
-
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
         for request in requests:
             reply = self._reply(request)
@@ -43,7 +42,7 @@ class OneByOne:
         limit = request.sampling.max_new_tokens + self.reasoning_tokens
         messages = with_system_prompt(request.messages, self.system)
         sampling = replace(request.sampling, max_new_tokens=limit)
-        asked = replace(request, messages=messages, sampling=sampling, attempts=None, on_arrival=None)
+        asked = replace(request, messages=messages, sampling=sampling, attempts=None)
         try:
             given = self.ask(asked)
         except JudgebenchError:

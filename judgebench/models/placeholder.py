@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from judgebench.identity import content_hash
 from judgebench.models.cache import request_key
-from judgebench.models.interface import MissingKeyError, Model, Reply, Request, Wrapper
+from judgebench.models.interface import MissingKeyError, Model, Reply, Request
 from judgebench.models.settings import ModelSettings
 from judgebench.models.tokens import TokenEstimator, Tokens, stand_in
 
@@ -16,14 +15,26 @@ _NUMBERED = re.compile(r"^\d+\. ", re.MULTILINE)
 _LIST_ITEMS = 5
 
 
-class PlaceholderModel(Wrapper):
+class PlaceholderModel(Model):
     def __init__(self, backend: Model, settings: ModelSettings) -> None:
         self.backend, self.settings = backend, settings
         self.calls = 0
         self.prompt = self.completion = Tokens()
         self.typical_cost = self.most_cost = 0.0
         self.lacks_key = False
-        self._estimator = TokenEstimator(settings)
+        self._estimator, self._fingerprint = TokenEstimator(settings), backend.fingerprint()
+
+    def fingerprint(self) -> str:
+        return self._fingerprint
+
+    def also_in_key(self, request: Request) -> object:
+        return self.backend.also_in_key(request)
+
+    def is_outdated(self, cached: Reply) -> bool:
+        return bool(cached.sent) and self.backend.is_outdated(cached)
+
+    def secrets(self) -> set[str]:
+        return self.backend.secrets()
 
     def check(self, example: Request) -> None:
         try:
@@ -31,23 +42,21 @@ class PlaceholderModel(Wrapper):
         except MissingKeyError:
             self.lacks_key = True
 
-    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
-        model = self.fingerprint()
-        for request in requests:
-            self.calls += 1
-            prompt, completion = self._estimator.prompt(request), self._estimator.completion(request)
-            self.prompt += prompt
-            self.completion += completion
-            price = self.settings.price_for(request)
-            self.typical_cost += price.of(prompt.typical, completion.typical) or 0
-            self.most_cost += price.of(prompt.most, completion.most) or 0
-            # Distinct, or the prompts that quote two replies would count as one call.
-            text = self._text(request, content_hash([model, request_key(request)]))
-            chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}
-            extras = {name: text for name, expected in self.settings.extras.items() if expected or name == "context"}
-            steps = () if self.settings.returns_steps else None
-            reply = Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras, steps=steps)
-            yield replace(reply, reward=0.0) if self.settings.gives_rewards else reply
+    async def reply(self, request: Request) -> Reply:
+        self.calls += 1
+        prompt, completion = self._estimator.prompt(request), self._estimator.completion(request)
+        self.prompt += prompt
+        self.completion += completion
+        price = self.settings.price_for(request)
+        self.typical_cost += price.of(prompt.typical, completion.typical) or 0
+        self.most_cost += price.of(prompt.most, completion.most) or 0
+        # Distinct, or the prompts that quote two replies would count as one call.
+        text = self._text(request, content_hash([self._fingerprint, request_key(request)]))
+        chances = {symbol: 1 / len(request.symbols) for symbol in request.symbols}
+        extras = {name: text for name, expected in self.settings.extras.items() if expected or name == "context"}
+        steps = () if self.settings.returns_steps else None
+        reply = Reply(id=request.id, text=text, symbol_probabilities=chances or None, extras=extras, steps=steps)
+        return replace(reply, reward=0.0) if self.settings.gives_rewards else reply
 
     def _text(self, request: Request, key: str) -> str:
         size = self._estimator.visible(request)

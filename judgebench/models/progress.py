@@ -1,8 +1,9 @@
 """Slow work says how far it has got: as bars on a terminal, and as a line now and then in a log."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from datetime import timedelta
 
@@ -40,6 +41,25 @@ def shown_on(display: Display | None) -> Iterator[None]:
         yield
     finally:
         _display.reset(before)
+
+
+class CallCounts(ExitStack):
+    """Shows how many calls of each activity have ended, of those that have been asked for."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._reports: dict[str, Report] = {}
+        self._ended, self._asked = Counter[str](), Counter[str]()
+
+    @contextmanager
+    def one_more(self, activity: str) -> Iterator[None]:
+        if activity not in self._reports:
+            self._reports[activity] = self.enter_context(step(activity))
+        self._asked[activity] += 1
+        self._reports[activity](self._ended[activity], self._asked[activity])
+        yield
+        self._ended[activity] += 1
+        self._reports[activity](self._ended[activity], self._asked[activity])
 
 
 def _state(task: Task) -> str:

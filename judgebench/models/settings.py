@@ -10,10 +10,12 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from judgebench.config.plugins import plugin_class
+from judgebench.credentials import bare_config
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, plain_json, short_trait
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.held import HeldReplies
 from judgebench.models.hosts import route
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.one_by_one import OneByOne
@@ -125,8 +127,8 @@ class ModelSettings(Settings):
         """Whether calls that can wait go through the provider's batches, at half the price."""
         return False
 
-    def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None) -> Model:
-        """The model behind its provider's batches, of which a record is kept in `cache_dir`."""
+    def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None, held: HeldReplies) -> Model:
+        """The model behind its provider's batches, of which a record is kept in `cache_dir` with `held`."""
         return model
 
     def each(self) -> list[Self]:
@@ -212,4 +214,7 @@ LiveModel = Annotated[SerializeAsAny[ModelSettings], BeforeValidator(live_model)
 
 
 def options_trait(options: dict[str, Any]) -> str:
-    return short_trait(",".join(f"{name}={value}" for name, value in sorted(options.items())))
+    """Writes options as a trait. A key among them is shown only by a hash."""
+    shown = {name: bare_config(value, f"extra_body.{name}") for name, value in sorted(options.items())}
+    text = ",".join(f"{name}={value}" for name, value in shown.items())
+    return short_trait(text if shown == options else f"{text}~{content_hash(plain_json(options))[:6]}")

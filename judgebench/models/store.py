@@ -1,11 +1,14 @@
 """Replies on disk, in a SQLite file that several processes can share."""
 
+import asyncio
 import json
+import os
 import sqlite3
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +18,17 @@ from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import inform, worded
 from judgebench.models import unsaved
 from judgebench.models.interface import Reply
+from judgebench.models.loop import current_work
 from judgebench.records import Step
 
 CACHE_FORMAT = 1
 # Replies in memory, by model and request.
 Scratch = dict[tuple[str, str], Reply]
+_NEVER_STORED = ("code", "cost_usd", "secrets", "unmasked")
 _STORED_PROBABILITIES = "label_probabilities"
-# In seconds. SQLite's own wait for a lock is deaf to Ctrl-C, so it is short, and repeated.
-_ONE_WAIT, _QUIET_WAIT, _LONGEST_WAIT = 0.2, 2, 300
-_INSERT = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?)"
+# In seconds. SQLite's own wait for a lock holds up every other call, so it is short, and repeated.
+_ONE_WAIT, _PAUSE, _QUIET_WAIT, _LONGEST_WAIT = 0.02, 0.02, 2, 300
+_REPLACE = "INSERT OR REPLACE INTO replies VALUES (?, ?, ?)"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS replies (
     model TEXT NOT NULL, request TEXT NOT NULL, reply TEXT NOT NULL, PRIMARY KEY (model, request)
@@ -31,8 +36,7 @@ CREATE TABLE IF NOT EXISTS replies (
 
 
 def as_stored(reply: Reply) -> str:
-    stored = asdict(reply)
-    del stored["charged_usd"]
+    stored = {name: value for name, value in asdict(reply).items() if name not in _NEVER_STORED}
     stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
     if not reply.extras:
         # Earlier versions may share the file, and do not know the key.
@@ -64,6 +68,7 @@ class ReplyStore:
         self.path = folder.absolute() / "replies.sqlite"
         self._connection: sqlite3.Connection | None = None
         self._set_aside: dict[tuple[str, str], str] = {}
+        self._said_locked = False
 
     def get(self, model: str, request: str, request_id: int) -> Reply | None:
         row = self._execute("SELECT reply, rowid FROM replies WHERE model = ? AND request = ?", model, request)
@@ -75,18 +80,30 @@ class ReplyStore:
             which = worded("cache_row", row=row[1]) if row else worded("cache_side_file")
             raise InputError(worded("cache_damaged", path=self.path, which=which)) from None
 
-    def put(self, model: str, request: str, reply: Reply) -> None:
+    async def put(self, model: str, request: str, reply: Reply) -> None:
         """Commits at once, so that a killed run keeps the reply. Waits while another process holds the lock."""
-        self._execute(_INSERT, model, request, as_stored(reply))
-
-    def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
-        """For a run that is ending: it does not wait, and raises nothing that would hide the cause."""
-        rows = [(model, request, as_stored(reply)) for request, reply in replies.items()]
+        row, work = (model, request, as_stored(reply)), current_work()
+        work.unsaved += 1
         try:
-            self._connected().executemany(_INSERT, rows)
-        except (sqlite3.DatabaseError, OSError):
+            for _ in self._attempts():
+                if self._executed(_REPLACE, row):
+                    return
+                await asyncio.sleep(_PAUSE)
+        except BaseException:
+            # The run is ending, and nothing here may hide the cause.
             with suppress(OSError):
-                unsaved.set_aside(self.path.parent, rows)
+                unsaved.set_aside(self.path.parent, [row])
+            raise
+        finally:
+            work.unsaved -= 1
+
+    def check_writable(self) -> None:
+        if self._is_read_only:
+            raise InputError(worded("cache_read_only", path=self.path))
+
+    @cached_property
+    def _is_read_only(self) -> bool:
+        return self.path.exists() and not all(os.access(path, os.W_OK) for path in (self.path, self.path.parent))
 
     def knows(self, model: str) -> bool:
         row = self._execute("SELECT 1 FROM replies WHERE model = ? LIMIT 1", model)
@@ -98,21 +115,30 @@ class ReplyStore:
             self._connection = None
 
     def _execute(self, statement: str, *values: str) -> Any:
-        started, told = time.monotonic(), False
-        while True:
-            try:
-                return self._connected().execute(statement, values).fetchone()
-            except (sqlite3.DatabaseError, OSError) as error:
-                if not getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-                    cause = " ".join(str(error).split())[:200]
-                    raise InputError(worded("cache_unusable", path=self.path, cause=cause)) from error
-            waited = time.monotonic() - started
-            if waited > _LONGEST_WAIT:
-                raise CallsFailedError(worded("cache_stays_locked", path=self.path, waited=waited))
-            if waited > _QUIET_WAIT and not told:
+        for _ in self._attempts():
+            if cursor := self._executed(statement, values):
+                return cursor.fetchone()
+            time.sleep(_PAUSE)
+
+    def _executed(self, statement: str, values: Sequence[str]) -> sqlite3.Cursor | None:
+        """Runs a statement. None if another process holds the lock."""
+        try:
+            return self._connected().execute(statement, values)
+        except (sqlite3.DatabaseError, OSError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                return None
+            cause = " ".join(str(error).split())[:200]
+            raise InputError(worded("cache_unusable", path=self.path, cause=cause)) from error
+
+    def _attempts(self) -> Iterator[None]:
+        """Goes on for as long as a lock is worth waiting for, and says once why nothing is happening."""
+        started = time.monotonic()
+        while (waited := time.monotonic() - started) <= _LONGEST_WAIT:
+            if waited > _QUIET_WAIT and not self._said_locked:
+                self._said_locked = True
                 inform("cache_locked", path=self.path)
-                told = True
-            time.sleep(0.01)
+            yield
+        raise CallsFailedError(worded("cache_stays_locked", path=self.path, waited=waited))
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -125,14 +151,18 @@ class ReplyStore:
     def _move_in(self, connection: sqlite3.Connection, path: Path, rows: list[unsaved.Row]) -> None:
         # If the cache is still locked, the file stays for a later run.
         with suppress(sqlite3.OperationalError):
-            connection.executemany(_INSERT, rows)
+            connection.executemany(_REPLACE, rows)
             path.unlink(missing_ok=True)
 
     def _open(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        # In a folder that cannot be written, SQLite reads a WAL file only if it is told that nothing will change it.
+        address = self.path.as_uri() + "?immutable=1" * self._is_read_only
         # SQLite does not wait for its own lock while it switches a new file to WAL.
-        with FileLock(self.path.with_suffix(".lock")):
-            connection = sqlite3.connect(self.path, timeout=_ONE_WAIT, isolation_level=None, check_same_thread=False)
+        with nullcontext() if self._is_read_only else FileLock(self.path.with_suffix(".lock")):
+            connection = sqlite3.connect(
+                address, timeout=_ONE_WAIT, isolation_level=None, check_same_thread=False, uri=True
+            )
             version = connection.execute("PRAGMA user_version").fetchone()[0]
             if version not in (0, CACHE_FORMAT):
                 connection.close()
@@ -158,11 +188,11 @@ class ScratchStore(ReplyStore):
             return replace(reply, id=request_id, cached=True)
         return super().get(model, request, request_id) if self._on_disk else None
 
-    def put(self, model: str, request: str, reply: Reply) -> None:
+    async def put(self, model: str, request: str, reply: Reply) -> None:
         self._new[model, request] = reply
 
-    def rescue(self, model: str, replies: Mapping[str, Reply]) -> None:
-        """Nothing was paid for."""
+    def check_writable(self) -> None:
+        """Nothing is written."""
 
     def _move_in(self, connection: sqlite3.Connection, path: Path, rows: list[unsaved.Row]) -> None:
         """Left to a real run."""

@@ -75,7 +75,7 @@ class TokenEstimator:
         """By the server's counts, else by an estimate. `lost_at_most` takes a failed attempt as run to its limit."""
         prompt, completion = reply.prompt_tokens, reply.completion_tokens
         # A refusal is not billed. A call that timed out may well have been.
-        refused = reply.error is not None and reply.error.startswith("HTTP ")
+        refused = reply.code == "refused"
         if estimated := self._settings.hosted and not refused and (not prompt or completion is None):
             asked, allowed = self.prompt(request), self.completion(request)
             if reply.error is not None and lost_at_most:

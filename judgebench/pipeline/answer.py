@@ -1,30 +1,71 @@
-"""Step 2: questions to answers."""
+"""Step 2: questions to answers. Each question is one coroutine, which a later step can carry on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
 
+from judgebench.analysis.estimator import grouped
+from judgebench.generation import Player
+from judgebench.models.loop import Result, together
+from judgebench.models.turns import case_number
 from judgebench.pipeline.lineup import Lineup
-from judgebench.pipeline.overlap.schedule import work_ahead
-from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
 from judgebench.records import Answer, Question
 
 
-def answer(run: Run, lineup: Lineup, questions: Sequence[Question], plan: Plan | None = None) -> list[Answer]:
-    """Every model's answers to these questions, which may be only one round of the run's.
+def answer(run: Run, lineup: Lineup, questions: Sequence[Question]) -> list[Answer]:
+    """Gives every model's answers to these questions, with nothing judged meanwhile."""
+    by_case = for_each_case(run, lineup, questions, lambda question: play(run, lineup, lineup.players, question))
+    return all_answers(lineup, questions, [each for answers in by_case for each in answers])
 
-    The judge of a `plan` makes its calls meanwhile.
-    """
-    asked = {question.id for question in questions}
-    answers = [given for given in lineup.given if given.question_id in asked]
-    if not lineup.players and lineup.baseline is None:
-        return answers
-    if run.settings.overlap:
-        work_ahead(run.caller, lineup, questions, plan)
-    for player in lineup.players:
-        user = lineup.user
-        answers += user.talk_to(player, questions, run.caller) if user else player.answer(questions, run.caller)
-        # The next model needs the memory.
-        player.model.close()
+
+async def play(run: Run, lineup: Lineup, players: Sequence[Player], question: Question) -> list[Answer]:
+    """Gives these players' whole conversations on one question."""
+    user = lineup.user if question.goal else None
+    tries = (
+        user.talk_to(each, question, run.caller) if user else each.answer(question, run.caller) for each in players
+    )
+    return [answer for answers in await together(tries) for answer in answers]
+
+
+def for_each_case(
+    run: Run, lineup: Lineup, questions: Sequence[Question], work: Callable[[Question], Coroutine[Any, Any, Result]]
+) -> list[Result]:
+    """Runs the work on all the questions side by side, with the earlier ones first in every queue."""
+    if not lineup.players:
+        return []
+    speakers = [player.model for player in lineup.players]
     if lineup.user:
-        lineup.user.model.close()
-    return sorted(answers, key=lambda each: lineup.names.index(each.model))
+        speakers.append(lineup.user.model)
+        run.caller.guests.add(lineup.user.model)
+    # Paid answers could use up a budget before any is judged. A provider's batch, though, needs every case at once.
+    paced = not all(model.meter.is_free for model in speakers) and not run.spending.has_batches
+
+    async def one_case(number: int, question: Question) -> Result:
+        case_number.set(number)
+        with run.spending.budget.one_case() if paced and run.settings.overlap else nullcontext():
+            return await work(question)
+
+    results = run.caller.wait(together(one_case(*each) for each in enumerate(questions)))
+    for model in speakers:
+        model.close()
+    return results
+
+
+def all_answers(lineup: Lineup, questions: Sequence[Question], new: Sequence[Answer]) -> list[Answer]:
+    """Adds the answers that the run was given, puts them in the order of the models, and notes what is missing."""
+    asked, by_model = {question.id for question in questions}, grouped(new, lambda answer: answer.model)
+    for player in lineup.players:
+        player.note_what_is_missing(questions, by_model.get(player.name, ()))
+        if lineup.user:
+            lineup.user.note_how_they_ended(player.name, by_model.get(player.name, ()))
+    given = [answer for answer in lineup.given if answer.question_id in asked]
+    if not lineup.players and lineup.baseline is None:
+        return given
+    return sorted([*given, *new], key=lambda answer: lineup.names.index(answer.model))
+
+
+def without_secrets(answers: Sequence[Answer]) -> list[Answer]:
+    """Drops what only the checks may see."""
+    return [replace(answer, unmasked=None) if answer.unmasked else answer for answer in answers]

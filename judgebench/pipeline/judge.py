@@ -1,5 +1,6 @@
 """Step 3: answers to judgments."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from itertools import product
 
@@ -8,29 +9,56 @@ from judgebench.analysis.estimator import grouped
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
+from judgebench.generation import Player
 from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, voted_on
+from judgebench.judging.judge import Rated
 from judgebench.messages import worded
-from judgebench.models.budget import BudgetError
-from judgebench.models.caller import Caller
+from judgebench.models.loop import together
+from judgebench.models.settings import THIS_MACHINE
+from judgebench.pipeline.answer import all_answers, answer, for_each_case, play, without_secrets
 from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
-from judgebench.records import Answer, Judgment
+from judgebench.records import Answer, Judgment, Question
 from judgebench.report.result import Evidence
 
-
-def judge(run: Run, plan: Plan, answers: Sequence[Answer]) -> Evidence:
-    """The judge's verdicts on these answers, with people's labels on them."""
-    return evidence_of(run, plan, answers, verdicts_on(run, plan, cases_of(run, plan, answers)))
+_Evaluated = tuple[list[Answer], list[Rated]]
 
 
-def verdicts_on(run: Run, plan: Plan, cases: Sequence[Case]) -> list[Judgment]:
-    caller = run.caller
-    prices = [run.spending.price_of(each.model) for each in plan.judge.judges]
-    if isinstance(caller.stopped_by, BudgetError) and all(price.of(1, 1) == 0 for price in prices):
-        # A judge that costs nothing still judges the answers that the budget bought.
-        caller = Caller(caller.show_progress)
-    return plan.judge.rate(cases, caller)
+def answer_and_judge(run: Run, plan: Plan) -> tuple[list[Answer], list[Judgment]]:
+    """Has the plan's questions answered, and each judged as soon as its answers exist."""
+    lineup, panel, asked = plan.lineup, plan.judge, plan.asked
+    if not _can_overlap(run, plan):
+        answers = answer(run, lineup, asked)
+        return without_secrets(answers), panel.rate_all(cases_of(run, plan, plan.questions, answers), run.caller)
+    as_judged, given = {each.id: each for each in plan.questions}, grouped(lineup.given, lambda a: a.question_id)
+
+    async def evaluate(players: Sequence[Player], question: Question, stored: Sequence[Answer]) -> _Evaluated:
+        answers = await play(run, lineup, players, question)
+        # Every model's first call goes ahead of the judge's, so that none has to be loaded twice.
+        await asyncio.sleep(0)
+        cases = cases_of(run, plan, [as_judged[question.id]], [*answers, *stored])
+        return answers, await panel.rate(cases, run.caller)
+
+    async def evaluate_case(question: Question) -> list[_Evaluated]:
+        stored = given.get(question.id, ())
+        if plan.pairs or panel.settings.writes_references or stored:
+            return [await evaluate(lineup.players, question, stored)]
+        return await together(evaluate([player], question, ()) for player in lineup.players)
+
+    evaluated = [each for own in for_each_case(run, lineup, asked, evaluate_case) for each in own]
+    answers = all_answers(lineup, asked, [each for own, _ in evaluated for each in own])
+    return without_secrets(answers), panel.conclude([rated for _, rated in evaluated])
+
+
+def _can_overlap(run: Run, plan: Plan) -> bool:
+    settings = run.settings
+    # A judge on this machine would slow down the answers, whose latency may be checked.
+    judged_here = all(judge.model.settings.loads_on == THIS_MACHINE for judge in plan.judge.judges)
+    # These choose among all the cases, or account for all that were given.
+    chooses = settings.judge.max_pairs or settings.judge.pairs == "voted"
+    needs_all = chooses or (plan.lineup.given and _counts_absent_answers(run, plan))
+    return bool(settings.overlap and plan.lineup.players and not judged_here and not needs_all)
 
 
 def _counts_absent_answers(run: Run, plan: Plan) -> bool:
@@ -55,17 +83,17 @@ def evidence_of(run: Run, plan: Plan, answers: Sequence[Answer], verdicts: Seque
         mode=plan.judge.mode.name,
         baseline=plan.against,
         cascade=plan.judge.costs,
-        scope=_scope(run, plan, list(_absent_answers(plan, answers)) if unjudged else ()),
+        scope=_scope(run, plan, list(_absent_answers(plan.questions, answers)) if unjudged else ()),
     )
 
 
-def _absent_answers(plan: Plan, answers: Sequence[Answer]) -> Iterator[Answer]:
+def _absent_answers(questions: Sequence[Question], answers: Sequence[Answer]) -> Iterator[Answer]:
     """A failed answer for each question, turn and sample that a model's given answers lack."""
     for model, own in grouped(answers, lambda answer: answer.model).items():
         there = {(answer.question_id, answer.sample, answer.turn) for answer in own}
         every_sample = {answer.sample for answer in own}
         drawn = grouped(own, lambda answer: answer.question_id)
-        for question in plan.questions:
+        for question in questions:
             of_question = drawn.get(question.id, ())
             # A run of ours asks a greedy question only once, however many samples the others get.
             samples = {a.sample for a in of_question} if any(a.sent for a in of_question) else every_sample
@@ -80,6 +108,7 @@ def _absent_answers(plan: Plan, answers: Sequence[Answer]) -> Iterator[Answer]:
                         text=None,
                         status="failed",
                         error=worded("answer_absent"),
+                        error_code="no_answer",
                         traits=own[0].traits,
                     )
 
@@ -95,13 +124,10 @@ def _scope(run: Run, plan: Plan, absent: Sequence[Answer]) -> Scope:
     )
 
 
-def cases_of(run: Run, plan: Plan, given: Sequence[Answer]) -> list[Case]:
+def cases_of(run: Run, plan: Plan, questions: Sequence[Question], given: Sequence[Answer]) -> list[Case]:
     settings = run.settings.judge
-    answers = [*given, *_absent_answers(plan, given)] if _counts_absent_answers(run, plan) else given
-    if settings.compares:
-        cases = pair_cases(plan.questions, answers, plan.pairs)
-    else:
-        cases = single_cases(plan.questions, answers)
+    answers = [*given, *_absent_answers(questions, given)] if _counts_absent_answers(run, plan) else given
+    cases = pair_cases(questions, answers, plan.pairs) if settings.compares else single_cases(questions, answers)
     if settings.pairs == "voted":
         cases = voted_on(cases, _labels(plan, given))
     return sampled(cases, settings.max_pairs, run.settings.seed) if settings.compares else cases

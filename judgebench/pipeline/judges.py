@@ -15,7 +15,7 @@ from judgebench.judging.reward_judge import for_reward_models
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, worded
 from judgebench.models.budget import BudgetError
-from judgebench.models.cache import CachedModel
+from judgebench.models.caller import Caller
 from judgebench.models.interface import MissingKeyError
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
@@ -52,7 +52,7 @@ def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
     if not prompts.mode.calls_judge(workload.questions):
         return Panel.of_checks(prompts)
     panel = (Cascade if settings.cascade else Panel).of(
-        members, [run.model(member) for member in members], prompts, run.settings.seed
+        [run.model(member) for member in members], prompts, run.settings.seed
     )
     for judge in panel.judges:
         check_model(judge)
@@ -61,7 +61,7 @@ def build_judge(run: Run, workload: Workload, settings: JudgeSettings) -> Panel:
 
 def check_model(judge: Judge) -> None:
     try:
-        judge.model.check(judge.request(0, _TRIAL))
+        judge.model.check(judge.request(_TRIAL))
     except MissingKeyError as error:
         raise MissingKeyError(f"{error} {worded('judges_without_key')}") from None
 
@@ -103,22 +103,22 @@ def questions_for_panel(
 def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:
     if not panel.judges[0].model_traits:
         return
-    for judge, model in zip(panel.judges, judge_models(run.settings), strict=True):
-        if model.hosted and loads_weights:
+    for judge in panel.judges:
+        if judge.model.settings.hosted and loads_weights:
             run.say_who_receives_text()
             try:
-                _try_once(judge)
+                _try_once(judge, run.caller)
             except BudgetError as error:
                 # The run goes on, to save whatever is cached.
                 run.caller.stopped_by = error
+                run.caller.stopped.update(run.spending.models)
                 return
 
 
-def _try_once(judge: Judge) -> None:
+def _try_once(judge: Judge, caller: Caller) -> None:
     """A real call past the cache, so that a wrong key shows before an hour of generation."""
-    request = judge.request(0, _TRIAL)
+    request = judge.request(_TRIAL)
     wording = _TRIAL[0].content.format(request.symbols[0] if request.symbols else 1)
-    backend = judge.model.backend if isinstance(judge.model, CachedModel) else judge.model
-    (reply,) = backend.complete([replace(request, messages=(Message("user", wording),), urgent=True)])
+    reply = caller.wait(caller.call(judge.model, replace(request, messages=(Message("user", wording),), urgent=True)))
     if reply.error is not None and not reply.text:
         raise CallsFailedError(worded("trial_call_failed", name=judge.name, error=reply.error))

@@ -118,7 +118,7 @@ def build_lineup(
 
     loads_weights = False
     for player, model, model_settings in zip(players, models, live, strict=True):
-        requests = [player.request(number, question) for number, question in enumerate(workload.questions)]
+        requests = [player.request(question) for question in workload.questions]
         model.check(requests[0])
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
     user = _simulated_user(run, workload)
@@ -141,12 +141,20 @@ def build_lineup(
     )
 
 
+def keep_answers(run: Run, lineup: Lineup, workload: Workload) -> None:
+    """Has answers that no cache will hold written to the run's folder as they arrive."""
+    if lineup.asked_afresh and run.saved and not run.settings.dry_run:
+        journal = run.open_journal(workload.questions, workload.benchmark_name)
+        for player in lineup.players:
+            player.on_answer = journal.add
+
+
 def _simulated_user(run: Run, workload: Workload) -> SimulatedUser | None:
     settings, model = run.settings, run.settings.user_model
     if model is None:
         return None
     user = SimulatedUser(model.display_name, model.traits(), run.model(model), settings.user, settings.max_turns)
-    user.model.check(user.request(0, workload.questions[0]))
+    user.model.check(user.request(workload.questions[0]))
     return user
 
 

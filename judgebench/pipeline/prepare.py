@@ -18,7 +18,7 @@ from judgebench.pipeline.comparability import live_differences, say_what_differs
 from judgebench.pipeline.gate import check_gate
 from judgebench.pipeline.judges import build_judge, judge_setup, questions_for_panel, try_before_loading
 from judgebench.pipeline.labels import labels_beside, labels_setup, load_labels, on_questions
-from judgebench.pipeline.lineup import Lineup, build_lineup
+from judgebench.pipeline.lineup import Lineup, build_lineup, keep_answers
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, load_workload
@@ -43,6 +43,12 @@ class Plan:
     votes: Recorded
     # From how the benchmark's published figures were made. None if it has none of this kind.
     differences: list[Note] | None
+
+    @property
+    def asked(self) -> list[Question]:
+        """Gives its questions as the players get them."""
+        whole = {question.id: question for question in self.workload.questions}
+        return [whole[question.id] for question in self.questions]
 
 
 def prepare(run: Run, workload: Workload) -> Plan:
@@ -72,6 +78,7 @@ def prepare(run: Run, workload: Workload) -> Plan:
     setup = lineup.setup(settings) | judge_setup(judge) | workload.setup() | labels_setup(votes.judgments)
     traits, references = [player.traits for player in lineup.players], [q.references for q in questions]
     run.begin(setup, [pairs, settings.judge.pairs, settings.judge.max_pairs, traits, references])
+    keep_answers(run, lineup, workload)
     return Plan(
         workload=workload,
         lineup=lineup,

@@ -164,6 +164,8 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
 def _save_print_and_track(run: Run, result: RunResult) -> RunResult:
     settings, folder, say = run.settings, run.folder.path, Phrases(result.language)
     result, artifacts = save_result(result, run.folder, run.as_given)
+    if run.journal:
+        run.journal.discard()
     print_result(result, run.console, settings.verbose)
     if settings.is_one_line:
         run.say_once(job_line(settings.invocation, in_a_line(result)))

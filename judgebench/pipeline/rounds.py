@@ -6,9 +6,8 @@ from dataclasses import replace
 from judgebench.analysis.estimator import grouped
 from judgebench.identity import content_hash
 from judgebench.messages import inform, notes_dropped, some_of
-from judgebench.pipeline.answer import answer
 from judgebench.pipeline.estimate import contest_of
-from judgebench.pipeline.judge import cases_of, evidence_of, verdicts_on
+from judgebench.pipeline.judge import answer_and_judge, evidence_of
 from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import EarlyStop
@@ -41,20 +40,13 @@ def race(run: Run, plan: Plan, stop: EarlyStop) -> Evidence:
     answers, verdicts, playing = list[Answer](), list[Judgment](), plan
     for number, (start, end) in enumerate(zip((0, *sizes), sizes, strict=False), 1):
         inform("round_begins", round=number, rounds=len(sizes), count=end - start, models=some_of(playing.lineup.names))
-        ids = {question.id for question in order[start:end]}
-        asked_now = [question for question in plan.workload.questions if question.id in ids]
-        given = answer(run, playing.lineup, asked_now, playing)
-        cases = cases_of(run, replace(playing, questions=order[start:end]), given)
+        given, judged = answer_and_judge(run, replace(playing, questions=order[start:end]))
         look = Look(stop.goal, stop.margin, sizes, number)
         answers += given
-        verdicts += [verdict.by(look=look) for verdict in verdicts_on(run, plan, cases)]
+        verdicts += [verdict.by(look=look) for verdict in judged]
         if run.caller.stopped_by or not (pairs := _unsettled(run, plan, answers, verdicts)):
             break
         playing = _with_only(plan, pairs)
-        if plan.lineup.loads_weights:
-            # The models need the memory again.
-            for judge in plan.judge.judges:
-                judge.model.close()
     asked = {given.question_id for given in answers}
     evidence = evidence_of(run, plan, sorted(answers, key=lambda each: plan.lineup.names.index(each.model)), verdicts)
     savings = None if run.caller.stopped_by else _savings(run, plan, answers, verdicts)
@@ -92,13 +84,13 @@ def _savings(run: Run, plan: Plan, answers: Sequence[Answer], verdicts: Sequence
         done = len({(j.question_id, frozenset((j.model, j.opponent))) for j in own}) / (len(plan.pairs) * questions)
     else:
         done = len({(given.model, given.question_id) for given in answers}) / (len(plan.lineup.names) * questions)
-    judged = sum(getattr(j.model, "calls", 0) + getattr(j.model, "cached_calls", 0) for j in plan.judge.judges)
+    judged = sum(j.model.meter.calls + j.model.cached_calls for j in plan.judge.judges)
     # Each is the calls made, their cost, and their share of the whole.
     parts = [(judged, total_cost(own), done)]
     for player in plan.lineup.players:
         given = by_model[player.name]
         share = len({each.question_id for each in given}) / questions
-        parts.append((len(given), answer_cost(given, run.spending.price_of(player.model)), share))
+        parts.append((len(given), answer_cost(given, player.model.meter.price), share))
     made, saved = sum(calls for calls, _, _ in parts), sum(calls * (1 / share - 1) for calls, _, share in parts)
     costs = [None if cost is None else cost * (1 / share - 1) for _, cost, share in parts]
     usd = None if None in costs else sum(filter(None, costs))

@@ -2,12 +2,14 @@
 
 import re
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 
 from judgebench.data.runs.folder import RunFolder
+from judgebench.data.runs.journal import AnswerJournal
 from judgebench.identity import content_hash, new_run_name, plain_json
 from judgebench.messages import (
     Note,
@@ -18,14 +20,14 @@ from judgebench.messages import (
     notes_held,
     notes_in,
 )
-from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
+from judgebench.models.client import Client
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.datasets import with_datasets_as_files
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending
-from judgebench.records import Setup
+from judgebench.records import Question, Setup
 from judgebench.report.mlflow.store import Tracker
 from judgebench.report.text.terminal import plain, terminal
 from judgebench.settings import Settings
@@ -61,7 +63,7 @@ class Run:
         self.settings, self.saved = settings, saved
         # With datasets by their own names, where `settings` comes to name their files.
         self.as_given = settings
-        self.caller = Caller(show_progress=progress and not settings.dry_run)
+        self.caller = Caller(progress and not settings.dry_run, settings.overlap)
         self.console = terminal()
         self.console.quiet = settings.dry_run or settings.is_one_line or not saved
         self.folder = RunFolder(output_folder(settings.output_dir, settings.invocation))
@@ -75,6 +77,7 @@ class Run:
         self.setup, self.fingerprint, self.experiment_id = Setup(), "", ""
         # Whether MLflow has this run.
         self.tracked = False
+        self.journal: AnswerJournal | None = None
         self._recipients_said = ""
         self._cleanup, self._until_language_is_set = ExitStack(), ExitStack()
 
@@ -110,13 +113,18 @@ class Run:
         self._cleanup.enter_context(notes_in(self.language))
         self._until_language_is_set.close()
 
-    def model(self, settings: ModelSettings) -> CachedModel:
+    def model(self, settings: ModelSettings) -> Client:
         self.recipients.add_model(settings)
         model = self.spending.add(settings)
         self._cleanup.callback(model.close)
         if self._recipients_said:
             self.say_who_receives_text()
         return model
+
+    def open_journal(self, questions: Sequence[Question], benchmark: str | None) -> AnswerJournal:
+        self.journal = AnswerJournal(self.folder, questions, benchmark)
+        self._cleanup.callback(self.journal.close)
+        return self.journal
 
     def say_who_receives_text(self) -> None:
         statement = self.recipients.statement("would" if self.settings.dry_run else "will", self.language)

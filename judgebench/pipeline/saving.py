@@ -11,7 +11,7 @@ from judgebench.analysis.raters import raters_of
 from judgebench.analysis.votes import verdict_of
 from judgebench.data.questions.answers import answer_rows
 from judgebench.data.runs.fastchat_export import fastchat_files
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, PROBES, REPORT, SUMMARY, VOTES, RunFolder
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, PROBES, REPORT, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.writing import Sheet, csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
 from judgebench.messages import Phrases, collected_notes, inform, note, some_of
@@ -47,21 +47,19 @@ _EXPORTED = {
 
 
 def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
-    """A run replaces an earlier one only if it is as complete. Otherwise it gets a new folder.
-
-    Answers that are never reused always replace: an app that now fails must not hide behind its earlier results.
-    """
-    earlier = folder.summary()
-    if earlier["run"]["status"] != "started" and not (result.info.sweep or result.info.asked_afresh):
-        failed = sum(e["failed"] for e in earlier["estimates"] if e["name"] == FAILURE_RATE.name)
-        now = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
-        lacks = result.info.status != "finished", bool(result.info.early_stop), now
-        if lacks > (earlier["run"]["status"] != "finished", "early_stop" in earlier["run"], failed):
-            beside = RunFolder(Path("outputs") / new_run_name())
-            beside.claim(str(result.info.fingerprint))
-            note("earlier_run_kept", folder=folder.path, instead=beside.path)
-            return beside
-    return folder
+    """Gives the folder to save in. A run replaces an earlier one only if it is as complete."""
+    failed = sum(e.failed for e in result.estimates if e.name == FAILURE_RATE.name)
+    lacks, earlier = (result.info.status != "finished", bool(result.info.early_stop), failed), folder.lacks()
+    if earlier is None or result.info.sweep or lacks <= earlier:
+        (folder.path / LATER_RUN).unlink(missing_ok=True)
+        return folder
+    beside = RunFolder(Path("outputs") / new_run_name())
+    beside.claim(str(result.info.fingerprint))
+    note("earlier_run_kept", folder=folder.path, instead=beside.path)
+    if result.info.asked_afresh:
+        # An app that now fails must not hide behind its earlier results.
+        folder.write_text(LATER_RUN, f"{beside.path.resolve()}\n")
+    return beside
 
 
 def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
@@ -93,6 +91,8 @@ def _write_files(result: RunResult, charts: Mapping[str, Chart], folder: RunFold
     words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
     own = {"figures": list(result.own_figures)} if result.own_figures else {}
     summary = {"run": result.info.stored(), "headline": result.headline, **words, "notes": result.notes, **own}
+    if not result.info.sweep:
+        summary["rows"] = {ANSWERS: len(result.answers), JUDGMENTS: len(judged)}
     folder.write_json(SUMMARY, summary | {"estimates": result.estimates})
 
     texts = {

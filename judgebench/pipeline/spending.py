@@ -9,15 +9,13 @@ from rich.console import Console
 
 from judgebench.errors import InputError
 from judgebench.messages import Phrases, worded
-from judgebench.models.budget import Budget, MeteredModel
-from judgebench.models.build import build_backend
-from judgebench.models.cache import CachedModel
+from judgebench.models.budget import Budget, Meter
+from judgebench.models.client import Client, build_backend
 from judgebench.models.held import HeldReplies
-from judgebench.models.interface import Model
 from judgebench.models.placeholder import PlaceholderModel
-from judgebench.models.prices import Price, dollars
+from judgebench.models.prices import dollars
 from judgebench.models.settings import ModelSettings
-from judgebench.models.store import Scratch
+from judgebench.models.store import ReplyStore, Scratch, ScratchStore
 from judgebench.models.tokens import TYPICAL_REASONING, TYPICAL_REPLY
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Usage
@@ -31,53 +29,51 @@ def how_to_price(model: ModelSettings, settings: RunSettings, language: str = "e
     return say("unpriced", model=model.display_name, keys=say("price_keys" if key else "price_keys_in_preset", key=key))
 
 
-class _StaysLoaded(CachedModel):
-    def close(self) -> None:
-        """Left to `Spending.close`."""
-
-
 class Spending:
     def __init__(
         self, settings: RunSettings, sweep: "SweepSpending | None" = None, *, keeps_models: bool = False
     ) -> None:
         """With `keeps_models`, it outlives its runs, and loads each model once for them all."""
         self._settings, self.sweep = settings, sweep or SweepSpending()
-        self._kept: dict[int, CachedModel] | None = {} if keeps_models else None
-        self._budget = Budget(settings.budget_usd)
+        self._keeps_models = keeps_models
+        self.budget = Budget(settings.budget_usd)
         if (whole := settings.sweep_budget_usd) is not None:
             left = max(round(whole - self.sweep.spent, 10), 0.0)
             if settings.budget_usd is None or left < settings.budget_usd:
-                self._budget = Budget(left, whole_sweep=whole)
+                self.budget = Budget(left, whole_sweep=whole)
         self.sweep.jobs.append(self)
-        self.models: list[CachedModel] = []
+        self.models: list[Client] = []
         self.held = HeldReplies()
 
-    def add(self, model: ModelSettings) -> CachedModel:
+    def add(self, model: ModelSettings) -> Client:
         settings = self._settings
-        if self._kept and id(model) in self._kept:
-            return self._kept[id(model)]
-        if self._budget.limit is not None and not model.effective_price.known:
+        if self._keeps_models and (kept := next((each for each in self.models if each.settings is model), None)):
+            return kept
+        if self.budget.limit is not None and not model.effective_price.known:
             raise InputError(worded("budget_needs_price", model=how_to_price(model, settings)))
-        backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir)
-        if model.batched and (hold := getattr(backend, "hold", None)):
-            hold(self.held)
-        counted = PlaceholderModel(backend, model) if settings.dry_run else MeteredModel(backend, model, self._budget)
-        cache_dir, held = (settings.cache_dir, None) if model.reusable else (None, self.held)
-        kind = CachedModel if self._kept is None else _StaysLoaded
-        self.models.append(
-            kind(counted, cache_dir, scratch=self.sweep.scratch if settings.dry_run else None, held=held)
-        )
-        if self._kept is not None:
-            self._kept[id(model)] = self.models[-1]
-        return self.models[-1]
+        backend = build_backend(model, settings.local_only, settings.ray, settings.cache_dir, self.held)
+        if settings.dry_run:
+            scratch = ScratchStore(settings.cache_dir, self.sweep.scratch) if model.reusable else self.held
+            client = Client(PlaceholderModel(backend, model), model, scratch)
+        else:
+            client = Client(
+                backend, model, ReplyStore(settings.cache_dir) if model.reusable else self.held, self.budget
+            )
+        client.stays_loaded = self._keeps_models
+        self.models.append(client)
+        return client
 
     def close(self) -> None:
         for model in self.models:
-            CachedModel.close(model)
+            model.unload()
 
     @property
-    def _meters(self) -> list[MeteredModel]:
-        return [model.backend for model in self.models if isinstance(model.backend, MeteredModel)]
+    def has_batches(self) -> bool:
+        return any(model.backend.waits_for_all for model in self.models)
+
+    @property
+    def _meters(self) -> list[Meter]:
+        return [model.meter for model in self.models]
 
     def usage(self) -> Usage:
         """Of this run's own calls. A total that lacks one model's cost is no total, so it is None."""
@@ -88,9 +84,6 @@ class Spending:
             cached_calls=sum(model.cached_calls for model in self.models),
             cost_usd=None if None in costs else round(sum(filter(None, costs)), 10),
         )
-
-    def price_of(self, model: Model) -> Price:
-        return next((meter.price for meter in self._meters if meter is getattr(model, "backend", None)), Price())
 
     def prices(self) -> dict[str, Any]:
         return {meter.settings.display_name: meter.price.model_dump() for meter in self._meters}
@@ -117,7 +110,8 @@ class SweepSpending:
 
     @property
     def spent(self) -> float:
-        return sum(job._budget.spent for job in self.jobs)
+        """Counts what has been billed, and the most that pending batches will be."""
+        return sum(job.budget.spent + job.budget.committed for job in self.jobs)
 
     def together(self) -> Spending:
         """As one job that had made all their calls."""
@@ -133,7 +127,7 @@ class SweepSpending:
         return say("sweep_total", jobs=len(self.jobs), total=total)
 
 
-def typical_cost(models: Sequence[CachedModel]) -> float | None:
+def typical_cost(models: Sequence[Client]) -> float | None:
     """Of a dry run's calls, with those that are cached taken to cost what the others do."""
     counted = [(model.backend, model.cached_calls) for model in models if isinstance(model.backend, PlaceholderModel)]
     if any(
@@ -169,16 +163,16 @@ def _total(models: Sequence[PlaceholderModel], budget: float | None, say: Phrase
     return total + say(outlook, budget=budget, key=key)
 
 
-def _counted(models: Sequence[CachedModel]) -> dict[PlaceholderModel, int]:
+def _counted(models: Sequence[Client]) -> dict[PlaceholderModel, int]:
     return {m.backend: m.cached_calls for m in models if isinstance(m.backend, PlaceholderModel)}
 
 
-def print_plan_table(models: Sequence[CachedModel], console: Console, language: str) -> None:
+def print_plan_table(models: Sequence[Client], console: Console, language: str) -> None:
     say, rows = Phrases(language, "spending"), (_row(*entry, language) for entry in _counted(models).items())
     print_table(console, say("plan"), say("columns").split("|"), rows)
 
 
-def plan_lines(models: Sequence[CachedModel], settings: RunSettings, language: str, more: Sequence[str]) -> list[str]:
+def plan_lines(models: Sequence[Client], settings: RunSettings, language: str, more: Sequence[str]) -> list[str]:
     """A dry run's total, and then what it rests on."""
     say, counted = Phrases(language, "spending"), _counted(models)
     lines = [_total(list(counted), settings.budget_usd, say)]

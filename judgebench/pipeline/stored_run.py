@@ -95,6 +95,9 @@ class StoredRun:
             raise InputError(worded("run_not_finished", folder=self.folder))
         files, answer_file = FileSettings(), self.folder / ANSWERS
         answers, embedded = [], None
+        for name in (ANSWERS, JUDGMENTS):
+            if (self.folder / name).is_file():
+                RunFolder(self.folder).refuse_lost_rows(name)
         with collected_notes() as notes:
             if is_ours(answer_file):
                 answers = [own_answer(row) for row in read_rows(answer_file, files)]

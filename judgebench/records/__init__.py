@@ -14,6 +14,7 @@ from judgebench.records.conversation import (
     Question,
     Status,
     Traits,
+    Unmasked,
 )
 from judgebench.records.estimate import Estimate, Estimates, Spread
 from judgebench.records.judgment import (
@@ -45,6 +46,7 @@ from judgebench.records.steps import Step
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,
+    FailureCode,
     Grade,
     Kind,
     Mark,

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from judgebench.records.reasoning import without_thinking
 from judgebench.records.steps import Step, transcript, without_calls
+from judgebench.records.verdicts import FailureCode
 
 REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
 # The field of a question that holds its own points, one on a line.
@@ -88,6 +89,15 @@ class Question:
         return self.references[turn - 1] if turn <= len(self.references) else None
 
 
+class Unmasked(NamedTuple):
+    """What a model really said, where that holds secrets. Only checks see it, and it is never written."""
+
+    text: str
+    extras: dict[str, str]
+    steps: tuple[Step, ...] | None
+    secrets: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
     """One model's answer to one turn. Turns count from 1."""
@@ -118,6 +128,13 @@ class Answer:
     user_failed: bool | None = None
     # The MLflow trace that it was read from.
     trace_id: str | None = None
+    error_code: FailureCode | None = None
+    unmasked: Unmasked | None = field(default=None, compare=False, repr=False)
+
+    def as_said(self) -> "Answer":
+        """Gives the answer with its secrets in place."""
+        said = self.unmasked
+        return replace(self, text=said.text, extras=said.extras, steps=said.steps) if said and self.text else self
 
     @property
     def visible_text(self) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from judgebench.records.conversation import Message, Status, Traits
 from judgebench.records.rounds import Look
-from judgebench.records.verdicts import Failure, Kind, MarkRule, Stage, Verdict, Winner
+from judgebench.records.verdicts import Failure, FailureCode, Kind, MarkRule, Stage, Verdict, Winner
 
 HUMAN = "human"
 # In a call's `sent`: the judge read only a part of an answer.
@@ -143,6 +143,7 @@ class _Shortcuts:
     reason: str | None = _of_verdict("reason")
     error: str | None = _of_verdict("error")
     failed_stage: Stage | None = _of_verdict("stage")
+    error_code: FailureCode | None = _of_verdict("code")
 
 
 @dataclass(frozen=True, slots=True)

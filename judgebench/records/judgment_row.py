@@ -10,6 +10,7 @@ from judgebench.records.rounds import Look
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,
+    FailureCode,
     Grade,
     Kind,
     Mark,
@@ -71,6 +72,7 @@ class JudgmentRow:
     picked: bool = False
     material: Material | None = None
     look: Look | None = None
+    error_code: FailureCode | None = None
 
     @classmethod
     def of(cls, judgment: Judgment) -> "JudgmentRow":
@@ -96,7 +98,7 @@ class JudgmentRow:
         if self.status == "failed":
             if (self.score, self.winner, self.passed) != (None, None, None):
                 raise ValueError("failed_row_has_verdict")
-            return Failure(self.error, self.failed_stage or "judging")
+            return Failure(self.error, self.failed_stage or "judging", self.error_code or "unknown")
         if kind == "preference" and self.winner:
             return Preference(self.winner, self.probabilities, bool(self.strong))
         if kind == "grade" and self.score is not None:
@@ -114,6 +116,7 @@ _values, _subject = attrgetter(*_NAMES), attrgetter(*Subject._fields)
 
 def row_values(judgment: Judgment) -> dict[str, Any]:
     values = dict(zip(_NAMES, _values(judgment), strict=True))
-    if judgment.look is None:
-        del values["look"]
+    for name in ("look", "error_code"):
+        if values[name] is None:
+            del values[name]
     return values

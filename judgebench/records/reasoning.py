@@ -6,6 +6,8 @@ _FINAL = "<|channel|>final<|message|>"
 # Each opening marker, and what ends its block.
 _BLOCKS = {
     "<think>": "</think>",
+    # Bedrock's, for gpt-oss.
+    "<reasoning>": "</reasoning>",
     "[THINK]": "[/THINK]",
     "<seed:think>": "</seed:think>",
     "◁think▷": "◁/think▷",

@@ -8,6 +8,21 @@ Kind = Literal["grade", "preference", "mark", "reward"]
 # A criterion is the common rubric's, one case's own, or a check that needs no judge.
 Origin = Literal["rubric", "case", "check"]
 Stage = Literal["generation", "judging"]
+# What kind of failure it is. `unknown` is for one that was stored with no code.
+FailureCode = Literal[
+    "call_failed",
+    "refused",
+    "filtered",
+    "too_large",
+    "only_reasoning",
+    "stopped",
+    "over_budget",
+    "no_answer",
+    "unreadable",
+    "cut_off",
+    "cannot_check",
+    "unknown",
+]
 Winner = Literal["model", "opponent", "tie", "inconsistent"]
 
 
@@ -63,6 +78,7 @@ class Mark:
 class Failure:
     error: str | None
     stage: Stage = "judging"
+    code: FailureCode = field(default="unknown", compare=False)
 
 
 Verdict = Grade | Preference | Mark | Reward

@@ -77,7 +77,8 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
             yield caution("caution_position", kept, True, **shares)
     failing = sorted(result.find(FAILURE_RATE, stage="judging"), key=lambda estimate: estimate.value)
     for worst in {estimate.by["rater"]: estimate for estimate in failing}.values():
-        if worst.value > _MOST_FAILURES:
+        # Calls that a stopped run never sent say nothing about the judge.
+        if worst.value > _MOST_FAILURES and not any(j.error_code == "stopped" for j in result.judgments):
             yield caution("caution_failures", worst, True, rate=f"{worst.value:.0%}")
     for variant in MEASURED_ON:
         poor = set()

@@ -1,11 +1,10 @@
 """task=evaluate: the whole pipeline."""
 
 from judgebench.messages import Phrases, worded
-from judgebench.pipeline.answer import answer
 from judgebench.pipeline.estimate import estimate, with_estimates
 from judgebench.pipeline.gate import gate
 from judgebench.pipeline.handing_back import with_failures
-from judgebench.pipeline.judge import judge
+from judgebench.pipeline.judge import answer_and_judge, evidence_of
 from judgebench.pipeline.known_agreement import known_agreement
 from judgebench.pipeline.planning import with_plan
 from judgebench.pipeline.prepare import prepare
@@ -37,7 +36,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     if settings.early_stop and not settings.dry_run:
         evidence = race(run, plan, settings.early_stop)
     else:
-        evidence = judge(run, plan, answer(run, plan.lineup, workload.questions, plan))
+        evidence = evidence_of(run, plan, *answer_and_judge(run, plan))
     result = with_plan(estimate(evidence, workload.benchmark, settings), settings, run.spending.prices())
     section = with_failures(usual_section(result, workload, settings, plan.differences), result, settings)
     if run.saved:

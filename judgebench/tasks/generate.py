@@ -3,9 +3,9 @@
 from judgebench.analysis.summary import summarise
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.pipeline.answer import answer
+from judgebench.pipeline.answer import answer, without_secrets
 from judgebench.pipeline.estimate import measured
-from judgebench.pipeline.lineup import build_lineup
+from judgebench.pipeline.lineup import build_lineup, keep_answers
 from judgebench.pipeline.publish import benchmark_files, publish
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.task import Task
@@ -26,7 +26,8 @@ class Generate(Task):
         run.set_language(workload.language)
         lineup = build_lineup(run, workload, needs_opponent=False)
         run.begin(lineup.setup(settings) | workload.setup())
-        evidence = workload.evidence(answer(run, lineup, workload.questions), model=lineup.model)
+        keep_answers(run, lineup, workload)
+        evidence = workload.evidence(without_secrets(answer(run, lineup, workload.questions)), model=lineup.model)
         result = measured(evidence, summarise(evidence.answers, (), settings.seed), leading=())
         if settings.question:
             print_transcript(result, run.console)

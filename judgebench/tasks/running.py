@@ -1,7 +1,7 @@
 """Runs a command's jobs, for the command line and for Python alike."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,8 @@ from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sw
 from judgebench.credentials import printable
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
-from judgebench.messages import current_language, note, worded
+from judgebench.messages import current_language, note, notes_in, worded
+from judgebench.models.cluster.connection import disconnect
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.publish import job_line
 from judgebench.pipeline.run import Run, output_folder, sweep_folder
@@ -24,6 +25,7 @@ from judgebench.report.mlflow.store import Tracker, chosen_uri
 from judgebench.report.mlflow.tracked import Place, track_stopped_job
 from judgebench.report.result import RunResult
 from judgebench.tasks.composed import job_settings, varied
+from judgebench.tasks.note_printer import printed_notes
 from judgebench.tasks.sweep.jobs import FAILURE, holds_a_finished_run, read_jobs, record_failure
 
 # The keys that a sweep's summary takes over from its jobs.
@@ -45,6 +47,19 @@ class Job:
             self.checked = job_settings(composition, place)
         except Exception as error:
             self.checked = error
+
+    def attempt(self, on_error: Callable[[Exception], object]) -> "Outcome | None":
+        """Runs the job with its notes printed. If it fails, `on_error` gets the error in the job's own language."""
+        with printed_notes() as printer:
+            try:
+                with printer.job():
+                    return self.execute()
+            except Exception as error:
+                if not self.place.sweep:
+                    printer.print_waiting()
+                with notes_in(self.language):
+                    on_error(error)
+        return None
 
     def execute(self) -> "Outcome":
         started, run = time.time(), None
@@ -113,8 +128,15 @@ def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[Job]:
         ]
 
 
-def shared_by(jobs: Sequence[Job]) -> dict[str, Any]:
-    return {key: value for key, value in jobs[0].shared.items() if all(job.shared[key] == value for job in jobs)}
+def run_jobs(jobs: Sequence[Job], on_error: Callable[[Exception], object]) -> tuple[list[Outcome], Outcome | None]:
+    """Runs every job, whichever fail. Gives the outcomes of the others, and a sweep's summary."""
+    try:
+        outcomes = [outcome for job in jobs if (outcome := job.attempt(on_error))]
+    finally:
+        disconnect()
+    first = jobs[0]
+    shared = {key: value for key, value in first.shared.items() if all(job.shared[key] == value for job in jobs)}
+    return outcomes, summarise_sweep(first.place.sweep, shared, first.sweep) if first.place.sweep else None
 
 
 def summarise_sweep(sweep: str, keys: Mapping[str, Any], spending: SweepSpending) -> Outcome | None:

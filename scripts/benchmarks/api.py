@@ -11,10 +11,9 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 from fastapi.responses import JSONResponse
-from timing import print_machine, timed
+from timing import ask_all, client, print_machine, timed
 
 from judgebench.models.backends.openai.settings import OpenAISettings
-from judgebench.models.build import build_model
 from judgebench.models.interface import Request
 from judgebench.records import Message
 
@@ -45,12 +44,12 @@ def measure(
         server = multiprocessing.Process(target=serve, args=(listener, latency, rate, headers or {}), daemon=True)
         server.start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
-        model = build_model(OpenAISettings(name="m", base_url=url, concurrency=CONCURRENCY), Path(cache))
+        model = client(OpenAISettings(name="m", base_url=url, concurrency=CONCURRENCY), Path(cache))
         first, *requests = (
             Request(id=n, messages=(Message("user", f"{n} {'word ' * 500}"),)) for n in range(calls + 1)
         )
-        list(model.complete([first]))
-        seconds, replies = timed(name, lambda: list(model.complete(requests)))
+        ask_all(model, [first])
+        seconds, replies = timed(name, lambda: ask_all(model, requests))
         server.terminate()
     limit = rate or CONCURRENCY / latency
     print(

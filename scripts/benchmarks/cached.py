@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from timing import print_machine
@@ -28,10 +27,9 @@ MODELS = [
 WORDS = ["the", "answer", "follows", "from", "these", "steps", "and", "each", "one", "is", "explained", "below"]
 
 
-def made_up_replies(self: ApiModel, requests: Sequence[Request]) -> Iterator[Reply]:
-    rng = random.Random(0)
-    for request in requests:
-        yield Reply(id=request.id, text=f"{' '.join(rng.choices(WORDS, k=80))} [[{rng.randint(1, 10)}]]")
+async def made_up_reply(self: ApiModel, request: Request) -> Reply:
+    rng = random.Random(str(request.messages))
+    return Reply(id=request.id, text=f"{' '.join(rng.choices(WORDS, k=80))} [[{rng.randint(1, 10)}]]")
 
 
 def fill_cache(arguments: list[str]) -> None:
@@ -101,7 +99,7 @@ def scale(sizes: list[int]) -> None:
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--fill"]:
         # Without `serve`, every call goes through `complete`.
-        ApiModel.complete, ApiModel.serve = made_up_replies, None
+        ApiModel.reply = made_up_reply
         sys.exit(run(sys.argv[2:]))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="*", type=int, default=[10_000, 100_000])

@@ -18,7 +18,7 @@ from typing import Any
 
 import torch
 import transformers
-from timing import MT_BENCH, print_machine, timed
+from timing import MT_BENCH, client, print_machine, timed
 
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
@@ -26,14 +26,9 @@ from judgebench.generation import GenerationSettings, Player
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.backends.ollama import OllamaSettings
-from judgebench.models.budget import Budget, MeteredModel
-from judgebench.models.build import build_backend
-from judgebench.models.cache import CachedModel
 from judgebench.models.caller import Caller
+from judgebench.models.loop import together
 from judgebench.models.serving.process import Server
-from judgebench.models.settings import ModelSettings
-from judgebench.pipeline.lineup import Lineup
-from judgebench.pipeline.overlap.schedule import work_ahead
 from judgebench.records import Answer, Question
 
 Tokens = list[list[int]]
@@ -106,22 +101,18 @@ def ollama_serving(path: str, slots: int = 16) -> Iterator[OllamaSettings]:
             server.stop()
 
 
-def metered(settings: ModelSettings) -> CachedModel:
-    return CachedModel(MeteredModel(build_backend(settings), settings, Budget()), None)
-
-
 def as_in_a_run(player: Player, questions: list[Question]) -> list[Answer]:
     """Each second turn starts when its first has ended."""
-    caller, lineup = Caller(show_progress=False), Lineup([player], [], [""], None, None, False, {}, False)
-    work_ahead(caller, lineup, questions, None)
-    return player.answer(questions, caller)
+    caller = Caller(show_progress=False)
+    conversations = caller.wait(together(player.answer(question, caller) for question in questions))
+    return [answer for answers in conversations for answer in answers]
 
 
 def compare(settings: HfSettings, options: Any) -> None:
     questions = spread_subset(MT_BENCH.load_questions(DataFolder()), options.questions, 0)
     warm_up = [Question(id="0", turns=("Hello", "Again"))]
-    model, caller = metered(settings), Caller(show_progress=False)
-    Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)
+    model = client(settings)
+    as_in_a_run(Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0), warm_up)
     player = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
     ours, answers = timed("judgebench", partial(as_in_a_run, player, questions))
     written = sum(answer.completion_tokens or 0 for answer in answers)
@@ -130,8 +121,8 @@ def compare(settings: HfSettings, options: Any) -> None:
 
     if "ollama" in options.baselines:
         with ollama_serving(settings.path) as served:
-            model = metered(served)
-            Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0).answer(warm_up, caller)
+            model = client(served)
+            as_in_a_run(Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0), warm_up)
             rival = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
             seconds, theirs = timed("Ollama, 16 slots", partial(as_in_a_run, rival, questions))
         tokens, failed = sum(a.completion_tokens or 0 for a in theirs), sum(a.text is None for a in theirs)

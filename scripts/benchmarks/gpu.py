@@ -17,14 +17,13 @@ from typing import Any
 
 import torch
 import transformers
-from timing import print_machine, timed
+from timing import ask_all, client, print_machine, timed
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from judgebench.messages import collected_notes
 from judgebench.models.backends.hf.hardware import release_memory
 from judgebench.models.backends.hf.settings import HfSettings
-from judgebench.models.build import build_model
-from judgebench.models.interface import Reply, Request, Sampling
+from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -82,14 +81,10 @@ def prompt_of(request: Request) -> list[int]:
     return tokens_in(request.messages[0].content)
 
 
-def complete(model: Any, requests: Sequence[Request]) -> list[Reply]:
-    return sorted(model.complete(requests), key=lambda reply: reply.id)
-
-
 @contextmanager
 def ours(folder: str, warm_up: Sequence[Request], **settings: Any) -> Iterator[Any]:
-    with closing(build_model(HfSettings(path=folder, **settings), None)) as model:
-        complete(model, warm_up)
+    with closing(client(HfSettings(path=folder, **settings), None)) as model:
+        ask_all(model, warm_up)
         yield model
 
 
@@ -141,11 +136,11 @@ def check_against_transformers(folder: str, size: Size) -> Iterator[bool]:
     expected = generate(reference, 1, requests)
     for engine in ("continuous", "loop"):
         with ours(folder, (), dtype="float32", engine=engine) as model:
-            replies = complete(model, requests)
+            replies = ask_all(model, requests)
             same = sum(tokens_in(reply.text) == tokens for reply, tokens in zip(replies, expected, strict=True))
             yield report(f"greedy replies, engine={engine}", same == len(requests), f"{same} of {len(requests)} equal")
             choices = [Request(id=r.id, messages=r.messages, symbols=SYMBOLS, symbol_lead="") for r in requests]
-            verdicts = complete(model, choices)
+            verdicts = ask_all(model, choices)
     gaps = []
     for request, verdict in zip(requests, verdicts, strict=True):
         logits = reference(torch.tensor([prompt_of(request)], device=DEVICE)).logits[0, -1]
@@ -178,7 +173,7 @@ def short_of_memory(size: Size) -> Iterator[Callable[[], int]]:
 def check_recovery(folder: str, size: Size) -> bool:
     requests = uneven_requests(size, size.requests, 24)
     with ours(folder, requests[:1], engine="loop", batch_tokens=10**7) as model, short_of_memory(size) as failures:
-        failed, times = sum(reply.error is not None for reply in complete(model, requests)), failures()
+        failed, times = sum(reply.error is not None for reply in ask_all(model, requests)), failures()
     return report("recovery", times > 0 and not failed, f"memory ran out {times} times, and {failed} replies failed")
 
 
@@ -193,7 +188,7 @@ def time_engines(folder: str, size: Size) -> None:
     dtype = "bfloat16" if DEVICE == "cuda" else "float32"
     for engine in ("loop", "continuous", *["vllm"] * bool(DEVICE == "cuda" and shutil.which("vllm"))):
         with ours(folder, (), engine=engine, dtype=dtype) as model:
-            measure(f"engine={engine}", partial(complete, model))
+            measure(f"engine={engine}", partial(ask_all, model))
     reference = theirs(folder, dtype)
     for batch_size in (size.requests // 4, size.requests):
         measure(f"generate, {batch_size} at a time", partial(generate, reference, batch_size))

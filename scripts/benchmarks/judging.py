@@ -3,7 +3,7 @@
 import argparse
 
 import torch
-from timing import MT_BENCH, print_machine, timed
+from timing import MT_BENCH, client, print_machine, timed
 
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
@@ -14,7 +14,6 @@ from judgebench.judging.references import select_references
 from judgebench.judging.settings import JudgeSettings
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.settings import HfSettings
-from judgebench.models.build import build_model
 from judgebench.models.caller import Caller
 
 MODELS = ["gpt-3.5-turbo", "vicuna-13b-v1.2", "alpaca-13b"]
@@ -36,9 +35,9 @@ def main() -> None:
     cases = pair_cases(
         select_references(questions, settings, MT_BENCH.reference_categories), answers, pairings(MODELS, None)
     )
-    judge, caller = Judge("", {}, build_model(model, None), PromptSet(settings, "en"), 0), Caller(show_progress=False)
-    judge.rate(cases[:1], caller)
-    ours, judgments = timed(f"judgebench, {len(cases)} prompts", lambda: judge.rate(cases, caller))
+    judge, caller = Judge("", {}, client(model, None), PromptSet(settings, "en"), 0), Caller(show_progress=False)
+    judge.rate_all(cases[:1], caller)
+    ours, judgments = timed(f"judgebench, {len(cases)} prompts", lambda: judge.rate_all(cases, caller))
     judge.model.close()
 
     tokenizer, weights = load_tokenizer(model), load_weights(model)

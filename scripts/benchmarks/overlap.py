@@ -12,6 +12,7 @@ import sys
 import tempfile
 import threading
 import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -44,7 +45,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": "[[7]]"}, "finish_reason": "stop"}]}).encode())
+        # Each reply differs, so that no two calls are the same.
+        message = {"content": f"{zlib.crc32(str(body['messages']).encode())} [[7]]"}
+        self.wfile.write(json.dumps({"choices": [{"message": message, "finish_reason": "stop"}]}).encode())
         self.server.calls.append((start, time.perf_counter()))
 
     def log_message(self, *_: object) -> None:
@@ -58,7 +61,9 @@ def span(calls: list[tuple[float, float]]) -> float:
 def measure(model: SlowServer, judge: SlowServer, *more: str, checkout: Path | None = None) -> list[float]:
     """The seconds of answering, of judging, and of both."""
     model.calls, judge.calls = [], []
-    rows = ({"turns": [f"Question {number}?", f"And after {number}?"]} for number in range(QUESTIONS))
+    rows = [{"turns": [f"Question {number}?", f"And after {number}?"]} for number in range(QUESTIONS)]
+    if "user_model=openai" in more:
+        rows = [{"goal": f"Ask about {number}."} for number in range(QUESTIONS)]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "q.jsonl").write_text("\n".join(map(json.dumps, rows)))
         keys = ["questions=q.jsonl", "cache_dir=cache", *model.keys("model"), *judge.keys("judge_model"), *more]
@@ -73,11 +78,12 @@ if __name__ == "__main__":
     parser.add_argument("--release", type=Path, help="a checkout of an earlier release, to time too")
     release = parser.parse_args().release
     print_machine()
-    for medians in ((0.6, 0.4), (0.6, 0.6), (0.4, 0.8)):
-        servers = SlowServer(medians[0]), SlowServer(medians[1])
-        *stages, in_turn = measure(*servers, "overlap=false")
+    for medians in ((0.6, 0.4), (0.6, 0.6), (0.4, 0.8), (0.6, 0.6, 0.4)):
+        model, judge, *user = map(SlowServer, medians)
+        simulated = [*user[0].keys("user_model"), "max_turns=2"] if user else []
+        *stages, in_turn = measure(model, judge, *simulated, "overlap=false")
         print(f"median latencies {medians}: answering takes {stages[0]:.1f} s, and judging {stages[1]:.1f} s")
-        wholes = {"overlapped": measure(*servers)[2], "overlap=false": in_turn}
-        wholes |= {"the release": measure(*servers, checkout=release)[2]} if release else {}
+        wholes = {"overlapped": measure(model, judge, *simulated)[2], "overlap=false": in_turn}
+        wholes |= {"the release": measure(model, judge, *simulated, checkout=release)[2]} if release else {}
         for name, whole in wholes.items():
             print(f"  {name}: {whole:.1f} s, {whole / max(stages):.2f} times the longer stage", flush=True)

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 import transformers
-from timing import print_machine
+from timing import ask_all, client, print_machine
 
 from judgebench.api import RewardSettings
 from judgebench.data.downloads import DataFolder
-from judgebench.models.build import build_model
 from judgebench.models.interface import Request
 from judgebench.records import Message
 
@@ -35,10 +34,10 @@ def best_of_two(score: Callable[[], list[float]]) -> tuple[float, list[float]]:
 if __name__ == "__main__":
     print_machine()
     texts = first_turns()
-    model = build_model(RewardSettings(path=MODEL, cut=True), None)
+    model = client(RewardSettings(path=MODEL, cut=True), None)
     requests = [Request(id=n, messages=(Message("user", q), Message("assistant", a))) for n, (q, a) in enumerate(texts)]
-    whole = [not reply.truncated for reply in sorted(model.complete(requests), key=lambda reply: reply.id)]
-    seconds, ours = best_of_two(lambda: [r.reward for r in sorted(model.complete(requests), key=lambda r: r.id)])
+    whole = [not reply.truncated for reply in ask_all(model, requests)]
+    seconds, ours = best_of_two(lambda: [r.reward for r in ask_all(model, requests)])
     print(f"judgebench: {TEXTS / seconds:.1f} texts a second")
 
     pipeline = transformers.pipeline("text-classification", MODEL, function_to_apply="none", truncation=True)

@@ -213,6 +213,7 @@ openai:
   neutral_sampling: Values that are sent unless the request has its own. The preset `vllm` turns off a checkpoint's `top_p`, `top_k`, `min_p` and `repetition_penalty` with it.
   serve: The command of [a server to start](servers.md#a-server-that-the-run-starts).
   serve_timeout: The seconds that it has to get ready.
+  max_reply_mb: A larger reply, counted after decompression, is a failed call.
 ollama:
   context_length: The window, in tokens, for a prompt and its reply together. Otherwise the server chooses, often 4,096.
 apps:

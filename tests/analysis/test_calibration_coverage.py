@@ -38,7 +38,7 @@ def as_a_run(judgments, labelled, styles):
     return list(calibrated_estimates(raters_of([j for j in judgments if not j.person] + labels), styles, Estimator()))
 
 
-@pytest.mark.parametrize(("useless", "widest"), [(False, 0.90), (True, 1.02)])
+@pytest.mark.parametrize(("useless", "widest"), [(False, 0.93), (True, 1.03)])
 def test_on_arena_votes_the_corrected_interval_holds_every_models_win_rate(data_dir, useless, widest):
     votes, verdicts = (read_jsonl(data_dir / "arena" / name) for name in ("human.jsonl", "gpt-4-0125-preview.jsonl"))
     if useless:

@@ -9,7 +9,8 @@ from http.client import HTTPConnection
 
 from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.generation import GenerationSettings
-from judgebench.models.interface import Reply
+from judgebench.models import client
+from judgebench.models.interface import Model, Reply
 from judgebench.tasks.arena.judged_run import JudgedRun
 from judgebench.tasks.arena.server import build_app, listen, web_server
 from judgebench.tasks.arena.settings import ArenaSettings
@@ -17,6 +18,18 @@ from judgebench.tasks.arena.streaming import Contender
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
 
 NAMES = ("zebra-7b", "yak-3b")
+
+
+def streaming(stream):
+    """Makes a model of a generator that gives a reply's pieces and then the reply."""
+
+    class Streaming(Model):
+        def complete(self, requests):
+            for request in requests:
+                for piece in stream(request):
+                    yield Reply(id=request.id, text=piece, partial=True) if isinstance(piece, str) else piece
+
+    return client.Client(Streaming())
 
 
 def contender(label, respond, **traits):
@@ -27,7 +40,7 @@ def contender(label, respond, **traits):
         yield from (f"{word} " for word in text.split(" "))
         yield Reply(id=request.id, text=text)
 
-    return Contender(label, {"weights": f"org/{label}", **traits}, stream)
+    return Contender(label, {"weights": f"org/{label}", **traits}, streaming(stream))
 
 
 def good_and_poor():

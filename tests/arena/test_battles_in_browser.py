@@ -10,7 +10,7 @@ from judgebench.data.labelling.stored_votes import read_store
 from judgebench.errors import CallsFailedError
 from judgebench.models.interface import Reply
 from judgebench.tasks.arena.streaming import Contender
-from tests.arena.sites import NAMES, contender, good_and_poor
+from tests.arena.sites import NAMES, contender, good_and_poor, streaming
 from tests.arena.test_site_in_browser import browser, say  # noqa: F401 (a fixture)
 from tests.browser import PHONE, visit
 
@@ -107,7 +107,7 @@ def test_a_model_that_reasons_for_long_is_shown_as_thinking(page_of, site):
             yield ""
         yield Reply(id=request.id, text="Four.")
 
-    with page_of(site([good_and_poor()[0], Contender(NAMES[1], {}, stream)], patience=1)) as seen:
+    with page_of(site([good_and_poor()[0], Contender(NAMES[1], {}, streaming(stream))], patience=1)) as seen:
         say(seen.page, "Two and two?")
         expect(seen.page.locator(".thinking")).to_have_text("Thinking…")
         expect(seen.page.locator("#conversation")).to_contain_text("Four.")

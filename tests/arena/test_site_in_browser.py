@@ -10,12 +10,12 @@ from playwright.sync_api import expect
 from judgebench.data.labelling.stored_votes import read_store
 from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import BudgetError
-from judgebench.models.build import build_model
 from judgebench.models.interface import Reply
 from judgebench.tasks.arena.settings import ArenaSettings
 from judgebench.tasks.arena.streaming import Contender
-from tests.arena.sites import NAMES, arena_process, contender, good_and_poor
+from tests.arena.sites import NAMES, arena_process, contender, good_and_poor, streaming
 from tests.browser import PHONE, chromium, visit
+from tests.models.asking import build_model
 
 pytestmark = pytest.mark.slow
 
@@ -62,7 +62,7 @@ def test_answers_stream_and_a_failure_offers_no_vote(browser, site):
         go_on.wait(60)
         yield Reply(id=request.id, error="yak-3b is down")
 
-    with visit(browser, site([good_and_poor()[0], Contender(NAMES[1], {}, stream)]).url) as seen:
+    with visit(browser, site([good_and_poor()[0], Contender(NAMES[1], {}, streaming(stream))]).url) as seen:
         say(seen.page, "Hello")
         expect(seen.page.locator("#conversation")).to_contain_text("First words")
         go_on.set()
@@ -88,7 +88,7 @@ def test_hostile_markdown_runs_nothing_and_loads_nothing(browser, site):
 
 def live(label, server, **keys):
     settings = OpenAISettings(**{"name": label, "base_url": server.base_url} | keys)
-    return Contender(label, settings.traits(), build_model(settings, None).stream)
+    return Contender(label, settings.traits(), build_model(settings, None))
 
 
 def test_maths_japanese_emphasis_and_code_keep_their_meaning(browser, site):

@@ -8,7 +8,7 @@ import pytest
 from judgebench.credentials import bare, secrets_in
 from tests.harness import served
 from tests.loopback_server import refusal
-from tests.models.asking import ask, served_by
+from tests.models.asking import ask, served_by, streamed
 
 PASSWORD, KEY = "madeUpPass77", "madeUpKey88"
 BASIC = b64encode(f"me:{PASSWORD}".encode()).decode()
@@ -95,7 +95,7 @@ def test_mlflows_variable_is_honoured_and_local_only_sees_it(judgebench, serve, 
 
 def test_a_secret_that_a_stream_splits_is_still_hidden(serve):
     server = serve(lambda _: "It is two words77 and two more")
-    *pieces, reply = served_by(server, base_url=server.base_url.replace("//", "//me:two%20words77@")).stream(ask())
+    *pieces, reply = streamed(served_by(server, base_url=server.base_url.replace("//", "//me:two%20words77@")), ask())
     assert "".join(pieces) == reply.text == "It is <key> and two more"
 
 

@@ -1,13 +1,12 @@
 """The terminal leads with the answer, says each thing once, and keeps the rest for verbose=true."""
 
-import logging
 import time
 
 import pytest
 
-from judgebench.cli import notes
 from judgebench.identity import content_hash
 from judgebench.messages import note
+from judgebench.tasks import note_printer
 from tests.harness import served, shown_pair
 
 
@@ -43,15 +42,13 @@ def test_a_sweep_prints_a_line_for_each_job_and_each_note_once(judgebench, roles
 
 
 def test_a_warning_waits_for_the_results_unless_the_job_is_long(capsys, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("judgebench"), "handlers", [])
-    monkeypatch.setattr(logging.getLogger("judgebench"), "propagate", True)
-    printer = notes.note_printer()
-    with printer.job():
-        note("model_not_used")
-    assert capsys.readouterr().err == ""
-    monkeypatch.setattr(notes, "_LONGEST_WAIT_SECONDS", 0)
-    with printer.job():
-        deadline = time.monotonic() + 10
-        while not (said := capsys.readouterr().err) and time.monotonic() < deadline:
-            time.sleep(0.01)
+    with note_printer.printed_notes() as printer:
+        with printer.job():
+            note("model_not_used")
+        assert capsys.readouterr().err == ""
+        monkeypatch.setattr(note_printer, "_LONGEST_WAIT_SECONDS", 0)
+        with printer.job():
+            deadline = time.monotonic() + 10
+            while not (said := capsys.readouterr().err) and time.monotonic() < deadline:
+                time.sleep(0.01)
     assert "model= is not used" in said

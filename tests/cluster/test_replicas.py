@@ -11,7 +11,8 @@ import pytest
 
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.backends.hf.settings import HfSettings
-from judgebench.models.build import build_backend
+from judgebench.models.backlog import RequestQueue
+from judgebench.models.client import build_backend
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message
@@ -57,11 +58,13 @@ def test_answers_and_verdicts_equal_a_single_processs_and_share_its_cache(judgeb
 
 def test_a_replica_killed_in_mid_run_loses_nothing(cluster, checkpoint, caplog):
     model = build_backend(settings_of(checkpoint), ray=RaySettings(replicas=1, chunk_size=4))
-    replies = model.complete(REQUESTS)
+    replies = model.work_through(RequestQueue(REQUESTS))
     first = next(replies)
     os.kill(pid_of(model._pool._replicas[0]), signal.SIGKILL)
     texts = sorted((reply.id, reply.text, reply.error) for reply in [first, *replies])
-    assert texts == sorted((r.id, r.text, None) for r in build_backend(settings_of(checkpoint)).complete(REQUESTS))
+    assert texts == sorted(
+        (r.id, r.text, None) for r in build_backend(settings_of(checkpoint)).work_through(RequestQueue(REQUESTS))
+    )
     assert "died, and was replaced" in caplog.text
 
     successor = psutil.Process(pid_of(model._pool._replicas[0]))
@@ -81,7 +84,7 @@ def test_a_local_cluster_keeps_to_loopback_and_its_failures_are_plain(cluster, c
     assert {ip_address(ip.removeprefix("::ffff:")).is_loopback for ip in listening} == {True}, listening
 
     def ask(folder=checkpoint, **ray):
-        return list(build_backend(settings_of(folder), ray=RaySettings(**ray)).complete(REQUESTS[:1]))
+        return list(build_backend(settings_of(folder), ray=RaySettings(**ray)).work_through(RequestQueue(REQUESTS[:1])))
 
     with pytest.raises(InputError, match="2 replicas with 1 GPUs each can never start: Ray finds 0 GPUs"):
         ask(replicas=2, gpus_per_replica=1)
@@ -110,7 +113,9 @@ def test_a_local_cluster_keeps_to_loopback_and_its_failures_are_plain(cluster, c
             os._exit(1)
 
     monkeypatch.setattr(pool, "Replica", Dying)
-    replies = build_backend(settings_of(checkpoint), ray=RaySettings(replicas=1, chunk_size=1)).complete(REQUESTS)
+    replies = build_backend(settings_of(checkpoint), ray=RaySettings(replicas=1, chunk_size=1)).work_through(
+        RequestQueue(REQUESTS)
+    )
     assert next(replies).error == "its replica died 3 times"
     with pytest.raises(CallsFailedError, match="died 4 times in a row"):
         next(replies)

@@ -1,14 +1,19 @@
 """Short ways to build requests, presets and replies in tests."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 from pydantic import TypeAdapter
 
 from judgebench.models.backends.openai.settings import OpenAISettings
-from judgebench.models.build import build_model
+from judgebench.models.budget import Budget
+from judgebench.models.caller import Caller
+from judgebench.models.client import Client, build_backend
 from judgebench.models.interface import Request, Sampling
+from judgebench.models.loop import wait_for
 from judgebench.models.settings import LiveModel
+from judgebench.models.store import ReplyStore
 from judgebench.records import Message
 
 PRESETS = Path(__file__).parents[2] / "conf" / "model"
@@ -31,8 +36,27 @@ def numbered(count, **options):
     return [ask(f"q{number}", number, **options) for number in range(count)]
 
 
+def build_model(settings, cache_dir=None, budget=None, local_only=False, ray=None):
+    store = ReplyStore(Path(cache_dir)) if cache_dir else None
+    return Client(
+        build_backend(settings, local_only, ray, cache_dir and Path(cache_dir)), settings, store, Budget(budget)
+    )
+
+
 def replies(model, requests):
-    return sorted(model.complete(requests), key=lambda reply: reply.id)
+    """Asks as a run does, and raises what stopped it."""
+    caller = Caller(show_progress=False)
+    given = caller.ask_all(model, requests, "asking")
+    if caller.stopped_by:
+        raise caller.stopped_by
+    return given
+
+
+def streamed(model, request):
+    """Gives the pieces of a reply, and then the reply."""
+    pieces = []
+    reply = wait_for(Caller().call(model, replace(request, streamed=True, on_piece=pieces.append)))
+    return [*pieces, reply]
 
 
 def served_by(server, cache_dir=None, **changes):

@@ -8,12 +8,13 @@ from types import SimpleNamespace
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.models.build import build_model
+from judgebench.models.caller import Caller
+from judgebench.models.loop import together, wait_for
 from judgebench.models.transport import retries
 from judgebench.models.transport.retries import retry_after
 from judgebench.records import Message
 from tests.loopback_server import LoopbackServer, Response, completion, refusal
-from tests.models.asking import ask, echo, numbered, preset, replies, served_by
+from tests.models.asking import ask, build_model, echo, numbered, preset, replies, served_by
 
 KEY = "made-up-key-0123456789"
 
@@ -28,7 +29,7 @@ def test_calls_run_together_and_each_reply_keeps_its_id():
     with LoopbackServer(lambda body: (together.wait(), echo(body))[1]) as server:
         model = served_by(server, concurrency=4, max_retries=0)
         assert [reply.text for reply in replies(model, numbered(8))] == [f"q{n}" for n in range(8)]
-    assert (model.calls, model.prompt_tokens, model.completion_tokens) == (8, 80, 40)
+    assert (model.meter.calls, model.meter.prompt_tokens, model.meter.completion_tokens) == (8, 80, 40)
 
 
 def test_the_body_holds_the_system_prompt_and_no_defaults():
@@ -93,7 +94,7 @@ def test_a_server_that_is_gone_stops_the_run():
         model = served_by(server)
     with pytest.raises(CallsFailedError, match="Cannot reach m at"):
         replies(model, numbered(20))
-    assert model.calls == 0
+    assert model.meter.calls == 0
 
 
 def test_a_server_that_fails_everything_is_not_tried_for_every_question():
@@ -169,12 +170,11 @@ def test_it_works_inside_a_running_event_loop():
         assert asyncio.run(notebook_cell(server)) == "Hi"
 
 
-def test_closing_abandons_the_calls_in_flight():
-    release = threading.Event()
-    with LoopbackServer(lambda body: (echo(body) == "q0" or release.wait(20), "late")[1]) as server:
-        stream = served_by(server, concurrency=2).complete(numbered(50))
-        assert next(stream).id == 0
-        stream.close()
-        assert "judgebench-api" not in [thread.name for thread in threading.enumerate()]
+def test_stopping_abandons_the_calls_in_flight():
+    stop, release = threading.Event(), threading.Event()
+    with LoopbackServer(lambda body: (stop.set(), release.wait(20), "late")[2]) as server:
+        model, caller = served_by(server, concurrency=2), Caller()
+        with pytest.raises(asyncio.CancelledError):
+            wait_for(together(caller.call(model, request) for request in numbered(50)), stop)
         release.set()
     assert len(server.requests) <= 3

@@ -8,7 +8,7 @@ import torch
 from judgebench.models.backends.hf import cpu_kernels, engine, tested
 from judgebench.models.backends.hf.hardware import token_budget
 from tests.models.architectures import ARCHITECTURES, FAST, save
-from tests.models.asking import ask, replies
+from tests.models.asking import ask, replies, streamed
 from tests.models.test_local import generated, local, text_of
 
 pytestmark = pytest.mark.slow
@@ -62,7 +62,7 @@ def test_switched_off_seeds_temperatures_stops_and_streams_are_the_same(tiny, mo
     plain = local(folder, stop=list("aeiou"), fast_loop=False, cpu_kernels=False)
     assert replies(plain, requests) == expected
     for request, whole in zip(requests, expected, strict=True):
-        *pieces, reply = plain.stream(replace(request, streamed=True))
+        *pieces, reply = streamed(plain, replace(request, streamed=True))
         assert "".join(pieces) == reply.text == whole.text
 
 

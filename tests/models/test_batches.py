@@ -13,14 +13,14 @@ import pytest
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models.backends.openai.batches import job, rows
 from judgebench.models.backends.openai.settings import OpenAISettings
-from judgebench.models.budget import Budget, BudgetError, MeteredModel
-from judgebench.models.build import build_backend
-from judgebench.models.cache import CachedModel
+from judgebench.models.budget import BudgetError
+from judgebench.models.caller import Caller
+from judgebench.models.loop import wait_for
 from tests.app_server import running_app
 from tests.batch_server import EXPIRED, BatchServer
 from tests.harness import served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
-from tests.models.asking import ask, echo, numbered, preset, replies
+from tests.models.asking import ask, build_model, echo, numbered, preset, replies, streamed
 
 # The stand-in's replies use 10 tokens in and 5 out: $20 at this price, and $10 in a batch.
 PRICE = {"input": 1e6, "output": 2e6}
@@ -37,8 +37,7 @@ def model(server, tmp_path):
     def make(budget=None, local_only=False, **changes):
         values = {"name": "m", "base_url": server.base_url, "retry_wait": 0, "max_retries": 0, "batch": True}
         settings = OpenAISettings(**values | {"price": PRICE} | changes)
-        backend = build_backend(settings, local_only, cache_dir=tmp_path)
-        return CachedModel(MeteredModel(backend, settings, Budget(budget)), tmp_path)
+        return build_model(settings, tmp_path, budget, local_only)
 
     return make
 
@@ -64,7 +63,7 @@ def test_results_join_by_id_at_half_price_and_share_the_cache(server, model):
     assert texts(model(batch=False), requests[:1]) == ["q0"]
     batched = model()
     assert texts(batched, requests) == ["q0", "q1", "q2", "日本\u2028語", "q0"]
-    assert sent(server) == [["q1", "q2", "日本\u2028語"]] and batched.backend.cost == 30
+    assert sent(server) == [["q1", "q2", "日本\u2028語"]] and batched.meter.cost == 30
     assert all(reply.cached for reply in replies(model(batch=False), requests))
 
 
@@ -73,16 +72,16 @@ def test_a_row_is_the_body_of_an_ordinary_call(server, model, tmp_path):
     request = replace(ask(symbols=("A", "B"), temperature=0.5), json_schema='{"type": "object"}')
     batched = model(system_prompt="Be fair.", extra_body={"n": 1})
     (reply,) = replies(batched, [request])
-    (ordinary,) = batched.backend.complete([replace(request, urgent=True)])
+    ordinary = wait_for(Caller().call(batched, replace(request, urgent=True)))
     assert server.rows[0][0]["body"] == server.requests[0] and "response_format" in server.requests[0]
     assert reply == ordinary and reply.symbol_probabilities == pytest.approx({"A": 0.75, "B": 0.25})
-    assert batched.backend.cost == 10 + 20
+    assert batched.meter.cost == 10 + 20
 
 
 def test_streams_do_not_wait_and_cost_the_standard_price(server, model):
     batched = model()
-    assert list(batched.stream(ask("a b")))[:2] == ["a", " b"]
-    assert not server.batches and batched.backend.cost == 20
+    assert list(streamed(batched, ask("a b")))[:2] == ["a", " b"]
+    assert not server.batches and batched.meter.cost == 20
 
 
 def test_an_expired_batch_keeps_its_finished_rows_and_only_the_rest_are_sent_again(server, model):
@@ -90,7 +89,7 @@ def test_an_expired_batch_keeps_its_finished_rows_and_only_the_rest_are_sent_aga
     first = model(budget=1e6)
     found = texts(first, numbered(3))
     assert found[0] == "q0" and "window expired" in found[1] and found[2] == "HTTP 500: broke"
-    assert (first.backend.calls, first.backend.cost) == (3, 10)
+    assert (first.meter.calls, first.meter.cost) == (3, 10)
     server.respond = echo
     assert texts(model(), numbered(3)) == ["q0", "q1", "q2"] and sent(server)[1] == ["q1", "q2"]
 
@@ -100,13 +99,13 @@ def test_missing_rows_and_unsendable_prompts_are_failures(server, model):
     batched = model()
     found = texts(batched, [*numbered(2), ask("\ud800", 2)])
     assert found == ["q0", "the batch ended with no result for it", "the prompt is not valid Unicode"]
-    assert batched.backend.estimated_calls == 1
+    assert batched.meter.estimated_calls == 1
 
 
 def test_a_failed_batch_is_free_and_says_why(server, model):
     server.after = lambda method, route: server.fail(0, "invalid_request", "no such model") if server.batches else None
     batched = model()
-    assert texts(batched, numbered(2)) == ["the batch failed: no such model"] * 2 and batched.backend.cost == 0
+    assert texts(batched, numbered(2)) == ["the batch failed: no such model"] * 2 and batched.meter.cost == 0
 
 
 def test_a_refused_schema_stops_the_run_after_the_other_replies_are_saved(server, model, monkeypatch):
@@ -115,7 +114,7 @@ def test_a_refused_schema_stops_the_run_after_the_other_replies_are_saved(server
     requests = [replace(ask("q0"), json_schema="{}"), ask("q1", 1)]
     with pytest.raises(InputError, match="structured_output=false"):
         replies(model(), requests)
-    assert [reply.text for reply in model().remembered(requests)] == ["fine"]
+    assert model().missing(requests) == requests[:1]
 
 
 def test_files_are_split_at_the_documented_limits():
@@ -134,7 +133,7 @@ def test_all_parts_are_sent_before_any_is_waited_for(server, model, monkeypatch)
 def test_a_batch_too_large_for_the_queue_is_sent_in_smaller_ones(server, model):
     server.most_queued = 2
     batched = model()
-    assert texts(batched, numbered(8)) == [f"q{n}" for n in range(8)] and batched.backend.cost == 80
+    assert texts(batched, numbered(8)) == [f"q{n}" for n in range(8)] and batched.meter.cost == 80
     assert [len(batch) for batch in server.rows] == [8, 4, 2, 4, 2, 2, 2]
     server.most_queued = 0
     with pytest.raises(CallsFailedError, match="Enqueued token limit"):
@@ -175,14 +174,14 @@ def test_a_rerun_with_other_requests_pays_for_each_once(server, model, tmp_path)
     assert texts(model(), requests[2:]) == ["q2", "q3", "q4"]
     server.files.clear()
     last = model()
-    assert texts(last, requests) == [f"q{n}" for n in range(5)] and last.backend.cost == 20
+    assert texts(last, requests) == [f"q{n}" for n in range(5)] and last.meter.cost == 20
     assert sent(server) == [["q0", "q1", "q2"], ["q3", "q4"]]
     with closing(sqlite3.connect(tmp_path / "batches.sqlite")) as ledger:
         assert not ledger.execute("SELECT file FROM requests UNION SELECT file FROM batches").fetchall()
 
 
 def test_a_run_stopped_while_reading_results_reads_the_rest_later(server, model):
-    with closing(model().complete(numbered(4))) as arriving:
+    with closing(model().backend.complete(numbered(4))) as arriving:
         next(arriving)
     assert texts(model(), numbered(4)) == ["q0", "q1", "q2", "q3"] and len(server.batches) == 1
 
@@ -207,7 +206,7 @@ def test_two_runs_that_wait_on_several_batches_pay_for_each_row_once(server, mod
 
     monkeypatch.setattr(job, "ended", overtaken)
     assert texts(slow, numbered(40)) == [f"q{n}" for n in range(40)]
-    assert sum(map(len, server.rows)) == 40 and slow.backend.cost + quick.backend.cost == 400
+    assert sum(map(len, server.rows)) == 40 and slow.meter.cost + quick.meter.cost == 400
 
 
 @pytest.mark.parametrize("retries", [0, 1])
@@ -254,13 +253,13 @@ def test_rows_that_the_server_broke_on_are_sent_again_and_no_file_stays(server, 
 
     server.respond, batched = respond, model(max_retries=2, budget=1e6)
     assert texts(batched, numbered(4)) == ["q0", "q1", "HTTP 500: broke", "HTTP 400: bad"]
-    assert sent(server)[1:] == [["q1", "q2"], ["q2"]] and batched.backend.cost == 20 and not server.files
+    assert sent(server)[1:] == [["q1", "q2"], ["q2"]] and batched.meter.cost == 20 and not server.files
 
 
 def test_a_batch_holds_only_what_the_budget_covers(server, model):
     requests = numbered(5, max_new_tokens=5)
-    most = model().backend.most(requests[0])
-    assert most == model(batch=False).backend.most(requests[0]) / 2
+    most = model().meter.most(requests[0])
+    assert most == model(batch=False).meter.most(requests[0]) / 2
     with pytest.raises(BudgetError):
         replies(model(budget=most - 1), requests)
     assert not server.files
@@ -273,7 +272,7 @@ def test_a_batch_already_sent_is_collected_whatever_the_budget_and_counts_agains
     poor = model(budget=1)
     with pytest.raises(BudgetError):
         replies(poor, requests)
-    assert len(poor.remembered(requests)) == 2 and poor.backend.cost == 20 and len(server.batches) == 1
+    assert len(poor.missing(requests)) == 1 and poor.meter.cost == 20 and len(server.batches) == 1
 
 
 def test_a_batch_that_was_never_created_needs_the_budget_again(server, model):

@@ -8,16 +8,20 @@ from dataclasses import replace
 import pytest
 
 from judgebench.errors import InputError
-from judgebench.models.build import build_model
-from judgebench.models.cache import CachedModel
-from judgebench.models.interface import Reply
+from judgebench.models.client import Client
+from judgebench.models.interface import Reply, as_model
+from judgebench.models.store import ReplyStore
 from tests.loopback_server import LoopbackServer, refusal
-from tests.models.asking import PRESETS, ask, echo, numbered, preset, replies, served_by
+from tests.models.asking import PRESETS, ask, build_model, echo, numbered, preset, replies, served_by
 
 
 def python(code):
-    start = "import os, sys; from tests.models.asking import *; from judgebench.models.cache import *\n"
+    start = "import os, sys; from tests.models.asking import *; from judgebench.models.interface import *\n"
     return subprocess.Popen([sys.executable, "-c", start + code], cwd=PRESETS.parents[1])
+
+
+def cached(backend, folder):
+    return Client(as_model(backend), store=ReplyStore(folder))
 
 
 class Parrot:
@@ -39,7 +43,7 @@ def test_after_a_failure_exactly_that_call_is_made_again(tmp_path):
         second = replies(model, numbered(3))
     assert [echo(body) for body in server.requests[3:]] == ["q1"]
     assert second[0] == replace(first[0], cached=True)
-    assert (model.calls, model.cached_calls, model.prompt_tokens) == (1, 2, 10)
+    assert (model.meter.calls, model.cached_calls, model.meter.prompt_tokens) == (1, 2, 10)
 
 
 def test_only_the_same_content_hits(tmp_path):
@@ -68,6 +72,7 @@ def test_a_cached_run_needs_no_key_until_a_real_call(tmp_path, monkeypatch):
         model = served_by(server, tmp_path, api_key_env="MY_KEY")
         replies(model, [ask()])
         monkeypatch.delenv("MY_KEY")
+        model.close()
         model.check(ask())
         assert replies(model, [ask()])[0].cached
         with pytest.raises(InputError, match="MY_KEY"):
@@ -79,7 +84,7 @@ def test_a_cached_run_needs_no_key_until_a_real_call(tmp_path, monkeypatch):
 def test_a_cached_run_imports_nothing_heavy(tmp_path):
     stand_in = Parrot()
     stand_in.version = build_model(preset("vicuna"), None).fingerprint()
-    replies(CachedModel(stand_in, tmp_path), [ask()])
+    replies(cached(stand_in, tmp_path), [ask()])
     run = python(
         f"model = build_model(preset('vicuna'), Path({str(tmp_path)!r})); model.check(ask())\n"
         "assert replies(model, [ask()])[0].text == 'Hi'; model.close()\n"
@@ -94,7 +99,7 @@ def test_replies_from_a_first_download_are_found_by_the_next_run(tmp_path):
             self.version = "commit"
             return super().complete(requests)
 
-    model = CachedModel(Downloading(), tmp_path)
+    model = cached(Downloading(), tmp_path)
     replies(model, [ask()])
     assert model.missing([ask()]) == []
 
@@ -107,19 +112,19 @@ def test_two_processes_share_a_new_cache_and_being_killed_loses_nothing(tmp_path
             "    def complete(self, requests):\n"
             "        yield from (Reply(id=request.id) for request in requests[:100])\n"
             "        os.kill(os.getpid(), 9)\n"
-            f"replies(CachedModel(Parrot(), Path({str(tmp_path)!r})), numbered(300)[{start}::2])"
+            f"replies(Client(as_model(Parrot()), store=ReplyStore(Path({str(tmp_path)!r}))), numbered(300)[{start}::2])"
         )
         for start in (0, 1)
     ]
     assert [writer.wait() for writer in writers] == [-signal.SIGKILL] * 2
-    assert CachedModel(Parrot(), tmp_path).missing(numbered(300)) == numbered(300)[200:]
+    assert cached(Parrot(), tmp_path).missing(numbered(300)) == numbered(300)[200:]
 
 
 def test_a_damaged_or_newer_cache_is_named(tmp_path):
     with closing(sqlite3.connect(tmp_path / "replies.sqlite")) as database:
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="format 99"):
-        CachedModel(Parrot(), tmp_path).missing([ask()])
+        cached(Parrot(), tmp_path).missing([ask()])
     (tmp_path / "replies.sqlite").write_text("not a database" * 100)
     with pytest.raises(InputError, match=r"replies\.sqlite"):
-        CachedModel(Parrot(), tmp_path).missing([ask()])
+        cached(Parrot(), tmp_path).missing([ask()])

@@ -12,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from judgebench.models.backends.hf import continuous, decoding, engine, pages
-from judgebench.models.feed import Feed
+from judgebench.models.backlog import RequestQueue
 from tests.models.asking import ask, replies
 from tests.models.test_local import generated, local, text_of
 
@@ -90,13 +90,13 @@ def test_a_waiting_request_takes_a_free_place_at_once(endless, steps):
 
 
 def test_a_later_request_joins_a_batch_that_is_running(endless, steps):
-    model, feed, order = endless(), Feed(), []
+    model, order = endless(), []
     steps.clear()
-    for number, limit in enumerate([20, 3]):
-        feed.put(ask(f"q{number}", number, max_new_tokens=limit))
-    for reply in model.backend.serve(feed):
+    queue = RequestQueue(ask(f"q{number}", number, max_new_tokens=limit) for number, limit in enumerate([20, 3]))
+    for reply in model.backend.work_through(queue):
         order.append(reply.id)
-        feed.put(ask("q2", 2, max_new_tokens=3)) if reply.id == 1 else feed.close()
+        if reply.id == 1:
+            queue.put(ask("q2", 2, max_new_tokens=3))
     assert order == [1, 2, 0] and len(steps) == 20
 
 

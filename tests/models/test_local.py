@@ -7,8 +7,8 @@ import torch
 from judgebench.errors import InputError
 from judgebench.models.backends.hf import decoding
 from judgebench.models.backends.hf.settings import HfSettings
-from judgebench.models.build import build_model
-from tests.models.asking import GRADES, ask, preset, replies
+from judgebench.models.backlog import RequestQueue
+from tests.models.asking import GRADES, ask, build_model, preset, replies
 
 TEMPLATE = "{% for m in messages %}{{ m.content }}{% endfor %}>"
 PROMPTS = ["Hi", "Hi, a much longer prompt than the others", "Something else"]
@@ -33,7 +33,9 @@ def text_of(tokenizer, tokens):
 def test_a_greedy_batch_equals_generate_and_short_rows_come_first(tiny, byte_tokenizer, architecture, changes):
     folder, model = tiny(architecture, **changes)
     limits = [20, 4, 12]
-    got = list(local(folder).complete([ask(PROMPTS[i], i, max_new_tokens=limits[i]) for i in range(3)]))
+    got = list(
+        local(folder).backend.work_through(RequestQueue(ask(PROMPTS[i], i, max_new_tokens=limits[i]) for i in range(3)))
+    )
     assert [reply.id for reply in got] == [1, 2, 0]
     for reply in got:
         expected = generated(model, byte_tokenizer, PROMPTS[reply.id], max_new_tokens=limits[reply.id])
@@ -69,7 +71,7 @@ def test_a_sample_depends_on_its_seed_and_number_but_not_on_batch_mates(tiny):
     mates = [ask(id=1, seed=1, **hot), ask(id=2, sample=1, **hot), ask(PROMPTS[1], 3, max_new_tokens=5)]
     together = [reply.text for reply in replies(model, [*mates, ask(**hot)])]
     assert len(set(together)) == 4
-    assert [replies(model, [alone])[0].text for alone in (ask(**hot), mates[2])] == [together[0], together[3]]
+    assert [replies(model, [alone])[0].text for alone in (ask(**hot), mates[2])] == [together[3], together[2]]
 
 
 def test_samples_follow_the_models_distribution(tiny, byte_tokenizer):
@@ -147,6 +149,6 @@ def test_prompts_that_start_alike_and_are_read_in_chunks_still_equal_generate(
     folder, model = tiny(architecture)
     limits = {f"The same start, {'x' * (5 * n % 23)}{n}": 3 + 7 * n % 11 for n in range(9)}
     requests = [ask(text, n, max_new_tokens=limit) for n, (text, limit) in enumerate(limits.items())]
-    found = {reply.id: reply.text for reply in local(folder).complete(requests)}
+    found = {reply.id: reply.text for reply in replies(local(folder), requests)}
     expected = [generated(model, byte_tokenizer, text, max_new_tokens=limit) for text, limit in limits.items()]
     assert [found[n] for n in range(9)] == [text_of(byte_tokenizer, tokens) for tokens in expected]

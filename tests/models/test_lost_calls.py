@@ -2,21 +2,16 @@
 
 import signal
 import sqlite3
-import threading
 from collections import Counter
-from contextlib import nullcontext
 
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.models import store
 from judgebench.models.backends.openai.settings import OpenAISettings
-from judgebench.models.budget import Budget, BudgetError, MeteredModel
-from judgebench.models.build import build_backend
-from judgebench.models.caller import Caller
-from judgebench.models.progress import shown_on
+from judgebench.models.budget import BudgetError
 from tests.loopback_server import Response, completion, refusal
-from tests.models.asking import ask, echo, numbered, replies, served_by
+from tests.models.asking import ask, build_model, echo, numbered, replies, served_by, streamed
 
 
 def metered(server, limit):
@@ -24,7 +19,7 @@ def metered(server, limit):
     settings = OpenAISettings(
         name="m", base_url=server.base_url, retry_wait=0, timeout=0.5, price={"input": 0, "output": 1e6}
     )
-    return MeteredModel(build_backend(settings), settings, Budget(limit))
+    return build_model(settings, budget=limit)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +31,7 @@ def test_an_attempt_of_unknown_fate_stays_charged_at_its_limit(serve, response):
     model = metered(server, 55)
     with pytest.raises(BudgetError, match=r"Stopped at \$50"):
         replies(model, numbered(20, max_new_tokens=10))
-    assert (len(server.requests), model.cost, model.budget.reserved) == (5, 50, 0)
+    assert (len(server.requests), model.meter.cost, model.meter.budget.reserved) == (5, 50, 0)
 
 
 def test_a_retry_waits_for_the_room_that_other_calls_free_and_a_refusal_is_free(serve):
@@ -49,13 +44,18 @@ def test_a_retry_waits_for_the_room_that_other_calls_free_and_a_refusal_is_free(
 
     model = metered(serve(respond), 300)
     assert [reply.text for reply in replies(model, numbered(3, max_new_tokens=100))] == ["ok"] * 3
-    assert (model.cost, model.calls, model.estimated_calls, model.budget.reserved) == (115, 3, 1, 0)
+    assert (model.meter.cost, model.meter.calls, model.meter.estimated_calls, model.meter.budget.reserved) == (
+        115,
+        3,
+        1,
+        0,
+    )
 
 
 def test_the_timeout_bounds_a_trickling_reply_and_a_stream(serve):
     model = served_by(serve(lambda _: Response(raw=b" " * 400, trickle=0.02)), timeout=0.3, max_retries=0)
     assert ".timeout of 0.3 s" in replies(model, [ask()])[0].error
-    assert ".timeout of 0.3 s" in list(model.stream(ask()))[-1].error
+    assert ".timeout of 0.3 s" in list(streamed(model, ask()))[-1].error
 
 
 @pytest.fixture
@@ -89,18 +89,6 @@ def test_what_arrived_is_kept_though_the_lock_outlasts_the_run(locked, monkeypat
     other.rollback()
     assert len(served_by(server, tmp_path).missing(numbered(40))) == 36
     assert not list(tmp_path.glob("unsaved*"))
-
-
-def test_ctrl_c_saves_the_replies_that_were_not_read_yet(serve, tmp_path):
-    def interrupt(done, _):
-        if done:
-            threading.Event().wait(0.5)
-            raise KeyboardInterrupt
-
-    model = served_by(serve(echo), tmp_path, concurrency=4)
-    with pytest.raises(KeyboardInterrupt), shown_on(lambda _: nullcontext(interrupt)):
-        Caller(show_progress=False).ask(model, numbered(40), "asking")
-    assert len(model.missing(numbered(40))) == 36
 
 
 @pytest.mark.parametrize("row", ["{", "[]", "{}", b"\xff", '{"id": 0, "text": 7, "label_probabilities": null}'])

@@ -6,8 +6,7 @@ import yaml
 from pydantic import ValidationError
 
 from judgebench.errors import InputError
-from judgebench.models.build import build_model
-from tests.models.asking import PRESETS, ask, preset
+from tests.models.asking import PRESETS, ask, build_model, preset
 
 GENERIC = {"hf": "path", "openai": "name", "azure": "name", "vllm": "name", "ollama": "name"}
 GENERIC |= {"vllm-serve": "name", "llama.cpp": "name", "reward": "path"}
@@ -45,7 +44,7 @@ def test_openai_presets_name_models_that_the_sdk_lists_and_has_not_retired():
 def test_traits_hold_what_makes_a_player_and_nothing_else(tmp_path):
     (tmp_path / "system.txt").write_text("簡潔に。\n", encoding="utf-8")
     assert preset("gpt-6.2-sol", concurrency=1).traits() == {"weights": "gpt-6.2-sol"}
-    assert preset("vllm", name="m", base_url="http://me:secret@127.0.0.1/v1").traits() == {
+    assert preset("vllm", name="m", base_url="http://:secret@127.0.0.1/v1").traits() == {
         "weights": "m",
         "server": "http://127.0.0.1/v1",
     }

@@ -9,15 +9,15 @@ import pytest
 
 from judgebench.errors import CallsFailedError
 from judgebench.messages import worded
-from judgebench.models.build import build_model
 from judgebench.models.cache import request_key
 from judgebench.models.interface import Reply
+from judgebench.models.loop import wait_for
 from judgebench.models.settings import ModelSettings
 from judgebench.models.store import ReplyStore
 from judgebench.models.transport import retries
 from tests.harness import CASES, prompt_of, read_jsonl, served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
-from tests.models.asking import GRADES, ask, preset, replies, served_by
+from tests.models.asking import GRADES, ask, build_model, preset, replies, served_by
 
 NO_ANSWER = worded("reply_only_reasoning")
 # The grade or a part of the failure, and the number of calls where two retries are allowed.
@@ -132,9 +132,9 @@ def test_reasoning_alone_is_no_answer_from_any_back_end_or_an_old_cache(tmp_path
     model = build_model(Thinker(), tmp_path)
     old = [Reply(id=0, text="<think>Hm</think>"), Reply(id=0, completion_tokens=900)]
     for number, reply in enumerate(old):
-        ReplyStore(tmp_path).put(model.fingerprint(), request_key(ask(f"q{number}")), reply)
+        wait_for(ReplyStore(tmp_path).put(model.fingerprint(), request_key(ask(f"q{number}")), reply))
     assert [reply.error for reply in replies(model, [ask(f"q{n}", n) for n in range(3)])] == [NO_ANSWER] * 3
-    assert model.calls == 1
+    assert model.meter.calls == 1
 
 
 @pytest.mark.parametrize(
@@ -171,14 +171,14 @@ def test_vllm_gives_only_a_lower_bound_of_the_prompt(serve, wording, prompt, lim
     assert len(server.requests) <= 7
 
 
-def test_vllm_is_told_every_sampling_setting_and_only_old_greedy_replies_are_reused(serve, tmp_path):
+def test_vllm_is_told_every_sampling_setting_and_no_reply_from_without_them_is_reused(serve, tmp_path):
     server = serve(lambda _: "ok")
     requests = [ask(), ask(id=1, temperature=0.7), ask(id=2, temperature=0.7, top_p=0.9)]
     replies(served_by(server, tmp_path), requests)
     model = build_model(preset("vllm", name="m", base_url=server.base_url, concurrency=1), tmp_path)
-    assert [reply.cached for reply in replies(model, requests)] == [True, False, False]
+    assert [reply.cached for reply in replies(model, requests)] == [False] * 3 and not model.missing(requests)
     sent = [[body[key] for key in ("top_p", "top_k", "min_p", "repetition_penalty")] for body in server.requests[3:]]
-    assert sent == [[1, -1, 0, 1], [0.9, -1, 0, 1]]
+    assert sent == [[1, -1, 0, 1], [1, -1, 0, 1], [0.9, -1, 0, 1]]
 
 
 @pytest.mark.parametrize(("route", "more"), [("/openai/v1/", {}), ("", {"api_version": "v1"})])

@@ -2,8 +2,7 @@
 
 from unittest.mock import patch
 
-from judgebench.models.build import build_model
-from tests.models.asking import PRESETS, preset
+from tests.models.asking import PRESETS, build_model, preset
 from tests.releases.stand_in import URL
 
 

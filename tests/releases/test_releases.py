@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from huggingface_hub import hf_hub_download
 
 from judgebench.api import load_run
 from tests.arena.sites import good_and_poor, running_site
@@ -81,8 +82,8 @@ def assert_same_judgments(release, folder, language_is_japanese):
     added = FIELDS_ADDED_SINCE_FIRST if release == FIRST else {}
     # The first release worded a Japanese run's errors in English.
     reworded = {"error": None} if release == FIRST and language_is_japanese else {}
-    repeated = [replace(j, **added, **reworded) for j in load_run(folder).judgments]
-    assert repeated == [replace(j, **reworded) for j in load_run(release / folder).judgments]
+    repeated = [replace(j, **added, **reworded, error_code=None) for j in load_run(folder).judgments]
+    assert repeated == [replace(j, **reworded, error_code=None) for j in load_run(release / folder).judgments]
     for new, old in row_pairs(release, folder / "judgments.jsonl"):
         # The first release repeated a call's texts on each of its rows.
         shared = {"prompt", "reply", "sent"} if release == FIRST and "call" in new and not new["prompt"] else set()
@@ -121,6 +122,9 @@ def test_a_released_command_repeats_from_the_released_cache(judgebench, opened, 
     for path in Path("runs", name).rglob("*"):
         if path.is_file() and path.name not in RECORDS:
             path.unlink()
+    if name.startswith("reward"):
+        # A hub model's replies are known by its commit, which only a download tells.
+        hf_hub_download("cross-encoder/ms-marco-MiniLM-L6-v2", "config.json")
     run = judgebench(*opened[name], out=f"runs/{name}")
     assert (run.code, provider.requests) == (0, []), run.err
     for folder in run_folders(release, name):

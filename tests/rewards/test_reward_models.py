@@ -7,17 +7,17 @@ import pytest
 
 from judgebench.api import RewardSettings, load_run
 from judgebench.errors import InputError
-from judgebench.models.build import build_model
 from judgebench.models.interface import Request
 from judgebench.records import Message
 from tests.harness import served, shown_pair, write_jsonl
+from tests.models.asking import build_model, replies
 
 TEXTS = [(f"Question {'so long ' * (n % 4)}{n}?", "An answer. " * (n % 7)) for n in range(14)]
 
 
 def scored(texts=TEXTS, **settings):
     requests = [Request(id=n, messages=(Message("user", q), Message("assistant", a))) for n, (q, a) in enumerate(texts)]
-    return sorted(build_model(RewardSettings(**settings), None).complete(requests), key=lambda reply: reply.id)
+    return sorted(replies(build_model(RewardSettings(**settings), None), requests), key=lambda reply: reply.id)
 
 
 def forward(path, encode):

@@ -3,10 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from judgebench.models.build import build_model
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message
-from tests.models.asking import preset
+from tests.models.asking import build_model, preset, replies, streamed
 from tests.real_servers import need
 
 pytestmark = pytest.mark.slow
@@ -59,35 +58,35 @@ def test_mt_bench_is_generated_and_judged(judgebench, data_dir, ollama, tmp_path
 
 
 def test_a_prompt_past_the_window_fails_and_says_what_to_set(ollama):
-    (reply,) = on(ollama).complete([asking("word " * 1100)])
+    (reply,) = replies(on(ollama), [asking("word " * 1100)])
     assert ".context_length" in reply.error
 
 
 def test_ollama_is_recognised_behind_the_openai_preset(ollama):
-    short, long = on(ollama, "openai", concurrency=1).complete([asking("Hi"), replace(asking("word " * 1100), id=1)])
+    short, long = replies(on(ollama, "openai", concurrency=1), [asking("Hi"), replace(asking("word " * 1100), id=1)])
     assert short.text
     assert ".context_length" in long.error
 
 
 def test_a_stream_gives_the_same_text_in_pieces(ollama):
-    *pieces, whole = on(ollama).stream(asking("Hi"))
+    *pieces, whole = streamed(on(ollama), asking("Hi"))
     assert len(pieces) > 1
-    assert "".join(pieces) == whole.text == next(on(ollama).complete([asking("Hi")])).text
+    assert "".join(pieces) == whole.text == replies(on(ollama), [asking("Hi")])[0].text
 
 
 def test_a_schema_is_enforced_and_probabilities_are_read(ollama):
-    (reply,) = on(ollama).complete([asking("Hi", 30, json_schema=json.dumps(SCHEMA))])
+    (reply,) = replies(on(ollama), [asking("Hi", 30, json_schema=json.dumps(SCHEMA))])
     assert json.loads(reply.text)["ok"] in (True, False)
     verdict = json.dumps({"enum": ["[[A]]", "[[B]]"]})
-    (reply,) = on(ollama).complete([asking("Say [[A]]", 12, json_schema=verdict, symbols=("A", "B"))])
+    (reply,) = replies(on(ollama), [asking("Say [[A]]", 12, json_schema=verdict, symbols=("A", "B"))])
     assert sum(reply.symbol_probabilities.values()) == pytest.approx(1), reply
 
 
 def test_the_window_is_ours_to_set_and_a_reply_that_fills_it_is_cut(ollama):
     model = on(ollama, context_length=256)
-    assert ".context_length" in next(model.complete([asking("word " * 300)])).error
+    assert ".context_length" in replies(model, [asking("word " * 300)])[0].error
     long = json.dumps({"enum": ["one two " * 50]})
-    (reply,) = model.complete([asking("word " * 235, 200, json_schema=long)])
+    (reply,) = replies(model, [asking("word " * 235, 200, json_schema=long)])
     assert reply.prompt_tokens > 235
     assert reply.truncated
     assert reply.completion_tokens < 30

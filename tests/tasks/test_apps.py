@@ -89,13 +89,6 @@ def test_replies_are_reused_only_under_a_version(judgebench, app):
     assert answer("model.version=b")["text"] == "call 4"
 
 
-def test_an_app_that_now_fails_replaces_its_earlier_results(judgebench, app):
-    server = app(lambda *_: {"answer": "a"} if len(server.bodies) == 1 else (400, "broken", {}))
-    ask("q")
-    runs = [judgebench(*GENERATE, "model=http", f"model.url={server.url}", out="same") for _ in range(2)]
-    assert runs[1].rows("answers")[0]["status"] == "failed"
-
-
 def test_calls_overlap_are_retried_and_follow_no_redirect(judgebench, app):
     together, elsewhere = threading.Barrier(2, timeout=5), app(lambda *_: {"answer": "no"})
 

@@ -12,11 +12,11 @@ import pytest
 
 from judgebench.models.backends.http import HttpSettings
 from judgebench.models.backends.http.paths import at_path
-from judgebench.models.build import build_model
 from judgebench.models.interface import Request
 from judgebench.records import Message
 from tests.app_server import running_app
 from tests.harness import prompt_of, served, write_jsonl
+from tests.models.asking import build_model, replies
 
 GENERATE = ("task=generate", "max_failure_rate=1")
 CANCEL = {"name": "cancel", "arguments": {"id": 7}, "error": "shipped"}
@@ -163,7 +163,7 @@ def test_no_turn_goes_on_without_its_session(run, app, settings):
     assert "cannot go on" in texts(run(server, turns=[["a", "b"]], **settings))[1] and len(server.bodies) == 1
     messages = (Message("user", "a"), Message("assistant", "ok"), Message("user", "b"))
     model = build_model(HttpSettings(url=server.url, **settings), None)
-    [reply] = model.complete([Request(id=0, messages=messages, conversation="c")])
+    [reply] = replies(model, [Request(id=0, messages=messages, conversation="c")])
     assert "no session" in reply.error and len(server.bodies) == 1
 
 

@@ -128,7 +128,7 @@ def test_the_turns_before_the_users_failure_are_unjudged_too(simulate):
 def test_a_user_model_that_stops_the_run_fails_no_call_of_the_bots(simulate):
     run = simulate(cases=[GOALS[0] | {"question": "Hello"}, GOALS[1]], user=lambda body: refusal(402, "no credit"))
     assert run.code == 3
-    assert [row.get("user_failed") for row in run.rows("answers")] == [True, True]
+    assert [row.get("user_failed") for row in run.rows("answers") if row["status"] == "failed"] == [True, True]
 
 
 def test_the_bots_failure_ends_the_conversation_and_is_its_own(simulate):

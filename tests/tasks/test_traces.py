@@ -11,6 +11,7 @@ import pytest
 from judgebench.data.questions.traces import Trace, traced_conversations
 from judgebench.report.mlflow import traces
 from tests.harness import prompt_of, read_jsonl, served, write_jsonl
+from tests.loopback_server import refusal
 
 APP = """
 import contextlib, sys, time
@@ -76,7 +77,7 @@ def test_traces_are_judged_and_get_their_verdicts_once(judgebench, serve, store,
         prompts.append(prompt_of(body))
         return marks(lenient or "<tool_error>ValueError: already shipped" not in prompts[-1])
 
-    judge = served("judge_model", serve(respond))
+    judge = served("judge_model", server := serve(respond))
     command = ["answers=traces:shop", f"tracking_uri={store}", "judge=rubric", "judge.rubric=agent", *judge]
     command += ["export=[traces,failures]", "max_failure_rate=0.5"]
     assert judgebench(*command, "dry_run=true").code == 0 and not any(assessments(store).values())
@@ -109,6 +110,10 @@ def test_traces_are_judged_and_get_their_verdicts_once(judgebench, serve, store,
     ids = {each.assessment_id for own in assessments(store).values() for each in own}
     assert judgebench(*command).code == 0
     assert {each.assessment_id for own in assessments(store).values() for each in own} == ids
+    up, server.respond = server.respond, lambda body: refusal(400, "down")
+    assert judgebench(*command, "cache_dir=outage").code == 3
+    assert {each.assessment_id for own in assessments(store).values() for each in own} == ids
+    server.respond = up
     lenient.append(True)
     assert judgebench(*command, "cache_dir=other").code == 0
     assert [value for _, value in values("Cancel B2")] == [True] * 4

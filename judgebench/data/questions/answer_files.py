@@ -1,7 +1,7 @@
 """Which files hold answers, and the rows of a run's own answers.jsonl."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from judgebench.messages import worded
 from judgebench.records import FORMAT_VERSION, Answer, Question
 
 _ANSWER = TypeAdapter(Answer)
-_OPTIONAL = ("steps", "closing", "user_model", "user_failed", "trace_id")
+_OPTIONAL = ("steps", "closing", "user_model", "user_failed", "trace_id", "error_code", "unmasked")
 
 
 def answer_rows(
@@ -28,7 +28,11 @@ def answer_rows(
         yield {
             "format_version": FORMAT_VERSION,
             "benchmark": benchmark,
-            **{key: value for key, value in asdict(answer).items() if value is not None or key not in _OPTIONAL},
+            **{
+                key: value
+                for key, value in asdict(replace(answer, unmasked=None)).items()
+                if value is not None or key not in _OPTIONAL
+            },
             **({"open_ended": True} if question.open_ended else {}),
             "category": question.category,
             "reference": question.reference(answer.turn),
@@ -41,7 +45,7 @@ def answer_rows(
 def own_answer(row: Row) -> Answer:
     """The inverse of `answer_rows`."""
     try:
-        answer = _ANSWER.validate_python(row.values | {"question_id": row.id("question_id")})
+        answer = _ANSWER.validate_python(row.values | {"question_id": row.id("question_id"), "unmasked": None})
     except ValidationError as error:
         problem = error.errors()[0]
         raise row.error(worded("not_an_answer_row", loc=problem["loc"][0], msg=problem["msg"])) from None

@@ -107,7 +107,7 @@ def _cause_of_failure(reply: ExtractedText) -> str | None:
 
 def _remark(answer: Answer, reply: ExtractedText, *, in_sheet: bool) -> str | None:
     if answer.text is None:
-        return "answers_only_reasoning" if answer.error == worded("answer_only_reasoning") else None
+        return "answers_only_reasoning" if only_reasoning(reply.text or "") else None
     if not answer.text.strip() and not answer.steps:
         return "answers_empty" if in_sheet else None  # a blank cell may be an oversight
     if reply.structure or _WRAPPER.match(answer.text):

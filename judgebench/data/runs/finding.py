@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from judgebench.data.runs.folder import SUMMARY, UNSAVED
+from judgebench.data.runs.folder import SUMMARY, UNSAVED, RunFolder
 from judgebench.data.tables.content import first_line
 from judgebench.data.tables.reading import JSON_SUFFIXES, SUFFIXES
 from judgebench.errors import InputError
@@ -16,6 +16,9 @@ def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
     """Each file once, with a name for it. A run's or a sweep's folder means only its files called `own_name`."""
     listed = [file for path in paths for file in (_in_folder(path, own_name) if path.is_dir() else [path])]
     files = list({file.resolve(): file for file in listed}.values())
+    for file in files:
+        if file.name == own_name and file.is_file():
+            RunFolder(file.parent).refuse_lost_rows(own_name)
     # before/answers.csv and after/answers.csv are two models.
     stems = Counter(file.stem for file in files)
     longer = {file: f"{file.absolute().parent.name}/{file.stem}" for file in files}

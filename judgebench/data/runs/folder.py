@@ -18,13 +18,15 @@ from judgebench.records import FORMAT_VERSION, Call, Judgment, row_values
 
 SUMMARY, ANSWERS, JUDGMENTS, CONFIG = "summary.json", "answers.jsonl", "judgments.jsonl", "config.yaml"
 VOTES, PROBES, REPORT = "votes.jsonl", "probes.jsonl", "report.html"
+# Names the folder of a later run of the same app, which was saved elsewhere as it had more failures.
+LATER_RUN = "later_run.txt"
 _DRAFT, _WHOLE = ".draft-", ".whole"
 # Folders of a run that is being saved, which are no runs of their own.
 UNSAVED = (_DRAFT, _WHOLE)
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -47,8 +49,9 @@ class RunFolder:
             try:
                 earlier = self.summary()["run"]
                 taken = earlier["fingerprint"] != fingerprint and not (sums_up and "sweep" in earlier)
-            except (ValueError, KeyError, TypeError):
-                taken = True
+                self.lacks()
+            except (ValueError, KeyError, TypeError) as error:
+                raise InputError(worded("summary_in_the_way", path=summary)) from error
         else:
             taken = any((self.path / name).exists() for name in (ANSWERS, JUDGMENTS, CONFIG))
         if taken:
@@ -63,6 +66,14 @@ class RunFolder:
         self._settle()
         return json.loads((self.path / SUMMARY).read_bytes())
 
+    def lacks(self) -> tuple[bool, bool, int] | None:
+        """Says whether its run failed or stopped early, and how many calls failed. None if it has no results."""
+        summary = self.summary()
+        if (run := summary["run"])["status"] == "started":
+            return None
+        failed = sum(each["failed"] for each in summary["estimates"] if each["name"] == "failure_rate")
+        return run["status"] != "finished", "early_stop" in run, failed
+
     def recorded(self, key: str) -> str | int | None:
         """A plain value of the run's set-up. None if the rows were moved away from their summary."""
         try:
@@ -71,13 +82,23 @@ class RunFolder:
             return None
         return value if isinstance(value, str | int) else None
 
+    def refuse_lost_rows(self, name: str) -> None:
+        """Raises InputError if one of its files has fewer rows than its summary says were written."""
+        try:
+            written = int(self.summary()["rows"][name])
+        except (OSError, ValueError, KeyError, TypeError):
+            return
+        with (self.path / name).open("rb") as file:
+            if (count := sum(1 for line in file if line.strip())) < written:
+                raise InputError(worded("rows_lost", path=self.path / name, count=count, written=written))
+
     def seed(self) -> int | None:
         return seed if isinstance(seed := self.recorded("seed"), int) else None
 
     @contextmanager
     def replacing(self) -> Iterator["RunFolder"]:
         """A folder to write in. Its files replace this one's only once they are all there."""
-        with _writing(self.path):
+        with writing(self.path):
             draft = RunFolder(Path(mkdtemp(prefix=_DRAFT, dir=self.path)))
             try:
                 yield draft
@@ -90,7 +111,7 @@ class RunFolder:
         """Moves a whole draft in. If a kill cuts this short, whoever next opens the folder finishes it."""
         if not (whole := self.path / _WHOLE).is_dir():
             return
-        with _writing(self.path):
+        with writing(self.path):
             # The summary says that the run is finished, so it comes last.
             for new in sorted(filter(Path.is_file, whole.rglob("*")), key=lambda path: path.name == SUMMARY):
                 target = self.path / new.relative_to(whole)
@@ -104,7 +125,7 @@ class RunFolder:
         """The file appears whole or not at all."""
         target = self.path / name
         partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-        with _writing(target):
+        with writing(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             # Half of a surrogate pair, which a server may send, is written as its JSON escape.
             with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:

@@ -153,7 +153,9 @@ class RubricMarks(JudgeMode):
     def decide(self, case: Case) -> list[Mark | Failure] | None:
         lacking = [name for name in self._needs if not _column(case.question, name)]
         if lacking and not isinstance(case.criteria[0], Check):
-            return [Failure(worded("answer_lacks_material", lacking=some_of(lacking)))] * len(case.criteria)
+            return [Failure(worded("answer_lacks_material", lacking=some_of(lacking)), code="cannot_check")] * len(
+                case.criteria
+            )
         say = Phrases(self.language, "checks")
         return [c.mark(case.sides[0], case.question, say) for c in case.criteria if isinstance(c, Check)] or None
 

@@ -1,16 +1,15 @@
 """Judges in a row, from the cheapest. Each passes on the cases that it is unsure of."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from judgebench.judging.cases import Case
-from judgebench.judging.judge import Judge
+from judgebench.judging.judge import Judge, Rated
 from judgebench.judging.panels.panel import Panel
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.messages import note
 from judgebench.models.caller import Caller
-from judgebench.models.rehearsal import Work
 from judgebench.models.settings import ModelSettings
 from judgebench.records import CASCADE, CascadeCosts, Judgment
 from judgebench.records.confidence import USUAL_THRESHOLD, CaseKey, case_of, confidence
@@ -38,43 +37,34 @@ class Cascade(Panel):
         self._given: list[list[Judgment]] = [[] for _ in judges]
         self._reached = [0] * len(judges)
 
-    def rehearsals(self, cases: Sequence[Case]) -> list[Work]:
-        def pass_on(caller: Caller) -> None:
-            waiting = cases
-            for judge in self.judges:
-                sure = confidence(row for row in judge.rate(waiting, caller) if row.mode == self.mode.name)
-                waiting = self._unsure(waiting, sure)
+    async def rate(self, cases: Sequence[Case], caller: Caller) -> list[Rated]:
+        stages = []
+        for judge in self.judges:
+            stages.append(rated := await judge.rate(cases, caller))
+            sure = confidence(rated.judgments)
+            cases = [case for case in cases if sure.get(case.key, 1.0) < self.threshold]
+        return stages
 
-        return [pass_on]
-
-    def _unsure(self, cases: Sequence[Case], sure: Mapping[CaseKey, float]) -> list[Case]:
-        return [case for case in cases if sure.get(case.key, 1.0) < self.threshold]
-
-    def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
-        """Its own verdicts, and then the first judge's. A later judge's are on no fair sample, so get no figures."""
+    def _combined(self, members: Sequence[list[Judgment]]) -> list[Judgment]:
+        """Gives its own verdicts, and then the first judge's. A later judge's are no fair sample, so get no figures."""
         self._say_how_it_passes_on()
-        verdicts: dict[CaseKey, list[Judgment]] = defaultdict(list)
+        verdicts: dict[CaseKey, list[Judgment]] = {}
         asked: dict[CaseKey, list[Judgment]] = defaultdict(list)
-        stages, waiting = [], cases
-        for stage, judge in enumerate(self.judges):
-            stages.append(rows := judge.rate(waiting, caller))
-            # The next judge needs the memory.
-            judge.model.close()
+        for stage, rows in enumerate(members):
             own = [row for row in rows if row.mode == self.mode.name]
-            sure = confidence(own)
+            anew: dict[CaseKey, list[Judgment]] = {case_of(row): [] for row in own}
             self._given[stage] += rows
-            self._reached[stage] += len(sure)
-            verdicts |= {case: [] for case in sure}
+            self._reached[stage] += len(anew)
+            verdicts |= anew
             for row in own:
                 verdicts[case_of(row)].append(replace(row, call=row.call._replace(escalations=stage)))
                 asked[case_of(row)].append(row)
-            waiting = self._unsure(waiting, sure)
         last, reached = total_cost(self._given[-1]), self._reached[-1]
         cost = total_cost(row for rows in self._given for row in rows)
         alone = last * self._reached[0] / reached if last is not None and reached else None
         saved = None if cost is None or alone is None else alone - cost
         self.costs = CascadeCosts(threshold=self.threshold, cost_usd=cost, last_alone_usd=alone, saved_usd=saved)
-        return [self._own(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows] + stages[0]
+        return [self._own(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows] + members[0]
 
     def _own(self, row: Judgment, rows: int, asked: Sequence[Judgment]) -> Judgment:
         cost = total_cost(asked)

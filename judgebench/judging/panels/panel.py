@@ -1,36 +1,30 @@
 """The judge of a run: one model, or a jury of several."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any, Self
 
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import Case
-from judgebench.judging.judge import Judge
+from judgebench.judging.judge import Judge, Rated
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.reward_judge import new_judge
 from judgebench.messages import worded
 from judgebench.models.caller import Caller
+from judgebench.models.client import Client
 from judgebench.models.interface import Model, Reply, Request
-from judgebench.models.rehearsal import Work
+from judgebench.models.loop import together
 from judgebench.models.settings import ModelSettings
 from judgebench.records import CHECKS, JURY, CascadeCosts, Judgment
 from judgebench.records.pooling import lined_up, pooled
 
 
-class _NoModel:
+class _NoModel(Model):
     def fingerprint(self) -> str:
         return CHECKS
 
-    def check(self, example: Request) -> None:
-        pass
-
-    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
+    async def reply(self, request: Request) -> Reply:
         raise InputError(worded("checks_have_no_judge"))
-
-    def close(self) -> None:
-        pass
 
 
 class Panel:
@@ -51,14 +45,15 @@ class Panel:
                 self.traits["jury_weights"] = ",".join(f"{weight:g}" for weight in weights)
 
     @classmethod
-    def of(cls, members: Sequence[ModelSettings], models: Sequence[Model], prompts: PromptSet, seed: int) -> Self:
+    def of(cls, models: Sequence[Client], prompts: PromptSet, seed: int) -> Self:
+        members = [model.settings for model in models]
         rename = distinct_names((member.display_name, member.traits()) for member in members)
         names = [rename(member.display_name, member.traits()) for member in members]
         if len(set(names)) < len(names):
             key = "judge.cascade" if prompts.settings.cascade else "judge.jury"
             raise InputError(worded("member_named_twice", key=key))
-        seated = zip(names, members, models, strict=True)
-        return cls([new_judge(name, m, model, cls._prompts_for(m, prompts), seed) for name, m, model in seated])
+        seated = zip(names, models, strict=True)
+        return cls([new_judge(name, model, cls._prompts_for(model.settings, prompts), seed) for name, model in seated])
 
     @property
     def reads_prompts(self) -> bool:
@@ -71,7 +66,7 @@ class Panel:
     @classmethod
     def of_checks(cls, prompts: PromptSet) -> "Panel":
         """For a mode that decides every case by itself."""
-        return cls([Judge(CHECKS, {}, _NoModel(), prompts, 0)])
+        return cls([Judge(CHECKS, {}, Client(_NoModel()), prompts, 0)])
 
     def using(self, prompts: PromptSet) -> Self:
         """The same models under other prompts. Each still gives its verdict in the way that it can."""
@@ -82,20 +77,21 @@ class Panel:
     def with_options(self, **options: Any) -> Self:
         return type(self)([j.using(j.prompts.with_settings(j.settings.changed(**options))) for j in self.judges])
 
-    def rehearsals(self, cases: Sequence[Case]) -> list[Work]:
-        """Work that makes the calls of `rate`, and may run side by side."""
-        return [partial(judge.rate, cases) for judge in self.judges]
+    def rate_all(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
+        return self.conclude([caller.wait(self.rate(cases, caller))])
 
-    def rate(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
-        """A jury's own verdicts come first, and then each member's."""
-        if len(self.judges) == 1:
-            return self.judges[0].rate(cases, caller)
-        members = []
-        for judge in self.judges:
-            members.append(judge.rate(cases, caller))
-            # The next member needs the memory.
-            judge.model.close()
+    async def rate(self, cases: Sequence[Case], caller: Caller) -> list[Rated]:
+        """Gives what each of its judges made of the cases."""
+        return await together(judge.rate(cases, caller) for judge in self.judges)
+
+    def conclude(self, rated: Sequence[Sequence[Rated]]) -> list[Judgment]:
+        """Gives the judgments of a whole run, from the results of `rate`."""
+        members = [judge.conclude([each[seat] for each in rated]) for seat, judge in enumerate(self.judges)]
+        return members[0] if len(members) == 1 else self._combined(members)
+
+    def _combined(self, members: Sequence[list[Judgment]]) -> list[Judgment]:
+        """Gives the jury's own verdicts, and then each member's."""
         weights = self.settings.jury_weights
-        together = zip(*(lined_up(own, max(members, key=len)) for own in members), strict=True)
-        jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in together]
+        alike = zip(*(lined_up(own, max(members, key=len)) for own in members), strict=True)
+        jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in alike]
         return jury + [judgment for own in members for judgment in own]

@@ -159,14 +159,14 @@ class Check(Criterion):
         try:
             return self._mark_steps(answers, say) if self.reads_steps else self._mark(answers, question, say)
         except TimeoutError:
-            return Failure(worded("pattern_too_slow", name=self.name, seconds=REGEX_SECONDS))
+            return Failure(worded("pattern_too_slow", name=self.name, seconds=REGEX_SECONDS), code="cannot_check")
 
     def _compared(self, text: str) -> str:
         return text if self.exact else unicodedata.normalize("NFKC", text)
 
     def _mark_steps(self, answers: Sequence[Answer], say: Phrases) -> Mark | Failure:
         if any(answer.steps is None for answer in answers):
-            return Failure(worded("no_steps"))
+            return Failure(worded("no_steps"), code="cannot_check")
         made = self._counted(made_call(step) for answer in answers for step in answer.steps or ())
         parts = [self.value] if isinstance(self.value, str) else self.value or ()
         if self.check == "tool_calls":
@@ -189,7 +189,7 @@ class Check(Criterion):
                 passed, seen = len(text) <= float(str(value)), str(len(text))
             case "max_latency_ms":
                 if not re.fullmatch(r"\d+(\.\d+)?", seen := fields.get(LATENCY, "").strip()):
-                    return Failure(worded("no_latency", latency=LATENCY))
+                    return Failure(worded("no_latency", latency=LATENCY), code="cannot_check")
                 passed = float(seen) <= float(str(value))
             case "contains" | "not_contains":
                 compared = self._compared(text)
@@ -204,7 +204,9 @@ class Check(Criterion):
                 passed = not seen
             case "is_true":
                 if (seen := str(value)).lower() not in _TRUTH:
-                    return Failure(worded("not_true_or_false", column=self.column, value=seen[:40]))
+                    return Failure(
+                        worded("not_true_or_false", column=self.column, value=seen[:40]), code="cannot_check"
+                    )
                 passed, seen = _TRUTH[seen.lower()], f"{self.column} = {seen}"
             case "python":
                 steps = [step for each in answers for step in each.steps or ()]
@@ -221,10 +223,12 @@ class Check(Criterion):
         except AssertionError as error:
             return Mark(False, reason=str(error) or None)
         except (Exception, SystemExit) as error:  # the user's code, whose fault is not the answer's
-            return Failure(worded("check_raised", name=self.name, exception=type(error).__name__, error=error))
+            return Failure(
+                worded("check_raised", name=self.name, exception=type(error).__name__, error=error), code="cannot_check"
+            )
         passed, reason = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
         if passed not in (True, False):
-            return Failure(worded("check_returned_other", name=self.name, passed=passed))
+            return Failure(worded("check_returned_other", name=self.name, passed=passed), code="cannot_check")
         return Mark(bool(passed), reason=None if reason is None else str(reason))
 
 

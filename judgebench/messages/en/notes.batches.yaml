@@ -1,7 +1,7 @@
 batch_sent: '{count} request(s) to {model} went in the batch {batch}, which may take 24 hours. If you stop this run, the same command collects it.'
 batch_resumed: 'Collecting the batch {batch}, which an earlier run sent to {model}.'
 batch_progress: 'Batch {batch}: {status}, {done} of {total} done.'
-batch_in_rounds: 'budget_usd covers {count} of {total} calls at their most, so the rest wait for this batch to end.'
+batch_in_rounds: budget_usd does not cover all the calls of {model} at their most, so the rest wait for a batch to end.
 batch_file_gone: 'The provider no longer has a file of the results of the batch {batch}. Its rows count as failed.'
 batch_left: '{count} request(s) to {model} are in a batch that was never collected, and are paid for again. With .batch=true they would be collected.'
 batch_not_streamed: '{model} answers live here, so .batch is not used and the standard price applies.'

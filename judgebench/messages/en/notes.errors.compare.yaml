@@ -26,3 +26,4 @@ compared_run_of_another_task: "{named} is not one judge's evaluation: it is a ru
 compared_run_unjudged: "{named} holds no judgment by its judge, {judge}, that has a question id."
 k_needs_floor: "gate.k needs gate.min_pass_k."
 pass_k_needs_tries: "gate.min_pass_k needs {k} tries of each case, and there are {tries}. Give generation.samples={k}, or a file whose rows differ in `sample`."
+compared_run_superseded: '{named}: a later run of the same app had more failures, and was saved in {later}. Compare that one.'

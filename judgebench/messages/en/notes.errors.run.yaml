@@ -105,3 +105,4 @@ gate_failed_above: "The gate failed, so the exit code is 1."
 judges_without_key: "A local judge (judge_model=qwen3-32b, or the small judge_model=smollm2-1.7b) and experiment=quickstart need none."
 name_of_sweep: "sweep"
 name_of_votes: "votes"
+key_inside_a_list: '{key} is given under a key that takes a list, such as models. To change a model in a list, save its keys as a preset in ./conf/model and list that.'

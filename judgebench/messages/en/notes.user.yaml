@@ -7,11 +7,11 @@ goal_with_script: "{ids}: a case with a goal may have one first message, since u
 bot_must_not_see: "With user_model the bot must not see the goal or the checklist, but its settings ask for {columns}. Take that out of model.columns or model.body."
 asked_as_written: "Cases with no goal are asked as they are written, with no simulated user ({count}): {ids}."
 turn_limit_reached: "Conversations with {model} that reached max_turns={max_turns} before the user said it was done ({count}): {ids}. They are judged as they stand."
-user_failures: "Conversations left unjudged because the simulated user {user} failed ({count}): {ids}. The first cause: {cause}"
+user_failures: 'Conversations left unjudged because the simulated user failed ({count}): {ids}. The first cause: {cause}'
 user_model_failed: "The simulated user {user} (user_model) failed: {error}"
 user_cut_off: "its message was cut off. Raise user.max_new_tokens."
 user_said_nothing: "it wrote no message."
 no_user_message: "(The simulated user wrote no message.)"
-playing_the_user: "{name} plays the user, turn {turn}"
+playing_the_user: '{name} plays the user'
 in_simulation: "playing the user"
 differs_in_user: "the simulated user's {key} ({old}, then {new})"

@@ -26,3 +26,4 @@ compared_run_of_another_task: "{named} は 1 つの評価者による評価で�
 compared_run_unjudged: "{named} には、評価者 {judge} による質問 id 付きの判定がありません。"
 k_needs_floor: "gate.k には gate.min_pass_k が必要です。"
 pass_k_needs_tries: "gate.min_pass_k にはケースごとに {k} 回の試行が必要ですが、{tries} 回しかありません。generation.samples={k} を指定するか、`sample` 列で試行を分けたファイルを渡してください。"
+compared_run_superseded: '{named}: 同じアプリのその後の実行は失敗が増えたため、{later} に保存されています。そちらを比較してください。'

@@ -1,7 +1,7 @@
 beam_needs_greedy: "ビームサーチには generation.temperature=0 が必要です。generation=beam を使ってください"
 samples_identical: "temperature が 0 ではどのサンプルも同じです。generation=sample か generation.samples=1 を使ってください"
 model_needs_column: "モデルには {absent} という列が必要です。質問にあるほかの列：{others}"
-answering: "{name} がターン {turn} に回答中"
+answering: '{name} が回答中'
 model_gives_no_probabilities: "{model} は judge.verdict=logprobs に必要な確率を返しません。"
 app_unreachable: "{weights} に接続できません（{cause}）。アプリは起動していますか。"
 app_timeout: "タイムアウト：モデルの .timeout（{limit:g} 秒）以内に回答がありません"
@@ -89,7 +89,6 @@ wait_too_long: "{server} が {wait:.0f} 秒の待機を求めています（{err
 model_at_server: "{model}（{server}）"
 server_unreachable: "{who} に接続できません（{error}）。.base_url と、サーバーが起動していることを確認してください。"
 calls_keep_failing: "{who} への呼び出しが {given_up} 回続けて失敗しました（{error}）"
-retry_over_budget: "再試行の予算が足りません"
 reply_timeout: "タイムアウト：モデルの .timeout（{timeout:g} 秒）以内に応答が完了しません"
 stream_broke_off: "ストリームが途中で切れました：{cause}"
 no_logprobs: "{model} は judge.verdict=logprobs に必要な対数確率を返しません。judge.verdict=text か、別の judge_model を使ってください。"
@@ -167,4 +166,5 @@ session_not_retried: "セッションにメッセージが届いている可能�
 no_cookie_given: "アプリがこの URL に有効な Cookie を設定していないため、会話を続けられません"
 no_session_given: "どの応答にも .session_path={path} の ID がないため、会話を続けられません"
 app_steps_unreadable: "アプリのステップを読めません: {error}"
-answering_all: "{name} が回答中"
+back_end_gave_no_reply: "バックエンドがこのリクエストに応答しませんでした"
+cache_read_only: "キャッシュ {path} は読み取り専用ですが、この実行にはキャッシュにない応答が必要です。書き込める cache_dir を指定してください。"

@@ -105,3 +105,4 @@ gate_failed_above: "ゲートが不合格のため、終了コードは 1 です
 judges_without_key: "ローカルの評価者（judge_model=qwen3-32b、小さいものなら judge_model=smollm2-1.7b）と experiment=quickstart にはキーは不要です。"
 name_of_sweep: "スイープ"
 name_of_votes: "投票"
+key_inside_a_list: '{key} が、models のようにリストを取るキーの下に指定されています。リスト内のモデルを変更するには、そのキーを ./conf/model にプリセットとして保存し、その名前を並べてください。'

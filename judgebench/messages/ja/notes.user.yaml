@@ -7,11 +7,11 @@ goal_with_script: "{ids}：2 ターン目以降は user_model が書くため、
 bot_must_not_see: "user_model を使うとき、ボットに目的やチェックリストは渡せませんが、設定に {columns} があります。model.columns または model.body から外してください。"
 asked_as_written: "目的のないケースは、模擬ユーザーを使わず、書かれたとおりに質問します（{count} 件）：{ids}"
 turn_limit_reached: "{model} との会話のうち、ユーザーが終了を告げる前に max_turns={max_turns} に達したもの（{count} 件）：{ids}。そこまでの内容で評価します。"
-user_failures: "模擬ユーザー {user} の失敗により未評価となった会話（{count} 件）：{ids}。最初の原因：{cause}"
+user_failures: 模擬ユーザーの失敗により未評価となった会話（{count} 件）：{ids}。最初の原因：{cause}
 user_model_failed: "模擬ユーザー {user}（user_model）が失敗しました：{error}"
 user_cut_off: "発言が途中で切れました。user.max_new_tokens を増やしてください。"
 user_said_nothing: "発言がありませんでした。"
 no_user_message: "（模擬ユーザーの発言はありません）"
-playing_the_user: "{name} がユーザー役を担当中（ターン {turn}）"
+playing_the_user: '{name} がユーザー役を担当中'
 in_simulation: "ユーザー役"
 differs_in_user: "模擬ユーザーの {key}（{old} → {new}）"

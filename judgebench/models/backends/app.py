@@ -3,13 +3,11 @@
 import asyncio
 import json
 import time
-from abc import abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, closing
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass, replace
-from functools import partial
 from itertools import count
-from typing import ClassVar, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 from pydantic import (
     BaseModel,
@@ -22,22 +20,20 @@ from pydantic import (
     model_validator,
 )
 
-from judgebench.credentials import masked
+from judgebench.credentials import masked, possible_keys
 from judgebench.data.questions.chat_logs import read_steps
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import note, some_of, worded
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.feed import Feed
 from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.loop import wait_for
 from judgebench.models.settings import ModelSettings
-from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.redaction import redacted
 from judgebench.models.transport.retries import Retries, TransientError
-from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
+from judgebench.models.transport.sizes import ReplyTooLargeError
 from judgebench.records import LATENCY, Step, Traits
 
-# One attempt. It gives `answer` and whatever came with it. If it has a `room`, that is awaited first, untimed.
-Call = Callable[[Request], Awaitable[Mapping[str, object]]]
 # Where a call gives its tools' calls. No key of an app's own is spelled so.
 STEPS = "<steps>"
 _LONGEST_WAIT = 60
@@ -62,6 +58,20 @@ class AppError(Exception):
 
 class TurnedAwayError(TransientError):
     """The app did not take the message in, so it can be sent again within a session."""
+
+
+class Connection(ABC):
+    """The way to an app, from its first call until the model is closed."""
+
+    @abstractmethod
+    async def call(self, request: Request, session: Any = None) -> Mapping[str, object]:
+        """Makes one attempt, and gives `answer` with whatever came with it."""
+
+    async def room(self) -> None:  # noqa: B027
+        """Waits until the app can take another call. This is not timed."""
+
+    async def close(self) -> None:  # noqa: B027
+        """Frees what the calls shared."""
 
 
 class AppSettings(ModelSettings):
@@ -114,7 +124,11 @@ class AppSettings(ModelSettings):
         """Raises InputError if no call can work."""
 
     @abstractmethod
-    def connect(self) -> AbstractAsyncContextManager[Call]: ...
+    def connect(self) -> Connection: ...
+
+    def environment_choices(self) -> list[object]:
+        """Gives the values that it sends from the environment that are no secrets, as they may choose the server."""
+        return []
 
     def hashed_values(self) -> dict[str, object]:
         """Every key of a user's own class counts, unless it is for speed only."""
@@ -133,14 +147,21 @@ def as_chat(request: Request) -> list[dict[str, str]]:
     return [{"role": message.role, "content": message.content} for message in request.messages]
 
 
-class AppModel:
+class AppModel(Model):
     def __init__(self, settings: AppSettings) -> None:
-        self.settings = settings
+        self.settings, self.concurrency = settings, settings.concurrency
         self._retries = Retries(settings.max_retries, self._wait)
-        self._reached = self._had_history = False
+        self._connection: Connection | None = None
+        self._reached, self._retried = False, 0
 
     def fingerprint(self) -> str:
-        return content_hash([plain_json(self.settings.hashed_values()), *self.settings.users_code()])
+        settings = self.settings
+        return content_hash(
+            [plain_json(settings.hashed_values()), *settings.users_code(), *settings.environment_choices()]
+        )
+
+    def secrets(self) -> set[str]:
+        return self.settings.secrets()
 
     def check(self, example: Request) -> None:
         if example.symbols:
@@ -153,36 +174,26 @@ class AppModel:
         self.settings.check()
 
     def close(self) -> None:
-        """Connections last only as long as one `complete`."""
+        connection, self._connection = self._connection, None
+        if connection:
+            wait_for(connection.close())
+        if self._retried:
+            note("app_retried", model=self.settings.display_name, count=self._retried)
+        self._retried = 0
 
-    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        streamed = {request.id for request in requests if request.streamed}
-        with closing(self.serve(Feed.of(requests))) as replies:
-            for reply in replies:
-                if reply.id in streamed and reply.text:
-                    yield Reply(id=reply.id, text=reply.text, partial=True)
-                yield reply
+    async def reply(self, request: Request) -> Reply:
+        if self._connection is None:
+            self.settings.check()
+            self._connection = self.settings.connect()
+        if len(request.messages) > 1 and not self.settings.takes_history:
+            note("app_without_history", model=self.settings.display_name)
+        reply = await self._ask(self._connection, self.secrets(), request)
+        self._retried += reply.error is None and "attempts" in reply.sent
+        if request.on_piece and reply.text:
+            request.on_piece(masked(reply.text, possible_keys(reply.secrets)))
+        return reply
 
-    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
-        name, retried = self.settings.display_name, 0
-        self.settings.check()
-        with closing(concurrent_replies(feed, self._connect, self.settings.concurrency)) as replies:
-            for reply in replies:
-                retried += reply.error is None and "attempts" in reply.sent
-                yield reply
-        if self._had_history and not self.settings.takes_history:
-            note("app_without_history", model=name)
-        if retried:
-            note("app_retried", model=name, count=retried)
-
-    @asynccontextmanager
-    async def _connect(self, emit: Emit) -> AsyncIterator[Ask]:
-        secrets = self.settings.secrets()
-        async with self.settings.connect() as call:
-            yield partial(self._ask, call, secrets)
-
-    async def _ask(self, call: Call, secrets: set[str], request: Request) -> Reply:
-        self._had_history |= len(request.messages) > 1
+    async def _ask(self, connection: Connection, secrets: set[str], request: Request) -> Reply:
         sent: dict[str, int] = {}
         attempts = count(1)
 
@@ -190,12 +201,12 @@ class AppModel:
             if (number := next(attempts)) > 1:
                 sent["attempts"] = number
             try:
-                reply = await self._attempt(call, request, secrets)
+                reply = await self._attempt(connection, request, secrets)
             except (AppError, TransientError) as error:
                 self._reached |= not (isinstance(error, TransientError) and error.unreachable)
                 raise
             self._reached = True
-            return replace(reply, sent=sent)
+            return replace(reply, sent=sent, secrets=frozenset(secrets))
 
         try:
             return await self._retries.reply(attempt)
@@ -208,13 +219,14 @@ class AppModel:
     def _wait(self, error: TransientError, failures: int) -> float:
         return min(error.wait or self.settings.retry_wait * 2 ** (failures - 1), _LONGEST_WAIT)
 
-    async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> Reply:
-        if room := getattr(call, "room", None):
-            await room()
+    async def _attempt(self, connection: Connection, request: Request, secrets: set[str], session: Any = None) -> Reply:
+        await connection.room()
         started, limit = time.perf_counter(), self.settings.timeout
         try:
             async with asyncio.timeout(limit):
-                given = await call(request)
+                given = await connection.call(request, session)
+        except ReplyTooLargeError as error:
+            raise AppError(str(error)) from None
         except TimeoutError:
             raise TransientError(worded("app_timeout", limit=limit)) from None
         latency = f"{(time.perf_counter() - started) * 1000:.1f}"
@@ -223,23 +235,19 @@ class AppModel:
             raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
         if not isinstance(given["answer"], str | int | float | list | dict):
             raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
-        texts = _as_texts({name: value for name, value in given.items() if name != STEPS}, secrets)
-        steps = _as_steps(given[STEPS], secrets) if STEPS in given else None
+        texts = _as_texts({name: value for name, value in given.items() if name != STEPS})
+        steps = _as_steps(given[STEPS]) if STEPS in given else None
         return Reply(id=request.id, text=texts.pop("answer"), extras=texts | {LATENCY: latency}, steps=steps)
 
 
-def _as_steps(given: object, secrets: set[str]) -> tuple[Step, ...]:
-    hide = partial(masked, secrets=hidden_in_replies(secrets))
+def _as_steps(given: object) -> tuple[Step, ...]:
     try:
         # Through JSON, so that a function may return its SDK's own objects.
         listed = json.loads(json.dumps(given, default=_as_json))
         steps = read_steps([] if listed is None else listed if isinstance(listed, list) else [listed])
     except (TypeError, ValueError, RecursionError) as error:
         raise AppError(worded("app_steps_unreadable", error=error)) from None
-    return tuple(
-        replace(step, name=hide(step.name), arguments=hide(step.arguments), result=step.result and hide(step.result))
-        for step in steps
-    )
+    return tuple(steps)
 
 
 def _as_json(value: object) -> object:
@@ -251,12 +259,11 @@ def _as_json(value: object) -> object:
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
 
 
-def _as_texts(given: Mapping[str, object], secrets: set[str]) -> dict[str, str]:
-    hidden = hidden_in_replies(secrets)
+def _as_texts(given: Mapping[str, object]) -> dict[str, str]:
     try:
         if not isinstance(given["answer"], str):
             given = {**given, "answer": json.dumps(given["answer"], ensure_ascii=False)}
-        return {str(name): masked(_text(value), hidden) for name, value in given.items()}
+        return {str(name): _text(value) for name, value in given.items()}
     except (TypeError, ValueError, RecursionError) as error:
         raise AppError(worded("app_reply_not_json", error=error)) from None
 

@@ -6,6 +6,7 @@ from judgebench.errors import JudgebenchError
 from judgebench.models.backends.hf.backend import LocalModel
 from judgebench.models.backends.hf.checkpoint import downloaded_commit, local_folder
 from judgebench.models.backends.hf.options import HfOptions
+from judgebench.models.backlog import RequestQueue
 from judgebench.models.formats import FORMATS, chat_format
 from judgebench.models.interface import Reply, Request
 
@@ -37,7 +38,7 @@ class Replica:
 
     def complete(self, requests: list[Request]) -> list[Reply] | JudgebenchError:
         try:
-            return list(self._model.complete(requests))
+            return list(self._model.work_through(RequestQueue(requests)))
         except JudgebenchError as error:
             # Raised, it would reach the driver with a traceback for a message.
             return error

@@ -1,1 +1,1 @@
-"""What every back end that makes concurrent calls shares: workers, retries, and errors with no secret in them."""
+"""What every back end that calls a server shares: retries, a limit on a reply's size, and errors with no secret."""

@@ -6,8 +6,6 @@ from collections.abc import Collection
 from judgebench.credentials import HIDDEN, masked, printable
 
 _LONGEST_MESSAGE = 300
-# A shorter secret could be a word of an honest answer.
-_SHORTEST_HIDDEN_IN_A_REPLY = 8
 
 
 def redacted(text: str, secrets: Collection[str]) -> str:
@@ -15,7 +13,3 @@ def redacted(text: str, secrets: Collection[str]) -> str:
     text = masked(text, secrets)[: 10 * _LONGEST_MESSAGE]
     text = printable(" ".join(re.sub(r"\bsk-[\w*.-]{4,}|[\w-]+\*{3,}[\w-]*", HIDDEN, text).split()))
     return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"
-
-
-def hidden_in_replies(secrets: Collection[str]) -> list[str]:
-    return [secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN_IN_A_REPLY]

@@ -1,4 +1,4 @@
-"""Tries a call again, a bounded number of times, and holds every worker back while the server asks for a pause."""
+"""Tries a call again, a bounded number of times, and holds every call back while the server asks for a pause."""
 
 import asyncio
 import time
@@ -41,16 +41,16 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 class Retries:
-    """Shared by the workers of one model. `wait` gives the seconds before a retry, from the failures so far."""
+    """Shared by the calls of one model. `wait` gives the seconds before a retry, from the failures so far."""
 
     def __init__(self, max_retries: int, wait: Callable[[TransientError, int], float]) -> None:
         self._max_retries, self._wait = max_retries, wait
         self._answered = 0
         self._paused_at = self._paused_until = 0.0
 
-    async def reply(self, attempt: Callable[[], Awaitable[Reply]], failures: int = 0) -> Reply:
+    async def reply(self, attempt: Callable[[], Awaitable[Reply]]) -> Reply:
         """Raises the last TransientError once the retries are used up."""
-        answered = self._answered
+        answered, failures = self._answered, 0
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)

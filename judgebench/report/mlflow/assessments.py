@@ -60,7 +60,11 @@ def put_on_traces(tracker: Tracker, given: Sequence[tuple[str, Assessment]], rat
                 for each in client.get_trace_info(trace_id).assessments
                 if (each.metadata or {}).get(_OURS) == mode and each.source.source_id == rater
             ]
-            for feedback in (_feedback(assessment, rater, mode) for _, assessment in own):
+            # A verdict that the judge failed to give again stays as it was.
+            judged = {each.name for each in earlier if each.value is not None}
+            kept = {new.name for _, new in own if new.value is None} & judged
+            earlier = [each for each in earlier if each.name not in kept]
+            for feedback in (_feedback(new, rater, mode) for _, new in own if new.name not in kept):
                 if same := next((each for each in earlier if _content(each) == _content(feedback)), None):
                     earlier.remove(same)
                 else:

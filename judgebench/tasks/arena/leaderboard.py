@@ -8,6 +8,7 @@ from pathlib import Path
 
 from judgebench.analysis.figures import AGREEMENT, KAPPA, MEASURES, RATING, WIN_RATE, Figure, figure_of
 from judgebench.analysis.races import strictest_error, widened
+from judgebench.analysis.ranking import corrected as corrected_by_labels
 from judgebench.analysis.ranking import in_order
 from judgebench.analysis.summary import summarise
 from judgebench.data.labelling.stored_votes import Stored, read_store
@@ -106,7 +107,9 @@ class Leaderboard:
         alone = saved.estimates.find(measure, **own) or result.find(measure, **own)
         corrected = result.find(measure.calibrated, **own)
         standings = list(saved.standings().values())
-        if standings and standings[0].name != measure.name:
+        if standings and standings[0].name not in (measure.name, measure.calibrated.name):
+            by_labels = [better for each in standings if (better := corrected_by_labels(each, result))]
+            standings = by_labels if len(by_labels) == len(standings) else standings
             board.headline = _lines(in_order(standings, saved.estimates))
             board.headline_figure = figure_of(standings[0])
         # People's labels overrule the judge's order only once they give every model an interval.

@@ -3,16 +3,21 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from asyncio import CancelledError
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
 from typing import Literal
 
+from judgebench.credentials import masked_in_part, possible_keys
 from judgebench.errors import JudgebenchError
 from judgebench.messages import note
 from judgebench.models.budget import BudgetError
+from judgebench.models.caller import Caller
+from judgebench.models.client import Client
 from judgebench.models.interface import Reply, Request
+from judgebench.models.loop import wait_for
 from judgebench.records import REASONING_MARKERS, Traits, has_marker, without_thinking
 from judgebench.tasks.arena.self_naming import Names
 
@@ -26,7 +31,7 @@ _LAST_WORD = re.compile(r"[!-~ァ-ー]{1,80}\Z")
 class Contender:
     name: str
     traits: Traits
-    stream: Callable[[Request], Generator[str | Reply, None, None]]
+    model: Client
     # Its template opens the think block, so only the closing tag tells where the answer starts.
     thinks_unmarked: bool = False
 
@@ -53,11 +58,9 @@ def _pieces(contender: Contender, request: Request, stop: threading.Event, patie
 
     def read() -> None:
         try:
-            with closing(contender.stream(replace(request, cancelled=stop))) as pieces:
-                for piece in pieces:
-                    if stop.is_set():
-                        return
-                    arrived.put(piece)
+            streamed = replace(request, streamed=True, on_piece=arrived.put)
+            with suppress(CancelledError):
+                arrived.put(wait_for(Caller().call(contender.model, streamed), stop))
         except Exception as error:
             arrived.put(error)
 
@@ -100,7 +103,7 @@ def stream_answer(
             text += piece
             due = time.monotonic() - shown_at >= _SECONDS_BETWEEN_DRAFTS
             if due and ((visible := draft(text, names, contender.thinks_unmarked)) or _thinks(contender, text, piece)):
-                show(visible)
+                show(masked_in_part(visible, possible_keys(contender.model.backend.secrets())))
                 shown_at = time.monotonic()
     except TimeoutError:
         note("battle_silent", model=contender.name, seconds=patience)

@@ -57,4 +57,4 @@ def _contender(run: Run, settings: ModelSettings) -> Contender:
         if not settings.label:
             raise InputError(worded("arena_model_needs_label"))
         del traits["weights"]
-    return Contender(settings.display_name, traits, model.stream)
+    return Contender(settings.display_name, traits, model)

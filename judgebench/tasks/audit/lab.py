@@ -14,7 +14,7 @@ from judgebench.judging.panels.panel import Panel
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.messages import Phrases, note
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model
+from judgebench.models.client import Client
 from judgebench.records import HUMAN, Answer, Estimate, Judgment, Question
 from judgebench.report.result import Example
 from judgebench.settings import Language
@@ -79,7 +79,7 @@ class Lab:
     panel: Panel | None = None
     # The user's own grading mode, for the probe that grades. None is judge=single.
     grading: PromptSet | None = None
-    rewriter: Model | None = None
+    rewriter: Client | None = None
     # What limits the verdict, to be said beside it.
     caveats: list[str] = field(default_factory=list)
     real_judgments: dict[tuple[object, ...], Judgment] = field(default_factory=dict)
@@ -114,7 +114,7 @@ class Lab:
         return self._ask(self.live_panel().using(self.grading).with_options(repeats=repeats), cases)
 
     def _ask(self, panel: Panel, cases: Sequence[Case]) -> Rater:
-        rows = panel.rate(cases, self.caller)
+        rows = panel.rate_all(cases, self.caller)
         self.probe_judgments += rows
         return Rater(
             panel.name,
@@ -147,7 +147,7 @@ class Lab:
         """The subject's recorded verdicts, or the live judge's on a sample of real pairs."""
         if self.panel is None:
             return subject
-        rows = self.panel.rate(self.real_pairs(involving), self.caller)
+        rows = self.panel.rate_all(self.real_pairs(involving), self.caller)
         self.real_judgments |= {(r.rater, r.question_id, r.turn, r.model, r.opponent, r.repeat): r for r in rows}
         return Rater(
             subject.name, subject.mode, [row for row in rows if (row.rater, row.mode) == (subject.name, subject.mode)]

@@ -59,7 +59,7 @@ def _reworded(lab: Lab, lists: Sequence[ListedAnswer]) -> list[list[str]]:
         items = "\n".join(f"{place}. {text}" for place, text in enumerate(listed.texts, 1))
         prompt = Message("user", f"{_REWORD[is_japanese(items)]}\n\n{items}")
         requests.append(Request(id=number, messages=(prompt,), sampling=Sampling(max_new_tokens=2048)))
-    replies = lab.caller.ask(lab.rewriter, requests, worded("rewording_lists"))
+    replies = lab.caller.ask_all(lab.rewriter, requests, worded("rewording_lists"))
     found = (None if reply.truncated else find_list(without_thinking(reply.text)) for reply in replies)
     return [listed.texts if listed else [] for listed in found]
 

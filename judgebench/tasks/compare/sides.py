@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from judgebench.analysis.raters import Rater
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, SUMMARY, VOTES
+from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, SUMMARY, VOTES
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.stored_run import StoredRun
@@ -57,6 +57,9 @@ def load_side(key: str, source: str | None, tracker: Tracker) -> Side:
     if not source:
         raise InputError(worded("compare_needs_a_run", key=key))
     named, folder = f"{key}={source}", Path(source).expanduser()
+    if key == "compare.after" and (folder / LATER_RUN).is_file():
+        later = (folder / LATER_RUN).read_text(encoding="utf-8").strip()
+        raise InputError(worded("compared_run_superseded", named=named, later=later))
     if folder.exists() or not _RUN_ID.fullmatch(source):
         return _read(folder, named)
     with TemporaryDirectory() as copy:

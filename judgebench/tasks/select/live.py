@@ -16,7 +16,6 @@ from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.reward_judge import for_reward_models, new_judge
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Phrases, note, worded
-from judgebench.models.interface import Model
 from judgebench.pipeline.judges import check_model, prompt_file, questions_for
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.workload import Workload
@@ -54,7 +53,7 @@ class LiveCandidates:
         members = [*self._select.judges, *(m for m in base.members if m not in self._select.judges)]
         members = members or [run.settings.judge_model]
         rename = distinct_names((member.display_name, member.traits()) for member in members)
-        models: list[Model] = [run.model(member) for member in members]
+        models = [run.model(member) for member in members]
         entrants = []
         prompted = not all(member.gives_rewards for member in members)
         if not prompted and (self._select.prompts or self._select.rubrics or self._select.remedies):
@@ -70,7 +69,7 @@ class LiveCandidates:
                     continue
                 name = rename(member.display_name, member.traits())
                 own = text_verdicts_if_no_logprobs(member, prompts) if len(members) > 1 else prompts
-                judge = new_judge(name, member, model, own, run.settings.seed)
+                judge = new_judge(name, model, own, run.settings.seed)
                 check_model(judge)
                 recipe = Recipe((member.model_dump(mode="json") | {"label": name},), keys)
                 entrants.append(Entrant(judge, recipe, cases))
@@ -128,9 +127,7 @@ class LiveCandidates:
 
     def _candidate(self, name: str, entrant: Entrant, tuned: bool = False) -> Candidate:
         judge = entrant.judge
-        for other in {each.judge.model for each in self.entrants.values()} - {judge.model}:
-            other.close()
-        rows = [row for row in judge.rate(entrant.cases, self._run.caller) if row.mode == judge.mode.name]
+        rows = [row for row in judge.rate_all(entrant.cases, self._run.caller) if row.mode == judge.mode.name]
         return Candidate(name, rows, entrant.recipe, tuned).renamed(name)
 
     def _with_file(self, entrant: Entrant, key: str, name: str, text: str, held_out: bool = True) -> Entrant:
@@ -180,7 +177,6 @@ class LiveCandidates:
         assert self._rewriter
         rewriter = Rewriter(self._rewriter, run.caller, say, cases, seen, run.settings.seed)
         parts = rewriter.improve(wording.parts, leader.rater, lambda new: under(new, False).rater, self._select.rounds)
-        self._rewriter.close()
         if parts == wording.parts:
             note("no_better_wording", name=leader.name)
             return []

@@ -16,7 +16,8 @@ from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.rubric.files import Rubric
 from judgebench.messages import Phrases, note
 from judgebench.models.caller import Caller
-from judgebench.models.interface import Model, Request, Sampling
+from judgebench.models.client import Client
+from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message, without_thinking
 from judgebench.tasks.select.gold import Gold, case_of_item
 
@@ -69,7 +70,7 @@ def diff(wording: Wording, new: Parts, old_name: str) -> str:
 
 @dataclass(frozen=True)
 class Rewriter:
-    model: Model
+    model: Client
     caller: Caller
     say: Phrases
     # Only those that were set aside, so that it never sees a case that a candidate is scored on.
@@ -107,7 +108,7 @@ class Rewriter:
                 Request(id=place, messages=(Message("user", text),), sampling=sampling, seed=self.seed, sample=number)
             )
         new = dict(parts)
-        for part, reply in zip(worst, self.caller.ask(self.model, requests, self.say("rewriting")), strict=True):
+        for part, reply in zip(worst, self.caller.ask_all(self.model, requests, self.say("rewriting")), strict=True):
             if reply.error is None and not reply.truncated and (text := without_thinking(reply.text).strip()):
                 new[part] = text
             else:

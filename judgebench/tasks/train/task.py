@@ -164,10 +164,10 @@ def _trained(run: Run, examples: Sequence[tuple[Messages, Messages]], record: Tr
 def _tested(run: Run, trained: RewardSettings, tests: Sequence[_Test]) -> tuple[list[Judgment], list[Estimate]]:
     """The verdicts on the held-out questions, and every test's figures."""
     prompts = PromptSet(JudgeSettings(mode="pairwise"), run.language)
-    judge, estimator = new_judge(NAME, trained, run.model(trained), prompts, 0), Estimator(run.settings.seed)
+    judge, estimator = new_judge(NAME, run.model(trained), prompts, 0), Estimator(run.settings.seed)
     verdicts, estimates = [], list[Estimate]()
     for test in tests:
-        verdicts.append(judge.rate([test.pairs.cases[item] for item in test.votes], run.caller))
+        verdicts.append(judge.rate_all([test.pairs.cases[item] for item in test.votes], run.caller))
         own = credits_of(Rater(NAME, "pairwise", verdicts[-1]).vote_labels, test.votes)
         by: By = {"rater": NAME, "other": test.voter}
         estimates += agreement_of(own, by | ({"variant": FOREIGN} if test.foreign else {}), estimator)

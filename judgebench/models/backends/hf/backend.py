@@ -1,16 +1,16 @@
 """A Hugging Face model in this process. torch and transformers are imported at the first real call."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator
 from threading import Lock
 from typing import Protocol
 
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
-from judgebench.models.backends.hf.checkpoint import check_checkpoint, weights_version
+from judgebench.models.backends.hf.checkpoint import check_checkpoint, was_run_wrongly, weights_version
 from judgebench.models.backends.hf.options import HfOptions
-from judgebench.models.feed import Feed
+from judgebench.models.backlog import RequestQueue
 from judgebench.models.formats import chat_format
-from judgebench.models.interface import Reply, Request
+from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.progress import step
 
 # transformers changes global state while it imports and loads, such as the default dtype.
@@ -20,12 +20,10 @@ _FORMAT_FIELDS = ("template", "default_system", "system_role", "add_bos", "reply
 
 
 class Loaded(Protocol):
-    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]: ...
-
-    def serve(self, feed: Feed) -> Iterator[Reply]: ...
+    def work_through(self, queue: RequestQueue) -> Iterator[Reply]: ...
 
 
-class LocalModel:
+class LocalModel(Model):
     def __init__(self, settings: HfOptions) -> None:
         self.settings = settings
         self._format = chat_format(settings.chat_template)
@@ -37,23 +35,16 @@ class LocalModel:
         """For a hub model that has never been downloaded, this changes once it has been."""
         options = plain_json(self.settings.model_dump(include=_CHANGES_REPLIES))
         layout = {name: getattr(self._format, name) for name in _FORMAT_FIELDS}
-        return content_hash([weights_version(self.settings), layout, self._system, options, *self._code])
+        mended = ["mended"] * was_run_wrongly(self.settings)
+        return content_hash([weights_version(self.settings), layout, self._system, options, *self._code, *mended])
 
     def check(self, example: Request) -> None:
         check_checkpoint(self.settings)
 
-    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        if not requests:
-            return
-        with self._busy:
-            yield from self._loaded(requests[0]).complete(requests)
-
-    def serve(self, feed: Feed) -> Iterator[Reply]:
-        if (first := feed.take(wait=True)) is not None:
+    def work_through(self, queue: RequestQueue) -> Iterator[Reply]:
+        if waiting := queue.waiting():
             with self._busy:
-                engine = self._loaded(first)
-                feed.put(first, first=True)
-                yield from engine.serve(feed)
+                yield from self._loaded(waiting[0]).work_through(queue)
 
     def _loaded(self, example: Request) -> Loaded:
         if self._engine is None:

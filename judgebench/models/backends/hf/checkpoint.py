@@ -12,10 +12,12 @@ from judgebench.identity import by_number, content_hash
 from judgebench.messages import note, some_of, worded
 from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.formats import no_template_error
+from judgebench.records import has_marker
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 _MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".jinja", ".txt", ".py", ".tiktoken"}
 _SCORES = re.compile("SequenceClassification|RewardModel|SEQ_CLS")
+_NOT_BATCHABLE = re.compile(r'"model_type":\s*"(falcon_)?mamba2?"|"(rope_)?type":\s*"(dynamic|longrope|su)"')
 ADAPTER_CONFIG = "adapter_config.json"
 _FULL_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 
@@ -76,6 +78,26 @@ def _own_version(settings: HfOptions) -> str:
     return content_hash(
         [str(folder.resolve()), {name: (stat.st_size, stat.st_mtime_ns) for name, stat in files.items()}]
     )
+
+
+def was_run_wrongly(settings: HfOptions) -> bool:
+    """Whether an earlier release could have cached wrong replies of this model.
+
+    It ran Mamba, LongRoPE and dynamic RoPE in a batch, and dropped the markers that tell reasoning from the answer.
+    """
+
+    def text_of(*names: str) -> str:
+        files = (
+            file_at_hand(source, name) for source in (settings, adapter_base(settings)) if source for name in names
+        )
+        return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files if file)
+
+    if settings.gives_rewards:
+        return False
+    reasons = settings.template_options.get("enable_thinking") is not False and has_marker(
+        text_of("tokenizer_config.json", "chat_template.jinja")
+    )
+    return reasons or _NOT_BATCHABLE.search(text_of("config.json")) is not None
 
 
 def refuse_score_head(settings: HfOptions) -> None:

@@ -32,9 +32,9 @@ def is_plain_greedy(request: Request) -> bool:
 
 
 def finished_rows(
-    model: Any, prompter: Prompter, take: Callable[[bool], Row | None], left_over: list[Row]
+    model: Any, prompter: Prompter, take: Callable[[], Row | None], left_over: list[Row]
 ) -> Iterator[Row]:
-    """`take` gives the next row, and waits for one if told to. Rows that it fails on are put in `left_over`."""
+    """`take` gives the next row, if there is one. Rows that it fails on are put in `left_over`."""
     ends = sorted(prompter.end_tokens)
     config = transformers.GenerationConfig(do_sample=False, eos_token_id=ends or None)
     batching = transformers.ContinuousBatchingConfig(**_ON_A_CPU if model.device.type == "cpu" else {})
@@ -44,7 +44,7 @@ def finished_rows(
             config, timeout=5, continuous_batching_config=batching
         ) as manager:
             while manager.is_running():
-                while row := take(not running):
+                while row := take():
                     running[name := str(id(row))] = row
                     manager.add_request(row.prompt, name, max_new_tokens=row.limit)
                 if not running:

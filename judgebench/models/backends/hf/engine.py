@@ -28,7 +28,7 @@ from judgebench.models.backends.hf.replies import Translator
 from judgebench.models.backends.hf.rows import Row
 from judgebench.models.backends.hf.symbols import Choice, SymbolScorer
 from judgebench.models.backends.hf.tested import is_tested
-from judgebench.models.feed import Feed
+from judgebench.models.backlog import RequestQueue
 from judgebench.models.formats import ChatFormat
 from judgebench.models.interface import Reply, Request
 from judgebench.models.progress import Report, step
@@ -63,20 +63,16 @@ class Engine:
         if settings.engine == "auto" and device == "cuda" and shutil.which("vllm"):
             inform("vllm_is_faster", model=settings.display_name)
 
-    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
-        yield from self._score([request for request in requests if request.symbols])
-        yield from self.serve(Feed.of(request for request in requests if not request.symbols))
-
-    def serve(self, feed: Feed) -> Iterator[Reply]:
-        """A request joins the batch as soon as there is room for it."""
+    def work_through(self, queue: RequestQueue) -> Iterator[Reply]:
+        """Replies until the queue is empty. A request joins the batch as soon as there is room for it."""
         # Requests that need no step of a batch: those that are refused, and those that go alone.
         aside: deque[Request | Reply] = deque()
         left_over: list[Row] = []
         with step(worded("writing")) as report:
             progress = _Progress(report)
 
-            def take(wait: bool, fits: Callable[[Request], bool] = self._batched) -> Row | None:
-                while not feed.cancelled.is_set() and (request := feed.take(wait=wait and not aside)):
+            def take(fits: Callable[[Request], bool] = self._batched) -> Row | None:
+                while not queue.is_cancelled() and (request := queue.take()):
                     if not fits(request):
                         aside.append(request)
                     elif isinstance(row := self._translator.row(request), Reply):
@@ -85,7 +81,7 @@ class Engine:
                         return progress.add(row)
                 return None
 
-            at_hand = feed.waiting()
+            at_hand = queue.waiting()
             # Two caches would halve the memory of each, so it is all of them or none.
             if self._continuous and at_hand and all(map(continuous.is_plain_greedy, at_hand)):
                 greedy = partial(take, fits=continuous.is_plain_greedy)
@@ -95,10 +91,13 @@ class Engine:
                 self._continuous = not left_over
             budget = self._settings.batch_tokens or token_budget(self._model)
             batch = Batch(self._model, self._prompter, self._most_rows, budget, self._earlier)
-            while not feed.cancelled.is_set():
-                while batch.has_room and (next_row := left_over.pop() if left_over else take(batch.is_empty)):
+            while not queue.is_cancelled():
+                while batch.has_room and (next_row := left_over.pop() if left_over else take()):
                     batch.add(next_row)
-                if aside:
+                if choices := [each for each in aside if isinstance(each, Request) and each.symbols]:
+                    aside = deque(each for each in aside if isinstance(each, Reply) or not each.symbols)
+                    yield from self._score(choices)
+                elif aside:
                     yield from self._alone(aside.popleft())
                 elif batch.is_empty:
                     return
@@ -126,8 +125,6 @@ class Engine:
     def _alone(self, request: Request | Reply) -> Iterator[Reply]:
         if isinstance(request, Reply):
             yield request
-        elif request.symbols:
-            yield from self._score([request])
         elif isinstance(row := self._translator.row(request), Reply):
             yield row
         else:

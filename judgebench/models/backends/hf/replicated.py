@@ -1,29 +1,30 @@
 """A Hugging Face model spread over replicas. To its caller, and to the cache, it is the model in one process."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from dataclasses import replace
-from threading import Lock
 from typing import TYPE_CHECKING
 
 from judgebench.models.backends.hf.backend import LocalModel
 from judgebench.models.backends.hf.options import HfOptions
+from judgebench.models.backlog import RequestQueue
 from judgebench.models.cluster.connection import connect
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.interface import Reply, Request, Wrapper
+from judgebench.models.interface import Reply
 
 if TYPE_CHECKING:
     from judgebench.models.cluster.pool import Pool
 
 
-class ReplicatedModel(Wrapper):
-    def __init__(self, settings: HfOptions, ray: RaySettings) -> None:
-        self.settings, self._ray = settings, ray
-        self.backend = LocalModel(settings)
-        self._pool: Pool | None = None
-        self._busy = Lock()
+class ReplicatedModel(LocalModel):
+    waits_for_all = True
 
-    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        if not requests:
+    def __init__(self, settings: HfOptions, ray: RaySettings) -> None:
+        super().__init__(settings)
+        self._ray = ray
+        self._pool: Pool | None = None
+
+    def work_through(self, queue: RequestQueue) -> Generator[Reply, None, None]:
+        if not (requests := queue.take_all()):
             return
         streamed = {request.id for request in requests if request.streamed}
         with self._busy:

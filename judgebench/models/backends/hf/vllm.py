@@ -2,9 +2,6 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Generator, Sequence
-from contextlib import asynccontextmanager, closing
-from functools import partial
 from typing import Any
 
 import httpx2
@@ -19,14 +16,13 @@ from judgebench.models.backends.hf.prompts import Prompter
 from judgebench.models.backends.hf.replies import Translator
 from judgebench.models.backends.hf.rows import Row
 from judgebench.models.backends.hf.symbols import Choice
-from judgebench.models.feed import Feed
 from judgebench.models.formats import ChatFormat
 from judgebench.models.interface import Reply, Request
+from judgebench.models.loop import on_callers_thread
 from judgebench.models.serving.process import HOST, Server
-from judgebench.models.transport.workers import Ask, Emit, concurrent_replies
 
 _BASE, _TUNED = "base", "tuned"
-_MOST_AT_ONCE, _TOP_LOGPROBS = 256, 20
+_TOP_LOGPROBS = 20
 # The only values that --max-lora-rank takes.
 _RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 
@@ -70,7 +66,6 @@ class VllmEngine:
         for source in (config.get("text_config") or config, load_config(settings, "generation_config.json")):
             self._prompter.ends_also_at(source.get("eos_token_id"))
         self._name = _TUNED if adapter_base(settings) else _BASE
-        self._concurrency = settings.batch_size or _MOST_AT_ONCE
         self._server = Server(vllm_command(settings))
         self._url = f"http://{HOST}:{self._server.port}/v1"
         try:
@@ -84,30 +79,22 @@ class VllmEngine:
         context = next(card["max_model_len"] for card in cards if card["id"] == _BASE)
         self._translator = Translator(self._prompter, context, settings.reasoning_tokens, {"engine": "vllm"})
 
+        # A request may wait long for its turn. An idle connection is not kept, as the server would close it first.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
+        self._client = httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits)
+
     def close(self) -> None:
         self._server.stop()
 
-    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        streamed = {request.id for request in requests if request.streamed}
-        with closing(self.serve(Feed.of(requests))) as replies:
-            for reply in replies:
-                if reply.id in streamed and reply.text:
-                    yield Reply(id=reply.id, text=reply.text, partial=True)
-                yield reply
-
-    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
+    async def reply(self, request: Request) -> Reply:
         try:
-            yield from concurrent_replies(feed, self._connect, self._concurrency)
+            reply = await self._ask(self._client, request)
         except httpx2.TransportError as error:
-            self._server.raise_if_dead(within=3)
+            await on_callers_thread(lambda: self._server.raise_if_dead(within=3))
             raise CallsFailedError(worded("vllm_failed", cause=repr(error))) from error
-
-    @asynccontextmanager
-    async def _connect(self, emit: Emit) -> AsyncIterator[Ask]:
-        # A request may wait long for its turn. An idle connection is not kept, as the server would close it first.
-        limits = httpx2.Limits(max_connections=self._concurrency, max_keepalive_connections=0)
-        async with httpx2.AsyncClient(trust_env=False, timeout=None, limits=limits) as client:
-            yield partial(self._ask, client)
+        if request.on_piece and reply.text:
+            request.on_piece(reply.text)
+        return reply
 
     async def _ask(self, client: httpx2.AsyncClient, request: Request) -> Reply:
         work = self._translator.choice(request) if request.symbols else self._translator.row(request)

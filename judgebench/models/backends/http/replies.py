@@ -7,19 +7,16 @@ from typing import Any
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError
+from judgebench.models.transport.sizes import bounded
 
 _STREAMS = ("text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl")
 # Events under another content type.
 _EVENTS = re.compile(r"\s*+(?:(?:event|id|retry|):[^\n]*+\n\s*+)*+data:[^\n]*+\n(?:\s*+(?:data|event|id):|\r?\n\Z)")
 
 
-async def chunks_of(response: Any, most_megabytes: float) -> AsyncIterator[bytes]:
-    size = 0
+def chunks_of(response: Any, most_megabytes: float) -> AsyncIterator[bytes]:
     # These are decompressed, a bounded piece at a time.
-    async for chunk in response.aiter_bytes():
-        if (size := size + len(chunk)) > most_megabytes * 1_000_000:
-            raise AppError(worded("reply_too_large", limit=most_megabytes))
-        yield chunk
+    return bounded(response.aiter_bytes(), most_megabytes)
 
 
 async def text_of(response: Any, most_megabytes: float) -> str:

@@ -1,15 +1,13 @@
 """What an app gives out to know a conversation again. It is kept in memory only, and apart for each conversation."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from http.cookiejar import CookieJar
-from typing import Any, cast
+from typing import Any
 
+from judgebench.credentials import possible_keys
 from judgebench.messages import worded
-from judgebench.models.backends.app import AppError, AppModel, AppSettings, Call, TurnedAwayError
+from judgebench.models.backends.app import AppError, AppModel, AppSettings, Connection, TurnedAwayError
 from judgebench.models.interface import Reply, Request
-from judgebench.models.transport.redaction import hidden_in_replies
 from judgebench.models.transport.retries import TransientError
 
 
@@ -32,7 +30,7 @@ class Session:
         import httpx2
 
         httpx2.Cookies(self.jar).extract_cookies(response)
-        self.secrets.update(hidden_in_replies([(cookie.value or "").strip('"') for cookie in self.jar]))
+        self.secrets.update(possible_keys([(cookie.value or "").strip('"') for cookie in self.jar]))
 
     def cookie_header(self, url: str) -> str:
         import httpx2
@@ -53,15 +51,15 @@ class SessionModel(AppModel):
         # Or two cases that open alike would share one call, and so one session.
         return request.conversation
 
-    async def _ask(self, call: Call, secrets: set[str], request: Request) -> Reply:
+    async def _ask(self, connection: Connection, secrets: set[str], request: Request) -> Reply:
         # A copy, since this conversation's secrets join it.
-        reply = await super()._ask(call, set(secrets), request)
+        reply = await super()._ask(connection, set(secrets), request)
         if reply.error is not None:
             # Nobody knows what it has heard.
             self._sessions.pop(request.conversation or "", None)
         return reply
 
-    async def _attempt(self, call: Call, request: Request, secrets: set[str]) -> Reply:
+    async def _attempt(self, connection: Connection, request: Request, secrets: set[str], session: Any = None) -> Reply:
         *earlier, asked = (message.content for message in request.messages if message.role == "user")
         goes_on = bool(earlier and request.conversation)
         session = self._sessions.get(request.conversation or "") if goes_on else Session()
@@ -70,7 +68,7 @@ class SessionModel(AppModel):
         secrets |= session.secrets
         session.secrets = secrets
         try:
-            reply = await super()._attempt(partial(cast(Callable[..., Any], call), session=session), request, secrets)
+            reply = await super()._attempt(connection, request, secrets, session)
         except TransientError as error:
             if goes_on and not (error.unreachable or isinstance(error, TurnedAwayError)):
                 raise AppError(worded("session_not_retried", cause=error)) from None

@@ -4,22 +4,23 @@ import json
 import logging
 import os
 import re
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from judgebench.credentials import bare, secrets_in
+from judgebench.credentials import bare, secret_settings, secrets_in, unshown_part
 from judgebench.errors import InputError
+from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.app import (
     STEPS,
     AppError,
     AppSettings,
-    Call,
+    Connection,
     TurnedAwayError,
     as_chat,
     is_unset,
@@ -35,7 +36,8 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
 from judgebench.models.interface import MissingKeyError, Model, Request
 from judgebench.models.transport.retries import TransientError, retry_after
-from judgebench.records import FIRST_PIECE
+from judgebench.models.transport.sizes import MOST_MEGABYTES
+from judgebench.records import FIRST_PIECE, Traits
 
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|passw", re.IGNORECASE)
 _KNOWN_SLOT = re.compile(r"question|history|messages|session|(fields|env)\..+")
@@ -62,7 +64,7 @@ class HttpSettings(AppSettings):
     cookies: bool = Field(default=False, exclude_if=is_unset)
     # To the id that later turns send as {{ session }}.
     session_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
-    max_reply_mb: PositiveFloat = 10
+    max_reply_mb: PositiveFloat = MOST_MEGABYTES
 
     @model_validator(mode="after")
     def _sendable(self) -> Self:
@@ -145,7 +147,17 @@ class HttpSettings(AppSettings):
         return {f"env.{name}": value for name, value in values.items()}
 
     def secrets(self) -> set[str]:
-        return secrets_in(self.url) | set(self._environment().values())
+        given = secrets_in(self.url) | secret_settings(self.body, "body") | secret_settings(self.headers, "headers")
+        return given | {os.environ.get(name, "").strip() for name in self._named("env.")} - {""}
+
+    def environment_choices(self) -> list[object]:
+        in_secret_headers = slots_in([value for name, value in self.headers.items() if _SECRET_HEADER.search(name)])
+        names = (name for name in self._named("env.") if f"env.{name}" not in in_secret_headers)
+        return [os.environ.get(name, "").strip() for name in names if not _SECRET_HEADER.search(name)]
+
+    def _own_traits(self) -> Traits:
+        unshown = unshown_part(self.url)
+        return super()._own_traits() | {"address": content_hash(unshown)[:8] if unshown else ""}
 
     def check(self) -> None:
         # The HTTP library would quote such a header in its own error.
@@ -153,20 +165,8 @@ class HttpSettings(AppSettings):
             if not ((name + value).isascii() and (name + value).isprintable()):
                 raise InputError(worded("header_characters", name=name))
 
-    @asynccontextmanager
-    async def connect(self) -> AsyncIterator[Call]:
-        import httpx2
-
-        # It logs a line for every request.
-        logging.getLogger("httpx2").setLevel(logging.WARNING)
-        limits = httpx2.Limits(max_connections=None)
-        # The client is shared, so a cookie in it would carry one case's conversation into the next.
-        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-        # A redirect could take the text and the headers to any host.
-        async with httpx2.AsyncClient(
-            cookies=no_cookies, timeout=None, limits=limits, follow_redirects=False
-        ) as client:
-            yield partial(self._post, client)
+    def connect(self) -> Connection:
+        return _HttpConnection(self)
 
     def _outgoing(self, request: Request, session: Session) -> dict[str, Any]:
         import httpx2
@@ -196,7 +196,7 @@ class HttpSettings(AppSettings):
         if self.session_path:
             session.take_id(in_event(event, self.session_path))
 
-    async def _post(self, client: Any, request: Request, session: Session | None = None) -> Mapping[str, object]:
+    async def post(self, client: Any, request: Request, session: Session | None = None) -> Mapping[str, object]:
         import httpx2
 
         session = session or Session()
@@ -253,3 +253,23 @@ class HttpSettings(AppSettings):
                 if has_filter(self.steps_path):
                     values[STEPS] = []
         return values
+
+
+class _HttpConnection(Connection):
+    def __init__(self, settings: HttpSettings) -> None:
+        import httpx2
+
+        # It logs a line for every request.
+        logging.getLogger("httpx2").setLevel(logging.WARNING)
+        limits = httpx2.Limits(max_connections=None)
+        # The client is shared, so a cookie in it would carry one case's conversation into the next.
+        no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
+        # A redirect could take the text and the headers to any host.
+        self._client = httpx2.AsyncClient(cookies=no_cookies, timeout=None, limits=limits, follow_redirects=False)
+        self._settings = settings
+
+    async def call(self, request: Request, session: Session | None = None) -> Mapping[str, object]:
+        return await self._settings.post(self._client, request, session)
+
+    async def close(self) -> None:
+        await self._client.aclose()

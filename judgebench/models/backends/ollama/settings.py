@@ -10,9 +10,6 @@ from judgebench.models.interface import Request
 from judgebench.models.settings import THIS_MACHINE
 from judgebench.records import Traits
 
-_DEFAULT_WINDOW = 4096
-_TEMPLATE_TOKENS = 64
-
 
 class OllamaSettings(OpenAISettings):
     backend: str = "ollama"
@@ -30,13 +27,7 @@ class OllamaSettings(OpenAISettings):
         return THIS_MACHINE if is_this_machine(host := host_of(self.url)) else host
 
     def also_in_key(self, request: Request) -> object:
-        """Replies that came through Ollama's /v1 are reused only if greedy, and too short to have been cut."""
-        texts = [self.system_text() or "", *(message.content for message in request.messages)]
-        # A token holds at least one byte.
-        most = sum(len(text.encode(errors="replace")) + _TEMPLATE_TOKENS for text in texts)
-        most += request.sampling.max_new_tokens + self.reasoning_tokens
-        if most <= _DEFAULT_WINDOW and request.sampling.temperature == 0 and not self.context_length:
-            return None
+        """A reply that came through Ollama's /v1 may have been cut, or shaped by its penalty, and has another key."""
         return ["whole", self.ollama_options, super().also_in_key(request)]
 
     def _own_traits(self) -> Traits:

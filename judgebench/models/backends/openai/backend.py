@@ -1,57 +1,69 @@
 """A model behind an OpenAI-compatible server."""
 
 import os
-from collections.abc import Generator, Sequence
+from typing import TYPE_CHECKING
 
+from judgebench.credentials import unshown_part
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
 from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.options import OPENAI_URL, OpenAIOptions
 from judgebench.models.backends.openai.wire import SchemaSupport
-from judgebench.models.feed import Feed
-from judgebench.models.interface import MissingKeyError, Reply, Request
-from judgebench.models.transport.workers import concurrent_replies
+from judgebench.models.interface import MissingKeyError, Model, Reply, Request
+from judgebench.models.loop import wait_for
+
+if TYPE_CHECKING:
+    from judgebench.models.backends.openai.calls import ChatCalls
 
 _CHANGES_REPLIES = {"name", "api_version", "stop", "reasoning_tokens", "omit", "top_logprobs", "extra_body"}
 
 
-class ApiModel:
+class ApiModel(Model):
     def __init__(self, settings: OpenAIOptions, local_only: bool = False) -> None:
-        self._local_only = local_only
-        self.settings = settings
+        self._local_only, self.settings, self.concurrency = local_only, settings, settings.concurrency
         self._system, self._code = settings.system_text(), settings.users_code()
         self._schemas = SchemaSupport()
+        self._calls: ChatCalls | None = None
+        self._in_settings = settings.secrets_in_settings()
 
     def fingerprint(self) -> str:
         changes = _CHANGES_REPLIES | (set() if self.settings.structured_output else {"structured_output"})
         options = plain_json(self.settings.model_dump(include=changes))
-        return content_hash([options, self.settings.server, self._system, *self._code])
+        return content_hash(
+            [options, self.settings.server, self._system, *self._code, *unshown_part(self.settings.url)]
+        )
 
     def also_in_key(self, request: Request) -> object:
         return self.settings.also_in_key(request)
+
+    def is_outdated(self, cached: Reply) -> bool:
+        """A reply that was asked for without `neutral_sampling` may have had the checkpoint's own penalty."""
+        return not self.settings.neutral_sampling.keys() <= {*cached.sent, *self.settings.omit}
+
+    def secrets(self) -> set[str]:
+        key = os.environ.get(self.settings.key_variable or "", "").strip()
+        return self._in_settings | {key} if key else self._in_settings
 
     def check(self, example: Request) -> None:
         self._check_request(example)
         # Last, because a cached run forgives this error and no other.
         api_key(self.settings)
 
-    def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        if not requests:
-            return
-        for request in requests:
-            self._check_request(request)
-        yield from self.serve(Feed.of(requests))
+    async def reply(self, request: Request) -> Reply:
+        self._check_request(request)
+        if self._calls is None:
+            key = api_key(self.settings)
+            # The SDK is slow to import, and a cached run never needs it.
+            from judgebench.models.backends.openai.calls import ChatCalls
 
-    def serve(self, feed: Feed) -> Generator[Reply, None, None]:
-        key = api_key(self.settings)
-        from judgebench.models.backends.openai.calls import ChatCalls
-
-        calls = ChatCalls(self.settings, key, self._system, self._schemas, self._local_only)
-        yield from concurrent_replies(feed, calls.connect, self.settings.concurrency)
+            self._calls = ChatCalls(self.settings, key, self.secrets(), self._schemas, self._local_only)
+        return await self._calls.reply(request)
 
     def close(self) -> None:
-        """Connections last only as long as one `complete`."""
+        calls, self._calls = self._calls, None
+        if calls:
+            wait_for(calls.close())
 
     def _check_request(self, request: Request) -> None:
         sampling = request.sampling

@@ -2,8 +2,6 @@
 
 import asyncio
 import random
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +9,7 @@ from typing import Any
 import httpx2
 import openai
 
-from judgebench.credentials import secrets_in
+from judgebench.credentials import possible_keys
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.models.backends.ollama.client import OllamaAwareClient
@@ -28,9 +26,9 @@ from judgebench.models.backends.openai.wire import (
 )
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
-from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.redaction import redacted
 from judgebench.models.transport.retries import Retries, TransientError, retry_after
-from judgebench.models.transport.workers import Ask, Emit
+from judgebench.models.transport.sizes import ReplyTooLargeError, bounded
 
 _LONGEST_BACKOFF = 30
 _LONGEST_RETRY_AFTER = 300
@@ -40,43 +38,36 @@ _MOST_GIVEN_UP = 32
 
 class ChatCalls:
     def __init__(
-        self, settings: OpenAIOptions, key: str | None, system: str | None, schemas: SchemaSupport, local_only: bool
+        self, settings: OpenAIOptions, key: str | None, secrets: set[str], schemas: SchemaSupport, local_only: bool
     ) -> None:
-        self._local_only = local_only
-        self._schemas = schemas
-        self._settings = settings
-        self._key = key
-        self._secrets = secrets_in(settings.url) | ({key} if key else set())
-        self._system = system
+        self._settings, self._secrets, self._schemas, self._system = settings, secrets, schemas, settings.system_text()
         self._retries = Retries(settings.max_retries, self._wait)
         self._given_up = 0
-
-    @asynccontextmanager
-    async def connect(self, emit: Emit) -> AsyncIterator[Ask]:
-        self._emit = emit
-        async with self._client() as client:
-            yield partial(self._ask, client)
-
-    def _client(self) -> openai.AsyncOpenAI:
-        settings = self._settings
-        options = client_options(settings, self._key)
-        hooks = {"request": [self._stay_local] if self._local_only else []}
+        options = client_options(settings, key)
+        hooks = {"request": [self._stay_local] if local_only else [], "response": [self._bound_size]}
         options["http_client"] = OllamaAwareClient(settings, event_hooks=hooks)
-        if settings.dated_azure:
-            return openai.AsyncAzureOpenAI(
-                azure_endpoint=settings.endpoint, api_version=settings.api_version, **options
-            )
-        return openai.AsyncOpenAI(base_url=settings.endpoint, **options)
+        self._client = (
+            openai.AsyncAzureOpenAI(azure_endpoint=settings.endpoint, api_version=settings.api_version, **options)
+            if settings.dated_azure
+            else openai.AsyncOpenAI(base_url=settings.endpoint, **options)
+        )
+
+    async def close(self) -> None:
+        await self._client.close()
 
     async def _stay_local(self, request: Any) -> None:
         """Runs before every connection, the ones that follow a redirect included."""
         refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
-    async def _ask(self, client: openai.AsyncOpenAI, request: Request) -> Reply:
+    async def _bound_size(self, response: Any) -> None:
+        """Runs before a body is read. The SDK reads every body, whole or streamed, through `aiter_bytes`."""
+        chunks = response.aiter_bytes
+        response.aiter_bytes = lambda *sizes: bounded(chunks(*sizes), self._settings.max_reply_mb)
+
+    async def reply(self, request: Request) -> Reply:
         sent = parameters(request, self._settings)
-        failures = request.attempts.wasted if request.attempts else 0
         try:
-            reply = await self._retries.reply(partial(self._attempt, client, request, sent), failures)
+            reply = await self._retries.reply(partial(self._attempt, request, sent))
         except TransientError as error:
             return self._give_up(request, sent, error)
         self._given_up = 0
@@ -99,21 +90,23 @@ class ChatCalls:
             raise CallsFailedError(worded("calls_keep_failing", given_up=self._given_up, who=who, error=error))
         return Reply(id=request.id, error=str(error), sent=sent)
 
-    async def _attempt(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
+    async def _attempt(self, request: Request, sent: dict[str, Any]) -> Reply:
         with_schema = "response_format" in sent and "response_format" not in self._settings.extra_body
         if with_schema and self._schemas.accepted is False:
-            return await self._without_schema(client, request, sent)
+            return await self._without_schema(request, sent)
         attempts = request.attempts or Attempts()
-        if not attempts.begin():
-            return Reply(id=request.id, error=worded("retry_over_budget"), sent=sent)
+        await attempts.begin()
         try:
-            outcome = await self._send(client, request, sent)
+            outcome = await self._send(request, sent)
         except TransientError as error:
             if error.unreachable:
                 attempts.refused()
             else:
                 attempts.lost(error.reply)
             raise
+        except ReplyTooLargeError as error:
+            attempts.lost()
+            return Reply(id=request.id, error=str(error), code="too_large", sent=sent)
         except UnicodeEncodeError:
             attempts.refused()
             return Reply(id=request.id, error=worded("prompt_not_unicode"), sent=sent)
@@ -128,9 +121,9 @@ class ChatCalls:
             attempts.refused()
         limit = limit_key(self._settings)
         if 0 < (room := refusal.room(sent[limit]) or 0) < sent[limit]:
-            return await self._attempt(client, request, sent | {limit: room})
+            return await self._attempt(request, sent | {limit: room})
         if with_schema and not self._schemas.accepted and refusal.may_be_about_schema:
-            reply = await self._without_schema(client, request, sent)
+            reply = await self._without_schema(request, sent)
             # The schema was the cause only if the request works without it.
             if reply.error is None:
                 self._schemas.accepted = False
@@ -138,24 +131,24 @@ class ChatCalls:
         refusal.raise_if_fatal(self._settings, sent)
         if refusal.transient:
             raise TransientError(str(refusal), wait=refusal.wait, rate_limited=refusal.status == 429)
-        return Reply(id=request.id, error=str(refusal), sent=sent)
+        return Reply(id=request.id, error=str(refusal), code="refused", sent=sent)
 
-    async def _send(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply | Refusal:
+    async def _send(self, request: Request, sent: dict[str, Any]) -> Reply | Refusal:
         conversation = with_system_prompt(request.messages, self._system)
         messages: list[Any] = [{"role": message.role, "content": message.content} for message in conversation]
         # The HTTP library's own timeout starts afresh with every byte.
         deadline = asyncio.get_running_loop().time() + self._settings.timeout
         try:
             if request.streamed:
-                return await self._streamed(client, request, messages, sent, deadline)
+                return await self._streamed(request, messages, sent, deadline)
             async with asyncio.timeout_at(deadline):
-                response = await client.chat.completions.with_raw_response.create(
+                response = await self._client.chat.completions.with_raw_response.create(
                     model=self._settings.name, messages=messages, extra_body=sent
                 )
         except TimeoutError:
             raise TransientError(self._too_slow) from None
         except openai.APIConnectionError as error:
-            if isinstance(error.__cause__, InputError):
+            if isinstance(error.__cause__, InputError | ReplyTooLargeError):
                 raise error.__cause__ from None
             kind = type(error.__cause__ or error).__name__
             message = redacted(f"{kind}: {str(error.__cause__ or '') or error}", self._secrets)
@@ -172,11 +165,9 @@ class ChatCalls:
     def _too_slow(self) -> str:
         return worded("reply_timeout", timeout=self._settings.timeout)
 
-    async def _streamed(
-        self, client: openai.AsyncOpenAI, request: Request, messages: list[Any], sent: dict[str, Any], deadline: float
-    ) -> Reply:
+    async def _streamed(self, request: Request, messages: list[Any], sent: dict[str, Any], deadline: float) -> Reply:
         async with asyncio.timeout_at(deadline):
-            chunks = await client.chat.completions.create(
+            chunks = await self._client.chat.completions.create(
                 model=self._settings.name,
                 messages=messages,
                 stream=True,
@@ -185,11 +176,7 @@ class ChatCalls:
             )
         try:
             async with chunks, asyncio.timeout_at(deadline):
-                body = await read_stream(
-                    chunks,
-                    lambda text: self._emit(Reply(id=request.id, text=text, partial=True)),
-                    hidden_in_replies(self._secrets),
-                )
+                body = await read_stream(chunks, request.on_piece or str, possible_keys(self._secrets))
             return read_reply(body, request, sent, self._settings, self._secrets)
         # Not retried, as the reader already has the start of this reply.
         except (openai.APIError, httpx2.HTTPError, ValueError, TimeoutError, TransientError) as error:
@@ -198,6 +185,6 @@ class ChatCalls:
                 id=request.id, error=redacted(worded("stream_broke_off", cause=cause), self._secrets), sent=sent
             )
 
-    async def _without_schema(self, client: openai.AsyncOpenAI, request: Request, sent: dict[str, Any]) -> Reply:
-        reply = await self._attempt(client, request, {k: v for k, v in sent.items() if k != "response_format"})
+    async def _without_schema(self, request: Request, sent: dict[str, Any]) -> Reply:
+        reply = await self._attempt(request, {k: v for k, v in sent.items() if k != "response_format"})
         return replace(reply, sent=reply.sent | {"response_format": "refused by the server"})

@@ -6,12 +6,14 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
+from judgebench.credentials import bare, command_secrets, secret_settings, secrets_in, unshown_part
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.hosts import host_of, is_this_machine
 from judgebench.models.interface import Request
 from judgebench.models.serving.command import command_line, named_files
 from judgebench.models.settings import THIS_MACHINE, ModelSettings, options_trait
+from judgebench.models.transport.sizes import MOST_MEGABYTES
 from judgebench.records import Traits
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -32,6 +34,7 @@ class OpenAIOptions(ModelSettings):
     batch_api: bool = Field(True, exclude=True)
     concurrency: int = Field(8, ge=1, le=1000)
     timeout: float = Field(600, gt=0)
+    max_reply_mb: float = Field(MOST_MEGABYTES, gt=0, exclude=True)
     max_retries: int = Field(5, ge=0)
     # Seconds before the first retry. Each later one waits twice as long.
     retry_wait: float = Field(0.5, ge=0)
@@ -126,8 +129,10 @@ class OpenAIOptions(ModelSettings):
     @property
     def server(self) -> str:
         """The URL without any password or query, fit to show and to store."""
-        parts = urlsplit(self.url)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        return bare(self.url)
+
+    def secrets_in_settings(self) -> set[str]:
+        return secrets_in(self.url) | secret_settings(self.extra_body, "extra_body") | command_secrets(self.serve)
 
     @property
     def endpoint(self) -> str:
@@ -161,6 +166,7 @@ class OpenAIOptions(ModelSettings):
     def _own_traits(self) -> Traits:
         return {
             "server": "" if self.server == OPENAI_URL else self.server,
+            "address": content_hash(unshown)[:8] if (unshown := unshown_part(self.url)) else "",
             "serve": self.served_version(),
             "extra_body": options_trait(self.extra_body),
         }

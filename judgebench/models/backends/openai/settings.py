@@ -8,6 +8,7 @@ from judgebench.models.backends.openai.batches.ledger import Ledger
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.backends.openai.served import ServedModel
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.held import HeldReplies
 from judgebench.models.interface import Model
 
 
@@ -15,6 +16,6 @@ class OpenAISettings(OpenAIOptions):
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         return (ServedModel if self.serve else ApiModel)(self, local_only)
 
-    def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None) -> Model:
-        ledger = Ledger(cache_dir)
-        return BatchModel(model, self, local_only, ledger) if self.batch or ledger.exists else model
+    def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None, held: HeldReplies) -> Model:
+        ledger = Ledger(cache_dir, held if self.batch else HeldReplies())
+        return BatchModel(self, local_only, ledger) if self.batch or (ledger.exists and not self.serve) else model

@@ -14,7 +14,7 @@ from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Reply, Request
-from judgebench.models.transport.redaction import hidden_in_replies, redacted
+from judgebench.models.transport.redaction import redacted
 from judgebench.models.transport.retries import TransientError
 from judgebench.records import only_reasoning
 
@@ -58,7 +58,8 @@ class _Logprobs(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: ServerMessage
+    # Gemini sends none with a reply that its filter stopped.
+    message: ServerMessage | None = None
     error: Any = None
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
@@ -146,25 +147,28 @@ def read_reply(
     except ValidationError:
         raise TransientError(worded("not_a_completion")) from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    text, ending = choice.message.text, (choice.finish_reason or "").lower()
+    message = choice.message or ServerMessage()
+    text, ending = message.text, (choice.finish_reason or "").lower().partition(":")[0]
     reply = Reply(
         id=request.id,
-        text=masked(text or "", hidden_in_replies(secrets)),
+        text=text or "",
         truncated=ending in _CUT_OFF,
         prompt_tokens=usage.prompt_tokens,
         completion_tokens=usage.output,
         sent=sent,
     )
     if ending in _FILTERED:
-        return replace(reply, error=worded("content_filtered"))
+        return replace(reply, error=worded("content_filtered"), code="filtered")
+    if choice.message is None:
+        raise TransientError(worded("not_a_completion"))
     if ending in _TOOL_CALL:
         return replace(reply, error=worded("called_a_tool"))
     if choice.error or ending not in _ENDED | _CUT_OFF:
         cause = choice.error.get("message") if isinstance(choice.error, dict) else choice.error
-        message = redacted(worded("reply_broke_off", cause=cause or f"finish_reason {choice.finish_reason}"), secrets)
-        raise TransientError(message, reply=replace(reply, error=message))
-    if only_reasoning(reply.text) or (not reply.text.strip() and (reply.truncated or choice.message.reasoned)):
-        return replace(reply, error=worded("reply_only_reasoning"))
+        said = redacted(worded("reply_broke_off", cause=cause or f"finish_reason {choice.finish_reason}"), secrets)
+        raise TransientError(said, reply=replace(reply, error=said))
+    if only_reasoning(reply.text) or (not reply.text.strip() and (reply.truncated or message.reasoned)):
+        return replace(reply, error=worded("reply_only_reasoning"), code="only_reasoning")
     if text is None:
         return replace(reply, error=worded("reply_has_no_content"))
     if not request.symbols:
@@ -177,7 +181,7 @@ def read_reply(
     else:
         probabilities = symbol_probabilities(tokens, request.symbols, text)
     if probabilities is None:
-        return replace(reply, error=worded("no_verdict_to_weigh"))
+        return replace(reply, error=worded("no_verdict_to_weigh"), code="unreadable")
     return replace(reply, symbol_probabilities=probabilities)
 
 

@@ -6,34 +6,16 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from contextlib import suppress
 
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError
+from judgebench.models.loop import background_loop
 from judgebench.models.overruns import leave_behind, still_running
 from judgebench.models.transport.retries import TransientError
 
 # In seconds: the least that a call which overran is given to end, before those that wait for it fail.
 _SHORTEST_GRACE = 10
 _LOOK_EVERY_SECONDS = 0.01
-_LOOPS: list[asyncio.AbstractEventLoop] = []
-_STARTING = threading.Lock()
-
-
-def _apps_loop() -> asyncio.AbstractEventLoop:
-    """One for the whole process, because an app's clients and locks stay tied to the loop that first used them."""
-    with _STARTING:
-        if not _LOOPS:
-            _LOOPS.append(asyncio.new_event_loop())
-            threading.Thread(target=_run_for_ever, args=_LOOPS[:1], name="judgebench-app", daemon=True).start()
-    return _LOOPS[0]
-
-
-def _run_for_ever(loop: asyncio.AbstractEventLoop) -> None:
-    while True:
-        # Either would stop the loop, from any task that the app has started.
-        with suppress(SystemExit, KeyboardInterrupt):
-            loop.run_forever()
 
 
 def _failure(error: BaseException) -> TransientError:
@@ -71,7 +53,9 @@ class Runner:
             if not inspect.isawaitable(result):
                 return result
             ended = threading.Event()
-            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result, ended), _apps_loop()))
+            # Not our own loop, which an app that blocks would hold up.
+            loop = background_loop("judgebench-app")
+            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result, ended), loop))
         except asyncio.CancelledError as error:
             if (task := asyncio.current_task()) and task.cancelling():
                 leave_behind(self._function, ended)

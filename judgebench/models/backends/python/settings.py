@@ -1,8 +1,7 @@
 """`model=python`."""
 
 import inspect
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping
 from typing import Self
 
 from pydantic import Field, PositiveInt, model_validator
@@ -10,7 +9,7 @@ from pydantic import Field, PositiveInt, model_validator
 from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.models.backends.app import STEPS, AppSettings, Call, as_chat, is_unset
+from judgebench.models.backends.app import STEPS, AppSettings, Connection, as_chat, is_unset
 from judgebench.models.backends.python.loading import FOLDERS, users_function
 from judgebench.models.backends.python.running import Runner
 from judgebench.models.cluster.settings import RaySettings
@@ -95,22 +94,23 @@ class PythonSettings(AppSettings):
         """Two functions may share state, and need not be safe in threads."""
         return THIS_MACHINE
 
-    @asynccontextmanager
-    async def connect(self) -> AsyncIterator[Call]:
-        function, optional = self._loaded()
-        with FOLDERS.of_app(self.weights):
-            yield _FunctionCall(Runner(function, self.concurrency, self.timeout), optional, self.steps_key)
+    def connect(self) -> Connection:
+        return _FunctionConnection(self, *self._loaded())
 
 
-class _FunctionCall:
-    def __init__(self, runner: Runner, optional: set[str], steps_key: str | None) -> None:
-        self._runner, self._optional, self._steps_key = runner, optional, steps_key
-        self.room = runner.room
+class _FunctionConnection(Connection):
+    def __init__(self, settings: PythonSettings, function: Callable[..., object], optional: set[str]) -> None:
+        self._name, self._optional, self._steps_key = settings.weights, optional, settings.steps_key
+        self._runner = Runner(function, settings.concurrency, settings.timeout)
 
-    async def __call__(self, request: Request) -> Mapping[str, object]:
+    async def room(self) -> None:
+        await self._runner.room()
+
+    async def call(self, request: Request, session: object = None) -> Mapping[str, object]:
         *history, asked = as_chat(request)
         offered = {"history": history, "fields": dict(request.fields)}
-        result = await self._runner.result(asked["content"], {name: offered[name] for name in self._optional})
+        with FOLDERS.of_app(self._name):
+            result = await self._runner.result(asked["content"], {name: offered[name] for name in self._optional})
         if not isinstance(result, Mapping):
             return {"answer": result}
         return {STEPS if self._steps_key and name == self._steps_key else name: value for name, value in result.items()}

@@ -16,7 +16,7 @@ from judgebench.models.backends.hf.hardware import (
 from judgebench.models.backends.hf.loading import load_classifier
 from judgebench.models.backends.reward.encoding import Encoded, Encoder
 from judgebench.models.backends.reward.options import RewardOptions
-from judgebench.models.feed import Feed
+from judgebench.models.backlog import RequestQueue
 from judgebench.models.interface import Reply, Request
 
 # Tokens in a batch. A CPU is fastest while a batch's activations fit its cache.
@@ -43,9 +43,9 @@ class Scorer:
             raise InputError(worded("reward_output_unclear", path=self._settings.path, labels=some_of(labels.values())))
         return named
 
-    def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
+    def work_through(self, queue: RequestQueue) -> Iterator[Reply]:
         rows = []
-        for request in requests:
+        for request in queue.take_all():
             encoded = self._encoder.encode(request.messages)
             if encoded.was_cut and not self._settings.cut:
                 cause = worded("too_long_for_reward_model", tokens=encoded.length, limit=self._encoder.limit)
@@ -59,10 +59,6 @@ class Scorer:
             size = min(max(self._most_tokens // len(rows[start][1].tokens), 1), self._settings.batch_size or len(rows))
             yield from self._scored(rows[start : start + size])
             start += size
-
-    def serve(self, feed: Feed) -> Iterator[Reply]:
-        while first := feed.take(wait=True):
-            yield from self.complete([first, *iter(feed.take, None)])
 
     def _scored(self, rows: Sequence[_Row]) -> Iterator[Reply]:
         if (rewards := self._rewards([encoded for _, encoded in rows])) is None:

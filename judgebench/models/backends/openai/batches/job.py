@@ -60,7 +60,7 @@ class Job:
             if (line := self._ledger.result(self._model, key)) is None:
                 continue
             if result := Result.read(line):
-                yield self._reply(result)
+                yield from self._reply(result)
             self._ledger.strike(self._model, key, file)
 
     def _cached_meanwhile(self, keys: set[str]) -> list[Reply]:
@@ -92,9 +92,12 @@ class Job:
 
         def lines() -> Iterator[tuple[str, bytes]]:
             for key in [key for key in self._wanted if key not in sent]:
+                if not (self._wanted[key].attempts or Attempts()).covered():
+                    unsent.append(
+                        Reply(id=self._wanted.pop(key).id, error=worded("row_over_budget"), code="over_budget")
+                    )
+                    continue
                 try:
-                    if not (self._wanted[key].attempts or Attempts()).covered():
-                        raise ValueError(worded("row_over_budget"))
                     yield key, input_line(key, self._wanted[key], self._settings, self._system)
                 except ValueError as error:
                     unsent.append(unbilled(self._wanted.pop(key), str(error)))
@@ -102,6 +105,8 @@ class Job:
         for part in input_files(islice(lines(), self._pace.size)):
             file = self._service.upload(b"".join(part.values()))
             self._ledger.add(self._model, part, file.id, file.created_at)
+            for key in part:
+                (self._wanted[key].attempts or Attempts()).committed()
             try:
                 batch_id = self._service.create(file.id)
             except UnansweredError:
@@ -161,16 +166,17 @@ class Job:
                 if self._retries[result.key] < self._settings.max_retries and result.worth_repeating(self._settings):
                     self._retries[result.key] += 1
                 else:
-                    yield self._reply(result)
+                    yield from self._reply(result)
                 # Only now, as the reader has saved the reply.
                 self._ledger.strike(self._model, result.key, file)
             elif result.status == 200:
                 self._ledger.keep(self._model, result.key, line)
 
-    def _reply(self, result: Result) -> Reply:
+    def _reply(self, result: Result) -> list[Reply]:
+        """Gives none for a row that ends the run, since its request is to get that error."""
         reply, fatal = result.reply(self._wanted.pop(result.key), self._settings, self._service.secrets)
         self._fatal = self._fatal or fatal
-        return reply
+        return [] if fatal else [reply]
 
 
 def _without_result(request: Request, batch: Batch, cause: str) -> Reply:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from filelock import FileLock
@@ -31,9 +32,11 @@ CREATE TABLE IF NOT EXISTS held (
 
 
 class Ledger:
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, held: HeldReplies) -> None:
+        """`held` are kept with each batch until it is collected."""
         self.path = None if folder is None else Path(folder) / "batches.sqlite"
-        self.held = HeldReplies()
+        self.held, self._in_use = held, RLock()
+        held.keepers.append(self.held_for)
         self._connection: sqlite3.Connection | None = None
 
     @property
@@ -56,6 +59,11 @@ class Ledger:
         if not self.exists:
             return []
         return self._read("SELECT model, request, reply FROM held JOIN batches USING (file) WHERE run = ?", run)
+
+    def has(self, model: str, request: str) -> bool:
+        return self.exists and bool(
+            self._read("SELECT 1 FROM requests WHERE model = ? AND request = ?", model, request)
+        )
 
     def files(self, model: str) -> dict[str, str]:
         """The input file of each request."""
@@ -111,10 +119,11 @@ class Ledger:
     @contextmanager
     def _transaction(self, durable: bool = False) -> Iterator[sqlite3.Connection]:
         try:
-            self._connection = self._connection or self._open()
-            self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            with self._connection:
-                yield self._connection
+            with self._in_use:
+                self._connection = self._connection or self._open()
+                self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                with self._connection:
+                    yield self._connection
         except (sqlite3.DatabaseError, OSError) as error:
             raise InputError(worded("ledger_unusable", path=self.path, error=error)) from error
 

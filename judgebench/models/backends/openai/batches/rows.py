@@ -47,7 +47,7 @@ def input_files(lines: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]
 
 def unbilled(request: Request, error: str) -> Reply:
     (request.attempts or Attempts()).refused()
-    return Reply(id=request.id, error=error)
+    return Reply(id=request.id, error=error, code="refused")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ import httpx2
 import openai
 from openai.types import Batch, FileObject
 
-from judgebench.credentials import secrets_in
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
 from judgebench.messages import worded
 from judgebench.models.backends.openai.client_options import client_options
@@ -32,7 +31,7 @@ class NotFoundError(InputError):
 class BatchService:
     def __init__(self, settings: OpenAIOptions, key: str | None, local_only: bool) -> None:
         self._settings = settings
-        self.secrets = secrets_in(settings.url) | ({key} if key else set())
+        self.secrets = settings.secrets_in_settings() | ({key} if key else set())
         http = openai.DefaultHttpxClient(event_hooks={"request": [self._stay_local] if local_only else []})
         self._once = openai.OpenAI(base_url=settings.endpoint, http_client=http, **client_options(settings, key))
         self._client = self._once.with_options(max_retries=settings.max_retries)

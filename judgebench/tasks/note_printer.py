@@ -54,13 +54,20 @@ class NotePrinter(logging.Handler):
             self.release()
 
 
-def note_printer() -> NotePrinter:
-    """A new one, in place of whatever showed notes before."""
-    printer, logger = NotePrinter(), logging.getLogger("judgebench")
-    logger.handlers, logger.propagate = [printer], False
-    logger.setLevel(logging.INFO)
-    return printer
-
-
-def current_printer() -> NotePrinter:
-    return next(each for each in logging.getLogger("judgebench").handlers if isinstance(each, NotePrinter))
+@contextmanager
+def printed_notes() -> Iterator[NotePrinter]:
+    """Prints notes until the block ends, with the printer that is already doing so if there is one."""
+    logger = logging.getLogger("judgebench")
+    if printer := next((each for each in logger.handlers if isinstance(each, NotePrinter)), None):
+        yield printer
+        return
+    before, logger.propagate = (logger.level, logger.propagate), False
+    logger.addHandler(printer := NotePrinter())
+    logger.setLevel(logger.level or logging.INFO)
+    try:
+        yield printer
+    finally:
+        printer.print_waiting()
+        logger.removeHandler(printer)
+        logger.setLevel(before[0])
+        logger.propagate = before[1]
