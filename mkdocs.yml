@@ -16,6 +16,7 @@ nav:
   - Tutorials:
       - tutorials/rank.md
       - tutorials/judge.md
+      - tutorials/first_gate.md
       - tutorials/gate.md
       - tutorials/agent.md
       - tutorials/train.md

@@ -27,16 +27,20 @@ model_raters: null    # raters in votes= that are models, as names or globs
 human_raters: null    # raters that are people, whatever their names suggest
 votes_are_random: false   # the votes are a random sample, so they can correct the judge
 wanted_width: null    # of a corrected interval: 0.1 for a rate, 0.5 for a score
-export: null          # also write csv, xlsx, workbook, fastchat, latex, markdown, pdf, png, failures, traces or preferences
+export: null          # also write csv, xlsx, workbook, fastchat, latex, markdown, pdf, png, failures, traces, preferences or sft
 preferences:
   margin: 0.0         # the least lead of a chosen answer, in the verdicts' own unit
   format: messages    # or text
+sft:
+  floor: null         # the least grade, reward or share of the criteria that export=sft takes
 label_sheet:
   items: null         # write a blind sheet of this many random items for people to label
   unsure: null        # and one of at most this many that the judge was unsure of
   format: xlsx
 encoding: utf-8       # of CSV and TSV files, and of a rubric
 columns: {}           # our name to yours, as columns.question=Prompt
+layout: null          # FILE.py:FUNCTION, which turns each row of your file into our layout
+trace_filter: null    # MLflow's filter string, for answers=traces:EXPERIMENT
 split: null           # of a Hugging Face dataset, given as its folder or as hf:NAME
 sheets: null          # the sheets of a workbook to read; by default every sheet of cases
 

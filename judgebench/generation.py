@@ -101,7 +101,7 @@ class Player:
         self.cost_usd = 0.0
 
     def request(self, question: Question, earlier: Sequence[Answer] = (), sample: int = 0) -> Request:
-        messages: list[Message] = []
+        messages = list(question.context)
         for answer in earlier:
             messages += [Message("user", answer.question), Message("assistant", answer.visible_text)]
         messages.append(Message("user", question.turns[len(earlier)]))
@@ -117,11 +117,13 @@ class Player:
             sample=draw,
             fields=fields,
             conversation=f"{draw}:{question.id}",
+            opens=not earlier,
         )
 
     def tries(self, question: Question) -> range:
-        """The samples to draw. A greedy reply would be the same each time."""
-        return range(1 if self.settings.sampling(question).temperature == 0 else self.settings.samples)
+        """Gives the samples to draw. A greedy reply would be the same each time, but no app is told to be greedy."""
+        greedy = self.settings.sampling(question).temperature == 0 and not self.model.settings.is_app
+        return range(1 if greedy else self.settings.samples)
 
     async def answer(self, question: Question, caller: Caller) -> list[Answer]:
         """Gives the turns of all its tries at a question that is asked as it is written."""
@@ -166,6 +168,7 @@ class Player:
             completion_tokens=reply.completion_tokens,
             sent=reply.sent,
             steps=reply.steps,
+            unread=reply.unread,
             extras=_as_columns(reply.extras),
             unmasked=said and said._replace(extras=_as_columns(said.extras)),
         )

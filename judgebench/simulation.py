@@ -37,7 +37,7 @@ def with_open_ends(questions: Sequence[Question]) -> list[Question]:
     """Hands each case that has a goal over to the simulated user."""
     if not any(question.goal for question in questions):
         raise InputError(worded("user_model_needs_goal"))
-    if scripted := [question.id for question in questions if question.goal and len(question.turns) > 1]:
+    if scripted := [question.id for question in questions if question.goal and len(question.script) > 1]:
         raise InputError(worded("goal_with_script", ids=some_of(scripted)))
     if plain := [question.id for question in questions if not question.goal]:
         note("asked_as_written", count=len(plain), ids=some_of(plain))

@@ -16,6 +16,7 @@ from judgebench.models.backends.hf.through_vllm import VllmModel
 from judgebench.models.interface import Reply
 from scripts.manual import reference
 from scripts.manual.outputs import EXAMPLES, as_shown, commands_in
+from tests.app_server import running_app
 from tests.harness import shown_pair
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -102,6 +103,23 @@ def test_the_recipes_run_and_a_newcomer_costs_only_its_own_pairs(follow):
     follow("recipes/index")
     usage = json.loads(Path("runs/this-week/summary.json").read_bytes())["run"]["usage"]
     assert usage["cached_calls"] >= 3 * 12 * 2 >= usage["calls"] > 0
+
+
+def test_one_page_leads_from_an_empty_folder_and_a_url_to_a_gate(judgebench):
+    page, called = (DOCS / "tutorials" / "first_gate.md").read_text("utf-8"), ["pause_mail"]
+
+    def bot(body, headers):
+        calls = [{"id": "c", "function": {"name": name, "arguments": "{}"}} for name in called]
+        return {"choices": [{"message": {"content": "It is paused. You have 30 days.", "tool_calls": calls}}]}
+
+    with running_app(bot) as app:
+        for name, text in re.findall(r"Save `(.+?)`.*?```\w+\n(.*?)```", page, re.S):
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(text.replace("http://localhost:8000/chat", app.url))
+        (command,) = commands_in(page)
+        assert judgebench(*command.arguments).code == 0
+        called.append("close_account")
+        assert judgebench(*command.arguments).code == 1
 
 
 def test_the_generated_pages_are_those_of_the_code():

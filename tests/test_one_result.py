@@ -173,7 +173,11 @@ def test_every_view_gives_the_same_headline_and_interval(judgebench, tracking_ur
     compared = judgebench("task=compare", f"compare.before={job}", f"compare.after={job}", "max_failure_rate=1")
     # A comparison counts a failure to answer as the worst result, where the run's own figure leaves it out.
     all_answered = all(answer.status == "ok" for answer in load_run(job).answers if answer.model == "bee")
-    assert compared.code == 0 and compared.out.count(written) >= 2 * all_answered, compared.err
+    # An item with no verdict could hide a fall.
+    all_judged = all(judgment.status == "ok" for judgment in load_run(job).judgments)
+    assert compared.code in ((0,) if all_judged else (0, 3)) and compared.out.count(written) >= 2 * all_answered, (
+        compared.err
+    )
 
     with running_site(Path("arena.db"), run=job) as site:
         page = leaderboard_of(site)

@@ -60,6 +60,12 @@ class _Sample:
         covered = fmean(verdict.samples in labelled for verdict in self.judged)
         return bool(covered ** len({(label.question, label.samples) for label in self.labels}) > _LEAST_CHANCE)
 
+    def if_always_right(self) -> Mapping[Item, float] | None:
+        """Gives the judge's own verdicts if they match every label, since no fit can improve on them."""
+        verdicts = {item_of(self.model, each): each.value for each in self.judged if each.value is not None}
+        right = all(verdicts.get(item_of(self.model, label)) == label.value for label in self.labels)
+        return verdicts if right and len(verdicts) == len(self.judged) else None
+
     def shifted(self, scale: tuple[float, float]) -> Interval:
         """Moves the judge's mean by its mean error on the labelled items, with no interval."""
         verdicts = {_item(verdict): verdict.value for verdict in self.judged if verdict.value is not None}
@@ -118,7 +124,10 @@ def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Est
             items = tuple(sorted({item_of(model, o) for model, own in samples.items() for o in own.judged}))
             if items not in fits:
                 fits[items] = _predicted(items, known, people)
-            samples = {model: replace(sample, predicted=fits[items]) for model, sample in samples.items()}
+            samples = {
+                model: replace(sample, predicted=sample.if_always_right() or fits[items])
+                for model, sample in samples.items()
+            }
             if judge.marks:
                 cases = _case_samples(judge, people)
                 yield from _calibrated(CASE_PASS_RATE, judge, people, cases, estimator)

@@ -130,6 +130,9 @@ def apply_rubric_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
         else j
         for j in judgments
     ]
+    # An older sheet showed people a conversation cut off at a turn where only another try had ended.
+    ends = {(_attempt(j), j.criterion): j.turn for j in ruled if j.rule and j.rule.once and not j.person}
+    ruled = [j for j in ruled if not j.answers_hash or ends.get((_attempt(j), j.criterion), j.turn) == j.turn]
     return [*ruled, *_checks_for_people(ruled)]
 
 

@@ -95,6 +95,11 @@ class OpenJudge:
         """The calls, tokens and cost of all that it has judged."""
         return self._spending.usage()
 
+    def share_budget(self, processes: int) -> None:
+        """Keeps to this process's share of the budget, where each of several has a judge like this one."""
+        if self.settings.budget_usd is not None:
+            self._spending.budget.limit = self.settings.budget_usd / processes
+
     def judge(self, samples: Iterable[Sample]) -> Results:
         """Gives Results, as `judge_answers` does."""
         with self.running(*as_records(samples)) as (run, workload):

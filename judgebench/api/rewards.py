@@ -1,16 +1,21 @@
 """Any judge or rubric as a reward function for TRL's trainers."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from judgebench.analysis.estimator import grouped
 from judgebench.analysis.marks import answer_values
 from judgebench.analysis.raters import Rater
 from judgebench.api.judging import OpenJudge
-from judgebench.data.questions.chat_logs import chat_answers, read_messages
+from judgebench.data.questions.chat_logs import chat_answers, history_of, read_messages
 from judgebench.data.questions.columns import REFERENCE
+from judgebench.data.tables.parquet import without_fillers
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, plain_json
@@ -33,6 +38,11 @@ class RewardFunction:
         self.judge, self._columns = judge, columns
         # TRL logs a reward under this.
         self.__name__ = name
+        # A trainer calls it in each of its processes, with that process's share of the completions.
+        processes = int(os.environ.get("WORLD_SIZE") or 1)
+        if processes > 1 and judge.settings.judge.compares:
+            raise InputError(worded("rewards_need_one_process"))
+        judge.share_budget(processes)
 
     def __call__(
         self, prompts: Sequence[Text] | str, completions: Sequence[Text], **columns: Any
@@ -44,7 +54,13 @@ class RewardFunction:
             raise InputError(worded("completions_misfit", prompts=len(prompts), completions=len(completions)))
         tries = list(_tries(prompts, completions, self._wanted(columns, len(completions))))
         values = self._values(tries) if tries else {}
-        return [values.get((question.id, own[-1].model)) for question, own in tries]
+        rewards = [values.get((question.id, own[-1].model)) for question, own in tries]
+        return _neutral_where_failed(rewards, [q.id for q, _ in tries]) if "trainer_state" in columns else rewards
+
+    @cached_property
+    def _reads_steps(self) -> bool:
+        settings = self.judge.settings
+        return settings.judge.mode_class(settings.judge, settings.language or "en").reads_steps
 
     def _wanted(self, columns: Mapping[str, Any], rows: int) -> dict[str, Sequence[Any]]:
         given = {name: cells for name, cells in columns.items() if isinstance(cells, list) and len(cells) == rows}
@@ -60,12 +76,14 @@ class RewardFunction:
         compares = self.judge.settings.judge.compares
         if compares and len(questions) == len(tries):
             raise InputError(worded("rewards_need_rivals"))
+        if self._reads_steps:
+            # A completion is a whole record, so one with no call made none.
+            answers = [replace(answer, steps=answer.steps or ()) for answer in answers]
         with self.judge.running(questions, answers) as (run, workload):
             plan = prepare(run, workload)
             cases = (
                 pair_cases(plan.questions, answers, plan.pairs) if compares else single_cases(plan.questions, answers)
             )
-            # The earlier turns are the prompt's, and not the policy's.
             rows = plan.judge.rate_all([case for case in cases if case.turn == len(case.question.turns)], run.caller)
             if run.caller.stopped_by:
                 raise run.caller.stopped_by
@@ -83,23 +101,40 @@ class RewardFunction:
         return {place: fmean(own) for place, own in points.items()}
 
 
+def _neutral_where_failed(rewards: Sequence[float | None], prompts: Sequence[str]) -> list[float | None]:
+    """Gives a failed verdict its prompt's mean reward, since beside a second function TRL counts None as 0."""
+    known = [(prompt, reward) for prompt, reward in zip(prompts, rewards, strict=True) if reward is not None]
+    if not known:
+        return list(rewards)
+    means = {prompt: fmean(reward for _, reward in own) for prompt, own in grouped(known, lambda each: each[0]).items()}
+    overall = fmean(reward for _, reward in known)
+    return [
+        means.get(prompt, overall) if reward is None else reward
+        for prompt, reward in zip(prompts, rewards, strict=True)
+    ]
+
+
 def _tries(
     prompts: Sequence[Text], completions: Sequence[Text], columns: Mapping[str, Sequence[Any]]
 ) -> Iterator[tuple[Question, list[Answer]]]:
     """The completions of one prompt are as many models' answers to one question."""
     count: Counter[str] = Counter()
     for number, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
-        cells = {column_name(name): as_text(own[number]) or "" for name, own in columns.items()}
+        cells = {column_name(name): as_text(without_fillers(own[number])) or "" for name, own in columns.items()}
         key = content_hash(plain_json([prompt, cells]))
         count[key] += 1
         messages = [*_messages(prompt, "user"), *_messages(completion, "assistant")]
-        chat = read_messages(Row(Path("prompts"), "item", number + 1, {}, {}), messages)
+        chat = read_messages(row := Row(Path("prompts"), "item", number + 1, {}, {}), messages)
         if not (answers := chat_answers(chat, str(count[key]), key)):
             raise InputError(worded("prompt_lacks_question", number=number + 1))
+        # The turns before the prompt's last are given, and not the policy's.
+        first = min(len(read_messages(row, [*_messages(prompt, "user")]).asked) or 1, len(answers))
+        answers = [replace(answer, turn=turn) for turn, answer in enumerate(answers[first - 1 :], 1)]
         reference = next((cells.pop(name) for name in REFERENCE if name in cells), None)
         question = Question(
             id=key,
             turns=tuple(answer.question for answer in answers),
+            history=history_of(chat, first),
             references=(*[None] * (len(answers) - 1), reference or None),
             fields=cells | ({"system": chat.system} if chat.system else {}),
         )

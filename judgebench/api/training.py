@@ -10,7 +10,7 @@ from transformers import TrainerCallback
 
 from judgebench.api.judging import OpenJudge
 from judgebench.api.results import Results
-from judgebench.data.questions.question_files import read_questions
+from judgebench.data.questions.question_files import given_question, read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import CallsFailedError
 from judgebench.generation import GenerationSettings, Player
@@ -19,7 +19,7 @@ from judgebench.models.caller import Caller
 from judgebench.models.client import Client
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.loop import together
-from judgebench.records import Answer, Question
+from judgebench.records import Answer
 from judgebench.tasks.evaluate import evaluate
 
 _MODEL, _START = "model", "start"
@@ -31,20 +31,19 @@ class JudgeCallback(TrainerCallback):
     def __init__(
         self,
         trainer: Any,
-        questions: str | Path | Sequence[str | Sequence[str]],
+        questions: str | Path | Sequence[str | Sequence[Any]],
         judge: OpenJudge,
         *,
         every: int = 100,
         max_new_tokens: int = 256,
         batch_size: int = 16,
     ) -> None:
-        """`questions` is a file, or a list of texts. A judge of pairs sets the model against its first answers."""
+        """`questions` is a file, or a list of texts or chats. Pairs set the model against its first answers."""
         self._trainer, self._judge, self._every = trainer, judge, max(every, 1)
         if isinstance(questions, str | Path):
             self._questions = read_questions(Path(questions).expanduser(), FileSettings())
         else:
-            asked = ((each,) if isinstance(each, str) else tuple(each) for each in questions)
-            self._questions = [Question(id=str(number), turns=turns) for number, turns in enumerate(asked, 1)]
+            self._questions = [given_question(str(number), each) for number, each in enumerate(questions, 1)]
         generation = GenerationSettings(max_new_tokens=max_new_tokens, temperature=0)
         self._player = Player(_MODEL, {}, Client(_InMemory(trainer, batch_size)), generation, seed=0)
         self._start: list[Answer] = []
@@ -114,8 +113,10 @@ class _InMemory(Model):
     def _replies(self, model: Any, requests: Sequence[Request]) -> list[Reply]:
         tokenizer = getattr(self._trainer.processing_class, "tokenizer", self._trainer.processing_class)
         chats = [[{"role": m.role, "content": m.content} for m in request.messages] for request in requests]
+        # Not every trainer's settings have them.
+        template_options = getattr(self._trainer.args, "chat_template_kwargs", None) or {}
         prompts = tokenizer.apply_chat_template(
-            chats, add_generation_prompt=True, sanitize_control_tokens=True, return_dict=False
+            chats, add_generation_prompt=True, sanitize_control_tokens=True, return_dict=False, **template_options
         )
         inputs = tokenizer.pad({"input_ids": prompts}, padding_side="left", return_tensors="pt").to(model.device)
         limit = requests[0].sampling.max_new_tokens

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from judgebench.benchmarks.base import Benchmark
 from judgebench.data.downloads import DataFolder
-from judgebench.data.questions.answers import read_answers
+from judgebench.data.questions.answers import answer_files, read_answers
 from judgebench.data.questions.question_files import read_questions, with_references
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
@@ -54,7 +54,7 @@ class FastChatBenchmark(Benchmark):
             for question in questions:
                 if question.id not in served:
                     dropped.setdefault(question.id, []).append(model)
-            released = read_answers([folder.fetch(self.answers[model])], FileSettings(), answered)
+            released = read_answers(answer_files([folder.fetch(self.answers[model])], FileSettings()), answered)
             answers += [replace(answer, model=model) for answer in released if answer.question_id in served]
         if not answers:
             raise InputError(worded("no_released_answer_fits", name=self.name))

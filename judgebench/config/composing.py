@@ -67,6 +67,7 @@ def compose_model(name: str) -> dict[str, Any]:
     with notes_dropped(), own_hydra(), own_errors():
         if name not in (known := GlobalHydra.instance().config_loader().get_group_options("model")):
             raise InputError(worded("no_such_model_preset", name=name, files=", ".join(known)))
+        presets.refuse_hidden_preset("model", name)
         preset = compose([*from_keys({"model": name})]).values("model")["model"]
     return preset | {"label": preset.get("label") or name}
 

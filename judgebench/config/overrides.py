@@ -15,7 +15,7 @@ from judgebench.messages import worded
 
 GROUPS = ("task", "model", "generation", "judge", "language", "benchmark", "experiment", "early_stop")
 # Keys, by their last part, whose values are prose: never a list, never interpolated.
-PROSE_KEYS = {"question", "system_prompt", "chat_template", "verdict_pattern", "vllm_args"}
+PROSE_KEYS = {"question", "system_prompt", "chat_template", "verdict_pattern", "vllm_args", "trace_filter"}
 _LIST_KEYS = {
     "model_raters",
     "human_raters",
@@ -43,6 +43,7 @@ _TEXT_KEYS = {
         "function",
         "answer_path",
         "context_path",
+        *("stream_path", "stream_end", "steps_path", "session_path", "layout"),
         "api_version",
         "revision",
         "prompts",

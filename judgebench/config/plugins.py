@@ -44,6 +44,20 @@ def _built_in(key: str, name: str, base: type, package: str) -> type:
     raise InputError(worded("plugin_unknown", key=key, name=name, ours=ours))
 
 
+def users_function(key: str, typed: str, folder: Path | None = None) -> Any:
+    """Imports the function that is typed as `app/bot.py:reply` or `app.bot.reply`."""
+    written, _, name = typed.rpartition(":" if ":" in typed else ".")
+    written = written.removesuffix(".py")
+    module, file = written.replace("/", "."), (folder or Path()) / Path(f"{written}.py").expanduser()
+    if "/" in written and file.is_file():
+        # As `python app/bot.py` does, so that it can import its neighbours.
+        if (neighbours := str(file.parent.resolve())) not in sys.path:
+            sys.path.insert(0, neighbours)
+        if not all(part.isidentifier() for part in written.split("/")):
+            module = file.stem
+    return users_object(key, module, name)
+
+
 def users_object(key: str, module: str, attribute: str = "") -> Any:
     # Last, so that a file in the working folder hides no installed package.
     if (folder := str(Path.cwd())) not in sys.path:

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from judgebench.messages import languages
+from judgebench.errors import InputError
+from judgebench.messages import languages, worded
 
 MODEL_ROLES = ("model", "baseline", "judge_model", "user_model")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -38,6 +39,12 @@ def model_preset(name: Any) -> Any:
 def hidden_presets(folder: Path) -> list[Path]:
     twins = ((path, BUILTIN / path.relative_to(folder)) for path in folder.glob("*/*.yaml"))
     return [path for path, builtin in twins if builtin.exists() and builtin.read_bytes() != path.read_bytes()]
+
+
+def refuse_hidden_preset(group: str, name: str) -> None:
+    """Raises InputError if the user has a preset of this name, in whose place the built-in one would be used."""
+    if (folder := user_folder()) and (path := folder / group / f"{name}.yaml") in hidden_presets(folder):
+        raise InputError(worded("preset_hidden", path=path))
 
 
 def groups() -> list[str]:

@@ -10,7 +10,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.messages import note, some_of, worded
-from judgebench.records import CHECKLIST, TIMINGS, Answer, Judgment, Question, paired_samples
+from judgebench.records import CHECKLIST, SYSTEM, TIMINGS, Answer, Judgment, Message, Question, paired_samples
 from judgebench.records.confidence import CaseKey
 
 # One model's answers from turn 1 up to the turn that is judged.
@@ -37,8 +37,16 @@ def as_judged(question: Question, answers: Sequence[Answer]) -> Question:
     if not any(extras):
         return question
     material = as_material(extras)
+    if len(extras) == 2:
+        material |= {name: text for name, text in extras[0].items() if name in SYSTEM and extras[1].get(name) == text}
     replaced = set(TIMINGS) & extras[0].keys() | set(PASSAGES if material.keys() & PASSAGES else ())
     return replace(question, fields={n: text for n, text in question.fields.items() if n not in replaced} | material)
+
+
+def as_messages(question: Question, conversation: Sequence[Answer]) -> tuple[Message, ...]:
+    """Gives a try as a chat, beginning with the system message and the fixed history that it was given."""
+    turns = ((Message("user", each.question), Message("assistant", each.transcript)) for each in conversation)
+    return *as_judged(question, conversation[:1]).context, *(message for turn in turns for message in turn)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from scipy.special import expit
 
 from judgebench.errors import InputError
-from judgebench.judging.cases import Case, Conversation
+from judgebench.judging.cases import Case, as_messages
 from judgebench.judging.judge import Judge, Rated, subjects_of
 from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.modes.single import Single
@@ -21,6 +21,7 @@ from judgebench.models.loop import together
 from judgebench.records import (
     CUT,
     REMARKS,
+    SYSTEM,
     Call,
     Failure,
     Judgment,
@@ -42,8 +43,8 @@ class _Rewards(Single):
     name = Single.name
 
 
-def conversation_of(side: Conversation) -> Messages:
-    return tuple(message for a in side for message in (Message("user", a.question), Message("assistant", a.transcript)))
+def conversations_of(case: Case) -> list[Messages]:
+    return [as_messages(case.question, side) for side in case.sides]
 
 
 def for_reward_models(settings: JudgeSettings) -> JudgeSettings:
@@ -84,7 +85,7 @@ class RewardJudge(Judge):
         for case in cases:
             first_seen.setdefault(case.key, case)
         rated, activity = Rated(list(first_seen.values())), worded("judging", name=self.name)
-        uses = Counter(conversation_of(side) for case in rated.cases if not case.failed_answer for side in case.sides)
+        uses = Counter(each for case in rated.cases if not case.failed_answer for each in conversations_of(case))
         scored = await together(caller.ask(self.model, self.request(messages), activity) for messages in uses)
         replies = dict(zip(uses, scored, strict=True))
         self._was_cut |= {messages: reply.truncated for messages, reply in replies.items()}
@@ -92,7 +93,7 @@ class RewardJudge(Judge):
             verdict: Verdict | Failure | None = self._obstacle(case)
             call = Call(cost_usd=0.0)
             if verdict is None:
-                asked = [conversation_of(side) for side in case.sides]
+                asked = conversations_of(case)
                 own = [replies[messages] for messages in asked]
                 cost = sum((replies[messages].cost_usd or 0) / uses[messages] for messages in asked)
                 verdict = _verdict(own)
@@ -109,7 +110,9 @@ class RewardJudge(Judge):
 
     def _note_what_it_sees(self, cases: Sequence[Case]) -> None:
         questions = [case.with_extras().question for case in cases]
-        if unseen := [name for q in questions for name, text in q.fields.items() if text and name not in REMARKS]:
+        if unseen := [
+            name for q in questions for name, text in q.fields.items() if text and name not in (*REMARKS, *SYSTEM)
+        ]:
             note("columns_unseen_by_reward_model", judge=self.name, names=some_of(unseen, 20))
         trained = self.model.settings.training_questions()
         if seen := {q.id: None for q in questions if trained and question_key(q.turns[0]) in trained}:

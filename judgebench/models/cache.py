@@ -38,11 +38,17 @@ def cache_key(model: Model, request: Request) -> str:
 def _with_texts(reply: Reply, change: Callable[[str], str]) -> Reply:
     steps = reply.steps and tuple(
         replace(
-            step, name=change(step.name), arguments=change(step.arguments), result=step.result and change(step.result)
+            step,
+            name=change(step.name),
+            arguments=change(step.arguments),
+            result=step.result and change(step.result),
+            user_said=step.user_said and change(step.user_said),
         )
         for step in reply.steps
     )
-    return replace(reply, text=change(reply.text), extras={n: change(t) for n, t in reply.extras.items()}, steps=steps)
+    extras = {name: change(text) for name, text in reply.extras.items()}
+    unread = tuple(replace(part, text=change(part.text)) for part in reply.unread)
+    return replace(reply, text=change(reply.text), extras=extras, steps=steps, unread=unread)
 
 
 def without_secrets(reply: Reply, secrets: Collection[str]) -> Reply:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from judgebench.records import FailureCode, Message, Step, Unmasked
+from judgebench.records import FailureCode, Message, Step, Unmasked, Unread
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +57,8 @@ class Request:
     fields: dict[str, str] = field(default_factory=dict, hash=False)
     # The same in all turns of one conversation, and in no other. Only an app that keeps a session goes by it.
     conversation: str | None = None
+    # True for the first request of a conversation, which may hold a fixed history.
+    opens: bool = field(default=False, compare=False)
     # Asks for partial replies on the way. Such a request goes past the cache.
     streamed: bool = False
     # Must not wait in a provider's batch.
@@ -94,6 +96,7 @@ class Reply:
     extras: dict[str, str] = field(default_factory=dict)
     # An app's calls of tools. None where it does not say whether it made any.
     steps: tuple[Step, ...] | None = None
+    unread: tuple[Unread, ...] = ()
     # A reward model's score of the conversation. It writes no text, and `truncated` says that it read only a part.
     reward: float | None = None
     cached: bool = False

@@ -31,8 +31,8 @@ class ModelSettings(Settings):
     hosted: ClassVar[bool] = True
     # The subclass's fields that change no reply, such as a timeout.
     speed_only: ClassVar[tuple[str, ...]] = ()
-    # Whether its answers come with `latency_ms`.
-    measures_latency: ClassVar[bool] = False
+    # True for a user's own app, which chooses its own sampling, and whose answers come with `latency_ms`.
+    is_app: ClassVar[bool] = False
     # Whether it scores a conversation, in `Reply.reward`, in place of continuing it. Such a model can only judge.
     gives_rewards: ClassVar[bool] = False
 
@@ -89,6 +89,16 @@ class ModelSettings(Settings):
     def extras(self) -> dict[str, bool]:
         """What its replies may hold beside the text, and whether each is to be expected."""
         return {}
+
+    @property
+    def takes_history(self) -> bool:
+        """Whether a later turn is answered with the earlier ones in mind."""
+        return True
+
+    @property
+    def searches_for_steps(self) -> bool:
+        """Whether its calls are found by a search, which also finds nothing if it looks in the wrong place."""
+        return False
 
     @property
     def returns_steps(self) -> bool:

@@ -19,7 +19,7 @@ from judgebench.messages import inform, worded
 from judgebench.models import unsaved
 from judgebench.models.interface import Reply
 from judgebench.models.loop import current_work
-from judgebench.records import Step
+from judgebench.records import Step, Unread, stored_steps
 
 CACHE_FORMAT = 1
 # Replies in memory, by model and request.
@@ -38,9 +38,11 @@ CREATE TABLE IF NOT EXISTS replies (
 def as_stored(reply: Reply) -> str:
     stored = {name: value for name, value in asdict(reply).items() if name not in _NEVER_STORED}
     stored[_STORED_PROBABILITIES] = stored.pop("symbol_probabilities")
-    if not reply.extras:
-        # Earlier versions may share the file, and do not know the key.
-        del stored["extras"]
+    stored["steps"] = reply.steps and stored_steps(reply.steps)
+    # Earlier versions may share the file, and do not know these keys.
+    for key in ("extras", "unread"):
+        if not stored[key]:
+            del stored[key]
     for key in ("steps", "reward"):
         if stored[key] is None:
             del stored[key]
@@ -52,6 +54,7 @@ def from_stored(text: str) -> Reply:
     stored["symbol_probabilities"] = stored.pop(_STORED_PROBABILITIES)
     if "steps" in stored:
         stored["steps"] = tuple(Step(**step) for step in stored["steps"])
+    stored["unread"] = tuple(Unread(**part) for part in stored.get("unread", ()))
     reply = Reply(**stored)
     numbers = [reply.prompt_tokens or 0, reply.completion_tokens or 0, reply.reward or 0]
     numbers += (reply.symbol_probabilities or {}).values()

@@ -7,6 +7,7 @@ from typing import Any
 
 from judgebench.analysis.estimator import grouped
 from judgebench.generation import Player
+from judgebench.messages import note
 from judgebench.models.loop import Result, together
 from judgebench.models.turns import case_number
 from judgebench.pipeline.lineup import Lineup
@@ -56,6 +57,11 @@ def for_each_case(
 def all_answers(lineup: Lineup, questions: Sequence[Question], new: Sequence[Answer]) -> list[Answer]:
     """Adds the answers that the run was given, puts them in the order of the models, and notes what is missing."""
     asked, by_model = {question.id for question in questions}, grouped(new, lambda answer: answer.model)
+    seen = {each.model for each in new if each.steps is not None}.intersection(lineup.unproven_steps)
+    new = [replace(a, steps=()) if a.model in seen and a.steps is None and a.status == "ok" else a for a in new]
+    for name in lineup.unproven_steps:
+        if name not in seen:
+            note("steps_path_never_matched", model=name)
     for player in lineup.players:
         player.note_what_is_missing(questions, by_model.get(player.name, ()))
         if lineup.user:

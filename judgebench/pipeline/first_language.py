@@ -1,6 +1,5 @@
 """The language of errors about a user's files, which come before the questions can tell it."""
 
-import io
 import re
 import zipfile
 import zlib
@@ -8,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from judgebench.data.tables.content import file_content
 from judgebench.errors import InputError
 from judgebench.language import is_japanese
 from judgebench.messages import notes_in
@@ -21,8 +19,9 @@ def _beginning(path: Path, encoding: str) -> str:
     """Empty if the file cannot be read, which its own reader will then say."""
     with suppress(InputError, LookupError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
         if path.suffix.lower() != ".xlsx":
-            return file_content(path)[:_FIRST_BYTES].decode(encoding, errors="ignore")
-        with zipfile.ZipFile(io.BytesIO(file_content(path))) as book, book.open("xl/sharedStrings.xml") as strings:
+            with path.open("rb") as file:
+                return file.read(_FIRST_BYTES).decode(encoding, errors="ignore")
+        with zipfile.ZipFile(path) as book, book.open("xl/sharedStrings.xml") as strings:
             return re.sub(r"<[^>]*>?", " ", strings.read(_FIRST_BYTES).decode(errors="ignore"))
     return ""
 

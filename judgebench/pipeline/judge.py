@@ -57,7 +57,7 @@ def _can_overlap(run: Run, plan: Plan) -> bool:
     judged_here = all(judge.model.settings.loads_on == THIS_MACHINE for judge in plan.judge.judges)
     # These choose among all the cases, or account for all that were given.
     chooses = settings.judge.max_pairs or settings.judge.pairs == "voted"
-    needs_all = chooses or (plan.lineup.given and _counts_absent_answers(run, plan))
+    needs_all = chooses or plan.lineup.unproven_steps or (plan.lineup.given and _counts_absent_answers(run, plan))
     return bool(settings.overlap and plan.lineup.players and not judged_here and not needs_all)
 
 

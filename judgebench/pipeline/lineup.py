@@ -9,7 +9,7 @@ from judgebench.errors import InputError
 from judgebench.generation import Player, columns_to_send
 from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import refuse_open_ended
-from judgebench.messages import note, worded
+from judgebench.messages import note, unchecked, worded
 from judgebench.models.settings import ModelSettings
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import ReleasedAnswers, RunSettings
@@ -33,6 +33,8 @@ class Lineup:
     asked_afresh: bool
     # The players that cannot say which tools they called.
     without_steps: Sequence[str] = ()
+    # The players whose reply with no call shows nothing, until another has shown that calls would be seen.
+    unproven_steps: Sequence[str] = ()
     user: SimulatedUser | None = None
     # The first messages that the user is given. A case with a goal is known by its goal, whatever they are.
     openings: Sequence[str] = ()
@@ -74,7 +76,9 @@ def build_lineup(
     live: list[ModelSettings] = (
         [] if workload.answers else [each for model in settings.models or [settings.model] for each in model.each()]
     )
-    if workload.answers and (settings.models or "model" in settings.invocation.overrides):
+    if workload.answers and (
+        settings.models or any(key.partition(".")[0] == "model" for key in settings.invocation.overrides)
+    ):
         note("model_not_used")
     given = list(workload.answers)
     own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})
@@ -119,12 +123,20 @@ def build_lineup(
     loads_weights = False
     for player, model, model_settings in zip(players, models, live, strict=True):
         requests = [player.request(question) for question in workload.questions]
-        model.check(requests[0])
+        # One request with a system message, and one with a history, stand for all that have them.
+        for request in {tuple(message.role for message in each.messages[:2]): each for each in requests[::-1]}.values():
+            model.check(request)
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
+    has_later_turns = any(len(each.turns) > 1 or (each.goal and settings.user_model) for each in workload.questions)
+    for model_settings in live:
+        if has_later_turns and not model_settings.takes_history:
+            unchecked("app_without_history", model=model_settings.display_name)
+    if players and any(question.system for question in workload.questions):
+        note("system_column_sent")
     user = _simulated_user(run, workload)
     loads_weights |= bool(settings.user_model and not settings.user_model.hosted)
     extras = {column_name(name): expected for model in live for name, expected in model.extras.items()}
-    extras |= {LATENCY: True} if any(model.measures_latency for model in live) else {}
+    extras |= {LATENCY: True} if any(model.is_app for model in live) else {}
     extras |= {name: True for answer in given for name in answer.extras}
     return Lineup(
         players,
@@ -135,6 +147,7 @@ def build_lineup(
         loads_weights,
         extras,
         without_steps=[player.name for player, model in zip(players, live, strict=True) if not model.returns_steps],
+        unproven_steps=[player.name for player, model in zip(players, live, strict=True) if model.searches_for_steps],
         asked_afresh=not all(model.reusable for model in [*live, *filter(None, [settings.user_model])]),
         user=user,
         openings=[question.turns[0] for question in workload.questions if question.open_ended],

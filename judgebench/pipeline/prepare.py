@@ -21,6 +21,7 @@ from judgebench.pipeline.labels import labels_beside, labels_setup, load_labels,
 from judgebench.pipeline.lineup import Lineup, build_lineup, keep_answers
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
+from judgebench.pipeline.unused import refuse_unused
 from judgebench.pipeline.workload import Workload, load_workload
 from judgebench.records import CHECKLIST, LATENCY, Question
 from judgebench.stats.intervals import RATE_SCALE, UNBOUNDED
@@ -71,6 +72,10 @@ def prepare(run: Run, workload: Workload) -> Plan:
         _refuse_what_needs_a_scale(settings)
     _check_planning(settings, workload, lineup, judge.mode)
     _name_what_goes_unchecked(judge.mode, questions, lineup)
+    if run.saved:
+        # An open judge sees one batch at a time, whose tools need not be all that there are.
+        judge.mode.check_tools(workload.all_questions, lineup.given)
+    refuse_unused(run.notes, settings.invocation)
     _refuse_unchecked_under_gate(run)
     say_what_differs(differences := live_differences(judge, workload, against), workload)
     try_before_loading(judge, run, lineup.loads_weights)
@@ -78,6 +83,7 @@ def prepare(run: Run, workload: Workload) -> Plan:
     setup = lineup.setup(settings) | judge_setup(judge) | workload.setup() | labels_setup(votes.judgments)
     traits, references = [player.traits for player in lineup.players], [q.references for q in questions]
     run.begin(setup, [pairs, settings.judge.pairs, settings.judge.max_pairs, traits, references])
+    run.expected_columns = judge.mode.expected_columns
     keep_answers(run, lineup, workload)
     return Plan(
         workload=workload,
@@ -93,6 +99,8 @@ def prepare(run: Run, workload: Workload) -> Plan:
 
 def _check_planning(settings: RunSettings, workload: Workload, lineup: Lineup, mode: JudgeMode) -> None:
     low, high = {"grade": mode.scale, "reward": UNBOUNDED}.get(mode.kind, RATE_SCALE)
+    if settings.sft.floor is not None and not low <= settings.sft.floor <= high:
+        raise InputError(worded("sft_floor_off_the_scale", low=low, high=high))
     sizes = {"detect": settings.detect, "early_stop.margin": settings.early_stop and settings.early_stop.margin}
     for key, size in sizes.items():
         if size and size >= high - low:

@@ -25,6 +25,7 @@ from judgebench.pipeline.workload import Workload
 from judgebench.records import HUMAN, RunInfo
 from judgebench.report.calibration import calibration_tables
 from judgebench.report.exports.preferences import PREFERENCES, preference_file
+from judgebench.report.exports.sft import SFT, sft_file
 from judgebench.report.marks import mark_examples
 from judgebench.report.mlflow.tracked import Place, track
 from judgebench.report.planning import race_table
@@ -55,7 +56,7 @@ def usual_section(
             *beside_the_leaderboard(result, workload, differences),
         ],
         examples=list(mark_examples(result)),
-        files=benchmark_files(result, workload, settings) | _preferences(result, settings),
+        files=benchmark_files(result, workload, settings) | _training_sets(result, settings),
         details=_standing_details(result) | ({} if differences is None else {"as_published": not differences}),
     )
 
@@ -68,16 +69,20 @@ def benchmark_files(result: Measured, workload: Workload, settings: RunSettings)
     return benchmark.exported(for_benchmark(result, settings))
 
 
-def _preferences(result: Measured, settings: RunSettings) -> dict[str, str]:
-    if "preferences" not in settings.export:
+def _training_sets(result: Measured, settings: RunSettings) -> dict[str, str]:
+    if not {"preferences", "sft"} & set(settings.export):
         return {}
     raters = raters_of(apply_rubric_rules(result.judgments))
     judges = [rater for rater in raters if rater.name != HUMAN and result.rater in (None, rater.name)]
     own = [rater for rater in judges if result.mode in (None, rater.mode)] or raters
     if len(own) != 1:
         raise InputError(worded("preferences_need_one_rater", names=some_of(rater.name for rater in own)))
-    options = settings.preferences
-    return {PREFERENCES: preference_file(own[0], result.answers, options.margin, options.format == "text")}
+    options, files = settings.preferences, {}
+    if "preferences" in settings.export:
+        files[PREFERENCES] = preference_file(own[0], result, options.margin, options.format == "text")
+    if settings.sft.floor is not None:
+        files[SFT] = sft_file(own[0], result, settings.sft.floor)
+    return files
 
 
 def _standing_details(result: Measured) -> dict[str, object]:
@@ -141,6 +146,7 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
         "cascade": measured.cascade,
         "gate": gate and gate.state,
         "unchecked": [each.text(measured.language) for each in run.notes if each.unchecked],
+        "expected_columns": run.expected_columns,
         "ui_language": run.settings.ui_language,
         "part_of": invocation.sweep,
         "varied": dict(each.split("=", 1) for each in invocation.varied),

@@ -27,6 +27,7 @@ from judgebench.pipeline.datasets import with_datasets_as_files
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending
+from judgebench.pipeline.unused import refuse_unused
 from judgebench.records import Question, Setup
 from judgebench.report.mlflow.store import Tracker
 from judgebench.report.text.terminal import plain, terminal
@@ -77,6 +78,8 @@ class Run:
         self.setup, self.fingerprint, self.experiment_id = Setup(), "", ""
         # Whether MLflow has this run.
         self.tracked = False
+        # The columns from which its checks take what is expected.
+        self.expected_columns: list[str] = []
         self.journal: AnswerJournal | None = None
         self._recipients_said = ""
         self._cleanup, self._until_language_is_set = ExitStack(), ExitStack()
@@ -92,8 +95,11 @@ class Run:
             self.folder = RunFolder(Path(self._cleanup.enter_context(TemporaryDirectory())))
         for group in self.settings.invocation.unused_groups:
             note("keys_of_other_task", group=group)
+        for key in self.settings.invocation.ignored_keys:
+            note("key_not_used", key=key, task=self.settings.task)
         with ExitStack() as unless_it_works:
             unless_it_works.push(self._cleanup)
+            refuse_unused(self.notes, self.settings.invocation)
             self.settings = with_datasets_as_files(self.settings)
             unless_it_works.pop_all()
         return self
@@ -140,6 +146,7 @@ class Run:
 
     def begin(self, setup: Setup, inputs: object = None) -> None:
         """Claims the folder, after the checks and before the first call. The arguments say which run this is."""
+        refuse_unused(self.notes, self.settings.invocation)
         self.setup = setup | Setup(task=self.settings.task, seed=self.settings.seed)
         self.fingerprint = content_hash(plain_json([self.setup.stored(), inputs]))
         self.spending.held.run = self.fingerprint

@@ -25,6 +25,7 @@ from judgebench.report.exports.failures import FAILURES
 from judgebench.report.exports.label_sheet import label_sheets
 from judgebench.report.exports.paper import LATEX, MARKDOWN, paper_files
 from judgebench.report.exports.preferences import PREFERENCES
+from judgebench.report.exports.sft import SFT
 from judgebench.report.exports.sheets import result_sheets
 from judgebench.report.exports.workbook.book import MARKED_FILE, marked_workbook
 from judgebench.report.findings import headlines
@@ -39,6 +40,7 @@ _EXPORTED = {
     "workbook": MARKED_FILE,
     "failures": FAILURES,
     "preferences": PREFERENCES,
+    "sft": SFT,
     "latex": LATEX,
     "markdown": MARKDOWN,
     "pdf": "charts/*.pdf",

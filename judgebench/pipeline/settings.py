@@ -77,6 +77,13 @@ class PreferenceSettings(Settings):
     format: Literal["messages", "text"] = "messages"
 
 
+class SftSettings(Settings):
+    """For export=sft."""
+
+    # The least grade, reward or share of the criteria that an answer needs.
+    floor: float | None = None
+
+
 class EarlyStop(Settings):
     goal: Goal
     # Differences that are shown to be smaller than this need not be settled.
@@ -139,6 +146,8 @@ class Invocation(Settings):
     summary_of: str | None = None
     # Other tasks, whose keys were given too.
     unused_groups: tuple[str, ...] = ()
+    # Keys that were given, and that the task does not read.
+    ignored_keys: tuple[str, ...] = ()
 
 
 class RunSettings(Settings):
@@ -173,11 +182,16 @@ class RunSettings(Settings):
     export: Sources = ()
     label_sheet: LabelSheetSettings = LabelSheetSettings()
     preferences: PreferenceSettings = PreferenceSettings()
+    sft: SftSettings = SftSettings()
     # Of the Hugging Face datasets that the run reads.
     split: str | None = None
     # The paper's tables to lay out, which its experiment presets set.
     paper_tables: tuple[Literal[2, 3, 4, 5, 6, 8, 12], ...] = ()
     encoding: str = "utf-8"
+    # A function of the user's, as FILE.py:FUNCTION, that turns each row of a file into our layout.
+    layout: str | None = None
+    # MLflow's filter string, for answers=traces:EXPERIMENT.
+    trace_filter: str | None = None
     columns: dict[str, str] = Field(default_factory=dict)
     sheets: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
     limit: PositiveInt | None = None
@@ -217,14 +231,15 @@ class RunSettings(Settings):
     @classmethod
     def _samples_differ(cls, generation: GenerationSettings, given: ValidationInfo) -> GenerationSettings:
         users_differ = given.data.get("user_model") and given.data.get("user", UserSettings()).temperature
-        if generation.samples > 1 and generation.temperature == 0 and not users_differ:
+        is_app = "model" in given.data and given.data["model"].is_app
+        if generation.samples > 1 and generation.temperature == 0 and not (users_differ or is_app):
             raise ValueError(worded("samples_identical"))
         return generation
 
     @field_validator("export")
     @classmethod
     def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
-        known = [*EXPORTS, "workbook", "failures", "traces", "preferences"]
+        known = [*EXPORTS, "workbook", "failures", "traces", "preferences", "sft"]
         known += filter(None, [getattr(given.data.get("benchmark"), "layout", None)])
         if unknown := [kind for kind in export if kind not in known]:
             raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))

@@ -1,6 +1,6 @@
 """A run, read back from its folder. Nothing in it is taken for the name of code."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -22,15 +22,17 @@ from judgebench.analysis.raters import Rater
 from judgebench.config.presets import BUILTIN
 from judgebench.data.judgments.recorded import Recorded, load_recorded
 from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.conversations import answer_files
 from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.runs.finding import is_ours
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder
-from judgebench.data.tables.reading import FileSettings, read_rows
+from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import collected_notes, languages, worded
 from judgebench.pipeline.task import task_class
 from judgebench.records import FORMAT_VERSION, Estimate, Estimates, Judgment, RunInfo
 from judgebench.report.result import RunResult
+from judgebench.runs.pairing import StoredCase, stored_cases
 
 
 class StoredRun:
@@ -90,18 +92,22 @@ class StoredRun:
         own = [j for j in self.recorded.judgments if (j.rater, j.mode) == judge and j.question_id is not None]
         return Rater(own[0].rater, own[0].mode, own) if own else None
 
+    def cases(self, checked: Collection[str]) -> dict[str, StoredCase]:
+        judged = self.rater.judgments if self.rater else ()
+        return stored_cases(judged, self.recorded.questions, self.recorded.answers, checked)
+
     def result(self) -> RunResult:
         if (info := self.info).status == "started":
             raise InputError(worded("run_not_finished", folder=self.folder))
         files, answer_file = FileSettings(), self.folder / ANSWERS
         answers, embedded = [], None
-        for name in (ANSWERS, JUDGMENTS):
-            if (self.folder / name).is_file():
-                RunFolder(self.folder).refuse_lost_rows(name)
         with collected_notes() as notes:
             if is_ours(answer_file):
-                answers = [own_answer(row) for row in read_rows(answer_file, files)]
-                embedded = embedded_questions([answer_file], files)
+                (stored,) = answer_files([answer_file], files)
+                answers, embedded = (
+                    [own_answer(each.row) for each in stored.conversations],
+                    embedded_questions([stored]),
+                )
             verdicts = [self.folder / name for name in (JUDGMENTS, VOTES) if is_ours(self.folder / name)]
             judgments = load_recorded(verdicts, [], files).judgments
         ours = {path.stem for path in BUILTIN.glob("task/*.yaml")}
@@ -123,3 +129,9 @@ class StoredRun:
             charts=task_class(info.task).charts if info.task and info.task in ours else {},
             notes=list(dict.fromkeys([*self.notes, *(note.text(self.language) for note in notes)])),
         )
+
+
+def cases_of_runs(runs: Sequence[StoredRun]) -> list[dict[str, StoredCase]]:
+    """Gives each run's cases, with the same columns taken for what is expected in all of them."""
+    checked = {column for run in runs for column in run.info.expected_columns}
+    return [run.cases(checked) for run in runs]

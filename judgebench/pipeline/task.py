@@ -9,6 +9,8 @@ from judgebench.pipeline.run import Run
 from judgebench.report.result import ChartMaker, RunResult
 from judgebench.settings import Settings
 
+LIVE_KEYS = ("model", "baseline", "judge.rubric", "judge.prompts")
+
 
 class Task(ABC):
     # In results, and the group of its keys. By default the class's, in lower case.
@@ -27,6 +29,8 @@ class Task(ABC):
     exports_preferences: ClassVar[bool] = False
     # Which of the keys `models`, `early_stop` and `detect` it takes.
     takes: ClassVar[Collection[str]] = ()
+    # Which of the keys `model`, `baseline`, `judge.rubric`, `judge.prompts` and `layout` it never reads.
+    ignores: ClassVar[Collection[str]] = ()
     # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
     keys_need_it: ClassVar[bool] = False
 

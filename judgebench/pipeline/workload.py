@@ -1,5 +1,6 @@
 """The questions of a run, and the answers that it was given."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
@@ -8,23 +9,24 @@ from typing import Any
 
 from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
-from judgebench.data.questions.answer_files import answer_files
 from judgebench.data.questions.answers import embedded_questions, read_answers
 from judgebench.data.questions.case_book import SHEET_SUFFIXES, CaseBook, case_book
+from judgebench.data.questions.columns import ANSWER, USUAL
+from judgebench.data.questions.conversations import CaseFile, answer_files
 from judgebench.data.questions.embedded import refuse_unknown_question_column
-from judgebench.data.questions.question_files import read_questions, spread_subset, with_references
+from judgebench.data.questions.question_files import questions_in, spread_subset, with_references
 from judgebench.data.questions.traces import traced_conversations
-from judgebench.data.runs.finding import is_ours
+from judgebench.data.runs.finding import is_ours, table_files
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
-from judgebench.data.tables.content import each_file_read_once
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.prompts.templates import words_in
+from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.language import main_language
-from judgebench.messages import note, notes_dropped, some_of, worded
+from judgebench.messages import Note, collected_notes, note, notes_dropped, some_of, unchecked, worded
 from judgebench.pipeline.first_language import in_the_language_of
 from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.settings import RunSettings
@@ -66,6 +68,7 @@ class Workload:
             (q.id, q.wording if q.open_ended else q.turns, q.category, q.references, q.fields) for q in self.questions
         ]
         # Only where there are any, so that other runs keep their hash.
+        content += [(q.id, q.wording) for q in self.questions if q.history]
         content += [(q.id, q.turn_fields) for q in self.questions if q.turn_fields]
         return Setup(benchmark=self.benchmark_name, questions_hash=content_hash(content), language=self.language)
 
@@ -106,11 +109,21 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-@each_file_read_once()
 def load_workload(settings: RunSettings) -> Workload:
     given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
     with in_the_language_of(given, settings):
-        return _workload(settings, given)
+        with collected_notes() as notes:
+            workload = _workload(settings, given)
+        _refuse_columns_mapped_in_vain(notes, len(table_files(given, ANSWERS)))
+        return workload
+
+
+def _refuse_columns_mapped_in_vain(notes: Sequence[Note], files: int) -> None:
+    """One `columns` serves all of a run's files, and a column need be in only one of them."""
+    lacking = [note.values or {} for note in notes if note.key == "named_column_absent"]
+    counts = Counter(name for values in lacking for name in str(values["names"]).split(", "))
+    if nowhere := [name for name, count in counts.items() if count >= files]:
+        unchecked("named_column_nowhere", names=", ".join(nowhere))
 
 
 def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
@@ -118,7 +131,15 @@ def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
     files = _file_settings(settings)
     if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
         raise InputError(worded("sheets_need_workbook"))
-    own, traced = _traced(settings) or (_own_questions(settings, files), None)
+    if settings.layout and not (settings.questions or own_files(settings.answers)):
+        raise InputError(worded("layout_needs_a_file"))
+    if settings.trace_filter and settings.traced_experiment is None:
+        raise InputError(worded("filter_needs_traces"))
+    sources = answer_files(own_files(settings.answers), files)
+    # One function cannot know two layouts, so beside answers it is theirs.
+    of_questions = files.model_copy(update={"layout": None}) if sources else files
+    asking = CaseFile(settings.questions, "", of_questions, holds_answers=False) if settings.questions else None
+    own, traced = _traced(settings) or (_own_questions(settings, asking, sources), None)
     questions = own if own is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
@@ -141,13 +162,13 @@ def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
     if traced:
         workload = replace(workload, answers=workload.within_limit(traced))
     elif settings.answers:
-        workload = replace(workload, answers=_given_answers(settings, files, workload))
+        workload = replace(workload, answers=_given_answers(settings, sources, workload))
     if "fastchat" in settings.export and any(question.open_ended for question in questions):
         raise InputError(worded("fastchat_needs_fixed_turns"))
     if "fastchat" in settings.export and any(answer.steps for answer in workload.answers):
         note("fastchat_drops_steps")
     if "workbook" in settings.export:
-        workload = replace(workload, case_book=_sheet_to_mark(settings, files, questions))
+        workload = replace(workload, case_book=_sheet_to_mark(settings, [*filter(None, [asking]), *sources], questions))
     return workload
 
 
@@ -161,13 +182,17 @@ def _within_limit(questions: Sequence[Question], settings: RunSettings) -> list[
 
 def _file_settings(settings: RunSettings) -> FileSettings:
     """With the columns that the rubric, the user's template and the gate ask for."""
-    judge, shown, checked = settings.judge, list[str](), list[str]()
-    reference_only = False
+    judge, shown, checked, outcomes = settings.judge, list[str](), list[str](), list[str]()
+    reference_only, as_shown = False, list[str]()
     if judge.rubric and Path(judge.rubric).expanduser().is_file():
         with notes_dropped():
             rubric = load_rubric(judge.rubric, "en", settings.encoding)
         shown += rubric.shown_columns or ()
-        checked += filter(None, (getattr(criterion, "column", None) for criterion in rubric.criteria))
+        checks = [each for each in rubric.criteria if isinstance(each, Check)]
+        checked += filter(None, (check.column for check in checks))
+        outcomes += filter(None, (check.column for check in checks if check.check == "is_true"))
+        if on_text := [check for check in checks if check.check in ("contains", "not_contains", "equals", "regex")]:
+            as_shown += [*filter(None, (check.column for check in on_text)), *ANSWER, *USUAL["answer"]]
         reference_only = rubric.expected == "reference"
     if (template := Path(judge.prompts).expanduser()).is_file() and template.suffix not in (".json", ".jsonl"):
         shown += words_in(read_text(template))
@@ -175,20 +200,23 @@ def _file_settings(settings: RunSettings) -> FileSettings:
     asked_for = {
         "kept": tuple(map(column_name, [*shown, *checked])),
         "needed": tuple(map(column_name, [*checked, *critical])),
+        "outcomes": tuple(map(column_name, outcomes)),
+        "as_shown": tuple(map(column_name, as_shown)),
+        "layout": settings.layout,
         "expected_is_reference": reference_only,
         "goal_asks": settings.user_model is not None,
     }
     return settings.files.model_copy(update=asked_for)
 
 
-def _sheet_to_mark(settings: RunSettings, files: FileSettings, questions: Sequence[Question]) -> CaseBook:
-    answers = own_files(settings.answers)
-    sheets = [path for path in (settings.questions, *answers) if path and path.suffix.lower() in SHEET_SUFFIXES]
-    if not sheets or (len(sheets) > 1 and sheets[0] != settings.questions):
+def _sheet_to_mark(settings: RunSettings, files: Sequence[CaseFile], questions: Sequence[Question]) -> CaseBook:
+    sheets = [file for file in files if file.path.suffix.lower() in SHEET_SUFFIXES]
+    if not sheets or (len(sheets) > 1 and sheets[0].holds_answers):
         raise InputError(worded("workbook_needs_sheet"))
-    if settings.output_dir and sheets[0].resolve() == (settings.output_dir / MARKED_FILE).resolve():
-        raise InputError(worded("workbook_would_overwrite", sheets=sheets[0]))
-    return case_book(sheets[0], files, questions, answers=sheets[0] in answers)
+    if settings.output_dir and sheets[0].path.resolve() == (settings.output_dir / MARKED_FILE).resolve():
+        raise InputError(worded("workbook_would_overwrite", sheets=sheets[0].path))
+    # A sheet that is given in both roles is marked with its answers.
+    return case_book([file for file in sheets if file.path == sheets[0].path][-1], questions)
 
 
 def _traced(settings: RunSettings) -> tuple[list[Question], list[Answer]] | None:
@@ -196,20 +224,24 @@ def _traced(settings: RunSettings) -> tuple[list[Question], list[Answer]] | None
         return None
     if len(settings.answers) > 1 or settings.questions or settings.question or settings.invocation.benchmark_chosen:
         raise InputError(worded("traces_stand_alone"))
-    return traced_conversations(read_traces(Tracker(settings.tracking_uri), experiment), experiment)
+    return traced_conversations(
+        read_traces(Tracker(settings.tracking_uri), experiment, settings.trace_filter), experiment
+    )
 
 
-def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question] | None:
+def _own_questions(
+    settings: RunSettings, asking: CaseFile | None, sources: Sequence[CaseFile]
+) -> list[Question] | None:
     if settings.question is not None:
         if settings.questions or not settings.question.strip():
             raise InputError(worded("question_unusable"))
         return [Question(id="1", turns=(settings.question,))]
-    if settings.questions:
-        return read_questions(settings.questions, files, answered=bool(settings.answers))
-    if own_files(settings.answers) and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
-        embedded = embedded_questions(own_files(settings.answers), files)
+    if asking:
+        return questions_in(asking, answered=bool(settings.answers))
+    if sources and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
+        embedded = embedded_questions(sources)
         if embedded is None:
-            refuse_unknown_question_column(own_files(settings.answers), files)
+            refuse_unknown_question_column(sources)
         elif embedded.benchmark != settings.benchmark.name:
             if embedded.benchmark:
                 note("benchmark_has_no_preset", name=embedded.benchmark)
@@ -217,16 +249,18 @@ def _own_questions(settings: RunSettings, files: FileSettings) -> list[Question]
     return None
 
 
-def _given_answers(settings: RunSettings, files: FileSettings, workload: Workload) -> list[Answer]:
+def _given_answers(settings: RunSettings, sources: Sequence[CaseFile], workload: Workload) -> list[Answer]:
     answers = workload.released_answers() if RELEASED in settings.answers else []
     others = []
-    for path, name in answer_files(own_files(settings.answers)).items():
-        benchmark = None if is_ours(path) else workload.benchmark
-        if (theirs := benchmark.read_answers(path, name, workload.all_questions) if benchmark else None) is None:
-            others.append(path)
+    for file in sources:
+        benchmark = None if is_ours(file.path) else workload.benchmark
+        if (
+            theirs := benchmark.read_answers(file.path, file.name, workload.all_questions) if benchmark else None
+        ) is None:
+            others.append(file)
         answers += workload.within_limit(theirs or ())
     if others:
-        answers += workload.within_limit(read_answers(others, files, workload.all_questions))
+        answers += workload.within_limit(read_answers(others, workload.all_questions))
     if not answers:
         raise InputError(worded("answers_match_no_question", answers=some_of(settings.answers)))
     return answers

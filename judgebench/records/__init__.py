@@ -8,6 +8,7 @@ from judgebench.records.conversation import (
     OUTPUT_COLUMNS,
     REFERENCE_CATEGORIES,
     REMARKS,
+    SYSTEM,
     TIMINGS,
     Answer,
     Message,
@@ -15,6 +16,7 @@ from judgebench.records.conversation import (
     Status,
     Traits,
     Unmasked,
+    as_tagged,
 )
 from judgebench.records.estimate import Estimate, Estimates, Spread
 from judgebench.records.judgment import (
@@ -41,8 +43,8 @@ from judgebench.records.reasoning import (
 )
 from judgebench.records.rounds import Goal, Look, Standing
 from judgebench.records.run_info import CascadeCosts, GateState, RunInfo, Savings, Setup, Usage
-from judgebench.records.samples import first_samples, on_first_samples, paired_samples, sample_name
-from judgebench.records.steps import Step
+from judgebench.records.samples import first_samples, on_first_samples, paired_samples, sample_name, try_name
+from judgebench.records.steps import Hidden, Step, Unread, stored_steps
 from judgebench.records.verdicts import (
     GRADE_SCALE,
     Failure,

@@ -1,11 +1,12 @@
-"""Questions and answers."""
+"""A case, which is what is given and what is expected, and the turns of a model's try at it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from judgebench.records.reasoning import without_thinking
-from judgebench.records.steps import Step, transcript, without_calls
+from judgebench.records.steps import Step, Unread, transcript, without_calls
 from judgebench.records.verdicts import FailureCode
 
 REFERENCE_CATEGORIES = ("math", "reasoning", "coding")
@@ -17,6 +18,8 @@ GOAL = ("goal", "目的")
 REMARKS = ("備考", "メモ", "コメント", "note", "notes", "comment", "comments", "remark", "remarks", "判定", "合否")
 # Columns that hold what a system retrieved or did on its way to an answer.
 OUTPUT_COLUMNS = ("context", "contexts", "passages", "retrieved_contexts", "tool_calls", "文脈")
+# Columns that hold a system message.
+SYSTEM = ("system", "system_prompt")
 # Among an answer's extras.
 LATENCY = "latency_ms"
 FIRST_PIECE = "first_piece_ms"
@@ -35,8 +38,12 @@ class Message:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
+    """A case: what is given, and what is expected."""
+
     id: str
     turns: tuple[str, ...]
+    # The fixed beginning of the conversation, which no model writes and no verdict is about.
+    history: tuple[Message, ...] = ()
     # Later turns that a run leaves out. They still tell which question this is.
     unasked: tuple[str, ...] = ()
     category: str | None = None
@@ -51,6 +58,31 @@ class Question:
     expected: tuple[str | None, ...] = ()
     # Whether each try has its own user's messages, and as many as it likes. `turns` then holds only an opening.
     open_ended: bool = False
+    # The `fields` that record what a logged try was told or did. Another try at the case must not be given them.
+    recorded: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def system(self) -> str | None:
+        return next(filter(None, map(self.fields.get, SYSTEM)), None)
+
+    @property
+    def context(self) -> tuple[Message, ...]:
+        """Gives all that comes before the first turn: the system message, and the fixed history."""
+        return (Message("system", self.system), *self.history) if self.system else self.history
+
+    @property
+    def script(self) -> tuple[str, ...]:
+        """Gives all the user's messages, those of the fixed history included."""
+        return (*(message.content for message in self.history if message.role == "user"), *self.turns)
+
+    def without_records(self) -> "Question":
+        """Gives the case alone, with nothing of the try that it was read from."""
+
+        def given(fields: dict[str, str]) -> dict[str, str]:
+            return {name: text for name, text in fields.items() if name not in self.recorded}
+
+        by_turn = tuple(map(given, self.turn_fields))
+        return replace(self, fields=given(self.fields), turn_fields=by_turn if any(by_turn) else (), recorded=())
 
     @property
     def goal(self) -> str | None:
@@ -64,7 +96,9 @@ class Question:
     @property
     def wording(self) -> tuple[str, ...]:
         """What tells this question from others, in any run."""
-        return (self.goal or self.id,) if self.open_ended else self.turns + self.unasked
+        if self.open_ended:
+            return (self.goal or self.id,)
+        return (*(message.content for message in self.history), *self.turns, *self.unasked)
 
     def as_tried(self, answers: Sequence["Answer"]) -> "Question":
         """With the turns of one whole try, where tries differ. What is expected is then about its last turn."""
@@ -89,6 +123,13 @@ class Question:
         return self.references[turn - 1] if turn <= len(self.references) else None
 
 
+def as_tagged(context: Sequence[Message]) -> str:
+    """Writes out what came before the first turn, for a judge or a person."""
+    tags = {"system": "system_message", "user": "earlier_user", "assistant": "earlier_assistant"}
+    escaped = (re.sub(rf"<(?=\s*/?\s*(?:{'|'.join(tags.values())}))", "&lt;", m.content, flags=re.I) for m in context)
+    return "\n".join(f"<{tags[m.role]}>{text}</{tags[m.role]}>" for m, text in zip(context, escaped, strict=True))
+
+
 class Unmasked(NamedTuple):
     """What a model really said, where that holds secrets. Only checks see it, and it is never written."""
 
@@ -100,7 +141,7 @@ class Unmasked(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
-    """One model's answer to one turn. Turns count from 1."""
+    """One turn of a try, which is one model's whole conversation on a case. Turns count from 1."""
 
     model: str
     question_id: str
@@ -121,6 +162,7 @@ class Answer:
     extras: dict[str, str] = field(default_factory=dict)
     # Its calls of tools. None where nothing records whether it made any.
     steps: tuple[Step, ...] | None = None
+    unread: tuple[Unread, ...] = ()
     # What the user said after the conversation's last answer.
     closing: str | None = None
     # The model that played the user. If that failed, this turn was never asked, and its failure is not `model`'s.
@@ -141,8 +183,15 @@ class Answer:
         return without_thinking(self.text or "")
 
     @property
+    def checked_text(self) -> str:
+        """Gives the text that checks see. An app, known by its timing, shows its users all that it sends."""
+        return self.text or "" if LATENCY in self.extras else self.visible_text
+
+    @property
     def transcript(self) -> str:
         """What a judge or a labeller is shown: the visible text, with the steps in their places."""
+        if unknown := [part for part in self.unread if part.hides != "names"]:
+            return transcript(self.text or "", self.steps or (), self.closing, unknown)
         if self.steps is None and not self.closing:
             return self.visible_text
         if self.steps == ():

@@ -106,6 +106,8 @@ class RunInfo(Setup):
     cut_short: list[str] = []
     unanswered: list[str] = []
     unchecked: list[str] = []
+    # The columns whose cells its checks take for what is expected, so that a case with other cells is another case.
+    expected_columns: list[str] = []
     cascade: CascadeCosts | None = None
     early_stop: dict[str, Any] | None = None
     usage: Usage | None = None

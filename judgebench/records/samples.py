@@ -29,3 +29,8 @@ def on_first_samples(judgments: Iterable[Judgment], answers: Sequence[Answer]) -
 def sample_name(model: str, sample: int) -> str:
     """For readers, who count from 1."""
     return f"{model} #{sample + 1}" if sample else model
+
+
+def try_name(case: str, sample: int) -> str:
+    """Names one of a case's several tries, counting from 1."""
+    return f"{case} #{sample + 1}"

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Literal
 
 from judgebench.records.reasoning import without_thinking
 
 _NO_CALLS = "<no_tool_calls/>"
-_TAG = re.compile(r"<(?=\s*/?\s*(?:tool_call|tool_result|tool_error|no_tool_calls|no_tool_result|user_after))", re.I)
+_TAG = re.compile(
+    r"<(?=\s*/?\s*(?:tool_call|tool_result|tool_error|no_tool_calls|no_tool_result|user_after|unread))", re.I
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,17 +26,39 @@ class Step:
     error: bool = False
     # How many characters of the turn's text were said before the call.
     after: int = 0
+    # What the user said beside the result.
+    user_said: str | None = None
 
 
-def transcript(text: str, steps: Sequence[Step], closing: str | None) -> str:
+# What an unread part may hold: words and calls, only calls, or nothing but a mention of a tool.
+Hidden = Literal["anything", "calls", "names"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Unread:
+    """A part of a turn's record that its reader did not understand."""
+
+    # Its type or key.
+    name: str
+    text: str
+    hides: Hidden
+
+
+def transcript(text: str, steps: Sequence[Step], closing: str | None, unread: Sequence[Unread] = ()) -> str:
     """A turn's words and calls in their order. No text can pass for a call, because our tags are escaped in it."""
-    parts = [*_interleaved(text, steps), *([_tagged("user_after", closing)] if closing else ())]
+    as_written = (_tagged("unread", part.text) for part in unread)
+    parts = [*_interleaved(text, steps), *as_written, *([_tagged("user_after", closing)] if closing else ())]
     return "\n".join(part for part in parts if part)
 
 
 def without_calls(text: str, closing: str | None) -> str:
     """Of a turn in which the bot could have called a tool, and did not."""
     return f"{_NO_CALLS}\n{transcript(text, (), closing)}"
+
+
+def stored_steps(steps: Sequence[Step]) -> list[dict[str, object]]:
+    """Gives the steps as they are written, without a key that few have and earlier versions do not know."""
+    return [{key: value for key, value in asdict(step).items() if value or key != "user_said"} for step in steps]
 
 
 def _interleaved(text: str, steps: Sequence[Step]) -> Iterator[str]:
@@ -46,6 +71,8 @@ def _interleaved(text: str, steps: Sequence[Step]) -> Iterator[str]:
             yield "<no_tool_result/>"
         else:
             yield _tagged("tool_error" if step.error else "tool_result", step.result)
+        if step.user_said:
+            yield _tagged("user_after", step.user_said)
     yield _words(text[said:])
 
 

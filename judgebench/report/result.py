@@ -29,6 +29,8 @@ class Table:
     # By row and column: the cells to stress as the best, and those that name a file in the run's folder.
     best: frozenset[tuple[int, int]] = frozenset()
     links: frozenset[tuple[int, int]] = frozenset()
+    # True if each row's last cell names a try, which the report links to.
+    ends_in_a_try: bool = False
     # True if the terminal has said all this already, and shows it only with `verbose`.
     is_repetition: bool = False
 

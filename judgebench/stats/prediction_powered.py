@@ -33,6 +33,9 @@ class Labelled:
         labelled, unlabelled = self.has_label.sum(), (~self.has_label).sum()
         if not unlabelled or np.ptp(self.predicted) == 0:
             return 0.0
+        if np.allclose(self.people[self.has_label], self.predicted[self.has_label]):
+            # Nothing needs correcting, and this weight gives the predictions' own mean.
+            return float(unlabelled / (labelled + unlabelled))
         covariance = np.cov(self.people[self.has_label], self.predicted[self.has_label], ddof=0)[0, 1]
         return float(np.clip(covariance / ((1 + labelled / unlabelled) * self.predicted.var(ddof=1)), 0, 1))
 

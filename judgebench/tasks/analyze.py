@@ -18,7 +18,7 @@ from judgebench.pipeline.publish import publish, usual_section
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings, Sources
 from judgebench.pipeline.stored_run import StoredRun
-from judgebench.pipeline.task import Task
+from judgebench.pipeline.task import LIVE_KEYS, Task
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Setup
 from judgebench.report.result import Measured, RunResult, Section
@@ -43,6 +43,7 @@ class Analyze(Task):
     keys_need_it = True
     exports_preferences = True
     takes = ("detect",)
+    ignores = LIVE_KEYS
 
     def execute(self, run: Run) -> RunResult:
         if (options := run.options(AnalyzeSettings)).releases:

@@ -7,7 +7,7 @@ from judgebench.benchmarks.base import Benchmark, as_benchmark
 from judgebench.config.checking import checking
 from judgebench.config.composing import Composition, compose, left_to_decide
 from judgebench.config.overrides import from_keys, key_of, value_of
-from judgebench.config.presets import MODEL_ROLES, preset_names
+from judgebench.config.presets import MODEL_ROLES, preset_names, refuse_hidden_preset
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
 from judgebench.messages import current_language, worded
@@ -41,6 +41,8 @@ def varied(overrides: Sequence[str], swept_keys: Sequence[str]) -> tuple[str, ..
 def job_settings(job: Composition, place: Invocation) -> tuple[type[Task], RunSettings]:
     """`place` is the job's in its sweep. Only a benchmark with usual settings of its own has it composed again."""
     overrides, values = job.overrides, job.values()
+    for group, name in job.presets.items():
+        refuse_hidden_preset("model" if group in MODEL_ROLES else group, name)
     chosen = job.presets["benchmark"] != "mt_bench" or any(key_of(o).startswith("benchmark") for o in overrides)
     own_questions = values.get("questions") or values.get("question")
     named = None if chosen or own_questions else _preset_named_by_inputs(values)
@@ -80,7 +82,11 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
     unused = [other for other in others if _options(other, values) != other.Options()]
     if refused := [other.name for other in unused if other.keys_need_it]:
         raise InputError(worded("keys_need_their_task", group=refused[0]))
-    invocation = invocation.model_copy(update={"unused_groups": tuple(other.name for other in unused)})
+    given = {key.removeprefix("model@") for key in invocation.overrides}
+    ignored = tuple(key for key in task.ignores if key in given)
+    invocation = invocation.model_copy(
+        update={"unused_groups": tuple(other.name for other in unused), "ignored_keys": ignored}
+    )
     if any(each.startswith("language=") for each in invocation.varied):
         # Otherwise the terminal would change its language from job to job.
         values["ui_language"] = values.get("ui_language") or current_language()
@@ -95,8 +101,12 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         raise InputError(worded("user_model_with_answers"))
     if "workbook" in settings.export and (not task.marks_workbook or settings.judge.compares):
         raise InputError(worded("workbook_needs_evaluate"))
-    if "preferences" in settings.export and not task.exports_preferences:
+    if {"preferences", "sft"} & set(settings.export) and not task.exports_preferences:
         raise InputError(worded("preferences_of_other_task"))
+    if ("sft" in settings.export) != (settings.sft.floor is not None):
+        raise InputError(worded("sft_needs_floor"))
+    if "sft" in settings.export and settings.judge.compares:
+        raise InputError(worded("sft_needs_values"))
     for key in ("models", "early_stop", "detect"):
         if getattr(settings, key) and key not in task.takes:
             raise InputError(worded("key_of_other_task", key=key, task=task.name))

@@ -17,6 +17,7 @@ from judgebench.report.text.terminal import print_transcript
 class Generate(Task):
     simulates_users = True
     takes = ("models",)
+    ignores = ("judge.rubric", "judge.prompts")
 
     def execute(self, run: Run) -> RunResult:
         settings = run.settings

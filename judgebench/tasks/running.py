@@ -13,7 +13,7 @@ from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sw
 from judgebench.credentials import printable
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
-from judgebench.messages import current_language, note, notes_in, worded
+from judgebench.messages import Note, current_language, note, notes_in, worded
 from judgebench.models.cluster.connection import disconnect
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.publish import job_line
@@ -21,6 +21,7 @@ from judgebench.pipeline.run import Run, output_folder, sweep_folder
 from judgebench.pipeline.settings import EXPORTS, Invocation, RunSettings
 from judgebench.pipeline.spending import Spending, SweepSpending
 from judgebench.pipeline.task import Task
+from judgebench.pipeline.unused import unused_in
 from judgebench.report.mlflow.store import Tracker, chosen_uri
 from judgebench.report.mlflow.tracked import Place, track_stopped_job
 from judgebench.report.result import RunResult
@@ -42,6 +43,8 @@ class Job:
         self.sweep = sweep or SweepSpending()
         self.place, self.shared = place, composition.values(*SHARED_KEYS)
         self.language = current_language()
+        # What the user gave that this job did not use.
+        self.unused: list[Note] = []
         self.checked: tuple[type[Task], RunSettings] | Exception
         try:
             self.checked = job_settings(composition, place)
@@ -69,7 +72,9 @@ class Job:
             task, settings = self.checked
             if self.place.sweep and settings.verbose:
                 print(worded("job_heading", job=self.place.job, varied=" ".join(self.place.varied)), flush=True)
-            return _execute(task, run := Run(settings, spending=Spending(settings, self.sweep)))
+            outcome = _execute(task, run := Run(settings, spending=Spending(settings, self.sweep)))
+            self.unused = unused_in(run.notes)
+            return outcome
         except Exception as error:
             self.language = getattr(error, "language", None) or (run.language if run else self.language)
             if self.place.sweep and not (self.shared["verbose"] or (run and run.tracked)):
@@ -135,6 +140,9 @@ def run_jobs(jobs: Sequence[Job], on_error: Callable[[Exception], object]) -> tu
     finally:
         disconnect()
     first = jobs[0]
+    for each in first.unused:
+        if all(each.key in (other.key for other in job.unused) for job in jobs):
+            on_error(InputError(str(each)))
     shared = {key: value for key, value in first.shared.items() if all(job.shared[key] == value for job in jobs)}
     return outcomes, summarise_sweep(first.place.sweep, shared, first.sweep) if first.place.sweep else None
 

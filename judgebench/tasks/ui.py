@@ -9,7 +9,7 @@ from pydantic import Field
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.run import Run
-from judgebench.pipeline.task import Task
+from judgebench.pipeline.task import LIVE_KEYS, Task
 from judgebench.report.mlflow.store import Tracker, runs_link
 from judgebench.settings import Settings
 
@@ -21,6 +21,7 @@ class UiSettings(Settings):
 class Ui(Task):
     Options = UiSettings
     serves_pages = True
+    ignores = (*LIVE_KEYS, "layout")
 
     def execute(self, run: Run) -> None:
         _serve(run, run.options(UiSettings).port)

@@ -23,7 +23,9 @@ run:
   human_raters: Names or globs of the raters that are people, whatever their names suggest.
   votes_are_random: Says that the labels are a random sample, so that they can [correct the judge](../methods/calibration.md).
   wanted_width: The width of a corrected interval for which labels are planned. It is 0.5 for a score and 0.1 for a rate unless it is set.
-  export: "Further outputs, one or a list: `csv`, `xlsx`, `workbook`, `fastchat`, `latex`, `markdown`, `pdf`, `png`, `failures`, `traces`, `preferences`, or a benchmark's own layout."
+  layout: A function of yours, as `FILE.py:FUNCTION`, that turns each row of your answers or questions into our layout.
+  trace_filter: MLflow's own filter string, which chooses among the traces of `answers=traces:EXPERIMENT`.
+  export: "Further outputs, one or a list: `csv`, `xlsx`, `workbook`, `fastchat`, `latex`, `markdown`, `pdf`, `png`, `failures`, `traces`, `preferences`, `sft`, or a benchmark's own layout."
   split: The split of the Hugging Face datasets that the run reads.
   paper_tables: The tables of the MT-Bench paper to lay out. The `paper` experiments set it.
   encoding: The encoding of CSV and TSV files and of a rubric, such as `cp932`.
@@ -100,6 +102,8 @@ label_sheet:
 preferences:
   margin: The least lead of a chosen answer, in grades, rewards, the share of criteria or, for pairs, probability.
   format: "`messages` or `text`."
+sft:
+  floor: The least grade, reward or share of the criteria that an answer needs to be written by `export=sft`.
 user:
   max_new_tokens: The longest message of a simulated user.
   temperature: The simulated user's temperature. The keys of `generation` are the bot's.

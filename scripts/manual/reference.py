@@ -29,7 +29,7 @@ from judgebench.pipeline.task import task_class
 HERE = Path(__file__).parent
 PAGES = HERE.parents[1] / "docs" / "reference"
 _NOTICE = "<!-- Written by scripts/manual/reference.py. Change the code or the files beside that script. -->\n"
-_GROUPS = ("generation", "judge", "gate", "early_stop", "label_sheet", "preferences", "user", "ray")
+_GROUPS = ("generation", "judge", "gate", "early_stop", "label_sheet", "preferences", "sft", "user", "ray")
 # Each back end's heading, its class, and the class whose keys it adds to.
 _BACK_ENDS: dict[str, tuple[str, type[BaseModel], type[BaseModel]]] = {
     "every model": ("Every model", api.ModelSettings, BaseModel),

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from judgebench.data.questions.answers import embedded_questions, read_answers
+from judgebench.data.questions.answers import answer_files, embedded_questions, read_answers
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Answer, Step
@@ -32,8 +32,8 @@ def tool(id_, text):
 
 
 def read(path):
-    questions = embedded_questions([path], FileSettings()).questions
-    return questions, read_answers([path], FileSettings(), questions)
+    questions = embedded_questions(answer_files([path], FileSettings())).questions
+    return questions, read_answers(answer_files([path], FileSettings()), questions)
 
 
 def read_rows(tmp_path, *rows):

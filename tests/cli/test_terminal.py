@@ -51,4 +51,4 @@ def test_a_warning_waits_for_the_results_unless_the_job_is_long(capsys, monkeypa
             deadline = time.monotonic() + 10
             while not (said := capsys.readouterr().err) and time.monotonic() < deadline:
                 time.sleep(0.01)
-    assert "model= is not used" in said
+    assert "model= would not be used" in said

@@ -47,7 +47,7 @@ def test_a_changed_passage_is_the_systems_output(testers):
     run = testers("before", "after_changed_passage")
     assert (
         run.estimate("difference", of="pass_rate", opponent="before")["questions"] == 40
-        and "1 case(s) have other passages" in run.out
+        and "changed in 1 case(s), which are compared all the same" in run.out
     )
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from judgebench.data.questions.answers import answer_rows, embedded_questions, read_answers
+from judgebench.data.questions.answers import answer_files, answer_rows, embedded_questions, read_answers
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.records import Answer, Question
@@ -27,19 +27,19 @@ def fastchat(turns, question_id=11, model="m"):
 
 
 def read(*paths):
-    return read_answers(paths, FILES, [QUESTION])
+    return read_answers(answer_files(paths, FILES), [QUESTION])
 
 
 def alone(*paths, files=FILES):
-    questions = embedded_questions(paths, files).questions
-    return questions, [(a.model, a.question_id, a.text) for a in read_answers(paths, files, questions)]
+    questions = embedded_questions(answer_files(paths, files)).questions
+    return questions, [(a.model, a.question_id, a.text) for a in read_answers(answer_files(paths, files), questions)]
 
 
 def test_ids_join_across_types_and_strays_are_counted(write, caplog):
     path = write("a.jsonl", [fastchat(["1", "2"], "11"), fastchat(["1", "2"], 12), fastchat(["1", "2"], 13)])
     assert [(a.question_id, a.question, a.text) for a in read(path)] == [("11", "One?", "1"), ("11", "Two?", "2")]
     assert "2 row(s) of answers match no question and are left out: 12, 13" in caplog.text
-    assert embedded_questions([path], FILES) is None
+    assert embedded_questions(answer_files([path], FILES)) is None
 
 
 @pytest.mark.parametrize("turns", [["$ERROR$", "2"], ["$ERROR$"], [None, "2"]])
@@ -79,9 +79,9 @@ def test_traits_of_foreign_answers_follow_their_texts(write):
 def test_our_own_rows_lose_nothing(write):
     path = write("answers.jsonl", list(answer_rows(OWN, [QUESTION], "starter")))
     files = FileSettings(encoding="cp932", columns={"answer": "text"})
-    embedded = embedded_questions([path], files)
+    embedded = embedded_questions(answer_files([path], files))
     assert (embedded.questions, embedded.benchmark) == ([QUESTION], "starter")
-    assert read_answers([path], files, embedded.questions) == OWN
+    assert read_answers(answer_files([path], files), embedded.questions) == OWN
 
 
 def test_a_sweep_folder_gives_its_answers_with_players_kept_apart(write, tmp_path):
@@ -96,7 +96,7 @@ def test_runs_on_different_benchmarks_are_not_mixed(write, tmp_path):
     for name in ("starter", "starter_ja"):
         write(f"{name}/answers.jsonl", list(answer_rows(OWN, [QUESTION], name)))
     with pytest.raises(InputError, match=r"different sets of questions \(starter, starter_ja\)"):
-        embedded_questions([tmp_path], FILES)
+        embedded_questions(answer_files([tmp_path], FILES))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from judgebench.data.judgments.recorded import load_recorded
-from judgebench.data.questions.answers import embedded_questions, read_answers
+from judgebench.data.questions.answers import answer_files, embedded_questions, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
@@ -19,7 +19,7 @@ def testers():
 
 
 def cases(path, **files):
-    return embedded_questions([path], FileSettings(**files)).questions
+    return embedded_questions(answer_files([path], FileSettings(**files))).questions
 
 
 def points(question):
@@ -35,7 +35,7 @@ def test_every_sheet_of_cases_is_read_with_no_mapping(testers, columns, caplog):
     assert points(found[1]) == ["30日以内と案内する", "送料無料と案内する"]
     assert found[1].references == ("・30日以内と案内する\n・送料無料と案内する",)
     assert found[2].fields["重要度"] == "critical"
-    answers = read_answers([path], FileSettings(columns=columns), found)
+    answers = read_answers(answer_files([path], FileSettings(columns=columns)), found)
     assert len(answers) == 40 and "全額" in answers[2].text
     assert "実際の結果 is the answer" in caplog.text and "not 表紙" in caplog.text
 

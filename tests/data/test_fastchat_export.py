@@ -1,6 +1,6 @@
 from judgebench.analysis.votes import to_votes
 from judgebench.data.judgments.recorded import load_recorded
-from judgebench.data.questions.answers import read_answers
+from judgebench.data.questions.answers import answer_files, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.runs.fastchat_export import fastchat_files
 from judgebench.data.tables.reading import FileSettings
@@ -44,5 +44,5 @@ def test_questions_and_answers_read_back_from_safe_and_distinct_files(write):
     assert list(files) == ["question.jsonl", "model_answer/org_m.jsonl", "model_answer/Org_M-2.jsonl"]
     questions, *paths = (write(name, rows) for name, rows in files.items())
     assert read_questions(questions, FileSettings()) == [question]
-    back = read_answers(paths, FileSettings(), [question])
+    back = read_answers(answer_files(paths, FileSettings()), [question])
     assert [(a.model, a.text, a.status) for a in back] == [("../org/m", "A", "ok"), ("Org M", None, "failed")]

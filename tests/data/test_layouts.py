@@ -5,7 +5,7 @@ import json
 import pytest
 
 from judgebench.data.judgments.recorded import load_recorded
-from judgebench.data.questions.answers import embedded_questions, read_answers
+from judgebench.data.questions.answers import answer_files, embedded_questions, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
@@ -20,7 +20,9 @@ RESPONSE = {"object": "response", "output": [{"type": "reasoning"}, {"type": "me
 
 
 def answers_in(path, questions=None):
-    return read_answers([path], FILES, questions or embedded_questions([path], FILES).questions)
+    return read_answers(
+        answer_files([path], FILES), questions or embedded_questions(answer_files([path], FILES)).questions
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,7 @@ def test_the_columns_that_no_prompt_shows_are_named(write, caplog, settings, tem
     ("row", "message"),
     [
         ({"user_input": "Q", "retrieved_contexts": ["C"]}, "no answer found"),
-        ({"conversations": [{"from": "human"}]}, "needs a `from` and a `value`"),
+        ({"conversations": [{"from": "human"}]}, "needs a `role` and a `content`"),
     ],
 )
 def test_a_row_that_lacks_a_part_is_refused_in_its_own_terms(write, row, message):

@@ -1,9 +1,7 @@
-"""A user's file is opened once and parsed once on its way into a run."""
+"""A user's file is parsed once on its way into a run."""
 
 import csv
 import json
-import os
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -38,22 +36,9 @@ def write(name, rows):
     return name
 
 
-@pytest.fixture(scope="module")
-def counters():
-    """An audit hook cannot be removed, so it counts only while this list holds a counter."""
-    listening = []
-
-    def hook(event, arguments):
-        if listening and event == "open" and isinstance(arguments[0], str | Path) and arguments[1] in ("r", "rb"):
-            listening[0][os.path.relpath(arguments[0])] += 1
-
-    sys.addaudithook(hook)
-    return listening
-
-
 @pytest.fixture
-def counted(judgebench, serve, counters, monkeypatch):
-    opened, parsed = Counter(), Counter()
+def counted(judgebench, serve, monkeypatch):
+    parsed = Counter()
 
     def count_calls(module, name):
         parse = getattr(module, name)
@@ -69,31 +54,20 @@ def counted(judgebench, serve, counters, monkeypatch):
         count_calls(reading, name)
 
     def run(*arguments):
-        counters.append(opened)
         outcome = judgebench(*arguments, *served("judge_model", serve(lambda body: "[[7]]")))
         assert outcome.code == 0, outcome.err
-        return opened, parsed
+        return parsed
 
-    yield run
-    counters.clear()
+    return run
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
-def test_answers_and_votes_are_opened_and_parsed_once(counted, suffix):
+def test_answers_and_votes_are_parsed_once(counted, suffix):
     answers, votes = write(f"cases.{suffix}", CASES), write(f"labels.{suffix}", VOTES)
-    opened, parsed = counted(f"answers={answers}", f"votes={votes}")
-    # Before any setting is known, the first line of a JSONL file tells whether a run wrote it and named a benchmark.
-    assert (opened[answers], parsed[answers]) == (1 + (suffix == "jsonl"), 1)
-    assert (opened[votes], parsed[votes]) == (1, 1)
+    assert counted(f"answers={answers}", f"votes={votes}") == {answers: 1, votes: 1}
 
 
-@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
-def test_a_sheet_that_is_to_be_marked_is_not_read_again(counted, suffix):
-    opened, parsed = counted(f"answers={(name := write(f'cases.{suffix}', CASES))}", "export=[workbook]")
-    assert (opened[name], parsed[name]) == (1, 1)
-
-
-def test_a_file_in_two_roles_is_opened_once(counted):
-    write("cases.json", CASES)
-    opened, parsed = counted("questions=cases.json", "answers=cases.json")
-    assert (opened["cases.json"], parsed["cases.json"]) == (1, 1)
+@pytest.mark.parametrize("role", ["questions", "answers"])
+def test_a_workbook_that_is_to_be_marked_is_not_parsed_again(counted, serve, role):
+    model = served("model", serve(lambda body: "A")) if role == "questions" else []
+    assert counted(f"{role}={write('cases.xlsx', CASES)}", "export=[workbook]", *model) == {"cases.xlsx": 1}

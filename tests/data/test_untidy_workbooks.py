@@ -7,7 +7,6 @@ import pytest
 from openpyxl.worksheet.table import Table
 
 from judgebench.data.questions.conversations import read_conversations
-from judgebench.data.tables.content import each_file_read_once
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import collected_notes
@@ -122,13 +121,8 @@ def test_only_a_sheet_that_looks_like_cases_is_unchecked(rows, is_cases):
     assert ("sheet_of_cases_unread" in read(saved(other=rows, cases=CASE_ROWS))[1]) == is_cases
 
 
-def test_a_named_column_is_unchecked_if_no_file_has_it():
-    columns = {"reference": "Gold"}
-    assert read(csv("question,answer\nq,a"), columns=columns)[1]["named_column_absent"].unchecked
-    with collected_notes() as notes, each_file_read_once():
-        read("a.csv", columns=columns)
-        read(csv("question,Gold\nq,a", "b.csv"), columns=columns)
-    assert not any(note.unchecked for note in notes)
+def test_a_named_column_that_a_file_lacks_is_noted():
+    assert "named_column_absent" in read(csv("question,answer\nq,a"), columns={"reference": "Gold"})[1]
 
 
 def test_promptfoos_assertions_are_unchecked():

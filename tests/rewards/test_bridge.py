@@ -30,6 +30,10 @@ def loads(monkeypatch):
     return seen
 
 
+def texts_of(file):
+    return [{key: row[key] for key in ("prompt", "chosen", "rejected")} for row in read_jsonl(file)]
+
+
 def test_graded_samples_become_the_best_against_the_worst(judgebench, serve):
     samples = {"1": ["grade 3", "grade 9, at length", "grade 5"], "2": ["grade 4", "grade 5"], "3": ["grade 4", "?"]}
     samples["4"] = ["grade 6", "So, grade 6"]
@@ -42,6 +46,8 @@ def test_graded_samples_become_the_best_against_the_worst(judgebench, serve):
     run = judgebench(*given, *served("judge_model", serve(by_its_number)))
     assert read_jsonl(run.folder / "preferences.jsonl") == [
         {
+            **{"id": 1, "case": "1", "turn": 1, "rater": "judge_model", "lead": 6},
+            **{"chosen_model": "a #2", "rejected_model": "a", "chosen_verdict": 9, "rejected_verdict": 3},
             "prompt": [said("user", "Q1")],
             "chosen": [said("assistant", "grade 9, at length")],
             "rejected": [said("assistant", "grade 3")],
@@ -63,7 +69,7 @@ def test_pairs_leave_out_ties_flips_and_failures_and_read_back_as_votes(judgeben
     judge = ["judge=pairwise", *served("judge_model", serve(respond))]
     run = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", "export=preferences", "preferences.format=text", *judge)
     file = run.folder / "preferences.jsonl"
-    assert read_jsonl(file) == [{"prompt": f"Q{n}", "chosen": "win a", "rejected": "win b"} for n in range(2)]
+    assert texts_of(file) == [{"prompt": f"Q{n}", "chosen": "win a", "rejected": "win b"} for n in range(2)]
     assert all(part in run.err for part in ("1 tie", "1 that flipped", "1 failed"))
     again = judgebench(f"answers={file}", f"votes={file}", *judge)
     assert (again.estimate("overall_agreement")["value"], again.estimate("overall_agreement")["n"]) == (1, 2)
@@ -82,7 +88,7 @@ HISTORY = [said("user", "Hi"), said("assistant", "Hello"), said("user", "Sum?")]
 )
 def test_votes_come_in_each_of_trls_layouts(judgebench, row):
     run = judgebench("task=analyze", f"votes={write_jsonl('v.jsonl', [row])}", "export=preferences")
-    assert read_jsonl(run.folder / "preferences.jsonl") == [
+    assert texts_of(run.folder / "preferences.jsonl") == [
         {"prompt": HISTORY, "chosen": [said("assistant", "4")], "rejected": [said("assistant", "5")]}
     ]
 
@@ -122,7 +128,7 @@ def test_a_failed_verdict_is_none_and_the_budget_holds_over_calls(serve, tmp_pat
     model = OpenAISettings(name="j", base_url=server.base_url, price={"input": 0, "output": 1e5})
     reward = reward_function(model, JudgeSettings(max_new_tokens=10), budget_usd=2.2, cache_dir=tmp_path)
     prompts = [[said("user", "Hi"), said("assistant", "grade 1"), said("user", "Sum?")], "Why?"]
-    assert reward(prompts, ["grade 7", "?"], spec=["Be kind", "Be brief"], trainer_state=None) == [7, None]
+    assert reward(prompts, ["grade 7", "?"], spec=["Be kind", "Be brief"]) == [7, None]
     assert len(server.requests) == 2
     with pytest.raises(CallsFailedError, match="budget"):
         reward("Why?", ["grade 2", "grade 3"])

@@ -111,7 +111,6 @@ def test_the_gate_averages_samples(judgebench, live):
     gate = judgebench("task=compare", f"compare.before={before.folder}", f"compare.after={after.folder}")
     gap = after.estimate("score")["value"] - before.estimate("score")["value"]
     assert gate.estimate("difference", opponent="model")["value"] == pytest.approx(gap)
-    assert any("only the first" in line for line in gate.summary["notes"])
 
 
 def test_greedy_decoding_has_one_sample(judgebench, live):

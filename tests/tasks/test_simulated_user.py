@@ -40,7 +40,7 @@ def simulate(judgebench, serve):
             servers[respond] = servers.get(respond) or serve(respond)
         file = cases if isinstance(cases, str) else write_jsonl("cases.jsonl", cases)
         models = [*served("model", servers[bot], "bot"), *served("user_model", servers[user], "actor")]
-        outcome = judgebench(f"questions={file}", *models, *RUBRIC, *more)
+        outcome = judgebench(f"questions={file}", *models, *RUBRIC * ("task=generate" not in more), *more)
         outcome.user, outcome.bot = servers[user].requests, servers[bot].requests
         return outcome
 

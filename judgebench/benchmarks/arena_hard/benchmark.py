@@ -17,7 +17,7 @@ from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder, public_files
 from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE
 from judgebench.data.judgments.files import JudgmentFile
-from judgebench.data.questions.answers import read_answers
+from judgebench.data.questions.answers import answer_files, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.content import file_content
 from judgebench.data.tables.reading import FileSettings, read_rows, rows_if_json
@@ -60,7 +60,7 @@ class ArenaHardBenchmark(Benchmark):
         return [
             replace(answer, model=model)
             for model in models
-            for answer in read_answers([folder.fetch(self.answers[model])], FileSettings(), whole)
+            for answer in read_answers(answer_files([folder.fetch(self.answers[model])], FileSettings()), whole)
             if answer.question_id in asked
         ]
 

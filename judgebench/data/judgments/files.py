@@ -1,8 +1,10 @@
 """What one file of judgments or votes holds, with the answers and questions that come with it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -17,6 +19,7 @@ from judgebench.data.labelling.stored_votes import read_store
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.chat_logs import read_messages
 from judgebench.data.questions.columns import USUAL
+from judgebench.data.questions.conversations import answer_files
 from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
 from judgebench.data.questions.layouts.preferences import SIDES, is_preference
@@ -47,58 +50,87 @@ class JudgmentFile:
     repeats_votes: bool = False
 
 
+class _Reader:
+    """Reads the rows of one file, each by the first layout that matches it."""
+
+    def __init__(self, rows: list[Row], name: str, notes: Notes, as_votes: bool) -> None:
+        self.file, self._notes, self._calls = JudgmentFile(), notes, dict[str, Call]()
+        self._name, self._rater = name, lambda row: rater_of(row, name, as_votes)
+        self._rows, self._columns = rows, {column for row in rows for column in row.values}
+        is_sheet, annotated = is_label_sheet(rows), alpaca_eval.are_annotations(rows)
+        self._layouts: list[tuple[Callable[[Row], object], Callable[[Row], list[Judgment]]]] = [
+            (lambda row: is_sheet, sheet_labels),
+            (_has("format_version"), lambda row: [own_judgment(row, self._calls)]),
+            (_has("models", "x", "y"), counted_votes),
+            (is_preference, lambda row: self._gold(preference_pair(row))),
+            (_has(*gold_pairs.COLUMNS), lambda row: self._gold(gold_pairs.gold_pair(row))),
+            (_has(*rated_pairs.COLUMNS), self._rated_pair),
+            (lambda row: annotated, self._annotation),
+            (
+                lambda row: "games" in row.values and not row.column(*VERDICT_COLUMNS),
+                lambda row: games(row, self._rater(row)),
+            ),
+            (lambda row: self._marks, lambda row: row_marks(row, self._rater(row), self._marks)),
+        ]
+
+    def add(self, row: Row) -> None:
+        judgments = next((read for matches, read in self._layouts if matches(row)), self._votes_or_grades)(row)
+        if not judgments:
+            self._notes["rows_unlabelled"].append(row.place)
+        self.file.judgments += judgments
+        self.file.places += [row.place] * len(judgments)
+
+    @cached_property
+    def _marks(self) -> Any:
+        return {} if "games" in self._columns else mark_columns(self._rows)
+
+    def _keep(self, question: Question, answers: list[Answer]) -> None:
+        self.file.questions.append(question)
+        self.file.answers += answers
+
+    def _gold(self, pair: gold_pairs.GoldPair) -> list[Judgment]:
+        self._keep(pair.question, pair.answers)
+        return [pair.vote]
+
+    def _rated_pair(self, row: Row) -> list[Judgment]:
+        question, answers, judgments = rated_pairs.rated_pair(row, self._name)
+        self._keep(question, answers)
+        self.file.repeats_votes = True
+        return judgments
+
+    def _annotation(self, row: Row) -> list[Judgment]:
+        question, answers, vote = alpaca_eval.annotation(row, self._rater(row))
+        self._keep(question, answers)
+        return [] if vote.person and vote.status == "failed" else [vote]  # left blank
+
+    def _votes_or_grades(self, row: Row) -> list[Judgment]:
+        judgments = foreign_judgments(row, self._rater(row), self._columns)
+        if judgments and row.column("conversation_a", "conversation_b"):
+            _add_conversations(self.file, row, judgments[0], self._notes)
+        return judgments
+
+
+def _has(*columns: str) -> Callable[[Row], bool]:
+    return lambda row: all(column in row.values for column in columns)
+
+
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
-    """`name` names a judge that the file does not name."""
-    file = JudgmentFile()
+    """Reads one file of verdicts or votes. `name` names a judge that the file does not name."""
     expected = COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
     rows = read_rows(path, files, expected | rated_pairs.COLUMNS | {*SIDES})
     # Beside votes and grades, a number may only count the rows.
     if not rows[0].column(*VERDICT_COLUMNS, ITEM):
         ids = {theirs: ours for theirs, ours in usual_names(rows[0].values, files).items() if ours == "question_id"}
         rows = [renamed(row, ids) for row in rows]
-    columns = {column for row in rows for column in row.values}
-    label_sheet = is_label_sheet(rows)
-    annotated = alpaca_eval.are_annotations(rows)
-    marks = {} if label_sheet or annotated or "games" in columns or is_preference(rows[0]) else mark_columns(rows)
-    calls: dict[str, Call] = {}
+    reader = _Reader(rows, name, notes, as_votes)
     for row in rows:
-        if label_sheet:
-            judgments = sheet_labels(row)
-        elif "format_version" in row.values:
-            judgments = [own_judgment(row, calls)]
-        elif row.values.keys() >= {"models", "x", "y"}:
-            judgments = counted_votes(row)
-        elif row.values.keys() >= gold_pairs.COLUMNS or is_preference(row):
-            pair = preference_pair(row) if is_preference(row) else gold_pairs.gold_pair(row)
-            judgments = [pair.vote]
-            file.questions.append(pair.question)
-            file.answers += pair.answers
-        elif row.values.keys() >= rated_pairs.COLUMNS:
-            question, answers, judgments = rated_pairs.rated_pair(row, name)
-            file.questions.append(question)
-            file.answers += answers
-            file.repeats_votes = True
-        elif annotated:
-            question, answers, vote = alpaca_eval.annotation(row, rater_of(row, name, as_votes))
-            judgments = [] if vote.person and vote.status == "failed" else [vote]  # left blank
-            file.questions.append(question)
-            file.answers += answers
-        elif "games" in row.values and not row.column(*VERDICT_COLUMNS):
-            judgments = games(row, rater_of(row, name, as_votes))
-        elif marks:
-            judgments = row_marks(row, rater_of(row, name, as_votes), marks)
-        else:
-            judgments = foreign_judgments(row, rater_of(row, name, as_votes), columns)
-            if judgments and row.column("conversation_a", "conversation_b"):
-                _add_conversations(file, row, judgments[0], notes)
-        if not judgments:
-            notes["rows_unlabelled"].append(row.place)
-        file.judgments += judgments
-        file.places += [row.place] * len(judgments)
-    if path.name == JUDGMENTS and "format_version" in columns and is_ours(beside := path.with_name(ANSWERS)):
+        reader.add(row)
+    file = reader.file
+    if path.name == JUDGMENTS and rows[0].column("format_version") and is_ours(beside := path.with_name(ANSWERS)):
         file.seed = RunFolder(path.parent).seed()
-        file.answers += [own_answer(row) for row in read_rows(beside, files)]
-        if embedded := embedded_questions([beside], files):
+        (stored,) = answer_files([beside], files)
+        file.answers += [own_answer(each.row) for each in stored.conversations]
+        if embedded := embedded_questions([stored]):
             file.questions += embedded.questions
     return file
 

@@ -11,14 +11,15 @@ from judgebench.records import HUMAN, Judgment, Preference, Question, Source, Su
 
 
 def preference_pair(row: Row) -> GoldPair:
-    chosen, rejected = (
-        chat_answers(read_messages(row, messages), side, pair_id(row))
-        for side, messages in whole_conversations(row).items()
-    )
+    chats = {side: read_messages(row, messages) for side, messages in whole_conversations(row).items()}
+    chosen, rejected = (chat_answers(chat, side, pair_id(row)) for side, chat in chats.items())
     turns = tuple(answer.question for answer in chosen)
     if not turns or turns != tuple(answer.question for answer in rejected):
         raise row.error(worded("preference_sides_differ"))
-    question = Question(id=pair_id(row), turns=turns, category=category_of(row))
+    system = chats["chosen"].system
+    question = Question(
+        id=pair_id(row), turns=turns, category=category_of(row), fields={"system": system} if system else {}
+    )
     subject = Subject(question.id, *SIDES, len(turns), question.category, question_hash=content_hash(turns))
     vote = Judgment(Source.plain(HUMAN, "preference", True), subject, Preference("model"))
     return GoldPair(question, [*chosen, *rejected], vote)

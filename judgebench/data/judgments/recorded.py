@@ -16,7 +16,6 @@ from judgebench.data.labelling.stored_votes import refuse_other_answers
 from judgebench.data.labelling.vote_store import is_store
 from judgebench.data.runs.finding import table_files
 from judgebench.data.runs.folder import JUDGMENTS
-from judgebench.data.tables.content import each_file_read_once
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
@@ -49,7 +48,6 @@ def load_recorded(
     vote_files = _vote_files(judgments, votes)
     paths = table_files([*judgments, *votes], JUDGMENTS)
 
-    @each_file_read_once()
     def read_file(path: Path, name: str) -> JudgmentFile:
         as_votes = path.resolve() in vote_files
         return own_layout(path, name) or read_judgment_file(path, name, files, notes, as_votes=as_votes)

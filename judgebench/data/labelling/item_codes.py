@@ -19,12 +19,15 @@ from judgebench.messages import worded
 _RANDOM, _PICKED = 1, 2
 _CODE = re.compile(r"jb(\d{1,3})-(\w+)")
 _CHECK_BYTES = 5
-_FIELDS = TypeAdapter(tuple[str, str, int, str, str | None, str | None, str | None])
+_FIELDS = TypeAdapter(tuple[str, str, int, str, str | None, str | None, str | None, int, int])
+# An item of first tries leaves out their numbers.
+_WITHOUT_TRIES = 7
 
 
 def item_codes(items: Sequence[LabelItem]) -> list[str]:
     """All of one length, which would otherwise give away the length of a model's name."""
-    contents = [json.dumps(astuple(item), separators=(",", ":")).encode() for item in items]
+    fields = (astuple(item)[: None if item.sample or item.opponent_sample else _WITHOUT_TRIES] for item in items)
+    contents = [json.dumps(each, separators=(",", ":")).encode() for each in fields]
     length = max(map(len, contents), default=0)
     length += -length % 5  # base 32 then needs no padding
     versions = (_PICKED if isinstance(item, PickedItem) else _RANDOM for item in items)
@@ -49,7 +52,9 @@ def item_of(code: str) -> LabelItem:
     version = int(match[1]) if match else _RANDOM
     if check != _check(content, version):
         raise ValueError(worded("item_code_changed"))
-    return (PickedItem if version == _PICKED else LabelItem)(*_FIELDS.validate_json(content))
+    return (PickedItem if version == _PICKED else LabelItem)(
+        *_FIELDS.validate_python([*json.loads(content), 0, 0][: _WITHOUT_TRIES + 2])
+    )
 
 
 def _code(content: bytes, version: int) -> str:

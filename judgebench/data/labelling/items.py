@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from judgebench.data.labelling.stale_labels import AnswerTexts
-from judgebench.messages import note
 from judgebench.records import (
     STORED_KINDS,
     Answer,
@@ -18,7 +17,6 @@ from judgebench.records import (
     Source,
     Subject,
     Verdict,
-    first_samples,
     plain_mode,
 )
 
@@ -34,6 +32,8 @@ class LabelItem:
     opponent: str | None = None
     question_hash: str | None = None
     answers_hash: str | None = None
+    sample: int = 0
+    opponent_sample: int = 0
 
     @property
     def kind(self) -> Kind:
@@ -47,11 +47,17 @@ class LabelItem:
         """A person's verdict on it. `more` is further fields of its subject."""
         hashes: dict[str, Any] = {"question_hash": self.question_hash, "answers_hash": self.answers_hash}
         subject = Subject(self.question_id, self.model, self.opponent, self.turn, **hashes, **more)
+        subject = subject._replace(sample=self.sample, opponent_sample=self.opponent_sample)
         return Judgment(Source(rater, self.mode, self.kind, person=True, random_sample=True), subject, verdict)
 
     @property
     def models(self) -> tuple[str, ...]:
         return (self.model,) if self.opponent is None else (self.model, self.opponent)
+
+    @property
+    def sides(self) -> tuple[tuple[str, int], ...]:
+        """Gives each model with the number of its try."""
+        return tuple(zip(self.models, (self.sample, self.opponent_sample), strict=False))
 
 
 class PickedItem(LabelItem):
@@ -76,8 +82,8 @@ def by_item(judgments: Iterable[Judgment]) -> Callable[[LabelItem], list[Judgmen
     """Looks up the judgments on an item."""
     grouped = defaultdict(list)
     for j in judgments:
-        grouped[j.question_id, j.turn, frozenset(model for model, _ in j.sides)].append(j)
-    return lambda item: grouped[item.question_id, item.turn, frozenset(item.models)]
+        grouped[j.question_id, j.turn, frozenset(j.sides)].append(j)
+    return lambda item: grouped[item.question_id, item.turn, frozenset(item.sides)]
 
 
 def criteria_rules(judgments: Iterable[Judgment]) -> dict[str | None, MarkRule | None]:
@@ -95,22 +101,19 @@ def label_steps(judged: Judgment) -> list[str]:
 def label_items(
     judgments: Iterable[Judgment], answers: Sequence[Answer], seed: int, by_case: bool = True
 ) -> list[LabelItem]:
-    """Each judged item once, in a seeded order of which any prefix is a random sample.
+    """Gives each judged item of every try once, in a seeded order of which any prefix is a random sample.
 
     The verdict plays no part, and a failed one neither: only items with no answer to show are left out. A case passes
     or fails as a whole, so its marked turns are drawn together, unless `by_case` is false.
     """
-    if len(first := first_samples(answers)) < len(answers):
-        note("first_sample_labelled")
-    answers = first
-    answered = {(answer.model, answer.question_id, answer.turn) for answer in answers if answer.status == "ok"}
+    answered = {(a.model, a.sample, a.question_id, a.turn) for a in answers if a.status == "ok"}
     items, texts = set(), AnswerTexts(answers)
     for j in judgments:
-        models = sorted([j.model] if j.opponent is None else [j.model, j.opponent])
-        if j.question_id is not None and all((model, j.question_id, j.turn) in answered for model in models):
-            opponent = None if j.opponent is None else models[1]
-            shown = next(iter(texts.hashes(j).values()))
-            items.add(LabelItem(label_mode(j), j.question_id, j.turn, models[0], opponent, j.question_hash, shown))
+        if j.question_id is not None and all((*side, j.question_id, j.turn) in answered for side in j.sides):
+            (model, sample), *others = sorted(j.sides)
+            opponent, its_sample = others[0] if others else (None, 0)
+            hashes = j.question_hash, texts.hashes(j)[tuple(number for _, number in j.sides)]
+            items.add(LabelItem(label_mode(j), j.question_id, j.turn, model, opponent, *hashes, sample, its_sample))
 
     def place(item: LabelItem) -> tuple[bytes, int]:
         return _lot(replace(item, turn=1) if by_case and item.kind == "mark" else item, seed), item.turn
@@ -120,10 +123,15 @@ def label_items(
 
 def _lot(item: LabelItem, seed: int) -> bytes:
     """A hash and not a shuffle, so that the order of the rows that came in does not matter."""
-    return hashlib.sha256(json.dumps([seed, item.mode, item.question_id, item.turn, item.models]).encode()).digest()
+    tries = [item.sample, item.opponent_sample] if item.sample or item.opponent_sample else []
+    return hashlib.sha256(
+        json.dumps([seed, item.mode, item.question_id, item.turn, item.models, *tries]).encode()
+    ).digest()
 
 
 def _with_sides_drawn(item: LabelItem, seed: int) -> LabelItem:
     if item.opponent is None or _lot(item, seed)[-1] % 2:
         return item
-    return replace(item, model=item.opponent, opponent=item.model)
+    return replace(
+        item, model=item.opponent, opponent=item.model, sample=item.opponent_sample, opponent_sample=item.sample
+    )

@@ -1,17 +1,14 @@
-"""Which files hold answers, and the rows of a run's own answers.jsonl."""
+"""The rows of a run's own answers.jsonl."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from judgebench.data.runs.finding import table_files
-from judgebench.data.runs.folder import ANSWERS
 from judgebench.data.tables.rows import Row
 from judgebench.messages import worded
-from judgebench.records import FORMAT_VERSION, Answer, Question
+from judgebench.records import FORMAT_VERSION, Answer, Question, stored_steps
 
 _ANSWER = TypeAdapter(Answer)
 _OPTIONAL = ("steps", "closing", "user_model", "user_failed", "trace_id", "error_code", "unmasked")
@@ -31,9 +28,12 @@ def answer_rows(
             **{
                 key: value
                 for key, value in asdict(replace(answer, unmasked=None)).items()
-                if value is not None or key not in _OPTIONAL
+                if (value is not None or key not in _OPTIONAL) and (value or key != "unread")
             },
+            **({"steps": stored_steps(answer.steps)} if answer.steps else {}),
             **({"open_ended": True} if question.open_ended else {}),
+            **({"history": [*map(asdict, question.history)]} if question.history else {}),
+            **({"recorded": list(question.recorded)} if question.recorded else {}),
             "category": question.category,
             "reference": question.reference(answer.turn),
             "required_temperature": question.required_temperature,
@@ -52,8 +52,3 @@ def own_answer(row: Row) -> Answer:
     if answer.status == "ok" and answer.text is None:
         raise row.error(worded("answer_row_lacks_text"))
     return answer
-
-
-def answer_files(paths: Sequence[Path]) -> dict[Path, str]:
-    """Each file, with the name of a model that it does not name."""
-    return table_files(paths, ANSWERS)

@@ -3,22 +3,20 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from judgebench.data.draws import SampleNumbers
-from judgebench.data.questions.answer_files import answer_files, answer_rows, own_answer
-from judgebench.data.questions.conversations import Conversation, missing_column, read_conversations
+from judgebench.data.questions.answer_files import answer_rows, own_answer
+from judgebench.data.questions.conversations import CaseFile, Conversation, answer_files, missing_column
 from judgebench.data.questions.embedded import EmbeddedQuestions, embedded_questions
 from judgebench.data.questions.foreign_answers import Notes, failed, foreign_answers
 from judgebench.data.questions.matching import QuestionIndex, plain
-from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
 from judgebench.messages import note, some_of, unchecked, worded
 from judgebench.records import Answer, Question
 
-__all__ = ["EmbeddedQuestions", "answer_rows", "embedded_questions", "read_answers"]
+__all__ = ["EmbeddedQuestions", "answer_files", "answer_rows", "embedded_questions", "read_answers"]
 _ANSWERS_LOST = ("answers_unmatched", "answers_replaced")
 
 
@@ -28,14 +26,14 @@ class _Turns:
     answers: dict[int, Answer]
 
 
-def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence[Question]) -> list[Answer]:
-    """The answers in these files or folders to these questions, by model, question, sample and turn."""
+def read_answers(files: Sequence[CaseFile], questions: Sequence[Question]) -> list[Answer]:
+    """Gives the answers in these files to these questions, by model, question, sample and turn."""
     index = QuestionIndex(questions)
     notes: Notes = defaultdict(list)
     players: dict[tuple[str, str | None], dict[str, dict[int, _Turns]]] = defaultdict(dict)
     numbers = SampleNumbers()
-    for path, unnamed in answer_files(paths).items():
-        rows = read_conversations(path, files, answers=True)
+    for file in files:
+        rows = file.conversations
         ours = {
             n: own_answer(conversation.row)
             for n, conversation in enumerate(rows)
@@ -45,10 +43,10 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
         for position, conversation in enumerate(rows):
             question = _question(conversation, index)
             if question is None:
-                notes["answers_unmatched"].append(conversation.id or f"{path.name} {conversation.row.numbered}")
+                notes["answers_unmatched"].append(conversation.id or f"{file.path.name} {conversation.row.numbered}")
                 continue
             own = position in ours
-            for answers in [[ours[position]]] if own else foreign_answers(conversation, question, unnamed, notes):
+            for answers in [[ours[position]]] if own else foreign_answers(conversation, question, file, notes):
                 player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
                 samples = player.setdefault(question.id, {})
                 earlier = samples.get(answers[0].sample)
@@ -62,7 +60,7 @@ def read_answers(paths: Sequence[Path], files: FileSettings, questions: Sequence
         raise InputError(
             worded(
                 "no_answer_matches",
-                paths=some_of(map(str, paths)),
+                paths=some_of(str(file.path) for file in files),
                 answers_unmatched=some_of(notes["answers_unmatched"], 4),
                 by_id=some_of(index.by_id, 4),
             )

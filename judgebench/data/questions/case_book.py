@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebench.data.questions.columns import MODEL
-from judgebench.data.questions.conversations import Conversation, read_conversations
+from judgebench.data.questions.conversations import CaseFile, Conversation
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.tables.content import file_content
 from judgebench.data.tables.reading import FileSettings, delimited_grid
@@ -54,9 +54,9 @@ class CaseBook:
             return openpyxl.load_workbook(io.BytesIO(self.content), rich_text=True)
 
 
-def case_book(path: Path, files: FileSettings, questions: Sequence[Question], *, answers: bool) -> CaseBook:
+def case_book(file: CaseFile, questions: Sequence[Question]) -> CaseBook:
     index = QuestionIndex(questions)
-    rows = read_conversations(path, files, answers=answers)
+    path, files, rows = file.path, file.settings, file.conversations
     cases = [(question.id, conversation) for conversation in rows if (question := index.find(conversation))]
     content = file_content(path) if path.suffix.lower() == ".xlsx" else _as_workbook(path, files, rows[0])
     try:

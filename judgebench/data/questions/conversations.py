@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
 
 from judgebench.data.labelling.stored_votes import battle_rows
 from judgebench.data.labelling.vote_store import is_store
@@ -13,22 +16,27 @@ from judgebench.data.questions.chat_logs import (
     Chat,
     MalformedChatError,
     has_reply,
+    history_of,
     log_with_calls,
     read_messages,
     records_calls,
 )
 from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, SAMPLE, UNLISTED, USUAL
+from judgebench.data.questions.dialects import is_chat, response_messages
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.layouts import case_sheet
-from judgebench.data.questions.layouts.other_tools import PASSAGES, in_our_columns
+from judgebench.data.questions.layouts.known import in_our_columns
+from judgebench.data.questions.layouts.other_tools import PASSAGES
 from judgebench.data.questions.tries import try_numbers
-from judgebench.data.questions.turns import by_turn, choice_texts, is_chat, list_in, listed, turns_in
-from judgebench.data.tables.content import file_note, once
+from judgebench.data.questions.turns import by_turn, choice_texts, list_in, listed, object_in, turns_in
+from judgebench.data.questions.unread import names_in, unread
+from judgebench.data.runs.finding import table_files
+from judgebench.data.runs.folder import ANSWERS
 from judgebench.data.tables.reading import BROKEN, FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError
-from judgebench.messages import some_of, worded
-from judgebench.records import CHECKLIST, GOAL, REMARKS
+from judgebench.messages import note, some_of, worded
+from judgebench.records import CHECKLIST, GOAL, REMARKS, Message
 
 _QUESTION_COLUMNS = {*ID, *QUESTION, *REFERENCE, *CATEGORY, "turn", "turns", "messages", "required_temperature"}
 _LAYOUT_COLUMNS = {"question_1", "turn_1", "text", "user_input", "conversations", "custom_id", "chosen", "rejected"}
@@ -40,6 +48,10 @@ CONTEXT_COLUMNS |= {"specification", "rules", "policy", "document", "expected", 
 _USUAL_COLUMNS = {CHECKLIST, *(name for names in USUAL.values() for name in names)}
 CONTEXT_COLUMNS |= {*PASSAGES, *REMARKS, *_USUAL_COLUMNS, "重要度", "優先度", "priority", "severity"}
 _LIST_OF_TEXTS = re.compile(r"""\[\s*["'].*["']\s*\]\W?\Z""", re.DOTALL)
+_GIVEN = TypeAdapter(tuple[tuple[Message, ...], tuple[str, ...]])
+# Columns that may name a tool which was never called.
+_NO_RECORD = re.compile(r"^(tools|functions|system(_prompt)?|greeting|goal|目的)$|expect|期待|forbid|禁止")
+_OF_CALLS = re.compile(r"tool|call|action|step|function|ツール")
 _NUMBERED = re.compile(r"(question|turn|reference|answer)_?([1-9]\d?)")
 _MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_-]+answer", re.IGNORECASE)
 
@@ -51,10 +63,13 @@ class Conversation:
     row: Row
     id: str | None
     asked: dict[int, str] = field(default_factory=dict)
+    history: tuple[Message, ...] = ()
     references: dict[int, str] = field(default_factory=dict)
     # By model, None where the file names none.
     answers: dict[str | None, dict[int, ExtractedText]] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
+    # The fields that are a try's record, and no part of its case.
+    recorded: tuple[str, ...] = ()
     one_turn: bool = False
     # By turn: the fields of its own row, and the expected results that are in no checklist.
     turn_fields: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -66,20 +81,36 @@ class Conversation:
     # Which try of its case it is, and whether its tries differ in what the user says.
     sample: int | None = None
     open_ended: bool = False
-    # Whether it is a log of messages, and one that would show a call of a tool.
+    # Whether it is a log of messages, holds a server's whole response, and would show a call of a tool.
     logged: bool = False
+    whole_response: bool = False
     records_calls: bool = False
     # The keys of the notes that this row calls for.
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class CaseFile:
+    """A file of questions or answers. It is read once, when its conversations are first asked for."""
+
+    path: Path
+    # Of a model that the file does not name.
+    name: str
+    settings: FileSettings
+    holds_answers: bool = True
+
+    @cached_property
+    def conversations(self) -> list[Conversation]:
+        return read_conversations(self.path, self.settings, answers=self.holds_answers)
+
+
+def answer_files(paths: Sequence[Path], files: FileSettings) -> list[CaseFile]:
+    """Gives the files of answers that these files and folders hold."""
+    return [CaseFile(path, name, files) for path, name in table_files(paths, ANSWERS).items()]
+
+
 def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> list[Conversation]:
-    """With `answers`, a bare `turns` or `text` holds answers, as in FastChat's files; otherwise questions."""
-    key = ("conversations", path, files.model_dump_json(), answers)
-    return once(key, lambda: _read(path, files, answers))
-
-
-def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
+    """Reads a file's rows. With `answers`, a bare `turns` or `text` holds answers, and otherwise questions."""
     expected = _QUESTION_COLUMNS | _LAYOUT_COLUMNS | _USUAL_COLUMNS | (_ANSWER_COLUMNS if answers else set())
     context = CONTEXT_COLUMNS | {column_name(name) for name in files.columns}
     conversations: list[Conversation] = []
@@ -92,7 +123,7 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
         if files.goal_asks:
             asking, expected = (*asking, *GOAL), expected | {*GOAL}
         rows = read_rows(path, files, expected, [asking, (*ANSWER, *USUAL["answer"])][: 1 + answers], logs=answers)
-        rows = case_sheet.adapted(in_our_columns(rows, answers=answers, kept=files.kept), files)
+        rows = case_sheet.adapted(in_our_columns(rows, files, answers=answers), files)
     tries = try_numbers(rows) if answers else None
     # Otherwise `messages` only asks, and other columns answer.
     whole_logs = answers and any(has_reply(list_in(row.get("messages")) or []) for row in rows)
@@ -119,12 +150,16 @@ def _read(path: Path, files: FileSettings, answers: bool) -> list[Conversation]:
             latest[model] = conversation
             conversations.append(conversation)
     for key, places in noted.items():
-        file_note(key, path=path, count=len(places), names=some_of(places))
+        note(key, path=path, count=len(places), names=some_of(places))
     if any(conversation.records_calls for conversation in conversations):
-        for conversation in filter(attrgetter("logged"), conversations):
+        for conversation in (each for each in conversations if each.logged or each.whole_response):
             for replies in conversation.answers.values():
                 replies |= {turn: reply._replace(steps=reply.steps or ()) for turn, reply in replies.items()}
     return conversations
+
+
+def asked_in(row: Row) -> Conversation:
+    return _conversation(row, False, set(), [], False)
 
 
 def _unreadable(row: Row, cause: str, context: set[str]) -> Conversation:
@@ -154,6 +189,17 @@ def _read_log(conversation: Conversation, messages: list[Any], *, is_whole: bool
     return chat
 
 
+def _fix_history(conversation: Conversation, chat: Chat) -> None:
+    """Makes all before the last message a fixed history, if the assistant has spoken and the user speaks last."""
+    if not (chat.replies or chat.greeting) or not chat.asked or (last := len(chat.asked)) in chat.replies:
+        return
+    if any(reply.steps for reply in chat.replies.values()):
+        raise conversation.row.error(worded("history_with_calls"))
+    conversation.history = history_of(chat, last)
+    conversation.fields.pop("greeting", None)
+    chat.asked, chat.replies = {1: chat.asked[last]}, {}
+
+
 def missing_column(row: Row, name: str) -> InputError:
     if name in row.values:
         return row.error(worded("cell_empty", name=name))
@@ -164,6 +210,7 @@ def fill_in(first: Conversation, later: Conversation) -> None:
     """Gives a question what its first row lacked, from a later row of it."""
     first.asked, first.references = later.asked | first.asked, later.references | first.references
     first.expected, first.fields = later.expected | first.expected, _filled_from(first.fields, later.fields)
+    first.recorded = tuple(dict.fromkeys(first.recorded + later.recorded))
     first.turn_fields = first.turn_fields | {
         turn: _filled_from(first.turn_fields.get(turn, {}), own) for turn, own in later.turn_fields.items()
     }
@@ -214,7 +261,12 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str], 
         elsewhere = row.column(*ANSWER, "choices", *map(column_name, named)) or _model_columns(row)
         replied = with_calls or is_chat(answer) or (whole_logs and not elsewhere)
         chat = _read_log(conversation, messages, is_whole=bool(answers and replied))
-        asked, replies = chat.asked, replies | chat.replies
+        if not answers:
+            _fix_history(conversation, chat)
+        # A row for one turn may hold the messages of that turn alone.
+        shift = start - 1 if len(chat.asked) == 1 else 0
+        asked = {turn + shift: words for turn, words in chat.asked.items()}
+        replies |= {turn + shift: words for turn, words in chat.replies.items()}
     elif bare := row.column("turns") or (
         None if row.column(*(ANSWER if answers else QUESTION)) else row.column("text")
     ):
@@ -247,6 +299,9 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str], 
             used |= _read_model_columns(
                 conversation, [name for name in row.values if name not in used | context], start
             )
+        if response_messages(answer) is not None:
+            conversation.whole_response = True
+            conversation.records_calls |= bool(row.get("tools"))
     if numbered:
         # A sheet has as many columns as its longest conversation.
         replies = {turn: text for turn, text in replies.items() if text.text or turn in conversation.asked}
@@ -255,6 +310,19 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str], 
     conversation.fields |= {
         name: as_text(value) or "" for name, value in row.values.items() if name and name not in used
     }
+    if replies and (conversation.logged or conversation.whole_response):
+        # Calls may be kept in a column of their own.
+        others = (name for name in conversation.fields if name not in context and not _NO_RECORD.search(name))
+        cells = {name: object_in(row.values[name]) for name in others}
+        parts = tuple(
+            unread(name, " ".join(sorted(names)), "names")
+            for name, cell in cells.items()
+            if (isinstance(cell, list | dict) or _OF_CALLS.search(name)) and (names := names_in(cell))
+        )
+        last = max(replies)
+        replies[last] = replies[last]._replace(unread=replies[last].unread + parts)
+    if "system" in conversation.fields and isinstance(blocks := row.get("system"), list):
+        conversation.fields["system"] = extract_text(blocks).text or ""
     conversation.open_ended = bool(answers and conversation.logged and row.text(*GOAL))
     if turn is not None:
         conversation.turn_fields = {turn: conversation.fields}
@@ -312,6 +380,12 @@ def _own_conversation(conversation: Conversation, turn: int) -> Conversation:
     conversation.fields = values["fields"] if isinstance(values.get("fields"), dict) else {}
     conversation.expected = {turn: text} if (text := as_text(values.get("expected"))) else {}
     conversation.open_ended = values.get("open_ended") is True
+    try:
+        conversation.history, conversation.recorded = _GIVEN.validate_python(
+            (values.get("history", ()), values.get("recorded", ()))
+        )
+    except ValidationError as error:
+        raise conversation.row.error(worded("not_an_answer_row", loc="history", msg=error.errors()[0]["msg"])) from None
     conversation.turn_fields = {turn: own} if isinstance(own := values.get("turn_fields"), dict) else {}
     return conversation
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import product
 
-from judgebench.data.questions.answer_files import answer_files
 from judgebench.data.questions.columns import EXPECTED, MODEL, QUESTION
-from judgebench.data.questions.conversations import Conversation, fill_in, read_conversations
+from judgebench.data.questions.conversations import CaseFile, Conversation, fill_in
+from judgebench.data.questions.foreign_answers import recorded_columns
 from judgebench.data.questions.matching import QuestionIndex, plain
-from judgebench.data.questions.question_files import as_question, unused_ids
+from judgebench.data.questions.question_files import as_question, unused_ids, without_cells
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, unchecked, worded
@@ -23,9 +23,9 @@ class EmbeddedQuestions:
     benchmark: str | None
 
 
-def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQuestions | None:
-    """None if the files hold only ids and answers, as FastChat's do."""
-    given = [each for path in answer_files(paths) for each in read_conversations(path, files, answers=True)]
+def embedded_questions(sources: Sequence[CaseFile]) -> EmbeddedQuestions | None:
+    """Gives the cases that the answers are tries at. None if the files hold only ids and answers, as FastChat's do."""
+    given = [each for source in sources for each in source.conversations]
     rows = [conversation for conversation in given if conversation.asked]
     if not rows:
         if blank := next((each.row for each in given if each.row.column(*QUESTION)), None):
@@ -36,11 +36,17 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
     }
     if len(benchmarks) > 1:
         names = some_of(sorted(name or worded("own_questions") for name in benchmarks))
-        raise InputError(worded("answers_to_several_sets", paths=some_of(map(str, paths)), names=names))
+        raise InputError(
+            worded("answers_to_several_sets", paths=some_of(str(source.path) for source in sources), names=names)
+        )
 
-    own, of_tries, open_ended = _answers_own_columns(rows), _tries_own_columns(rows), _open_ended(rows)
+    files = sources[0].settings
+    own, open_ended = _answers_own_columns(rows), _open_ended(rows)
+    of_tries = _tries_own_columns(rows) | _differing(rows, recorded_columns(files))
+    rows = [_with_records_named(each, of_tries, files) for each in rows]
     rows = [
-        replace(_without(each, own, of_tries), open_ended=each.id in open_ended or each.open_ended) for each in rows
+        replace(without_cells(each, of_tries, own), open_ended=each.id in open_ended or each.open_ended)
+        for each in rows
     ]
     merged: dict[str, Conversation] = {}
     differing: list[str] = []
@@ -64,10 +70,10 @@ def embedded_questions(paths: Sequence[Path], files: FileSettings) -> EmbeddedQu
     return EmbeddedQuestions(questions, next(iter(benchmarks), None))
 
 
-def refuse_unknown_question_column(paths: Sequence[Path], files: FileSettings) -> None:
+def refuse_unknown_question_column(sources: Sequence[CaseFile]) -> None:
     """Raises unless files with no question column are plainly answers to a benchmark: ids, answers and no more."""
-    for path in answer_files(paths):
-        for each in read_conversations(path, files, answers=True):
+    for source in sources:
+        for each in source.conversations:
             from_a_benchmarks_tool = each.row.column("choices", "turns", "answer_id", "format_version")
             if not from_a_benchmarks_tool and (each.id is None or each.fields or each.guessed_models):
                 raise each.row.error(worded("question_column_unknown", headers=some_of(each.row.headers.values())))
@@ -101,6 +107,22 @@ def _tries_own_columns(rows: Sequence[Conversation]) -> set[str]:
     return {name for (name, _), texts in seen.items() if len(texts) > 1} - {CHECKLIST, *GOAL}
 
 
+def _differing(rows: Sequence[Conversation], names: Sequence[str]) -> set[str]:
+    """Gives those of the columns in which two tries of a case differ, where a blank is a value too."""
+    seen: dict[tuple[str, object], set[str]] = defaultdict(set)
+    for each, name in product(rows, names):
+        seen[name, (each.id or tuple(each.asked.values()), *each.turn_fields)].add(each.fields.get(name, ""))
+    return {name for (name, _), texts in seen.items() if len(texts) > 1}
+
+
+def _with_records_named(conversation: Conversation, of_tries: set[str], files: FileSettings) -> Conversation:
+    if "format_version" in conversation.row.values:
+        return conversation
+    of_a_log = recorded_columns(files) if conversation.logged else files.outcomes
+    names = {*OUTPUT_COLUMNS, *TIMINGS, *of_a_log, *of_tries}
+    return replace(conversation, recorded=tuple(name for name in conversation.fields if name in names))
+
+
 def _open_ended(rows: Sequence[Conversation]) -> set[str]:
     """The ids of the cases whose tries differ in what the user says."""
     said: dict[str, set[tuple[str, ...]]] = defaultdict(set)
@@ -109,16 +131,6 @@ def _open_ended(rows: Sequence[Conversation]) -> set[str]:
             said[each.id].add(tuple(map(plain, each.asked.values())))
     named = {each.id for each in rows if each.open_ended and each.id is not None}
     return named | {case for case, scripts in said.items() if len(scripts) > 1}
-
-
-def _without(conversation: Conversation, columns: set[str], of_tries: set[str]) -> Conversation:
-    """A try's own column stays as a blank, so that rubrics and templates can name it."""
-
-    def kept(fields: dict[str, str]) -> dict[str, str]:
-        return {name: "" if name in of_tries else text for name, text in fields.items() if name not in columns}
-
-    by_turn = {turn: kept(fields) for turn, fields in conversation.turn_fields.items()}
-    return replace(conversation, fields=kept(conversation.fields), turn_fields=by_turn)
 
 
 def _merge(merged: dict[str, Conversation], question_id: str, conversation: Conversation) -> list[str]:

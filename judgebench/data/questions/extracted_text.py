@@ -4,14 +4,32 @@ from typing import Any, NamedTuple
 
 from judgebench.data.tables.rows import as_text
 from judgebench.messages import worded
-from judgebench.records import Step
+from judgebench.records import Step, Unread
 
 _ROLES = ("system", "developer", "user", "assistant", "model", "tool", "function")
 _BESIDE_CONTENT = {"content", "token_len", "type", "reasoning_content", "reasoning", "tool_calls", "refusal"}
-_TEXT_PARTS = ("text", "input_text", "output_text", "refusal", "message")
+_TEXT_PARTS = ("text", "input_text", "output_text", "refusal", "message", "search_result", "text-plain")
 _REASONING_PARTS = ("thinking", "redacted_thinking", "reasoning")
 _TOOL_PARTS = ("tool_use", "tool_call", "function_call")
 _MEDIA_PARTS = ("image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document")
+_FAILED_ENDINGS = (
+    "error",
+    "abort",
+    "failed",
+    "cancelled",
+    "stopped",
+    "content_filter",
+    "guardrail_intervened",
+    "safety",
+)
+_CUT_ENDINGS = (
+    "length",
+    "model_length",
+    "max_tokens",
+    "max_output_tokens",
+    "model_context_window_exceeded",
+    "incomplete",
+)
 _PARTS = (*_TEXT_PARTS, *_REASONING_PARTS, *_TOOL_PARTS, *_MEDIA_PARTS, "tool_result")
 
 
@@ -25,6 +43,7 @@ class ExtractedText(NamedTuple):
     # Of an assistant's turn in a log, as `Answer` has them.
     steps: tuple[Step, ...] | None = None
     closing: str | None = None
+    unread: tuple[Unread, ...] = ()
 
 
 def extract_text(value: Any) -> ExtractedText:
@@ -34,9 +53,9 @@ def extract_text(value: Any) -> ExtractedText:
         if (choice := _first_choice(value)) is not None:
             return from_choice(choice)
         if value.get("object") == "response" and isinstance(value.get("output"), list):
-            return _from_parts(value["output"])._replace(cut_off=value.get("status") == "incomplete")
+            return with_ending(_from_parts(value["output"]), ending_of(value))
         if str(value.get("role")).strip().lower() in _ROLES and value.keys() & {"content", "tool_calls"}:
-            return _from_message(value)
+            return with_ending(_from_message(value), ending_of(value))
         # An answer may itself be an object with a `content`, such as an article with its title.
         if "content" in value and value.keys() <= _BESIDE_CONTENT:
             return _from_message(value)
@@ -46,11 +65,26 @@ def extract_text(value: Any) -> ExtractedText:
 
 
 def from_choice(choice: dict[str, Any]) -> ExtractedText:
-    ending = choice.get("finish_reason")
-    if ending in ("error", "abort", "content_filter"):
-        return ExtractedText(None, worded("answer_ended_badly", ending=ending))
-    extracted = extract_text(choice.get("message", choice.get("text")))
-    return extracted._replace(cut_off=ending in ("length", "model_length"))
+    return with_ending(extract_text(choice.get("message", choice.get("text"))), ending_of(choice))
+
+
+def ending_of(holder: dict[str, Any]) -> str | None:
+    """Gives the reason why a reply ended early, as a message, a choice or a response states it."""
+    inner = [holder.get("incomplete_details"), holder, holder.get("response_metadata")]
+    keys = ("finish_reason", "finishReason", "stop_reason", "stopReason", "status")
+    stated = (
+        own.get(key) for own in inner if isinstance(own, dict) for key in (*keys, *["reason"] * (own is inner[0]))
+    )
+    # Gemini adds a cause after a colon, and the AI SDK writes a hyphen.
+    reasons = (each.partition(":")[0].lower().replace("-", "_") for each in stated if isinstance(each, str))
+    return next((reason for reason in reasons if reason.startswith((*_FAILED_ENDINGS, *_CUT_ENDINGS))), None)
+
+
+def with_ending(words: ExtractedText, ending: str | None) -> ExtractedText:
+    """Makes a reply that a filter or an error ended a failure, and marks one that ran out of room as cut off."""
+    if ending and ending.startswith(_FAILED_ENDINGS):
+        return words._replace(text=None, cause=worded("answer_ended_badly", ending=ending))
+    return words._replace(cut_off=True) if ending else words
 
 
 def _first_choice(value: dict[str, Any]) -> dict[str, Any] | None:
@@ -77,10 +111,18 @@ def _is_part(part: object) -> bool:
     return isinstance(part, dict) and part.get("type") in _PARTS
 
 
+def is_words(part: object) -> bool:
+    """Whether a part of a message is a text that can be read, or a picture or the like."""
+    if not isinstance(part, dict):
+        return False
+    holds_text = any(part.get(key) is not None for key in ("text", "refusal", "content", "value"))
+    return part.get("type") in _MEDIA_PARTS or (part.get("type") in _TEXT_PARTS and holds_text)
+
+
 def _from_parts(parts: list[Any]) -> ExtractedText:
     kinds = [part.get("type") if isinstance(part, dict) else None for part in parts]
     texts = [
-        extract_text(part.get("text") or part.get("refusal") or part.get("content")).text or ""
+        extract_text(part.get("text") or part.get("refusal") or part.get("content") or part.get("value")).text or ""
         if kind in _TEXT_PARTS
         else f"[{kind}]"
         for part, kind in zip(parts, kinds, strict=True)
@@ -90,4 +132,8 @@ def _from_parts(parts: list[Any]) -> ExtractedText:
         return ExtractedText(None, worded("answer_only_reasoning") if parts else None)
     if all(kind in _TOOL_PARTS + _REASONING_PARTS for kind in kinds):
         return ExtractedText(None, worded("answer_only_tool_call"))
-    return ExtractedText("\n".join(texts))
+    # Citations split a sentence into blocks.
+    is_cited = any(
+        isinstance(part, dict) and isinstance(part.get("citations"), list) and part["citations"] for part in parts
+    )
+    return ExtractedText(("" if is_cited else "\n").join(texts))

@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from judgebench.data.questions.conversations import Conversation
+from judgebench.data.questions.conversations import CaseFile, Conversation
 from judgebench.data.questions.extracted_text import ExtractedText
 from judgebench.data.questions.question_files import FAILURE_MARKER
 from judgebench.data.questions.turns import by_turn, turns_in
+from judgebench.data.tables.reading import FileSettings
 from judgebench.messages import worded
-from judgebench.records import OUTPUT_COLUMNS, TIMINGS, Answer, Question, only_reasoning
+from judgebench.records import OUTPUT_COLUMNS, SYSTEM, TIMINGS, Answer, Question, only_reasoning
 
 # The names that each note will list, by its key.
 Notes = dict[str, list[str]]
@@ -18,7 +19,7 @@ _WRAPPER = re.compile(r"""\s*\[?\s*\{.{0,500}?["'](role|choices|thought)["']\s*:
 _REASONING_MARKER = re.compile(r"</?think(ing)?>|\[/?THINK\]|<\|channel\|?>")
 
 
-def foreign_answers(conversation: Conversation, question: Question, unnamed: str, notes: Notes) -> list[list[Answer]]:
+def foreign_answers(conversation: Conversation, question: Question, file: CaseFile, notes: Notes) -> list[list[Answer]]:
     """One list for each model and sample."""
     if conversation.guessed_models:
         notes["answer_columns_guessed"] += conversation.guessed_models
@@ -26,7 +27,8 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
     outputs = {
         name: text
         for name, text in conversation.fields.items()
-        if name in (*OUTPUT_COLUMNS, *TIMINGS) or (is_a_try and not question.fields.get(name))
+        if name in (*OUTPUT_COLUMNS, *TIMINGS, *recorded_columns(file.settings))
+        or (is_a_try and not question.fields.get(name))
     }
     extras = {
         n: text for n, text in outputs.items() if n not in question.fields or text not in ("", question.fields[n])
@@ -40,7 +42,8 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
         for each in (conversation.samples or {conversation.sample or 0: first}).items()
     ]
     for name, sample, texts in drawn:
-        model, asked, turns = name or unnamed, conversation.asked, len(question.turns)
+        model, asked, turns = name or file.name, conversation.asked, len(question.turns)
+        asked, texts = _after_the_history(question, asked, texts)
         bare = not asked and not conversation.row.column("choices", "model_id")
         if bare and tuple(reply.text for reply in texts.values()) == question.turns:
             raise conversation.row.error(worded("turns_hold_the_question"))
@@ -68,7 +71,10 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
                 extras=extras,
                 steps=reply.steps,
                 closing=reply.closing,
+                unread=reply.unread,
             )
+            if unknown := [part.name for part in reply.unread if part.hides != "names"]:
+                notes["parts_unread"] += unknown
             if cause := _cause_of_failure(reply):
                 answer = failed(answer, cause)
             if key := _remark(answer, reply, in_sheet=conversation.row.unit == "row"):
@@ -76,6 +82,23 @@ def foreign_answers(conversation: Conversation, question: Question, unnamed: str
             answers.append(answer)
         models.append(answers)
     return models
+
+
+def recorded_columns(files: FileSettings) -> tuple[str, ...]:
+    """Gives the columns that belong to a try even where they are blank: its outcomes, and how it was set up."""
+    return *SYSTEM, "greeting", *files.outcomes
+
+
+def _after_the_history(
+    question: Question, asked: dict[int, str], texts: dict[int, ExtractedText]
+) -> tuple[dict[int, str], dict[int, ExtractedText]]:
+    """Takes the case's fixed history off a log that begins with it."""
+    fixed = len(question.script) - len(question.turns)
+    given = [message.content for message in question.history if message.role == "assistant"][-fixed:]
+    if not fixed or len(asked) <= fixed or given != [reply.text for reply in texts.values()][:fixed]:
+        return asked, texts
+    later_asked = {turn - fixed: text for turn, text in asked.items() if turn > fixed}
+    return later_asked, {turn - fixed: reply for turn, reply in texts.items() if turn > fixed}
 
 
 def failed(answer: Answer, cause: str) -> Answer:

@@ -22,7 +22,9 @@ class QuestionIndex:
 
     def add(self, question: Question) -> None:
         self.by_id[question.id] = question
-        self._by_wording[plain(question.turns[0])].append(question)
+        # A log of a case with a fixed history begins with that history.
+        for opening in {question.turns[0], question.script[0]}:
+            self._by_wording[plain(opening)].append(question)
 
     def find(self, conversation: Conversation, *, reuse: bool = True) -> Question | None:
         """By id, else by wording. Without `reuse`, a wording that a model answers again is another question."""
@@ -54,9 +56,9 @@ class QuestionIndex:
 
 
 def _later_turns_agree(question: Question, conversation: Conversation, *, whole: bool) -> bool:
-    if whole and len(question.turns) < len(conversation.asked):
+    if whole and len(question.script) < len(conversation.asked):
         return False
-    return all(plain(conversation.asked.get(turn, text)) == plain(text) for turn, text in enumerate(question.turns, 1))
+    return all(plain(conversation.asked.get(turn, text)) == plain(text) for turn, text in enumerate(question.script, 1))
 
 
 def _shared_cells(question: Question, conversation: Conversation) -> int:

@@ -6,9 +6,17 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, zip_longest
 from pathlib import Path
+from typing import Any
 
 from judgebench.data.questions.columns import CATEGORY, REFERENCE
-from judgebench.data.questions.conversations import Conversation, fill_in, missing_column, read_conversations
+from judgebench.data.questions.conversations import (
+    CaseFile,
+    Conversation,
+    asked_in,
+    fill_in,
+    missing_column,
+    read_conversations,
+)
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row
@@ -20,9 +28,13 @@ from judgebench.records import CHECKLIST, GOAL, REMARKS, TIMINGS, Question
 FAILURE_MARKER = "$ERROR$"
 
 
-def read_questions(path: Path, files: FileSettings, *, answered: bool = False) -> list[Question]:
+def read_questions(path: Path, files: FileSettings) -> list[Question]:
+    return questions_in(CaseFile(path, path.stem, files, holds_answers=False))
+
+
+def questions_in(file: CaseFile, *, answered: bool = False) -> list[Question]:
     """Questions with no id are numbered from 1. Where they are already `answered`, a goal alone will do."""
-    conversations = read_conversations(path, files, answers=False)
+    path, files, conversations = file.path, file.settings, file.conversations
     numbers = unused_ids({conversation.id for conversation in conversations})
     by_id: dict[str, Conversation] = {}
     for conversation in conversations:
@@ -33,6 +45,8 @@ def read_questions(path: Path, files: FileSettings, *, answered: bool = False) -
                 lacking = missing_column(conversation.row, "question")
                 raise InputError(worded("goal_needs_user_model", lacking=lacking))
             conversation = replace(conversation, asked={1: ""}, open_ended=True)
+        # An outcome in a file of questions is that of some earlier try.
+        conversation = without_cells(conversation, files.outcomes)
         question_id = conversation.id or next(numbers)
         if first := by_id.get(question_id):
             if first.asked.keys() & conversation.asked.keys():
@@ -43,6 +57,24 @@ def read_questions(path: Path, files: FileSettings, *, answered: bool = False) -
     if any(conversation.answers for conversation in conversations):
         note("only_questions_used", path=path)
     return [as_question(question_id, conversation) for question_id, conversation in by_id.items()]
+
+
+def given_question(question_id: str, asked: str | Sequence[Any]) -> Question:
+    """Reads a case that a program gives: a text, the texts of several turns, or chat messages."""
+    if isinstance(asked, str) or all(isinstance(each, str) for each in asked):
+        return Question(id=question_id, turns=(asked,) if isinstance(asked, str) else tuple(asked))
+    row = Row(Path("questions"), "item", int(question_id), {"messages": list(asked)}, {"messages": "messages"})
+    return as_question(question_id, asked_in(row))
+
+
+def without_cells(conversation: Conversation, blanked: Collection[str], dropped: Collection[str] = ()) -> Conversation:
+    """Takes out a try's own cells. A blanked column stays, so that rubrics and templates can name it."""
+
+    def kept(fields: dict[str, str]) -> dict[str, str]:
+        return {name: "" if name in blanked else text for name, text in fields.items() if name not in dropped}
+
+    by_turn = {turn: kept(fields) for turn, fields in conversation.turn_fields.items()}
+    return replace(conversation, fields=kept(conversation.fields), turn_fields=by_turn)
 
 
 def unused_ids(used: Collection[str | None]) -> Iterator[str]:
@@ -63,6 +95,7 @@ def as_question(question_id: str, conversation: Conversation) -> Question:
     return Question(
         id=question_id,
         turns=tuple(conversation.asked[turn] for turn in turns),
+        history=conversation.history,
         category=category_of(conversation.row),
         references=_references(conversation.references, len(turns), conversation),
         required_temperature=temperature,
@@ -70,6 +103,7 @@ def as_question(question_id: str, conversation: Conversation) -> Question:
         turn_fields=_turn_fields([conversation.turn_fields.get(turn, {}) for turn in turns]),
         expected=tuple(map(conversation.expected.get, turns)) if conversation.expected else (),
         open_ended=conversation.open_ended,
+        recorded=conversation.recorded,
     )
 
 

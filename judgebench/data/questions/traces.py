@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from judgebench.data.questions.dialects import is_chat
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
 from judgebench.data.questions.foreign_answers import Notes, failed
-from judgebench.data.questions.turns import is_chat
+from judgebench.data.questions.spans import Span, offers_tools, passages_in, steps_in, unread_in
 from judgebench.identity import content_hash
 from judgebench.messages import note, some_of, worded
-from judgebench.records import LATENCY, Answer, Question, Step
+from judgebench.records import LATENCY, Answer, Question, Unread
 
 # Under what names an app takes the user's words, and returns its own.
 _ASKING = ("question", "query", "message", "user_message", "user_input", "messages", "input", "prompt", "text")
@@ -27,7 +28,9 @@ class Trace:
     # Of the root span.
     inputs: Any = None
     outputs: Any = None
-    steps: tuple[Step, ...] = ()
+    spans: tuple[Span, ...] = ()
+    # Whether the store has lost some of them.
+    lacks_spans: bool = False
     # Why it holds no answer.
     error: str | None = None
 
@@ -38,16 +41,20 @@ def traced_conversations(traces: Iterable[Trace], model: str) -> tuple[list[Ques
     for trace in sorted(traces, key=lambda each: (each.started_ms, each.id)):
         sessions[trace.session, None if trace.session else trace.id].append(trace)
     # An app whose tools are not traced must not be taken for one that called none.
-    records_calls = any(trace.steps for turns in sessions.values() for trace in turns)
+    records_calls = any(
+        steps_in(trace.spans) or offers_tools(trace.spans) for turns in sessions.values() for trace in turns
+    )
+    retrieves = any(passages_in(trace.spans) is not None for turns in sessions.values() for trace in turns)
     notes: Notes = defaultdict(list)
     uses = Counter(session for session, _ in sessions if session)
     questions, answers = [], list[Answer]()
     for (session, _), turns in sessions.items():
-        own = _turns(turns, model, records_calls, notes)
+        own = _turns(turns, model, records_calls, retrieves, notes)
         asked = tuple(answer.question for answer in own)
         name = session or _id_from_wording(asked, uses)
         system = next(filter(None, (_system_prompt(trace.inputs) for trace in turns)), None)
-        questions.append(Question(id=name, turns=asked, fields={"system": system} if system else {}))
+        fields = {"system": system} if system else {}
+        questions.append(Question(id=name, turns=asked, fields=fields, recorded=tuple(fields)))
         answers += [replace(answer, question_id=name) for answer in own]
     for key, names in notes.items():
         note(key, count=len(set(names)), names=some_of(names))
@@ -62,12 +69,13 @@ def _id_from_wording(asked: Sequence[str], uses: Counter[str]) -> str:
     return name if uses[name] == 1 else f"{name}-{uses[name]}"
 
 
-def _turns(traces: Sequence[Trace], model: str, records_calls: bool, notes: Notes) -> list[Answer]:
+def _turns(traces: Sequence[Trace], model: str, records_calls: bool, retrieves: bool, notes: Notes) -> list[Answer]:
     answers: list[Answer] = []
     for turn, trace in enumerate(traces, 1):
         request, reply = _request(trace.inputs, notes["trace_arguments_unused"]), _reply(trace.outputs)
         said = _user_messages(request)
         asked = said[-1].text if (said[-1].text or "").strip() else None
+        lost = [Unread(name=worded("span_missing"), text="", hides="calls")] * trace.lacks_spans
         answer = Answer(
             model=model,
             question_id="",
@@ -75,8 +83,10 @@ def _turns(traces: Sequence[Trace], model: str, records_calls: bool, notes: Note
             question=asked or worded("log_unreadable"),
             text=reply.text,
             truncated=reply.cut_off,
-            extras={} if trace.latency_ms is None else {LATENCY: str(trace.latency_ms)},
-            steps=trace.steps if records_calls else None,
+            extras=({} if trace.latency_ms is None else {LATENCY: str(trace.latency_ms)})
+            | ({"context": passages_in(trace.spans) or ""} if retrieves else {}),
+            steps=steps_in(trace.spans) if records_calls else None,
+            unread=(*dict.fromkeys(unread_in(trace.spans)), *lost) if records_calls else (),
             trace_id=trace.id,
         )
         if trace.error or not asked or reply.text is None:

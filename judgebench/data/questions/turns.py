@@ -14,13 +14,6 @@ from judgebench.messages import worded
 _LIST_START = re.compile(r"\[\s*([\"'{\]]|null|None)")
 
 
-def is_chat(value: object) -> bool:
-    """Whether it is a list of messages in which a user speaks."""
-    return isinstance(value, list) and any(
-        isinstance(message, dict) and message.get("role") == "user" and "content" in message for message in value
-    )
-
-
 def choice_texts(row: Row, choice: object) -> list[ExtractedText]:
     if isinstance(choice, dict) and isinstance(choice.get("turns"), list):
         # FastChat writes ERROR where a local model crashed. In any other layout that word may be an answer.
@@ -44,6 +37,13 @@ def list_in(value: object) -> list[Any] | None:
             continue
         return items if isinstance(items, list) else None
     return None
+
+
+def object_in(value: Any) -> Any:
+    """Gives the object or list that a text spells out, and any other value as it is."""
+    if isinstance(value, str) and value.startswith("["):
+        return list_in(value) or value
+    return (list_in(f"[{value}]") or [value])[0] if isinstance(value, str) and value.startswith("{") else value
 
 
 def _python_literal(text: str) -> Any:

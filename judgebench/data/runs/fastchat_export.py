@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import asdict
 from itertools import count
 from typing import Any, TypeVar
 
@@ -81,6 +82,11 @@ def _question_row(question: Question) -> dict[str, Any]:
     optional = {
         "reference": [text or "" for text in question.references] or None,
         "required_temperature": question.required_temperature,
+        # FastChat's own programs pass these over. We read them back.
+        "system": question.system,
+        "messages": [*map(asdict, question.history), {"role": "user", "content": question.turns[0]}]
+        if question.history
+        else None,
     }
     return {**row, **{name: value for name, value in optional.items() if value is not None}}
 

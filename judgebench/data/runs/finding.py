@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from judgebench.data.runs.folder import SUMMARY, UNSAVED, RunFolder
-from judgebench.data.tables.content import first_line
 from judgebench.data.tables.reading import JSON_SUFFIXES, SUFFIXES
 from judgebench.errors import InputError
 from judgebench.identity import by_number
@@ -49,4 +48,7 @@ def _in_folder(folder: Path, own_name: str) -> list[Path]:
 
 def is_ours(file: Path) -> bool:
     """Whether a run wrote rows to this file."""
-    return file.suffix.lower() in JSON_SUFFIXES and file.is_file() and b'"format_version"' in first_line(file)
+    if file.suffix.lower() not in JSON_SUFFIXES or not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return b'"format_version"' in stream.readline()

@@ -17,9 +17,22 @@ def parquet_records(path: Path, content: bytes) -> list[dict[str, Any]]:
     try:
         with pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content)) as file:
             _check_size(path, content, file.metadata)
-            return file.read([name for name in file.schema_arrow.names if not name.startswith("__index")]).to_pylist()
+            table = file.read([name for name in file.schema_arrow.names if not name.startswith("__index")])
+            return [{name: without_fillers(cell) for name, cell in row.items()} for row in table.to_pylist()]
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(worded("parquet_unreadable", path=path, error=error)) from None
+
+
+def without_fillers(value: Any) -> Any:
+    """Drops the nulls with which Arrow gives each object the keys of all the others. A message keeps its `content`."""
+    if isinstance(value, dict):
+        is_message = value.get("role") is not None
+        return {
+            key: without_fillers(part)
+            for key, part in value.items()
+            if part is not None or (is_message and key in ("content", "tool_calls"))
+        }
+    return [*map(without_fillers, value)] if isinstance(value, list) else value
 
 
 def _check_size(path: Path, content: bytes, metadata: Any) -> None:

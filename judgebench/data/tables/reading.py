@@ -17,11 +17,7 @@ from judgebench.data.tables import sheets
 from judgebench.data.tables.content import (
     OUR_ROW,
     file_content,
-    file_note,
     file_size,
-    file_unchecked,
-    once,
-    when_all_are_read,
 )
 from judgebench.data.tables.parquet import parquet_records
 from judgebench.data.tables.rows import MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
@@ -29,7 +25,7 @@ from judgebench.data.tables.sheet_choice import chosen_pages
 from judgebench.data.tables.unread_formats import refuse_unread_format
 from judgebench.data.tables.workbooks import workbook_pages
 from judgebench.errors import InputError
-from judgebench.messages import worded
+from judgebench.messages import note, worded
 from judgebench.records import FORMAT_VERSION
 from judgebench.settings import Settings
 
@@ -65,6 +61,12 @@ class FileSettings(Settings):
     # Columns that a check or the gate goes by, and whether the rubric takes expected results as references alone.
     needed: tuple[str, ...] = ()
     expected_is_reference: bool = False
+    # Columns that hold a try's outcome, which an `is_true` check reads.
+    outcomes: tuple[str, ...] = ()
+    # Columns that checks compare as text, whose numbers and dates are therefore read as the sheet shows them.
+    as_shown: tuple[str, ...] = ()
+    # A function of the user's that turns each row into our layout.
+    layout: str | None = None
     # Whether a goal makes a case, with or without a question.
     goal_asks: bool = False
 
@@ -139,17 +141,9 @@ def _note_absent_columns(path: Path, files: FileSettings, expected: Collection[s
     if present.intersection(map(column_name, files.answer_columns)):
         present.add("answer")
     absent = {ours: theirs for ours, theirs in files.columns.items() if ours in expected and ours not in present}
-    found = once("columns found", set[str])
-    found.update(present)
-
-    def say() -> None:
-        # One `columns` serves all of a run's files, and a column need be in only one of them.
-        give = file_unchecked if absent.keys() - found else file_note
-        give("named_column_absent", path=path, names=", ".join(absent.values()))
-
     # A run's own files and labelling sheets have no need of the user's names.
     if absent and not present & {"format_version", "item"}:
-        when_all_are_read(say)
+        note("named_column_absent", path=path, names=", ".join(absent.values()))
 
 
 def rows_if_json(path: Path) -> list[Row]:
@@ -163,22 +157,26 @@ def _records(
     asking = essential[0] if essential else ()
     match path.suffix.lower():
         case suffix if suffix in JSON_SUFFIXES:
-            return once(("records", path), lambda: _json_table(path))
+            return _json_table(path)
         case ".csv" | ".tsv":
             page = sheets.Page("", delimited_grid(path, files, expected))
             return "row", sheets.records(path, page, expected, asking, files.kept)
         case ".xlsx":
             named = files.sheets if essential else ()
-            every = once(("pages", path), lambda: workbook_pages(path, file_content(path)))
+            shown = {
+                *files.as_shown,
+                *(column_name(files.columns[name]) for name in files.columns if name in files.as_shown),
+            }
+            every = workbook_pages(path, file_content(path))
             pages = chosen_pages(path, every, expected, named, essential)
             rows = (
                 row
                 for page in pages
-                for row in sheets.records(path, page, expected, asking, files.kept, len(pages) > 1)
+                for row in sheets.records(path, page, expected, asking, files.kept, len(pages) > 1, shown)
             )
             return "row", _within_limit(path, rows)
         case ".parquet":
-            records = once(("records", path), lambda: parquet_records(path, file_content(path)))
+            records = parquet_records(path, file_content(path))
             return "row", _within_limit(path, enumerate(records, 1))
     # That it is missing, or a folder, is said first.
     file_size(path)
@@ -188,10 +186,7 @@ def _records(
 
 def delimited_grid(path: Path, files: FileSettings, expected: Collection[str]) -> sheets.Grid:
     """The cells of a CSV or TSV file."""
-    return once(
-        ("grid", path, files.encoding, frozenset(expected)),
-        lambda: sheets.delimited_grid(path, _decoded(path, files.encoding, worded("other_encodings")), expected),
-    )
+    return sheets.delimited_grid(path, _decoded(path, files.encoding, worded("other_encodings")), expected)
 
 
 def _decoded(path: Path, encoding: str, advice: str) -> str:
@@ -279,7 +274,7 @@ def _json(path: Path, text: str) -> Any:
         with suppress(RecursionError):
             return json.loads(text)
     value = from_json(_HALF_CHARACTER.sub(lambda match: "\ufffd" if match[1] else match[0], text))
-    file_note("half_characters", path=path)
+    note("half_characters", path=path)
     return value
 
 

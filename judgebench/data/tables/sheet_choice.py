@@ -4,11 +4,10 @@ from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-from judgebench.data.tables.content import file_note, file_unchecked
 from judgebench.data.tables.rows import column_name
 from judgebench.data.tables.sheets import Page, header_fit, header_index
 from judgebench.errors import InputError
-from judgebench.messages import Note, some_of, worded
+from judgebench.messages import Note, note, some_of, unchecked, worded
 
 _Kinds = Sequence[Collection[str]]
 
@@ -29,13 +28,13 @@ def chosen_pages(
     missed = []
     for page in pages:
         if page.name not in names and (why := _why_cases_are_unread(page, headers[best], expected, essential)):
-            file_unchecked("sheet_of_cases_unread", path=path, name=page.name, why=why, read=",".join(names))
+            unchecked("sheet_of_cases_unread", path=path, name=page.name, why=why, read=",".join(names))
             missed.append(page.name)
     others = [name for name in known if name not in names + missed and (known[name] or not known[best] or names[1:])]
     if others:
-        file_note("one_sheet_read", path=path, sheet=some_of(names, 20), names=some_of(others))
+        note("one_sheet_read", path=path, sheet=some_of(names, 20), names=some_of(others))
     elif len(names) > 1:
-        file_note("sheets_read", path=path, names=some_of(names, 20))
+        note("sheets_read", path=path, names=some_of(names, 20))
     return [page for page in pages if page.name in names]
 
 

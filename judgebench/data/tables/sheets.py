@@ -6,14 +6,14 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
-from judgebench.data.tables.content import file_note, file_unchecked
+from judgebench.data.tables.number_formats import as_shown
 from judgebench.data.tables.rows import MAX_TEXT_LENGTH, Heading, column_name
 from judgebench.data.tables.totals import Totals
 from judgebench.errors import InputError
-from judgebench.messages import some_of, worded
+from judgebench.messages import note, some_of, unchecked, worded
 from judgebench.records import REMARKS
 
 # The rows that are not empty, each with the number that a spreadsheet shows beside it.
@@ -37,6 +37,8 @@ class Page:
     errors: dict[int, set[int]] = field(default_factory=dict)
     # By row, the indexes of the cells that add up other rows, or are in a Table's totals row.
     sums: dict[int, set[int]] = field(default_factory=dict)
+    # By row and column index, a number or a date with the format that shows it.
+    formatted: dict[tuple[int, int], tuple[object, str]] = field(default_factory=dict)
 
 
 class Record(dict[str, str | None]):
@@ -101,15 +103,20 @@ def records(
     asking: Collection[str],
     kept: Collection[str],
     one_of_several: bool = False,
+    shown: Collection[str] = (),
 ) -> Iterator[tuple[int, Record]]:
     """The rows under the header, which is the row near the top that names the most expected columns.
 
     `asking` has the names of a question's column, and `kept` those of the columns that a rubric or template uses.
+    The columns in `shown` are read as their formats show them.
     """
     if not (grid := page.grid):
         return
     start = header_index(grid, expected)
     header_number, header = grid[start]
+    for number, lower in grid[start + 1 : start + 2]:
+        if any(top <= header_number for top in page.merged.get(number, {}).values()):
+            header = _with_lower_tier(header, lower, expected, kept)
     sheet = Heading(page.name, header_number, frozenset(expected), one_of_several)
     place = worded("place_of_sheet", path=path, name=page.name) if one_of_several else path
     named = {index: name for index, name in enumerate(header) if name}
@@ -118,7 +125,8 @@ def records(
         raise InputError(worded("header_repeated", place=place, header_number=header_number, twice=twice))
     width = max(named) + 1
     totals = Totals(header, expected, asking, grid[-1][0], page.sums)
-    read, skipped = [], []
+    read, skipped, unknown_formats = [], [], []
+    as_text = [index for index, name in named.items() if column_name(name) in shown]
     for number, cells in grid[start + 1 :]:
         merged = page.merged.get(number, {})
         if any(top <= header_number for top in merged.values()):
@@ -129,6 +137,10 @@ def records(
         if any(cells[width:]):
             raise InputError(worded("more_cells_than_headers", place=place, number=number, header_number=header_number))
         record = Record({name: cells[index] if index < len(cells) else "" for index, name in named.items()})
+        for index in (index for index in as_text if (number, index) in page.formatted):
+            text = as_shown(*page.formatted[number, index])
+            record[named[index]] = text or record[named[index]]
+            unknown_formats += [f"{named[index]} {number}"] * (text is None)
         record.sheet, record.merged = sheet, {named[index]: top for index, top in merged.items() if index in named}
         # Exports that were pasted together repeat their header.
         if cells != header and any(record.values()):
@@ -141,8 +153,26 @@ def records(
         ("struck_rows_read", sorted(page.struck_rows.intersection(read))),
     ):
         if numbers:
-            file_note(key, place=place, count=len(numbers), names=some_of(map(str, numbers)))
+            note(key, place=place, count=len(numbers), names=some_of(map(str, numbers)))
+    if unknown_formats:
+        unchecked("cell_format_unknown", place=place, names=some_of(unknown_formats))
     _note_errors(place, page, read, named, kept)
+
+
+def _with_lower_tier(upper: list[str], lower: list[str], expected: Collection[str], kept: Collection[str]) -> list[str]:
+    """Names the columns under a heading that spans several by the header's lower row."""
+    names, heading = [], ""
+    cells = list(zip_longest(upper, lower, fillvalue=""))
+    for (above, below), (next_above, next_below) in zip(cells, [*cells[1:], ("", "")], strict=True):
+        heading = above or heading
+        if not below or (above and (next_above or not next_below)):
+            names.append(above)
+        elif column_name(heading) in expected and column_name(below) not in (*expected, *kept):
+            # Alone, the lower name would hide that the column holds what is expected.
+            names.append(f"{heading} {below}")
+        else:
+            names.append(below)
+    return names
 
 
 def _note_errors(place: object, page: Page, read: list[int], named: dict[int, str], kept: Collection[str]) -> None:
@@ -152,7 +182,7 @@ def _note_errors(place: object, page: Page, read: list[int], named: dict[int, st
 
     rows = dict(page.grid)
     remarks = {index for index, name in named.items() if column_name(name) in {*REMARKS} - {*kept}}
-    for give, columns in ((file_unchecked, named.keys() - remarks), (file_note, remarks)):
+    for give, columns in ((unchecked, named.keys() - remarks), (note, remarks)):
         cells = [
             f"{get_column_letter(index + 1)}{number} ({rows[number][index]})"
             for number in read

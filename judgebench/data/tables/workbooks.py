@@ -16,6 +16,8 @@ from judgebench.data.tables.sheets import Page
 from judgebench.errors import InputError
 from judgebench.messages import worded
 
+# The id of the format `@`.
+_AS_TEXT = 49
 _MERGE = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _HIDDEN_ROW = re.compile(rb"<(?:\w+:)?row(?=[^<>]*\shidden=[\"'](?:1|true))[^<>]*\sr=[\"'](\d+)")
 # A function that adds up, over a range that spans rows or over a Table's column.
@@ -31,6 +33,7 @@ class _Stored:
     page: Page
     rows: list[list[Any]] = field(default_factory=list)
     merges: list[bytes] = field(default_factory=list)
+    formats: dict[int, dict[int, str]] = field(default_factory=dict)
 
 
 def workbook_pages(path: Path, content: bytes) -> list[Page]:
@@ -61,6 +64,9 @@ def _pages(path: Path, content: bytes) -> Iterator[Page]:
                     # A formula that gives a text may be a question or an answer.
                     if _SUM.search(value, 0, 1000) and not isinstance(result, str):
                         page.sums.setdefault(index + 1, set()).add(column)
+            for column, number_format in stored.formats.get(index + 1, {}).items():
+                if not isinstance(row[column], str | bool):
+                    page.formatted[index + 1, column] = row[column], number_format
             cells = [_cell_text(value) for value in row]
             if any(cells):
                 page.grid.append((index + 1, cells))
@@ -84,6 +90,8 @@ def _fill_down(path: Path, page: Page, merges: list[bytes]) -> None:
             rows[number] += [""] * (left - len(rows[number]))
             rows[number][left - 1] = text
             page.merged.setdefault(number, {})[left - 1] = top
+            if (top, left - 1) in page.formatted:
+                page.formatted[number, left - 1] = page.formatted[top, left - 1]
             if left - 1 in page.errors.get(top, ()):
                 page.errors.setdefault(number, set()).add(left - 1)
 
@@ -100,6 +108,7 @@ def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, _Stored]:
         size = cells = rows = 0
         struck_fonts = {number for number, font in enumerate(book._fonts) if font.strike}
         struck = {number for number, style in enumerate(book._cell_styles) if style.fontId in struck_fonts}
+        formatted = {number for number, style in enumerate(book._cell_styles) if style.numFmtId not in (0, _AS_TEXT)}
         for sheet in book.worksheets:
             page = Page(sheet.title, [], hidden=sheet.sheet_state != "visible")
             stored = sheets[sheet.title] = _Stored(page)
@@ -117,6 +126,8 @@ def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, _Stored]:
                 filled = [cell for cell in found if cell.value is not None]
                 if errors := {cell.column - 1 for cell in filled if cell.data_type == "e"}:
                     page.errors[number] = errors
+                if formats := {cell.column - 1: cell.number_format for cell in filled if cell._style_id in formatted}:
+                    stored.formats[number] = formats
                 if struck and any(cell._style_id in struck for cell in filled):
                     page.struck_rows.add(number)
             # openpyxl's streaming reader gives no merged ranges, hidden rows or Tables.

@@ -15,7 +15,18 @@ from judgebench.judging.reading import matched_verdict
 from judgebench.judging.rubric.files import Rubric
 from judgebench.messages import Phrases, worded
 from judgebench.models.interface import Reply, Request
-from judgebench.records import GRADE_SCALE, Failure, Grade, Kind, Mark, Preference, Question, Verdict, without_thinking
+from judgebench.records import (
+    GRADE_SCALE,
+    Answer,
+    Failure,
+    Grade,
+    Kind,
+    Mark,
+    Preference,
+    Question,
+    Verdict,
+    without_thinking,
+)
 from judgebench.records.confidence import certainty_of
 from judgebench.settings import Settings
 
@@ -94,9 +105,17 @@ class JudgeMode(ABC):
     def reads_latency(self) -> bool:
         return False
 
+    def check_tools(self, questions: Sequence[Question], answers: Sequence[Answer]) -> None:  # noqa: B027
+        """Raises InputError if it names a tool that the logs show not to exist."""
+
     @property
     def reads_steps(self) -> bool:
         return False
+
+    @property
+    def expected_columns(self) -> list[str]:
+        """Gives the columns whose cells it takes for what is expected."""
+        return []
 
     def calls_judge(self, questions: Sequence[Question]) -> bool:
         return True

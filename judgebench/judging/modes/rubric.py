@@ -17,10 +17,11 @@ from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.files import MAX_CRITERIA, Rubric, load_rubric
 from judgebench.judging.rubric.marks_json import marks_schema, read_marks
+from judgebench.judging.rubric.tool_names import offered_tools
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.models.interface import Request
-from judgebench.records import CHECKLIST, REMARKS, Failure, Mark, Question, Verdict
+from judgebench.records import CHECKLIST, REMARKS, Answer, Failure, Mark, Question, Verdict
 
 _DECLINES = re.compile(
     r"\b(can ?not|can[’']t|could ?n[o’']t|unable to|do(es)? ?n[o’']t) (\w+ )?(tell|say|answer|find|know|have|confirm)"
@@ -89,6 +90,14 @@ class RubricMarks(JudgeMode):
         if self._columns is None and shown and self.calls_judge(questions):
             note("judge_sees_columns", columns=some_of(sorted(shown)))
 
+    def check_tools(self, questions: Sequence[Question], answers: Sequence[Answer]) -> None:
+        lists = [offered_tools(cell) for cell in {question.fields.get("tools") for question in questions}]
+        offered = set().union(*lists) if all(lists) else set()
+        called = {step.name for answer in answers for step in answer.steps or ()}
+        for check in self._checks:
+            if check.reads_steps:
+                check.refuse_unknown_tools(questions, offered, called.union(*lists))
+
     def calls_judge(self, questions: Sequence[Question]) -> bool:
         return any(judged for question in questions for judged, _ in self._by_turn(question))
 
@@ -99,6 +108,10 @@ class RubricMarks(JudgeMode):
     @property
     def reads_steps(self) -> bool:
         return any(check.reads_steps for check in self._checks)
+
+    @property
+    def expected_columns(self) -> list[str]:
+        return sorted({column_name(each.column) for each in self._checks if each.column and each.check != "is_true"})
 
     def _by_turn(self, question: Question) -> list[tuple[tuple[Criterion, ...], tuple[Criterion, ...]]]:
         return [self._criteria(question, turn) for turn in range(1, len(question.turns) + 1)]

@@ -1,6 +1,7 @@
 """Picks the template for each case: the user's or the benchmark's where one fits, else ours."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,8 +16,27 @@ from judgebench.judging.prompts.templates import JinjaTemplate, Quote, Template
 from judgebench.judging.prompts.visibility import material_in, unseen_columns
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Note, Phrases, note, some_of, worded
-from judgebench.records import Answer, Judgment, Material, Message, Question
+from judgebench.records import SYSTEM, Answer, Judgment, Material, Message, Question, as_tagged
 from judgebench.settings import Language
+
+_PROBE = "\0system"
+
+
+def _with_context(template: Template, case: Case, quote: Quote) -> tuple[Message, ...]:
+    """Renders a case with its system message and fixed history ahead of the first question, in any template."""
+    question = case.question
+    context = question.context
+    if question.system:
+        probed = replace(
+            question, fields=question.fields | {name: _PROBE for name in SYSTEM if question.fields.get(name)}
+        )
+        if any(_PROBE in message.content for message in template.render(replace(case, question=probed), str)):
+            # The template shows it in a place of its own.
+            context = question.history
+    if context:
+        opening = f"{as_tagged(context)}\n{case.sides[0][0].question}"
+        case = replace(case, sides=tuple((replace(side[0], question=opening), *side[1:]) for side in case.sides))
+    return template.render(case, quote)
 
 
 class PromptSet:
@@ -109,7 +129,7 @@ class PromptSet:
         )
         cases = (Case(question, (side[: answer.turn],) * (2 if self._pair else 1)) for answer in side)
         return [
-            self._template(part.turn, self._needs_reference or part.reference is not None).render(part, str)
+            _with_context(self._template(part.turn, self._needs_reference or part.reference is not None), part, str)
             for case in cases
             for part in self.mode.split(case)
         ]
@@ -128,7 +148,10 @@ class PromptSet:
 
     def material(self, case: Case) -> Material:
         template, rubric = self._template(case.turn, case.reference is not None), self.mode.rubric
-        return material_in(case, lambda changed: template.render(changed, str), rubric.description if rubric else "")
+        description = rubric.description if rubric else ""
+        seen = material_in(case, lambda changed: _with_context(template, changed, str), description)
+        history = [("history", as_tagged(case.question.history))] if case.question.history else []
+        return replace(seen, columns=(*seen.columns, *history))
 
     @property
     def source(self) -> str | None:
@@ -151,7 +174,7 @@ class PromptSet:
         template = self._template(case.turn, case.reference is not None)
 
         def render(quote: Quote) -> tuple[Message, ...]:
-            *system, asked = template.render(case, quote)
+            *system, asked = _with_context(template, case, quote)
             if case.checks:
                 asked = Message("user", f"{asked.content}\n\n{self._findings(case.checks, quote)}")
             return (*system, asked)

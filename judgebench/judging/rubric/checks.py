@@ -11,13 +11,14 @@ from typing import Any, Literal, Self
 import regex
 from pydantic import Field, model_validator
 
-from judgebench.config.plugins import users_object
+from judgebench.config.plugins import users_function
 from judgebench.data.questions.columns import REFERENCE
-from judgebench.data.questions.turns import list_in
-from judgebench.data.tables.rows import BULLET, as_text, column_name
+from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
+from judgebench.judging.rubric import tool_names
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.json_schemas import REGEX_SECONDS, json_problem, schema_validator, unknown_formats
+from judgebench.judging.rubric.listed_values import cell_may_be_a_list, items_in, text_may_be_a_list
 from judgebench.judging.rubric.tool_calls import Match, ToolCall, expected_call, first_difference, made_call
 from judgebench.messages import Phrases, note, some_of, unchecked, worded
 from judgebench.records import LATENCY, Answer, Failure, Mark, Question
@@ -27,8 +28,8 @@ _LISTS = ("contains", "not_contains", "tool_calls", "forbidden_tools")
 _BANS = ("not_contains", "forbidden_tools")
 _ON_STEPS = ("tool_calls", "forbidden_tools", "max_tool_calls")
 _TRUTH = {"true": True, "1": True, "1.0": True, "yes": True, "false": False, "0": False, "0.0": False, "no": False}
-# Between words, and not within a number such as 1,000.
-_SEPARATOR = re.compile(r"[、;；]|(?<!\d)[,，]|[,，](?!\d)")
+# The marks that stand whatever an unread part holds, since what was read already shows them.
+_SHOWN_BY_WHAT_IS_THERE = {"contains": True, "max_length": False, "max_tool_calls": False} | dict.fromkeys(_BANS, False)
 
 
 class Check(Criterion):
@@ -52,7 +53,7 @@ class Check(Criterion):
     # Holds each case's value. Where its cell is blank, the check does not apply.
     column: str | None = None
     json_schema: dict[str, Any] | None = Field(default=None, alias="schema")
-    # Whether texts are compared as written. Otherwise ３０ is 30, as after Unicode's NFKC.
+    # Whether texts are compared as written. Otherwise ３０ is 30, and `closeAccount` is `close_account`.
     exact: bool = False
     match: Match = "exact"
     # The tools that count. With none, all do.
@@ -62,7 +63,7 @@ class Check(Criterion):
     @classmethod
     def _with_defaults(cls, given: Any) -> Any:
         if isinstance(given, dict) and given.get("check") in (*_ON_STEPS, "is_true"):
-            only = {"only": _items(given["only"])} if isinstance(given.get("only"), str) else {}
+            only = {"only": items_in(given["only"])} if isinstance(given.get("only"), str) else {}
             return {"name": given["check"], "scope": "conversation"} | given | only
         return given
 
@@ -119,16 +120,47 @@ class Check(Criterion):
             cells = {(q.id, turn): self.cell(q, turn) for q in questions for turn in range(1, len(q.turns) + 1)}
             if not any(cells.values()):
                 unchecked("check_column_blank", name=self.name, column=self.column)
-            unclear = [question for (question, _), cell in cells.items() if _may_be_a_list(cell)]
+            bans = self.check in _BANS
+            unclear = [question for (question, _), cell in cells.items() if cell_may_be_a_list(cell, bans=bans)]
             if unclear and self.check in _LISTS:
                 # Taken whole, such a cell asks for too much of `contains`, but bans next to nothing.
-                say = unchecked if self.check in _BANS else note
+                say = unchecked if bans else note
                 say("check_cell_ambiguous", name=self.name, column=self.column, ids=some_of(unclear))
+        if self.check in _BANS and isinstance(self.value, str) and text_may_be_a_list(self.value):
+            unchecked("check_value_ambiguous", name=self.name, value=self.value[:60])
         if self.json_schema and (unknown := unknown_formats(self.json_schema)):
             unchecked("formats_not_checked", name=self.name, formats=some_of(sorted(unknown)))
 
+    def refuse_unknown_tools(self, questions: Sequence[Question], offered: set[str], called: set[str]) -> None:
+        """Raises InputError if a tool's name leaves this check unable to fail. `offered` is empty if it is unknown."""
+        cases = (self.for_case(question, turn) for question in questions for turn in range(1, len(question.turns) + 1))
+        values = {value for case in cases if case for value in case._values}
+        forbidden = values if self.check == "forbidden_tools" else set()
+        expected = {expected_call(value).name for value in values} if self.check == "tool_calls" else set()
+        known = offered | called | expected
+        for name in sorted({*forbidden, *self.only}):
+            is_known = name in known or (name in forbidden and any(self._is(name, each) for each in known))
+            is_typo = not self.exact and any(tool_names.is_near(name, each) for each in known)
+            if not is_known and (offered or is_typo):
+                raise InputError(
+                    worded("tool_unknown", name=self.name, tool=name, nearest=tool_names.nearest(name, known))
+                )
+        counted = forbidden or (expected and known)
+        if self.only and counted and counted.isdisjoint(self.only):
+            raise InputError(worded("only_leaves_nothing", name=self.name, tools=some_of(sorted(counted))))
+
+    @property
+    def _values(self) -> Sequence[str]:
+        return [self.value] if isinstance(self.value, str) else self.value or ()
+
+    def _is(self, name: str, called: str) -> bool:
+        return name == called if self.exact else tool_names.is_same_tool(name, called)
+
     def for_case(self, question: Question, turn: int) -> Self | None:
         """With its value in place, and worded. None where it does not apply."""
+        if question.open_ended and self.check in ("contains", "regex") and "scope" not in self.model_fields_set:
+            # With no fixed turns, nothing says which of them should hold the text.
+            return self.model_copy(update={"scope": "conversation"}).for_case(question, turn)
         if not self.applies(question, turn):
             return None
         value = self.value
@@ -137,7 +169,7 @@ class Check(Criterion):
             return self.model_copy(update={"value": self.cell(question, turn), "description": wording})
         if self.column:
             cell = self.cell(question, turn)
-            value = _items(cell) if self.check in _LISTS else cell
+            value = items_in(cell) if self.check in _LISTS else cell
             # An empty list of calls asks for none.
             if not (cell if self.check == "tool_calls" else value):
                 return None
@@ -151,15 +183,50 @@ class Check(Criterion):
         return self.model_copy(update={"value": value, "description": self.description or wording})
 
     def function(self) -> Callable[..., Any]:
-        return users_object(worded("value_of_check", name=self.name), *str(self.value).replace(":", ".").rsplit(".", 1))
+        return users_function(worded("value_of_check", name=self.name), str(self.value))
 
     def mark(self, conversation: Sequence[Answer], question: Question, say: Phrases) -> Mark | Failure:
         """`conversation` runs up to the turn that is marked."""
         answers = conversation if self.scope == "conversation" else conversation[-1:]
         try:
-            return self._mark_steps(answers, say) if self.reads_steps else self._mark(answers, question, say)
+            mark = self._mark_steps(answers, say) if self.reads_steps else self._mark(answers, question, say)
         except TimeoutError:
             return Failure(worded("pattern_too_slow", name=self.name, seconds=REGEX_SECONDS), code="cannot_check")
+        if isinstance(mark, Failure) or mark.passed == _SHOWN_BY_WHAT_IS_THERE.get(self.check):
+            return mark
+        doubt = self._unread_doubt(answers) or self._name_doubt(answers, question)
+        return Failure(doubt, code="cannot_check") if doubt else mark
+
+    def _unread_doubt(self, answers: Sequence[Answer]) -> str | None:
+        """Says which unread part could change the mark."""
+        if self.check in ("is_true", "max_latency_ms"):
+            return None
+        hiding = ("anything", "calls") if self.reads_steps or self.check == "python" else ("anything",)
+        for part in (part for answer in answers for part in answer.unread):
+            if part.hides in hiding:
+                return worded("part_unread", part=part.name)
+            if self.check == "not_contains" and part.hides == "calls":
+                named = [text for text in self._values if self._compared(text) in self._compared(part.text)]
+            elif self.check == "forbidden_tools" and part.name != column_name(self.column or ""):
+                named = [name for name in self._values if tool_names.is_mentioned(name, part.text)]
+            else:
+                named = []
+            if named:
+                return worded("named_in_unread_part", value=named[0], part=part.name)
+        return None
+
+    def _name_doubt(self, answers: Sequence[Answer], question: Question) -> str | None:
+        """Says which call may be of a tool that the check names, though under another name."""
+        if not self.reads_steps or self.exact:
+            return None
+        offered = tool_names.offered_tools(question.fields.get("tools"))
+        names = self._values if self.check == "forbidden_tools" else self.only
+        for step in (step for answer in answers for step in answer.steps or () if step.name not in names):
+            for name in names:
+                is_near = self._is(name, step.name) or tool_names.is_near(name, step.name)
+                if (is_near and not {name, step.name} <= offered) or tool_names.is_dispatched(name, step.arguments):
+                    return worded("call_may_be_of", called=step.name, tool=name)
+        return None
 
     def _compared(self, text: str) -> str:
         return text if self.exact else unicodedata.normalize("NFKC", text)
@@ -168,11 +235,12 @@ class Check(Criterion):
         if any(answer.steps is None for answer in answers):
             return Failure(worded("no_steps"), code="cannot_check")
         made = self._counted(made_call(step) for answer in answers for step in answer.steps or ())
-        parts = [self.value] if isinstance(self.value, str) else self.value or ()
+        parts = self._values
         if self.check == "tool_calls":
             reason = first_difference(self._counted(map(expected_call, parts)), made, self.match, say)
         elif self.check == "forbidden_tools":
-            reason = next((say(self.check, call=call) for call in made if call.name in parts), None)
+            banned = (call for call in made if any(self._is(name, call.name) for name in parts))
+            reason = next((say(self.check, call=call) for call in banned), None)
         else:
             reason = say(self.check, found=len(made), value=parts[0]) if len(made) > float(parts[0]) else None
         return Mark(reason is None, reason=reason)
@@ -181,7 +249,7 @@ class Check(Criterion):
         return [call for call in calls if not self.only or call.name in self.only]
 
     def _mark(self, answers: Sequence[Answer], question: Question, say: Phrases) -> Mark | Failure:
-        answer, text = answers[-1], "\n\n".join(each.visible_text for each in answers)
+        answer, text = answers[-1], "\n\n".join(each.checked_text for each in answers)
         value, fields = self.value or "", question.fields | answer.extras
         parts = [value] if isinstance(value, str) else value
         match self.check:
@@ -230,15 +298,3 @@ class Check(Criterion):
         if passed not in (True, False):
             return Failure(worded("check_returned_other", name=self.name, passed=passed), code="cannot_check")
         return Mark(bool(passed), reason=None if reason is None else str(reason))
-
-
-def _items(cell: str) -> tuple[str, ...]:
-    """Of a list in a cell: JSON's or Python's, or an item on each line, with or without a bullet."""
-    listed = list_in(cell) if not cell.startswith("{") else list_in(f"[{cell}]")
-    lines = [BULLET.sub("", line.strip()) for line in cell.split("\n")] if listed is None else map(as_text, listed)
-    return tuple(item for line in lines if (item := (line or "").strip()))
-
-
-def _may_be_a_list(cell: str) -> bool:
-    is_list = "\n" in cell or BULLET.match(cell) or list_in(cell) is not None
-    return not is_list and _SEPARATOR.search(cell) is not None

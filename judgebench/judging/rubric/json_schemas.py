@@ -1,7 +1,6 @@
 """Whether an answer is JSON that fits a schema."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +9,6 @@ import regex
 from judgebench.errors import InputError
 from judgebench.messages import worded
 
-_FENCE = re.compile(r"\A```(?:json)?\s*\n(.*)\n\s*```\Z", re.DOTALL | re.IGNORECASE)
 # The longest that a pattern may take on one answer.
 REGEX_SECONDS = 2.0
 
@@ -48,6 +46,16 @@ def unknown_formats(schema: Any) -> set[str]:
     return set(_formats(schema)) - set(schema_validator(schema).format_checker.checkers)
 
 
+def _unfenced(text: str) -> str:
+    """Gives what is inside a Markdown fence of JSON, if the text is one closed fence and nothing else."""
+    from markdown_it import MarkdownIt
+
+    match MarkdownIt().parse(text) if text.startswith(("```", "~~~")) else None:
+        case [fence] if fence.info.strip().lower() in ("", "json") and text.endswith(fence.markup):
+            return str(fence.content)
+    return text
+
+
 def json_problem(text: str, schema: Any) -> str:
     from referencing.exceptions import Unresolvable
 
@@ -55,7 +63,7 @@ def json_problem(text: str, schema: Any) -> str:
         raise ValueError(worded("constant_not_json", constant=constant))
 
     try:
-        document = json.loads(_FENCE.sub(r"\1", text.strip()), parse_constant=refuse)
+        document = json.loads(_unfenced(text.strip()), parse_constant=refuse)
     except (ValueError, RecursionError) as error:
         return str(error)
     try:

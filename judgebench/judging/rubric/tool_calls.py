@@ -1,10 +1,11 @@
 """Holds a bot's calls of tools against the expected ones. Arguments are compared as JSON values."""
 
 import json
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from judgebench.data.questions.chat_logs import as_step
+from judgebench.data.questions.calls import ARGUMENT_KEYS, Called, call_events
 from judgebench.messages import Phrases, worded
 from judgebench.records import Step
 
@@ -37,33 +38,50 @@ def expected_call(item: str) -> ToolCall:
         return ToolCall(item, _ANY)
     try:
         given = json.loads(item)
-        call = made_call(as_step(given))
+        (called,) = (event for event in call_events(given) if isinstance(event, Called))
+        call = made_call(called.step)
     except ValueError:
         raise ValueError(worded("expected_call_unreadable", item=item[:80])) from None
     keys = given.get("function", given).keys() - {"name", "id", "type"}
-    if keys - {"arguments", "args", "input"}:
+    if keys - {*ARGUMENT_KEYS}:
         # A mistyped `arguments` would accept any.
         raise ValueError(worded("expected_call_unreadable", item=item[:80]))
     return call if keys else ToolCall(call.name, _ANY)
 
 
 def first_difference(expected: Sequence[ToolCall], made: Sequence[ToolCall], match: Match, say: Phrases) -> str | None:
-    left = list(made)
+    """Says how the calls that were made first differ from the expected ones. None if they agree."""
+    # The places of the calls, under the key of an exact call and under that of any call of the tool.
+    places: dict[object, deque[int]] = defaultdict(deque)
+    for place, call in enumerate(made):
+        places[call.name, _hashable(call.arguments)].append(place)
+        places[call.name, _ANY].append(place)
     if match != "in_order":
         # A call that accepts any arguments must not take one that another needs.
         expected = sorted(expected, key=lambda call: call.arguments is _ANY)
-    missing = []
+    taken, missing, earliest = set[int](), [], 0
     for call in expected:
-        place = next((place for place, each in enumerate(left) if call.accepts(each)), None)
-        if place is None:
-            missing.append(call)
-        elif match == "in_order":
-            del left[: place + 1]
+        free = places[call.name, _hashable(call.arguments)]
+        while free and (free[0] in taken or free[0] < earliest):
+            free.popleft()
+        if free:
+            taken.add(free[0])
+            earliest = free[0] if match == "in_order" else 0
         else:
-            del left[place]
+            missing.append(call)
+    left = [call for place, call in enumerate(made) if place not in taken and place >= earliest]
     if missing:
         return _why_missing(missing[0], made, left, match, say)
     return say("call_unexpected", call=left[0]) if left and match == "exact" else None
+
+
+def _hashable(value: Any) -> object:
+    """Gives a key that two JSON values share only if they have no `_difference`."""
+    if isinstance(value, dict):
+        return frozenset((key, _hashable(part)) for key, part in value.items())
+    if isinstance(value, list):
+        return "list", *map(_hashable, value)
+    return ("bool", value) if isinstance(value, bool) else value
 
 
 def _why_missing(call: ToolCall, made: Sequence[ToolCall], left: Sequence[ToolCall], match: Match, say: Phrases) -> str:

@@ -80,7 +80,6 @@ question_empty: "the question is empty."
 batch_request_failed: "the batch request failed: {parts}"
 batch_result_empty: "the batch result holds no answer (status {response})"
 promptfoo_tests: "{path}: is a sheet of promptfoo tests, and holds no answers. Give it as questions= with a model=, or add an `answer` column."
-sharegpt_message_incomplete: "each message of a ShareGPT conversation needs a `from` and a `value`."
 id_taken: "the id {id} is already used in {place}."
 turn_skipped: "question {question_id} has a turn {asked} but no turn {gap}."
 temperature_negative: "`required_temperature` cannot be negative."
@@ -91,8 +90,8 @@ answer_only_reasoning: "the answer is only reasoning, so it was probably cut off
 answer_only_tool_call: "the turn is only a tool call, with no text to judge"
 answer_ended_badly: "the answer ended with finish_reason {ending}"
 answer_is_error: "the file has ERROR for this answer"
-message_incomplete: "each of `messages` needs a `role` and a `content`."
-role_unknown: "unknown role {role!r} in `messages`; use system, user or assistant."
+message_incomplete: each of `messages` needs a `role` and a `content`. For another layout, give layout=FILE.py:FUNCTION.
+role_unknown: unknown role {role!r} in `messages`; use system, user, assistant or tool, or give layout=FILE.py:FUNCTION.
 choices_unreadable: "`choices` must look like [{{\"turns\": [\"the first answer\", ...]}}]."
 list_not_json: "`{column}` starts like a list, but is not valid JSON."
 folder_has_no_tables: "{folder}: holds no {own_name}, nor other tables ({suffixes})."
@@ -164,4 +163,14 @@ not_true_or_false: "{column} is {value!r}, which is neither true nor false"
 steps_unknown: "The rubric checks tool calls, but the answers to {ids} have no record of any. Give chat logs with their calls; if the bot made none, list its `tools` in the rows."
 fastchat_needs_fixed_turns: "export=fastchat needs the same user's messages in every try of a case. Use export=xlsx or export=failures."
 fastchat_drops_steps: "FastChat's layout has no place for tool calls, so its answer files hold the words alone."
-question_column_unknown: "there is no `question` column. The columns are {headers}.\nName yours with columns.question=YOUR_COLUMN, or give questions=. If these are answers to a benchmark, name it: benchmark=mt_bench."
+question_column_unknown: 'there is no `question` column. The columns are {headers}.
+
+  Name yours with columns.question=YOUR_COLUMN, give questions=, or rewrite each row with layout=FILE.py:FUNCTION. If these are answers to a benchmark, name it: benchmark=mt_bench.'
+history_with_calls: its earlier turns hold calls of tools, which cannot be sent to a model as a fixed history
+history_not_pairs: '`history` must be a list of [question, answer] pairs'
+preference_side_is_a_list: '`{name}` is a list of {count} texts. Give each pair of answers a row of its own'
+layout_raised: 'layout={layout} raised {exception}: {error}'
+layout_gave_no_row: layout={layout} must return a dict, a list of dicts, or None for a row to leave out.
+layout_needs_a_file: layout= rewrites the rows of your own answers= or questions=, and this run reads neither.
+filter_needs_traces: trace_filter= chooses among traces, so it needs answers=traces:EXPERIMENT.
+trace_filter_unusable: 'MLflow does not take trace_filter: {error}'

@@ -22,3 +22,6 @@ read_as_shaberi: '{path}: as in Shaberi, ModelAnswer is the answer and {other} i
 which_is_the_answer: '{path}: either ModelAnswer or {other} could be the answer to judge. Give columns.answer=ModelAnswer
   columns.reference={other}, or else columns.reference=ModelAnswer.'
 logs_malformed: "{path}: {count} conversation(s) could not be read, and count as failed answers: {names}."
+named_column_nowhere: None of the run's files has the column(s) {names}, which columns= names.
+parts_unread: 'Some parts of the log are not understood: {names}. A judge sees them as they are written, and a check that they could change is left unjudged. To turn each row into our layout, give layout=FILE.py:FUNCTION.'
+layout_left_out: 'layout={layout} left out these rows: {names}.'

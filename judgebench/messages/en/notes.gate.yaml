@@ -13,3 +13,10 @@ latency_unknown: "The rubric checks the latency, but no answer has a {latency}. 
 points_not_marked: "judge={mode} does not check the checklist or expected results of {ids}. judge=rubric does."
 gate_cannot_check: "A gate passes only what it has checked. {causes}"
 compared_run_unchecked: "{named} left something unchecked, so no gate can rest on it (compare.force=true goes on): {causes}"
+part_unread: its record has a part that was not understood ({part}), so this cannot be checked
+named_in_unread_part: '{value} stands in a part of its record that was not read ({part}), so this cannot be checked'
+call_may_be_of: 'its call of {called} may be a call of {tool}. If they are different tools, list both in a column `tools`, or give the check `exact: true`'
+tool_unknown: The check {name} could never fail, as the logs know no tool {tool}. The nearest is {nearest}. If the name is right, add it to the rows' `tools`.
+only_leaves_nothing: 'The check {name} could never fail, as its `only` leaves out every tool: {tools}.'
+check_value_ambiguous: 'The value of the check {name} may be a list or one text, and is taken as one text: {value}. Write it in brackets, as [first, second] or ["one text"].'
+cell_format_unknown: '{place}: these cells have a format that a check cannot read as it is shown: {names}. Format them as text.'

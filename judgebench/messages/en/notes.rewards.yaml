@@ -21,3 +21,4 @@ pattern_finds_no_verdict: "In {count} reply(s) of {judge}, judge.verdict_pattern
 pattern_needs_text: "judge.verdict_pattern reads one verdict from a reply's text, so it goes with no rubric, worked examples or judge.verdict=logprobs."
 pattern_unusable: "judge.verdict_pattern is text around {{verdict}}, such as '[RESULT] {{verdict}}', or a regular expression with one group."
 row_lacks_reward: "a reward needs a score"
+rewards_need_one_process: A judge of pairs cannot reward under several processes, as a prompt's rival completions may lie in another one. Use grades, a rubric or a reward model.

@@ -2,7 +2,7 @@ released_answers_reworded: "The released answers of {models} are left out for {c
 benchmark_has_no_preset: "The answers name the benchmark {name}, but no preset has that name, so its prompts and released files are not used. To use them, give benchmark=."
 verdicts_on_unknown_ids: "{count} recorded verdicts are on ids that no question has: {ids}."
 baseline_not_used: "baseline= is not used, as it is the opponent of a single model in a mode that compares, such as judge=pairwise."
-model_not_used: "model= is not used, as this run judges the answers that it was given."
+model_not_used: model= would not be used, as this run judges the answers that it was given. To have the model answer, give the file as questions=.
 not_comparable: "These scores cannot be compared with the published {by} ones: {reasons}."
 differs_in_judge: "the judge is {judge}"
 differs_in_prompts: "the prompts differ"
@@ -24,3 +24,4 @@ differs_in_baseline: "the baseline differs"
 differs_in_origin: "the verdicts are a run's own, whose report says how they were made"
 stale_questions: "{count} question(s) whose answers may be out of date are left out; benchmark.include_stale=true asks them."
 keys_of_other_task: "{group}.* is not used, as only task={group} reads it."
+key_not_used: '{key}= is not used by task={task}. Leave it out.'

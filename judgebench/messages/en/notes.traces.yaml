@@ -20,3 +20,4 @@ failures_written: "{name} holds the {count} case(s) that failed. Give it as ques
 failures_none: "No case failed, so {name} is empty."
 failures_lack_columns: "{name} leaves out the columns that are about the earlier answer: {columns}."
 failures_lack_unjudged: "{count} case(s) went unjudged, and are not in {name}: {ids}."
+span_missing: a span is missing

@@ -8,7 +8,6 @@ critical_incomplete: "The critical case(s) {cases} of {model} could not be judge
 compare_added: "{count} case(s) are new, and have no earlier result: {cases}."
 compare_removed: "{count} case(s) are only in the earlier run: {cases}."
 compare_edited: "{count} case(s) were edited, and are not compared: {cases}."
-compare_other_passages: "{count} case(s) have other passages, which are taken for the system's output: {cases}."
 compare_too_few_paired: "Only {paired} of the earlier run's {earlier} cases could be paired."
 more_cases: "The report has {count} more."
 account_of_passed: "{count} of {total} cases passed"
@@ -46,3 +45,7 @@ floor_needs_whole_labels: "That is the judge's figure alone, and people's labels
 must_pass_failed: "{model} breaks a must-pass criterion ({criteria}) in these cases: {cases}."
 must_pass_incomplete: "A must-pass criterion ({criteria}) could not be judged for {model} in these cases: {cases}."
 compare_labels_doubt: By people's labels, {model} is at most {highest} ({measure}), and the earlier run had {before}. Label 30 cases of each run, on the same questions, to compare them by people.
+compare_other_column: 'The column {column} changed in {count} case(s), which are compared all the same: {cases}.'
+compare_other_system: The releases differ in their system prompt, in {count} case(s).
+compare_other_system_prompt: The releases differ in the model's own system prompt.
+tries_failing: A try that failed

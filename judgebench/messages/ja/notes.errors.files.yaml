@@ -80,7 +80,6 @@ question_empty: "質問が空です。"
 batch_request_failed: "バッチのリクエストが失敗しました：{parts}"
 batch_result_empty: "バッチの結果に回答がありません（ステータス {response}）"
 promptfoo_tests: "{path}：promptfoo のテストのシートで、回答がありません。model= とともに questions= として渡すか、`answer` 列を追加してください。"
-sharegpt_message_incomplete: "ShareGPT の会話の各メッセージには `from` と `value` が必要です。"
 id_taken: "id {id} は {place} ですでに使われています。"
 turn_skipped: "質問 {question_id} にはターン {asked} がありますが、ターン {gap} がありません。"
 temperature_negative: "`required_temperature` は 0 以上にしてください。"
@@ -91,8 +90,8 @@ answer_only_reasoning: "回答が思考過程だけで、途中で切れたと�
 answer_only_tool_call: "このターンはツール呼び出しだけで、評価するテキストがありません"
 answer_ended_badly: "回答が finish_reason {ending} で終わっています"
 answer_is_error: "ファイルでこの回答が ERROR になっています"
-message_incomplete: "`messages` の各要素には `role` と `content` が必要です。"
-role_unknown: "`messages` の role {role!r} は不明です。system、user、assistant のいずれかにしてください。"
+message_incomplete: '`messages` の各要素には `role` と `content` が必要です。別の形式には layout=FILE.py:FUNCTION を指定してください。'
+role_unknown: '`messages` の role {role!r} は不明です。system、user、assistant、tool を使うか、layout=FILE.py:FUNCTION を指定してください。'
 choices_unreadable: "`choices` は [{{\"turns\": [\"最初の回答\", ...]}}] の形にしてください。"
 list_not_json: "`{column}` はリストのように始まっていますが、正しい JSON ではありません。"
 folder_has_no_tables: "{folder}：{own_name} も、ほかの表（{suffixes}）もありません。"
@@ -164,4 +163,14 @@ not_true_or_false: "{column} の値 {value!r} は true でも false でもあり
 steps_unknown: "ルーブリックはツール呼び出しを調べますが、{ids} の回答にはその記録がありません。呼び出しを含む会話ログを渡してください。一度も呼び出していない場合は、各行の `tools` に使えたツールを書いてください。"
 fastchat_needs_fixed_turns: "export=fastchat では、同じケースのすべての試行でユーザーの発言が同じである必要があります。export=xlsx か export=failures を使ってください。"
 fastchat_drops_steps: "FastChat の形式にはツール呼び出しの場所がないため、回答ファイルには発言だけを書き出します。"
-question_column_unknown: "質問の列（`質問` または `question`）がありません。ある列は {headers} です。\ncolumns.question=列名 か questions= を指定してください。ベンチマークへの回答なら、benchmark=mt_bench のように指定してください。"
+question_column_unknown: '質問の列（`質問` または `question`）がありません。ある列は {headers} です。
+
+  columns.question=列名 で指定するか、questions= を渡すか、layout=FILE.py:FUNCTION で各行を変換してください。ベンチマークへの回答なら benchmark=mt_bench のように指定してください。'
+history_with_calls: 以前のターンにツールの呼び出しがあり、固定の履歴としてモデルに送れません
+history_not_pairs: '`history` は [質問, 回答] の組のリストである必要があります'
+preference_side_is_a_list: '`{name}` が {count} 個のテキストのリストです。回答の組ごとに 1 行にしてください'
+layout_raised: 'layout={layout} が {exception} を送出しました: {error}'
+layout_gave_no_row: layout={layout} は dict、dict のリスト、または除く行には None を返す必要があります。
+layout_needs_a_file: layout= は自分の answers= か questions= の行を変換しますが、この実行はどちらも読みません。
+filter_needs_traces: trace_filter= はトレースを選ぶため、answers=traces:EXPERIMENT が必要です。
+trace_filter_unusable: 'MLflow は trace_filter を受け付けません: {error}'

@@ -13,3 +13,6 @@ ideal_context_set_aside: '{path}: DeepEval の形式として、`retrieval_conte
 read_as_shaberi: '{path}: Shaberi の形式として、ModelAnswer を回答、{other} を模範解答として読み込みます。'
 which_is_the_answer: '{path}：ModelAnswer と {other} のどちらが評価する回答か判断できません。columns.answer=ModelAnswer columns.reference={other} か、columns.reference=ModelAnswer を指定してください。'
 logs_malformed: "{path}: {count} 件の会話を読めなかったため、失敗した回答として数えます: {names}。"
+named_column_nowhere: columns= で指定された列 {names} は、この実行のどのファイルにもありません。
+parts_unread: 'ログの次の部分は解釈できません: {names}。評価者には書かれたまま見せ、結果が変わりうるチェックは未判定にします。各行を変換するには layout=FILE.py:FUNCTION を指定してください。'
+layout_left_out: 'layout={layout} は次の行を除きました: {names}。'

@@ -13,3 +13,10 @@ latency_unknown: "ルーブリックに応答時間のチェックがありま�
 points_not_marked: "judge={mode} は {ids} のチェックリストや期待結果を確認しません。judge=rubric なら確認します。"
 gate_cannot_check: "ゲートは、確認できたものだけを合格にします。{causes}"
 compared_run_unchecked: "{named} には確認されていないものがあるため、ゲートに使えません（compare.force=true で続行します）：{causes}"
+part_unread: 記録に解釈できない部分 ({part}) があるため、チェックできません
+named_in_unread_part: 記録のうち読めていない部分 ({part}) に {value} があるため、チェックできません
+call_may_be_of: '{called} の呼び出しは {tool} の呼び出しかもしれません。別のツールなら、両方を `tools` 列に挙げるか、チェックに `exact: true` を付けてください'
+tool_unknown: ログにツール {tool} がないため、チェック {name} は決して不合格になりません。最も近い名前は {nearest} です。名前が正しければ、各行の `tools` に加えてください。
+only_leaves_nothing: '`only` がすべてのツール ({tools}) を除いてしまうため、チェック {name} は決して不合格になりません。'
+check_value_ambiguous: 'チェック {name} の値はリストにも 1 つの文にも読めますが、1 つの文として扱います: {value}。[語1, 語2] または ["1 つの文"] のように角括弧で書いてください。'
+cell_format_unknown: '{place}: 次のセルの表示形式は、チェックが表示どおりに読めません: {names}。文字列の形式にしてください。'

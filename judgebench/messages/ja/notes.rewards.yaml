@@ -21,3 +21,4 @@ pattern_finds_no_verdict: "{judge} の返答 {count} 件で、judge.verdict_patt
 pattern_needs_text: "judge.verdict_pattern は返答の文章から判定を 1 つ読むため、ルーブリック、例示、judge.verdict=logprobs とは併用できません。"
 pattern_unusable: "judge.verdict_pattern には、'[RESULT] {{verdict}}' のように {{verdict}} を含む文字列か、グループが 1 つの正規表現を指定してください。"
 row_lacks_reward: "報酬の行には score が必要です"
+rewards_need_one_process: ペアを比べる評価は、複数プロセスでは報酬に使えません。同じプロンプトの他の生成が別のプロセスにある場合があるためです。点数、ルーブリック、または報酬モデルを使ってください。

@@ -2,7 +2,7 @@ released_answers_reworded: "文面が変わった {count} 件の質問では、{
 benchmark_has_no_preset: "回答にはベンチマーク {name} が記録されていますが、同名のプリセットがないため、そのプロンプトと公開ファイルは使いません。使う場合は benchmark= を指定してください。"
 verdicts_on_unknown_ids: "記録済みの判定 {count} 件は、どの質問にもない ID を指しています: {ids}。"
 baseline_not_used: "baseline= は、judge=pairwise などの比較でモデルが1つのときの対戦相手のため、この実行では使いません。"
-model_not_used: "この実行は与えられた回答を評価するため、model= は使いません。"
+model_not_used: この実行は与えられた回答を判定するため、model= は使われません。モデルに回答させるには、ファイルを questions= に指定してください。
 not_comparable: "このスコアは、公開されている {by} のスコアとは比較できません: {reasons}。"
 differs_in_judge: "評価者が {judge} です"
 differs_in_prompts: "プロンプトが異なります"
@@ -24,3 +24,4 @@ differs_in_baseline: "ベースラインが異なる"
 differs_in_origin: "判定は judgebench の実行によるもので、条件はそのレポートに記載されている"
 stale_questions: "答えが古くなっている可能性のある {count} 問は除きました。含めるには benchmark.include_stale=true を指定します。"
 keys_of_other_task: "{group}.* は task={group} だけが読むため、使われません。"
+key_not_used: '{key}= は task={task} では使われません。外してください。'

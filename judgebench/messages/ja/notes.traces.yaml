@@ -20,3 +20,4 @@ failures_written: "不合格の {count} 件を {name} に書き出しました�
 failures_none: "不合格のケースがないため、{name} は空です。"
 failures_lack_columns: "以前の回答についての列は {name} に含めていません：{columns}。"
 failures_lack_unjudged: "{count} 件は未判定のため、{name} に含めていません：{ids}。"
+span_missing: スパンの欠落

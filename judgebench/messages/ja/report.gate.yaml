@@ -8,7 +8,6 @@ critical_incomplete: "{model} の重要ケース {cases} を判定できませ�
 compare_added: "{count} 件は新しいケースで、以前の結果がありません：{cases}。"
 compare_removed: "{count} 件は以前の実行にだけあります：{cases}。"
 compare_edited: "{count} 件は内容が変更されたため、比較していません：{cases}。"
-compare_other_passages: "{count} 件は参照文書が異なりますが、システムの出力とみなして比較しました：{cases}。"
 compare_too_few_paired: "以前の {earlier} ケースのうち {paired} ケースしか対応づけられませんでした。"
 more_cases: "残りの {count} 件はレポートにあります。"
 account_of_passed: "{total} ケース中、合格は {count} 件"
@@ -46,3 +45,7 @@ floor_needs_whole_labels: "これは評価者だけによる値で、人のラ�
 must_pass_failed: "{model} は必須の観点（{criteria}）を満たしていません。該当するケース：{cases}。"
 must_pass_incomplete: "{model} の必須の観点（{criteria}）を判定できませんでした。該当するケース：{cases}。"
 compare_labels_doubt: 人のラベルによれば {model} は高くても {highest}（{measure}）で、以前の実行は {before} でした。人の評価で比べるには、同じ質問で両方の実行の 30 ケースにラベルを付けてください。
+compare_other_column: 列 {column} が {count} ケースで変わっていますが、そのまま比較しています：{cases}。
+compare_other_system: 2 つのリリースは、{count} ケースでシステムプロンプトが異なります。
+compare_other_system_prompt: 2 つのリリースは、モデル自身のシステムプロンプトが異なります。
+tries_failing: 不合格の試行

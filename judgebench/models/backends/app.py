@@ -22,6 +22,7 @@ from pydantic import (
 
 from judgebench.credentials import masked, possible_keys
 from judgebench.data.questions.chat_logs import read_steps
+from judgebench.data.questions.unread import calls_in_text, names_in
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import note, some_of, worded
@@ -32,10 +33,11 @@ from judgebench.models.settings import ModelSettings
 from judgebench.models.transport.redaction import redacted
 from judgebench.models.transport.retries import Retries, TransientError
 from judgebench.models.transport.sizes import ReplyTooLargeError
-from judgebench.records import LATENCY, Step, Traits
+from judgebench.records import LATENCY, Step, Traits, Unread, stored_steps
 
-# Where a call gives its tools' calls. No key of an app's own is spelled so.
-STEPS = "<steps>"
+# Where a call gives its tools' calls, the names that stand anywhere in its reply, and whether that was cut off.
+# No key of an app's own is spelled so.
+STEPS, MENTIONED, CUT_OFF = "<steps>", "<mentioned>", "<cut off>"
 _LONGEST_WAIT = 60
 _NOT_FOR_APPS = ("system_prompt", "system_prompt_file", "chat_template", "stop", "reasoning_tokens")
 
@@ -75,7 +77,7 @@ class Connection(ABC):
 
 
 class AppSettings(ModelSettings):
-    measures_latency = True
+    is_app = True
     speed_only: ClassVar[tuple[str, ...]] = ("concurrency", "timeout", "max_retries", "retry_wait")
     # The keys that stored fingerprints are made of.
     hashed: ClassVar[tuple[str, ...]] = ("backend", "version", *_NOT_FOR_APPS)
@@ -114,6 +116,11 @@ class AppSettings(ModelSettings):
     @property
     @abstractmethod
     def takes_history(self) -> bool: ...
+
+    @property
+    def takes_messages(self) -> bool:
+        """Whether it can be sent messages that it never heard: a system message, or a fixed history."""
+        return self.takes_history
 
     @abstractmethod
     def secrets(self) -> set[str]:
@@ -166,6 +173,10 @@ class AppModel(Model):
     def check(self, example: Request) -> None:
         if example.symbols:
             raise InputError(worded("model_gives_no_probabilities", model=self.settings.display_name))
+        # A system message may reach it as a column instead.
+        unsent = [each for each in example.messages[:-1] if each.content not in example.fields.values()]
+        if unsent and not self.settings.takes_messages:
+            raise InputError(worded("app_takes_no_context", model=self.settings.display_name))
         if not self.settings.reusable:
             note(
                 "session_not_cached" if self.settings.keeps_session else "app_not_cached",
@@ -185,8 +196,6 @@ class AppModel(Model):
         if self._connection is None:
             self.settings.check()
             self._connection = self.settings.connect()
-        if len(request.messages) > 1 and not self.settings.takes_history:
-            note("app_without_history", model=self.settings.display_name)
         reply = await self._ask(self._connection, self.secrets(), request)
         self._retried += reply.error is None and "attempts" in reply.sent
         if request.on_piece and reply.text:
@@ -235,19 +244,30 @@ class AppModel(Model):
             raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
         if not isinstance(given["answer"], str | int | float | list | dict):
             raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
-        texts = _as_texts({name: value for name, value in given.items() if name != STEPS})
-        steps = _as_steps(given[STEPS]) if STEPS in given else None
-        return Reply(id=request.id, text=texts.pop("answer"), extras=texts | {LATENCY: latency}, steps=steps)
+        texts = _as_texts({name: value for name, value in given.items() if name not in (STEPS, MENTIONED, CUT_OFF)})
+        steps, unread = _as_steps(given[STEPS]) if STEPS in given else (None, ())
+        mentioned = cast(set[str], given.get(MENTIONED, set())) - names_in([texts["answer"], stored_steps(steps or ())])
+        if mentioned:
+            unread += (Unread(name="reply", text=" ".join(sorted(mentioned)), hides="names"),)
+        if self.settings.returns_steps:
+            unread += tuple(calls_in_text(texts["answer"]))
+        return Reply(
+            id=request.id,
+            text=texts.pop("answer"),
+            extras=texts | {LATENCY: latency},
+            steps=steps,
+            unread=unread,
+            truncated=bool(given.get(CUT_OFF)),
+        )
 
 
-def _as_steps(given: object) -> tuple[Step, ...]:
+def _as_steps(given: object) -> tuple[tuple[Step, ...], tuple[Unread, ...]]:
     try:
         # Through JSON, so that a function may return its SDK's own objects.
         listed = json.loads(json.dumps(given, default=_as_json))
-        steps = read_steps([] if listed is None else listed if isinstance(listed, list) else [listed])
+        return read_steps([] if listed is None else listed if isinstance(listed, list) else [listed])
     except (TypeError, ValueError, RecursionError) as error:
         raise AppError(worded("app_steps_unreadable", error=error)) from None
-    return tuple(steps)
 
 
 def _as_json(value: object) -> object:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from judgebench.analysis.account import CaseResult
@@ -25,14 +26,15 @@ def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases
     """Each case once. Where its tries differ in what the user says, the first that failed gives the words."""
     tries = grouped(answers, lambda answer: (answer.model, answer.question_id, answer.sample))
     first = {case.question_id: case for case in reversed(cases) if case.state == "failed"}
-    failed = [
-        question.as_tried(tries[case.model, case.question_id, case.sample])
+    asked = [
+        _as_asked(question, tries[case.model, case.question_id, case.sample])
         for question in questions
         if (case := first.get(question.id))
     ]
-    names = dict.fromkeys(name for question in failed for name in question.fields)
-    filled = {name for q in failed for own in (q.fields, *q.turn_fields) for name, text in own.items() if text}
-    withheld = [name for name in names if name in _OF_THE_ANSWER or _VERDICT.fullmatch(name)]
+    failed, recorded = [question.without_records() for question in asked], {n for q in asked for n in q.recorded}
+    names = dict.fromkeys(name for question in asked for name in question.fields)
+    filled = {name for q in asked for own in (q.fields, *q.turn_fields) for name, text in own.items() if text}
+    withheld = [name for name in names if name in (*_OF_THE_ANSWER, *recorded) or _VERDICT.fullmatch(name)]
     # A column of expectations that is blank throughout would be refused by a gate.
     blank = {name for name in _EXPECTING if name not in filled}
     # A sheet's expected results became references when it was read, and do so again.
@@ -49,17 +51,26 @@ def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in kept)
 
 
+def _as_asked(question: Question, answers: Sequence[Answer]) -> Question:
+    """Gives a case with the words of this try, unless a simulated user is to find its own again."""
+    return question if answers[0].user_model else question.as_tried(answers)
+
+
 def _rows(question: Question, reference: str) -> Iterator[dict[str, Any]]:
     """One row, or one for each turn where the turns expect things of their own."""
     turns = question.turns
     case = {"category": question.category, "required_temperature": question.required_temperature}
+    if question.history:
+        messages = [*map(asdict, question.history), {"role": "user", "content": turns[0]}]
+        yield {"id": question.id, "messages": messages, **case, **question.fields, reference: question.reference(1)}
+        return
     if not (question.turn_fields or any(question.references) or any(question.expected)):
-        yield {"id": question.id, "turns": turns, **case, **question.fields}
+        yield {"id": question.id, "turns": turns if turns[0] else None, **case, **question.fields}
         return
     for turn, asked in enumerate(turns, 1):
         fields = question.fields | (question.turn_fields[turn - 1] if turn <= len(question.turn_fields) else {})
         if turn < len(turns) and not question.turn_fields:
             # What stands beside a whole conversation is expected of its last answer.
             fields = {name: text for name, text in fields.items() if name not in _EXPECTING}
-        own = {"turn": turn if len(turns) > 1 else None, "question": asked}
+        own = {"turn": turn if len(turns) > 1 else None, "question": asked or None}
         yield {"id": question.id, **own, **case, **fields, reference: question.reference(turn)}

@@ -24,6 +24,8 @@ from judgebench.report.material import material_of
 from judgebench.report.result import Measured
 
 _MOST_OFFERED = 11
+# In place of a criterion that the judge was not asked there. It reads back as "not applicable".
+_NOT_ASKED = "—"
 
 
 def label_sheets(
@@ -62,10 +64,11 @@ def label_sheets(
     names = dict.fromkeys(name for row in sorted(shown, key=len, reverse=True) for name in row)
     columns = [name for name in names if name.startswith(words["answer"]) or any(row.get(name) for row in shown)]
     inputs["rater"] = []
-    rows: list[list[Cell]] = [
-        [*(row.get(name) for name in columns), *[None] * len(inputs), code]
-        for row, code in zip(shown, item_codes(items), strict=True)
-    ]
+    rows: list[list[Cell]] = []
+    for item, row, code in zip(items, shown, item_codes(items), strict=True):
+        asked = {f"{header}: {j.criterion}" if j.criterion else header for j in judged_on(item)} | {"rater"}
+        cells = [None if name in asked else _NOT_ASKED for name in inputs]
+        rows.append([*(row.get(name) for name in columns), *cells, code])
     # The code is wide enough not to make its row taller than the answer does.
     widths = dict.fromkeys(inputs, 18) | {ITEM: 60}
     title = words["instructions"]
@@ -83,24 +86,24 @@ def _shown(
     item: LabelItem, judged: Sequence[Judgment], texts: Texts, words: Mapping[str, str]
 ) -> dict[str, str | None]:
     """What the labeller reads, by header."""
-    sides = dict(zip((" A", " B") if item.opponent else ("",), item.models, strict=True))
+    sides = dict(zip((" A", " B") if item.opponent else ("",), item.sides, strict=True))
     question = texts.questions.get(item.question_id)
-    answers = [texts.answers[model, item.question_id, item.turn] for model in item.models]
+    answers = [texts.answers[model, item.question_id, item.turn, sample] for model, sample in item.sides]
     material = material_of(question, answers, judged) if question else Material()
 
-    def earlier(model: str, turn: int) -> str:
+    def earlier(model: str, sample: int, turn: int) -> str:
         parts = {
-            "question": texts.asked(model, item.question_id, turn) or "",
+            "question": texts.asked(model, item.question_id, turn, sample) or "",
             "reference": material.reference(turn),
-            "answer": texts.said(model, item.question_id, turn) or "",
+            "answer": texts.said(model, item.question_id, turn, sample) or "",
         }
         return "\n\n".join(f"[{words[name]}]\n{text}" for name, text in parts.items() if text is not None)
 
     row: dict[str, str | None] = {
-        words["earlier"] + side: "\n\n".join(earlier(model, turn) for turn in range(1, item.turn))
-        for side, model in sides.items()
+        words["earlier"] + side: "\n\n".join(earlier(*own, turn) for turn in range(1, item.turn))
+        for side, own in sides.items()
     }
-    row[words["question"]] = texts.asked(item.model, item.question_id, item.turn)
+    row[words["question"]] = texts.asked(item.model, item.question_id, item.turn, item.sample)
     ending = {
         words["own_criteria"]: "\n".join(dict.fromkeys(f"{j.criterion}: {j.wording}" for j in judged if _is_own(j))),
         words["reference"]: material.reference(item.turn),

@@ -12,14 +12,15 @@ from judgebench.analysis.raters import Rater
 from judgebench.errors import InputError
 from judgebench.language import text_length
 from judgebench.messages import Note, note, worded
-from judgebench.records import Answer, Judgment
+from judgebench.records import Judgment, sample_name
 from judgebench.records.confidence import case_of
+from judgebench.report.exports.chats import Chat, Chats
+from judgebench.report.result import Evidence
 
 PREFERENCES = "preferences.jsonl"
 
 # A model and its sample.
 _Side = tuple[str, int]
-_Answers = dict[tuple[str | None, int, str, int], Answer]
 
 
 class _Pair(NamedTuple):
@@ -29,22 +30,24 @@ class _Pair(NamedTuple):
     rejected: _Side
     # None for a verdict that says who won, and not by how much.
     lead: float | None
+    verdicts: tuple[float | str, float | str] = ("won", "lost")
 
 
-def preference_file(rater: Rater, answers: Sequence[Answer], margin: float, as_text: bool) -> str:
-    by_place: _Answers = {(a.question_id, a.turn, a.model, a.sample): a for a in answers if a.status == "ok"}
+def preference_file(rater: Rater, result: Evidence, margin: float, as_text: bool) -> str:
+    chats = Chats(result)
     left_out: Counter[str] = Counter()
-    pairs = list(_of_votes(rater, left_out) if rater.compares else _of_values(rater, by_place, left_out))
+    pairs = list(_of_votes(rater, left_out) if rater.compares else _of_values(rater, chats, left_out))
     if margin and any(pair.lead is None for pair in pairs):
         raise InputError(worded("margin_needs_probabilities"))
-    rows, longer = [], 0
+    rows, longer = list[dict[str, object]](), 0
     for pair in pairs:
-        chosen, rejected = (_so_far(by_place, pair.question, pair.turn, side) for side in (pair.chosen, pair.rejected))
+        chosen, rejected = (chats.up_to(pair.question, pair.turn, *side) for side in (pair.chosen, pair.rejected))
         if obstacle := "margin" if round(pair.lead or 0, 9) < margin else _obstacle(chosen, rejected, as_text):
             left_out[obstacle] += 1
         else:
-            rows.append(_row(chosen, rejected[-1], as_text))
-            longer += text_length(chosen[-1].visible_text) > text_length(rejected[-1].visible_text)
+            assert chosen and rejected
+            rows.append({"id": len(rows) + 1, **_texts(chosen, rejected, as_text), **_origin(pair, rater.name)})
+            longer += text_length(chosen.reply) > text_length(rejected.reply)
     if rows:
         note("preferences_written", name=PREFERENCES, count=len(rows), longer=f"{longer / len(rows):.0%}")
     else:
@@ -76,13 +79,13 @@ def _lead(orders: Sequence[Judgment], chosen: _Side) -> float | None:
     return max(fmean(leads), 0.0) if leads else None
 
 
-def _of_values(rater: Rater, answers: _Answers, left_out: Counter[str]) -> Iterator[_Pair]:
+def _of_values(rater: Rater, chats: Chats, left_out: Counter[str]) -> Iterator[_Pair]:
     """The best and the worst of the answers that follow the same conversation."""
     values = answer_values(rater.verdicts)
     left_out["failed"] += sum(value is None for value in values.values())
 
     def asked(place: tuple[str | None, int, str, int]) -> object:
-        return place[:2], _context(_so_far(answers, place[0], place[1], place[2:]))
+        return place[:2], (chat := chats.up_to(*place)) and chat.prompt
 
     known = {place: value for place, value in values.items() if value is not None}
     for places in grouped(known, asked).values():
@@ -90,34 +93,36 @@ def _of_values(rater: Rater, answers: _Answers, left_out: Counter[str]) -> Itera
         if known[best] == known[worst]:
             left_out["tie" if len(places) > 1 else "alone"] += 1
         else:
-            yield _Pair(best[0], best[1], best[2:], worst[2:], known[best] - known[worst])
+            yield _Pair(best[0], best[1], best[2:], worst[2:], known[best] - known[worst], (known[best], known[worst]))
 
 
-def _so_far(answers: _Answers, question: str | None, turn: int, side: _Side) -> list[Answer]:
-    """Empty unless every turn is at hand."""
-    found = [answer for each in range(1, turn + 1) if (answer := answers.get((question, each, *side)))]
-    return found if len(found) == turn else []
-
-
-def _context(conversation: Sequence[Answer]) -> tuple[str, ...]:
-    return tuple(text for answer in conversation for text in (answer.question, answer.visible_text))[:-1]
-
-
-def _obstacle(chosen: Sequence[Answer], rejected: Sequence[Answer], as_text: bool) -> str | None:
+def _obstacle(chosen: Chat | None, rejected: Chat | None, as_text: bool) -> str | None:
     if not (chosen and rejected):
         return "unanswered"
     obstacles = {
-        "other_history": _context(chosen) != _context(rejected),
-        "with_calls": any(answer.steps for answer in (*chosen, *rejected)),
-        "tie": chosen[-1].visible_text == rejected[-1].visible_text,
-        "later_turn": as_text and len(chosen) > 1,
+        "other_history": chosen.prompt != rejected.prompt,
+        "with_calls": chosen.has_calls or rejected.has_calls,
+        "tie": chosen.reply == rejected.reply,
+        "later_turn": as_text and len(chosen.prompt) > 1,
     }
     return next((name for name, holds in obstacles.items() if holds), None)
 
 
-def _row(chosen: Sequence[Answer], rejected: Answer, as_text: bool) -> dict[str, Any]:
-    replies = {"chosen": chosen[-1].visible_text, "rejected": rejected.visible_text}
+def _texts(chosen: Chat, rejected: Chat, as_text: bool) -> dict[str, Any]:
     if as_text:
-        return {"prompt": rejected.question, **replies}
-    prompt = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(_context(chosen))]
-    return {"prompt": prompt, **{name: [{"role": "assistant", "content": text}] for name, text in replies.items()}}
+        return {"prompt": chosen.prompt[0].content, "chosen": chosen.reply, "rejected": rejected.reply}
+    return {"prompt": chosen.prompt_messages, "chosen": chosen.reply_messages, "rejected": rejected.reply_messages}
+
+
+def _origin(pair: _Pair, rater: str) -> dict[str, Any]:
+    """Says where a row came from. The lead is not called `margin`, since TRL would add such a column to its loss."""
+    return {
+        "case": pair.question,
+        "turn": pair.turn,
+        "rater": rater,
+        "chosen_model": sample_name(*pair.chosen),
+        "rejected_model": sample_name(*pair.rejected),
+        "chosen_verdict": pair.verdicts[0],
+        "rejected_verdict": pair.verdicts[1],
+        "lead": pair.lead and round(pair.lead, 9),
+    }

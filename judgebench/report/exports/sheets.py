@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from judgebench.analysis.estimator import WHOLE
 from judgebench.analysis.marks import turn_of
 from judgebench.data.tables.writing import Cell, Sheet
+from judgebench.judging.cases import as_judged
 from judgebench.messages import Phrases
-from judgebench.records import Judgment, first_samples
+from judgebench.records import Judgment, as_tagged
 from judgebench.report.conversations import whole_conversation
 from judgebench.report.result import Evidence, RunResult
 
@@ -17,26 +18,29 @@ class Texts:
     def __init__(self, result: Evidence) -> None:
         self._say = Phrases(result.language)
         self.questions = {question.id: question for question in result.questions}
-        self.answers = {(a.model, a.question_id, a.turn): a for a in first_samples(result.answers)}
-        self.samples = {(a.model, a.question_id, a.turn, a.sample): a for a in result.answers}
+        self.answers = {(a.model, a.question_id, a.turn, a.sample): a for a in result.answers}
 
-    def asked(self, model: str, question_id: str | None, turn: int, sample: int | None = None) -> str | None:
-        key = model, question_id or "", turn
-        if answer := self.samples.get((*key, sample or 0)) or self.answers.get(key):
+    def asked(self, model: str, question_id: str | None, turn: int, sample: int) -> str | None:
+        if answer := self.answers.get((model, question_id or "", turn, sample)):
             return answer.question
         question = self.questions.get(question_id or "")
         return question.turns[turn - 1] if question and turn <= len(question.turns) else None
 
-    def said(self, model: str | None, question_id: str | None, turn: int, sample: int | None = None) -> str | None:
-        key = model or "", question_id or "", turn
-        answer = self.answers.get(key) if sample is None else self.samples.get((*key, sample))
+    def said(self, model: str | None, question_id: str | None, turn: int, sample: int) -> str | None:
+        answer = self.answers.get((model or "", question_id or "", turn, sample))
         return answer.transcript if answer else None
+
+    def context(self, j: Judgment) -> str | None:
+        """Gives the system message and the fixed history that came before the judged try."""
+        question = self.questions.get(j.question_id or "")
+        first = [a for model, sample in j.sides if (a := self.answers.get((model, j.question_id or "", 1, sample)))]
+        return (as_tagged(as_judged(question, first).context) or None) if question and first else None
 
     def judged(self, j: Judgment) -> str | None:
         """The answer, or every turn where the verdict is about the whole conversation."""
         if j.turn == 1 or turn_of(j) != WHOLE:
             return self.said(j.model, j.question_id, j.turn, j.sample)
-        turns = (self.samples.get((j.model, j.question_id or "", turn, j.sample)) for turn in range(1, j.turn + 1))
+        turns = (self.answers.get((j.model, j.question_id or "", turn, j.sample)) for turn in range(1, j.turn + 1))
         return whole_conversation(filter(None, turns), self._say)
 
 
@@ -80,6 +84,7 @@ def _verdict_row(j: Judgment, texts: Texts) -> dict[str, Cell]:
         "opponent_sample": j.opponent_sample or None,
         "repeat": j.repeat or None,
         "count": None if j.weight == 1 else j.weight,
+        "context": texts.context(j),
         "question": texts.asked(j.model, j.question_id, j.turn, j.sample),
         "answer": texts.judged(j),
         "opponent_answer": texts.said(j.opponent, j.question_id, j.turn, j.opponent_sample),

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
+from judgebench.analysis.account import Scope
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.messages import Phrases, section
-from judgebench.records import Answer, Judgment, Material, sample_name
+from judgebench.records import Answer, Judgment, Material, sample_name, try_name
 from judgebench.report.criteria import leading_marker
 from judgebench.report.gate_cases import outcomes_shown
 from judgebench.report.html.templates import script_json
@@ -48,38 +49,46 @@ class _Texts:
         return self.positions[text]
 
 
-def _named_by_sample(result: RunResult) -> RunResult:
-    """Each further sample is shown as a conversation of its own."""
-    judgments = [
-        j.on(model=sample_name(j.model, j.sample), opponent=j.opponent and sample_name(j.opponent, j.opponent_sample))
-        if j.sample or j.opponent_sample
-        else j
-        for j in result.judgments
-    ]
-    answers = [replace(a, model=sample_name(a.model, a.sample)) if a.sample else a for a in result.answers]
-    return replace(result, answers=answers, judgments=judgments)
-
-
-def _with_a_question_for_each_try(result: RunResult) -> RunResult:
-    """Tries in which the user says different things cannot stand under the same turns."""
-    open_ended = {question.id for question in result.questions if question.open_ended}
-    tries = grouped(result.answers, lambda answer: answer.question_id)
-    models = {case: list(dict.fromkeys(a.model for a in own)) for case, own in tries.items() if case in open_ended}
-    names = {(case, model): f"{case} · {model}" for case, own in models.items() if len(own) > 1 for model in own}
-    if not names:
+def _with_tries_apart(result: RunResult) -> RunResult:
+    """Lists each try as a case of its own, since that is what is counted. In pairs, a try is shown as another model."""
+    if any(j.opponent for j in result.judgments):
+        judgments = [
+            j.on(
+                model=sample_name(j.model, j.sample), opponent=j.opponent and sample_name(j.opponent, j.opponent_sample)
+            )
+            if j.sample or j.opponent_sample
+            else j
+            for j in result.judgments
+        ]
+        answers = [replace(a, model=sample_name(a.model, a.sample)) if a.sample else a for a in result.answers]
+        return replace(result, answers=answers, judgments=judgments)
+    tries = dict.fromkeys([(a.question_id, a.model, a.sample) for a in result.answers])
+    tries |= dict.fromkeys((j.question_id, j.model, j.sample) for j in result.judgments if j.question_id)
+    open_ended, names = {question.id for question in result.questions if question.open_ended}, {}
+    by_case = grouped(list(tries), lambda each: each[0])
+    for case, own in by_case.items():
+        # Tries in which the user says different things cannot stand under the same turns.
+        by_model = case in open_ended and len({model for _, model, _ in own}) > 1
+        numbered = any(sample for _, _, sample in own)
+        for _, model, sample in own:
+            names[case, model, sample] = (try_name(case, sample) if numbered else case) + f" · {model}" * by_model
+    if all(name == case for (case, _, _), name in names.items()):
         return result
 
     def of_tries(case: str) -> list[str]:
-        return [names.get((case, model), case) for model in models.get(case, [""])]
+        return list(dict.fromkeys(names[each] for each in by_case.get(case, ()))) or [case]
 
     return replace(
         result,
         questions=[replace(question, id=name) for question in result.questions for name in of_tries(question.id)],
-        answers=[replace(a, question_id=names.get((a.question_id, a.model), a.question_id)) for a in result.answers],
+        answers=[replace(a, question_id=names[a.question_id, a.model, a.sample], sample=0) for a in result.answers],
         judgments=[
-            j.on(question_id=names.get((j.question_id or "", j.model), j.question_id)) for j in result.judgments
+            j.on(question_id=names[j.question_id, j.model, j.sample], sample=0) if j.question_id else j
+            for j in result.judgments
         ],
-        scope=replace(result.scope, critical=[name for case in result.scope.critical for name in of_tries(case)]),
+        scope=Scope(
+            **{kind: [name for case in ids for name in of_tries(case)] for kind, ids in vars(result.scope).items()}
+        ),
     )
 
 
@@ -183,7 +192,7 @@ class _Cases:
 
 
 def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) -> dict[str, Any] | None:
-    cases = _Cases(_with_a_question_for_each_try(_named_by_sample(result)), say)
+    cases = _Cases(_with_tries_apart(result), say)
     if not cases.judgments:
         return None
     shown, ranked = 0, cases.by_interest()
@@ -195,6 +204,8 @@ def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) 
     order = dict.fromkeys([*cases.questions, *(case.question for case in cases.judgments)])
     left_out = {(case.question, case.models): cases.outcome(case) for case in ranked[shown:]}
     return {
+        # The model whose try each such name stands for.
+        "tries": {sample_name(a.model, a.sample): a.model for a in result.answers if a.sample},
         "marked": bool(cases.outcomes),
         "left_out": {outcome: [*left_out.values()].count(outcome) for outcome in _OUTCOMES.values()},
         "questions": [cases.shown[question] for question in order if question in cases.shown],

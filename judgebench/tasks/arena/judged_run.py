@@ -6,7 +6,6 @@ from typing import Any
 
 import yaml
 
-from judgebench.analysis.estimator import grouped
 from judgebench.data.labelling.items import (
     LabelItem,
     by_item,
@@ -21,7 +20,7 @@ from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric
-from judgebench.messages import note, notes_dropped, worded
+from judgebench.messages import note, worded
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
@@ -33,10 +32,16 @@ _ITEM_FIELDS = ("mode", "question_id", "turn", "model", "opponent", "question_ha
 _RULE_FIELDS = ("weight", "must_pass", "scale", "pass_at")
 
 
-def _fingerprint(items: Sequence[LabelItem], texts: object, rules: dict[str | None, MarkRule | None]) -> str:
+def _texts(answers: Sequence[Answer]) -> list[tuple[str, str, int, str]]:
+    return [(a.model, a.question_id, a.turn, answer_hash(a)) for a in answers]
+
+
+def _fingerprint(
+    items: Sequence[LabelItem], texts: Sequence[tuple[str, str, int, str]], rules: dict[str | None, MarkRule | None]
+) -> str:
     item_texts = [record_text("LabelItem", item, _ITEM_FIELDS) for item in items]
     rule_texts = {name: rule and record_text("MarkRule", rule, _RULE_FIELDS) for name, rule in rules.items()}
-    return content_hash([item_texts, texts, rule_texts])
+    return content_hash([item_texts, sorted(texts), rule_texts])
 
 
 class JudgedRun:
@@ -55,19 +60,13 @@ class JudgedRun:
         self.language = self.stored.language
         self.rater, self.mode, self.kind = self.judgments[0].rater, self.items[0].mode, self.items[0].kind
         self._questions = {question.id: question for question in recorded.questions}
-        self._answers = {
-            (answer.model, answer.question_id, answer.turn): answer for answer in first_samples(self.answers)
-        }
+        self._answers = {(a.model, a.question_id, a.turn, a.sample): a for a in self.answers}
         self._rules = criteria_rules(self.judgments)
-        self._marked = grouped(self.judgments, lambda j: (j.question_id, j.turn))
         self._judged_on = by_item(self.judgments)
         unworded = self.items[0].by_criterion and not any(j.wording or j.material for j in self.judgments)
         self._descriptions = self._older_descriptions() if unworded else {}
-        texts = sorted((*key, answer_hash(answer)) for key, answer in self._answers.items())
-        self.fingerprint = _fingerprint(self.items, texts, self._rules)
-        with notes_dropped():
-            by_turn = label_items(self.judgments, self.answers, seed, by_case=False)
-        self._orders = {_fingerprint(by_turn, texts, self._rules): by_turn, self.fingerprint: self.items}
+        self._seed = seed
+        self.fingerprint = _fingerprint(self.items, _texts(self.answers), self._rules)
 
     def _older_descriptions(self) -> dict[str | None, str]:
         """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""
@@ -88,16 +87,43 @@ class JudgedRun:
         return ["a", "b", "tie"] if self.kind == "preference" else label_steps(judged) or ["pass", "fail"]
 
     def take_order(self, fingerprint: str) -> bool:
-        """Puts the items in a store's order, which in an older store is by turn. False if it is another run's store."""
-        self.items = self._orders.get(fingerprint, self.items)
-        return fingerprint in self._orders
+        """Puts the items in a store's order. False if it is another run's store.
+
+        An older store has the first tries alone, at every turn where any try was judged, and may go turn by turn.
+        """
+        if fingerprint == self.fingerprint:
+            return True
+        answers = first_samples(self.answers)
+        first = {(answer.model, answer.question_id): answer.sample for answer in answers}
+        on_first = [
+            j.on(
+                sample=first.get((j.model, j.question_id or ""), 0),
+                opponent_sample=first.get((j.opponent or "", j.question_id or ""), 0),
+            )
+            for j in self.judgments
+        ]
+        for by_case in (True, False):
+            if (
+                _fingerprint(items := label_items(on_first, answers, self._seed, by_case), _texts(answers), self._rules)
+                == fingerprint
+            ):
+                self.items = items
+                return True
+        return False
+
+    def can_be_labelled(self, position: int) -> bool:
+        """False for an older store's item that cuts a try off where another one ended."""
+        return bool(self._judged_on(self.items[position]))
 
     def _asked(self, item: LabelItem) -> dict[str | None, Judgment]:
-        """By criterion, as a case may have its own."""
-        return {j.criterion: j for j in self._marked[item.question_id, item.turn]}
+        """Gives what the judge was asked about this very try and turn, by criterion."""
+        return {j.criterion: j for j in self._judged_on(item)}
 
     def _turns(self, item: LabelItem) -> list[list[Answer]]:
-        return [[self._answers[m, item.question_id, turn] for m in item.models] for turn in range(1, item.turn + 1)]
+        return [
+            [self._answers[model, item.question_id, turn, sample] for model, sample in item.sides]
+            for turn in range(1, item.turn + 1)
+        ]
 
     def shown(self, position: int) -> dict[str, Any]:
         """All that the browser gets of an item: no name, id or verdict."""
@@ -143,7 +169,6 @@ class JudgedRun:
         shown = tuple(answer for turn in turns for answer in turn)
         sides, category = turns[-1], self._questions[item.question_id].category
         traits = {"model_traits": sides[0].traits, "opponent_traits": sides[1].traits if item.opponent else {}}
-        samples = {"sample": sides[0].sample, "opponent_sample": sides[1].sample if item.opponent else 0}
         judgments = (
             item.label(
                 rater,
@@ -152,7 +177,6 @@ class JudgedRun:
                 criterion=criterion,
                 rule=rule,
                 **traits,
-                **samples,
             )
             for (criterion, rule), value in zip(rules.items(), values, strict=True)
         )

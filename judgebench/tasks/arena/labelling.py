@@ -5,6 +5,7 @@ import math
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
+from itertools import chain
 from sqlite3 import Connection
 from typing import Any
 
@@ -47,7 +48,7 @@ class Labelling:
                 own[position] = state
         held = db.execute("SELECT position FROM labels WHERE rater = ? AND state = 'open'", (rater,)).fetchone()
         free = (p for p in range(len(self.run.items)) if p not in own and taken[p] < self._wanted(p))
-        current = held[0] if held else next(free, None)
+        current = next(filter(self.run.can_be_labelled, chain(held or (), free)), None)
         if current is not None:
             db.execute("REPLACE INTO labels VALUES (?, ?, 'open', NULL, ?)", (current, rater, now))
         last = db.execute(

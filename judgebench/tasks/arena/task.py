@@ -21,6 +21,7 @@ from judgebench.tasks.arena.streaming import Contender
 class Arena(Task):
     Options = ArenaSettings
     serves_pages = True
+    ignores = ("baseline", "judge.rubric", "judge.prompts")
 
     def execute(self, run: Run) -> None:
         _serve(run, run.options(ArenaSettings))

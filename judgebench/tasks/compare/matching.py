@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from judgebench.errors import InputError
 from judgebench.messages import some_of, worded
-from judgebench.tasks.compare.questions import Overlap, overlap, renumbered
+from judgebench.tasks.compare.questions import Overlap, paired
 from judgebench.tasks.compare.sides import Side
 
 
@@ -39,8 +39,7 @@ def match_runs(before: Side, after: Side, force: bool) -> Match:
         )
     if before.rater.scale != after.rater.scale:
         raise InputError(worded("runs_on_other_scales"))
-    before = renumbered(before, after)
-    questions = overlap(before, after)
+    before, questions = paired(before, after)
     mismatches = [*_judge_mismatches(before, after), *_user_mismatches(before, after)]
     old, new = set(before.texts), set(after.texts)
     opponents: list[tuple[str, str]] = []
@@ -104,7 +103,7 @@ def _changed(before: Side, after: Side, names: tuple[str, str], questions: Colle
     return [key[0] for key in both if old[key] != new[key]] if both else None
 
 
-def _answered(side: Side, model: str, questions: Collection[str]) -> set[tuple[str, int]]:
+def _answered(side: Side, model: str, questions: Collection[str]) -> set[tuple[str, int, int]]:
     return {key for key in side.texts[model] if key[0] in questions}
 
 

@@ -1,5 +1,6 @@
 """The cases that got worse, with the judge's reasons."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,8 +8,8 @@ from itertools import accumulate
 
 from judgebench.analysis.estimator import WHOLE, Observation, grouped
 from judgebench.analysis.marks import criterion_in_words, grouped_criterion, turn_of
-from judgebench.messages import Phrases, note
-from judgebench.records import CHECKLIST, GRADE_SCALE, Judgment, first_samples, on_first_samples
+from judgebench.messages import Phrases
+from judgebench.records import CHECKLIST, GRADE_SCALE, Judgment, sample_name
 from judgebench.report.conversations import whole_conversation
 from judgebench.report.numbers import number
 from judgebench.report.result import Example
@@ -25,8 +26,6 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
     """The largest drops first, then the items that had no usable pair and failed after."""
     names = str(change.overall.by["opponent"]), change.model
     old, new = _by_turn(match.before, names[0]), _by_turn(match.after, names[1])
-    if any(answer.sample for answer in (*match.before.answers, *match.after.answers)):
-        note("first_sample_shown")
     turns = grouped(change.items, lambda item: (item.question, item.turn))
     dropped = {turn: drops for turn, rows in turns.items() if (drops := [r for r in rows if (r.value or 0) < -1e-9])}
     sizes = {turn: sum(row.value or 0 for row in drops) / len(turns[turn]) for turn, drops in dropped.items()}
@@ -35,32 +34,33 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
         for turn, rows in turns.items()
         if any(row.value is None for row in rows) and any(j.status == "failed" for j in new.get(turn, ()))
     ]
-    asked = {(a.question_id, a.turn): a.question for a in (*match.before.answers, *match.after.answers)}
-    tries = {
-        when: grouped((a for a in first_samples(side.answers) if a.model == name), lambda a: a.question_id)
-        for when, side, name in zip(("before", "after"), (match.before, match.after), names, strict=True)
-    }
+    tries = [
+        grouped((a for a in side.answers if a.model == name), lambda a: (a.question_id, a.sample))
+        for side, name in zip((match.before, match.after), names, strict=True)
+    ]
 
     def example(turn: Turn, drops: Sequence[Observation]) -> Example:
-        item, criteria = (turn[0] or "", turn[1]), [row.criterion for row in drops]
+        criteria = [row.criterion for row in drops]
         title = say("compare_conversation" if turn[1] == WHOLE else "compare_case", question=turn[0], turn=turn[1])
         if drops:
             fallen = (criterion_in_words(mark) for mark in new.get(turn, ()) if mark.criterion in criteria)
-            named = match.after.rater.marks and ", ".join(filter(None, fallen))
+            named = match.after.rater.marks and ", ".join(dict.fromkeys(filter(None, fallen)))
             title += f": {named or number(change.overall, sizes[turn])}"
-        columns = []
-        for when, side, name, judged in zip(
-            ("before", "after"), (match.before, match.after), names, (old, new), strict=True
-        ):
-            whole = whole_conversation(tries[when].get(item[0], ()), say) if turn[1] == WHOLE else None
+        columns, asked = [], dict[int, str]()
+        for when, name, judged, own in zip(("before", "after"), names, (old, new), tries, strict=True):
+            sample, verdicts = _try_to_show(judged.get(turn, ()), name, criteria, best=when == "before")
+            answers = own.get((turn[0] or "", sample), [])
+            said = {answer.turn: answer.transcript for answer in answers if answer.status == "ok"}
+            asked |= {answer.turn: answer.question for answer in answers if answer.turn <= turn[1]}
+            whole = whole_conversation(answers, say) if turn[1] == WHOLE else None
             texts = [
-                *((say("compare_earlier", turn=n), side.texts[name].get((item[0], n))) for n in range(1, turn[1])),
-                (say(f"compare_answer_{when}"), whole or side.texts[name].get(item)),
-                (say(f"compare_reason_{when}"), _reasons(judged.get(turn, ()), criteria)),
+                *((say("compare_earlier", turn=n), said.get(n)) for n in range(1, turn[1])),
+                (sample_name(say(f"compare_answer_{when}"), sample), whole or said.get(turn[1])),
+                (say(f"compare_reason_{when}"), _reasons(verdicts, criteria)),
             ]
             columns.append([(heading, text) for heading, text in texts if text])
-        wordings = [(say("compare_question"), text) for n in range(1, turn[1] + 1) if (text := asked.get((item[0], n)))]
         tags = {turns[turn][0].category, *map(grouped_criterion, criteria)}
+        wordings = [(say("compare_question"), text) for text in asked.values()]
         return Example("", title, wordings, columns, tuple(filter(None, tags)))
 
     worse = [example(turn, dropped[turn]) for turn in sorted(sizes, key=sizes.__getitem__)]
@@ -84,12 +84,26 @@ def newly_failing_points(match: Match, change: Change, say: Phrases) -> list[str
 
 
 def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:
-    own = (
-        judgment
-        for judgment in on_first_samples(side.rater.verdicts, side.answers)
-        if model in (judgment.model, judgment.opponent)
-    )
+    own = (judgment for judgment in side.rater.verdicts if model in (judgment.model, judgment.opponent))
     return grouped(own, lambda judgment: (judgment.question_id, turn_of(judgment)))
+
+
+def _try_to_show(
+    verdicts: Sequence[Judgment], model: str, criteria: Sequence[str | None], *, best: bool
+) -> tuple[int, list[Judgment]]:
+    """Gives the number and the verdicts of the model's best or worst try, so that what got worse can be seen."""
+
+    def value(j: Judgment) -> float:
+        if j.opponent:
+            return {"model": 1, "opponent": -1}.get(j.winner or "", 0) * (1 if j.model == model else -1)
+        return -math.inf if j.status == "failed" else float(bool(j.passed)) if j.is_mark else j.score or 0
+
+    def merit(sample: int) -> float:
+        return sum(value(j) for j in tries[sample] if not criteria or not j.is_mark or j.criterion in criteria)
+
+    tries = grouped(verdicts, lambda j: dict(j.sides)[model])
+    sample = (max if best else min)(tries, key=merit, default=0)
+    return sample, tries.get(sample, [])
 
 
 def _reasons(judgments: Sequence[Judgment], criteria: Sequence[str | None]) -> str:

@@ -14,7 +14,7 @@ from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, S
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.stored_run import StoredRun
-from judgebench.records import Answer, MarkRule, Question, RunInfo, first_samples
+from judgebench.records import Answer, MarkRule, Question, RunInfo
 from judgebench.report.mlflow.store import Tracker
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
@@ -44,12 +44,12 @@ class Side:
         }
 
     @cached_property
-    def texts(self) -> dict[str, dict[tuple[str, int], str]]:
-        """Each model's first sample by question and turn, less those that failed."""
-        texts: dict[str, dict[tuple[str, int], str]] = {model: {} for model in self.rater.standings}
-        for answer in first_samples(self.answers):
+    def texts(self) -> dict[str, dict[tuple[str, int, int], str]]:
+        """Gives each model's answers by question, try and turn, less those that failed."""
+        texts: dict[str, dict[tuple[str, int, int], str]] = {model: {} for model in self.rater.standings}
+        for answer in self.answers:
             if answer.status == "ok" and answer.model in texts:
-                texts[answer.model][answer.question_id, answer.turn] = answer.transcript
+                texts[answer.model][answer.question_id, answer.sample, answer.turn] = answer.transcript
         return texts
 
 

@@ -16,7 +16,7 @@ from judgebench.pipeline.gate import Ruling, check_gate, critical_ids, rulings
 from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import GateSettings
-from judgebench.pipeline.task import Task
+from judgebench.pipeline.task import LIVE_KEYS, Task
 from judgebench.pipeline.unit_costs import cost_of_a_question
 from judgebench.records import HUMAN, Estimate, Estimates, Setup
 from judgebench.report.gate_cases import gate_examples
@@ -41,6 +41,7 @@ class Compare(Task):
     Options = CompareSettings
     gated = True
     takes = ("detect",)
+    ignores = (*LIVE_KEYS, "layout")
 
     def execute(self, run: Run) -> RunResult:
         settings, options = run.settings, run.options(CompareSettings)

@@ -88,13 +88,19 @@ def caveats(match: Match, gated: Collection[object], say: Phrases) -> Iterator[s
         yield say("compare_forced", mismatches="; ".join(match.mismatches))
     for kind, keys in match.overlap.named.items():
         yield say(f"compare_{kind}", count=len(keys), cases=some_of(keys, 20))
+    for column, cases in match.overlap.changed.items():
+        key = "compare_other_system" if column == "system" else "compare_other_column"
+        yield say(key, column=column, count=len(cases), cases=some_of(cases))
+    if match.before.info.model_traits.get("system_prompt") != match.after.info.model_traits.get("system_prompt"):
+        yield say("compare_other_system_prompt")
     old, new = match.before.run.headline, match.after.run.headline
     if old and new and old.name == new.name and new.name not in gated:
         title = unit_of(new).title(say.language)
         yield say("compare_headline_not_gated", title=title, before=figure(old), after=figure(new))
     if match.unpaired:
         yield say("compare_unpaired", models=some_of(match.unpaired))
-    if match.before.info.fingerprint and match.before.info.fingerprint == match.after.info.fingerprint:
+    same_setup = match.before.info.fingerprint and match.before.info.fingerprint == match.after.info.fingerprint
+    if same_setup and match.before.answers == match.after.answers:
         yield say("compare_same_setup")
     if (count := len(match.models)) > 1:
         yield say("compare_several", count=count)

@@ -42,6 +42,7 @@ class Select(Task):
     Options = SelectSettings
     charts: ClassVar = CHARTS
     keys_need_it = True
+    ignores = ("model", "baseline")
 
     @classmethod
     def adapt(cls, values: dict[str, Any]) -> dict[str, Any]:

@@ -11,8 +11,9 @@ from judgebench.analysis.races import widened
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.messages import Phrases, notes_dropped
-from judgebench.pipeline.stored_run import StoredRun
+from judgebench.pipeline.stored_run import StoredRun, cases_of_runs
 from judgebench.records import Estimate
+from judgebench.runs.pairing import case_keys
 from judgebench.stats.intervals import RATE_SCALE
 from judgebench.tasks.sweep.jobs import Job
 
@@ -22,7 +23,7 @@ PLAYER = "player"
 # These change the draw and not the thing measured, so their jobs are replicates.
 SEEDS = ("seed", "generation.seed")
 _PLAYER_KEYS = ("model", "generation", "answers", PLAYER)
-_QUESTION_KEYS = ("benchmark", "questions", "question", "limit", "max_turns", "task", *SEEDS)
+_QUESTION_KEYS = ("benchmark", "questions", "question", "references", "limit", "max_turns", "task", *SEEDS)
 
 
 def changes_the_player(factor: str) -> bool:
@@ -89,19 +90,23 @@ class Cell:
 
 
 def cells_of(jobs: Sequence[Job], estimator: Estimator) -> list[Cell]:
-    cells = [cell for job in jobs if job.run and not job.error for cell in _cells(job, job.run)]
+    finished = [(job, job.run) for job in jobs if job.run and not job.error]
+    with notes_dropped():
+        keys = case_keys(cases_of_runs([run for _, run in finished]))
+    cells = [cell for (job, run), own in zip(finished, keys, strict=True) for cell in _cells(job, run, own)]
     replicates = grouped(cells, lambda cell: (cell.without(*SEEDS), cell.measure))
     return [cell for same in replicates.values() for cell in _pooled(same, estimator)]
 
 
-def _cells(job: Job, run: StoredRun) -> Iterator[Cell]:
+def _cells(job: Job, run: StoredRun, keys: Mapping[str, str]) -> Iterator[Cell]:
     if run.headline is None or figure_of(run.headline) is DIFFERENCE:
         return
     if not (standings := run.standings()):
         yield Cell(dict(job.varied), [job], run.headline, leads=True)
         return
-    with notes_dropped():
-        rater = _with_questions_apart(run.rater)
+    rater = run.rater and Rater(
+        run.rater.name, run.rater.mode, [j.on(question_id=keys[j.question_id or ""]) for j in run.rater.judgments]
+    )
     beside = run.estimates.find(rater.measure, **rater.by) if rater and rater.measure.name != run.headline.name else []
     baseline = _baseline(run, rater)
     for estimate in (*standings.values(), *beside):
@@ -115,14 +120,6 @@ def _cells(job: Job, run: StoredRun) -> Iterator[Cell]:
                 observations=rater.observations(figure_of(estimate)).get(model, ()) if rater else (),
                 opponents=_opponents(rater, baseline) if rater and rater.compares else None,
             )
-
-
-def _with_questions_apart(rater: Rater | None) -> Rater | None:
-    """Two sets of questions may use the same ids, so each id gets the hash of its wording."""
-    if rater is None:
-        return None
-    own = [j.on(question_id=f"{j.question_id}\x01{j.question_hash}") for j in rater.judgments]
-    return Rater(rater.name, rater.mode, own)
 
 
 def _baseline(run: StoredRun, rater: Rater | None) -> str | None:

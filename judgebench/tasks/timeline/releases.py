@@ -13,12 +13,11 @@ from judgebench.analysis.raters import Rater
 from judgebench.analysis.timeline import History, Outcome, outcome_of
 from judgebench.data.runs.folder import SUMMARY
 from judgebench.errors import InputError
-from judgebench.identity import by_number, content_hash
+from judgebench.identity import by_number
 from judgebench.messages import note, some_of, worded
-from judgebench.pipeline.stored_run import StoredRun
-from judgebench.records import OUTPUT_COLUMNS, REMARKS, TIMINGS, Question
-
-_NO_PART_OF_A_CASE = (*REMARKS, *TIMINGS, *OUTPUT_COLUMNS)
+from judgebench.pipeline.stored_run import StoredRun, cases_of_runs
+from judgebench.records import Question
+from judgebench.runs.pairing import case_keys
 
 
 @dataclass(frozen=True)
@@ -112,25 +111,15 @@ def _criteria(release: Release) -> dict[str, object]:
     return {str(mark.criterion): mark.rule for mark in common}
 
 
-def _content(question: Question) -> str:
-    def cells(fields: dict[str, str]) -> dict[str, str]:
-        return {name: text for name, text in fields.items() if text and name not in _NO_PART_OF_A_CASE}
-
-    expected = [[*filter(None, texts)] for texts in (question.references, question.expected)]
-    by_turn = [*filter(None, map(cells, question.turn_fields))]
-    # A new system prompt is a new release, and not a new case.
-    fields = {name: text for name, text in cells(question.fields).items() if name not in ("system", "greeting")}
-    return content_hash([question.wording, expected, fields, by_turn])
-
-
-def case_keys(releases: Sequence[Release]) -> list[dict[str, str]]:
-    """For each release, its cases' ids by a key that a case keeps when it is renumbered, and loses when edited."""
-    contents = [
-        {case: _content(own.questions[case]) if case in own.questions else "" for case in own.outcomes}
-        for own in releases
+def cases_by_key(releases: Sequence[Release]) -> list[dict[str, str]]:
+    """Gives each release's ids by a key that a case keeps when it is renumbered, and loses when it is edited."""
+    keys = case_keys(cases_of_runs([release.run for release in releases]))
+    # A case with no verdict goes by the key that its id has in another release.
+    usual = {case: key for own in keys for case, key in own.items()}
+    return [
+        {own.get(case) or usual.get(case, case): case for case in release.outcomes}
+        for release, own in zip(releases, keys, strict=True)
     ]
-    repeated = {"", *(content for own in contents for content, uses in Counter(own.values()).items() if uses > 1)}
-    return [{f"{key} {case}" if key in repeated else key: case for case, key in own.items()} for own in contents]
 
 
 def histories(releases: Sequence[Release], keys: Sequence[dict[str, str]]) -> list[History]:

@@ -13,7 +13,7 @@ from judgebench.pipeline.workload import own_files
 from judgebench.records import Estimate, Estimates, Setup
 from judgebench.report.result import Measured, RunResult
 from judgebench.tasks.timeline.chart import SHARED_CASES, timeline_chart
-from judgebench.tasks.timeline.releases import Release, case_keys, histories, read_releases
+from judgebench.tasks.timeline.releases import Release, cases_by_key, histories, read_releases
 from judgebench.tasks.timeline.tables import timeline_section
 
 CHARTS = {"timeline": timeline_chart}
@@ -27,7 +27,7 @@ def timeline(run: Run, sources: Sequence[str], force: bool) -> RunResult:
     releases = read_releases(own_files(sources), force)
     names = [release.name for release in releases]
     run.set_language(settings.language or releases[-1].run.language)
-    keys = case_keys(releases)
+    keys = cases_by_key(releases)
     estimates = Estimates([*_own_results(releases), *_on_shared_cases(releases, keys, settings.seed)])
     if not estimates:
         raise InputError(worded("nothing_to_analyse"))

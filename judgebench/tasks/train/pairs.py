@@ -9,7 +9,7 @@ from judgebench.analysis.style import Styles, answer_styles
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case, conversations
-from judgebench.judging.reward_judge import Messages, conversation_of
+from judgebench.judging.reward_judge import Messages, conversations_of
 from judgebench.messages import worded
 from judgebench.models.backends.reward.settings import question_key
 from judgebench.records import Answer, Question
@@ -58,7 +58,7 @@ class Pairs:
         """One for each vote that chose a side."""
         found = []
         for item, case in self.cases.items():
-            first, second = map(conversation_of, case.sides)
+            first, second = conversations_of(case)
             sides: dict[float | None, tuple[Messages, Messages]] = {MODEL: (first, second), OPPONENT: (second, first)}
             found += [sides[label.value] for label in labels.get(item, ()) if label.value in sides]
         return found

@@ -27,7 +27,7 @@ from judgebench.pipeline.labels import labels_setup, load_labels
 from judgebench.pipeline.prepare import prepare_recorded
 from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
-from judgebench.pipeline.task import Task
+from judgebench.pipeline.task import LIVE_KEYS, Task
 from judgebench.records import HUMAN, Estimate, Judgment, Setup
 from judgebench.report.result import Measured, RunResult, Section
 from judgebench.tasks.train.outcome import FOREIGN, MODEL_FOLDER, NAME, PEOPLE, TEACHER, Training, training_section
@@ -50,6 +50,7 @@ class _Test:
 class Train(Task):
     Options = TrainSettings
     keys_need_it = True
+    ignores = LIVE_KEYS
 
     def execute(self, run: Run) -> RunResult:
         settings, options = run.settings, run.options(TrainSettings)

@@ -21,10 +21,9 @@ from judgebench.data.questions.columns import (
     USUAL,
 )
 from judgebench.data.questions.layouts.points import POINTS, with_points
-from judgebench.data.tables.content import file_note
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.rows import Row, column_name
-from judgebench.messages import Note, some_of, unchecked, worded
+from judgebench.messages import Note, note, some_of, unchecked, worded
 from judgebench.records import CHECKLIST, REMARKS
 
 _ASKING = (*QUESTION, "turns", "messages", "question_1", "turn_1")
@@ -73,7 +72,7 @@ def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
         if row.sheet and (number := row.id(*ID)):
             sheets[number, row.text(*MODEL), row.text("turn")].add(row.sheet)
     if any(len(names) > 1 for names in sheets.values()):
-        file_note("ids_by_sheet", path=rows[0].path)
+        note("ids_by_sheet", path=rows[0].path)
         for row in cases:
             if row.sheet and (number := row.id(*ID)):
                 row.values[row.column(*ID) or ""] = f"{row.sheet.name}/{number}"
@@ -109,19 +108,19 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
     path = rows[0].path
     headers = {name: header for row in rows for name, header in row.headers.items()}
     if marked := [name for name in headers if name.startswith(MARKED)]:
-        file_note("earlier_marks_unread", path=path)
+        note("earlier_marks_unread", path=path)
         rows = [row.rewritten(*marked) for row in rows]
     names = usual_names(headers, files)
     kept = set(files.kept) - {EXPECTED}
     ours = [renamed(row, names, kept) for row in rows]
     number = next((theirs for theirs in names if names[theirs] == "question_id"), None)
     if number and not _identifies(ours):
-        file_note("number_is_no_id", path=path, column=headers[number])
+        note("number_is_no_id", path=path, column=headers[number])
         del names[number]
         ours = [renamed(row, names, kept) for row in rows]
     blank = [row.number for row in ours if _only_a_number(row)]
     if blank and (len(blank) < len(ours) or (rows[0].sheet and rows[0].sheet.one_of_several)):
-        file_note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
+        note("numbered_rows_skipped", path=path, count=len(blank), names=some_of(map(str, blank)))
         ours = [row for row in ours if not _only_a_number(row)]
     cases = with_points(
         ours,
@@ -129,6 +128,7 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
         keep=EXPECTED in files.kept,
         reference_only=files.expected_is_reference,
         goal_asks=files.goal_asks,
+        needed=[*files.needed, *files.kept],
     )
     if names and cases:
         _say_how_understood({name: headers[name] for name in headers if name not in marked}, names, cases, files)
@@ -170,4 +170,4 @@ def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: l
         return next((key for key, known in roles.items() if name in known), "other")
 
     columns = [Note(f"column_is_{role(names.get(name, name))}", {"name": header}) for name, header in headers.items()]
-    file_note("columns_understood", path=cases[0].path, columns=columns)
+    note("columns_understood", path=cases[0].path, columns=columns)

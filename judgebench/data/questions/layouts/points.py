@@ -1,7 +1,7 @@
 """What a sheet expects of a case: a reference, a list of points in one cell, or a point on each row."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from judgebench.data.questions.columns import (
@@ -16,21 +16,26 @@ from judgebench.data.questions.columns import (
     USUAL,
 )
 from judgebench.data.questions.turns import turns_in
-from judgebench.data.tables.content import file_note
 from judgebench.data.tables.rows import BULLET, Row, as_text
-from judgebench.messages import some_of
+from judgebench.messages import note, some_of
 from judgebench.records import CHECKLIST, GOAL
 
 POINTS = (CHECKLIST, EXPECTED, *REFERENCE)
-_DITTOS = ("〃", "″", "同上", "ditto")
+_DITTOS = ("〃", "″", "々", "同上", "同じ", "上に同じ", "↑", '"', "ditto", "Ditto", "same as above", "Same as above")
 
 
 def with_points(
-    rows: list[Row], *, expected: bool, keep: bool, reference_only: bool, goal_asks: bool = False
+    rows: list[Row],
+    *,
+    expected: bool,
+    keep: bool,
+    reference_only: bool,
+    goal_asks: bool = False,
+    needed: Collection[str] = (),
 ) -> list[Row]:
     """A row for each case. With `expected`, that column becomes the reference, and its lists the checklist."""
     cases: list[list[Row]] = []
-    for row in _without_dittos(rows):
+    for row in _without_dittos(rows, needed):
         if cases and _continues(cases[-1][0], row, goal_asks):
             cases[-1].append(row)
         else:
@@ -53,13 +58,13 @@ def with_points(
     return rows
 
 
-def _without_dittos(rows: list[Row]) -> Iterator[Row]:
-    """In a sheet, a ditto mark stands for the expected result above it."""
+def _without_dittos(rows: list[Row], needed: Collection[str]) -> Iterator[Row]:
+    """In a sheet, a ditto mark stands for the cell above it, in any column that a check or a gate goes by."""
     above: dict[str, object] = {}
     for row in rows:
         if row.sheet and (dittos := [name for name in above if row.text(name) in _DITTOS]):
             row = row.rewritten(**{name: above[name] for name in dittos})
-        above |= {name: row.values[name] for name in (*POINTS, *USUAL[EXPECTED]) if row.text(name)}
+        above |= {name: row.values[name] for name in (*POINTS, *USUAL[EXPECTED], *CATEGORY, *needed) if row.text(name)}
         yield row
 
 
@@ -111,7 +116,7 @@ def _joined(case: list[Row]) -> Row:
         else:
             values[name] = "\n".join(texts)
     if differing:
-        file_note("first_row_of_case", path=first.path, names=some_of(differing))
+        note("first_row_of_case", path=first.path, names=some_of(differing))
     return replace(first, values=values, point_rows=tuple(row.number for row in case if row.text(points)))
 
 

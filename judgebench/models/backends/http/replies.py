@@ -4,6 +4,7 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
+from judgebench.data.questions.extracted_text import ExtractedText, ending_of, with_ending
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError
@@ -12,6 +13,8 @@ from judgebench.models.transport.sizes import bounded
 _STREAMS = ("text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl")
 # Events under another content type.
 _EVENTS = re.compile(r"\s*+(?:(?:event|id|retry|):[^\n]*+\n\s*+)*+data:[^\n]*+\n(?:\s*+(?:data|event|id):|\r?\n\Z)")
+# The AI SDK's data stream, whose lines begin with a code for their kind.
+_PREFIXED = re.compile(r'(?:f:\{"messageId"|0:".*"$|[9b]:\{"toolCallId")', re.MULTILINE)
 
 
 def chunks_of(response: Any, most_megabytes: float) -> AsyncIterator[bytes]:
@@ -29,4 +32,32 @@ async def text_of(response: Any, most_megabytes: float) -> str:
     text = content.decode(response.encoding or "utf-8", "replace")
     if response.is_success and _EVENTS.match(text):
         raise AppError(worded("app_streams", kind=_STREAMS[0]))
+    if response.is_success:
+        refuse_prefixed_lines(text)
     return text
+
+
+def refuse_prefixed_lines(text: str) -> None:
+    if _PREFIXED.match(text):
+        raise InputError(worded("stream_is_prefixed"))
+
+
+def is_cut_off(document: object) -> bool:
+    """Whether a reply, or an event of one, says that it ran out of room. Raises AppError if it says that it failed."""
+    if not isinstance(document, dict):
+        return False
+    inner = [document.get(key) for key in ("data", "response", "delta", "message")]
+    choices = document["choices"][:1] if isinstance(document.get("choices"), list) else []
+    cut_off = False
+    for holder in (each for each in (document, *choices, *inner) if isinstance(each, dict)):
+        # In an app's own JSON, a status may be that of an order. Only a server's or a workflow's is an ending.
+        has_ending = (
+            holder.get("object") == "response"
+            or "workflow" in str(document.get("event"))
+            or "workflow_run_id" in document
+        )
+        ended = with_ending(ExtractedText(""), ending_of(holder if has_ending else holder | {"status": None}))
+        if ended.cause:
+            raise AppError(": ".join(map(str, filter(None, [ended.cause, holder.get("error")]))))
+        cut_off |= ended.cut_off
+    return cut_off

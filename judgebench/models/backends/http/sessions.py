@@ -61,7 +61,7 @@ class SessionModel(AppModel):
 
     async def _attempt(self, connection: Connection, request: Request, secrets: set[str], session: Any = None) -> Reply:
         *earlier, asked = (message.content for message in request.messages if message.role == "user")
-        goes_on = bool(earlier and request.conversation)
+        goes_on = bool(earlier and request.conversation and not request.opens)
         session = self._sessions.get(request.conversation or "") if goes_on else Session()
         if session is None or (goes_on and session.answered != earlier):
             raise AppError(worded("session_gone"))
@@ -73,7 +73,7 @@ class SessionModel(AppModel):
             if goes_on and not (error.unreachable or isinstance(error, TurnedAwayError)):
                 raise AppError(worded("session_not_retried", cause=error)) from None
             raise
-        session.answered.append(asked)
+        session.answered = [*earlier, asked]
         if request.conversation:
             self._sessions[request.conversation] = session
         return reply

@@ -13,10 +13,13 @@ from typing import Any, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from judgebench.credentials import bare, secret_settings, secrets_in, unshown_part
+from judgebench.data.questions.unread import names_in
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.app import (
+    CUT_OFF,
+    MENTIONED,
     STEPS,
     AppError,
     AppSettings,
@@ -29,7 +32,7 @@ from judgebench.models.backends.app import (
 from judgebench.models.backends.http.documents import filled, slots_in, without_slot
 from judgebench.models.backends.http.events import events_in
 from judgebench.models.backends.http.paths import at_path, check_path, has_filter, in_event
-from judgebench.models.backends.http.replies import chunks_of, text_of
+from judgebench.models.backends.http.replies import chunks_of, is_cut_off, text_of
 from judgebench.models.backends.http.sessions import Session, SessionModel
 from judgebench.models.backends.http.streams import DONE, Stream
 from judgebench.models.cluster.settings import RaySettings
@@ -130,6 +133,10 @@ class HttpSettings(AppSettings):
         return self.steps_path is not None
 
     @property
+    def searches_for_steps(self) -> bool:
+        return self.steps_path is not None and (has_filter(self.steps_path) or self.stream_path is not None)
+
+    @property
     def keeps_session(self) -> bool:
         return self.cookies or self.session_path is not None
 
@@ -138,7 +145,11 @@ class HttpSettings(AppSettings):
 
     @property
     def takes_history(self) -> bool:
-        return self.keeps_session or bool(slots_in(self._body) & {"history", "messages"})
+        return self.keeps_session or self.takes_messages
+
+    @property
+    def takes_messages(self) -> bool:
+        return bool(slots_in(self._body) & {"history", "messages"})
 
     def _environment(self) -> dict[str, str]:
         values = {name: os.environ.get(name, "").strip() for name in self._named("env.")}
@@ -245,13 +256,11 @@ class HttpSettings(AppSettings):
             values[name] = None
             with suppress(LookupError):
                 values[name] = at_path(document, path)
+        values[CUT_OFF] = is_cut_off(document)
         if self.steps_path:
-            try:
+            values[MENTIONED] = names_in(document)
+            with suppress(LookupError):
                 values[STEPS] = at_path(document, self.steps_path)
-            except LookupError:
-                # A filter that picks nothing shows that there was no call. A missing key shows nothing.
-                if has_filter(self.steps_path):
-                    values[STEPS] = []
         return values
 
 

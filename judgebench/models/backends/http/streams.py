@@ -1,13 +1,17 @@
 """Joins the events of a stream into one answer, and gathers what comes with it."""
 
 import json
+import re
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
+from typing import Any
 
+from judgebench.data.questions.unread import names_in
 from judgebench.messages import worded
-from judgebench.models.backends.app import STEPS, AppError
+from judgebench.models.backends.app import CUT_OFF, MENTIONED, STEPS, AppError
 from judgebench.models.backends.http.events import UNNAMED, Event
 from judgebench.models.backends.http.paths import in_event
+from judgebench.models.backends.http.replies import is_cut_off, refuse_prefixed_lines
 from judgebench.models.transport.retries import TransientError
 from judgebench.records import FIRST_PIECE
 
@@ -16,6 +20,10 @@ DONE = "[DONE]"
 _CLOSE = "close"
 # As `stream_path`: the data are the text itself.
 _AS_IT_IS = "$"
+# Dify's events that take back all that came before, and where they hold the text that stands in its place.
+_REPLACING = {"message_replace": "answer", "text_replace": "data.text"}
+# The failure of one tool or one node is part of the answer, and no failure of the stream.
+_OF_A_STEP = re.compile(r"tool|_call|node_|iteration_|loop_|mcp_|output_item|agent_", re.IGNORECASE)
 
 
 class Stream:
@@ -26,7 +34,10 @@ class Stream:
         self._started = time.perf_counter()
         self._first_piece_ms = ""
         self._pieces: list[str] = []
-        self._steps: list[object] = []
+        # None until the path has matched.
+        self._steps: list[Any] | None = None
+        self._mentioned: set[str] = set()
+        self._cut_off = False
         self._extras: dict[str, list[object]] = {name: [] for name in extra_paths}
 
     async def read(self, events: AsyncIterator[Event], observe: Callable[[object], None]) -> dict[str, object]:
@@ -49,6 +60,8 @@ class Stream:
 
     def _document(self, event: Event) -> object:
         """With the event's name as `event`, so that a path can choose by it."""
+        if event.name == UNNAMED:
+            refuse_prefixed_lines(event.data)
         try:
             document = json.loads(event.data)
         except (ValueError, RecursionError):
@@ -59,26 +72,41 @@ class Stream:
             document = {}
         if isinstance(document, list):
             return document
-        return {"event": event.name} | (document if isinstance(document, dict) else {})
+        return {"event": event.name} | (document if isinstance(document, dict) else {"data": document})
 
     def _take(self, event: Event, document: object) -> None:
         steps = in_event(document, self._steps_path) if self._steps_path else None
-        # A tool's error is part of the answer, and no failure of the stream.
-        if event.name == "error" or (steps is not document and _reports_error(document)):
-            raise AppError(worded("stream_reported_error", error=event.data))
+        kinds = [str(document.get(key)) for key in ("type", "event")] if isinstance(document, dict) else []
+        if event.name == "error" or not (steps is document or any(map(_OF_A_STEP.search, kinds))):
+            if event.name == "error" or _reports_error(document):
+                raise AppError(worded("stream_reported_error", error=event.data))
+            self._cut_off |= is_cut_off(document)
         if steps is document and isinstance(steps, dict):
             # The event's name may be all that tells a result from a call.
-            self._steps.append({"type": steps["event"]} | steps)
-        elif steps is not None:
-            self._steps += _items(steps)
+            steps = {"type": steps["event"]} | steps
+        if steps is not None:
+            self._steps = self._steps or []
+            for step in _items(steps):
+                _add_step(self._steps, step)
         for name, path in self._extra_paths.items():
             # Many apps repeat a value in every event.
             if (value := in_event(document, path)) is not None and [value] != self._extras[name][-1:]:
                 self._extras[name].append(value)
+        if replacing := next(filter(None, map(_REPLACING.get, kinds)), None):
+            self._pieces, piece = [], in_event(document, replacing)
+        else:
+            piece = self._piece(event, document)
+        self._add(piece)
+        if self._steps_path and not piece and steps is None:
+            self._mentioned |= names_in(document)
+
+    def _piece(self, event: Event, document: object) -> object:
         if self._piece_path != _AS_IT_IS:
-            self._add(in_event(document, self._piece_path))
-        elif event.name == UNNAMED:
-            self._add(event.data)
+            return in_event(document, self._piece_path)
+        # LangServe sends each piece as a JSON string, in events that it names `data`.
+        if event.name == "data":
+            return in_event(document, "data")
+        return event.data if event.name == UNNAMED else None
 
     def _add(self, found: object) -> None:
         for piece in _items(found):
@@ -96,15 +124,42 @@ class Stream:
         reply: dict[str, object] = {"answer": text, FIRST_PIECE: self._first_piece_ms}
         for name, values in self._extras.items():
             reply[name] = values[0] if len(values) == 1 else [item for value in values for item in _items(value)]
-        return reply | ({STEPS: self._steps} if self._steps_path else {})
+        reply |= {CUT_OFF: self._cut_off, MENTIONED: self._mentioned}
+        return reply if self._steps is None else reply | {STEPS: self._steps}
 
 
 def _items(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
+def _add_step(steps: list[Any], step: Any) -> None:
+    """Adds a call or a result, unless it goes on with an earlier one or brings it up to date."""
+    if not isinstance(step, dict):
+        steps.append(step)
+        return
+    earlier = (each for each in reversed(steps) if isinstance(each, dict))
+    function = step.get("function")
+    # OpenAI's chunks give a call's name once, and then its arguments piece by piece.
+    if isinstance(function, dict) and "index" in step and not function.get("name"):
+        if begun := next((each for each in earlier if each.get("index") == step["index"] and "function" in each), None):
+            begun["function"]["arguments"] = (begun["function"].get("arguments") or "") + (
+                function.get("arguments") or ""
+            )
+            return
+    elif step.get("id"):
+        same = next(
+            (each for each in earlier if (each.get("id"), each.get("type")) == (step["id"], step.get("type"))), {}
+        )
+        if same.get("status") == "in_progress" or same.get("event") == "agent_thought":
+            same.update(step)
+            return
+    steps.append(step)
+
+
 def _reports_error(document: object) -> bool:
     if not isinstance(document, dict):
         return False
     kinds = (str(document.get(key)).rpartition(".")[2] for key in ("type", "event"))
-    return bool(document.get("error") or document.get("errors")) or any(kind in ("error", "failed") for kind in kinds)
+    return bool(document.get("error") or document.get("errors")) or any(
+        kind in ("error", "failed", "abort") for kind in kinds
+    )

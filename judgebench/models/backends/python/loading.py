@@ -1,14 +1,13 @@
 """Imports a user's function, and keeps the working folder that its code chooses apart from ours."""
 
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from judgebench.config.plugins import users_object
+from judgebench.config.plugins import users_function
 
 
 class _Folders:
@@ -41,15 +40,7 @@ class _Folders:
 FOLDERS = _Folders()
 
 
-def users_function(typed: str, module: str, name: str) -> Any:
-    """`typed` is as in `app/bot.py:reply`, of which `module` is the dotted form."""
+def app_function(typed: str, module: str, name: str) -> Any:
+    """Imports an app's function, which is typed as `app/bot.py:reply`. `module` is the dotted form."""
     with FOLDERS.of_app(f"{module}:{name}"):
-        written = typed.removesuffix(name)[:-1]
-        file = FOLDERS.ours / Path(written.removesuffix(".py") + ".py").expanduser()
-        if "/" in written and file.is_file():
-            # As `python app/bot.py` does, so that it can import its neighbours.
-            if (folder := str(file.parent.resolve())) not in sys.path:
-                sys.path.insert(0, folder)
-            if not all(part.isidentifier() for part in written.removesuffix(".py").split("/")):
-                module = file.stem
-        return users_object("function", module, name)
+        return users_function("function", typed, FOLDERS.ours)

@@ -10,7 +10,7 @@ from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.models.backends.app import STEPS, AppSettings, Connection, as_chat, is_unset
-from judgebench.models.backends.python.loading import FOLDERS, users_function
+from judgebench.models.backends.python.loading import FOLDERS, app_function
 from judgebench.models.backends.python.running import Runner
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request
@@ -80,7 +80,7 @@ class PythonSettings(AppSettings):
 
     def _loaded(self) -> tuple[Callable[..., object], set[str]]:
         """The function, and which of our optional arguments it has."""
-        function = users_function(self.function or "", *self._place)
+        function = app_function(self.function or "", *self._place)
         try:
             signature = inspect.signature(function)
             optional = {"history", "fields"} & set(list(signature.parameters)[1:])

@@ -29,7 +29,9 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, tokenizer: Any, config: Any, settings: RewardOptions) -> None:
+    def __init__(self, tokenizer: Any, config: Any, settings: RewardOptions, one_text: bool = False) -> None:
+        """With no chat template, it reads a pair of texts, or with `one_text` as TRL trains a decoder."""
+        self._one_text = one_text
         self._tokenizer, self._settings, self._system = tokenizer, settings, settings.system_text()
         self._config = config.get_text_config()
         limits = (
@@ -42,7 +44,16 @@ class Encoder:
     def encode(self, messages: tuple[Message, ...]) -> Encoded:
         """Cut to the limit. In a message, the spelling of a control token stays text."""
         messages = with_system_prompt(messages, self._system)
-        return self._as_chat(messages) if self._tokenizer.chat_template else self._as_pair(messages)
+        if self._tokenizer.chat_template:
+            return self._as_chat(messages)
+        return self._as_one_text(messages) if self._one_text else self._as_pair(messages)
+
+    def _as_one_text(self, messages: tuple[Message, ...]) -> Encoded:
+        *earlier, answer = (message.content for message in messages)
+        tokens = self._tokenizer("\n\n".join(earlier) + answer, split_special_tokens=True)["input_ids"]
+        if (end := self._tokenizer.eos_token_id) is not None and tokens[-1:] != [end]:
+            tokens.append(end)
+        return Encoded(tokens[-self.limit :], None, len(tokens))
 
     def _as_chat(self, messages: tuple[Message, ...]) -> Encoded:
         try:

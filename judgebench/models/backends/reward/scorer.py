@@ -26,12 +26,12 @@ _Row = tuple[Request, Encoded]
 
 
 class Scorer:
-    def __init__(self, settings: RewardOptions) -> None:
+    def __init__(self, settings: RewardOptions, one_text: bool) -> None:
         self._settings = settings
         tokenizer, model, missing = load_classifier(settings)
         if missing:
             raise InputError(worded("no_score_head", path=settings.path, missing=missing[0]))
-        self._model, self._encoder = model.eval(), Encoder(tokenizer, model.config, settings)
+        self._model, self._encoder = model.eval(), Encoder(tokenizer, model.config, settings, one_text)
         model.config.get_text_config().use_cache = False
         self._output = self._chosen_output(model.config.id2label)
         self._device = input_device(model)

@@ -1,5 +1,6 @@
 """`backend: reward`: builds the model, and reads what a trained judge remembers of its training."""
 
+import re
 import unicodedata
 from collections.abc import Collection
 
@@ -64,9 +65,28 @@ class RewardModel(LocalModel):
     settings: RewardSettings
 
     def fingerprint(self) -> str:
-        return content_hash([super().fingerprint(), "reward", self.settings.cut, self.settings.output])
+        return content_hash(
+            [
+                super().fingerprint(),
+                "reward",
+                self.settings.cut,
+                self.settings.output,
+                *["one text"] * self._reads_one_text,
+            ]
+        )
+
+    @property
+    def _reads_one_text(self) -> bool:
+        """Whether it is a decoder with no chat template, and not one that task=train taught pairs of texts."""
+        files = {
+            name: file_at_hand(self.settings, name) for name in ("tokenizer_config.json", "special_tokens_map.json")
+        }
+        said = "".join(file.read_text(encoding="utf-8", errors="replace") for file in files.values() if file)
+        others = (file_at_hand(self.settings, name) for name in ("chat_template.jinja", TRAINING_RECORD))
+        # An encoder's tokenizer has a token to classify by.
+        return bool(said) and not any(others) and not re.search(r'"(chat_template|cls_token)":\s*["{[]', said)
 
     def _load(self) -> Loaded:
         from judgebench.models.backends.reward.scorer import Scorer
 
-        return Scorer(self.settings)
+        return Scorer(self.settings, self._reads_one_text)

@@ -9,9 +9,11 @@ const control = (name) => byId(`filter-${name}`);
 // People are one rater in the filter, as they are in the figures.
 const raterOf = (verdict) => (verdict.person ? say("people") : verdict.rater);
 
+const modelOf = (name) => (Object.hasOwn(embedded.tries, name) ? embedded.tries[name] : name);
+
 function hasKind(verdict, kind, model) {
-  if (kind === "won") return verdict.winner === model;
-  if (kind === "lost") return verdict.kind === "decided" && verdict.winner !== model;
+  if (kind === "won") return modelOf(verdict.winner) === model;
+  if (kind === "lost") return verdict.kind === "decided" && modelOf(verdict.winner) !== model;
   return verdict.kind === kind;
 }
 
@@ -25,7 +27,7 @@ function matching(questions) {
     (!criterion || verdict.mark.group === criterion) &&
     (!disagrees || verdict.disagrees || (rater && verdict.person));
   const fits = (one) => {
-    if (model && !one.models.includes(model)) return false;
+    if (model && !one.models.map(modelOf).includes(model)) return false;
     if (outcome && one.outcome !== outcome) return false;
     if (disagrees && !one.verdicts.some((verdict) => verdict.disagrees)) return false;
     if (kind === "failed" && !rater && !criterion && hasFailure(one)) return true;
@@ -34,10 +36,15 @@ function matching(questions) {
   const holdsText = ({ answers, verdicts, columns }) =>
     mentions(...answers.map((answer) => answer.text), ...columns.map(([, text]) => text)) ||
     verdicts.some((verdict) => mentions(verdict.mark.wording, ...verdict.reasons.flat()));
+  // A turn with no verdict of its own is found through the later one that has.
+  const leadsToIt = (one, turns) => one.earlier().some(({ number, text, answers }) =>
+    !turns.find((turn) => turn.number === number).cases.some((other) => String(other.models) === String(one.models)) &&
+    mentions(text, ...answers.map((answer) => answer.text)));
+  const isNamed = ({ id }) => sought.includes(" #") && `${id.toLowerCase()} · `.startsWith(`${sought} · `);
   const narrowed = (question) => {
     const turns = question.turns.map((turn) => {
       const asked = !sought || mentions(question.id, turn.text);
-      return { ...turn, cases: turn.cases.filter((one) => fits(one) && (asked || holdsText(one))) };
+      return { ...turn, cases: turn.cases.filter((one) => fits(one) && (asked || holdsText(one) || leadsToIt(one, question.turns))) };
     });
     // Earlier turns stay, since a follow-up makes no sense without them.
     return { ...question, turns: turns.slice(0, turns.findLastIndex((turn) => turn.cases.length) + 1) };
@@ -45,7 +52,7 @@ function matching(questions) {
   const inCategory = questions.filter((question) => !category || question.category === category)
     .filter((question) => question.critical || !control("critical").checked)
     .toSorted((one, other) => Boolean(other.critical) - Boolean(one.critical));
-  const found = inCategory.map(narrowed).filter((question) => question.turns.length);
+  const found = (inCategory.some(isNamed) ? inCategory.filter(isNamed) : inCategory).map(narrowed).filter((question) => question.turns.length);
   const byOutcome = (outcome) => found.filter((question) => worstOutcome(casesOf(question)) === outcome);
   return [...OUTCOMES, undefined].flatMap(byOutcome);
 }
@@ -64,7 +71,7 @@ function offerFilters(questions) {
   const counted = (name) => [...document.querySelectorAll(`[data-${name}]`)].map((count) => count.dataset[name]);
   for (const kind of counted("verdict")) kinds.add(kind);
   if (cases.some(hasFailure)) kinds.add("failed");
-  offer("model", distinct([...cases.flatMap((one) => one.models), ...counted("model")]));
+  offer("model", distinct([...cases.flatMap((one) => one.models.map(modelOf)), ...counted("model")]));
   offer("category", distinct(questions.map((question) => question.category)));
   offer("outcome", embedded.marked ? OUTCOMES : [], (kind) => say(`case_${kind}`));
   offer("criterion", distinct([...verdicts.map((verdict) => verdict.mark.group), ...counted("criterion")]), groupName);
@@ -110,13 +117,13 @@ function startBrowser() {
     refilter();
     if (detail < found.length) show(detail);
   });
-  // A count of cases or marks sets the filters that list them.
-  for (const count of document.querySelectorAll("[data-outcome], [data-criterion]")) {
+  // A count of cases or marks, or the name of a try, sets the filters that list them.
+  for (const count of document.querySelectorAll("[data-outcome], [data-criterion], [data-try]")) {
     count.addEventListener("click", () => {
       for (const name of FILTERS) {
         control(name).value = control(name).parentElement.hidden ? "" : count.dataset[name] ?? "";
       }
-      control("search").value = "";
+      control("search").value = count.dataset.try ?? "";
       control("disagrees").checked = control("critical").checked = false;
       refilter();
     });

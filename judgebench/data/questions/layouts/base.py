@@ -1,0 +1,23 @@
+"""What every layout of questions and answers is."""
+
+from abc import ABC, abstractmethod
+
+from judgebench.data.tables.reading import FileSettings
+from judgebench.data.tables.rows import Row
+
+
+class Layout(ABC):
+    def __init__(self, files: FileSettings, answers: bool) -> None:
+        """`answers` says whether the file is read for its answers, or for its questions alone."""
+        self.files, self.answers = files, answers
+
+    @abstractmethod
+    def matches(self, row: Row) -> bool:
+        """Whether the row has this layout."""
+
+    def rewritten(self, rows: list[Row]) -> list[Row]:
+        """Gives the rows in our own columns."""
+        return [ours for row in rows for ours in (self.rows_of(row) if self.matches(row) else [row])]
+
+    def rows_of(self, row: Row) -> list[Row]:
+        return [row]

@@ -1,0 +1,64 @@
+"""The one list of layouts. A file is read by the first that matches any of its rows."""
+
+from dataclasses import replace
+
+from judgebench.config.plugins import users_function
+from judgebench.data.questions.layouts import other_tools
+from judgebench.data.questions.layouts.base import Layout
+from judgebench.data.questions.layouts.openai_batch import OpenAiBatch
+from judgebench.data.questions.layouts.preferences import Preferences
+from judgebench.data.questions.layouts.requests import Dify, RequestLog
+from judgebench.data.tables.reading import BROKEN, FileSettings
+from judgebench.data.tables.rows import Row, column_name
+from judgebench.messages import note, some_of, worded
+
+LAYOUTS: tuple[type[Layout], ...] = (
+    other_tools.Promptfoo,
+    Preferences,
+    OpenAiBatch,
+    RequestLog,
+    Dify,
+    other_tools.Shaberi,
+    other_tools.ArenaHard,
+    other_tools.DeepEval,
+    other_tools.Ragas,
+    other_tools.ShareGpt,
+    other_tools.Alpaca,
+)
+
+
+def in_our_columns(rows: list[Row], files: FileSettings, *, answers: bool) -> list[Row]:
+    if "format_version" in rows[0].values:
+        return rows
+    if files.layout:
+        rows = _by_users_function(rows, files.layout)
+    layouts = (kind(files, answers) for kind in LAYOUTS)
+    if layout := next((each for each in layouts if any(map(each.matches, rows))), None):
+        rows = layout.rewritten(rows)
+    return [other_tools.with_usual_cells(row, files.kept) for row in rows]
+
+
+def _by_users_function(rows: list[Row], name: str) -> list[Row]:
+    """Has the user's function turn each row into one of ours, a list of them, or None to leave it out."""
+    function, ours, left_out = users_function("layout", name), [], []
+    for row in rows:
+        try:
+            given = (
+                row.values
+                if BROKEN in row.values
+                else function({row.headers[key]: row.values[key] for key in row.values})
+            )
+        except Exception as error:  # the user's code
+            raise row.error(worded("layout_raised", layout=name, exception=type(error).__name__, error=error)) from None
+        records = given if isinstance(given, list) else [] if given is None else [given]
+        if not all(isinstance(record, dict) for record in records):
+            raise row.error(worded("layout_gave_no_row", layout=name))
+        left_out += [row.numbered] * (not records)
+        for record in records:
+            headers = {key if key == BROKEN else column_name(str(key)): str(key) for key in record}
+            ours.append(replace(row, values=dict(zip(headers, record.values(), strict=True)), headers=headers))
+    if not ours:
+        raise rows[0].error(worded("layout_gave_no_row", layout=name))
+    if left_out:
+        note("layout_left_out", layout=name, count=len(left_out), names=some_of(left_out))
+    return ours

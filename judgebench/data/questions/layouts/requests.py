@@ -1,0 +1,150 @@
+"""Logs with a row for each request to a model, or for each of Dify's messages."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from judgebench.data.questions.calls import Called, Returned
+from judgebench.data.questions.chat_logs import readable_events
+from judgebench.data.questions.columns import ID, MODEL, SAMPLE
+from judgebench.data.questions.dialects import Said, response_messages, role_of
+from judgebench.data.questions.layouts.base import Layout
+from judgebench.data.questions.turns import list_in, object_in
+from judgebench.data.tables.rows import Row, as_text
+
+_SESSION = ("session_id", "conversation_id", "thread_id", "trace_id")
+
+
+class RequestLog(Layout):
+    """Each row holds a `request` and its `response`, so one conversation takes a row for each step of a tool loop."""
+
+    def matches(self, row: Row) -> bool:
+        request = object_in(row.get("request"))
+        return isinstance(request, dict) and bool(request.keys() & {"messages", "input"}) and "response" in row.values
+
+    def rewritten(self, rows: list[Row]) -> list[Row]:
+        sessions: dict[object, _Session] = {}
+        # The session that has reached each response, or each list of messages, for rows that name none.
+        reached: dict[object, object] = {}
+        for row in rows:
+            if not self.matches(row):
+                sessions[row.number] = _Session(row)
+                continue
+            request, response = object_in(row.get("request")), object_in(row.get("response"))
+            asked = _request_messages(request)
+            earlier = as_text(request.get("previous_response_id")) or _signatures(asked[: _replied_up_to(asked)])
+            named = row.id(*_SESSION)
+            key = (named, row.text(*MODEL), row.text(*SAMPLE)) if named else reached.pop(earlier, None)
+            key = key or ((row.id(*ID), row.text(*MODEL), row.text(*SAMPLE)) if row.id(*ID) else row.number)
+            session = sessions.setdefault(key, _Session(row))
+            session.add(asked, response, request.get("tools"))
+            if isinstance(response, dict):
+                reached |= {as_text(response.get("id")): key, _signatures(session.log): key}
+        return [session.as_row() for session in sessions.values()]
+
+
+class _Session:
+    def __init__(self, first: Row) -> None:
+        self._first = first
+        self.log: list[Any] = []
+        self._last_request: tuple[object, ...] = ()
+        self._tools: dict[str | None, object] = {}
+
+    def add(self, asked: list[Any], response: Any, tools: Any) -> None:
+        """Adds what a request holds beyond the log so far, which it may repeat, shorten or leave out."""
+        seen, signatures = Counter(_signatures(self.log)), _signatures(asked)
+        is_retry, repeated = signatures == self._last_request, _replied_up_to(asked)
+        for place, message in enumerate(asked):
+            own = Counter(_signatures([message]))
+            if (place < repeated or is_retry or role_of(message) == "system") and own <= seen:
+                seen -= own
+            else:
+                self.log.append(message)
+        failed = [{"role": "assistant", "content": None, "finish_reason": "error"}]
+        self.log += response_messages(response) or (
+            [{"role": "assistant", "content": response}] if isinstance(response, str) and response else failed
+        )
+        self._last_request = signatures
+        self._tools |= {as_text(tool): tool for tool in tools or ()}
+
+    def as_row(self) -> Row:
+        if not self.log:
+            return self._first
+        added: dict[str, Any] = {"tools": [*self._tools.values()]} if self._tools else {}
+        if session := self._first.id(*_SESSION):
+            return self._first.rewritten("request", "response", *_SESSION, *ID, id=session, messages=self.log, **added)
+        return self._first.rewritten("request", "response", messages=self.log, **added)
+
+
+def _request_messages(request: dict[str, Any]) -> list[Any]:
+    asked = request.get("messages") or request.get("input")
+    system = request.get("instructions") or request.get("system")
+    messages = asked if isinstance(asked, list) else [{"role": "user", "content": asked}]
+    return [{"role": "system", "content": system}, *messages] if system else messages
+
+
+def _replied_up_to(messages: list[Any]) -> int:
+    """Gives the place after the last thing that the assistant said or did."""
+    for place in range(len(messages), 0, -1):
+        message = messages[place - 1]
+        if role_of(message) == "assistant" or any(isinstance(each, Called) for each in readable_events([message])):
+            return place
+    return 0
+
+
+def _signatures(messages: list[Any]) -> tuple[object, ...]:
+    """Gives what messages say and do, which is the same in a response and in the request that repeats it."""
+    signatures: list[object] = []
+    for event in readable_events(messages):
+        match event:
+            case Said(role, words) if words.text:
+                signatures.append((role, words.text))
+            case Called(step, call_id):
+                signatures.append((step.name, call_id))
+            case Returned():
+                signatures.append(event)
+    return tuple(signatures)
+
+
+class Dify(Layout):
+    """Each row is one turn: a `query` and its `answer`, with `agent_thoughts` and `retriever_resources`."""
+
+    def matches(self, row: Row) -> bool:
+        has_its_columns = row.column("agent_thoughts", "retriever_resources", "conversation_id")
+        return bool(has_its_columns) and row.values.keys() >= {"query", "answer"} and not row.column("question")
+
+    def rewritten(self, rows: list[Row]) -> list[Row]:
+        conversations: dict[tuple[str, str | None], list[Row]] = defaultdict(list)
+        for row in rows:
+            conversations[row.id("conversation_id") or row.id(*ID) or str(row.number), row.text(*MODEL)].append(row)
+        retrieves = any(list_in(row.get("retriever_resources")) for row in rows)
+        return [
+            self._turn(row, conversation, turn, retrieves)
+            for (conversation, _), own in conversations.items()
+            for turn, row in enumerate(sorted(own, key=lambda row: row.text("created_at") or ""), 1)
+        ]
+
+    def _turn(self, row: Row, conversation: str, turn: int, retrieves: bool) -> Row:
+        thoughts = list_in(row.get("agent_thoughts")) or []
+        # A workflow's tools leave no thoughts, so an empty list does not show that there was no call.
+        calls = [{"role": "assistant", "content": "", "tool_calls": thoughts}] if thoughts else []
+        ending = "error" if row.text("error") else row.text("status")
+        reply = {"role": "assistant", "content": row.get("answer"), "finish_reason": ending}
+        added = {
+            "id": conversation,
+            "turn": turn,
+            "messages": [{"role": "user", "content": row.get("query")}, *calls, reply],
+        }
+        if retrieves:
+            found = list_in(row.get("retriever_resources")) or []
+            added["context"] = "\n\n".join(
+                as_text(each.get("content", each) if isinstance(each, dict) else each) or "" for each in found
+            )
+        read = ("query", "answer", "agent_thoughts", "retriever_resources", "conversation_id", "status", "error", *ID)
+        bookkeeping = (
+            "created_at",
+            "parent_message_id",
+            "message_files",
+            "feedback",
+            *["inputs"] * (not object_in(row.get("inputs"))),
+        )
+        return row.rewritten(*read, *(name for name in bookkeeping if name not in self.files.kept), **added)

@@ -1,0 +1,1 @@
+"""Stored runs, and the one way to pair two of them."""
