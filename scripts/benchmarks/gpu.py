@@ -134,13 +134,12 @@ def check_against_transformers(folder: str, size: Size) -> Iterator[bool]:
     """In float32, where rounding hardly depends on the batch."""
     requests, reference = uneven_requests(size, 8, 24), theirs(folder, "float32")
     expected = generate(reference, 1, requests)
-    for engine in ("continuous", "loop"):
-        with ours(folder, (), dtype="float32", engine=engine) as model:
-            replies = ask_all(model, requests)
-            same = sum(tokens_in(reply.text) == tokens for reply, tokens in zip(replies, expected, strict=True))
-            yield report(f"greedy replies, engine={engine}", same == len(requests), f"{same} of {len(requests)} equal")
-            choices = [Request(id=r.id, messages=r.messages, symbols=SYMBOLS, symbol_lead="") for r in requests]
-            verdicts = ask_all(model, choices)
+    with ours(folder, (), dtype="float32") as model:
+        replies = ask_all(model, requests)
+        same = sum(tokens_in(reply.text) == tokens for reply, tokens in zip(replies, expected, strict=True))
+        yield report("greedy replies", same == len(requests), f"{same} of {len(requests)} equal")
+        choices = [Request(id=r.id, messages=r.messages, symbols=SYMBOLS, symbol_lead="") for r in requests]
+        verdicts = ask_all(model, choices)
     gaps = []
     for request, verdict in zip(requests, verdicts, strict=True):
         logits = reference(torch.tensor([prompt_of(request)], device=DEVICE)).logits[0, -1]
@@ -186,7 +185,7 @@ def time_engines(folder: str, size: Size) -> None:
         speeds[name] = tokens / timed(name, partial(work, requests))[0]
 
     dtype = "bfloat16" if DEVICE == "cuda" else "float32"
-    for engine in ("loop", "continuous", *["vllm"] * bool(DEVICE == "cuda" and shutil.which("vllm"))):
+    for engine in ("loop", *["vllm"] * bool(DEVICE == "cuda" and shutil.which("vllm"))):
         with ours(folder, (), engine=engine, dtype=dtype) as model:
             measure(f"engine={engine}", partial(ask_all, model))
     reference = theirs(folder, dtype)

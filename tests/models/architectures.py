@@ -31,19 +31,23 @@ GEMMA4 = WINDOW | {"global_head_dim": 32, "vocab_size_per_layer_input": 259, "hi
 LIVELY = {"initializer_range": 0.05}
 EXPERTS = {"num_local_experts": 4, "num_experts_per_tok": 2}
 MAMBA = {"state_size": 4, "intermediate_size": 64}
-FAST, GENERATE = "fast loop", "generate"
+FAST, PADDED, ALONE = "loop", "padded", "alone"
 
 
 def seeing(text, eyes):
     return {"text_config": SHAPE | text, "vision_config": eyes, "tie_word_embeddings": False}
 
 
-# The name in the manual: its path, model type and config.
+# For each: the path that it must be given, its model type and its config.
 ARCHITECTURES = {
     "Llama": (FAST, "llama", {}),
     "Llama with Llama 3's RoPE": (FAST, "llama", {"rope_parameters": LLAMA3 | FIRST_32}),
     "Llama with linear RoPE": (FAST, "llama", {"rope_parameters": {"rope_type": "linear", "factor": 2.0}}),
-    "Llama with dynamic RoPE": (GENERATE, "llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}}),
+    "Llama with dynamic RoPE": (ALONE, "llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}}),
+    "Llama with a stray sliding window": (FAST, "llama", {"sliding_window": 8}),
+    "SmolLM3": (FAST, "smollm3", {"no_rope_layers": [1, 0]}),
+    "Granite": (FAST, "granite", {"attention_multiplier": 0.1, "residual_multiplier": 0.5}),
+    "Qwen3 MoE": (FAST, "qwen3_moe", {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}),
     "Mistral": (FAST, "mistral", {"sliding_window": None}),
     "Mistral with a sliding window": (FAST, "mistral", {"sliding_window": 8}),
     "Qwen2": (FAST, "qwen2", {}),
@@ -53,16 +57,16 @@ ARCHITECTURES = {
     "GPT-NeoX": (FAST, "gpt_neox", {"num_key_value_heads": 2}),
     "Gemma 2": (FAST, "gemma2", WINDOW | LIVELY),
     "Gemma 3": (FAST, "gemma3_text", WINDOW | LIVELY),
-    "Gemma 3 with vision": (GENERATE, "gemma3", seeing(WINDOW, EYES)),
-    "Gemma 4": (GENERATE, "gemma4_text", GEMMA4),
+    "Gemma 3 with vision": (FAST, "gemma3", seeing(WINDOW, EYES)),
+    "Gemma 4": (FAST, "gemma4_text", GEMMA4),
     "Phi-3": (FAST, "phi3", {}),
-    "Phi-3 with LongRoPE": (GENERATE, "phi3", {"rope_parameters": LONGROPE} | FIRST_32),
-    "gpt-oss": (GENERATE, "gpt_oss", WINDOW | EXPERTS),
-    "Mamba": (GENERATE, "mamba", MAMBA),
-    "FalconMamba": (GENERATE, "falcon_mamba", MAMBA),
-    "Mistral 3": (GENERATE, "mistral3", seeing({"model_type": "mistral"}, EYES | {"head_dim": 8})),
+    "Phi-3 with LongRoPE": (ALONE, "phi3", {"rope_parameters": LONGROPE} | FIRST_32),
+    "gpt-oss": (FAST, "gpt_oss", WINDOW | EXPERTS),
+    "Mamba": (PADDED, "mamba", MAMBA),
+    "FalconMamba": (PADDED, "falcon_mamba", MAMBA),
+    "Mistral 3": (FAST, "mistral3", seeing({"model_type": "mistral"}, EYES | {"head_dim": 8})),
     "Qwen3-VL": (
-        GENERATE,
+        PADDED,
         "qwen3_vl",
         seeing(
             {"rope_parameters": {"rope_type": "default", "mrope_section": [4, 2, 2]}},

@@ -1,12 +1,11 @@
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import torch
 
-from judgebench.models.backends.hf import cpu_kernels, engine, tested
+from judgebench.models.backends.hf import cpu_kernels, engine
 from judgebench.models.backends.hf.hardware import token_budget
+from judgebench.models.backends.hf.paths import paths_for
 from tests.models.architectures import ARCHITECTURES, FAST, save
 from tests.models.asking import ask, replies, streamed
 from tests.models.test_local import generated, local, text_of
@@ -23,9 +22,10 @@ SYMBOLS = ("1", "2", "10")
 def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_tokenizer, tmp_path, monkeypatch, name):
     weights, model = save(name, tmp_path, byte_tokenizer), local(tmp_path)
     assert token_budget(weights) > 0
-    for unused in ("generate_row",) if ARCHITECTURES[name][0] == FAST else ("speed_up",):
-        monkeypatch.delattr(engine, unused)
-    if ARCHITECTURES[name][0] != FAST:
+    assert paths_for(weights).writing == ARCHITECTURES[name][0]
+    if ARCHITECTURES[name][0] == FAST:
+        monkeypatch.delattr(engine, "generate_rows")
+    else:
         monkeypatch.delattr(engine.Batch, "step")
     for reply in replies(model, [ask(text, i, max_new_tokens=12 - i) for i, text in enumerate(PROMPTS)]):
         expected = generated(weights, byte_tokenizer, PROMPTS[reply.id], max_new_tokens=12 - reply.id)
@@ -40,16 +40,6 @@ def test_an_architecture_equals_generate_and_a_plain_pass_by_its_path(byte_token
             totals.append(chances[-len(symbol) - 2 :].sum())
         expected = torch.stack(totals).softmax(0).tolist()
         assert list(reply.symbol_probabilities.values()) == pytest.approx(expected, rel=2e-3)
-
-
-def test_the_manual_and_the_allow_list_hold_just_what_is_tested():
-    manual = (Path(__file__).parents[2] / "docs/reference/models.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (fast loop|generate) \| (.*) \|$", manual, re.M)
-    listed = {name: path for path, names in rows for name in names.split(", ")}
-    assert listed == {name: row[0] for name, row in ARCHITECTURES.items()}
-    fast = [row for row in ARCHITECTURES.values() if row[0] == FAST]
-    assert {row[1] for row in fast} == tested.FAST_TYPES
-    assert {row[2].get("rope_parameters", {}).get("rope_type", "default") for row in fast} == tested.FIXED_ROPES
 
 
 def test_switched_off_seeds_temperatures_stops_and_streams_are_the_same(tiny, monkeypatch):

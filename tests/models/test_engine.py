@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from judgebench.models.backends.hf import continuous, decoding, engine, pages
+from judgebench.models.backends.hf import decoding, engine, pages
 from judgebench.models.backlog import RequestQueue
 from tests.models.asking import ask, replies
 from tests.models.test_local import generated, local, text_of
@@ -192,19 +191,7 @@ def test_cudnns_attention_is_off_while_the_model_runs_and_only_then(tiny):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("architecture", sorted(continuous.CONTINUOUS_TYPES))
-def test_transformers_continuous_batching_gives_the_same_replies(tiny, steps, architecture, caplog):
-    folder, _ = tiny(architecture, head_dim=16, **{"sliding_window": None} if architecture == "mistral" else {})
-    requests = [ask(f"Prompt {'x' * n}", n, max_new_tokens=4 + 3 * n) for n in range(6)] + [ask("x" * 200, 6)]
-    expected, model = replies(local(folder), requests), local(folder, engine="continuous")
-    steps.clear()
-    assert replies(model, requests) == expected and not steps
-    drawn = [replace(request, sampling=replace(request.sampling, temperature=1)) for request in requests]
-    assert replies(model, drawn) == replies(local(folder), drawn)
-
-
-@pytest.mark.slow
 def test_the_gpu_script_passes_its_checks_at_a_toy_size():
     script = Path(__file__).parents[2] / "scripts/benchmarks/gpu.py"
     done = subprocess.run([sys.executable, script, "--toy"], capture_output=True, text=True, timeout=300)
-    assert (done.returncode, done.stdout.count("\nok: "), done.stdout.count("tokens a second")) == (0, 4, 5), done
+    assert (done.returncode, done.stdout.count("\nok: "), done.stdout.count("tokens a second")) == (0, 3, 4), done

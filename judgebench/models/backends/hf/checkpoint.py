@@ -45,6 +45,15 @@ def downloaded_commit(settings: HfOptions) -> str | None:
     return config.parent.name if config and not local_folder(settings) else None
 
 
+def absent_models(settings: HfOptions) -> list[str]:
+    """Gives the hub ids of the model and of an adapter's base, where this machine lacks their weights."""
+    weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
+    on_the_hub = (each for each in (settings, adapter_base(settings)) if each and not local_folder(each))
+    return [
+        each.path for each in on_the_hub if not any(file_at_hand(each, name) for name in (*weights, ADAPTER_CONFIG))
+    ]
+
+
 def adapter_base(settings: HfOptions) -> HfOptions | None:
     """The model that an adapter is loaded over. None if this is no adapter."""
     if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:

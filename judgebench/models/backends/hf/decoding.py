@@ -1,7 +1,7 @@
-"""The fast loop: a batch that rows join and leave at any step.
+"""Our own loop: a batch that rows join and leave at any step.
 
 `generate` takes one temperature and one random stream for a whole batch, and holds every row until the last is done.
-So greedy and sampled decoding have their own loop, for the architectures in `tested.py`.
+So greedy and sampled decoding have their own loop, for the architectures that `paths.py` shows it to suit.
 """
 
 from collections import deque

@@ -42,7 +42,7 @@ def forward(
     """The logits of the last `keep` positions, and the attention cache, which is changed in place."""
     optional = {"position_ids": positions, "logits_to_keep": keep}
     arguments = {name: value for name, value in optional.items() if accepts(model, name)}
-    # Code that ships with a checkpoint may still use the old name.
-    name = "past_key_values" if accepts(model, "past_key_values") else "cache"
+    # Code that ships with a checkpoint may still use the old name, and Mamba has its own.
+    name = next((name for name in ("past_key_values", "cache_params") if accepts(model, name)), "cache")
     output = model(input_ids=tokens, attention_mask=mask, use_cache=True, **arguments, **{name: past})
     return output.logits[:, -keep:].float(), output[name]

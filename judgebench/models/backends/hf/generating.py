@@ -1,6 +1,6 @@
-"""Replies through transformers' `generate`, one row at a time, since not every architecture can be padded."""
+"""Replies through transformers' `generate`, for beams and for the architectures that our loop cannot run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 from threading import Event
@@ -15,49 +15,58 @@ from judgebench.models.backends.hf.rows import Row
 from judgebench.models.backends.hf.sampling import next_tokens
 
 
-def generate_row(model: Any, prompter: Prompter, row: Row) -> Iterator[Row]:
-    """Yields the row when it finishes. A streamed row is also yielded after each token."""
-    if not row.request.streamed:
-        _generate(model, prompter, row, lambda: None, Event())
-        yield row
-        return
-    ahead, dropped = Row(row.request, row.prompt, row.limit), Event()
-    steps: SimpleQueue[tuple[int, bool] | None] = SimpleQueue()
+def left_padded(prompts: Sequence[list[int]], device: torch.device) -> dict[str, torch.Tensor]:
+    width = max(map(len, prompts))
+    return {
+        "input_ids": torch.tensor([[0] * (width - len(each)) + each for each in prompts], device=device),
+        "attention_mask": torch.tensor(
+            [[0] * (width - len(each)) + [1] * len(each) for each in prompts], device=device
+        ),
+    }
+
+
+def generate_rows(model: Any, prompter: Prompter, rows: Sequence[Row]) -> Iterator[Row]:
+    """Yields a row after each of its tokens. `generate` runs in a thread, so that a row can leave before the last."""
+    ahead, dropped = {Row(row.request, row.prompt, row.limit): row for row in rows}, Event()
+    steps: SimpleQueue[tuple[Row, int, bool] | None] = SimpleQueue()
+
+    def on_token(row: Row) -> None:
+        steps.put((ahead[row], row.reply[-1], row.stopped))
+
     with ThreadPoolExecutor(1) as thread:
-        work = thread.submit(
-            _generate, model, prompter, ahead, lambda: steps.put((ahead.reply[-1], ahead.stopped)), dropped
-        )
+        work = thread.submit(_generate, model, prompter, list(ahead), on_token, dropped)
         work.add_done_callback(lambda _: steps.put(None))
         try:
-            for token, row.stopped in iter(steps.get, None):
+            for row, token, stopped in iter(steps.get, None):
                 row.reply.append(token)
+                row.stopped = stopped
                 yield row
         finally:
             dropped.set()
         work.result()
 
 
-def _generate(model: Any, prompter: Prompter, row: Row, on_token: Callable[[], None], dropped: Event) -> None:
+def _generate(model: Any, prompter: Prompter, rows: list[Row], on_token: Callable[[Row], None], dropped: Event) -> None:
     def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        """Draws as the fast loop does, so that a seed means the same on both paths."""
-        [token] = next_tokens(scores, [row])
+        """Draws as our loop does, so that a seed means the same on every path."""
+        tokens = [0] * len(rows)
         # On some devices generate looks at the stopping criteria a step late.
-        if not row.finished:
-            row.reply.append(token)
-            row.stopped = prompter.has_stopped(row.reply)
-            on_token()
+        if places := [place for place, row in enumerate(rows) if not row.finished]:
+            for place, token in zip(places, next_tokens(scores[places], [rows[p] for p in places]), strict=True):
+                row, tokens[place] = rows[place], token
+                row.reply.append(token)
+                row.stopped = prompter.has_stopped(row.reply)
+                on_token(row)
         only = torch.full_like(scores, -torch.inf)
-        only[0, token] = 0
+        only[range(len(rows)), tokens] = 0
         return only
 
     def done(sequences: torch.Tensor, scores: Any, **_: Any) -> torch.Tensor:
-        return torch.tensor([row.finished or dropped.is_set()], device=sequences.device)
+        return torch.tensor([row.finished or dropped.is_set() for row in rows], device=sequences.device)
 
-    prompt = torch.tensor([row.prompt], device=input_device(model))
     model.generate(
-        input_ids=prompt,
-        attention_mask=torch.ones_like(prompt),
-        max_new_tokens=row.limit,
+        **left_padded([row.prompt for row in rows], input_device(model)),
+        max_new_tokens=max(row.limit for row in rows),
         do_sample=False,
         logits_processor=transformers.LogitsProcessorList([choose]),
         stopping_criteria=transformers.StoppingCriteriaList([done]),

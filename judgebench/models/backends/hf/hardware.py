@@ -1,6 +1,7 @@
 """The device, the dtype and the batch that suit this machine."""
 
 import gc
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -15,13 +16,20 @@ from judgebench.models.backends.hf.options import HfOptions
 _SHARED_MEMORY_BUDGET = 3 * 2**30
 # Of a GPU's free memory. The rest is for activations, and for the copy made as the cache grows.
 _CACHE_SHARE = 0.5
+# A model fits on one GPU if its weights take at most this much of the free memory.
+_WEIGHTS_SHARE = 0.75
 
 
-def placement(settings: HfOptions) -> Any:
-    """The `device_map` to load with."""
+def placement(settings: HfOptions, count_weights: Callable[[], int]) -> Any:
+    """Gives the `device_map` to load with."""
     if settings.device_map is not None:
         return settings.device_map
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    if settings.device == "auto" and torch.cuda.device_count() > 1:
+        free = [torch.cuda.mem_get_info(gpu)[0] for gpu in range(torch.cuda.device_count())]
+        # Spread over several, a model is no faster, as they work one after the other.
+        if count_weights() * best_dtype(settings).itemsize <= _WEIGHTS_SHARE * max(free):
+            return {"": free.index(max(free))}
     if settings.device == "auto":
         return "auto" if available["cuda"] else {"": "mps" if available["mps"] else "cpu"}
     if not available.get(settings.device.partition(":")[0]):

@@ -2,9 +2,11 @@
 
 import json
 import logging
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -155,6 +157,13 @@ def _model_class(source: str, revision: str | None) -> Any:
     return transformers.AutoModelForCausalLM
 
 
+def _count_weights(kind: Any, settings: HfOptions) -> int:
+    with _loading(settings) as (source, revision), torch.device("meta"):
+        trust = {"trust_remote_code": settings.trust_remote_code}
+        config = transformers.AutoConfig.from_pretrained(source, revision=revision, **trust)
+        return int(kind.from_config(config, **trust).num_parameters())
+
+
 def _pretrained(kind: Any, settings: HfOptions, **config: Any) -> tuple[Any, list[str]]:
     """With the weights that are missing: transformers fills them with random numbers, and its warning is silenced."""
     with _loading(settings) as (source, revision), download_progress(settings.display_name) as shown:
@@ -163,7 +172,7 @@ def _pretrained(kind: Any, settings: HfOptions, **config: Any) -> tuple[Any, lis
             revision=revision,
             trust_remote_code=settings.trust_remote_code,
             dtype=best_dtype(settings),
-            device_map=placement(settings),
+            device_map=placement(settings, partial(_count_weights, kind, settings)),
             output_loading_info=True,
             **({} if local_folder(settings) else shown),
             **config,
@@ -183,6 +192,8 @@ def _full_weights(settings: HfOptions) -> Any:
 
 @contextmanager
 def _loading(settings: HfOptions) -> Iterator[tuple[str, str | None]]:
+    # Otherwise loading a model that has only .bin weights may ask the Hub, in the user's name, to convert it.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     for name in ("httpx", "httpx2"):

@@ -30,10 +30,8 @@ class HfOptions(ModelSettings):
     # These two change only the speed, so they stay out of dumps, which go into a run's identity.
     fast_loop: bool = Field(default=True, exclude=True)
     cpu_kernels: bool = Field(default=True, exclude=True)
-    # Our own loop, transformers' continuous batching, or a vLLM server. "auto" is the second on CUDA where it can be.
-    engine: Literal["auto", "loop", "continuous", "vllm"] = Field(
-        default="auto", exclude_if=lambda name: name != "vllm"
-    )
+    # In this process, or in a vLLM server. "auto" is the first, and says when the second is at hand.
+    engine: Literal["auto", "loop", "vllm"] = Field(default="auto", exclude_if=lambda name: name != "vllm")
     serve_timeout: float = Field(default=1800, gt=0, exclude=True)
     # Further options of `vllm serve`.
     vllm_args: tuple[str, ...] = Field(default=(), exclude_if=lambda words: not words)

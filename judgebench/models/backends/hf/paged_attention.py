@@ -92,15 +92,24 @@ def _attention(
     at, (keys, values) = step.on(query.device), step.pages.layer(module.layer_idx, key)
     for store, new in ((keys, key), (values, value)):
         store[at["page"], :, at["offset"]] = new[0].transpose(0, 1)
-    how = options.get("scaling") or query.shape[-1] ** -0.5, options.get("sliding_window"), options.get("softcap")
+    how = (
+        options.get("scaling") or query.shape[-1] ** -0.5,
+        options.get("sliding_window"),
+        options.get("softcap"),
+        options.get("s_aux"),
+    )
     outputs = [_of_single_tokens(query, keys, values, step, *how)] if step.rows else []
     outputs += [_of_chunk(number, query, keys, values, step, *how) for number in range(len(step.chunks))]
     return (torch.cat(outputs) if len(outputs) > 1 else outputs[0])[None], None
 
 
-def _weights(scores: torch.Tensor, unseen: torch.Tensor, cap: float | None) -> torch.Tensor:
-    capped = scores if cap is None else (scores / cap).tanh() * cap
-    return capped.masked_fill_(unseen, -torch.inf).softmax(-1, dtype=torch.float32).to(scores.dtype)
+def _weights(scores: torch.Tensor, unseen: torch.Tensor, cap: float | None, sinks: torch.Tensor | None) -> torch.Tensor:
+    """`scores` have the heads second. A head's sink, as in gpt-oss, takes some attention and gives nothing."""
+    seen = (scores if cap is None else (scores / cap).tanh() * cap).masked_fill_(unseen, -torch.inf)
+    weights = seen.softmax(-1, dtype=torch.float32)
+    if sinks is not None:
+        weights *= (seen.float().logsumexp(-1, keepdim=True) - sinks.view(-1, *[1] * (seen.dim() - 2))).sigmoid()
+    return weights.to(scores.dtype)
 
 
 def _of_single_tokens(
@@ -111,11 +120,12 @@ def _of_single_tokens(
     scale: float,
     window: int | None,
     cap: float | None,
+    sinks: torch.Tensor | None,
 ) -> torch.Tensor:
     products = step.products(query.shape[1], keys)
     scores = products.scores(query[0, :, : step.rows].transpose(0, 1) * scale, keys)
     unseen = step.unseen(0, step.rows, step.width * PAGE, window, query.device)
-    return products.weighted(_weights(scores, unseen[:, None], cap), values)
+    return products.weighted(_weights(scores, unseen[:, None], cap, sinks), values)
 
 
 def _of_chunk(
@@ -127,19 +137,20 @@ def _of_chunk(
     scale: float,
     window: int | None,
     cap: float | None,
+    sinks: torch.Tensor | None,
 ) -> torch.Tensor:
     chunk, own = step.chunks[number], step.on(query.device)[f"chunk {number}"]
     length, query = chunk.known + chunk.tokens, query[:, :, chunk.start : chunk.start + chunk.tokens]
     key, value = (store[own].transpose(0, 1).contiguous().flatten(1, 2)[None, :, :length] for store in (keys, values))
-    if cap is None and not chunk.known and length <= (window or length):
+    if cap is None and sinks is None and not chunk.known and length <= (window or length):
         output = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scale, enable_gqa=True)
         return output[0].transpose(0, 1)
     unseen = step.unseen(chunk.start, chunk.tokens, length, window, query.device)
     # With a mask, CUDA's fast kernels take only as many keys' heads as queries'.
     key, value = (part.repeat_interleave(query.shape[1] // part.shape[1], 1) for part in (key, value))
-    if cap is None:
+    if cap is None and sinks is None:
         return scaled_dot_product_attention(query, key, value, ~unseen, scale=scale)[0].transpose(0, 1)
-    return (_weights(query @ key.transpose(2, 3) * scale, unseen, cap) @ value)[0].transpose(0, 1)
+    return (_weights(query @ key.transpose(2, 3) * scale, unseen, cap, sinks) @ value)[0].transpose(0, 1)
 
 
 AttentionInterface.register(_NAME, _attention)
@@ -149,7 +160,7 @@ AttentionInterface.register(_NAME, _attention)
 def read(model: Any, pages: Pages, work: Sequence[Work]) -> torch.Tensor:
     """The logits after each row that is read to its end. `work` has the rows that read one token first."""
     step = _Step(pages, work)
-    at, config = step.on(input_device(model)), model.config
+    at, config = step.on(input_device(model)), model.config.get_text_config()
     # transformers builds no mask for an attention that has no mask function.
     usual, config._attn_implementation_internal = config._attn_implementation_internal, _NAME
     try:

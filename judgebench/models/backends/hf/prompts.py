@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from jinja2 import TemplateError
@@ -15,6 +16,8 @@ from judgebench.records import REASONING_MARKERS, Message, open_reasoning
 
 # gpt-oss writes its answer in this channel. Other models use the tokens that frame it for other things.
 _CHANNEL, _FINAL, _FRAME = "<|channel|>", "<|channel|>final<|message|>", ("<|start|>", "<|message|>", "<|end|>")
+# A template that prints the real date would change a seeded run from day to day.
+_TODAY = datetime(2026, 1, 1)
 
 
 class Prompter:
@@ -45,7 +48,6 @@ class Prompter:
         special = {token: entry.content for token, entry in tokenizer.added_tokens_decoder.items() if entry.special}
         self._hidden = {token for token, text in special.items() if text not in markers}
         self.end_tokens = {tokenizer.eos_token_id, *(added.get(stop) for stop in stops)} - {None}
-        self.stops_by_token = all(stop in added for stop in stops)
         self._stops = [stop.replace("\n", chat_format.newline) for stop in stops]
         # A token holds at least one byte, and the first of a window may decode differently.
         self._stop_window = max((len(stop.encode()) for stop in self._stops), default=0) + 1
@@ -111,7 +113,7 @@ class Prompter:
             sanitize_control_tokens=True,
             return_dict=False,
             reply_start=reply_start.replace("\n", newline),
-            **self._settings.template_options,
+            **{"strftime_now": _TODAY.strftime} | self._settings.template_options,
         )
 
     def _shows_system_messages(self) -> bool:

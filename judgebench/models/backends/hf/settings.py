@@ -6,7 +6,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.hf.backend import LocalModel
-from judgebench.models.backends.hf.checkpoint import adapter_base, local_folder, matching_checkpoints
+from judgebench.models.backends.hf.checkpoint import absent_models, adapter_base, local_folder, matching_checkpoints
 from judgebench.models.backends.hf.options import HfOptions
 from judgebench.models.backends.hf.replicated import ReplicatedModel
 from judgebench.models.backends.hf.through_vllm import VllmModel
@@ -22,6 +22,10 @@ class HfSettings(HfOptions):
         checkpoints = matching_checkpoints(self.path)
         names = {path: f"{self.label} {name}" if self.label else name for path, name in checkpoints.items()}
         return [self.model_copy(update={"path": path, "label": name}) for path, name in names.items()] or [self]
+
+    @property
+    def downloads(self) -> list[str]:
+        return absent_models(self)
 
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         if local_only:

@@ -48,13 +48,13 @@ def _shares(totals: list[Any]) -> list[float]:
 class SymbolScorer:
     """Reads each prompt once, less whatever it shares with the prompt before."""
 
-    def __init__(self, model: Any, fast: bool) -> None:
-        self._model, self._fast = model, fast
+    def __init__(self, model: Any, from_cache: bool) -> None:
+        self._model, self._from_cache = model, from_cache
         self._previous: tuple[list[int], Any] | None = None
 
     @torch.inference_mode()
     def probabilities(self, choice: Choice) -> list[float]:
-        if not self._fast:
+        if not self._from_cache:
             return _shares([self._plain_pass(choice.prompt, ending) for ending in choice.endings])
         past, known = self._reusable(choice.prompt)
         if known and has_plain_attention(self._model, past):

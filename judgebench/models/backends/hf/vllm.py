@@ -23,6 +23,8 @@ from judgebench.models.serving.process import HOST, Server
 
 _BASE, _TUNED = "base", "tuned"
 _TOP_LOGPROBS = 20
+# vLLM takes no more. A reply is still cut at the others, once it has ended.
+_MOST_STOPS = 4
 # The only values that --max-lora-rank takes.
 _RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 
@@ -121,7 +123,7 @@ class VllmEngine:
             top_p=sampling.top_p,
             repetition_penalty=sampling.repetition_penalty,
             seed=row.random.getrandbits(31),
-            stop=self._prompter.stops,
+            stop=self._prompter.stops[:_MOST_STOPS],
             stop_token_ids=sorted(self._prompter.end_tokens),
             return_token_ids=True,
         )
