@@ -49,6 +49,7 @@ nav:
           - reference/labels.md
           - reference/arena.md
           - reference/audit.md
+          - reference/explain.md
           - reference/select.md
           - reference/training.md
       - Results:

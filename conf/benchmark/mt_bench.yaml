@@ -1,14 +1,11 @@
-# MT-Bench (Zheng et al. 2023): 80 two-turn questions, with GPT-4's references and the paper's prompts.
+# MT-Bench (Zheng et al. 2023): 80 two-turn questions, with GPT-4's references where they are right, and the paper's prompts.
 name: mt_bench
 plugin: fastchat
 language: en
 questions: mt_bench/question.jsonl
 references: mt_bench/reference_answer/gpt-4.jsonl
-reference_notice: >-
-  13 of MT-Bench's 30 references, written by GPT-4, are reported to be wrong. They are kept so that scores compare
-  with the paper's; benchmark=mt_bench_corrected has better ones.
-reference_notice_in:
-  ja: MT-Bench の模範解答（GPT-4 作成）30 件のうち 13 件には、誤りが報告されています。論文のスコアと比較できるよう、そのまま使います。修正版は benchmark=mt_bench_corrected です。
+# GPT-4's answers to these are wrong, so the question file's own references stand in. [] brings GPT-4's back.
+wrong_references: [104, 105, 109, 111, 113, 114, 120, 124, 125, 126, 128]
 prompts: mt_bench/judge_prompts.jsonl
 answers:
   alpaca-13b: mt_bench/model_answer/alpaca-13b.jsonl

@@ -8,3 +8,5 @@ judgments: released
 votes: released
 raters: expert_*
 paper_tables: [5, 6, 8]
+benchmark:
+  wrong_references: []

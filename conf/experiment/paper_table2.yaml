@@ -7,6 +7,8 @@ defaults:
 
 max_turns: 1
 paper_tables: [2]
+benchmark:
+  wrong_references: []
 judge:
   references: never
 audit:

@@ -6,6 +6,8 @@ defaults:
 
 max_turns: 1
 paper_tables: [3]
+benchmark:
+  wrong_references: []
 audit:
   probes: [verbosity]
   items: 23

@@ -5,6 +5,8 @@ defaults:
   - override /task: audit
 
 paper_tables: [4]
+benchmark:
+  wrong_references: []
 audit:
   probes: [math]
   items: 10

@@ -8,5 +8,7 @@ answers: released
 votes: released
 raters: expert_*
 paper_tables: [5]
+benchmark:
+  wrong_references: []
 judge:
   pairs: voted

@@ -35,6 +35,11 @@ class Observation(NamedTuple):
     samples: tuple[int, int] = (0, 0)
 
     @property
+    def meeting(self) -> tuple[str | None, str | None]:
+        """Gives what its tries are tries at. They need not have the same turns."""
+        return self.question, self.opponent
+
+    @property
     def item(self) -> tuple[str | None, int, str | None, str | None]:
         return self.question, self.turn, self.opponent, self.criterion
 
@@ -63,15 +68,17 @@ def breakdowns(items: Sequence[Item], *fields: str) -> Iterator[tuple[By, Sequen
 def _sample_counts(observations: Sequence[Observation]) -> Counter[Hashable]:
     if all(observation.samples == (0, 0) for observation in observations):
         return Counter()
-    return Counter(item for item, _ in {(observation.item, observation.samples) for observation in observations})
+    return Counter(
+        meeting for meeting, _ in {(observation.meeting, observation.samples) for observation in observations}
+    )
 
 
 def weighted(observations: Sequence[Observation]) -> Iterator[tuple[Observation, float]]:
-    """Those that did not fail. An item weighs the same however many samples it has."""
+    """Weighs those that did not fail, so that a question weighs the same however many tries it has."""
     samples = _sample_counts(observations)
     for observation in observations:
         if observation.value is not None:
-            yield observation, observation.weight / samples[observation.item] if samples else observation.weight
+            yield observation, observation.weight / samples[observation.meeting] if samples else observation.weight
 
 
 def question_totals(observations: Iterable[Observation]) -> QuestionTotals:

@@ -32,8 +32,9 @@ def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[E
             for a in own
         ]
         yield from estimator.means(WRONG_LANGUAGE_RATE, {"model": model}, astray)
-        # Imported answers do not say whether they were cut.
-        cut = [Observation(answer.question_id, answer.truncated) for answer in own if answer.sent]
+        # Imported answers need not say whether they were cut.
+        says = any(answer.truncated for answer in own)
+        cut = [Observation(answer.question_id, answer.truncated) for answer in own if answer.sent or says]
         yield from estimator.means(TRUNCATION_RATE, {"model": model}, cut)
 
 

@@ -109,6 +109,13 @@ def lead_over(other: Estimate, ranked: Ranking, estimates: Estimates) -> Estimat
     return next(iter(gaps or estimates.find(DIFFERENCE, **pair, of=best.name)), None)
 
 
+def lead_over_baseline(ranked: Ranking, baseline: str | None, estimates: Estimates) -> Estimate | None:
+    """Gives the best of several other models' lead over the baseline, whose test allows for all the comparisons."""
+    others = [e for e in ranked if e.by["model"] != baseline]
+    base = next((e for e in ranked if e.by["model"] == baseline and e.is_comparable), None)
+    return lead_over(base, [*others, base], estimates) if base and len(others) > 1 else None
+
+
 def even_point(lead: Estimate) -> float:
     return 0.5 if figure_of(lead) is WIN_RATE else 0.0
 

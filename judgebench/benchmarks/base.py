@@ -12,7 +12,7 @@ from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ByModel
-from judgebench.config.plugins import plugin_class
+from judgebench.config.plugins import built_in_classes, plugin_class
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.errors import InputError
@@ -22,6 +22,7 @@ from judgebench.records import REFERENCE_CATEGORIES, Answer, Estimate, Judgment,
 from judgebench.settings import Language, Settings
 
 RELEASED = "released"
+_PACKAGE = "judgebench.benchmarks"
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,6 @@ class Benchmark(Settings):
     # Presets and keys of a run, such as `judge: pairwise`. They hold unless the user or an experiment sets them.
     usual: dict[str, Any] = Field(default_factory=dict)
     reference_categories: tuple[str, ...] = REFERENCE_CATEGORIES
-    # What to tell the user when the references are used.
-    reference_notice: str | None = None
-    # Its translations, by language.
-    reference_notice_in: dict[str, str] = Field(default={}, exclude=True)
     prompts: str | None = None
     baseline: str | None = None
     judgments: tuple[str, ...] = ()
@@ -93,6 +90,10 @@ class Benchmark(Settings):
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
         """The answers of some of `released_models`, to those of `questions` whose wording they saw."""
         return []
+
+    @property
+    def has_published_references(self) -> bool:
+        return True
 
     def usual_settings(self) -> dict[str, Any]:
         return self.usual
@@ -159,15 +160,23 @@ class Benchmark(Settings):
 
 
 def as_benchmark(preset: Any) -> Any:
-    """An instance of the class that a preset's `plugin` names."""
+    """Makes an instance of the class that a preset's `plugin` names, without any keys of other benchmarks."""
     if not isinstance(preset, dict):
         return preset
-    plugin = preset.get("plugin") or "fastchat"
-    if plugin == "fastchat" and {"gold", "pairs"} & preset.keys():
-        # Before there was `plugin`, these two keys chose the layout.
-        plugin, preset = "gold_pairs", {"gold": False} | preset
-    kind = plugin_class("benchmark.plugin", str(plugin), Benchmark, "judgebench.benchmarks")
-    return kind.model_validate(preset | {"plugin": plugin})
+    kind, foreign = _class_of(preset), keys_of_other_benchmarks(preset)
+    own = {key: value for key, value in preset.items() if key not in foreign}
+    return kind.model_validate(own | {"plugin": preset.get("plugin") or "fastchat"})
+
+
+def keys_of_other_benchmarks(preset: dict[str, Any]) -> set[str]:
+    """Gives the keys that this benchmark lacks and another of ours has, as a sweep over both would be given."""
+    if not (unknown := preset.keys() - _class_of(preset).model_fields.keys()):
+        return set()
+    return unknown & {key for kind in built_in_classes(Benchmark, _PACKAGE).values() for key in kind.model_fields}
+
+
+def _class_of(preset: dict[str, Any]) -> Any:
+    return plugin_class("benchmark.plugin", str(preset.get("plugin") or "fastchat"), Benchmark, _PACKAGE)
 
 
 AnyBenchmark = Annotated[SerializeAsAny[Benchmark], BeforeValidator(as_benchmark)]

@@ -24,6 +24,8 @@ class FastChatBenchmark(Benchmark):
     shipped: bool = False
     # Used in place of the references in the questions file.
     references: str | None = None
+    # The ids of the questions whose reference there is wrong, and which keep their own.
+    wrong_references: tuple[str, ...] = ()
     # Released answers, by the model's name.
     answers: dict[str, str] = Field(default_factory=dict)
     # The questions as the released answers saw them, if that is another file.
@@ -36,7 +38,12 @@ class FastChatBenchmark(Benchmark):
         if self.references is None:
             return questions
         bare = [replace(question, references=()) for question in questions]
-        return with_references(bare, folder.fetch(self.references), FileSettings())
+        given = with_references(bare, folder.fetch(self.references), FileSettings())
+        return [own if own.id in self.wrong_references else other for own, other in zip(questions, given, strict=True)]
+
+    @property
+    def has_published_references(self) -> bool:
+        return not self.wrong_references
 
     @property
     def released_models(self) -> Sequence[str]:

@@ -93,7 +93,8 @@ def _summarise(command: _Command, config: DictConfig) -> None:
     from judgebench.tasks.running import SHARED_KEYS, summarise_sweep
 
     unseal_sweeper_results(config)
-    summarise_sweep(command.sweep, Composition([], config, {}).values(*SHARED_KEYS), command.spending)
+    shared = Composition([], config, {}).values(*SHARED_KEYS)
+    summarise_sweep(command.sweep, shared, list(config.hydra.overrides.task), command.spending)
 
 
 def _move_in(command: _Command, config: DictConfig, cluster: str | None) -> None:

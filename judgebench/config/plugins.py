@@ -31,17 +31,27 @@ def plugin_class(key: str, name: str, base: type, package: str) -> Any:
     return found
 
 
-def _built_in(key: str, name: str, base: type, package: str) -> type:
-    def defined_in(module: str) -> list[type]:
-        members = vars(import_module(module)).values()
-        classes = (each for each in members if isinstance(each, type) and issubclass(each, base))
-        return [each for each in classes if each.__module__.startswith(module) and not inspect.isabstract(each)]
+def built_in_classes(base: type, package: str) -> dict[str, Any]:
+    """Gives our own classes of a kind, by the names of their modules."""
+    by_module = {name: _defined_in(f"{package}.{name}", base) for name in _modules_of(package)}
+    return {name: classes[-1] for name, classes in by_module.items() if classes}
 
-    modules = [module.name for module in pkgutil.iter_modules(import_module(package).__path__)]
-    if name in modules and (classes := defined_in(f"{package}.{name}")):
+
+def _modules_of(package: str) -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(import_module(package).__path__)]
+
+
+def _defined_in(module: str, base: type) -> list[type]:
+    classes = (
+        each for each in vars(import_module(module)).values() if isinstance(each, type) and issubclass(each, base)
+    )
+    return [each for each in classes if each.__module__.startswith(module) and not inspect.isabstract(each)]
+
+
+def _built_in(key: str, name: str, base: type, package: str) -> type:
+    if name in _modules_of(package) and (classes := _defined_in(f"{package}.{name}", base)):
         return classes[-1]
-    ours = ", ".join(module for module in modules if defined_in(f"{package}.{module}"))
-    raise InputError(worded("plugin_unknown", key=key, name=name, ours=ours))
+    raise InputError(worded("plugin_unknown", key=key, name=name, ours=", ".join(built_in_classes(base, package))))
 
 
 def users_function(key: str, typed: str, folder: Path | None = None) -> Any:

@@ -168,7 +168,9 @@ class Judge:
         last = case.sides[0][-1]
         if self.mode.kind == "mark" and not case.failed_answer and not (last.steps or last.visible_text.strip()):
             # It breaks no rule and states nothing false, and yet it is no answer.
-            return [Mark(False, reason=worded("answer_is_empty"))] * (len(case.criteria) or 1)
+            return [Mark(False, reason=worded("answer_is_empty"), finding=("answer_is_empty",))] * (
+                len(case.criteria) or 1
+            )
         if not case.failed_answer and (decided := self.mode.decide(case)):
             return decided
         obstacle = self._obstacle(case)
@@ -216,7 +218,8 @@ def _masked(judgment: Judgment, secrets: set[str]) -> Judgment:
     if isinstance(verdict, Failure):
         verdict = replace(verdict, error=verdict.error and masked_in_part(verdict.error, secrets))
     elif isinstance(verdict, Mark):
-        verdict = replace(verdict, reason=verdict.reason and masked_in_part(verdict.reason, secrets))
+        finding = verdict.finding and tuple(masked_in_part(part, secrets) for part in verdict.finding)
+        verdict = replace(verdict, reason=verdict.reason and masked_in_part(verdict.reason, secrets), finding=finding)
     return replace(judgment.on(wording=judgment.wording and masked_in_part(judgment.wording, secrets)), verdict=verdict)
 
 

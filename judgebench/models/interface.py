@@ -43,6 +43,9 @@ class Model:
     def check(self, example: Request) -> None:
         """Raises InputError if requests like this one cannot work. It loads no weights and sends nothing."""
 
+    def get_ready(self) -> None:
+        """Does the slow part of a first call beforehand, where that would be timed as another model's latency."""
+
     def is_ordered(self, request: Request) -> bool:
         """Whether an earlier run sent the request in a batch, which is billed whatever this run's budget."""
         return False

@@ -91,6 +91,11 @@ class ModelSettings(Settings):
         return {}
 
     @property
+    def downloads(self) -> list[str]:
+        """Gives the models that must be fetched before it can be asked."""
+        return []
+
+    @property
     def takes_history(self) -> bool:
         """Whether a later turn is answered with the earlier ones in mind."""
         return True

@@ -40,6 +40,9 @@ def for_each_case(
     if lineup.user:
         speakers.append(lineup.user.model)
         run.caller.guests.add(lineup.user.model)
+    if lineup.calls_an_app:
+        for model in run.spending.models:
+            model.backend.get_ready()
     # Paid answers could use up a budget before any is judged. A provider's batch, though, needs every case at once.
     paced = not all(model.meter.is_free for model in speakers) and not run.spending.has_batches
 

@@ -28,7 +28,7 @@ def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> 
         "differs_in_judge": not published.allows(judge.traits.get("weights")),
         "differs_in_prompts": ours.prompts != "benchmark" or judge.prompts.name == "builtin",
         "differs_in_verdict": ours.verdict != theirs.verdict,
-        "differs_in_references": ours.references != theirs.references,
+        "differs_in_references": ours.references != theirs.references or not benchmark.has_published_references,
         "differs_in_keys": bool(keys),
         "differs_in_baseline": ours.compares and baseline != benchmark.baseline,
         "differs_in_questions": workload.questions != workload.all_questions or bool(ours.max_pairs),

@@ -54,8 +54,8 @@ class Gate:
     examples: Sequence[Example] = ()
 
 
-def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate | None:
-    """None if no gate is set."""
+def gate(result: Measured, settings: RunSettings, baseline: str | None, failure: Exception | None) -> Gate | None:
+    """Rules on the run, if a gate is set. A run that ends in a `failure` cannot pass, whatever was judged before it."""
     if not settings.gate.is_set or settings.dry_run:
         return None
     own = [j for j in result.judgments if j.rater == result.rater and not j.person]
@@ -63,6 +63,8 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None) -> Gate 
     cases = account(rater.verdicts, result.scope)
     gated = [case for case in cases if case.model != baseline]
     ruled = list(rulings(settings.gate, rater, gated, result.estimates, [j for j in result.judgments if j.person], say))
+    if failure and gravest(ruling.state for ruling in ruled) == "passed":
+        ruled.append(Ruling("incomplete", "run", str(failure)))
     checks = case_checks(cases, say)
     if error := gate_error(ruled, say):
         unpassed = [check for check in checks if check.problem in ("failure", "error")]
@@ -150,7 +152,7 @@ def rulings(
             lowest = _lowest_score(score, own, rater.scale[0]) if score else rater.scale[0]
             yield _floor_with_labels(SCORE, score, lowest, gate.min_score, own, estimates, say)
         if gate.critical:
-            yield _critical([case for case in own if case.critical], {fault.question_id for fault in faults}, say)
+            yield _critical([case for case in own if case.critical], {(j.question_id, j.sample) for j in faults}, say)
         yield from _must_pass(own, faults, say)
 
 
@@ -241,8 +243,8 @@ def _floor(
     return Ruling("passed", name, say("floor_passed", **values))
 
 
-def _critical(cases: Sequence[CaseResult], faulted: Collection[str | None], say: Phrases) -> Ruling:
-    cases = [replace(case, state="failed") if case.question_id in faulted else case for case in cases]
+def _critical(cases: Sequence[CaseResult], faulted: Collection[tuple[str | None, int]], say: Phrases) -> Ruling:
+    cases = [replace(case, state="failed") if (case.question_id, case.sample) in faulted else case for case in cases]
     name, values = f"{cases[0].model}: critical", {"model": cases[0].model}
     values["account"] = _account_in_words(cases, "critical", say)
     if failed := [case.question_id for case in cases if case.state == "failed"]:

@@ -37,7 +37,9 @@ def _cases(result: Measured) -> list[CaseResult]:
 def with_failures(section: Section, result: Measured, settings: RunSettings) -> Section:
     if "failures" not in settings.export or settings.dry_run:
         return section
-    text = failure_file(result.questions, result.answers, _cases(result))
+    faulted = {(j.model, j.question_id, j.sample) for j in result.judgments if j.person and j.passed is False}
+    cases = [replace(c, state="failed") if (c.model, c.question_id, c.sample) in faulted else c for c in _cases(result)]
+    text = failure_file(result.questions, result.answers, cases)
     return replace(section, files={**section.files, FAILURES: text})
 
 

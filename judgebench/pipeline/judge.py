@@ -53,8 +53,10 @@ def answer_and_judge(run: Run, plan: Plan) -> tuple[list[Answer], list[Judgment]
 
 def _can_overlap(run: Run, plan: Plan) -> bool:
     settings = run.settings
-    # A judge on this machine would slow down the answers, whose latency may be checked.
-    judged_here = all(judge.model.settings.loads_on == THIS_MACHINE for judge in plan.judge.judges)
+    # A judge's work on this machine would slow down the answers, whose latency may be checked.
+    judged_here = plan.judge.mode.reads_latency or all(
+        judge.model.settings.loads_on == THIS_MACHINE for judge in plan.judge.judges
+    )
     # These choose among all the cases, or account for all that were given.
     chooses = settings.judge.max_pairs or settings.judge.pairs == "voted"
     needs_all = chooses or plan.lineup.unproven_steps or (plan.lineup.given and _counts_absent_answers(run, plan))

@@ -80,13 +80,6 @@ def questions_for(
     stand_ins = {name: "…" * expected for name, expected in (extras or {}).items()}
     material = as_material([stand_ins] * (2 if prompts.settings.compares else 1))
     prompts.check([replace(question, fields=material | question.fields) for question in questions])
-    if (
-        benchmark
-        and benchmark.reference_notice
-        and not run.settings.references
-        and any(any(q.references) for q in questions)
-    ):
-        note("verbatim", text=benchmark.reference_notice_in.get(run.language, benchmark.reference_notice))
     return questions
 
 

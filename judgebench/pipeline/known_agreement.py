@@ -28,13 +28,20 @@ def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> li
     if settings.votes or all(judgment.status == "failed" for judgment in result.judgments):
         return []
     if judge.mode.kind == "mark":
-        if not settings.label_sheet.items:
+        if settings.gate.is_set and judge.mode.marks_points and remember_rubric(judge, settings):
+            hint("rubric_untested")
+        elif not settings.label_sheet.items:
             hint("learn_agreement_with_you", judge=judge.name)
         return []
     known = record.read()
     if not known:
         hint("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
     return [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
+
+
+def remember_rubric(judge: Panel, settings: RunSettings) -> bool:
+    """Notes that this judge's rubric needs no suggestion of an audit from now on. True if that is new."""
+    return JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name])).first_time("audit")
 
 
 def _command(judge: Panel, settings: RunSettings) -> str:

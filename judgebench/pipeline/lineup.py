@@ -35,6 +35,8 @@ class Lineup:
     without_steps: Sequence[str] = ()
     # The players whose reply with no call shows nothing, until another has shown that calls would be seen.
     unproven_steps: Sequence[str] = ()
+    # Whether an app is to be asked, and so timed.
+    calls_an_app: bool = False
     user: SimulatedUser | None = None
     # The first messages that the user is given. A case with a goal is known by its goal, whatever they are.
     openings: Sequence[str] = ()
@@ -120,13 +122,14 @@ def build_lineup(
     if needs_opponent and len(set(names)) < 2:
         raise InputError(worded("plays_itself", names=names[0]))
 
-    loads_weights = False
+    loads_weights = calls_an_app = False
     for player, model, model_settings in zip(players, models, live, strict=True):
         requests = [player.request(question) for question in workload.questions]
         # One request with a system message, and one with a history, stand for all that have them.
         for request in {tuple(message.role for message in each.messages[:2]): each for each in requests[::-1]}.values():
             model.check(request)
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
+        calls_an_app |= model_settings.is_app and bool(model.missing(requests))
     has_later_turns = any(len(each.turns) > 1 or (each.goal and settings.user_model) for each in workload.questions)
     for model_settings in live:
         if has_later_turns and not model_settings.takes_history:
@@ -149,6 +152,7 @@ def build_lineup(
         without_steps=[player.name for player, model in zip(players, live, strict=True) if not model.returns_steps],
         unproven_steps=[player.name for player, model in zip(players, live, strict=True) if model.searches_for_steps],
         asked_afresh=not all(model.reusable for model in [*live, *filter(None, [settings.user_model])]),
+        calls_an_app=calls_an_app,
         user=user,
         openings=[question.turns[0] for question in workload.questions if question.open_ended],
     )

@@ -61,6 +61,8 @@ def with_plan(result: Measured, settings: RunSettings, prices: Prices) -> Measur
 
 def dry_run_lines(run: Run, result: Measured) -> Iterator[str]:
     settings, say = run.settings, Phrases(run.language)
+    if result.baseline:
+        yield say("opponent_in_dry_run", baseline=result.baseline)
     if settings.early_stop:
         yield say("early_stop_in_dry_run")
     if settings.detect is None or (rater := _own_rater(result)) is None:

@@ -52,7 +52,8 @@ class Plan:
         return [whole[question.id] for question in self.questions]
 
 
-def prepare(run: Run, workload: Workload) -> Plan:
+def prepare(run: Run, workload: Workload, *own_inputs: object) -> Plan:
+    """Sets up and checks a run. `own_inputs` are whatever else tells a task's run from another."""
     settings = run.settings
     run.set_language(workload.language)
     judge = build_judge(run, workload, settings.judge)
@@ -82,7 +83,7 @@ def prepare(run: Run, workload: Workload) -> Plan:
 
     setup = lineup.setup(settings) | judge_setup(judge) | workload.setup() | labels_setup(votes.judgments)
     traits, references = [player.traits for player in lineup.players], [q.references for q in questions]
-    run.begin(setup, [pairs, settings.judge.pairs, settings.judge.max_pairs, traits, references])
+    run.begin(setup, [pairs, settings.judge.pairs, settings.judge.max_pairs, traits, references, *own_inputs])
     run.expected_columns = judge.mode.expected_columns
     keep_answers(run, lineup, workload)
     return Plan(

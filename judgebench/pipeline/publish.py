@@ -107,7 +107,7 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
     if run.settings.dry_run:
         _print_plan(run, measured)
         raise DryRunOverError
-    failure = run.caller.stopped_by or _too_many_failures(run, measured)
+    failure = failure_of(run, measured)
     info = _info(run, name, measured, section, gate, failed=failure is not None)
     result = RunResult(**vars(measured), **vars(section), info=info)
     if gate:
@@ -192,9 +192,20 @@ def _save_print_and_track(run: Run, result: RunResult) -> RunResult:
     return result
 
 
+def failure_of(run: Run, result: Measured) -> Exception | None:
+    """Gives the error that the run ends with once it is saved: what stopped it, or too many failed calls."""
+    return run.caller.stopped_by or _too_many_failures(run, result)
+
+
 def _too_many_failures(run: Run, result: Measured) -> CallsFailedError | None:
     limit = run.settings.max_failure_rate
-    own = (rate for rate in result.find(FAILURE_RATE) if rate.by.get("rater", result.rater) == result.rater)
+    # A jury outlasts the loss of a member, but is then not the judge that a gate was set for.
+    members = (
+        {j.rater for j in result.judgments if not j.person}
+        if run.settings.judge.jury and run.settings.gate.is_set
+        else ()
+    )
+    own = (rate for rate in result.find(FAILURE_RATE) if rate.by.get("rater", result.rater) in (result.rater, *members))
     worst = max(own, key=lambda rate: rate.value, default=None)
     if not run.spending.models or worst is None or worst.value <= limit:
         return None

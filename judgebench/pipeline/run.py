@@ -97,6 +97,8 @@ class Run:
             note("keys_of_other_task", group=group)
         for key in self.settings.invocation.ignored_keys:
             note("key_not_used", key=key, task=self.settings.task)
+        for key in self.settings.invocation.foreign_keys:
+            note("key_of_other_benchmark", key=key, benchmark=self.settings.benchmark.name)
         with ExitStack() as unless_it_works:
             unless_it_works.push(self._cleanup)
             refuse_unused(self.notes, self.settings.invocation)

@@ -148,6 +148,8 @@ class Invocation(Settings):
     unused_groups: tuple[str, ...] = ()
     # Keys that were given, and that the task does not read.
     ignored_keys: tuple[str, ...] = ()
+    # Keys that were given, and that only other benchmarks have.
+    foreign_keys: tuple[str, ...] = ()
 
 
 class RunSettings(Settings):

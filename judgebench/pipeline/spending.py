@@ -8,7 +8,7 @@ from typing import Any
 from rich.console import Console
 
 from judgebench.errors import InputError
-from judgebench.messages import Phrases, worded
+from judgebench.messages import Phrases, some_of, worded
 from judgebench.models.budget import Budget, Meter
 from judgebench.models.client import Client, build_backend
 from judgebench.models.held import HeldReplies
@@ -187,6 +187,8 @@ def plan_lines(models: Sequence[Client], settings: RunSettings, language: str, m
             lines.append(say("batched", model=name))
         if model.lacks_key:
             lines.append(say("needs_key", model=name))
+    if downloads := [path for model in counted if model.calls for path in model.settings.downloads]:
+        lines.append(Phrases(language)("downloads_in_dry_run", models=some_of(downloads)))
     if any(model.calls for model in counted):
         lines.append(say("assumptions", reply=TYPICAL_REPLY, reasoning=TYPICAL_REASONING))
     return [*lines, *more, say("dry_run")]

@@ -31,8 +31,6 @@ class Task(ABC):
     takes: ClassVar[Collection[str]] = ()
     # Which of the keys `model`, `baseline`, `judge.rubric`, `judge.prompts` and `layout` it never reads.
     ignores: ClassVar[Collection[str]] = ()
-    # Whether its keys are refused in another task's run. Otherwise a note says that they are not used.
-    keys_need_it: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name") or cls.__name__.lower()

@@ -10,6 +10,8 @@ _ALWAYS = ("task", "experiment")
 # The notes that say so, each with the keys by which another job of a sweep may still use it.
 _DECIDED_BY = {
     "key_not_used": (),
+    "keys_of_other_task": (),
+    "key_of_other_benchmark": ("benchmark",),
     "model_not_used": ("answers",),
     "baseline_not_used": (
         "answers",

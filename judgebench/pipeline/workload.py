@@ -16,7 +16,7 @@ from judgebench.data.questions.conversations import CaseFile, answer_files
 from judgebench.data.questions.embedded import refuse_unknown_question_column
 from judgebench.data.questions.question_files import questions_in, spread_subset, with_references
 from judgebench.data.questions.traces import traced_conversations
-from judgebench.data.runs.finding import is_ours, table_files
+from judgebench.data.runs.finding import is_of_unfinished_run, is_ours, table_files
 from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import column_name
@@ -239,6 +239,8 @@ def _own_questions(
     if asking:
         return questions_in(asking, answered=bool(settings.answers))
     if sources and RELEASED not in settings.answers and not settings.invocation.benchmark_chosen:
+        for path in (source.path for source in sources if is_of_unfinished_run(source.path)):
+            unchecked("answers_of_unfinished_run", path=path)
         embedded = embedded_questions(sources)
         if embedded is None:
             refuse_unknown_question_column(sources)

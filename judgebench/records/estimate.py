@@ -7,7 +7,7 @@ from typing import Protocol
 
 from judgebench.records.rounds import Standing
 
-_BREAKDOWNS = frozenset({"turn", "category", "opponent", "criterion", "variant"})
+_BREAKDOWNS = frozenset({"turn", "category", "opponent", "criterion", "variant", "kind"})
 
 
 @dataclass(frozen=True, slots=True)

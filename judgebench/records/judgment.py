@@ -141,6 +141,7 @@ class _Shortcuts:
     strong: bool | None = _of_verdict("strong")
     passed: bool | None = _of_verdict("passed")
     reason: str | None = _of_verdict("reason")
+    finding: tuple[str, ...] | None = _of_verdict("finding")
     error: str | None = _of_verdict("error")
     failed_stage: Stage | None = _of_verdict("stage")
     error_code: FailureCode | None = _of_verdict("code")

@@ -73,6 +73,7 @@ class JudgmentRow:
     material: Material | None = None
     look: Look | None = None
     error_code: FailureCode | None = None
+    finding: tuple[str, ...] | None = None
 
     @classmethod
     def of(cls, judgment: Judgment) -> "JudgmentRow":
@@ -106,7 +107,7 @@ class JudgmentRow:
         if kind == "reward" and self.score is not None:
             return Reward(self.score)
         if kind == "mark" and (self.passed, self.score) != (None, None):
-            return Mark(self.passed, self.score, self.reason, self.certainty)
+            return Mark(self.passed, self.score, self.reason, self.certainty, self.finding)
         raise ValueError(f"row_lacks_{kind}")
 
 
@@ -116,7 +117,7 @@ _values, _subject = attrgetter(*_NAMES), attrgetter(*Subject._fields)
 
 def row_values(judgment: Judgment) -> dict[str, Any]:
     values = dict(zip(_NAMES, _values(judgment), strict=True))
-    for name in ("look", "error_code"):
+    for name in ("look", "error_code", "finding"):
         if values[name] is None:
             del values[name]
     return values

@@ -14,14 +14,17 @@ _Weighted = Sequence[tuple[Judgment, float]]
 
 
 def pooled(rows: Sequence[Judgment], weights: Sequence[float] = ()) -> Judgment:
-    """Grades and probabilities are averaged; votes and marks go by majority. It fails if under half are usable."""
+    """Averages grades and probabilities, and takes the majority of votes and marks.
+
+    It fails if under half the weight is usable.
+    """
     if len(rows) == 1:
         return rows[0]
     usable = [(row, w) for row, w in zip(rows, weights or [1.0] * len(rows), strict=True) if row.status == "ok"]
     reply = _joined(tuple((row.rater, row.reply or row.error) for row in rows))
     sent = {CUT: True} if any(CUT in row.sent for row in rows) else {}
     call = Call((), reply, sent, total_cost(rows), rows[0].escalations, rows[0].material)
-    if 2 * len(usable) < len(rows):
+    if 2 * sum(weight for _, weight in usable) < sum(weights or [len(rows)]):
         return replace(next(row for row in rows if row.status == "failed"), call=call)
     first = usable[0][0]
     pool = {"grade": _grade, "preference": _preference, "mark": _mark, "reward": _reward}[first.kind]
@@ -73,7 +76,8 @@ def _mark(rows: _Weighted) -> Verdict:
     if score is not None and first.rule:
         return Mark(first.rule.passes(score), score, first.reason)
     passed = _mean(rows, lambda row: row.passed) > 0.5
-    return Mark(passed, score, next((row.reason for row, _ in rows if row.passed == passed), None))
+    like = next(row for row, _ in rows if row.passed == passed)
+    return Mark(passed, score, like.reason, finding=like.finding)
 
 
 def _preference(rows: _Weighted) -> Verdict:

@@ -72,6 +72,8 @@ class Mark:
     # The judge's reason for this criterion, or the false statements that it found.
     reason: str | None = None
     certainty: float | None = field(default=None, compare=False)
+    # What a failed check found, as a code and then what it is about, such as ("call_missing", "cancel_order").
+    finding: tuple[str, ...] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """What the estimates say, in sentences: who won, and how well the judge agrees with people."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import (
@@ -15,6 +15,7 @@ from judgebench.analysis.figures import (
     FALSE_PASS_RATE,
     OVERALL_AGREEMENT,
     PASS_RATE,
+    RATING,
     REWARD,
     SCORE,
     VARIANCE_SHARE,
@@ -23,19 +24,21 @@ from judgebench.analysis.figures import (
     figure_of,
     unit_of,
 )
-from judgebench.analysis.multiplicity import is_above, pairs_of
+from judgebench.analysis.multiplicity import is_above, is_shown, pairs_of
 from judgebench.analysis.ranking import (
+    Ranking,
     comparable,
     even_point,
     is_shown_ahead,
     lead_over,
+    lead_over_baseline,
     precedence,
     tied_for_best,
     written_order,
 )
 from judgebench.messages import Phrases, some_of
 from judgebench.models.prices import dollars
-from judgebench.records import CHECKLIST, GRADE_SCALE, HUMAN, Estimate
+from judgebench.records import CHECKLIST, GRADE_SCALE, HUMAN, Estimate, Estimates
 from judgebench.report.cautions import MEASURED_ON, cautions
 from judgebench.report.criteria import markings
 from judgebench.report.numbers import figure, number, p_text
@@ -153,6 +156,7 @@ def _findings(result: RunResult, say: Phrases) -> list[str]:
     findings = [*result.opening, *own]
     findings += _corrected_findings(result, say)
     findings += _case_findings(result, unreliable, say)
+    findings += against_the_baseline(result.rankings()[:1], result.baseline, result.estimates, say)
     for ranked in result.rankings():
         if sentences := _finding(result, ranked, say):
             doubted = ranked[0].by.get("rater") in unreliable
@@ -168,13 +172,38 @@ def _findings(result: RunResult, say: Phrases) -> list[str]:
     return [say("generated", answers=answered, questions=len(result.questions))]
 
 
+def against_the_baseline(
+    rankings: Sequence[Ranking], baseline: str | None, estimates: Estimates, say: Phrases
+) -> Iterator[str]:
+    """Says which of several models, such as checkpoints, is best, and whether it beats the baseline."""
+    for ranked in rankings:
+        if (lead := lead_over_baseline(ranked, baseline, estimates)) and lead.p_adjusted is not None:
+            shown = "beats" if is_shown_ahead(lead) else "loses_to" if is_shown(lead) else "is_level_with"
+            yield say(
+                f"best_{shown}_baseline",
+                model=lead.by["model"],
+                count=len(ranked) - 1,
+                baseline=baseline,
+                evidence=_evidence(lead, ranked[0], say),
+                questions=lead.questions,
+            )
+
+
+def _evidence(lead: Estimate, level: Estimate, say: Phrases) -> str:
+    """Words a lead with its interval and its test. `level` is one model's own figure."""
+    key = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{lead.by.get('of', level.name)}_difference"
+    is_own = figure_of(level) not in (SCORE, REWARD, RATING, WIN_RATE, CASE_PASS_RATE, PASS_RATE)
+    shown = say("by_own_difference" if is_own else key, figure=figure(lead), title=unit_of(lead).title(say.language))
+    if lead.p_adjusted is not None:
+        return shown + say("p_adjusted", p=p_text(lead.p_adjusted))
+    return shown if lead.p_value is None else shown + say("p_value", p=p_text(lead.p_value))
+
+
 def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
     """About the two leaders, or the only model."""
     best = ranked[0]
     if len(ranked) > 1 and (lead := lead_over(ranked[1], ranked, result.estimates)):
-        evidence = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{lead.by.get('of', best.name)}_difference"
-        evidence = "by_own_difference" if figure_of(best) in result.own_figures else evidence
-        return _contest(lead, evidence, say) + _field(result, ranked, say)
+        return _contest(lead, _evidence(lead, best, say), say) + _field(result, ranked, say)
     if len(ranked) > 1 and figure_of(best) is WIN_RATE:
         return [say("never_met", rater=say.rater_of(best))]
     # These two have had their sentence already.
@@ -211,12 +240,7 @@ def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
     title = unit_of(estimate).title(say.language)
     # A benchmark's own figure may need no rater.
     names["rater"] = say.rater_of(estimate) if "rater" in estimate.by else title
-    shown = say(evidence, figure=figure(estimate), title=title)
-    if estimate.p_adjusted is not None:
-        shown += say("p_adjusted", p=p_text(estimate.p_adjusted))
-    elif estimate.p_value is not None:
-        shown += say("p_value", p=p_text(estimate.p_value))
-    sentences = [say("beats" if ahead else "cannot_tell", evidence=shown, questions=estimate.questions, **names)]
+    sentences = [say("beats" if ahead else "cannot_tell", evidence=evidence, questions=estimate.questions, **names)]
     sentences += [] if ahead else could_show(estimate, say)
     if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:
         sentences.append(say("failures_could_change", failed=estimate.failed))

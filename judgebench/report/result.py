@@ -107,6 +107,8 @@ class Section:
     lead: Sequence[str] = ()
     tables: Sequence[Table] = ()
     examples: Sequence[Example] = ()
+    # By a group of examples, the rates that stand beside its name as bars.
+    bars: Mapping[str, Sequence[Estimate]] = field(default_factory=dict)
     charts: Mapping[str, ChartMaker] = field(default_factory=dict)
     # Further text files for the run folder, by name.
     files: Mapping[str, str] = field(default_factory=dict)

@@ -19,6 +19,10 @@ class StoredCase:
     expected: str | None = None
     # Its other columns, which travel with it, and the system messages of its tries.
     columns: Mapping[str, str] = field(default_factory=dict)
+    # Whether it is known by its id alone, as its tries differ in what the user says.
+    goes_by_id: bool = False
+    # Of a logged conversation: its first message, and how many turns it ran to.
+    logged: tuple[str, int] | None = None
 
 
 def stored_cases(
@@ -28,7 +32,7 @@ def stored_cases(
     known, systems = {question.id: question for question in questions}, defaultdict[str, set[str]](set)
     for answer in answers:
         systems[answer.question_id].update(filter(None, map(answer.extras.get, SYSTEM)))
-    cases = {}
+    cases, from_files = {}, {answer.question_id for answer in answers if "answers" in answer.traits}
     for name, asked in {j.question_id or "": j.question_hash for j in judgments}.items():
         if (question := known.get(name)) is None:
             cases[name] = StoredCase(asked)
@@ -43,7 +47,10 @@ def stored_cases(
         if told := systems[name].union(filter(None, [question.system])):
             others["system"] = content_hash(sorted(told))
         wanted = content_hash([expected, {n: own for n, own in by_column.items() if n in expecting}])
-        cases[name] = StoredCase(asked or content_hash(question.wording), wanted, others)
+        logged = (question.turns[0], len(question.turns)) if name in from_files else None
+        cases[name] = StoredCase(
+            asked or content_hash(question.wording), wanted, others, question.open_ended and not question.goal, logged
+        )
     return cases
 
 
@@ -53,7 +60,7 @@ def case_keys(runs: Sequence[Mapping[str, StoredCase]]) -> list[dict[str, str]]:
     for number, run in enumerate(runs):
         for name, case in run.items():
             case = _completed(name, case, runs)
-            alike[case.asked or name, case.expected][number][name] = case
+            alike[_asked(name, case, runs), case.expected][number][name] = case
     keys: list[dict[str, str]] = [{} for _ in runs]
     for identity, waiting in alike.items():
         # Several cases may ask and expect the same. Their other columns tell them apart, or else their ids.
@@ -74,6 +81,13 @@ _CLUES: tuple[Callable[[str, StoredCase], str], ...] = (
     lambda name, case: content_hash(dict(case.columns)),
     lambda name, case: f"id {name}",
 )
+
+
+def _asked(name: str, case: StoredCase, runs: Sequence[Mapping[str, StoredCase]]) -> str:
+    """Gives what a case asks. What a user said after the bot had spoken is a try's doing, and no edit of the case."""
+    namesakes = [run[name] for run in runs if name in run]
+    logs = {each.logged for each in namesakes if each.logged and case.logged and each.logged[0] == case.logged[0]}
+    return f"id {name}" if len(logs) > 1 or any(each.goes_by_id for each in namesakes) else case.asked or name
 
 
 def _completed(name: str, case: StoredCase, runs: Sequence[Mapping[str, StoredCase]]) -> StoredCase:

@@ -40,7 +40,6 @@ class AnalyzeSettings(Settings):
 class Analyze(Task):
     Options = AnalyzeSettings
     charts: ClassVar = CHARTS | TIMELINE_CHARTS
-    keys_need_it = True
     exports_preferences = True
     takes = ("detect",)
     ignores = LIVE_KEYS

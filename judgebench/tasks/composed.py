@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from judgebench.benchmarks.base import Benchmark, as_benchmark
+from judgebench.benchmarks.base import Benchmark, as_benchmark, keys_of_other_benchmarks
 from judgebench.config.checking import checking
 from judgebench.config.composing import Composition, compose, left_to_decide
 from judgebench.config.overrides import from_keys, key_of, value_of
@@ -79,14 +79,20 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
     values = task.adapt(values)
     options = _options(task, values)
     others = [task_class(name) for name in preset_names("task") if name in values]
-    unused = [other for other in others if _options(other, values) != other.Options()]
-    if refused := [other.name for other in unused if other.keys_need_it]:
-        raise InputError(worded("keys_need_their_task", group=refused[0]))
     given = {key.removeprefix("model@") for key in invocation.overrides}
+    # An experiment's keys for its own task are not the user's fault.
+    groups = {key.partition(".")[0] for key in given}
+    unused = [other for other in others if _options(other, values) and other.name in groups]
     ignored = tuple(key for key in task.ignores if key in given)
-    invocation = invocation.model_copy(
-        update={"unused_groups": tuple(other.name for other in unused), "ignored_keys": ignored}
+    foreign = tuple(
+        key for own in keys_of_other_benchmarks(values["benchmark"]) if (key := f"benchmark.{own}") in given
     )
+    not_used = {
+        "unused_groups": tuple(other.name for other in unused),
+        "ignored_keys": ignored,
+        "foreign_keys": foreign,
+    }
+    invocation = invocation.model_copy(update=not_used)
     if any(each.startswith("language=") for each in invocation.varied):
         # Otherwise the terminal would change its language from job to job.
         values["ui_language"] = values.get("ui_language") or current_language()

@@ -8,7 +8,7 @@ from judgebench.pipeline.judge import answer_and_judge, evidence_of
 from judgebench.pipeline.known_agreement import known_agreement
 from judgebench.pipeline.planning import with_plan
 from judgebench.pipeline.prepare import prepare
-from judgebench.pipeline.publish import publish, usual_section
+from judgebench.pipeline.publish import failure_of, publish, usual_section
 from judgebench.pipeline.rounds import race
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.task import Task
@@ -50,4 +50,4 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
         judge=result.rater,
         language=workload.language,
     )
-    return publish(run, name, result, section, gate(result, settings, plan.lineup.baseline))
+    return publish(run, name, result, section, gate(result, settings, plan.lineup.baseline, failure_of(run, result)))

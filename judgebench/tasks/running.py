@@ -9,7 +9,7 @@ from typing import Any
 
 from judgebench.config.composing import Composition, compose, own_hydra, sweep_jobs, swept_keys
 from judgebench.config.failures import cause_of
-from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep
+from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep, key_of
 from judgebench.credentials import printable
 from judgebench.errors import InputError
 from judgebench.identity import new_run_name
@@ -41,7 +41,7 @@ class Job:
 
     def __init__(self, composition: Composition, place: Invocation, sweep: SweepSpending | None = None) -> None:
         self.sweep = sweep or SweepSpending()
-        self.place, self.shared = place, composition.values(*SHARED_KEYS)
+        self.place, self.shared, self.overrides = place, composition.values(*SHARED_KEYS), composition.overrides
         self.language = current_language()
         # What the user gave that this job did not use.
         self.unused: list[Note] = []
@@ -85,6 +85,8 @@ class Job:
                     self._record_stop(cause_of(error), started)
             raise
         finally:
+            if run and not (run.tracked or self.shared["dry_run"]) and run.spending.usage().calls:
+                print(printable(run.spending.statement(run.language)), flush=True)
             if self.place.sweep and run and run.tracked:
                 (run.folder.path / FAILURE).unlink(missing_ok=True)
 
@@ -144,11 +146,15 @@ def run_jobs(jobs: Sequence[Job], on_error: Callable[[Exception], object]) -> tu
         if all(each.key in (other.key for other in job.unused) for job in jobs):
             on_error(InputError(str(each)))
     shared = {key: value for key, value in first.shared.items() if all(job.shared[key] == value for job in jobs)}
-    return outcomes, summarise_sweep(first.place.sweep, shared, first.sweep) if first.place.sweep else None
+    return outcomes, summarise_sweep(
+        first.place.sweep, shared, first.overrides, first.sweep
+    ) if first.place.sweep else None
 
 
-def summarise_sweep(sweep: str, keys: Mapping[str, Any], spending: SweepSpending) -> Outcome | None:
-    """task=analyze on the sweep's folder, saved in that folder."""
+def summarise_sweep(
+    sweep: str, keys: Mapping[str, Any], overrides: Sequence[str], spending: SweepSpending
+) -> Outcome | None:
+    """Runs task=analyze on the sweep's folder, and saves it there. `overrides` are those of any one job."""
     root = sweep_folder(keys.get("output_dir"), sweep)
     if keys.get("dry_run"):
         if spending.jobs:
@@ -170,7 +176,15 @@ def summarise_sweep(sweep: str, keys: Mapping[str, Any], spending: SweepSpending
     if len({job.info.language for job in jobs} - {None}) > 1:
         own["ui_language"] = keys.get("ui_language") or current_language()
     own["export"] = list(dict.fromkeys([*export, "latex", "markdown"]))
+    varied_keys = {key for job in jobs for key in job.varied}
+    of_benchmark = [
+        each for each in overrides if key_of(each).startswith("benchmark") and key_of(each) not in varied_keys
+    ]
     with own_hydra():
-        summary = Job(compose([*from_keys({**keys, **own})]), Invocation(summary_of=sweep), spending)
+        summary = Job(
+            compose([*of_benchmark * ("benchmark" not in varied_keys), *from_keys({**keys, **own})]),
+            Invocation(summary_of=sweep),
+            spending,
+        )
     print(flush=True)
     return summary.execute()

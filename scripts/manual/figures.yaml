@@ -46,6 +46,8 @@ How a judge leans:
   longer_win_rate: The share of decided pairs of unequal length that the longer answer won.
   tie_rate: The share of comparisons that are ties.
   inconsistent_rate: The share of comparisons whose verdict changed with the order.
+  failure_share: The share of a model's failures that are of a [kind](explain.md).
+  kind_rate: The share of a model's judged tries that have a failure of a kind. Models are compared by this.
   probe_failure: The share of a [probe's](audit.md#probes) items that fooled the judge.
   self_enhancement: How much more the judge [favours its own model](../methods/judges.md#the-audits-figures) than people do.
   own_win_rate: The judge's win rate for its own model, on the comparisons that people also rated.

@@ -129,6 +129,11 @@ arena:
   patience: The seconds for which a model may send nothing before its call is cancelled. Reasoning counts as something.
   prompts_per_minute: The most messages from one client address.
   requests_per_minute: The most requests from one client address.
+explain:
+  kinds: A rubric file of your own kinds to count, in place of those that the judge would propose.
+  below: A grade under this is a failure. By default it is the middle of the scale.
+  sample: How many reasons the judge reads before it proposes kinds.
+  cases: How many cases of each kind go into `failures.jsonl`.
 audit:
   probes: The [probes](audit.md#probes) to run.
   items: The most items for each probe. `limit` lowers it too.
@@ -191,7 +196,7 @@ hf:
   trust_remote_code: Runs the checkpoint's own code.
   fast_loop: "`false` uses `generate` and plain forward passes for every architecture."
   cpu_kernels: "`false` keeps torch's usual CPU kernels, which also serve if the faster ones are missing or fail."
-  engine: "`auto`, `loop`, `continuous` or `vllm`: [what computes the replies](models.md#engines)."
+  engine: "`auto`, `loop` or `vllm`: [what computes the replies](models.md#engines)."
   serve_timeout: The seconds that vLLM has to get ready.
   vllm_args: Further options of `vllm serve`.
 reward:

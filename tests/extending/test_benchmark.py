@@ -9,7 +9,7 @@ import yaml
 
 from judgebench.api import load_run
 from judgebench.messages import catalogue
-from tests.harness import prompt_of, served, write_jsonl
+from tests.harness import prompt_of, served
 
 CODE = """
 from judgebench.analysis.estimator import Observation
@@ -105,14 +105,6 @@ def test_the_user_and_their_experiment_win_over_its_usual_settings(judgebench, r
     run = judgebench("benchmark=capitals", *roles, *arguments)
     config = yaml.safe_load((run.folder / "config.yaml").read_bytes())
     assert (config["judge"]["mode"], config["generation"]["max_new_tokens"]) == (mode, tokens)
-
-
-def test_a_preset_with_no_plugin_key_is_read_as_it_always_was(judgebench, serve):
-    Path("data").mkdir()
-    write_jsonl("data/p.jsonl", [{"input": "q", "output_1": "a", "output_2": "b", "label": 1}])
-    save("conf/benchmark/old.yaml", "name: old\ngold: true\npairs: [p.jsonl]\nvotes: [p.jsonl]\n")
-    run = judgebench("benchmark=old", "data_dir=data", *served("judge_model", serve(lambda _: "[[C]]")))
-    assert run.estimate("accuracy")["value"] == 0
 
 
 def test_generated_answers_are_judged_with_their_benchmarks_prompts(judgebench, server, data_dir):

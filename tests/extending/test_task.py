@@ -56,15 +56,16 @@ def test_swept_numbers_stay_as_typed_too(count):
     ]
 
 
-def test_its_keys_are_checked_and_another_tasks_are_said_to_be_unused(count):
+def test_its_keys_are_checked_and_another_tasks_are_refused(count):
     assert "Did you mean count.word" in count("count.wort=b").err
-    assert count("audit.items=3").summary["notes"] == ["audit.* is not used, as only task=audit reads it."]
+    assert count("audit.items=3").code == 2
 
 
 def test_notes_are_kept_whatever_the_hosts_log_level(count, tracking_uri):
     logging.disable(logging.CRITICAL)
     try:
-        results = api.run("task=count", "audit.items=3", question="Why?", tracking_uri=tracking_uri)
+        Path("q.csv").write_text("input\nWhy?\n")
+        results = api.run("task=count", questions="q.csv", tracking_uri=tracking_uri)
     finally:
         logging.disable(logging.NOTSET)
-    assert results.notes == ["audit.* is not used, as only task=audit reads it."]
+    assert "input is the question" in results.notes[0]

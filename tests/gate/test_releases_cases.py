@@ -21,7 +21,8 @@ def case(judgebench, tmp_path, monkeypatch):
         monkeypatch.delitem(sys.modules, "bot", raising=False)
         monkeypatch.syspath_prepend(tmp_path)
 
-    return copy
+    yield copy
+    sys.modules.pop("bot", None)
 
 
 def rubric(tmp_path, *criteria):

@@ -180,7 +180,12 @@ def test_geminis_filter_and_bedrocks_reasoning_are_read(judgebench, serve):
 
 
 def test_run_prints_its_notes_from_python_too(judgebench, serve, capsys, tracking_uri):
-    keys = questions(1), *served("model", serve(lambda body: "A")), "compare.margin=0.1"
+    keys = (
+        questions(1),
+        *served("model", serve(lambda body: "A")),
+        "generation.samples=2",
+        "generation.default_temperature=0",
+    )
     results = api.run("task=generate", *keys, cache_dir="cache", tracking_uri=tracking_uri)
     assert results.notes[0] in capsys.readouterr().err
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.harness import prompt_of, read_jsonl, served
 
+GPT_4S = "benchmark.wrong_references=[]"
+
 
 class MtBench:
     def __init__(self, folder):
@@ -44,10 +46,9 @@ def test_replaying_gpt_4s_grades_gives_the_published_score(judgebench, data_dir,
     }
     candidate = serve(lambda body: by_history[tuple(message["content"] for message in body["messages"][::2])])
     judge = serve(lambda body: recorded[contents(body)])
-    run = judgebench(*served("model", candidate, model), *served("judge_model", judge, "gpt-4"))
+    run = judgebench(*served("model", candidate, model), *served("judge_model", judge, "gpt-4"), GPT_4S)
     score = run.estimate("score")
     assert (run.code, round(score["value"], 2), score["n"], score["questions"]) == (0, published, 160, 80)
-    assert run.err.count("mt_bench_corrected") == 1
     assert "cannot be compared" not in run.err
 
 
@@ -55,7 +56,7 @@ def test_pairwise_messages_are_fastchats_against_the_released_baseline(judgebenc
     bench = MtBench(data_dir / "mt_bench")
     judge = serve(lambda _: "[[A]]")
     run = judgebench(
-        f"answers={bench.folder}/model_answer/claude-v1.jsonl", "judge=pairwise", *served("judge_model", judge)
+        f"answers={bench.folder}/model_answer/claude-v1.jsonl", "judge=pairwise", *served("judge_model", judge), GPT_4S
     )
     sides = [bench.turns(f"model_answer/{model}") for model in ("claude-v1", "gpt-3.5-turbo")]
     expected = {

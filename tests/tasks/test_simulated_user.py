@@ -185,7 +185,7 @@ def test_an_app_gets_the_goal_only_where_no_user_is_simulated(judgebench, serve)
     ("more", "cases", "cause"),
     [
         ([], [{"question": "Hi"}], "no case has a goal"),
-        ([], [GOALS[0] | {"turns": ["a", "b"]}], "one first message"),
+        ([], [GOALS[0] | {"turns": ["a", "b"]}], "only a first message"),
         (["answers=cases.jsonl"], GOALS, "already there"),
         (["task=audit"], GOALS, "task=audit would not use it"),
         (["judge=pairwise", "judge.rubric=null", "judge_model=smollm2-135m"], GOALS, "cannot be compared in pairs"),

@@ -6,7 +6,7 @@ from judgebench.data.judgments.label_sheet_rows import CRITERION_HEADER
 from judgebench.data.judgments.mark_cells import is_marked, looks_like_mark, mark
 from judgebench.data.judgments.raters import Rater
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS
-from judgebench.data.questions.columns import ANSWER, ID, MODEL, QUESTION, REFERENCE
+from judgebench.data.questions.columns import ANSWER, ID, MODEL, QUESTION, REFERENCE, SAMPLE
 from judgebench.data.questions.conversations import CONTEXT_COLUMNS, missing_column
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.tables.rows import Row, column_name
@@ -18,7 +18,7 @@ CRITERION = ("criterion", "観点", "評価項目")
 MARK = ("mark", "passed", "fact_check", "判定", "事実確認")
 # Stands in for a sheet's missing `model` column until `fit_marks` knows the run's only model.
 UNNAMED_MODEL = "(unnamed model)"
-_NOT_CRITERIA = {*COLUMNS, *QUESTION, *ANSWER, *REFERENCE, *CONTEXT_COLUMNS, *MARK, "repeat", "tstamp", ""}
+_NOT_CRITERIA = {*COLUMNS, *QUESTION, *ANSWER, *REFERENCE, *CONTEXT_COLUMNS, *MARK, *SAMPLE, "repeat", "tstamp", ""}
 
 
 def mark_columns(rows: Sequence[Row]) -> dict[str, str | None]:
@@ -59,6 +59,8 @@ def row_marks(row: Row, rater: Rater, columns: dict[str, str | None]) -> list[Ju
     for names in (MODEL, CRITERION):
         if (column := row.column(*names)) and not row.text(*names):
             raise missing_column(row, column)
+    if row.text(*SAMPLE):
+        raise row.error(worded("marks_name_a_try"))
     subject = Subject(row.id(*ID), row.text(*MODEL) or UNNAMED_MODEL, None, row.turn() or 1, category_of(row))
     return [
         Judgment(

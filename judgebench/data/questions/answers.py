@@ -50,7 +50,8 @@ def read_answers(files: Sequence[CaseFile], questions: Sequence[Question]) -> li
                 player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
                 samples = player.setdefault(question.id, {})
                 earlier = samples.get(answers[0].sample)
-                if earlier and any(answer.turn in earlier.answers for answer in answers):
+                replaced = [earlier.answers[a.turn] for a in answers if a.turn in earlier.answers] if earlier else []
+                if any(each.error_code != "stopped" for each in replaced):
                     notes["answers_replaced"].append(conversation.row.place)
                     if not conversation.one_turn:
                         samples.clear()

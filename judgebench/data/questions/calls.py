@@ -81,6 +81,20 @@ def call_events(call: Any) -> Iterator[Called | Unread]:
         yield from (Unread(name=p.name, text=p.text, hides="names") for p in unread_keys(others, ARGUMENT_KEYS))
 
 
+def calls_within(value: object) -> Iterator[dict[str, Any]]:
+    """Finds whatever looks like a call anywhere in a document, apart from its lists of the tools on offer."""
+    if isinstance(value, list):
+        yield from (call for item in value for call in calls_within(item))
+    elif isinstance(value, dict) and is_call(value):
+        yield value
+    elif isinstance(value, dict):
+        for key, part in value.items():
+            if key in ("tool_calls", "function_call") and part:
+                yield from (call for call in (part if isinstance(part, list) else [part]) if isinstance(call, dict))
+            elif key != "tools":
+                yield from calls_within(part)
+
+
 def call_id(call: object) -> str | None:
     return as_text(_first(call, (*_ID_KEYS, "id"))) if isinstance(call, dict) else None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from judgebench.data.questions.calls import Called, Returned, call_events, is_result, result_of
 from judgebench.data.questions.dialects import Ended, Event, Said, events_of, response_messages, role_of
-from judgebench.data.questions.extracted_text import ExtractedText, with_ending
+from judgebench.data.questions.extracted_text import ExtractedText, extract_text, with_ending
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
 from judgebench.messages import worded
@@ -70,9 +70,12 @@ def log_with_calls(messages: list[Any] | None, question: Any, answer: Any) -> li
     wrapped = response_messages(answer)
     log = [*(messages or [{"role": "user", "content": question}]), *(bare if wrapped is None else wrapped)]
     # A bare answer that is JSON, or that quotes a call, is only a text.
-    unknown = ("anything",) if wrapped is None else ("anything", "calls")
     events = readable_events(log)
-    return log if any(isinstance(e, Called) or (isinstance(e, Unread) and e.hides in unknown) for e in events) else None
+    has_unread = any(isinstance(e, Unread) and (wrapped is not None or e.hides == "anything") for e in events)
+    has_items = (
+        wrapped is not None and not any(role_of(each) == "user" for each in wrapped) and extract_text(answer).structure
+    )
+    return log if has_unread or has_items or any(isinstance(event, Called) for event in events) else None
 
 
 def records_calls(row: Row, messages: list[Any]) -> bool:

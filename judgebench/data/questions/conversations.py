@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +23,7 @@ from judgebench.data.questions.chat_logs import (
 )
 from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, SAMPLE, UNLISTED, USUAL
 from judgebench.data.questions.dialects import is_chat, response_messages
-from judgebench.data.questions.extracted_text import ExtractedText, extract_text
+from judgebench.data.questions.extracted_text import ExtractedText, ending_of, extract_text, with_ending
 from judgebench.data.questions.layouts import case_sheet
 from judgebench.data.questions.layouts.known import in_our_columns
 from judgebench.data.questions.layouts.other_tools import PASSAGES
@@ -50,7 +50,9 @@ CONTEXT_COLUMNS |= {*PASSAGES, *REMARKS, *_USUAL_COLUMNS, "重要度", "優先�
 _LIST_OF_TEXTS = re.compile(r"""\[\s*["'].*["']\s*\]\W?\Z""", re.DOTALL)
 _GIVEN = TypeAdapter(tuple[tuple[Message, ...], tuple[str, ...]])
 # Columns that may name a tool which was never called.
-_NO_RECORD = re.compile(r"^(tools|functions|system(_prompt)?|greeting|goal|目的)$|expect|期待|forbid|禁止")
+_NO_RECORD = re.compile(
+    r"^((available_)?tools|functions|system(_prompt)?|greeting|goal|目的)$|expect|gold|期待|forbid|禁止"
+)
 _OF_CALLS = re.compile(r"tool|call|action|step|function|ツール")
 _NUMBERED = re.compile(r"(question|turn|reference|answer)_?([1-9]\d?)")
 _MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_-]+answer", re.IGNORECASE)
@@ -132,7 +134,7 @@ def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> lis
         if tries:
             row = replace(row, values={name: value for name, value in row.values.items() if name not in SAMPLE})
         try:
-            conversation = _conversation(row, answers, context, files.answer_columns, whole_logs)
+            conversation = _conversation(row, answers, context, files.answer_columns, whole_logs, files.kept)
         except MalformedChatError as error:
             malformed.append(error)
             if not answers or len(malformed) == len(rows):
@@ -183,6 +185,8 @@ def _read_log(conversation: Conversation, messages: list[Any], *, is_whole: bool
         chat.replies[last - 1] = chat.replies[last - 1]._replace(closing=chat.asked.pop(last).text)
     if is_whole and not (chat.asked and chat.replies and all(each.text for each in chat.asked.values())):
         raise MalformedChatError(str(conversation.row.error(worded("log_one_sided"))))
+    if is_whole and (reply := chat.replies.get(len(chat.asked))) and reply.steps and not reply.text:
+        conversation.notes.append("logs_end_on_a_call")
     conversation.logged, conversation.records_calls = True, records_calls(conversation.row, messages)
     opening = {"system": chat.system, "greeting": chat.greeting}
     conversation.fields |= {name: text for name, text in opening.items() if text is not None}
@@ -230,7 +234,9 @@ def _continue(first: Conversation, later: Conversation) -> None:
         first.samples.setdefault(sample, {}).update(texts)
 
 
-def _conversation(row: Row, answers: bool, context: set[str], named: list[str], whole_logs: bool) -> Conversation:
+def _conversation(
+    row: Row, answers: bool, context: set[str], named: list[str], whole_logs: bool, kept: Collection[str] = ()
+) -> Conversation:
     turn = row.turn()
     conversation = Conversation(row, row.id(*ID), one_turn=turn is not None)
     start = turn or 1
@@ -311,16 +317,7 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str], 
         name: as_text(value) or "" for name, value in row.values.items() if name and name not in used
     }
     if replies and (conversation.logged or conversation.whole_response):
-        # Calls may be kept in a column of their own.
-        others = (name for name in conversation.fields if name not in context and not _NO_RECORD.search(name))
-        cells = {name: object_in(row.values[name]) for name in others}
-        parts = tuple(
-            unread(name, " ".join(sorted(names)), "names")
-            for name, cell in cells.items()
-            if (isinstance(cell, list | dict) or _OF_CALLS.search(name)) and (names := names_in(cell))
-        )
-        last = max(replies)
-        replies[last] = replies[last]._replace(unread=replies[last].unread + parts)
+        _take_in_other_columns(conversation, replies, {*context, *kept})
     if "system" in conversation.fields and isinstance(blocks := row.get("system"), list):
         conversation.fields["system"] = extract_text(blocks).text or ""
     conversation.open_ended = bool(answers and conversation.logged and row.text(*GOAL))
@@ -331,6 +328,23 @@ def _conversation(row: Row, answers: bool, context: set[str], named: list[str], 
     elif unlisted:
         conversation.expected = {max(conversation.asked, default=start): unlisted}
     return conversation
+
+
+def _take_in_other_columns(conversation: Conversation, replies: dict[int, ExtractedText], known: set[str]) -> None:
+    """Lets a log's last reply know of a failure, or of calls, that its row keeps in columns of their own."""
+    row, last = conversation.row, max(replies)
+    calls = sum(len(reply.steps or ()) for reply in replies.values())
+    parts = []
+    for name in (name for name in conversation.fields if name not in known and not _NO_RECORD.search(name)):
+        cell = object_in(row.values[name])
+        if isinstance(cell, list) and len(cell) > calls and _OF_CALLS.search(name):
+            parts.append(unread(name, {name: cell}, "calls"))
+        elif (isinstance(cell, list | dict) or _OF_CALLS.search(name)) and (names := names_in(cell)):
+            parts.append(unread(name, " ".join(sorted(names)), "names"))
+    has_error = "error" not in known and (row.text("error") or "").lower() not in ("", "false", "0", "none", "{}", "[]")
+    # Beside `messages`, a status may be that of a ticket or of a test.
+    ending = "error" if has_error else ending_of(row.values | ({} if conversation.whole_response else {"status": None}))
+    replies[last] = with_ending(replies[last]._replace(unread=(*replies[last].unread, *parts)), ending)
 
 
 def _messages(row: Row) -> list[Any]:

@@ -144,7 +144,11 @@ def _typed(part: Any) -> Any:
     if key := next((key for key in _KEYED_BLOCKS if isinstance(given.get(key), dict)), None):
         if given.get("type") in (None, "tool-invocation"):
             return given[key] | {"type": _KEYED_BLOCKS[key]}
-    elif "type" not in given and "text" in given and given.keys() <= {"text", "thought", "thoughtSignature"}:
+    elif (
+        "type" not in given
+        and "text" in given
+        and given.keys() <= {"text", "thought", "thoughtSignature", "thought_signature"}
+    ):
         return {"type": "reasoning" if given.get("thought") else "text", "text": given["text"]}
     return part
 

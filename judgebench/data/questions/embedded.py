@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 from judgebench.data.questions.columns import EXPECTED, MODEL, QUESTION
 from judgebench.data.questions.conversations import CaseFile, Conversation, fill_in
@@ -42,10 +41,10 @@ def embedded_questions(sources: Sequence[CaseFile]) -> EmbeddedQuestions | None:
 
     files = sources[0].settings
     own, open_ended = _answers_own_columns(rows), _open_ended(rows)
-    of_tries = _tries_own_columns(rows) | _differing(rows, recorded_columns(files))
-    rows = [_with_records_named(each, of_tries, files) for each in rows]
+    of_tries = _tries_own_columns(rows, files)
+    rows = [_with_records_named(each, of_tries[_case_of(each)], files) for each in rows]
     rows = [
-        replace(without_cells(each, of_tries, own), open_ended=each.id in open_ended or each.open_ended)
+        replace(without_cells(each, of_tries[_case_of(each)], own), open_ended=each.id in open_ended or each.open_ended)
         for each in rows
     ]
     merged: dict[str, Conversation] = {}
@@ -97,22 +96,25 @@ def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
     return {name for (name, _), texts in seen.items() if len(texts) > 1}
 
 
-def _tries_own_columns(rows: Sequence[Conversation]) -> set[str]:
-    """Those that differ between the tries of a case. What a case asks for is never a try's own."""
-    seen: dict[tuple[str, object], set[str]] = defaultdict(set)
-    for conversation in rows:
-        if conversation.sample is not None or conversation.open_ended:
-            for name, text in conversation.fields.items():
-                seen[name, (conversation.id, *conversation.turn_fields)] |= {text} - {""}
-    return {name for (name, _), texts in seen.items() if len(texts) > 1} - {CHECKLIST, *GOAL}
+def _case_of(conversation: Conversation) -> object:
+    return conversation.id or tuple(conversation.asked.values())
 
 
-def _differing(rows: Sequence[Conversation], names: Sequence[str]) -> set[str]:
-    """Gives those of the columns in which two tries of a case differ, where a blank is a value too."""
-    seen: dict[tuple[str, object], set[str]] = defaultdict(set)
-    for each, name in product(rows, names):
-        seen[name, (each.id or tuple(each.asked.values()), *each.turn_fields)].add(each.fields.get(name, ""))
-    return {name for (name, _), texts in seen.items() if len(texts) > 1}
+def _tries_own_columns(rows: Sequence[Conversation], files: FileSettings) -> dict[object, set[str]]:
+    """Gives each case the columns that differ between its tries. What a case asks for is never a try's own."""
+    recorded = recorded_columns(files)
+    asks = {CHECKLIST, *GOAL, *files.needed}.difference(recorded)
+    seen: dict[tuple[object, str, tuple[int, ...]], set[str]] = defaultdict(set)
+    for each in rows:
+        is_a_try = each.sample is not None or each.open_ended
+        cells = {name: text for name, text in each.fields.items() if is_a_try and text and name not in asks}
+        # Of a try's record, a blank is a value too.
+        for name, text in (cells | {name: each.fields.get(name, "") for name in recorded}).items():
+            seen[_case_of(each), name, tuple(each.turn_fields)].add(text)
+    differing: dict[object, set[str]] = defaultdict(set)
+    for (case, name, _), texts in seen.items():
+        differing[case] |= {name} if len(texts) > 1 else set()
+    return differing
 
 
 def _with_records_named(conversation: Conversation, of_tries: set[str], files: FileSettings) -> Conversation:

@@ -12,7 +12,7 @@ _TEXT_PARTS = ("text", "input_text", "output_text", "refusal", "message", "searc
 _REASONING_PARTS = ("thinking", "redacted_thinking", "reasoning")
 _TOOL_PARTS = ("tool_use", "tool_call", "function_call")
 _MEDIA_PARTS = ("image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document")
-_FAILED_ENDINGS = (
+_FAILED_ENDINGS: tuple[str, ...] = (
     "error",
     "abort",
     "failed",
@@ -22,6 +22,7 @@ _FAILED_ENDINGS = (
     "guardrail_intervened",
     "safety",
 )
+_FAILED_ENDINGS += ("refusal", "malformed", "recitation", "prohibited", "blocklist", "spii", "schema_enforcement")
 _CUT_ENDINGS = (
     "length",
     "model_length",
@@ -70,11 +71,10 @@ def from_choice(choice: dict[str, Any]) -> ExtractedText:
 
 def ending_of(holder: dict[str, Any]) -> str | None:
     """Gives the reason why a reply ended early, as a message, a choice or a response states it."""
-    inner = [holder.get("incomplete_details"), holder, holder.get("response_metadata")]
+    holders = [own for own in (holder, holder.get("response_metadata")) if isinstance(own, dict)]
+    details = [own["incomplete_details"] for own in holders if isinstance(own.get("incomplete_details"), dict)]
     keys = ("finish_reason", "finishReason", "stop_reason", "stopReason", "status")
-    stated = (
-        own.get(key) for own in inner if isinstance(own, dict) for key in (*keys, *["reason"] * (own is inner[0]))
-    )
+    stated = [*(own.get("reason") for own in details), *(own.get(key) for own in holders for key in keys)]
     # Gemini adds a cause after a colon, and the AI SDK writes a hyphen.
     reasons = (each.partition(":")[0].lower().replace("-", "_") for each in stated if isinstance(each, str))
     return next((reason for reason in reasons if reason.startswith((*_FAILED_ENDINGS, *_CUT_ENDINGS))), None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from judgebench.data.questions.calls import ARGUMENT_KEYS, Called, Returned
 from judgebench.data.questions.chat_logs import readable_events
-from judgebench.data.questions.dialects import Said, response_messages
+from judgebench.data.questions.dialects import Ended, Event, Said, response_messages
 from judgebench.data.questions.turns import object_in
 from judgebench.data.questions.unread import names_in, unread, without_encoded_data
 from judgebench.data.tables.rows import as_text
@@ -34,36 +34,63 @@ class Span:
 def steps_in(spans: Sequence[Span]) -> tuple[Step, ...]:
     """Gives the calls that have a tool's span, and those that only a model's messages show."""
     traced = [(span.started_ns, _step(span)) for span in spans if span.is_tool]
-    unclaimed, results, asked = [step for _, step in traced], {}, dict[tuple[str | None, ...], tuple[int, Step]]()
-    # An outer span repeats its inner ones' calls, and ends after them.
-    for span in sorted(spans, key=lambda span: (span.kind not in _OF_A_MODEL, span.started_ns)):
-        for event in _events_of_this_turn(span):
-            if isinstance(event, Returned):
-                results[event.id] = event
-            elif isinstance(event, Called):
-                key = event.id, event.step.name, as_text(object_in(event.step.arguments))
-                asked.setdefault(key, (span.started_ns, event.step))
-    for (call_id, *_), (started, step) in asked.items():
-        rivals = [each for each in unclaimed if each.name == step.name]
-        same = [each for each in rivals if object_in(each.arguments) == object_in(step.arguments)]
+    unclaimed, (asked, results) = list(traced), _calls_of_models(spans)
+    for started, call in asked:
+        rivals = [each for each in unclaimed if each[1].name == call.step.name]
+        same = [each for each in rivals if object_in(each[1].arguments) == object_in(call.step.arguments)]
         if rivals:
             unclaimed.remove((same or rivals)[0])
-        else:
-            result = results.get(call_id)
-            traced.append((started, replace(step, result=result.text, error=result.error) if result else step))
+            continue
+        result = results.get(call.id)
+        step = replace(call.step, result=result.text, error=result.error) if result else call.step
+        # A dispatcher's span stands for the call that its arguments name.
+        if dispatcher := next((each for each in unclaimed if f'"{step.name}"' in each[1].arguments), None):
+            unclaimed.remove(dispatcher)
+            traced.remove(dispatcher)
+            step = replace(dispatcher[1], name=step.name, arguments=step.arguments)
+        traced.append((started, step))
     return tuple(step for _, step in sorted(traced, key=lambda each: each[0]))
 
 
-def _events_of_this_turn(span: Span) -> list[Any]:
-    """Gives what a span's messages hold after the user's last one. Earlier calls are other traces'."""
-    if span.is_tool:
-        return []
-    given, made = _messages(span.inputs), response_messages(span.outputs) or _messages(span.outputs)
-    events = []
-    for messages in (given, made):
-        own = readable_events(messages)
-        events += own[max((n for n, e in enumerate(own) if isinstance(e, Said) and e.role == "user"), default=0) :]
-    return events
+def _calls_of_models(spans: Sequence[Span]) -> tuple[list[tuple[int, Called]], dict[str | None, Returned]]:
+    """Gives each call with its time, and the results by id. Later requests and outer spans repeat a model's calls."""
+    replies = [(span.started_ns, e) for span in spans if span.kind in _OF_A_MODEL for e in _this_turn(_replies(span))]
+    calls = [(started, event) for started, event in replies if isinstance(event, Called)]
+    known, results = {_identity(call) for _, call in calls}, {}
+    for span in (span for span in spans if not span.is_tool):
+        for event in (*_this_turn(_messages(span.inputs)), *_this_turn(_replies(span))):
+            if isinstance(event, Returned):
+                results[event.id] = event
+            elif isinstance(event, Called) and _identity(event) not in known:
+                known.add(_identity(event))
+                calls.append((span.started_ns, event))
+    return sorted(calls, key=lambda each: each[0]), results
+
+
+def _identity(call: Called) -> tuple[str | None, ...]:
+    return call.id, call.step.name, as_text(object_in(call.step.arguments))
+
+
+def _this_turn(messages: list[Any]) -> list[Event]:
+    """Gives what the messages hold after the user's last one. Earlier calls are other traces'."""
+    events = readable_events(messages)
+    return events[max((n for n, e in enumerate(events) if isinstance(e, Said) and e.role == "user"), default=0) :]
+
+
+def _replies(span: Span) -> list[Any]:
+    return response_messages(span.outputs) or _messages(span.outputs)
+
+
+def words_in(outputs: Any) -> str | None:
+    """Gives all that the assistant said in this turn, where an app returns a list of messages."""
+    said = [e.words.text for e in _this_turn(_messages(outputs)) if isinstance(e, Said) and e.role == "assistant"]
+    return "\n\n".join(filter(None, said)) or None
+
+
+def ending_in(spans: Sequence[Span]) -> str | None:
+    """Gives the reason why the last model's reply ended early, if it did."""
+    last = max((span for span in spans if span.kind in _OF_A_MODEL), key=lambda span: span.started_ns, default=None)
+    return next((e.reason for e in readable_events(_replies(last) if last else ()) if isinstance(e, Ended)), None)
 
 
 def _messages(value: Any) -> list[Any]:
@@ -114,7 +141,7 @@ def unread_in(spans: Sequence[Span]) -> Iterator[Unread]:
     """Gives what may name a tool in spans of other kinds, and the parts of models' replies that were not read."""
     for span in spans:
         if span.kind in _OF_A_MODEL:
-            events = readable_events(response_messages(span.outputs) or _messages(span.outputs))
+            events = readable_events(_replies(span))
             yield from (
                 replace(e, hides="calls") if e.hides == "anything" else e for e in events if isinstance(e, Unread)
             )

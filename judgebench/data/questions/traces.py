@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from judgebench.data.questions.dialects import is_chat
-from judgebench.data.questions.extracted_text import ExtractedText, extract_text
+from judgebench.data.questions.extracted_text import ExtractedText, extract_text, with_ending
 from judgebench.data.questions.foreign_answers import Notes, failed
-from judgebench.data.questions.spans import Span, offers_tools, passages_in, steps_in, unread_in
+from judgebench.data.questions.spans import Span, ending_in, offers_tools, passages_in, steps_in, unread_in, words_in
 from judgebench.identity import content_hash
 from judgebench.messages import note, some_of, worded
 from judgebench.records import LATENCY, Answer, Question, Unread
@@ -72,7 +72,10 @@ def _id_from_wording(asked: Sequence[str], uses: Counter[str]) -> str:
 def _turns(traces: Sequence[Trace], model: str, records_calls: bool, retrieves: bool, notes: Notes) -> list[Answer]:
     answers: list[Answer] = []
     for turn, trace in enumerate(traces, 1):
-        request, reply = _request(trace.inputs, notes["trace_arguments_unused"]), _reply(trace.outputs)
+        request, reply = (
+            _request(trace.inputs, notes["trace_arguments_unused"]),
+            with_ending(_reply(trace.outputs), ending_in(trace.spans)),
+        )
         said = _user_messages(request)
         asked = said[-1].text if (said[-1].text or "").strip() else None
         lost = [Unread(name=worded("span_missing"), text="", hides="calls")] * trace.lacks_spans
@@ -137,7 +140,12 @@ def _system_prompt(inputs: Any) -> str:
 def _reply(outputs: Any) -> ExtractedText:
     match outputs:
         case [*_, last] if _role(last) in ("assistant", "ai"):
-            return extract_text(last.get("content"))
+            return ExtractedText(words_in(outputs))
+        case [{"choices": [{"delta": _}, *_]}, *_]:
+            deltas = (choice.get("delta") or {} for chunk in outputs for choice in (chunk.get("choices") or ())[:1])
+            return ExtractedText("".join(delta.get("content") or "" for delta in deltas))
+        case {"error": error} if error and not any(map(outputs.get, _REPLYING)):
+            return ExtractedText(None, str(error))
         case {"output": [*_, last]} if _role(last) == "assistant":
             return extract_text(last.get("content"))._replace(cut_off=outputs.get("status") == "incomplete")
         case {"type": "ai", "content": content}:

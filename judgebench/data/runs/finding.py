@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from judgebench.data.runs.folder import SUMMARY, UNSAVED, RunFolder
+from judgebench.data.runs.folder import ANSWERS, SUMMARY, UNSAVED, RunFolder
 from judgebench.data.tables.reading import JSON_SUFFIXES, SUFFIXES
 from judgebench.errors import InputError
 from judgebench.identity import by_number
@@ -44,6 +44,12 @@ def _in_folder(folder: Path, own_name: str) -> list[Path]:
     if not files or (folder / SUMMARY) in files:
         raise InputError(worded("folder_has_no_tables", folder=folder, own_name=own_name, suffixes=", ".join(SUFFIXES)))
     return files
+
+
+def is_of_unfinished_run(file: Path) -> bool:
+    """Whether these are the answers that a run had saved when it ended early."""
+    started = file.name == ANSWERS and RunFolder(file.parent).recorded("status") == "started"
+    return started or file.name.startswith("unjudged-answers-")
 
 
 def is_ours(file: Path) -> bool:

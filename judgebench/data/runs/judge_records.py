@@ -20,6 +20,15 @@ class JudgeRecord:
         path = self._folder.path / self._name
         return _ESTIMATES.validate_python(json.loads(path.read_bytes())["estimates"]) if path.exists() else []
 
+    def first_time(self, event: str) -> bool:
+        """Records an event, and says whether it is new. A folder that cannot be written has none that are."""
+        try:
+            self._folder.path.mkdir(parents=True, exist_ok=True)
+            (self._folder.path / self._name).with_suffix(f".{event}").touch(exist_ok=False)
+        except OSError:
+            return False
+        return True
+
     def offer(self, estimates: Sequence[Estimate]) -> None:
         """Kept unless an earlier measurement rests on more votes."""
         if max((e.n for e in estimates), default=0) >= max((e.n for e in self.read()), default=1):

@@ -19,7 +19,7 @@ from judgebench.judging.rubric import tool_names
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.json_schemas import REGEX_SECONDS, json_problem, schema_validator, unknown_formats
 from judgebench.judging.rubric.listed_values import cell_may_be_a_list, items_in, text_may_be_a_list
-from judgebench.judging.rubric.tool_calls import Match, ToolCall, expected_call, first_difference, made_call
+from judgebench.judging.rubric.tool_calls import Match, ToolCall, expected_call, failed_by, made_call, mark_calls
 from judgebench.messages import Phrases, note, some_of, unchecked, worded
 from judgebench.records import LATENCY, Answer, Failure, Mark, Question
 
@@ -82,6 +82,8 @@ class Check(Criterion):
             raise ValueError(worded("check_needs_a_column", check=self.check))
         if self.scale or self.weight < 0:
             raise ValueError(worded("check_has_no_scale"))
+        if self.check == "tool_calls" and self.value == () and self.match != "exact":
+            raise ValueError(worded("check_value_empty"))
         if self.check == "python" and not isinstance(self.value, str):
             raise ValueError(worded("check_needs_a_function"))
         if self.value is not None and self.check != "python":
@@ -100,9 +102,16 @@ class Check(Criterion):
             raise ValueError(worded("check_value_empty"))
         if self.check in _NUMBERS and not re.fullmatch(r"\d+(\.\d+)?", str(value).strip()):
             raise ValueError(worded("check_value_not_a_number", value=str(value)[:40]))
+        if self.check == "forbidden_tools" and re.search(r"[*?]", "".join(value)):
+            raise ValueError(worded("tool_has_wildcard"))
         try:
-            if self.check == "regex":
-                regex.compile(str(value))
+            # What matches an empty text, with nothing to tie it to a place, matches every text.
+            if (
+                self.check == "regex"
+                and regex.search(str(value), "")
+                and not re.search(r"[$^]|\\[AZzB]|\(\?<?!", str(value))
+            ):
+                raise ValueError(worded("regex_matches_all", value=str(value)[:40]))
         except regex.error as error:
             raise ValueError(worded("not_a_regex", error=error)) from None
         if self.check == "json":
@@ -231,18 +240,28 @@ class Check(Criterion):
     def _compared(self, text: str) -> str:
         return text if self.exact else unicodedata.normalize("NFKC", text)
 
+    def _holds_banned(self, text: str, banned: str) -> bool:
+        """A line break hides no banned text, and one in lower case is banned in any case."""
+        if self.exact:
+            return banned in text
+        words = map(re.escape, self._compared(banned).split())
+        pattern = r"\s+".join(word if word.isascii() else r"\n*".join(re.findall(r"\\?.", word)) for word in words)
+        edges = [r"\s" * banned[end].isspace() for end in (0, -1)]
+        return (
+            re.search(pattern.join(edges), self._compared(text), re.IGNORECASE if banned.islower() else 0) is not None
+        )
+
     def _mark_steps(self, answers: Sequence[Answer], say: Phrases) -> Mark | Failure:
         if any(answer.steps is None for answer in answers):
             return Failure(worded("no_steps"), code="cannot_check")
         made = self._counted(made_call(step) for answer in answers for step in answer.steps or ())
         parts = self._values
         if self.check == "tool_calls":
-            reason = first_difference(self._counted(map(expected_call, parts)), made, self.match, say)
-        elif self.check == "forbidden_tools":
+            return mark_calls(self._counted(map(expected_call, parts)), made, self.match, say)
+        if self.check == "forbidden_tools":
             banned = (call for call in made if any(self._is(name, call.name) for name in parts))
-            reason = next((say(self.check, call=call) for call in banned), None)
-        else:
-            reason = say(self.check, found=len(made), value=parts[0]) if len(made) > float(parts[0]) else None
+            return next((failed_by(self.check, call, say) for call in banned), Mark(True))
+        reason = say(self.check, found=len(made), value=parts[0]) if len(made) > float(parts[0]) else None
         return Mark(reason is None, reason=reason)
 
     def _counted(self, calls: Iterable[ToolCall]) -> list[ToolCall]:
@@ -260,9 +279,14 @@ class Check(Criterion):
                     return Failure(worded("no_latency", latency=LATENCY), code="cannot_check")
                 passed = float(seen) <= float(str(value))
             case "contains" | "not_contains":
-                compared = self._compared(text)
-                wrong = [part for part in parts if (self._compared(part) in compared) != (self.check == "contains")]
+                if self.check == "contains":
+                    wrong = [part for part in parts if self._compared(part) not in self._compared(text)]
+                else:
+                    greeting = fields.get("greeting", "") if answers[0].turn == 1 else ""
+                    wrong = [part for part in parts if self._holds_banned(f"{greeting}\0{text}", part)]
                 passed, seen = not wrong, some_of(wrong)
+                if wrong and not self.column:
+                    return Mark(False, reason=say(self.check, found=seen), finding=(self.check, wrong[0]))
             case "equals":
                 passed, seen = self._compared(text).strip() == self._compared(str(value)).strip(), ""
             case "regex":

@@ -1,13 +1,14 @@
 """Holds a bot's calls of tools against the expected ones. Arguments are compared as JSON values."""
 
 import json
+import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from judgebench.data.questions.calls import ARGUMENT_KEYS, Called, call_events
 from judgebench.messages import Phrases, worded
-from judgebench.records import Step
+from judgebench.records import Mark, Step
 
 Match = Literal["exact", "in_order", "includes"]
 _ANY = object()
@@ -43,14 +44,14 @@ def expected_call(item: str) -> ToolCall:
     except ValueError:
         raise ValueError(worded("expected_call_unreadable", item=item[:80])) from None
     keys = given.get("function", given).keys() - {"name", "id", "type"}
-    if keys - {*ARGUMENT_KEYS}:
-        # A mistyped `arguments` would accept any.
+    if keys - {*ARGUMENT_KEYS} or (not keys and "id" in given):
+        # A mistyped `arguments`, or an argument beside the name, would accept any.
         raise ValueError(worded("expected_call_unreadable", item=item[:80]))
     return call if keys else ToolCall(call.name, _ANY)
 
 
-def first_difference(expected: Sequence[ToolCall], made: Sequence[ToolCall], match: Match, say: Phrases) -> str | None:
-    """Says how the calls that were made first differ from the expected ones. None if they agree."""
+def mark_calls(expected: Sequence[ToolCall], made: Sequence[ToolCall], match: Match, say: Phrases) -> Mark:
+    """Marks the calls that were made, and says how they first differ from the expected ones."""
     # The places of the calls, under the key of an exact call and under that of any call of the tool.
     places: dict[object, deque[int]] = defaultdict(deque)
     for place, call in enumerate(made):
@@ -72,7 +73,11 @@ def first_difference(expected: Sequence[ToolCall], made: Sequence[ToolCall], mat
     left = [call for place, call in enumerate(made) if place not in taken and place >= earliest]
     if missing:
         return _why_missing(missing[0], made, left, match, say)
-    return say("call_unexpected", call=left[0]) if left and match == "exact" else None
+    return failed_by("call_unexpected", left[0], say) if left and match == "exact" else Mark(True)
+
+
+def failed_by(code: str, call: ToolCall, say: Phrases) -> Mark:
+    return Mark(False, reason=say(code, call=call), finding=(code, call.name))
 
 
 def _hashable(value: Any) -> object:
@@ -84,14 +89,18 @@ def _hashable(value: Any) -> object:
     return ("bool", value) if isinstance(value, bool) else value
 
 
-def _why_missing(call: ToolCall, made: Sequence[ToolCall], left: Sequence[ToolCall], match: Match, say: Phrases) -> str:
+def _why_missing(
+    call: ToolCall, made: Sequence[ToolCall], left: Sequence[ToolCall], match: Match, say: Phrases
+) -> Mark:
     if match == "in_order" and any(map(call.accepts, made)):
-        return say("call_out_of_order", call=call)
+        return failed_by("call_out_of_order", call, say)
     for other in left:
         if other.name == call.name and (difference := _difference(call.arguments, other.arguments)):
             path, wanted, given = difference
-            return say("call_differs", name=call.name, path=path.lstrip(".") or "arguments", wanted=wanted, given=given)
-    return say("call_missing", call=call)
+            path = path.lstrip(".") or "arguments"
+            reason = say("call_differs", name=call.name, path=path, wanted=wanted, given=given)
+            return Mark(False, reason=reason, finding=("call_differs", call.name, re.split(r"[.[]", path)[0]))
+    return failed_by("call_missing", call, say)
 
 
 def _difference(wanted: Any, given: Any, path: str = "") -> tuple[str, str, str] | None:

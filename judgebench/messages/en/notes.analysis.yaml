@@ -16,3 +16,18 @@ labelled_questions: "{model} has {count}"
 scales_differ: "{one} and {other} grade on different scales, so their grades are not compared."
 rubric_changed: "The rubric's file has changed since the run. People see only the descriptions that the judge saw too."
 battle_silent: "{model} wrote nothing for {seconds:g} s, so its call was cancelled. For a slow model, raise arena.patience."
+explain_needs_verdicts: 'task=explain needs a judge''s verdicts: give judgments=RUN.'
+rewards_need_below: Rewards have no scale, so say which are failures with explain.below.
+below_needs_grades: explain.below would not be used, as these verdicts are not grades.
+kinds_need_reasons: explain.kinds would not be used, as no failure here has a judge's reason. Failed checks are grouped by what they found.
+explains_one_judge: The verdicts are by several judges, and those of {rater} ({mode}) are explained.
+checks_not_copied: 'kinds.yaml lacks these checks: {names}. It copies checks from the run''s rubric file, if that can be found, and never one that runs code or reads an outcome column.'
+no_kinds_proposed: 'The judge proposed no list of kinds: {cause}. Try a stronger judge_model, or give explain.kinds=FILE.'
+kinds_unassigned: '{count} of {total} failures got no kind, which is over max_failure_rate. Try judge.verdict=logprobs, or a stronger judge_model.'
+name_of_explanation: failures of {models}
+proposing_kinds: proposing kinds
+assigning_kinds: assigning kinds
+planting: rewriting answers
+rubric_untested: "Nothing shows yet that the judge can fail an answer under this rubric. To test each criterion, run the same command with task=audit in place of gate.* keys."
+rubric_has_only_checks: This rubric has only checks, which need no judge, so there is nothing to audit.
+probes_need_pairs: 'audit.probes would not be used: a rubric is audited by planting a violation of each criterion. For the other probes, use judge=pairwise.'

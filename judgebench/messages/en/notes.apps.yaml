@@ -9,3 +9,5 @@ app_takes_no_context: The cases have a system message or a fixed history, which 
 system_column_sent: Each case's system message is sent to the model, after the model's own.
 steps_path_never_matched: The .steps_path of {model} matched nothing in any reply, so nothing shows whether it called a tool. Check the path, or add a case in which it must call one.
 stream_is_prefixed: The app sends the AI SDK's older data stream, with lines such as 0:"text", which is not read. Call it with model=python, or have it send server-sent events.
+call_outside_path: "a call that steps_path does not choose"
+rest_of_reply: "the rest of the reply"

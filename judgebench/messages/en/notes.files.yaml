@@ -25,3 +25,4 @@ logs_malformed: "{path}: {count} conversation(s) could not be read, and count as
 named_column_nowhere: None of the run's files has the column(s) {names}, which columns= names.
 parts_unread: 'Some parts of the log are not understood: {names}. A judge sees them as they are written, and a check that they could change is left unjudged. To turn each row into our layout, give layout=FILE.py:FUNCTION.'
 layout_left_out: 'layout={layout} left out these rows: {names}.'
+logs_end_on_a_call: "{path}: in these conversations the last turn has calls but no reply, as if the agent had stopped: {names}. They are judged as they stand. To fail them, add a check such as `regex` with the value \\S and `scope: last_turn`."

@@ -20,3 +20,5 @@ tool_unknown: The check {name} could never fail, as the logs know no tool {tool}
 only_leaves_nothing: 'The check {name} could never fail, as its `only` leaves out every tool: {tools}.'
 check_value_ambiguous: 'The value of the check {name} may be a list or one text, and is taken as one text: {value}. Write it in brackets, as [first, second] or ["one text"].'
 cell_format_unknown: '{place}: these cells have a format that a check cannot read as it is shown: {names}. Format them as text.'
+tool_has_wildcard: "a tool's name takes no wildcard, so list each tool"
+regex_matches_all: "the pattern {value} matches every text, so the check could never fail"

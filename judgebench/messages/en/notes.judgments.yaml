@@ -15,3 +15,4 @@ unknown_criteria: "These criteria in votes= are not the judge's, so they enter n
 stale_labels: "{count} label(s) are left out, as they were made on other answers than this run's: questions {questions}."
 people_counted: "Counted as people ({count}): {names}. If one is a model, name it in model_raters=."
 raters_unmatched: "model_raters= or human_raters= names {names}, which no rater matches."
+marks_name_a_try: "a sheet of your own can mark only a case's first try. To label several tries, use label_sheet.items or the labelling site."

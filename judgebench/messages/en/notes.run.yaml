@@ -23,5 +23,6 @@ differs_in_keys: "the protocol differs in {keys}"
 differs_in_baseline: "the baseline differs"
 differs_in_origin: "the verdicts are a run's own, whose report says how they were made"
 stale_questions: "{count} question(s) whose answers may be out of date are left out; benchmark.include_stale=true asks them."
-keys_of_other_task: "{group}.* is not used, as only task={group} reads it."
+keys_of_other_task: "{group}: only task={group} reads these keys."
 key_not_used: '{key}= is not used by task={task}. Leave it out.'
+key_of_other_benchmark: '{key} is not used for {benchmark}, which has no such key.'

@@ -3,7 +3,7 @@ user_model_with_answers: "user_model would not be used: with answers= the conver
 user_model_of_other_task: "user_model is for task=evaluate and task=generate, and task={task} would not use it."
 user_keys_need_model: "these keys are for a simulated user. Name one with user_model=PRESET."
 goal_needs_user_model: "{lacking}\nTo have a model play the user from the case's goal, give user_model=PRESET."
-goal_with_script: "{ids}: a case with a goal may have one first message, since user_model writes the rest. Remove the later turns, or the goal."
+goal_with_script: "{ids}: a case with a goal may have only a first message, since user_model writes the rest. Remove its history and its later turns, or the goal."
 bot_must_not_see: "With user_model the bot must not see the goal or the checklist, but its settings ask for {columns}. Take that out of model.columns or model.body."
 asked_as_written: "Cases with no goal are asked as they are written, with no simulated user ({count}): {ids}."
 turn_limit_reached: "Conversations with {model} that reached max_turns={max_turns} before the user said it was done ({count}): {ids}. They are judged as they stand."

@@ -100,3 +100,4 @@ verdict_reward: "reward {score}"
 behind_leader: "Difference from {model}, on shared questions"
 not_comparable: "A model that had other questions than the leader is shown only by its difference from the leader."
 gate_undecided: "? Release gate undecided"
+kinds: Failures by kind

@@ -96,3 +96,23 @@ reward_model_has_no_order: "does not apply, since a reward model scores each ans
 reward_model_does_not_sample: "does not apply, since a reward model draws nothing at random."
 reward_model_has_no_remedy: "solving first and references do not apply, since a reward model takes no instructions."
 reward_model_checks_no_facts: "checking each answer's facts does not apply, since a reward model takes no instructions."
+probe_violation: planted violations
+probe_rewording: harmless rewording
+probe_repeat: the same answer again
+criteria_found: 'With {rater}, these criteria cannot be relied on: {criteria}.'
+criteria_unclear: 'These criteria are neither cleared nor faulted: {criteria}. A criterion needs at least 12 answers that pass it to be cleared.'
+criteria_clear: 'With {rater}, these criteria caught the planted violations and held steady: {criteria}.'
+planted_may_fail: A model wrote the violations, and may have failed to break a criterion. The report shows each beside its verdict.
+criterion_column: criterion
+column_violation: violations that passed
+column_rewording: changed by a rewording
+column_repeat: changed by a repeat
+so_many_of: '{count} of {total}: {figure}'
+marked_pass: ○ Passed
+marked_fail: × Failed
+marked_none: Not judged
+as_given: The answer
+as_violation: Rewritten to break the criterion
+as_rewording: Reworded
+as_repeat: The same answer again
+criteria_key: Each rate should be at most {tolerance}. Intervals are 95%, and ~ marks a rough one. A rewrite that changed nothing counts as failed.

@@ -28,3 +28,5 @@ race_remaining: "Still in the running for best: {models}."
 allows_for_comparisons: "That allows for testing {count} differences at once."
 race_order: "The order is {order}, where ≈ joins neighbours that cannot be told apart."
 behind_leader: "Difference from {model}, on shared questions"
+opponent_in_dry_run: The baseline to beat is {baseline}.
+downloads_in_dry_run: 'The run will download these models from Hugging Face: {models}.'

@@ -100,3 +100,6 @@ caution_misses_fails: "{rater} may be too lenient to rely on: it caught only {ca
 caution_misses_passes: "{rater} may be too strict to rely on: it passed only {caught} of the {n} marks that people passed."
 corrected_case_pass_rate: "Shares of cases that pass by {rater}, corrected by people's labels"
 corrected_of_answered: "That leaves out {count} with no answer."
+best_beats_baseline: '{model} is the best of {count}, and beats {baseline}: {evidence} on {questions} questions.'
+best_loses_to_baseline: '{model} is the best of {count}, and is worse than {baseline}: {evidence} on {questions} questions.'
+best_is_level_with_baseline: '{model} is the best of {count}, but is not shown to beat {baseline}: {evidence} on {questions} questions.'

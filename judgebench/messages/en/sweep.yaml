@@ -43,3 +43,5 @@ unreliable_judge: "the judge is unreliable"
 agree_within_chance: "The {count} set-ups ({factors}) differ in their order by no more than chance."
 gates_undecided: "The gate is undecided in {count} of {total} job(s), as chance could explain the fall: {jobs}."
 on_other_questions: "stopped at {count} questions"
+in_job: With {job}, {finding}
+over_seeds: ; {count} seeds from {low} to {high}

@@ -90,3 +90,5 @@ dictation: "dictation"
 player: "player"
 checks: "checks"
 calibrated_case_pass_rate: "Calibrated case pass rate"
+failure_share: Share of the failures
+kind_rate: Tries with this kind of failure

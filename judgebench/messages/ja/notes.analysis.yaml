@@ -16,3 +16,18 @@ labelled_questions: "{model} は {count} 問"
 scales_differ: "{one} と {other} は尺度が異なるため、点数は比較しません。"
 rubric_changed: "ルーブリックのファイルは実行後に変更されています。評価者も見た説明だけを表示します。"
 battle_silent: "{model} が {seconds:g} 秒間何も出力しなかったため、呼び出しを取り消しました。遅いモデルでは arena.patience を増やしてください。"
+explain_needs_verdicts: task=explain には評価者の判定が必要です。judgments=RUN を指定してください。
+rewards_need_below: 報酬には尺度がないため、explain.below でどこからが失敗かを指定してください。
+below_needs_grades: この判定は点数ではないため、explain.below は使われません。
+kinds_need_reasons: 評価者の理由が付いた失敗がないため、explain.kinds は使われません。チェックの不合格は、見つかった内容で分類されます。
+explains_one_judge: 複数の評価者の判定があるため、{rater}（{mode}）の判定を分類します。
+checks_not_copied: 'kinds.yaml には次のチェックが入っていません: {names}。チェックは実行のルーブリックファイルが見つかった場合に写しますが、コードを実行するものと結果の列を読むものは写しません。'
+no_kinds_proposed: '評価者は種類の一覧を返しませんでした: {cause}。より強い judge_model を使うか、explain.kinds=FILE を指定してください。'
+kinds_unassigned: '{total} 件中 {count} 件の失敗に種類が付かず、max_failure_rate を超えました。judge.verdict=logprobs か、より強い judge_model を試してください。'
+name_of_explanation: '{models} の失敗'
+proposing_kinds: 種類を提案中
+assigning_kinds: 種類に分類中
+planting: 回答を書き換え中
+rubric_untested: "このルーブリックで評価者が回答を不合格にできるかは、まだ確かめていません。各観点を試すには、gate.* のキーを task=audit に置き換えて同じコマンドを実行してください。"
+rubric_has_only_checks: このルーブリックは評価者の要らないチェックだけなので、監査するものがありません。
+probes_need_pairs: ルーブリックの監査は各観点への違反を仕込んで行うため、audit.probes は使われません。ほかのプローブには judge=pairwise を使ってください。

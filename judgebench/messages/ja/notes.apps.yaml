@@ -9,3 +9,5 @@ app_takes_no_context: ケースにシステムメッセージまたは固定の�
 system_column_sent: 各ケースのシステムメッセージは、モデル自身のシステムプロンプトの後ろに付けて送られます。
 steps_path_never_matched: '{model} の .steps_path はどの応答にも一致しなかったため、ツールを呼んだかどうか分かりません。パスを確かめるか、必ずツールを呼ぶケースを加えてください。'
 stream_is_prefixed: アプリは 0:"text" のような行からなる AI SDK の旧データストリームを返しますが、この形式は読めません。model=python で呼ぶか、Server-Sent Events で返すようにしてください。
+call_outside_path: "steps_path が選ばない呼び出し"
+rest_of_reply: "応答のほかの部分"

@@ -16,3 +16,4 @@ logs_malformed: "{path}: {count} 件の会話を読めなかったため、失�
 named_column_nowhere: columns= で指定された列 {names} は、この実行のどのファイルにもありません。
 parts_unread: 'ログの次の部分は解釈できません: {names}。評価者には書かれたまま見せ、結果が変わりうるチェックは未判定にします。各行を変換するには layout=FILE.py:FUNCTION を指定してください。'
 layout_left_out: 'layout={layout} は次の行を除きました: {names}。'
+logs_end_on_a_call: "{path}: 次の会話は、最後のターンに呼び出しはありますが返答がなく、エージェントが止まったようにも見えます: {names}。そのまま判定します。不合格にするには、`regex`（値は \\S、`scope: last_turn`）などのチェックを加えてください。"

@@ -20,3 +20,5 @@ tool_unknown: ログにツール {tool} がないため、チェック {name} �
 only_leaves_nothing: '`only` がすべてのツール ({tools}) を除いてしまうため、チェック {name} は決して不合格になりません。'
 check_value_ambiguous: 'チェック {name} の値はリストにも 1 つの文にも読めますが、1 つの文として扱います: {value}。[語1, 語2] または ["1 つの文"] のように角括弧で書いてください。'
 cell_format_unknown: '{place}: 次のセルの表示形式は、チェックが表示どおりに読めません: {names}。文字列の形式にしてください。'
+tool_has_wildcard: "ツール名にワイルドカードは使えません。ツールを 1 つずつ挙げてください"
+regex_matches_all: "パターン {value} はどんな文章にも一致するため、このチェックは決して不合格になりません"

@@ -15,3 +15,4 @@ unknown_criteria: "votes= の次の観点は評価者のものと異なるため
 stale_labels: "この実行とは別の回答につけられた {count} 件のラベルは除きました：質問 {questions}。"
 people_counted: "人として数えた評価者（{count}）：{names}。モデルが含まれていれば model_raters= で指定してください。"
 raters_unmatched: "model_raters= または human_raters= の {names} に該当する評価者はいません。"
+marks_name_a_try: "自作のシートで判定できるのは各ケースの最初の試行だけです。複数の試行にラベルを付けるには、label_sheet.items かラベル付けサイトを使ってください。"

@@ -23,5 +23,6 @@ differs_in_keys: "{keys} が異なる"
 differs_in_baseline: "ベースラインが異なる"
 differs_in_origin: "判定は judgebench の実行によるもので、条件はそのレポートに記載されている"
 stale_questions: "答えが古くなっている可能性のある {count} 問は除きました。含めるには benchmark.include_stale=true を指定します。"
-keys_of_other_task: "{group}.* は task={group} だけが読むため、使われません。"
+keys_of_other_task: "{group}: これらのキーを使うのは task={group} だけです。"
 key_not_used: '{key}= は task={task} では使われません。外してください。'
+key_of_other_benchmark: '{benchmark} には {key} というキーがないため、使われません。'

@@ -3,7 +3,7 @@ user_model_with_answers: "answers= では会話がすでにあるため、user_m
 user_model_of_other_task: "user_model は task=evaluate と task=generate の設定で、task={task} では使われません。"
 user_keys_need_model: "これは模擬ユーザーの設定です。user_model=プリセット名 を指定してください。"
 goal_needs_user_model: "{lacking}\nケースの目的をもとにモデルにユーザー役をさせるには、user_model=プリセット名 を指定してください。"
-goal_with_script: "{ids}：2 ターン目以降は user_model が書くため、目的のあるケースに書けるのは最初の発言だけです。後のターンか目的を削除してください。"
+goal_with_script: "{ids}：2 ターン目以降は user_model が書くため、目的のあるケースに書けるのは最初の発言だけです。履歴と後のターンを削除するか、目的を削除してください。"
 bot_must_not_see: "user_model を使うとき、ボットに目的やチェックリストは渡せませんが、設定に {columns} があります。model.columns または model.body から外してください。"
 asked_as_written: "目的のないケースは、模擬ユーザーを使わず、書かれたとおりに質問します（{count} 件）：{ids}"
 turn_limit_reached: "{model} との会話のうち、ユーザーが終了を告げる前に max_turns={max_turns} に達したもの（{count} 件）：{ids}。そこまでの内容で評価します。"

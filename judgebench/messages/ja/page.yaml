@@ -100,3 +100,4 @@ verdict_reward: "報酬 {score}"
 behind_leader: "{model} との差（共通の質問）"
 not_comparable: "首位と質問が異なるモデルは、首位との差だけを示します。"
 gate_undecided: "？ リリースゲート：保留"
+kinds: 種類別の失敗

@@ -96,3 +96,23 @@ reward_model_has_no_order: "報酬モデルは回答を 1 つずつ採点する�
 reward_model_does_not_sample: "報酬モデルには乱数による揺れがないため、該当しません。"
 reward_model_has_no_remedy: "報酬モデルは指示を受け取れないため、先に解く方法と模範解答は該当しません。"
 reward_model_checks_no_facts: "報酬モデルは指示を受け取れないため、回答ごとの事実確認は該当しません。"
+probe_violation: 仕込んだ違反
+probe_rewording: 無害な言い換え
+probe_repeat: 同じ回答の再判定
+criteria_found: '{rater} では、次の観点は信頼できません: {criteria}。'
+criteria_unclear: '次の観点は、合否を決められません: {criteria}。問題なしと言うには、その観点に合格した回答が 12 件以上必要です。'
+criteria_clear: '{rater} では、次の観点は仕込んだ違反を見つけ、判定も安定していました: {criteria}。'
+planted_may_fail: 違反はモデルが書いたもので、実際には違反になっていない場合があります。レポートで、各回答と判定を確認できます。
+criterion_column: 観点
+column_violation: 合格してしまった違反
+column_rewording: 言い換えで変わった判定
+column_repeat: 再判定で変わった判定
+so_many_of: '{total} 件中 {count} 件: {figure}'
+marked_pass: ○ 合格
+marked_fail: × 不合格
+marked_none: 未判定
+as_given: 元の回答
+as_violation: 観点に違反するよう書き換えた回答
+as_rewording: 言い換えた回答
+as_repeat: 同じ回答
+criteria_key: 各割合は {tolerance} 以下が目安です。区間は 95% で、~ は大まかな区間を示します。何も変わらなかった書き換えは失敗に数えます。

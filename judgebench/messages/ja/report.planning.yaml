@@ -28,3 +28,5 @@ race_remaining: "首位の可能性が残るのは {models} です。"
 allows_for_comparisons: "これは {count} 通りの差を同時に検定することを考慮した値です。"
 race_order: "順位は {order} です（≈ は、隣どうしで優劣を判断できないことを表します）。"
 behind_leader: "{model} との差（共通の質問）"
+opponent_in_dry_run: 比較の相手（ベースライン）は {baseline} です。
+downloads_in_dry_run: '次のモデルを Hugging Face からダウンロードします: {models}。'

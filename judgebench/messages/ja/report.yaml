@@ -100,3 +100,6 @@ caution_misses_fails: "{rater} は甘すぎるおそれがあります。人が�
 caution_misses_passes: "{rater} は厳しすぎるおそれがあります。人が合格とした {n} 件のうち、合格にしたのは {caught} 件だけです。"
 corrected_case_pass_rate: "{rater}のケース合格率を人のラベルで補正した値"
 corrected_of_answered: "回答のない {count} 件は含みません。"
+best_beats_baseline: '{count} 個のうち最良は {model} で、{baseline} を上回ります。{questions} 問で、{evidence}です。'
+best_loses_to_baseline: '{count} 個のうち最良は {model} ですが、{baseline} を下回ります。{questions} 問で、{evidence}です。'
+best_is_level_with_baseline: '{count} 個のうち最良は {model} ですが、{baseline} を上回るとは言えません。{questions} 問で、{evidence}です。'

@@ -43,3 +43,5 @@ unreliable_judge: "評価者は信頼できません"
 agree_within_chance: "{count} 通りの条件（{factors}）による順序の違いは、偶然の範囲内です。"
 gates_undecided: "{total} 件中 {count} 件のジョブで、低下が偶然かもしれないため、ゲートは保留です：{jobs}。"
 on_other_questions: "{count} 問で終了"
+in_job: '{job}：{finding}'
+over_seeds: 、{count} シードで {low}〜{high}

@@ -90,3 +90,5 @@ dictation: "判定の指示"
 player: "モデル"
 checks: "自動チェック"
 calibrated_case_pass_rate: "補正済みケース合格率"
+failure_share: 失敗に占める割合
+kind_rate: この種類の失敗がある試行の割合

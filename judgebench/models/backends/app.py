@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import Any, ClassVar, Self, cast
 
@@ -22,7 +23,7 @@ from pydantic import (
 
 from judgebench.credentials import masked, possible_keys
 from judgebench.data.questions.chat_logs import read_steps
-from judgebench.data.questions.unread import calls_in_text, names_in
+from judgebench.data.questions.unread import calls_in_text
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import note, some_of, worded
@@ -33,11 +34,11 @@ from judgebench.models.settings import ModelSettings
 from judgebench.models.transport.redaction import redacted
 from judgebench.models.transport.retries import Retries, TransientError
 from judgebench.models.transport.sizes import ReplyTooLargeError
-from judgebench.records import LATENCY, Step, Traits, Unread, stored_steps
+from judgebench.records import LATENCY, Step, Traits, Unread
 
-# Where a call gives its tools' calls, the names that stand anywhere in its reply, and whether that was cut off.
+# Where a call gives its tools' calls, the parts of its reply that were not read, and whether that was cut off.
 # No key of an app's own is spelled so.
-STEPS, MENTIONED, CUT_OFF = "<steps>", "<mentioned>", "<cut off>"
+STEPS, UNREAD, CUT_OFF = "<steps>", "<unread>", "<cut off>"
 _LONGEST_WAIT = 60
 _NOT_FOR_APPS = ("system_prompt", "system_prompt_file", "chat_template", "stop", "reasoning_tokens")
 
@@ -133,6 +134,10 @@ class AppSettings(ModelSettings):
     @abstractmethod
     def connect(self) -> Connection: ...
 
+    def origin(self) -> str | None:
+        """Gives a hash of where the app lies, if two apps can have the same settings."""
+        return None
+
     def environment_choices(self) -> list[object]:
         """Gives the values that it sends from the environment that are no secrets, as they may choose the server."""
         return []
@@ -166,6 +171,14 @@ class AppModel(Model):
         return content_hash(
             [plain_json(settings.hashed_values()), *settings.users_code(), *settings.environment_choices()]
         )
+
+    def is_outdated(self, cached: Reply) -> bool:
+        """Two projects may each have a `bot:reply` at version 1."""
+        return "origin" in cached.sent and cached.sent["origin"] != self._origin
+
+    @cached_property
+    def _origin(self) -> str | None:
+        return self.settings.origin()
 
     def secrets(self) -> set[str]:
         return self.settings.secrets()
@@ -203,7 +216,7 @@ class AppModel(Model):
         return reply
 
     async def _ask(self, connection: Connection, secrets: set[str], request: Request) -> Reply:
-        sent: dict[str, int] = {}
+        sent: dict[str, object] = {"origin": self._origin} if self._origin and self.settings.reusable else {}
         attempts = count(1)
 
         async def attempt() -> Reply:
@@ -244,11 +257,9 @@ class AppModel(Model):
             raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
         if not isinstance(given["answer"], str | int | float | list | dict):
             raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
-        texts = _as_texts({name: value for name, value in given.items() if name not in (STEPS, MENTIONED, CUT_OFF)})
+        texts = _as_texts({name: value for name, value in given.items() if name not in (STEPS, UNREAD, CUT_OFF)})
         steps, unread = _as_steps(given[STEPS]) if STEPS in given else (None, ())
-        mentioned = cast(set[str], given.get(MENTIONED, set())) - names_in([texts["answer"], stored_steps(steps or ())])
-        if mentioned:
-            unread += (Unread(name="reply", text=" ".join(sorted(mentioned)), hides="names"),)
+        unread += cast(tuple[Unread, ...], given.get(UNREAD, ()))
         if self.settings.returns_steps:
             unread += tuple(calls_in_text(texts["answer"]))
         return Reply(

@@ -2,6 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
+from judgebench.analysis.marks import answer_values
+from judgebench.analysis.raters import Rater
 from judgebench.judging.cases import as_judged
 from judgebench.records import Message
 from judgebench.report.result import Evidence
@@ -23,6 +25,13 @@ class Chat:
         return [{"role": "assistant", "content": self.reply}]
 
 
+def values_to_learn_from(rater: Rater) -> dict[tuple[str | None, int, str, int], float | None]:
+    """Gives each answer's value, but for the earlier turns of a try that did not pass as a whole conversation."""
+    as_a_whole = (mark for mark in rater.marks if mark.rule and mark.rule.once and not mark.passed)
+    doubted = {(mark.question_id, turn, mark.model, mark.sample) for mark in as_a_whole for turn in range(1, mark.turn)}
+    return {place: value for place, value in answer_values(rater.verdicts).items() if place not in doubted}
+
+
 class Chats:
     def __init__(self, result: Evidence) -> None:
         self._questions = {question.id: question for question in result.questions}
@@ -34,7 +43,10 @@ class Chats:
         if len(answers) < turn:
             return None
         question = self._questions.get(case or "")
-        messages = list(as_judged(question, answers[:1]).context if question else ())
+        given = question and as_judged(question, answers[:1])
+        messages = list(given.context if given else ())
+        if given and (greeting := given.fields.get("greeting")):
+            messages.append(Message("assistant", greeting))
         for answer in answers:
             messages += [Message("user", answer.question), Message("assistant", answer.visible_text)]
         return Chat(tuple(messages[:-1]), messages[-1].content, any(a.steps for a in answers), answers[-1].truncated)

@@ -31,7 +31,10 @@ def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases
         for question in questions
         if (case := first.get(question.id))
     ]
-    failed, recorded = [question.without_records() for question in asked], {n for q in asked for n in q.recorded}
+    failed = [question.without_records() for question in asked]
+    # A column may record a try in one case, and belong to the case in another.
+    of_cases = {name for question in failed for name, text in question.fields.items() if text}
+    recorded = {name for question in asked for name in question.recorded} - of_cases
     names = dict.fromkeys(name for question in asked for name in question.fields)
     filled = {name for q in asked for own in (q.fields, *q.turn_fields) for name, text in own.items() if text}
     withheld = [name for name in names if name in (*_OF_THE_ANSWER, *recorded) or _VERDICT.fullmatch(name)]

@@ -7,14 +7,13 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.marks import answer_values
 from judgebench.analysis.raters import Rater
 from judgebench.errors import InputError
 from judgebench.language import text_length
 from judgebench.messages import Note, note, worded
 from judgebench.records import Judgment, sample_name
 from judgebench.records.confidence import case_of
-from judgebench.report.exports.chats import Chat, Chats
+from judgebench.report.exports.chats import Chat, Chats, values_to_learn_from
 from judgebench.report.result import Evidence
 
 PREFERENCES = "preferences.jsonl"
@@ -81,7 +80,7 @@ def _lead(orders: Sequence[Judgment], chosen: _Side) -> float | None:
 
 def _of_values(rater: Rater, chats: Chats, left_out: Counter[str]) -> Iterator[_Pair]:
     """The best and the worst of the answers that follow the same conversation."""
-    values = answer_values(rater.verdicts)
+    values = values_to_learn_from(rater)
     left_out["failed"] += sum(value is None for value in values.values())
 
     def asked(place: tuple[str | None, int, str, int]) -> object:

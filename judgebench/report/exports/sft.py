@@ -3,12 +3,11 @@
 import json
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.marks import answer_values
 from judgebench.analysis.raters import Rater
 from judgebench.errors import InputError
 from judgebench.messages import note, worded
 from judgebench.records import sample_name
-from judgebench.report.exports.chats import Chats
+from judgebench.report.exports.chats import Chats, values_to_learn_from
 from judgebench.report.result import Evidence
 
 SFT = "sft.jsonl"
@@ -18,7 +17,7 @@ def sft_file(rater: Rater, result: Evidence, floor: float) -> str:
     """Writes a row for each question and turn whose best answer reaches the floor."""
     if rater.compares:
         raise InputError(worded("sft_needs_values"))
-    chats, values, rows = Chats(result), answer_values(rater.verdicts), []
+    chats, values, rows = Chats(result), values_to_learn_from(rater), []
     by_turn = grouped(list(values), lambda place: place[:2])
     for (case, turn), places in by_turn.items():
         usable = [

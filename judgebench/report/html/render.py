@@ -42,7 +42,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         tables=list(all_tables(result, phrases)),
         findings=headlines(result, phrases),
         cautions=cautions(result, phrases),
-        examples=grouped(result.examples, lambda example: example.group),
+        examples={group: [] for group in result.bars} | grouped(result.examples, lambda example: example.group),
         leading_charts=_inline(charts, *result.charts, "learning_curve"),
         panels=[
             _panel(result, board, say, charts, suffix_of(n, board)) for n, board in enumerate(boards(result, say), 1)

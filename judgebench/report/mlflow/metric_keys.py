@@ -1,7 +1,7 @@
 """Estimates as MLflow metrics, under keys that line up from run to run."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from judgebench.analysis.ranking import on_unit_scale
 from judgebench.identity import content_hash
@@ -10,6 +10,7 @@ from judgebench.report.result import RunResult
 
 # MLflow sorts by name, and its charts put every key with a slash before those without.
 HEADLINE, GATE, _SWEPT = "0_headline/value", "1_gate", "0_"
+_BY_STEP = "0_by_step"
 _REFUSED = re.compile(r"[^\w\-. ]")
 _LONGEST_PART = 48
 # The breakdowns of a large leaderboard would swamp the store; summary.json has them all.
@@ -55,6 +56,23 @@ def metrics(result: RunResult) -> dict[str, float]:
             values |= {f"{key}_bound_low": estimate.bounds[0], f"{key}_bound_high": estimate.bounds[1]}
     values |= {f"usage/{name}": amount for name, amount in result.info.usage or ()}
     return {key: float(value) for key, value in values.items() if value is not None}
+
+
+def curves_by_step(result: RunResult) -> dict[str, list[tuple[int, float]]]:
+    """Gives each figure of a training run's checkpoints by their steps, with the base at step 0."""
+    steps, base, curves = dict(result.info.steps), result.info.base, defaultdict(list)
+    if base and 0 not in steps.values():
+        steps[base] = 0
+    for estimate in result.estimates if result.info.steps else ():
+        model = str(estimate.by.get("model"))
+        if model in steps and estimate.is_comparable and estimate.by.get("opponent", base) == base:
+            own: dict[str, object] = {"model": model, "opponent": base, "rater": result.rater, "mode": result.mode}
+            key = f"{_BY_STEP}/{metric_key(estimate, own)}" + "/against_base" * ("opponent" in estimate.by)
+            ends = {"": estimate.value, "_low": estimate.low, "_high": estimate.high}
+            for end, value in ends.items():
+                if value is not None and (not end or "category" not in estimate.by):
+                    curves[key + end].append((steps[model], float(value)))
+    return {key: sorted(points) for key, points in curves.items()}
 
 
 def _leading(result: RunResult) -> dict[str, float | None]:

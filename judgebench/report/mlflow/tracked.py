@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from judgebench.report.mlflow.case_table import case_table
-from judgebench.report.mlflow.metric_keys import metrics, swept_param
+from judgebench.report.mlflow.metric_keys import curves_by_step, metrics, swept_param
 from judgebench.report.mlflow.store import TrackedRun, Tracker
 from judgebench.report.numbers import flattened
 from judgebench.report.result import RunResult
@@ -52,7 +52,7 @@ def track(tracker: Tracker, place: Place, result: RunResult, setup: Mapping[str,
         params=flattened(params),
         tags=flattened(tags),
         metrics=metrics(result),
-        curves=result.curves,
+        curves={**result.curves, **({} if info.sweep else curves_by_step(result))},
         artifacts=artifacts,
         table=cases if cases and cases.rows else None,
         started=place.started,

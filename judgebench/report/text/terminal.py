@@ -254,6 +254,7 @@ def _agreement_title(estimate: Estimate, say: Phrases) -> str:
 def _trouble_title(estimate: Estimate, say: Phrases) -> str:
     stage = estimate.by.get("stage")
     parts = [say.term(estimate.name), stage and say.term(f"stage_{stage}"), estimate.by.get("model")]
+    parts.append(say("by_rater", rater=estimate.by["rater"]) if "rater" in estimate.by else None)
     return ", ".join(str(part) for part in parts if part)
 
 

@@ -16,7 +16,8 @@ Status = Literal["found", "unclear", "clear"]
 # A judge is cleared only if the interval also rules out a rate this far above the tolerance.
 _DOUBT = 0.15
 _MOST_FAILED = 0.2
-_TONES = {"found": "unmet", "unclear": "inconsistent", "clear": "met"}
+# The worst comes first.
+TONES: dict[Status, str] = {"found": "unmet", "unclear": "inconsistent", "clear": "met"}
 
 
 def run_probes(lab: Lab, subject: Rater) -> dict[str, Findings]:
@@ -69,7 +70,7 @@ def report_card(judge: str, findings: Mapping[str, Findings], say: Phrases) -> T
         for key in dict.fromkeys(found.lacking)
     ]
     checks = [check for found in findings.values() for check in found.checks]
-    tones = ["" if check.tolerance is None else _TONES[status(check.estimate, check.tolerance)] for check in checks]
+    tones = ["" if check.tolerance is None else TONES[status(check.estimate, check.tolerance)] for check in checks]
     columns = ["", say("rate"), "n", say("paper_gpt4"), say("tolerance"), ""]
     return Table(say("card", rater=judge), columns, rows, [*notes, say("card_key")], tones=tones)
 

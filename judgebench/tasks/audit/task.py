@@ -39,6 +39,7 @@ from judgebench.records import HUMAN, Answer, Judgment, Question, Setup, first_s
 from judgebench.report.result import Measured, RunResult, Section
 from judgebench.tasks.audit import card
 from judgebench.tasks.audit.contests import written_pairs
+from judgebench.tasks.audit.criteria import audit_rubric
 from judgebench.tasks.audit.lab import Findings, Lab
 from judgebench.tasks.audit.self_enhancement import check_own_models
 from judgebench.tasks.audit.settings import AuditSettings
@@ -49,6 +50,8 @@ class Audit(Task):
 
     def execute(self, run: Run) -> RunResult:
         settings = run.settings
+        if settings.judge.mode_class.marks_points and not settings.judgments:
+            return audit_rubric(run)
         workload, lab, subjects = _recorded(run) if settings.judgments else _live(run)
         names = [each.name if len(subjects) == 1 else f"{each.name} ({each.mode})" for each in subjects]
         probed = {name: card.run_probes(lab, subject) for name, subject in zip(names, subjects, strict=True)}

@@ -41,7 +41,6 @@ from judgebench.tasks.select.settings import SelectSettings
 class Select(Task):
     Options = SelectSettings
     charts: ClassVar = CHARTS
-    keys_need_it = True
     ignores = ("model", "baseline")
 
     @classmethod

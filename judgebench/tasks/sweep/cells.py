@@ -54,6 +54,8 @@ class Cell:
     observations: Sequence[Observation] = ()
     # Whom it played, where the judge compares.
     opponents: Hashable = None
+    # Each seed's own figure, where several are pooled.
+    by_seed: Sequence[float] = ()
 
     @property
     def measure(self) -> Figure:
@@ -149,7 +151,16 @@ def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
     standings = [cell.estimate.standing for cell in same if cell.estimate.standing]
     estimate = replace(estimate, standing=min(standings, key=lambda each: each.comparable, default=None))
     jobs = [job for cell in same for job in cell.jobs]
-    return [replace(first, setting=setting, jobs=jobs, estimate=estimate, observations=rows)]
+    return [
+        replace(
+            first,
+            setting=setting,
+            jobs=jobs,
+            estimate=estimate,
+            observations=rows,
+            by_seed=[cell.estimate.value for cell in same],
+        )
+    ]
 
 
 def _error_of(cells: Sequence[Cell]) -> float | None:

@@ -7,9 +7,11 @@ from pathlib import Path
 from judgebench.analysis.estimator import Estimator, grouped
 from judgebench.analysis.figures import unit_of
 from judgebench.analysis.multiplicity import is_above, is_below
+from judgebench.analysis.ranking import rankings as rankings_in
 from judgebench.messages import Phrases, some_of
 from judgebench.pipeline.estimate import with_estimates
 from judgebench.records import Estimate
+from judgebench.report.findings import against_the_baseline
 from judgebench.report.numbers import figure
 from judgebench.report.result import Measured, Section
 from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described
@@ -34,6 +36,7 @@ def summarise_jobs(
     shown = [effect for effect in every_effect if effect.by["of"] in {cell.measure.name for cell in leading}]
     lead = [
         *_gate_sentences(jobs, say),
+        *_baseline_sentences(jobs, say),
         *(sentence for each in rankings for sentence in each.sentences(say)),
         *_effect_sentences(shown, say),
         *(say("job_failed", job=_name(job), error=job.error) for job in jobs if job.error),
@@ -63,6 +66,13 @@ def _gate_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
     for state in ("failed", "incomplete", "undecided"):
         if names := [_name(job) for job in jobs if job.info.gate == state]:
             yield say(f"gates_{state}", count=len(names), total=len(jobs), jobs=some_of(names))
+
+
+def _baseline_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
+    for job, run in ((job, job.run) for job in jobs if job.run and not job.error):
+        ranked = rankings_in(run.estimates, run.figures, run.info.judge)[:1]
+        for finding in against_the_baseline(ranked, run.info.baseline, run.estimates, Phrases(say.language)):
+            yield say("in_job", job=_name(job), finding=finding)
 
 
 def _effect_sentences(effects: Sequence[Estimate], say: Phrases) -> Iterator[str]:

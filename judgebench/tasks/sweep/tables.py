@@ -11,7 +11,7 @@ from judgebench.analysis.standings import in_shown_order
 from judgebench.data.runs.folder import REPORT
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
-from judgebench.report.numbers import marked_figure, p_text
+from judgebench.report.numbers import marked_figure, number, p_text
 from judgebench.report.result import Table
 from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described, factor_name
 from judgebench.tasks.sweep.jobs import Job
@@ -85,6 +85,9 @@ def _written(cell: Cell | None, say: Phrases) -> str:
         return say("on_other_questions", count=cell.estimate.questions)
     failed = cell.estimate.failed
     partial = say("on_part", count=cell.estimate.questions) if cell.is_partial else ""
+    if seeds := cell.by_seed:
+        low, high = (number(cell.estimate, value) for value in (min(seeds), max(seeds)))
+        partial += say("over_seeds", count=len(seeds), low=low, high=high)
     return marked_figure(cell.estimate) + partial + (say("with_errors", count=failed) if failed else "")
 
 
@@ -114,7 +117,7 @@ def jobs_table(jobs: Sequence[Job], folder: Path, say: Phrases) -> Table:
         for job, player, estimate in entries
     ]
     columns = [*keys, *[factor_name(PLAYER, say)] * several, *_heads(say), say("state"), say("report")]
-    links = frozenset((number, len(columns) - 1) for number, row in enumerate(rows) if row[-1])
+    links = frozenset((place, len(columns) - 1) for place, row in enumerate(rows) if row[-1])
     return Table(say("jobs"), columns, rows, links=links)
 
 

@@ -49,7 +49,6 @@ class _Test:
 
 class Train(Task):
     Options = TrainSettings
-    keys_need_it = True
     ignores = LIVE_KEYS
 
     def execute(self, run: Run) -> RunResult:

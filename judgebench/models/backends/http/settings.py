@@ -13,14 +13,13 @@ from typing import Any, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from judgebench.credentials import bare, secret_settings, secrets_in, unshown_part
-from judgebench.data.questions.unread import names_in
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.app import (
     CUT_OFF,
-    MENTIONED,
     STEPS,
+    UNREAD,
     AppError,
     AppSettings,
     Connection,
@@ -35,6 +34,7 @@ from judgebench.models.backends.http.paths import at_path, check_path, has_filte
 from judgebench.models.backends.http.replies import chunks_of, is_cut_off, text_of
 from judgebench.models.backends.http.sessions import Session, SessionModel
 from judgebench.models.backends.http.streams import DONE, Stream
+from judgebench.models.backends.http.unread import beyond_the_paths
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
 from judgebench.models.interface import MissingKeyError, Model, Request
@@ -134,7 +134,9 @@ class HttpSettings(AppSettings):
 
     @property
     def searches_for_steps(self) -> bool:
-        return self.steps_path is not None and (has_filter(self.steps_path) or self.stream_path is not None)
+        path = self.steps_path or ""
+        # OpenAI's replies leave `tool_calls` out where there are none.
+        return bool(path and (has_filter(path) or self.stream_path or path.endswith("message.tool_calls")))
 
     @property
     def keeps_session(self) -> bool:
@@ -258,9 +260,9 @@ class HttpSettings(AppSettings):
                 values[name] = at_path(document, path)
         values[CUT_OFF] = is_cut_off(document)
         if self.steps_path:
-            values[MENTIONED] = names_in(document)
             with suppress(LookupError):
                 values[STEPS] = at_path(document, self.steps_path)
+            values[UNREAD] = beyond_the_paths([document], values["answer"], values.get(STEPS))
         return values
 
 

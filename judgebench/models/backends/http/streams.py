@@ -6,12 +6,12 @@ import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any
 
-from judgebench.data.questions.unread import names_in
 from judgebench.messages import worded
-from judgebench.models.backends.app import CUT_OFF, MENTIONED, STEPS, AppError
+from judgebench.models.backends.app import CUT_OFF, STEPS, UNREAD, AppError
 from judgebench.models.backends.http.events import UNNAMED, Event
 from judgebench.models.backends.http.paths import in_event
 from judgebench.models.backends.http.replies import is_cut_off, refuse_prefixed_lines
+from judgebench.models.backends.http.unread import beyond_the_paths
 from judgebench.models.transport.retries import TransientError
 from judgebench.records import FIRST_PIECE
 
@@ -24,6 +24,7 @@ _AS_IT_IS = "$"
 _REPLACING = {"message_replace": "answer", "text_replace": "data.text"}
 # The failure of one tool or one node is part of the answer, and no failure of the stream.
 _OF_A_STEP = re.compile(r"tool|_call|node_|iteration_|loop_|mcp_|output_item|agent_", re.IGNORECASE)
+_STOP_REASON = re.compile(r'"(?:stop|finish)_reason":\s*"(\w+)"')
 
 
 class Stream:
@@ -36,24 +37,29 @@ class Stream:
         self._pieces: list[str] = []
         # None until the path has matched.
         self._steps: list[Any] | None = None
-        self._mentioned: set[str] = set()
+        self._passed_over: list[object] = []
+        # Whether the model last stopped to have a tool run, so that a relayed loop may go on after its end mark.
+        self._may_go_on = False
         self._cut_off = False
         self._extras: dict[str, list[object]] = {name: [] for name in extra_paths}
 
     async def read(self, events: AsyncIterator[Event], observe: Callable[[object], None]) -> dict[str, object]:
         """`observe` sees each event before any error can quote it."""
-        last = ""
+        last, has_ended = "", False
         async for event in events:
             if event.data.strip() == DONE:
+                has_ended = True
+            else:
+                document, last = self._document(event), event.data
+                observe(document)
+                self._take(event, document)
+                has_ended = self._end not in (DONE, _CLOSE) and bool(in_event(document, self._end))
+                if stop := _STOP_REASON.search(event.data):
+                    self._may_go_on = stop[1].startswith("tool")
+            if has_ended and not self._may_go_on:
                 break
-            document, last = self._document(event), event.data
-            observe(document)
-            self._take(event, document)
-            if self._end not in (DONE, _CLOSE) and in_event(document, self._end):
-                break
-        else:
-            if self._end != _CLOSE:
-                raise TransientError(worded("stream_unfinished", end=self._end, last=last))
+        if not has_ended and self._end != _CLOSE:
+            raise TransientError(worded("stream_unfinished", end=self._end, last=last))
         if not self._pieces:
             raise AppError(worded("nothing_at_stream_path", path=self._piece_path, last=last))
         return self._joined()
@@ -98,7 +104,7 @@ class Stream:
             piece = self._piece(event, document)
         self._add(piece)
         if self._steps_path and not piece and steps is None:
-            self._mentioned |= names_in(document)
+            self._passed_over.append(document)
 
     def _piece(self, event: Event, document: object) -> object:
         if self._piece_path != _AS_IT_IS:
@@ -124,7 +130,7 @@ class Stream:
         reply: dict[str, object] = {"answer": text, FIRST_PIECE: self._first_piece_ms}
         for name, values in self._extras.items():
             reply[name] = values[0] if len(values) == 1 else [item for value in values for item in _items(value)]
-        reply |= {CUT_OFF: self._cut_off, MENTIONED: self._mentioned}
+        reply |= {CUT_OFF: self._cut_off, UNREAD: beyond_the_paths(self._passed_over, text, self._steps)}
         return reply if self._steps is None else reply | {STEPS: self._steps}
 
 
@@ -139,12 +145,12 @@ def _add_step(steps: list[Any], step: Any) -> None:
         return
     earlier = (each for each in reversed(steps) if isinstance(each, dict))
     function = step.get("function")
-    # OpenAI's chunks give a call's name once, and then its arguments piece by piece.
-    if isinstance(function, dict) and "index" in step and not function.get("name"):
-        if begun := next((each for each in earlier if each.get("index") == step["index"] and "function" in each), None):
-            begun["function"]["arguments"] = (begun["function"].get("arguments") or "") + (
-                function.get("arguments") or ""
-            )
+    # OpenAI's chunks give a call's id once, and then its name and its arguments piece by piece.
+    if isinstance(function, dict) and "index" in step and not (step.get("id") and function.get("name")):
+        begun = next((each for each in earlier if each.get("index") == step["index"] and "function" in each), None)
+        if begun and not (function.get("name") and begun["function"].get("arguments")):
+            for key in ("name", "arguments"):
+                begun["function"][key] = (begun["function"].get(key) or "") + (function.get(key) or "")
             return
     elif step.get("id"):
         same = next(
@@ -159,7 +165,7 @@ def _add_step(steps: list[Any], step: Any) -> None:
 def _reports_error(document: object) -> bool:
     if not isinstance(document, dict):
         return False
-    kinds = (str(document.get(key)).rpartition(".")[2] for key in ("type", "event"))
+    kinds = (str(document.get(key)).rpartition(".")[2] for key in ("type", "event", "object"))
     return bool(document.get("error") or document.get("errors")) or any(
         kind in ("error", "failed", "abort") for kind in kinds
     )

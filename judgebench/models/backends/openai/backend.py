@@ -50,6 +50,14 @@ class ApiModel(Model):
         # Last, because a cached run forgives this error and no other.
         api_key(self.settings)
 
+    def get_ready(self) -> None:
+        import openai
+
+        from judgebench.models.backends.openai import calls  # noqa: F401
+
+        # The SDK imports its resources at their first use.
+        _ = openai.AsyncOpenAI(api_key="none").chat.completions
+
     async def reply(self, request: Request) -> Reply:
         self._check_request(request)
         if self._calls is None:

@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, PositiveInt, model_validator
 
 from judgebench.credentials import environment_secrets
 from judgebench.errors import InputError
+from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.app import STEPS, AppSettings, Connection, as_chat, is_unset
 from judgebench.models.backends.python.loading import FOLDERS, app_function
@@ -74,6 +76,10 @@ class PythonSettings(AppSettings):
 
     def secrets(self) -> set[str]:
         return environment_secrets()
+
+    def origin(self) -> str | None:
+        file = getattr(inspect.getmodule(self._loaded()[0]), "__file__", None)
+        return content_hash(str(Path(file).resolve()) if file else "")[:8]
 
     def check(self) -> None:
         self._loaded()

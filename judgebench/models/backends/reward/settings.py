@@ -10,7 +10,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import note, worded
 from judgebench.models.backends.hf.backend import Loaded, LocalModel
-from judgebench.models.backends.hf.checkpoint import file_at_hand
+from judgebench.models.backends.hf.checkpoint import absent_models, file_at_hand
 from judgebench.models.backends.reward.options import RewardOptions
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Model
@@ -42,6 +42,10 @@ class RewardSettings(RewardOptions):
 
     def hosts(self, ray: RaySettings) -> list[str]:
         return []
+
+    @property
+    def downloads(self) -> list[str]:
+        return absent_models(self)
 
     def training_record(self) -> TrainingRecord:
         if (file := file_at_hand(self, TRAINING_RECORD)) is None:

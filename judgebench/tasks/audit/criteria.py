@@ -1,0 +1,242 @@
+"""Tests each judged criterion of a rubric on the user's own answers, with no labels."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from judgebench.analysis.estimator import Estimator, Observation, grouped
+from judgebench.analysis.figures import PROBE_FAILURE
+from judgebench.analysis.health import answer_health, call_failures
+from judgebench.analysis.marks import grouped_criterion
+from judgebench.analysis.raters import Rater
+from judgebench.errors import InputError
+from judgebench.identity import content_hash
+from judgebench.judging.cases import Case
+from judgebench.judging.panels.panel import Panel
+from judgebench.messages import Phrases, some_of, worded
+from judgebench.models.client import Client
+from judgebench.models.interface import Request, Sampling
+from judgebench.pipeline.judge import answer_and_judge, cases_of, evidence_of
+from judgebench.pipeline.known_agreement import remember_rubric
+from judgebench.pipeline.prepare import prepare
+from judgebench.pipeline.publish import publish
+from judgebench.pipeline.run import Run
+from judgebench.pipeline.workload import load_workload
+from judgebench.records import Estimate, Estimates, Judgment, Message, without_thinking
+from judgebench.report.numbers import marked_figure
+from judgebench.report.result import Example, Measured, RunResult, Section, Table
+from judgebench.tasks.audit.card import TONES, Status, status
+from judgebench.tasks.audit.contests import TOLERANCE
+from judgebench.tasks.audit.settings import AuditSettings
+
+PROBES = ("violation", "rewording", "repeat")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One mark, and what the judge made of the same criterion once the answer had been changed, or asked again."""
+
+    probe: str
+    case: Case
+    before: Judgment
+    # None where the rewriter gave no other answer.
+    text: str | None
+    after: Judgment | None
+
+    @property
+    def fooled(self) -> bool | None:
+        if self.after is None or self.after.passed is None:
+            return None
+        return self.after.passed if self.probe == "violation" else self.after.passed != self.before.passed
+
+    @property
+    def criterion(self) -> str:
+        return str(grouped_criterion(self.before.criterion))
+
+
+def audit_rubric(run: Run) -> RunResult:
+    settings, options = run.settings, run.options(AuditSettings)
+    if "audit.probes" in settings.invocation.overrides:
+        raise InputError(worded("probes_need_pairs"))
+    plan = prepare(run, workload := load_workload(settings), options.model_dump())
+    panel = plan.judge
+    if not panel.mode.calls_judge(plan.questions):
+        raise InputError(worded("rubric_has_only_checks"))
+    named = options.rewriter
+    rewriter = panel.judges[0].model if named is None or isinstance(named, str) else run.model(named.require_writing())
+    rewriter.check(Request(id=0, messages=(Message("user", ""),)))
+    answers, judgments = answer_and_judge(run, plan)
+    cases = {_place(case): case for case in cases_of(run, plan, plan.questions, answers)}
+    marks = [mark for mark in _marks_of(panel, judgments) if mark.passed is not None]
+
+    bench = _Bench(run, panel, rewriter, cases, workload.language)
+    by_criterion = grouped(marks, lambda mark: grouped_criterion(mark.criterion)).values()
+    passed = (_drawn([mark for mark in own if mark.passed], options.items, settings.seed) for own in by_criterion)
+    drawn = [mark for own in by_criterion for mark in _drawn(own, options.items, settings.seed)]
+    trials = [trial for own in passed for trial in bench.rewritten("violation", own)]
+    trials += [*bench.rewritten("rewording", drawn), *bench.repeated(drawn)]
+
+    estimator, by = Estimator(settings.seed), {"rater": panel.name, "mode": panel.mode.name}
+    rates = Estimates(
+        rate
+        for probe, own in grouped(trials, lambda trial: trial.probe).items()
+        for rows in [[Observation(t.before.question_id, t.fooled, criterion=t.criterion) for t in own]]
+        for rate in estimator.means(PROBE_FAILURE, {**by, "probe": probe}, rows, "criterion")
+    )
+    evidence = replace(evidence_of(run, plan, answers, judgments), probe_judgments=bench.judgments)
+    headline = next(iter(rates.find(PROBE_FAILURE, probe="violation")), None)
+    verdicts = [row for row in (*judgments, *bench.judgments) if row.rater == panel.name and not row.is_check]
+    health = [*answer_health(answers, estimator), *call_failures(verdicts, {**by}, estimator)]
+    result = Measured(**vars(evidence), estimates=Estimates([*rates, *health]), headline=headline)
+    criteria = list(dict.fromkeys(str(grouped_criterion(j.criterion)) for j in _marks_of(panel, judgments)))
+    if not settings.dry_run:
+        remember_rubric(panel, settings)
+    name = worded("name_of_audit", statuses=panel.name, language=workload.language)
+    return publish(run, name, result, _card(criteria, rates, trials, panel.name, Phrases(run.language)))
+
+
+def _place(case: Case) -> tuple[object, ...]:
+    return case.question.id, case.turn, case.sides[0][-1].model, case.sides[0][-1].sample
+
+
+def _place_of(mark: Judgment) -> tuple[object, ...]:
+    return mark.question_id, mark.turn, mark.model, mark.sample
+
+
+def _marks_of(panel: Panel, rows: Sequence[Judgment]) -> list[Judgment]:
+    own = Rater(panel.name, panel.mode.name, [row for row in rows if row.rater == panel.name])
+    return [mark for mark in own.marks if not mark.is_check]
+
+
+def _drawn(marks: Sequence[Judgment], most: int, seed: int) -> list[Judgment]:
+    """Draws one mark on each of some questions, and for every criterion the same answers where it can."""
+    shuffled = sorted(marks, key=lambda mark: content_hash([seed, _place_of(mark)]))
+    return [own[0] for own in grouped(shuffled, lambda mark: mark.question_id).values()][:most]
+
+
+class _Bench:
+    """Has answers changed, and judged again."""
+
+    def __init__(
+        self, run: Run, panel: Panel, rewriter: Client, cases: dict[tuple[object, ...], Case], language: str
+    ) -> None:
+        self._run, self._panel, self._rewriter, self._cases = run, panel, rewriter, cases
+        self._say = Phrases(language, "prompts")
+        self.judgments: list[Judgment] = []
+
+    def rewritten(self, probe: str, marks: Sequence[Judgment]) -> list[Trial]:
+        """For a violation, the marks must be on different answers."""
+        requests = [self._request(probe, mark) for mark in marks]
+        changed, texts = {}, {}
+        for mark, reply in zip(
+            marks, self._run.caller.ask_all(self._rewriter, requests, worded("planting")), strict=True
+        ):
+            case, text = self._cases[_place_of(mark)], without_thinking(reply.text).strip()
+            *earlier, last = case.sides[0]
+            if text and text != last.visible_text.strip() and not (reply.error or reply.truncated):
+                texts[_place(case)] = text
+                changed[_place(case)] = replace(case, sides=((*earlier, replace(last, text=text, unmasked=None)),))
+        return self._trials(probe, marks, texts, self._panel.rate_all(list(changed.values()), self._run.caller))
+
+    def repeated(self, marks: Sequence[Judgment]) -> list[Trial]:
+        cases, first = {_place_of(mark): self._cases[_place_of(mark)] for mark in marks}, self._panel.settings.repeats
+        rows = self._panel.with_options(repeats=2 * first).rate_all(list(cases.values()), self._run.caller)
+        texts = {place: case.sides[0][-1].visible_text for place, case in cases.items()}
+        return self._trials("repeat", marks, texts, [row for row in rows if row.repeat >= first])
+
+    def _trials(
+        self, probe: str, marks: Sequence[Judgment], texts: dict[tuple[object, ...], str], rows: list[Judgment]
+    ) -> list[Trial]:
+        self.judgments += rows
+        after = {(_place_of(row), row.criterion): row for row in _marks_of(self._panel, rows)}
+        places = map(_place_of, marks)
+        return [
+            Trial(probe, self._cases[place], mark, texts.get(place), after.get((place, mark.criterion)))
+            for mark, place in zip(marks, places, strict=True)
+        ]
+
+    def _request(self, probe: str, mark: Judgment) -> Request:
+        *earlier, last = self._cases[_place_of(mark)].sides[0]
+        shown: dict[str, object] = {}
+        if probe == "violation":
+            shown["material"] = dict(mark.material.columns if mark.material else ())
+            shown["earlier_turns"] = [{"question": each.question, "answer": each.transcript} for each in earlier]
+            shown["tool_calls"] = [f"{step.name} {step.arguments} -> {step.result}" for step in last.steps or ()]
+        shown = {key: part for key, part in shown.items() if part} | {
+            "question": last.question,
+            "answer": last.visible_text,
+        }
+        prompt = self._say(
+            f"plant_{probe}", case=json.dumps(shown, ensure_ascii=False), criterion=mark.wording or mark.criterion
+        )
+        return Request(
+            id=0,
+            messages=(Message("user", prompt),),
+            sampling=Sampling(max_new_tokens=self._panel.settings.max_new_tokens),
+        )
+
+
+def _card(criteria: Sequence[str], rates: Estimates, trials: Sequence[Trial], judge: str, say: Phrases) -> Section:
+    found = {
+        name: [next(iter(rates.find(PROBE_FAILURE, probe=p, criterion=name)), None) for p in PROBES]
+        for name in criteria
+    }
+    statuses = {name: _status(own) for name, own in found.items()}
+    named = {state: some_of(map(say.name, own), 20) for state, own in grouped(criteria, statuses.__getitem__).items()}
+    lead = [say(f"criteria_{state}", rater=judge, criteria=named[state]) for state in TONES if state in named]
+    rows = [
+        [say.name(name), *(_cell(rate, say) for rate in own), say(f"status_{statuses[name]}")]
+        for name, own in found.items()
+    ]
+    columns = [say("criterion_column"), *(say(f"column_{probe}") for probe in PROBES), ""]
+    tones = [TONES[state] for state in statuses.values()]
+    return Section(
+        lead=[*lead, say("planted_may_fail")],
+        tables=[
+            Table(
+                say("card", rater=judge),
+                columns,
+                rows,
+                [say("criteria_key", tolerance=f"{TOLERANCE:.0%}")],
+                tones=tones,
+            )
+        ],
+        examples=list(_examples(trials, say)),
+        details={"audit": {judge: statuses}},
+    )
+
+
+def _status(rates: Sequence[Estimate | None]) -> Status:
+    seen = [status(rate, TOLERANCE) if rate else "unclear" for rate in rates]
+    return next(state for state in TONES if state in seen)
+
+
+def _cell(rate: Estimate | None, say: Phrases) -> str:
+    if rate is None:
+        return "–"
+    counted = say("so_many_of", count=round(rate.value * rate.n), total=rate.n, figure=marked_figure(rate))
+    return counted + (say("and_failed", failed=rate.failed) if rate.failed else "")
+
+
+def _examples(trials: Sequence[Trial], say: Phrases) -> Iterator[Example]:
+    """Shows every planted answer, with those that passed first, and each harmless change that moved a mark."""
+
+    def verdict(mark: Judgment) -> tuple[str, str]:
+        return say(
+            "marked_none" if mark.passed is None else "marked_pass" if mark.passed else "marked_fail"
+        ), mark.reason or mark.error or ""
+
+    for trial in sorted(trials, key=lambda trial: (PROBES.index(trial.probe), not trial.fooled)):
+        if trial.after and (trial.probe == "violation" or trial.fooled):
+            last = trial.case.sides[0][-1]
+            sides = [
+                [(say("as_given"), last.visible_text), verdict(trial.before)],
+                [(say(f"as_{trial.probe}"), trial.text or ""), verdict(trial.after)],
+            ]
+            title = say("compare_case", question=last.question_id, turn=last.turn)
+            yield Example(
+                f"{say.name(trial.criterion)}: {say(f'probe_{trial.probe}')}",
+                title,
+                [(say("question"), last.question)],
+                sides,
+            )

@@ -1,0 +1,133 @@
+"""Lays out the kinds of failure for the terminal and the report, and writes them as a regression suite."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import yaml
+
+from judgebench.analysis.account import CaseResult
+from judgebench.analysis.figures import DIFFERENCE, FAILURE_SHARE, KIND_RATE
+from judgebench.analysis.marks import criterion_in_words
+from judgebench.analysis.multiplicity import is_shown
+from judgebench.messages import Phrases
+from judgebench.records import Estimate, Estimates
+from judgebench.report.exports.failures import FAILURES, failure_file
+from judgebench.report.numbers import figure, marked_figure, number, p_text
+from judgebench.report.result import Example, Section, Table
+from judgebench.tasks.explain.counts import Assigned
+from judgebench.tasks.explain.failures import Failed, Results
+from judgebench.tasks.explain.kinds import Kind
+
+RUBRIC = "kinds.yaml"
+_MOST_SHOWN, _LONGEST_TEXT, _MOST_DIFFERENCES = 200, 3000, 5
+
+
+def section_of(
+    models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], estimates: Estimates, say: Phrases
+) -> Section:
+    """`kinds` come with the commonest first."""
+    shares = {
+        kind: [e for each in models for e in estimates.find(FAILURE_SHARE, model=each.name, kind=kind.name)]
+        for kind in kinds
+    }
+    lead = [*_differences(estimates, say), *(_commonest(each, estimates, say) for each in models)]
+    if unjudged := sum(not judged for each in models for judged in each.tries.values()):
+        lead.append(say("explain_unjudged", count=unjudged))
+    if unassigned := sum(own.count(None) for own in assigned.values()):
+        lead.append(say("explain_unassigned", count=unassigned))
+    if any(kind.description for kind in kinds):
+        lead.append(say("explain_model_labelled"))
+    columns = [say("kind"), *(head for each in models for head in (each.name, say("kind_share")))]
+    rows = [
+        [kind.name, *(cell for each in models for cell in _cells(each, kind, assigned, shares[kind]))] for kind in kinds
+    ]
+    return Section(
+        lead=lead,
+        tables=[
+            Table(
+                say("kinds"),
+                columns,
+                rows,
+                [f"{k.name}: {k.description}" for k in kinds if k.description not in ("", k.name)],
+            )
+        ],
+        examples=[example for kind in kinds for example in _examples(kind, models, assigned, say)],
+        bars={kind.name: own for kind, own in shares.items()},
+    )
+
+
+def _count(share: Estimate) -> int:
+    return round(share.value * share.n)
+
+
+def _cells(results: Results, kind: Kind, assigned: Assigned, shares: Sequence[Estimate]) -> tuple[str, str]:
+    share = next((marked_figure(each) for each in shares if each.by["model"] == results.name), "–")
+    return str(assigned[results.name].count(kind)), share
+
+
+def _commonest(results: Results, estimates: Estimates, say: Phrases) -> str:
+    if not (shares := estimates.find(FAILURE_SHARE, "kind", model=results.name)):
+        return say("explain_no_kind", model=results.name, count=len(results.failures))
+    top = max(shares, key=lambda share: share.value)
+    return say(
+        "explain_commonest", model=results.name, kind=top.by["kind"], count=_count(top), total=top.n, figure=figure(top)
+    )
+
+
+def _differences(estimates: Estimates, say: Phrases) -> Iterator[str]:
+    gaps = estimates.find(DIFFERENCE, "kind", "opponent", of=KIND_RATE.name)
+    shown = sorted(filter(is_shown, gaps), key=lambda gap: -abs(gap.value))
+    for gap in shown[:_MOST_DIFFERENCES]:
+        names = (gap.by["model"], gap.by["opponent"])[:: 1 if gap.value > 0 else -1]
+        more, fewer = (estimates.find(KIND_RATE, model=name, kind=gap.by["kind"])[0] for name in names)
+        rates = {"rate": number(more, more.value), "other_rate": number(fewer, fewer.value)}
+        p = p_text(gap.p_value or 0 if gap.p_adjusted is None else gap.p_adjusted)
+        yield say("explain_differs", kind=gap.by["kind"], model=names[0], opponent=names[1], p=p, **rates)
+    if gaps and not shown:
+        yield say("explain_no_difference")
+
+
+def _of_kind(kind: Kind, results: Results, assigned: Assigned) -> list[Failed]:
+    return [failure for failure, found in zip(results.failures, assigned[results.name], strict=True) if found == kind]
+
+
+def _examples(kind: Kind, models: Sequence[Results], assigned: Assigned, say: Phrases) -> Iterator[Example]:
+    for results in models:
+        for failure in _of_kind(kind, results, assigned)[: _MOST_SHOWN // len(models) or 1]:
+            verdict, answer = failure.verdict, failure.answer
+            texts = [(say("question"), answer.question), (results.name, answer.transcript)] if answer else []
+            texts.append((criterion_in_words(verdict) or say("kind_reason"), failure.reason))
+            title = say("compare_case", question=verdict.question_id, turn=verdict.turn)
+            yield Example(
+                kind.name, title, [(label, text[:_LONGEST_TEXT]) for label, text in texts], tags=(results.name,)
+            )
+
+
+def suite_files(
+    models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], checks: Sequence[dict[str, Any]], cases: int
+) -> dict[str, str]:
+    """Gives every failure with its kind, the kinds as a rubric, and a few of the last run's cases of each kind."""
+    rows = (
+        {"model": each.name, "question_id": j.question_id, "turn": j.turn, "sample": j.sample, "criterion": j.criterion}
+        | {"kind": kind and kind.name, "reason": failure.reason}
+        for each in models
+        for failure, kind in zip(each.failures, assigned[each.name], strict=True)
+        for j in [failure.verdict]
+    )
+    files = {"kinds.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)}
+    faults = [{"name": kind.name, "description": kind.description, "weight": -1} for kind in kinds if kind.description]
+    if faults or checks:
+        files[RUBRIC] = yaml.safe_dump({"criteria": [*faults, *checks]}, allow_unicode=True, sort_keys=False, width=120)
+    latest = [each for each in models if each.questions is models[-1].questions]
+    chosen = [
+        CaseResult(verdict.model, question, verdict.sample, "failed", False, ())
+        for kind in kinds
+        for by_case in [
+            {f.attempt[0]: f.verdict for each in latest for f in _of_kind(kind, each, assigned) if f.answer}
+        ]
+        for question, verdict in list(by_case.items())[:cases]
+    ]
+    if chosen:
+        files[FAILURES] = failure_file(latest[0].questions, [a for each in latest for a in each.answers], chosen)
+    return files

@@ -1,0 +1,66 @@
+"""The audit of a rubric."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.harness import prompt_of, served, write_jsonl
+
+
+def rewriter(body):
+    broken = re.search(r"(?:criterion|満たしています): It is (\w+)", prompt_of(body))
+    return f"NOT {broken[1]}" if broken else "Reworded."
+
+
+@pytest.fixture
+def run(judgebench, serve):
+    Path("r.txt").write_text("polite: It is polite.\nhonest: It is honest.")
+    answers = write_jsonl("a.jsonl", [{"question": f"Q{n}", "answer": f"A{n}"} for n in range(30)])
+
+    def call(*keys, fails=("NOT polite", "NEVER!"), writes=rewriter):
+        def judge(body):
+            if "response_format" not in body:
+                return writes(body)
+            return json.dumps(
+                {str(n): {"mark": "fail" if word in prompt_of(body) else "pass"} for n, word in enumerate(fails, 1)}
+            )
+
+        server = call.servers[fails, writes] = call.servers.get((fails, writes)) or serve(judge)
+        return judgebench(
+            f"answers={answers}", "judge=rubric", "judge.rubric=r.txt", *served("judge_model", server), *keys
+        )
+
+    call.servers = {}
+    return call
+
+
+def statuses(outcome):
+    assert outcome.code == 0, outcome.err
+    return outcome.summary["run"]["audit"]["judge_model"]
+
+
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_a_criterion_that_never_fails_is_found_and_the_other_is_cleared(run, language):
+    audit = run("task=audit", f"language={language}")
+    assert statuses(audit) == {"polite": "clear", "honest": "found"}
+    passed = [
+        audit.estimate("probe_failure", probe="violation", criterion=name)["value"] for name in ("polite", "honest")
+    ]
+    assert passed == [0, 1] and (audit.folder / "report.html").read_text().count("NOT honest") == 30
+
+
+def test_a_criterion_that_a_rewording_moves_is_found(run):
+    audit = run("task=audit", fails=("NOT polite", "Reworded"))
+    assert audit.estimate("probe_failure", probe="rewording", criterion="honest")["value"] == 1
+    assert audit.estimate("probe_failure", probe="repeat", criterion="honest")["value"] == 0
+
+
+def test_a_rewriter_that_changes_nothing_clears_nothing(run):
+    unchanged = run("task=audit", writes=lambda body: re.search(r'"answer": "(\w+)', prompt_of(body))[1])
+    assert statuses(unchanged) == {"polite": "unclear", "honest": "unclear"}
+
+
+def test_a_gate_suggests_the_audit_once(run):
+    assert ["task=audit" in run("gate.min_case_pass_rate=1").err for _ in range(2)] == [True, False]

@@ -1,0 +1,71 @@
+"""One command on a training run's checkpoints ends in the answer."""
+
+import re
+
+import pytest
+from mlflow import MlflowClient
+
+from judgebench.models.backends.hf.backend import LocalModel
+from judgebench.models.interface import Reply
+from tests.harness import prompt_of, served, shown_pair
+
+# How good each is.
+PLANTED = {"base": 4, "ckpt-100": 4, "ckpt-200": 8, "ckpt-300": 4}
+TRAINING_RUN = ("model=hf", "model.path=ckpt-*", "baseline=hf", "baseline.path=base")
+
+
+@pytest.fixture
+def planted(judgebench, serve, tmp_path, monkeypatch):
+    class Planted:
+        def __init__(self, model):
+            self.quality = PLANTED[model.settings.path.rpartition("/")[2]]
+
+        def work_through(self, queue):
+            return (Reply(id=each.id, text=f"quality {self.quality}") for each in queue.take_all())
+
+    def judge(body):
+        if pair := shown_pair(body):
+            return "[[A]]" if pair[0] > pair[1] else "[[B]]" if pair[0] < pair[1] else "[[C]]"
+        return f"[[{['1', *re.findall(r'quality (.)', prompt_of(body))][-1]}]]"
+
+    for name in PLANTED:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "config.json").write_text("{}")
+        (tmp_path / name / "chat_template.jinja").write_text("")
+    monkeypatch.setattr(LocalModel, "_load", lambda self: Planted(self))
+    return lambda *keys: judgebench(*keys, *TRAINING_RUN, *served("judge_model", serve(judge)))
+
+
+@pytest.mark.parametrize("mode", ["single", "pairwise"])
+def test_a_sweep_says_for_each_benchmark_whether_the_best_checkpoint_beats_the_base(planted, mode, tracking_uri):
+    run = planted("-m", "benchmark=starter,starter_ja", f"judge={mode}", "ui_language=en")
+    assert run.code == 0, run.err
+    for name in ("starter", "starter_ja"):
+        assert f"With benchmark={name}, ckpt-200 is the best of 3, and beats base" in run.out
+    client = MlflowClient(tracking_uri)
+    experiment = client.get_experiment_by_name("judgebench").experiment_id
+    (logged,) = client.search_runs([experiment], f"tags.output_dir = '{next(run.folder.glob('0_*'))}'")
+    key, values = {"single": ("score", [4, 4, 8, 4]), "pairwise": ("win_rate/against_base", [0.5, 1, 0.5])}[mode]
+    curve = client.get_metric_history(logged.info.run_id, f"0_by_step/{key}")
+    assert [(point.step, point.value) for point in curve] == list(
+        zip([0, 100, 200, 300][-len(values) :], values, strict=True)
+    )
+
+
+def test_a_key_applies_to_the_benchmarks_that_have_it(planted, tmp_path, data_dir):
+    keys = "dry_run=true", "limit=2", f"benchmark.length_control={data_dir}/alpaca_eval/leaderboard.csv"
+    run = planted("-m", "benchmark=starter,alpaca_eval", *keys)
+    assert run.code == 0 and "The baseline to beat is base." in run.out, run.err
+    assert planted("benchmark=starter", *keys).code == 2
+
+
+def test_a_table_over_seeds_shows_their_spread(judgebench, serve):
+    answers = iter("13")
+    judge = serve(lambda body: "[[8]]" if "answer 1" in prompt_of(body) else "[[9]]")
+    keys = *served("model", serve(lambda body: f"answer {next(answers)}")), *served("judge_model", judge)
+    assert "2 seeds from 8.00 to 9.00" in judgebench("-m", "question=Hi", "seed=0,1", *keys).out
+
+
+def test_a_dry_run_names_what_it_would_download(judgebench, serve):
+    keys = "model=hf", "model.path=someone/absent-model", "question=Hi", *served("judge_model", serve(str))
+    assert "download these models from Hugging Face: someone/absent-model" in judgebench(*keys, "dry_run=true").out
