@@ -136,3 +136,9 @@ def test_reasoning_survives_decoding_and_a_verdict_is_outside_it(byte_tokenizer,
     assert without_thinking(thinker.decode(tokenizer.encode(f"{thought}{closing}Paris<s></s>"))) == "Paris"
     assert only_reasoning(thinker.decode(tokenizer.encode(thought)))
     assert thinker.encode(TALK, "[[") == tokenizer.encode(f"q2{end}{before_verdict}[[")
+
+
+def test_a_template_that_prints_the_date_prints_the_same_one_every_day(byte_tokenizer):
+    template = "{% set today = strftime_now('%d %B %Y') %}{{ today }}: {{ messages[-1].content }}"
+    tokens = prompter(byte_tokenizer, "vicuna", chat_template=template).encode(TALK)
+    assert byte_tokenizer.decode(tokens) == "01 January 2026: q2"

@@ -18,6 +18,12 @@ from judgebench.records import REASONING_MARKERS, Message, open_reasoning
 _CHANNEL, _FINAL, _FRAME = "<|channel|>", "<|channel|>final<|message|>", ("<|start|>", "<|message|>", "<|end|>")
 # A template that prints the real date would change a seeded run from day to day.
 _TODAY = datetime(2026, 1, 1)
+# It is a macro, as the tokenizer turns a function that is passed to a template into text.
+_FIXED_DATE = (
+    "{% macro strftime_now(form) %}{{ form|replace('%-d', '1')"
+    + "".join(f"|replace('%{code}', '{_TODAY.strftime(f'%{code}')}')" for code in "aAbBdFHImMpSTyY")
+    + " }}{% endmacro %}"
+)
 
 
 class Prompter:
@@ -28,7 +34,7 @@ class Prompter:
         self._system = system
         if chat_format.template is None and not tokenizer.chat_template:
             raise no_template_error(settings.path)
-        template = chat_format.template or tokenizer.get_chat_template()
+        template = _FIXED_DATE + (chat_format.template or tokenizer.get_chat_template())
         # The start of the reply is tokenized with the prompt, since tokens can span the join.
         self._template = template.removesuffix("\n") + "{{ reply_start }}"
         self._system_role = chat_format.system_role and self._shows_system_messages()
@@ -113,7 +119,7 @@ class Prompter:
             sanitize_control_tokens=True,
             return_dict=False,
             reply_start=reply_start.replace("\n", newline),
-            **{"strftime_now": _TODAY.strftime} | self._settings.template_options,
+            **self._settings.template_options,
         )
 
     def _shows_system_messages(self) -> bool:
