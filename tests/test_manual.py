@@ -12,7 +12,7 @@ import pytest
 from judgebench.cli.main import run
 from judgebench.identity import content_hash
 from judgebench.models.backends.hf.backend import LocalModel
-from judgebench.models.backends.hf.through_vllm import VllmModel
+from judgebench.models.backends.hf.settings import VllmModel
 from judgebench.models.interface import Reply
 from scripts.manual import reference
 from scripts.manual.outputs import EXAMPLES, as_shown, commands_in

@@ -8,11 +8,10 @@ from statistics import fmean
 import numpy as np
 
 from judgebench.analysis.estimator import WHOLE, By, Estimator, Observation, grouped, question_totals, to_estimate
-from judgebench.analysis.features import Feature, features, item_of, item_values
 from judgebench.analysis.figures import CASE_PASS_RATE, DIFFERENCE, WIN_RATE, Figure, on_its_scale
 from judgebench.analysis.labels import Item
 from judgebench.analysis.marks import case_outcome, turn_of
-from judgebench.analysis.prediction import Predictor
+from judgebench.analysis.prediction import Feature, Predictor, features, item_of, item_values
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
 from judgebench.analysis.style import Styles

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from judgebench.analysis.agreement import agreement_rates, beyond_chance, grade_correlations, ranking_correlations
+from judgebench.analysis.agreement import (
+    agreement_rates,
+    beyond_chance,
+    grade_correlations,
+    overall_agreement,
+    ranking_correlations,
+)
 from judgebench.analysis.bias import longer_side
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
 from judgebench.analysis.figures import (
@@ -31,7 +37,6 @@ from judgebench.analysis.labels import (
     vote_labels,
     without_ties,
 )
-from judgebench.analysis.many_judges import overall_agreement
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.style import Styles, sides
 from judgebench.messages import Note, note, some_of

@@ -10,7 +10,7 @@ from judgebench.analysis.votes import Vote
 from judgebench.language import in_wrong_language
 from judgebench.messages import note, some_of
 from judgebench.records import CUT, Answer, Estimate, Judgment, has_marker
-from judgebench.records.confidence import case_of
+from judgebench.records.pooling import case_of
 
 
 def answer_health(answers: Sequence[Answer], estimator: Estimator) -> Iterator[Estimate]:

@@ -1,11 +1,9 @@
 """judgebench from Python: in a notebook, a script or pytest."""
 
-from judgebench.api.asserting import assert_gate
-from judgebench.api.judging import OpenJudge, judge_answers
+from judgebench.api.judging import OpenJudge, Sample, judge_answers
 from judgebench.api.results import Results, load_run
 from judgebench.api.rewards import reward_function
-from judgebench.api.running import run
-from judgebench.api.samples import Sample
+from judgebench.api.running import assert_gate, run
 from judgebench.judging.settings import JudgeSettings
 from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.backends.openai.settings import OpenAISettings

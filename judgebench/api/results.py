@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from judgebench.analysis.figures import MEASURES
 from judgebench.data.questions.answer_files import answer_rows
-from judgebench.data.runs.folder import REPORT
+from judgebench.data.run_folder import REPORT
 from judgebench.messages import Phrases, some_of, worded
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Estimate, JudgmentRow

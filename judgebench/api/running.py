@@ -1,11 +1,12 @@
-"""Any run, from Python."""
+"""Runs any command from Python, or a release gate as one line of a pytest test."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from judgebench.api.results import Results
 from judgebench.config.overrides import SWEEP_FLAGS
-from judgebench.errors import InputError, JudgebenchError
+from judgebench.errors import CallsFailedError, GateFailedError, InputError, JudgebenchError
 from judgebench.messages import worded
 from judgebench.tasks.note_printer import printed_notes
 
@@ -50,3 +51,17 @@ def run(*overrides: str, **keys: object) -> Any:
     results = SweepResults(Results(each.result, each.folder, None if each.folder else []) for each in outcomes)
     results.summary = Results(summary.result, summary.folder) if summary else None
     return results if jobs[0].place.sweep else results[0]
+
+
+def assert_gate(sheet: str | Path, *overrides: str, **keys: object) -> Results:
+    """Marks a sheet's answers, or with `model` has that answer its questions. By default every case must pass."""
+    __tracebackhide__ = True
+    given = {*keys, *(override.partition("=")[0].lstrip("+") for override in overrides)}
+    groups = {key.partition(".")[0] for key in given}
+    defaults: dict[str, object] = {"questions" if "model" in groups else "answers": sheet}
+    defaults |= {} if "gate" in groups else {"gate.min_case_pass_rate": 1}
+    mode = [] if "judge" in given and not isinstance(keys.get("judge"), dict) else ["judge=rubric"]
+    try:
+        return run(*mode, *overrides, **defaults, **keys)
+    except (GateFailedError, CallsFailedError) as error:
+        raise AssertionError("\n".join([str(error), *getattr(error, "__notes__", ())])) from None

@@ -8,12 +8,12 @@ from typing import Any
 import torch
 from transformers import TrainerCallback
 
+from judgebench.answering.player import GenerationSettings, Player
 from judgebench.api.judging import OpenJudge
 from judgebench.api.results import Results
 from judgebench.data.questions.question_files import given_question, read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import CallsFailedError
-from judgebench.generation import GenerationSettings, Player
 from judgebench.messages import note
 from judgebench.models.caller import Caller
 from judgebench.models.client import Client

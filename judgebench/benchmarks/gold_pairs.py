@@ -8,7 +8,7 @@ from judgebench.analysis.figures import ACCURACY, Figure
 from judgebench.benchmarks.base import RELEASED, Judged
 from judgebench.benchmarks.fastchat import FastChatBenchmark
 from judgebench.data.downloads import DataFolder
-from judgebench.data.judgments.gold_pairs import OUTPUTS, read_gold_pairs
+from judgebench.data.judgments.other_tools import OUTPUTS, read_gold_pairs
 from judgebench.records import Answer, Estimate, Question
 
 

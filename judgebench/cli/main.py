@@ -1,19 +1,34 @@
 """Runs a command line: its jobs directly, or through Hydra where that has more to do than compose them.
 
-Whatever is slow to import is imported where it is needed, so that --help is quick.
-"""
+Whatever is slow to import is imported where it is needed, so that --help is quick."""
 
 import gc
 import io
 import os
 import sys
+import textwrap
 from collections.abc import Sequence
 
-from judgebench.cli.help import HELP_FLAGS, help_text
+import yaml
+
 from judgebench.config import presets
 from judgebench.messages import languages, notes_in
 from judgebench.models.overruns import end_despite_overruns
 from judgebench.tasks.note_printer import printed_notes
+
+HELP_FLAGS = ("--help", "-h")
+_WIDTH = 110
+
+
+def help_text() -> str:
+    template = yaml.safe_load((presets.BUILTIN / "hydra/help/judgebench.yaml").read_bytes())["template"]
+    groups = [
+        textwrap.fill(
+            f"{group}: {', '.join(presets.preset_names(group))}", _WIDTH, subsequent_indent="  ", break_on_hyphens=False
+        )
+        for group in presets.groups()
+    ]
+    return str(template.replace("$APP_CONFIG_GROUPS", "\n".join([*groups, ""])).replace("$CONFIG", presets.top_keys()))
 
 
 def _first_language(arguments: Sequence[str]) -> str:

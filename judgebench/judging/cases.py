@@ -11,7 +11,7 @@ from judgebench.identity import content_hash
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.messages import note, some_of, worded
 from judgebench.records import CHECKLIST, SYSTEM, TIMINGS, Answer, Judgment, Message, Question, paired_samples
-from judgebench.records.confidence import CaseKey
+from judgebench.records.pooling import CaseKey
 
 # One model's answers from turn 1 up to the turn that is judged.
 Conversation = tuple[Answer, ...]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from judgebench.answering.player import GenerationSettings, Player
 from judgebench.credentials import masked_in_part
-from judgebench.generation import GenerationSettings, Player
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
 from judgebench.judging.prompts.prompt_set import PromptSet

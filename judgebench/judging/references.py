@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from judgebench.answering.player import Player
 from judgebench.errors import InputError
-from judgebench.generation import Player
 from judgebench.judging.cases import Case
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import note, some_of, worded

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from judgebench.analysis.estimator import grouped
-from judgebench.generation import Player
+from judgebench.answering.player import Player
 from judgebench.messages import note
 from judgebench.models.loop import Result, together
 from judgebench.models.turns import case_number

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from judgebench.judging.panels.panel import Panel
+from judgebench.judging.panels import Panel
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Note, Phrases, note, some_of
 from judgebench.pipeline.workload import Workload

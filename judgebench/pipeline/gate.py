@@ -19,8 +19,8 @@ from judgebench.errors import CallsFailedError, GateFailedError, InputError, Jud
 from judgebench.messages import Phrases, some_of, worded
 from judgebench.pipeline.settings import Critical, GateSettings, RunSettings
 from judgebench.records import Estimate, Estimates, GateState, Judgment, Kind, Question
+from judgebench.report.examples import gate_examples
 from judgebench.report.exports.ci import JUNIT_PROBLEMS, Check, case_checks, junit
-from judgebench.report.gate_cases import gate_examples
 from judgebench.report.numbers import figure
 from judgebench.report.result import Example, Measured
 from judgebench.stats.intervals import RATE_SCALE

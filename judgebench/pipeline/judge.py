@@ -6,10 +6,10 @@ from itertools import product
 
 from judgebench.analysis.account import Scope
 from judgebench.analysis.estimator import grouped
+from judgebench.answering.player import Player
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
-from judgebench.generation import Player
 from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, voted_on
 from judgebench.judging.judge import Rated
 from judgebench.messages import worded

@@ -7,8 +7,7 @@ from pathlib import Path
 from judgebench.errors import CallsFailedError
 from judgebench.judging.cases import as_material
 from judgebench.judging.judge import Judge
-from judgebench.judging.panels.cascade import Cascade
-from judgebench.judging.panels.panel import Panel
+from judgebench.judging.panels import Cascade, Panel
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.references import select_references
 from judgebench.judging.reward_judge import for_reward_models

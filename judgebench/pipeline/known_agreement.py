@@ -4,13 +4,13 @@ import shlex
 from dataclasses import replace
 
 from judgebench.benchmarks.base import RELEASED
-from judgebench.data.runs.judge_records import JudgeRecord
 from judgebench.identity import content_hash
-from judgebench.judging.panels.panel import Panel
+from judgebench.judging.panels import Panel
 from judgebench.messages import hint
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.result import Measured
+from judgebench.runs.judge_records import JudgeRecord
 
 # Of the questions that the experts voted on, which that run would otherwise follow.
 _VOTES_LANGUAGE = "en"

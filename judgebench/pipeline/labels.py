@@ -10,10 +10,10 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.judgments.raters import KnownRaters
 from judgebench.data.judgments.recorded import Recorded, load_recorded
-from judgebench.data.runs.finding import is_ours
+from judgebench.data.run_folder import is_ours
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
-from judgebench.judging.panels.panel import Panel
+from judgebench.judging.panels import Panel
 from judgebench.messages import note, some_of, worded
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, own_files

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import grouped
+from judgebench.answering.player import Player, columns_to_send
+from judgebench.answering.simulated_user import SimulatedUser
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
-from judgebench.generation import Player, columns_to_send
 from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import refuse_open_ended
 from judgebench.messages import note, unchecked, worded
@@ -15,7 +16,6 @@ from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import ReleasedAnswers, RunSettings
 from judgebench.pipeline.workload import Workload
 from judgebench.records import LATENCY, Answer, Setup
-from judgebench.simulation import SimulatedUser
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """`detect`: the questions that a difference of that size needs, from a run's own verdicts or from an assumption."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import HEADLINES, Figure
 from judgebench.analysis.multiplicity import pairs_of
 from judgebench.analysis.power import noise_of, plan_estimates, questions_needed, with_cost
@@ -11,20 +12,40 @@ from judgebench.analysis.races import common_opponent, scores_of
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.errors import InputError
 from judgebench.messages import Phrases, note, worded
-from judgebench.models.prices import dollars
+from judgebench.models.prices import Price, dollars
 from judgebench.pipeline.estimate import with_estimates
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.spending import typical_cost
-from judgebench.pipeline.unit_costs import cost_of_a_question
-from judgebench.records import HUMAN, Spread
+from judgebench.records import HUMAN, Answer, Judgment, Spread
+from judgebench.records.pooling import total_cost
 from judgebench.report.planning import plan_sentences
 from judgebench.report.result import Measured
 
 # The usual standard deviation of one question's paired difference, as a share of the scale.
 _ASSUMED = {"grade": (0.15, 0.3), "preference": (0.3, 0.5), "mark": (0.3, 0.55)}
-
 Prices = Mapping[str, Mapping[str, Any]]
+
+
+def answer_cost(answers: Sequence[Answer], price: Price) -> float | None:
+    """None if the price is unknown, or a model that charges reported no tokens."""
+    if price.of(1, 1) and all(answer.completion_tokens is None for answer in answers):
+        return None
+    return price.of(sum(a.prompt_tokens or 0 for a in answers), sum(a.completion_tokens or 0 for a in answers))
+
+
+def cost_of_a_question(
+    verdicts: Sequence[Judgment], answers: Sequence[Answer], prices: Mapping[str, Mapping[str, Any]]
+) -> float | None:
+    """Gives what one question costs for all the models, judging included. Answers from a file cost nothing."""
+    # After an early stop, only the first round had every model.
+    verdicts = [verdict for verdict in verdicts if verdict.look is None or verdict.look.round == 1]
+    asked = {verdict.question_id for verdict in verdicts}
+    answers = [answer for answer in answers if answer.question_id in asked]
+    generated = grouped((answer for answer in answers if answer.sent), lambda answer: answer.model)
+    costs = [answer_cost(own, Price(**prices.get(model, {}))) for model, own in generated.items()]
+    costs.append(total_cost(verdicts))
+    return None if None in costs else sum(filter(None, costs)) / len(asked)
 
 
 def _own_rater(result: Measured) -> Rater | None:

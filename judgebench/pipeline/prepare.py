@@ -11,7 +11,7 @@ from judgebench.data.questions.question_files import spread_subset
 from judgebench.errors import InputError
 from judgebench.judging.cases import pairings
 from judgebench.judging.modes.base import JudgeMode
-from judgebench.judging.panels.panel import Panel
+from judgebench.judging.panels import Panel
 from judgebench.language import main_language
 from judgebench.messages import Note, note, some_of, unchecked, worded
 from judgebench.pipeline.comparability import live_differences, say_what_differs

@@ -5,16 +5,14 @@ from dataclasses import replace
 
 from judgebench import __version__
 from judgebench.analysis.figures import FAILURE_RATE, QUESTIONS_NEEDED
-from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.ranking import tied_for_best, training_steps
-from judgebench.analysis.raters import raters_of
-from judgebench.data.runs.folder import REPORT
-from judgebench.errors import CallsFailedError, InputError
-from judgebench.messages import Note, Phrases, note, some_of, worded
+from judgebench.data.run_folder import REPORT
+from judgebench.errors import CallsFailedError
+from judgebench.messages import Note, Phrases, note, worded
 from judgebench.pipeline.comparability import beside_the_leaderboard
 from judgebench.pipeline.estimate import for_benchmark
+from judgebench.pipeline.exports import assess_traces
 from judgebench.pipeline.gate import Gate
-from judgebench.pipeline.handing_back import assess_traces
 from judgebench.pipeline.paper import paper_findings, tables_of_the_paper
 from judgebench.pipeline.planning import dry_run_lines
 from judgebench.pipeline.run import DryRunOverError, Run
@@ -22,15 +20,12 @@ from judgebench.pipeline.saving import note_older_exports, place_for, save_resul
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import plan_lines, print_plan_table
 from judgebench.pipeline.workload import Workload
-from judgebench.records import HUMAN, RunInfo
-from judgebench.report.calibration import calibration_tables
-from judgebench.report.exports.preferences import PREFERENCES, preference_file
-from judgebench.report.exports.sft import SFT, sft_file
-from judgebench.report.marks import mark_examples
+from judgebench.records import RunInfo
+from judgebench.report.examples import mark_examples
 from judgebench.report.mlflow.tracked import Place, track
 from judgebench.report.planning import race_table
-from judgebench.report.reliability import reliability_tables
 from judgebench.report.result import Measured, RunResult, Section
+from judgebench.report.tables import calibration_tables, reliability_tables
 from judgebench.report.text.terminal import in_a_line, plain, print_cautions, print_result, terminal
 
 
@@ -56,7 +51,7 @@ def usual_section(
             *beside_the_leaderboard(result, workload, differences),
         ],
         examples=list(mark_examples(result)),
-        files=benchmark_files(result, workload, settings) | _training_sets(result, settings),
+        files=benchmark_files(result, workload, settings),
         details=_standing_details(result) | ({} if differences is None else {"as_published": not differences}),
     )
 
@@ -67,22 +62,6 @@ def benchmark_files(result: Measured, workload: Workload, settings: RunSettings)
     if benchmark is None or benchmark.layout not in settings.export or settings.dry_run:
         return {}
     return benchmark.exported(for_benchmark(result, settings))
-
-
-def _training_sets(result: Measured, settings: RunSettings) -> dict[str, str]:
-    if not {"preferences", "sft"} & set(settings.export):
-        return {}
-    raters = raters_of(apply_rubric_rules(result.judgments))
-    judges = [rater for rater in raters if rater.name != HUMAN and result.rater in (None, rater.name)]
-    own = [rater for rater in judges if result.mode in (None, rater.mode)] or raters
-    if len(own) != 1:
-        raise InputError(worded("preferences_need_one_rater", names=some_of(rater.name for rater in own)))
-    options, files = settings.preferences, {}
-    if "preferences" in settings.export:
-        files[PREFERENCES] = preference_file(own[0], result, options.margin, options.format == "text")
-    if settings.sft.floor is not None:
-        files[SFT] = sft_file(own[0], result, settings.sft.floor)
-    return files
 
 
 def _standing_details(result: Measured) -> dict[str, object]:

@@ -8,10 +8,10 @@ from judgebench.identity import content_hash
 from judgebench.messages import inform, notes_dropped, some_of
 from judgebench.pipeline.estimate import contest_of
 from judgebench.pipeline.judge import answer_and_judge, evidence_of
+from judgebench.pipeline.planning import answer_cost
 from judgebench.pipeline.prepare import Plan
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import EarlyStop
-from judgebench.pipeline.unit_costs import answer_cost
 from judgebench.records import Answer, Judgment, Look, Question, Savings
 from judgebench.records.pooling import total_cost
 from judgebench.report.result import Evidence

@@ -8,8 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 
-from judgebench.data.runs.folder import RunFolder
-from judgebench.data.runs.journal import AnswerJournal
+from judgebench.data.run_folder import RunFolder
 from judgebench.identity import content_hash, new_run_name, plain_json
 from judgebench.messages import (
     Note,
@@ -31,6 +30,7 @@ from judgebench.pipeline.unused import refuse_unused
 from judgebench.records import Question, Setup
 from judgebench.report.mlflow.store import Tracker
 from judgebench.report.text.terminal import plain, terminal
+from judgebench.runs.journal import AnswerJournal
 from judgebench.settings import Settings
 
 Options = TypeVar("Options", bound=Settings)

@@ -7,45 +7,22 @@ from pathlib import Path
 import yaml
 
 from judgebench.analysis.figures import FAILURE_RATE
-from judgebench.analysis.raters import raters_of
-from judgebench.analysis.votes import verdict_of
 from judgebench.data.questions.answers import answer_rows
-from judgebench.data.runs.fastchat_export import fastchat_files
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, PROBES, REPORT, SUMMARY, VOTES, RunFolder
+from judgebench.data.run_folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, PROBES, REPORT, SUMMARY, VOTES, RunFolder
 from judgebench.data.tables.writing import Sheet, csv_bytes, xlsx_bytes
 from judgebench.identity import new_run_name
 from judgebench.messages import Phrases, collected_notes, inform, note, some_of
+from judgebench.pipeline.exports import EXPORTS, exported_files
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Judgment
-from judgebench.records.confidence import USUAL_THRESHOLD
+from judgebench.records.pooling import USUAL_THRESHOLD
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import charts_of
-from judgebench.report.exports.failures import FAILURES
 from judgebench.report.exports.label_sheet import label_sheets
-from judgebench.report.exports.paper import LATEX, MARKDOWN, paper_files
-from judgebench.report.exports.preferences import PREFERENCES
-from judgebench.report.exports.sft import SFT
-from judgebench.report.exports.sheets import result_sheets
-from judgebench.report.exports.workbook.book import MARKED_FILE, marked_workbook
 from judgebench.report.findings import headlines
 from judgebench.report.html.render import render_report
 from judgebench.report.result import RunResult
-
-# What each `export` leaves in a run's folder.
-_EXPORTED = {
-    "fastchat": "fastchat",
-    "csv": "estimates.csv",
-    "xlsx": "results.xlsx",
-    "workbook": MARKED_FILE,
-    "failures": FAILURES,
-    "preferences": PREFERENCES,
-    "sft": SFT,
-    "latex": LATEX,
-    "markdown": MARKDOWN,
-    "pdf": "charts/*.pdf",
-    "png": "charts/*.png",
-}
 
 
 def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
@@ -65,9 +42,8 @@ def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
 
 
 def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
-    if older := [
-        name for kind, name in _EXPORTED.items() if kind not in settings.export and any(folder.path.glob(name))
-    ]:
+    patterns = (export.pattern for kind, export in EXPORTS.items() if kind not in settings.export)
+    if older := [pattern for pattern in patterns if pattern and any(folder.path.glob(pattern))]:
         note("older_exports", names=some_of(older))
 
 
@@ -75,12 +51,12 @@ def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> 
     """Returns the result with any notes on its exports, and the files that MLflow is to keep."""
     charts = charts_of(result)
     with collected_notes() as notes:
-        for_paper = paper_files(result, charts, settings.export)
+        exported, tracked = exported_files(result, settings)
     result = replace(result, notes=list(dict.fromkeys([*result.notes, *(n.text(result.language) for n in notes)])))
     with folder.replacing() as draft:
-        for name, content in for_paper.items():
-            draft.write_bytes(name, content)
-        kept = [*_write_files(result, charts, draft, settings), *for_paper]
+        for name, content in exported.items():
+            draft.write_text(name, content) if isinstance(content, str) else draft.write_bytes(name, content)
+        kept = [*_write_files(result, charts, draft, settings), *tracked]
     _write_label_sheets(result, folder, settings)
     return result, [folder.path / name for name in kept]
 
@@ -104,14 +80,7 @@ def _write_files(result: RunResult, charts: Mapping[str, Chart], folder: RunFold
     texts |= {f"charts/{name}.svg": chart.svg for name, chart in charts.items()} | dict(result.files)
     for name, text in texts.items():
         folder.write_text(name, text)
-    if "fastchat" in settings.export:
-        for name, lines in fastchat_files(result.questions, result.answers, judged, verdict_of).items():
-            folder.write_rows(f"fastchat/{name}", lines)
-    if result.case_book:
-        verdicts = [j for rater in raters_of(judged) if rater.name == result.rater for j in rater.verdicts]
-        folder.write_bytes(MARKED_FILE, marked_workbook(result, result.case_book, verdicts))
-        kept.append(MARKED_FILE)
-    return [*kept, *_export_sheets(result, folder, settings), *texts]
+    return [*kept, *texts]
 
 
 def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) -> Iterator[str]:
@@ -122,18 +91,6 @@ def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) ->
         if rows:
             folder.write_judgments(rows, name)
             yield name
-
-
-def _export_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> list[str]:
-    if not {"csv", "xlsx"} & set(settings.export):
-        return []
-    sheets = result_sheets(result)
-    files = {f"{sheet.title}.csv": csv_bytes(sheet) for sheet in sheets if "csv" in settings.export}
-    if "xlsx" in settings.export:
-        files["results.xlsx"] = xlsx_bytes(sheets)
-    for name, content in files.items():
-        folder.write_bytes(name, content)
-    return list(files)
 
 
 def _write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:

@@ -18,10 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from judgebench.answering.player import GenerationSettings
+from judgebench.answering.simulated_user import UserSettings
 from judgebench.benchmarks.base import RELEASED, AnyBenchmark
 from judgebench.credentials import bare_config
 from judgebench.data.tables.reading import FileSettings
-from judgebench.generation import GenerationSettings
 from judgebench.judging.settings import JudgeSettings, NamedModels
 from judgebench.messages import worded
 from judgebench.models.cluster.settings import RaySettings
@@ -30,7 +31,6 @@ from judgebench.records import Goal
 from judgebench.report.mlflow.store import DEFAULT_URI
 from judgebench.report.mlflow.traces import TRACES
 from judgebench.settings import Language, Settings
-from judgebench.simulation import UserSettings
 
 
 def _as_list(value: object) -> object:
@@ -45,7 +45,6 @@ def _as_names(value: object) -> object:
 Place = Annotated[Path, AfterValidator(Path.expanduser)]
 # "released", a file, a folder, or a list of them.
 Sources = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-EXPORTS = ("fastchat", "csv", "xlsx", "latex", "markdown", "pdf", "png")
 
 
 class ReleasedAnswers(Settings):
@@ -237,15 +236,6 @@ class RunSettings(Settings):
         if generation.samples > 1 and generation.temperature == 0 and not (users_differ or is_app):
             raise ValueError(worded("samples_identical"))
         return generation
-
-    @field_validator("export")
-    @classmethod
-    def _can_be_written(cls, export: tuple[str, ...], given: ValidationInfo) -> tuple[str, ...]:
-        known = [*EXPORTS, "workbook", "failures", "traces", "preferences", "sft"]
-        known += filter(None, [getattr(given.data.get("benchmark"), "layout", None)])
-        if unknown := [kind for kind in export if kind not in known]:
-            raise ValueError(worded("export_unknown", unknown=unknown[0], known=", ".join(known)))
-        return export
 
     @field_validator("preferences")
     @classmethod

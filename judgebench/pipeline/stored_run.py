@@ -24,8 +24,7 @@ from judgebench.data.judgments.recorded import Recorded, load_recorded
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.conversations import answer_files
 from judgebench.data.questions.embedded import embedded_questions
-from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder, is_ours
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import collected_notes, languages, worded

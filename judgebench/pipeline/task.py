@@ -18,15 +18,13 @@ class Task(ABC):
     Options: ClassVar[type[Settings]] = Settings
     # Its own charts, by name. They are drawn from stored results alone, so that a saved run has them too.
     charts: ClassVar[Mapping[str, ChartMaker]] = {}
-    # Whether it applies `gate.*`, marks a copy of the user's sheet, and serves pages until it is stopped.
+    # Whether it applies `gate.*`, and whether it serves pages until it is stopped.
     gated: ClassVar[bool] = False
-    marks_workbook: ClassVar[bool] = False
     serves_pages: ClassVar[bool] = False
     # Whether it takes `user_model`.
     simulates_users: ClassVar[bool] = False
-    # Whether it honours export=failures and export=traces.
-    hands_back: ClassVar[bool] = False
-    exports_preferences: ClassVar[bool] = False
+    # The exports that it has beyond those of every task.
+    exports: ClassVar[Collection[str]] = ()
     # Which of the keys `models`, `early_stop` and `detect` it takes.
     takes: ClassVar[Collection[str]] = ()
     # Which of the keys `model`, `baseline`, `judge.rubric`, `judge.prompts` and `layout` it never reads.

@@ -1,12 +1,17 @@
 """The questions of a run, and the answers that it was given."""
 
+import re
+import zipfile
+import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 from typing import Any
 
+from judgebench.answering.simulated_user import with_open_ends
 from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.answers import embedded_questions, read_answers
@@ -16,8 +21,7 @@ from judgebench.data.questions.conversations import CaseFile, answer_files
 from judgebench.data.questions.embedded import refuse_unknown_question_column
 from judgebench.data.questions.question_files import questions_in, spread_subset, with_references
 from judgebench.data.questions.traces import traced_conversations
-from judgebench.data.runs.finding import is_of_unfinished_run, is_ours, table_files
-from judgebench.data.runs.folder import ANSWERS, JUDGMENTS
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, is_of_unfinished_run, is_ours, table_files
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
@@ -25,9 +29,8 @@ from judgebench.identity import content_hash
 from judgebench.judging.prompts.templates import words_in
 from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.files import load_rubric
-from judgebench.language import main_language
-from judgebench.messages import Note, collected_notes, note, notes_dropped, some_of, unchecked, worded
-from judgebench.pipeline.first_language import in_the_language_of
+from judgebench.language import is_japanese, main_language
+from judgebench.messages import Note, collected_notes, note, notes_dropped, notes_in, some_of, unchecked, worded
 from judgebench.pipeline.gate import critical_ids
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import Answer, Question, Setup
@@ -36,9 +39,33 @@ from judgebench.report.mlflow.store import Tracker
 from judgebench.report.mlflow.traces import TRACES, read_traces
 from judgebench.report.result import Evidence
 from judgebench.settings import Language
-from judgebench.simulation import with_open_ends
 
+_FIRST_BYTES = 20_000
 _EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples"
+
+
+def _beginning(path: Path, encoding: str) -> str:
+    """Empty if the file cannot be read, which its own reader will then say."""
+    with suppress(InputError, LookupError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
+        if path.suffix.lower() != ".xlsx":
+            with path.open("rb") as file:
+                return file.read(_FIRST_BYTES).decode(encoding, errors="ignore")
+        with zipfile.ZipFile(path) as book, book.open("xl/sharedStrings.xml") as strings:
+            return re.sub(r"<[^>]*>?", " ", strings.read(_FIRST_BYTES).decode(errors="ignore"))
+    return ""
+
+
+@contextmanager
+def in_the_language_of(paths: Sequence[Path], settings: RunSettings) -> Iterator[None]:
+    if settings.shown_language or not any(is_japanese(_beginning(path, settings.encoding)) for path in paths):
+        yield
+        return
+    try:
+        with notes_in("ja"):
+            yield
+    except InputError as error:
+        error.language = "ja"
+        raise
 
 
 @dataclass(frozen=True)

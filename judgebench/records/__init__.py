@@ -23,16 +23,19 @@ from judgebench.records.judgment import (
     CASCADE,
     CHECKS,
     CUT,
+    FORMAT_VERSION,
     HUMAN,
     JURY,
+    STORED_KINDS,
     Call,
     Judgment,
+    JudgmentRow,
     Material,
     Source,
     Subject,
     plain_mode,
+    row_values,
 )
-from judgebench.records.judgment_row import FORMAT_VERSION, STORED_KINDS, JudgmentRow, row_values
 from judgebench.records.reasoning import (
     REASONING_MARKERS,
     blank_reasoning,

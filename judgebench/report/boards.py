@@ -18,7 +18,7 @@ from judgebench.analysis.figures import (
 from judgebench.analysis.ranking import comparable
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
-from judgebench.report.charts.scales import Axis, axis_for
+from judgebench.report.charts.canvas import Axis, axis_for
 from judgebench.report.result import RunResult
 
 # The leaderboard's columns, as (figure, variant). The first that a rater has is the one that ranks and is drawn.

@@ -9,7 +9,7 @@ from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
-from judgebench.report.gate_cases import outcomes_shown
+from judgebench.report.examples import outcomes_shown
 from judgebench.report.result import RunResult
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from judgebench.data.labelling.stale_labels import without_stale_labels
-from judgebench.data.runs.folder import JUDGMENTS, RunFolder
+from judgebench.data.run_folder import JUDGMENTS, RunFolder
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import Phrases, inform, some_of, worded
 from judgebench.pipeline.comparability import recorded_differences, say_what_differs
@@ -40,7 +40,7 @@ class AnalyzeSettings(Settings):
 class Analyze(Task):
     Options = AnalyzeSettings
     charts: ClassVar = CHARTS | TIMELINE_CHARTS
-    exports_preferences = True
+    exports = ("preferences", "sft")
     takes = ("detect",)
     ignores = LIVE_KEYS
 

@@ -11,7 +11,7 @@ from judgebench.config.presets import MODEL_ROLES, preset_names, refuse_hidden_p
 from judgebench.errors import InputError
 from judgebench.identity import short_trait
 from judgebench.messages import current_language, worded
-from judgebench.pipeline.handing_back import check_handing_back
+from judgebench.pipeline.exports import check_exports
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.task import Task, task_class
 from judgebench.pipeline.workload import named_benchmark
@@ -105,19 +105,11 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         raise InputError(worded("user_model_of_other_task", task=task.name))
     if settings.user_model and settings.answers:
         raise InputError(worded("user_model_with_answers"))
-    if "workbook" in settings.export and (not task.marks_workbook or settings.judge.compares):
-        raise InputError(worded("workbook_needs_evaluate"))
-    if {"preferences", "sft"} & set(settings.export) and not task.exports_preferences:
-        raise InputError(worded("preferences_of_other_task"))
-    if ("sft" in settings.export) != (settings.sft.floor is not None):
-        raise InputError(worded("sft_needs_floor"))
-    if "sft" in settings.export and settings.judge.compares:
-        raise InputError(worded("sft_needs_values"))
     for key in ("models", "early_stop", "detect"):
         if getattr(settings, key) and key not in task.takes:
             raise InputError(worded("key_of_other_task", key=key, task=task.name))
     _check_planning(settings)
-    check_handing_back(settings, task.hands_back)
+    check_exports(settings, task.exports)
     return task, settings
 
 

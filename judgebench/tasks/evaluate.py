@@ -3,7 +3,6 @@
 from judgebench.messages import Phrases, worded
 from judgebench.pipeline.estimate import estimate, with_estimates
 from judgebench.pipeline.gate import gate
-from judgebench.pipeline.handing_back import with_failures
 from judgebench.pipeline.judge import answer_and_judge, evidence_of
 from judgebench.pipeline.known_agreement import known_agreement
 from judgebench.pipeline.planning import with_plan
@@ -19,11 +18,9 @@ from judgebench.report.text.terminal import print_transcript
 
 class Evaluate(Task):
     gated = True
-    marks_workbook = True
     simulates_users = True
-    hands_back = True
     takes = ("models", "early_stop", "detect")
-    exports_preferences = True
+    exports = ("workbook", "failures", "traces", "preferences", "sft")
 
     def execute(self, run: Run) -> RunResult:
         return evaluate(run, load_workload(run.settings))
@@ -38,7 +35,7 @@ def evaluate(run: Run, workload: Workload) -> RunResult:
     else:
         evidence = evidence_of(run, plan, *answer_and_judge(run, plan))
     result = with_plan(estimate(evidence, workload.benchmark, settings), settings, run.spending.prices())
-    section = with_failures(usual_section(result, workload, settings, plan.differences), result, settings)
+    section = usual_section(result, workload, settings, plan.differences)
     if run.saved:
         result = with_estimates(result, known_agreement(plan.judge, result, settings))
     if settings.question:

@@ -15,10 +15,11 @@ from judgebench.errors import InputError
 from judgebench.identity import new_run_name
 from judgebench.messages import Note, current_language, note, notes_in, worded
 from judgebench.models.cluster.connection import disconnect
+from judgebench.pipeline.exports import EXPORTS
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.publish import job_line
 from judgebench.pipeline.run import Run, output_folder, sweep_folder
-from judgebench.pipeline.settings import EXPORTS, Invocation, RunSettings
+from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending, SweepSpending
 from judgebench.pipeline.task import Task
 from judgebench.pipeline.unused import unused_in
@@ -170,7 +171,9 @@ def summarise_sweep(
         note("sweep_left_as_it_was", folder=root)
         return None
     asked = keys.get("export") or ()
-    export = [kind for kind in ([asked] if isinstance(asked, str) else asked) if kind in EXPORTS]
+    export = [
+        kind for kind in ([asked] if isinstance(asked, str) else asked) if kind in EXPORTS and not EXPORTS[kind].refusal
+    ]
     sources = [job.folder for job in jobs if job.judged_answers]
     own = {"task": "analyze", "judgments": sources, "output_dir": root}
     if len({job.info.language for job in jobs} - {None}) > 1:

@@ -20,9 +20,9 @@ import torch
 import transformers
 from timing import MT_BENCH, client, print_machine, timed
 
+from judgebench.answering.player import GenerationSettings, Player
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.question_files import spread_subset
-from judgebench.generation import GenerationSettings, Player
 from judgebench.models.backends.hf.loading import load_tokenizer, load_weights
 from judgebench.models.backends.hf.settings import HfSettings
 from judgebench.models.backends.ollama import OllamaSettings

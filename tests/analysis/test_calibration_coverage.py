@@ -5,8 +5,7 @@ import pytest
 
 from judgebench.analysis.calibration import calibrated_estimates
 from judgebench.analysis.estimator import Estimator
-from judgebench.analysis.features import features, item_of, item_values
-from judgebench.analysis.prediction import Predictor
+from judgebench.analysis.prediction import Predictor, features, item_of, item_values
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.style import answer_styles
 from judgebench.data.judgments.recorded import load_recorded

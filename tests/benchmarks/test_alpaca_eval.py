@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from judgebench.errors import InputError
-from judgebench.judging.prompts.chatml import ChatMlTemplate
+from judgebench.judging.prompts.other_tools import ChatMlTemplate
 from tests.harness import prompt_of, served
 from tests.loopback_server import Response, completion
 

@@ -4,10 +4,9 @@ from collections import defaultdict
 import pytest
 import yaml
 
-from judgebench.benchmarks.arena_hard import results
-from judgebench.benchmarks.arena_hard.score import games_against, scores
-from judgebench.benchmarks.arena_hard.style import style_counts
-from judgebench.data.judgments.arena_hard_games import LEVELS, read_label
+from judgebench.benchmarks.arena_hard import files
+from judgebench.benchmarks.arena_hard.score import games_against, scores, style_counts
+from judgebench.data.judgments.other_tools import LEVELS, read_label
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.errors import InputError
 from judgebench.judging.modes.arena_hard import ArenaHard
@@ -102,7 +101,7 @@ def test_a_whole_run_sends_the_official_messages_and_meets_the_leaderboard(judge
     questions, ours, theirs = questions_of(v1), answers_of(v1, "gpt-4-0613"), answers_of(v1, "gpt-4-0314")
     rows = [row for row in read_rows(v1 / "battles.jsonl", FileSettings()) if row.text("model_b") == "gpt-4-0613"]
     labels, replies = {level: label for label, level in LEVELS.items()}, defaultdict(list)
-    for j in results.battles(rows, JUDGE).judgments:
+    for j in files.battles(rows, JUDGE).judgments:
         pair = ours[j.question_id], theirs[j.question_id]
         replies[official(questions[j.question_id], *(pair if j.model == "gpt-4-0613" else pair[::-1]))].append(
             j.verdict
@@ -178,7 +177,7 @@ def test_an_unreadable_game_is_dropped_and_in_v2_its_twin(in_twins, value, bound
 def test_battles_that_are_not_two_games_are_refused(tmp_path):
     row = {"question_id": "1", "model_a": "a", "model_b": "b", "winner": "model_a"}
     with pytest.raises(InputError, match="the 5 rows"):
-        results.battles(read_rows(write_jsonl(tmp_path / "b.jsonl", [row] * 5), FileSettings()), "judge")
+        files.battles(read_rows(write_jsonl(tmp_path / "b.jsonl", [row] * 5), FileSettings()), "judge")
 
 
 @pytest.mark.parametrize(

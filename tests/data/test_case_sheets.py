@@ -8,7 +8,7 @@ from judgebench.data.questions.answers import answer_files, embedded_questions, 
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.judging.rubric.checklist import own_criteria
+from judgebench.judging.rubric.criterion import own_criteria
 from judgebench.judging.rubric.files import load_rubric
 from tests.harness import CASES
 

@@ -1,8 +1,8 @@
 from judgebench.analysis.votes import to_votes
+from judgebench.benchmarks.fastchat_export import fastchat_files
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.questions.answers import answer_files, read_answers
 from judgebench.data.questions.question_files import read_questions
-from judgebench.data.runs.fastchat_export import fastchat_files
 from judgebench.data.tables.reading import FileSettings
 from judgebench.records import Answer, Question
 from tests.harness import grade, vote

@@ -6,9 +6,8 @@ import openpyxl
 import pytest
 
 from judgebench.data.judgments.recorded import load_recorded
-from judgebench.data.labelling.item_codes import item_codes, item_of
-from judgebench.data.labelling.items import LabelItem, label_items
-from judgebench.data.runs.folder import RunFolder
+from judgebench.data.labelling.items import LabelItem, item_codes, item_of, label_items
+from judgebench.data.run_folder import RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.data.tables.writing import Sheet, csv_bytes, xlsx_bytes
 from judgebench.errors import InputError

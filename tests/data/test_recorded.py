@@ -7,7 +7,7 @@ import pytest
 from judgebench.data.judgments.raters import KnownRaters
 from judgebench.data.judgments.recorded import load_recorded
 from judgebench.data.questions.answer_files import answer_rows
-from judgebench.data.runs.folder import RunFolder
+from judgebench.data.run_folder import RunFolder
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.identity import content_hash

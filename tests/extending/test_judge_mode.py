@@ -13,8 +13,8 @@ from judgebench.judging.modes.base import JudgeMode
 from judgebench.judging.modes.pairwise import Pairwise
 from judgebench.records import Grade, Preference
 from judgebench.settings import Settings
-from tests.arena.sites import running_site
 from tests.harness import prompt_of, served, write_jsonl
+from tests.tasks.arena.sites import running_site
 
 
 class StarLevels(JudgeMode):

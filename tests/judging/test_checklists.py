@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from judgebench.judging.rubric.checklist import own_criteria
+from judgebench.judging.rubric.criterion import own_criteria
 from judgebench.records import Question
-from tests.arena.sites import running_site
 from tests.harness import prompt_of, served, write_jsonl
+from tests.tasks.arena.sites import running_site
 
 
 def points(text):

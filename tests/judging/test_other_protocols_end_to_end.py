@@ -6,8 +6,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.arena.sites import running_site
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
+from tests.tasks.arena.sites import running_site
 
 
 def worth(text):

@@ -10,9 +10,9 @@ def no_real_keys(monkeypatch):
 @pytest.fixture(params=["MatrixProducts", "BagProducts"])
 def products(request, monkeypatch):
     """Attention as on a GPU, and as on a CPU."""
-    from judgebench.models.backends.hf import page_products, paged_attention
+    from judgebench.models.backends.hf import paged_attention
 
-    monkeypatch.setattr(paged_attention, "products_for", lambda device: getattr(page_products, request.param))
+    monkeypatch.setattr(paged_attention, "products_for", lambda device: getattr(paged_attention, request.param))
 
 
 @pytest.fixture(scope="session")

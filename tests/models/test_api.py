@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
+from judgebench.models import transport
 from judgebench.models.caller import Caller
 from judgebench.models.loop import together, wait_for
-from judgebench.models.transport import retries
-from judgebench.models.transport.retries import retry_after
+from judgebench.models.transport import retry_after
 from judgebench.records import Message
 from tests.loopback_server import LoopbackServer, Response, completion, refusal
 from tests.models.asking import ask, build_model, echo, numbered, preset, replies, served_by
@@ -115,7 +115,7 @@ def test_retries_are_bounded_and_end_in_a_failure(response):
 
 def test_retry_after_is_honoured(monkeypatch):
     waits, sleep = [], asyncio.sleep
-    monkeypatch.setattr(retries.asyncio, "sleep", lambda seconds: (waits.append(seconds), sleep(seconds))[1])
+    monkeypatch.setattr(transport.asyncio, "sleep", lambda seconds: (waits.append(seconds), sleep(seconds))[1])
     with LoopbackServer(in_turn(refusal(429, "Slow down", headers={"Retry-After": "0.05"}), "fine")) as server:
         assert replies(served_by(server), [ask()])[0].text == "fine"
     assert 0.05 in waits
@@ -125,9 +125,9 @@ def test_retry_after_is_honoured(monkeypatch):
 
 
 def test_a_burst_of_refusals_is_one_pause(monkeypatch):
-    shared = retries.Retries(1, lambda error, failures: error.wait)
+    shared = transport.Retries(1, lambda error, failures: error.wait)
     for now, wait, paused_until in [(10, 1, 11), (10.5, 1, 11), (10.75, 5, 15), (20, 1, 21)]:
-        monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda now=now: now))
         shared._pause_everyone(wait)
         assert shared._paused_until == paused_until
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from judgebench.errors import CallsFailedError, InputError
-from judgebench.models.backends.openai.batches import job, rows
+from judgebench.models.backends.openai.batches import job, service
 from judgebench.models.backends.openai.settings import OpenAISettings
 from judgebench.models.budget import BudgetError
 from judgebench.models.caller import Caller
@@ -109,7 +109,7 @@ def test_a_failed_batch_is_free_and_says_why(server, model):
 
 
 def test_a_refused_schema_stops_the_run_after_the_other_replies_are_saved(server, model, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_REQUESTS", 1)
+    monkeypatch.setattr(service, "MOST_REQUESTS", 1)
     server.respond = lambda body: refusal(400, "No response_format here") if "response_format" in body else "fine"
     requests = [replace(ask("q0"), json_schema="{}"), ask("q1", 1)]
     with pytest.raises(InputError, match="structured_output=false"):
@@ -118,13 +118,13 @@ def test_a_refused_schema_stops_the_run_after_the_other_replies_are_saved(server
 
 
 def test_files_are_split_at_the_documented_limits():
-    assert [len(part) for part in rows.input_files((str(n), b"x") for n in range(100_001))] == [50_000, 50_000, 1]
+    assert [len(part) for part in service.input_files((str(n), b"x") for n in range(100_001))] == [50_000, 50_000, 1]
     megabyte = bytes(1_000_000)
-    assert [len(part) for part in rows.input_files((str(n), megabyte) for n in range(201))] == [200, 1]
+    assert [len(part) for part in service.input_files((str(n), megabyte) for n in range(201))] == [200, 1]
 
 
 def test_all_parts_are_sent_before_any_is_waited_for(server, model, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_REQUESTS", 2)
+    monkeypatch.setattr(service, "MOST_REQUESTS", 2)
     abandon(server, model, numbered(5))
     assert sent(server) == [["q0", "q1"], ["q2", "q3"], ["q4"]]
     assert texts(model(), numbered(5)) == [f"q{n}" for n in range(5)] and len(server.batches) == 3
@@ -195,7 +195,7 @@ def test_two_runs_at_once_share_a_batch(server, model, monkeypatch):
 
 
 def test_two_runs_that_wait_on_several_batches_pay_for_each_row_once(server, model, monkeypatch):
-    monkeypatch.setattr(rows, "MOST_REQUESTS", 10)
+    monkeypatch.setattr(service, "MOST_REQUESTS", 10)
     abandon(server, model, numbered(40))
     slow, quick, ended = model(), model(), job.ended
 
@@ -236,7 +236,7 @@ def test_results_that_the_provider_has_discarded_are_failures(server, model):
 
 
 def test_batches_grow_back_once_a_full_queue_has_room(server, model, monkeypatch):
-    monkeypatch.setattr("judgebench.models.backends.openai.batches.pace.LONGEST_PAUSE", 0.01)
+    monkeypatch.setattr("judgebench.models.backends.openai.batches.fetching.LONGEST_PAUSE", 0.01)
 
     def full_at_first(method, route):
         server.most_queued = 0 if len(server.batches) <= 12 else 50_000

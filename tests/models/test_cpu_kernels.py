@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from judgebench.models.backends.hf import cpu_kernels
-from judgebench.models.backends.hf.forward import forward
+from judgebench.models.backends.hf.symbols import forward
 
 PROMPTS = [[5, 6, 7, *range(10, 10 + size)] for size in (30, 17, 2)]
 CONTINUATION = list(range(60, 70))

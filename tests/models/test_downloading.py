@@ -7,7 +7,7 @@ from threading import Thread
 import transformers
 from huggingface_hub.file_download import http_get
 
-from judgebench.models.backends.hf.downloading import download_progress
+from judgebench.models.backends.hf.loading import download_progress
 from judgebench.models.progress import shown_on
 
 

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from judgebench.models.backends.hf.page_products import BagProducts, MatrixProducts, PageTable
+from judgebench.models.backends.hf.paged_attention import BagProducts, MatrixProducts, PageTable
 from judgebench.models.backends.hf.pages import PAGE, Pages
 from judgebench.models.backends.hf.rows import Row
 from tests.models.asking import ask

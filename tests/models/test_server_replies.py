@@ -9,12 +9,12 @@ import pytest
 
 from judgebench.errors import CallsFailedError
 from judgebench.messages import worded
+from judgebench.models import transport
 from judgebench.models.cache import request_key
 from judgebench.models.interface import Reply
 from judgebench.models.loop import wait_for
 from judgebench.models.settings import ModelSettings
 from judgebench.models.store import ReplyStore
-from judgebench.models.transport import retries
 from tests.harness import CASES, prompt_of, read_jsonl, served, write_jsonl
 from tests.loopback_server import Response, completion, refusal
 from tests.models.asking import GRADES, ask, build_model, preset, replies, served_by
@@ -87,8 +87,8 @@ def test_reasoning_tokens_are_counted_once(serve, case):
 @pytest.mark.parametrize(("name", "seconds"), [("per_minute_quota_429", 1), ("retry_delay_only_in_body", 40)])
 def test_a_rate_limit_is_waited_out(serve, case, monkeypatch, name, seconds):
     waits, sleep, number = [], asyncio.sleep, count()
-    monkeypatch.setattr(retries.asyncio, "sleep", lambda wait: (waits.append(wait), sleep(0))[1])
-    monkeypatch.setattr(retries, "time", type("Clock", (), {"monotonic": staticmethod(lambda: sum(waits))}))
+    monkeypatch.setattr(transport.asyncio, "sleep", lambda wait: (waits.append(wait), sleep(0))[1])
+    monkeypatch.setattr(transport, "time", type("Clock", (), {"monotonic": staticmethod(lambda: sum(waits))}))
     [reply] = replies(served_by(serve(lambda _: "fine" if next(number) else case[name])), [ask()])
     assert (reply.text, sum(waits)) == ("fine", seconds)
 

@@ -14,7 +14,7 @@ from tests.harness import read_jsonl
 from tests.models.asking import ask, replies
 from tests.models.test_local import local
 
-FAKE = Path(__file__).parents[1] / "servers" / "fake_vllm.py"
+FAKE = Path(__file__).parent / "serving" / "fake_vllm.py"
 
 
 @pytest.fixture

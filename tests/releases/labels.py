@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 
-from tests.arena.sites import good_and_poor, running_site
+from tests.tasks.arena.sites import good_and_poor, running_site
 
 
 def fill_in(sheet):

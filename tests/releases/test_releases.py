@@ -10,12 +10,12 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from judgebench.api import load_run
-from tests.arena.sites import good_and_poor, running_site
 from tests.harness import read_jsonl
 from tests.releases.commands import LABELLED
 from tests.releases.presets import model_presets
 from tests.releases.stand_in import respond
 from tests.releases.written import names_written
+from tests.tasks.arena.sites import good_and_poor, running_site
 
 
 def read_json(path):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from mlflow import MlflowClient
 
-from judgebench.report.mlflow import case_table
+from judgebench.report.mlflow import tracked
 from judgebench.report.mlflow.store import Tracker
 from judgebench.report.mlflow.tracked import job_name
 from tests.harness import prompt_of, served, write_jsonl
@@ -78,8 +78,8 @@ def test_gates_line_up_and_a_failed_one_is_failed(judgebench, judge, client):
 
 
 def test_the_cases_are_a_bounded_table_with_readable_japanese(judgebench, judge, client, monkeypatch, tmp_path):
-    monkeypatch.setattr(case_table, "MOST_ROWS", 5)
-    monkeypatch.setattr(case_table, "LONGEST_CELL", 11)
+    monkeypatch.setattr(tracked, "MOST_ROWS", 5)
+    monkeypatch.setattr(tracked, "LONGEST_CELL", 11)
     run = logged(client, graded(judgebench, judge, "mine", 6))
     table = client.load_table(run.info.experiment_id, "cases.json", [run.info.run_id])
     assert (list(table["verdict"]), run.data.tags["cases"]) == ([6, 7, 6, 7, 6], "5/8")

@@ -269,7 +269,7 @@ def reply(question):
 
 
 def test_questions_do_not_wait_for_ever_behind_a_stuck_call(judgebench, bot, monkeypatch):
-    monkeypatch.setattr("judgebench.models.backends.python.running._SHORTEST_GRACE", 0)
+    monkeypatch.setattr("judgebench.models.backends.python._SHORTEST_GRACE", 0)
     keys = bot("import threading\nfree = threading.Event()\ndef reply(question): free.wait(20)")
     ask("a", "b")
     run = judgebench(*GENERATE, *keys, "model.timeout=0.1", "model.max_retries=0")

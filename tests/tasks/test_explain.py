@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.test_tool_checks import WRITING
+from tests.data.agents.test_tool_checks import WRITING
 from tests.harness import prompt_of, read_jsonl, served, shown_pair, write_jsonl
 
 KINDS = {"RUDE": "Rude", "LATE": "Late", "VAGUE": "Vague"}

@@ -10,8 +10,8 @@ import pytest
 
 from judgebench.api import JudgeSettings, OpenAISettings, reward_function
 from judgebench.tasks.arena.judged_run import JudgedRun
-from tests.arena.sites import running_site
 from tests.harness import read_jsonl, served, write_jsonl
+from tests.tasks.arena.sites import running_site
 
 RUBRIC = ("judge=rubric", "judge.rubric=r.yaml")
 

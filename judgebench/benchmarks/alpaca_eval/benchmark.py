@@ -11,12 +11,11 @@ from judgebench.analysis.estimator import By, to_estimate
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ByModel
-from judgebench.benchmarks.alpaca_eval.duels import Duel, duels_by_model
-from judgebench.benchmarks.alpaca_eval.gamed_table import GamedTable
 from judgebench.benchmarks.alpaca_eval.layout import exported_files, read_outputs
+from judgebench.benchmarks.alpaca_eval.scoring import Duel, GamedTable, duels_by_model
 from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder
-from judgebench.data.judgments.alpaca_eval import instruction_id
+from judgebench.data.judgments.other_tools import instruction_id
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.errors import InputError
 from judgebench.judging.modes.base import JudgeMode

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from judgebench.benchmarks.alpaca_eval.duels import duels_by_model
+from judgebench.benchmarks.alpaca_eval.scoring import duels_by_model
 from judgebench.benchmarks.base import Judged
-from judgebench.data.judgments.alpaca_eval import instruction_id
+from judgebench.benchmarks.fastchat_export import file_names
+from judgebench.data.judgments.other_tools import instruction_id
 from judgebench.data.questions.extracted_text import extract_text
 from judgebench.data.questions.foreign_answers import failed
-from judgebench.data.runs.fastchat_export import file_names
 from judgebench.data.tables.reading import rows_if_json
 from judgebench.messages import note, some_of, worded
 from judgebench.records import Answer, Question, only_reasoning

@@ -10,13 +10,21 @@ from pydantic import Field
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ByModel
-from judgebench.benchmarks.arena_hard import export, results
-from judgebench.benchmarks.arena_hard.score import LABELS, SCORE, Game, Version, by_model, games_against, scores
-from judgebench.benchmarks.arena_hard.style import style_controlled
+from judgebench.benchmarks.arena_hard import files
+from judgebench.benchmarks.arena_hard.score import (
+    LABELS,
+    SCORE,
+    Game,
+    Version,
+    by_model,
+    games_against,
+    scores,
+    style_controlled,
+)
 from judgebench.benchmarks.base import Benchmark, Judged
 from judgebench.data.downloads import DataFolder, public_files
-from judgebench.data.judgments.arena_hard_games import UNNAMED_BASELINE
 from judgebench.data.judgments.files import JudgmentFile
+from judgebench.data.judgments.other_tools import UNNAMED_BASELINE
 from judgebench.data.questions.answers import answer_files, read_answers
 from judgebench.data.questions.question_files import read_questions
 from judgebench.data.tables.content import file_content
@@ -69,18 +77,18 @@ class ArenaHardBenchmark(Benchmark):
 
     def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
         rows = rows_if_json(path)
-        if results.are_battles(rows):
+        if files.are_battles(rows):
             # Battles name no judge, so only the released ones are known to be the official judge's.
             digest = hashlib.sha256(file_content(path)).hexdigest()
             released = any(file.sha256 == digest for place, file in public_files().items() if place in self.judgments)
-            recorded = results.battles(rows, self.published.judges[0] if released and self.published else name)
+            recorded = files.battles(rows, self.published.judges[0] if released and self.published else name)
             if released:
                 recorded.answers = self.released_answers(folder, self.load_questions(folder))
-        elif results.are_games(rows):
-            recorded = results.judged_games(rows, name, self._baseline_answers(folder), LABELS[self.version])
+        elif files.are_games(rows):
+            recorded = files.judged_games(rows, name, self._baseline_answers(folder), LABELS[self.version])
         else:
             return None
-        return results.on_these(self.load_questions(folder), recorded, path)
+        return files.on_these(self.load_questions(folder), recorded, path)
 
     def _baseline_answers(self, folder: DataFolder) -> list[Answer]:
         released = [self.baseline] if self.baseline in self.answers and self.baseline else []
@@ -121,7 +129,7 @@ class ArenaHardBenchmark(Benchmark):
     def exported(self, judged: Judged) -> dict[str, str]:
         with notes_dropped():
             judges = {rater.name: games for rater, _, games in self._games(judged)}
-        return export.files(self.version, judged.answers, judges, self.category)
+        return files.exported(self.version, judged.answers, judges, self.category)
 
     def leaderboard(self, folder: DataFolder) -> Mapping[str, float]:
         rows = read_rows(folder.fetch(self.leaderboard_file), FileSettings()) if self.leaderboard_file else []

@@ -1,19 +1,33 @@
-"""The score: a weighted mean over games, in which each order counts alone."""
+"""Arena-Hard's score: a weighted mean over games, in which each order counts alone, and its style control."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from scipy.special import expit
 
 from judgebench.analysis.estimator import By, Observation, breakdowns, grouped, question_totals, to_estimate
 from judgebench.analysis.figures import Figure
-from judgebench.data.judgments.arena_hard_games import Labels
-from judgebench.messages import note
-from judgebench.records import Estimate, Judgment, Winner
-from judgebench.stats.intervals import RATE_SCALE
+from judgebench.data.judgments.other_tools import Labels
+from judgebench.messages import note, some_of
+from judgebench.models.tokens import text_tokens
+from judgebench.records import Answer, Estimate, Judgment, Winner
+from judgebench.stats.bootstrap import interval_on_scale
+from judgebench.stats.bradley_terry import BradleyTerry, Games
+from judgebench.stats.intervals import RATE_SCALE, ROUGH_BELOW, Array
 from judgebench.stats.means import mean_interval
 
 SCORE = Figure("arena_hard_score", label={"en": "Arena-Hard score", "ja": "Arena-Hard スコア"})
 STRONG_WEIGHT = 3
 _POINTS: dict[Winner | None, float] = {"model": 1.0, "tie": 0.5, "opponent": 0.0}
+_ROUNDS = 500
+_FENCED = re.compile(r"```[^`]*```")
+_PATTERNS = {
+    "header_count": {f"h{level}": rf"^#{{{level}}}\s" for level in range(1, 7)},
+    "list_count": {"ordered": r"^\s*\d+\.\s", "unordered": r"^\s*[-*+]\s"},
+    "bold_count": {"**": r"\*\*[^*\n]+\*\*", "__": r"__[^_\n]+__"},
+}
 
 
 class Game(NamedTuple):
@@ -76,3 +90,74 @@ def scores(games: Sequence[Game], by: By, seed: int) -> Iterator[Estimate]:
 
 Version = Literal["v0.1", "v2.0"]
 LABELS: dict[Version, Labels] = {"v0.1": "sole", "v2.0": "last"}
+
+
+def style_counts(text: str) -> dict[str, Any]:
+    """As the tool stores them. Tokens are estimated for every answer alike, as its tokenizers are not at hand."""
+    prose = _FENCED.sub("", text)
+    return {"token_len": text_tokens(text).typical} | {
+        kind: {name: len(re.findall(pattern, prose, re.MULTILINE)) for name, pattern in patterns.items()}
+        for kind, patterns in _PATTERNS.items()
+    }
+
+
+def _totals(text: str) -> list[int]:
+    counts = style_counts(text)
+    return [counts["token_len"], *(sum(counts[kind].values()) for kind in _PATTERNS)]
+
+
+def _features(ours: Array, theirs: Array, weight: Array, version: Version) -> Array:
+    features = (ours - theirs) / (ours + theirs + 1)
+    if version == "v2.0":
+        dense, their_dense = (counts / (counts[:, :1] + 1) for counts in (ours, theirs))
+        features = (dense - their_dense) / (dense + their_dense + 1)
+        features[:, 0] = (ours[:, 0] - theirs[:, 0]) / np.maximum(ours[:, 0] + theirs[:, 0], 1)
+    centred = features - np.average(features, axis=0, weights=weight)
+    return centred / np.maximum(np.sqrt(np.average(centred**2, axis=0, weights=weight)), 1e-9)
+
+
+def style_controlled(
+    games: Sequence[Game], answers: Sequence[Answer], by: By, version: Version, seed: int
+) -> Iterator[Estimate]:
+    styles = {(a.question_id, (a.model, a.sample)): _totals(a.visible_text) for a in answers if a.status == "ok"}
+
+    def both(game: Game) -> list[Any]:
+        return [styles.get((game.judgment.question_id or "", side)) for side in (game.model, game.baseline)]
+
+    everyones, fitted = by_model(games), {}
+    for model, own in everyones.items():
+        usable = [game for game in own if game.points is not None]
+        if not all(all(both(game)) for game in usable):
+            note("arena_hard_style_needs_answers", model=model)
+        elif len({game.judgment.question_id for game in usable}) < ROUGH_BELOW:
+            note("arena_hard_style_needs_questions", count=ROUGH_BELOW)
+        else:
+            fitted[model] = sorted(usable, key=lambda game: game.judgment.question_id or "")
+    if not fitted:
+        return
+    note("arena_hard_style_alone" if len(fitted) == 1 else "arena_hard_style", models=some_of(fitted))
+    rows = [game for own in fitted.values() for game in own]
+    questions, unit = np.unique([game.judgment.question_id or "" for game in rows], return_inverse=True)
+    weight = np.array([game.weight for game in rows], dtype=float)
+    ours, theirs = np.array([both(game) for game in rows], dtype=float).transpose(1, 0, 2)
+    solver = BradleyTerry(
+        Games(
+            models=len(fitted) + 1,
+            first=np.repeat(np.arange(len(fitted)), [len(own) for own in fitted.values()]),
+            # The baseline is the last model.
+            second=np.full(len(rows), len(fitted)),
+            points=np.array([game.points for game in rows], dtype=float),
+            weight=weight,
+            unit=unit,
+            copies=np.ones(len(questions)),
+            features=_features(ours, theirs, weight, version),
+        )
+    )
+    fit = solver.fit()
+    strengths = np.vstack([each.strengths for each in (fit, *solver.resampled(fit, _ROUNDS, seed))])
+    rates = expit(strengths - strengths[:, -1:])
+    for column, (model, own) in enumerate(fitted.items()):
+        asked = len({game.judgment.question_id for game in own})
+        interval = interval_on_scale(float(rates[0, column]), rates[1:, column], asked)
+        whose = {"model": model} | by | {"variant": "style_controlled"}
+        yield to_estimate(SCORE, whose, interval, len(own), len(everyones[model]) - len(own))

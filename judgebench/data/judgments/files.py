@@ -8,14 +8,30 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from judgebench.data.judgments import alpaca_eval, gold_pairs, rated_pairs
-from judgebench.data.judgments.arena_hard_games import games
-from judgebench.data.judgments.label_sheet_rows import ITEM, is_label_sheet, sheet_labels
-from judgebench.data.judgments.mark_rows import CRITERION, MARK, mark_columns, row_marks
-from judgebench.data.judgments.preferences import preference_pair
+from judgebench.data.judgments.mark_rows import (
+    CRITERION,
+    ITEM,
+    MARK,
+    is_label_sheet,
+    mark_columns,
+    row_marks,
+    sheet_labels,
+)
+from judgebench.data.judgments.other_tools import (
+    ANNOTATION_COLUMNS,
+    GOLD_COLUMNS,
+    RATED_COLUMNS,
+    GoldPair,
+    annotation,
+    are_annotations,
+    games,
+    gold_pair,
+    preference_pair,
+    rated_pair,
+)
 from judgebench.data.judgments.raters import rater_of
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, counted_votes, foreign_judgments
-from judgebench.data.labelling.stored_votes import read_store
+from judgebench.data.labelling.vote_store import read_store
 from judgebench.data.questions.answer_files import own_answer
 from judgebench.data.questions.chat_logs import read_messages
 from judgebench.data.questions.columns import USUAL
@@ -24,8 +40,7 @@ from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
 from judgebench.data.questions.layouts.preferences import SIDES, is_preference
 from judgebench.data.questions.turns import listed
-from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import ANSWERS, JUDGMENTS, RunFolder
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, RunFolder, is_ours
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
@@ -57,14 +72,14 @@ class _Reader:
         self.file, self._notes, self._calls = JudgmentFile(), notes, dict[str, Call]()
         self._name, self._rater = name, lambda row: rater_of(row, name, as_votes)
         self._rows, self._columns = rows, {column for row in rows for column in row.values}
-        is_sheet, annotated = is_label_sheet(rows), alpaca_eval.are_annotations(rows)
+        is_sheet, annotated = is_label_sheet(rows), are_annotations(rows)
         self._layouts: list[tuple[Callable[[Row], object], Callable[[Row], list[Judgment]]]] = [
             (lambda row: is_sheet, sheet_labels),
             (_has("format_version"), lambda row: [own_judgment(row, self._calls)]),
             (_has("models", "x", "y"), counted_votes),
             (is_preference, lambda row: self._gold(preference_pair(row))),
-            (_has(*gold_pairs.COLUMNS), lambda row: self._gold(gold_pairs.gold_pair(row))),
-            (_has(*rated_pairs.COLUMNS), self._rated_pair),
+            (_has(*GOLD_COLUMNS), lambda row: self._gold(gold_pair(row))),
+            (_has(*RATED_COLUMNS), self._rated_pair),
             (lambda row: annotated, self._annotation),
             (
                 lambda row: "games" in row.values and not row.column(*VERDICT_COLUMNS),
@@ -88,18 +103,18 @@ class _Reader:
         self.file.questions.append(question)
         self.file.answers += answers
 
-    def _gold(self, pair: gold_pairs.GoldPair) -> list[Judgment]:
+    def _gold(self, pair: GoldPair) -> list[Judgment]:
         self._keep(pair.question, pair.answers)
         return [pair.vote]
 
     def _rated_pair(self, row: Row) -> list[Judgment]:
-        question, answers, judgments = rated_pairs.rated_pair(row, self._name)
+        question, answers, judgments = rated_pair(row, self._name)
         self._keep(question, answers)
         self.file.repeats_votes = True
         return judgments
 
     def _annotation(self, row: Row) -> list[Judgment]:
-        question, answers, vote = alpaca_eval.annotation(row, self._rater(row))
+        question, answers, vote = annotation(row, self._rater(row))
         self._keep(question, answers)
         return [] if vote.person and vote.status == "failed" else [vote]  # left blank
 
@@ -116,8 +131,8 @@ def _has(*columns: str) -> Callable[[Row], bool]:
 
 def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes, *, as_votes: bool) -> JudgmentFile:
     """Reads one file of verdicts or votes. `name` names a judge that the file does not name."""
-    expected = COLUMNS | gold_pairs.COLUMNS | alpaca_eval.COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
-    rows = read_rows(path, files, expected | rated_pairs.COLUMNS | {*SIDES})
+    expected = COLUMNS | GOLD_COLUMNS | ANNOTATION_COLUMNS | {ITEM, *CRITERION, *MARK, *USUAL["question_id"]}
+    rows = read_rows(path, files, expected | RATED_COLUMNS | {*SIDES})
     # Beside votes and grades, a number may only count the rows.
     if not rows[0].column(*VERDICT_COLUMNS, ITEM):
         ids = {theirs: ours for theirs, ours in usual_names(rows[0].values, files).items() if ours == "question_id"}

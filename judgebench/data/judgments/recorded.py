@@ -2,27 +2,92 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
+from judgebench.data.draws import Draw, Draws, SampleNumbers
 from judgebench.data.judgments.files import JudgmentFile, Notes, read_arena_store, read_judgment_file
 from judgebench.data.judgments.mark_rows import fit_marks
 from judgebench.data.judgments.namesakes import note_lookalikes, separate_names, separate_questions
 from judgebench.data.judgments.raters import KnownRaters, keep_people
-from judgebench.data.judgments.replicates import separate_replicates
-from judgebench.data.judgments.scales import fit_scales
-from judgebench.data.labelling.stored_votes import refuse_other_answers
-from judgebench.data.labelling.vote_store import is_store
-from judgebench.data.runs.finding import table_files
-from judgebench.data.runs.folder import JUDGMENTS
+from judgebench.data.labelling.vote_store import is_store, refuse_other_answers
+from judgebench.data.run_folder import JUDGMENTS, table_files
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
-from judgebench.records import HUMAN, Answer, Judgment, Question
+from judgebench.records import GRADE_SCALE, HUMAN, Answer, Judgment, Question
 
+_subject = attrgetter("question_id", "turn", "sides", "criterion")
 # `model` is the one shown first, so the order is part of an item.
 _item = attrgetter("rater", "person", "mode", "question_id", "turn", "sides", "criterion", "repeat")
+
+
+def fit_scales(files: Sequence[JudgmentFile], given: tuple[float, float] | None) -> None:
+    """They take the scale that was given, else that of the runs beside them, else 1 to 10."""
+    stated = {j.scale for file in files for j in file.judgments if j.scale}
+    unstated = any(j.kind == "grade" and not j.scale for file in files for j in file.judgments)
+    if unstated and not given and len(stated) > 1:
+        raise InputError(worded("scale_unclear"))
+    scale = given or next(iter(stated), GRADE_SCALE)
+    for file in files:
+        file.judgments = [j.by(scale=scale) if j.kind == "grade" and not j.scale else j for j in file.judgments]
+        for j, place in zip(file.judgments, file.places, strict=True):
+            if j.scale and j.score is not None and not j.scale[0] <= j.score <= j.scale[1]:
+                raise InputError(
+                    worded("grade_off_the_scale", place=place, score=j.score, lowest=j.scale[0], highest=j.scale[1])
+                )
+    if len({j.scale for file in files for j in file.judgments if j.scale and j.person}) > 1:
+        raise InputError(worded("peoples_scales_differ"))
+
+
+def separate_replicates(files: Sequence[JudgmentFile], notes: Notes) -> None:
+    if len(files) > 1:
+        _separate_samples(files, notes)
+        _separate_repeats([file for file in files if file.seed is not None], notes)
+
+
+def _separate_samples(files: Sequence[JudgmentFile], notes: Notes) -> None:
+    numbers = SampleNumbers()
+    for file in files:
+        before, file.answers = file.answers, numbers.renumbered(file.answers)
+        moved: dict[tuple[str | None, int], int] = {
+            (old.model, old.sample): new.sample
+            for old, new in zip(before, file.answers, strict=True)
+            if old.sample != new.sample
+        }
+        if moved:
+            file.judgments = [
+                j.on(
+                    sample=moved.get((j.model, j.sample), j.sample),
+                    opponent_sample=moved.get((j.opponent, j.opponent_sample), j.opponent_sample),
+                )
+                for j in file.judgments
+            ]
+    if numbers.pooled:
+        notes["samples_pooled"] += numbers.pooled
+
+
+def _same_call(one: tuple[int, Any], other: tuple[int, Any]) -> bool:
+    """Under one seed it is a rerun, whose verdict replaces the earlier. An equal reply came from the cache."""
+    return one[0] == other[0] or one[1] == other[1]
+
+
+def _separate_repeats(runs: Sequence[JudgmentFile], notes: Notes) -> None:
+    if len({file.seed for file in runs}) < 2:
+        return
+    judges: dict[tuple[str, str], Draws] = defaultdict(lambda: Draws(_same_call))
+    for file in runs:
+        draws: dict[tuple[str, str], dict[int, Draw]] = defaultdict(dict)
+        for j in file.judgments:
+            draw = draws[j.rater, j.mode].setdefault(j.repeat, {})
+            if j.status == "ok":
+                draw[_subject(j)] = file.seed, (j.verdict, j.reply)
+        placed = {judge: judges[judge].place(own) for judge, own in draws.items()}
+        if again := [rater for (rater, _), own in placed.items() if any(old != new for old, new in own.items())]:
+            notes["repeats_pooled"] += again
+            file.judgments = [replace(j, repeat=placed[j.rater, j.mode][j.repeat]) for j in file.judgments]
 
 
 @dataclass(frozen=True, slots=True)

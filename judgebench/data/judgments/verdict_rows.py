@@ -1,14 +1,13 @@
-"""A row with a grade or a winner, as FastChat, the Arena and people write one."""
+"""Reads a grade or a winner from a row, as FastChat, the Arena and people write one."""
 
 from collections.abc import Collection
 from typing import Any
 
-from judgebench.data.judgments import verdict_cells as cells
 from judgebench.data.judgments.raters import RATER, Rater
 from judgebench.data.questions.columns import CATEGORY, ID, MODEL
 from judgebench.data.questions.conversations import missing_column
 from judgebench.data.questions.question_files import category_of
-from judgebench.data.tables.rows import Row, as_text
+from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.messages import worded
 from judgebench.records import (
     HUMAN,
@@ -27,22 +26,35 @@ from judgebench.records import (
 
 _GRADE = ("score", "grade", "点数")
 _FIRST, _SECOND = ("model_a", "model_1", "モデルa"), ("model_b", "model_2", "モデルb")
-VERDICT_COLUMNS = {*_GRADE, *_FIRST, *_SECOND, *cells.WINNER, *cells.ONE_HOT}
-COLUMNS = {*ID, *MODEL, *RATER, *CATEGORY, *VERDICT_COLUMNS, "turn"}
-
 # The verdict, the call, and the fields of the subject that say who was judged.
 _Outcome = tuple[Verdict | Failure, Call, dict[str, Any]]
 _COUNTED: tuple[Winner, ...] = ("model", "opponent", "tie", "tie")
 _PEOPLE = Source.plain(HUMAN, "preference", person=True)
+FAILED_GRADE = -1
+FAILED_WINNER = "error"
+WINNER = ("winner", "vote", "preference", "勝者")
+ONE_HOT: dict[str, Winner] = {"winner_model_a": "model", "winner_model_b": "opponent", "winner_tie": "tie"}
+_SPELLINGS: dict[Winner, tuple[str, ...]] = {
+    "model": ("modela", "a", "model1", "1", "left", "leftvote", "assistanta", "answera", "aisbetter"),
+    "opponent": ("modelb", "b", "model2", "2", "right", "rightvote", "assistantb", "answerb", "bisbetter"),
+    "tie": ("tie", "tiebothbad", "bothbad", "bothgood", "tievote", "bothbadvote", "draw", "equal", "引き分け"),
+    "inconsistent": ("tieinconsistent", "inconsistent"),
+}
+_WINNERS = {spelling: winner for winner, spellings in _SPELLINGS.items() for spelling in spellings}
+_PUNCTUATION = str.maketrans("", "", "_()[].。")
+_MARKED = ("1", "true", "yes", "x")
+_UNMARKED = ("0", "false", "no", "")
+VERDICT_COLUMNS = {*_GRADE, *_FIRST, *_SECOND, *WINNER, *ONE_HOT}
+COLUMNS = {*ID, *MODEL, *RATER, *CATEGORY, *VERDICT_COLUMNS, "turn"}
 
 
 def foreign_judgments(row: Row, rater: Rater, columns: Collection[str]) -> list[Judgment]:
     """No judgments if the row is not labelled. `columns` are the whole file's, since JSON rows may omit a blank."""
     is_pair = bool(row.column(*_FIRST, *_SECOND))
-    labels = (*cells.WINNER, *cells.ONE_HOT, "g1_winner") if is_pair else (*_GRADE, *cells.WINNER)
+    labels = (*WINNER, *ONE_HOT, "g1_winner") if is_pair else (*_GRADE, *WINNER)
     if not any(name in columns for name in labels):
         raise missing_column(row, "winner" if is_pair else "score")
-    if not is_pair and row.column(*cells.WINNER) and not row.column(*_GRADE):
+    if not is_pair and row.column(*WINNER) and not row.column(*_GRADE):
         raise missing_column(row, "model_a")
     if not any(row.text(name) for name in (*labels, "g2_winner")):
         return []
@@ -61,7 +73,7 @@ def foreign_judgments(row: Row, rater: Rater, columns: Collection[str]) -> list[
 
 
 def _grades(row: Row) -> list[_Outcome]:
-    score = cells.grade(row, *_GRADE)
+    score = grade(row, *_GRADE)
     return [
         (
             Failure(worded("recorded_failure")) if score is None else Grade(score),
@@ -75,17 +87,17 @@ def _votes(row: Row) -> list[_Outcome]:
     one, two = models = _required(row, "model_a", _FIRST), _required(row, "model_b", _SECOND)
     pair = {"model": one, "opponent": two}
     if not row.column("g1_winner", "g2_winner"):
-        if row.text(*cells.WINNER):
-            return [(_vote(cells.winner(row, cells.WINNER, models)), _call(row), pair)]
-        return [(_vote(winner), _call(row), pair)] if (winner := cells.marked_winner(row)) else []
+        if row.text(*WINNER):
+            return [(_vote(named_winner(row, WINNER, models)), _call(row), pair)]
+        return [(_vote(winner), _call(row), pair)] if (winner := marked_winner(row)) else []
     # FastChat's two games. Both winners are named as in the first, although the second shows the models swapped.
     first, second = (
-        cells.winner(row, (name,), models) if row.text(name) else None for name in ("g1_winner", "g2_winner")
+        named_winner(row, (name,), models) if row.text(name) else None for name in ("g1_winner", "g2_winner")
     )
     calls = _call(row, "g1_"), _call(row, "g2_")
     if row.text("m1_score") or row.text("m2_score"):
         # Each answer was graded alone, so there are no orders. FastChat lets a failed grade lose; we do not.
-        failed = None in (cells.grade(row, "m1_score"), cells.grade(row, "m2_score"))
+        failed = None in (grade(row, "m1_score"), grade(row, "m2_score"))
         both = Call(calls[0].prompt + calls[1].prompt, "\n\n".join(call.reply for call in calls if call.reply) or None)
         return [(_vote(None if failed else first), both, pair)]
     return [
@@ -129,3 +141,45 @@ def counted_votes(row: Row) -> list[Judgment]:
 
 def _whole_numbers(value: object, lengths: tuple[int, ...]) -> bool:
     return isinstance(value, list) and len(value) in lengths and all(type(n) is int and n >= 0 for n in value)
+
+
+def grade(row: Row, *names: str) -> float | None:
+    """The grade in a cell that is not blank. None is a failure."""
+    score = row.decimal(*names)
+    if score is None:
+        raise row.error(worded("grade_missing"))
+    return None if score == FAILED_GRADE else score
+
+
+def named_winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> Winner | None:
+    """The winner in a cell that is not blank, by position or by name. None is a failure."""
+    text = row.id(*names) or ""
+    word = column_name(text).translate(_PUNCTUATION)
+    by_position = _WINNERS.get(word)
+    if by_position and text in ("model_a", "model_b", "model_1", "model_2"):
+        return by_position
+    named = [model == text for model in models]
+    if not any(named):
+        named = [column_name(model) == column_name(text) for model in models]
+    if sum(named) == 1:
+        by_name: Winner = "model" if named[0] else "opponent"
+        if by_position not in (None, by_name):
+            raise row.error(worded("winner_ambiguous", text=text))
+        return by_name
+    if by_position is None and word != FAILED_WINNER and models[0] != models[1]:
+        raise row.error(worded("winner_unreadable", text=text[:40], model=models[0], opponent=models[1]))
+    return by_position
+
+
+def marked_winner(row: Row) -> Winner | None:
+    """The winner of one-hot columns. None if no column is marked."""
+    marked = []
+    for name, outcome in ONE_HOT.items():
+        cell = (row.id(name) or "").casefold()
+        if cell in _MARKED:
+            marked.append(outcome)
+        elif cell not in _UNMARKED:
+            raise row.error(worded("not_zero_or_one", name=name, cell=cell[:40]))
+    if len(marked) > 1:
+        raise row.error(worded("several_winners", one_hot=", ".join(ONE_HOT)))
+    return marked[0] if marked else None

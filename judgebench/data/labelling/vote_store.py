@@ -1,13 +1,34 @@
-"""The arena's SQLite file: battles with their votes, and labels on one run."""
+"""The arena's SQLite file of battles, votes and labels, and what it holds as judgments, answers and questions."""
 
+import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
+from pydantic import TypeAdapter
+
+from judgebench.data.questions.answer_files import answer_rows
+from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
+from judgebench.identity import content_hash
 from judgebench.messages import worded
+from judgebench.records import (
+    HUMAN,
+    Answer,
+    Judgment,
+    JudgmentRow,
+    Preference,
+    Question,
+    Source,
+    Subject,
+    Traits,
+    Winner,
+)
 
 STORE_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"jbar")
@@ -34,6 +55,8 @@ CREATE TABLE labels (
 );
 COMMIT;
 """
+Choice = Literal["a", "b", "tie", "both_bad"]
+WINNERS: dict[str, Winner] = {"a": "model", "b": "opponent", "tie": "tie", "both_bad": "tie"}
 
 
 def is_store(path: Path) -> bool:
@@ -91,3 +114,135 @@ class VoteStore:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+
+@dataclass(frozen=True, slots=True)
+class Battle:
+    """A question that a visitor made up, turn by turn."""
+
+    id: str
+    players: tuple[tuple[str, Traits], tuple[str, Traits]]
+    # Side A's and side B's, for each turn.
+    turns: tuple[tuple[Answer, Answer], ...] = ()
+    # A model named itself, so the vote was not blind.
+    flagged: bool = False
+
+    @property
+    def question(self) -> Question:
+        return Question(id=self.id, turns=tuple(first.question for first, _ in self.turns))
+
+    def vote(self, choice: str) -> Judgment:
+        (model, model_traits), (opponent, opponent_traits) = self.players
+        subject = Subject(self.id, model, opponent, len(self.turns), question_hash=content_hash(self.question.turns))
+        subject = subject._replace(model_traits=model_traits, opponent_traits=opponent_traits)
+        return Judgment(Source.plain(HUMAN, "preference", person=True), subject, Preference(WINNERS[choice]))
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """What one person said of one item: a judgment, or one for each criterion."""
+
+    judgments: tuple[JudgmentRow, ...]
+    # Every turn that the person read, which ties the label to these very answers.
+    shown: tuple[Answer, ...]
+
+
+BATTLE, LABEL = TypeAdapter(Battle), TypeAdapter(Label)
+
+
+def to_json(record: Battle | Label) -> str:
+    """Escaped, since SQLite refuses the half of a surrogate pair that a model may send."""
+    return json.dumps(asdict(record))
+
+
+def player_traits(traits: Traits) -> Traits:
+    """A model that moves to another server is the same player."""
+    return {name: value for name, value in traits.items() if name != "server"}
+
+
+def read_battle(text: str) -> Battle:
+    battle = BATTLE.validate_python(json.loads(text))
+    first, second = ((name, player_traits(traits)) for name, traits in battle.players)
+    turns = tuple((replace(a, traits=first[1]), replace(b, traits=second[1])) for a, b in battle.turns)
+    return replace(battle, players=(first, second), turns=turns)
+
+
+def answer_hash(answer: Answer) -> str:
+    return content_hash([answer.question, answer.transcript])
+
+
+@dataclass(slots=True)
+class Stored:
+    # Those that were voted on and not flagged, and the vote on each.
+    battles: list[Battle] = field(default_factory=list)
+    votes: list[Judgment] = field(default_factory=list)
+    flagged: int = 0
+    labels: list[Label] = field(default_factory=list)
+    # Items that someone skipped and nobody labelled.
+    skipped: int = 0
+    run_folder: str | None = None
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [answer for battle in self.battles for turn in battle.turns for answer in turn]
+
+    @property
+    def labelled_answers(self) -> list[Answer]:
+        return [answer for label in self.labels for answer in label.shown]
+
+    @property
+    def label_judgments(self) -> list[Judgment]:
+        return [row.judgment() for label in self.labels for row in label.judgments]
+
+
+def read_store(path: Path) -> Stored:
+    with reading(path) as db:
+        battles = db.execute("SELECT battle, vote FROM battles WHERE state = 'voted' ORDER BY rowid").fetchall()
+        labels = db.execute("SELECT position, label FROM labels WHERE state != 'open' ORDER BY 1, rater").fetchall()
+        run = db.execute("SELECT folder FROM labelled_run").fetchone()
+    stored = Stored(run_folder=run and run[0])
+    try:
+        for text, choice in battles:
+            battle = read_battle(text)
+            stored.flagged += battle.flagged
+            if not battle.flagged:
+                stored.battles.append(battle)
+                stored.votes.append(battle.vote(choice))
+        stored.labels = [LABEL.validate_python(json.loads(text)) for _, text in labels if text]
+    except ValueError:
+        raise InputError(worded("store_damaged", path=path)) from None
+    stored.skipped = len({position for position, _ in labels} - {position for position, text in labels if text})
+    return stored
+
+
+def battle_rows(path: Path) -> list[Row]:
+    """The battles as the rows of a run's answers.jsonl."""
+    stored = read_store(path)
+    if not stored.battles:
+        hint = worded("store_labels_hint", run_folder=stored.run_folder) if stored.labels else ""
+        raise InputError(worded("store_has_no_battle", path=path, hint=hint))
+    rows = answer_rows(stored.answers, [battle.question for battle in stored.battles], None)
+    return [Row(path, "answer", number, row, {name: name for name in row}) for number, row in enumerate(rows, 1)]
+
+
+def refuse_other_answers(votes: Sequence[Path], answers: Iterable[Answer]) -> None:
+    """A label is about the text that was shown, whatever another run calls by the same model and question."""
+    given: dict[tuple[str, str, int], list[Answer]] = defaultdict(list)
+    for answer in answers:
+        given[answer.model, answer.question_id, answer.turn].append(answer)
+    for path in filter(is_store, votes if given else ()):
+        stored = read_store(path)
+        for shown in stored.labelled_answers:
+            namesakes = given.get((shown.model, shown.question_id, shown.turn), [])
+            rivals = [answer for answer in namesakes if answer.traits == shown.traits] or namesakes
+            texts = {answer_hash(answer) for answer in rivals if answer.status == "ok"}
+            if texts and answer_hash(shown) not in texts:
+                raise InputError(
+                    worded(
+                        "labels_of_other_answers",
+                        path=path,
+                        run_folder=stored.run_folder,
+                        model=shown.model,
+                        question_id=shown.question_id,
+                    )
+                )

@@ -10,8 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from judgebench.data.labelling.stored_votes import battle_rows
-from judgebench.data.labelling.vote_store import is_store
+from judgebench.data.labelling.vote_store import battle_rows, is_store
 from judgebench.data.questions.chat_logs import (
     Chat,
     MalformedChatError,
@@ -27,11 +26,9 @@ from judgebench.data.questions.extracted_text import ExtractedText, ending_of, e
 from judgebench.data.questions.layouts import case_sheet
 from judgebench.data.questions.layouts.known import in_our_columns
 from judgebench.data.questions.layouts.other_tools import PASSAGES
-from judgebench.data.questions.tries import try_numbers
-from judgebench.data.questions.turns import by_turn, choice_texts, list_in, listed, object_in, turns_in
+from judgebench.data.questions.turns import by_turn, choice_texts, list_in, listed, object_in, try_numbers, turns_in
 from judgebench.data.questions.unread import names_in, unread
-from judgebench.data.runs.finding import table_files
-from judgebench.data.runs.folder import ANSWERS
+from judgebench.data.run_folder import ANSWERS, table_files
 from judgebench.data.tables.reading import BROKEN, FileSettings, read_rows
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.errors import InputError

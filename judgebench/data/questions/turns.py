@@ -1,12 +1,15 @@
-"""The texts of a conversation inside one value: a list of turns, or FastChat's `choices`."""
+"""Reads the turns of a conversation from one value, and tells the tries of one case apart."""
 
 import ast
 import re
 import warnings
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import from_json
 
+from judgebench.data.questions.columns import ID, MODEL, SAMPLE
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text, from_choice
 from judgebench.data.tables.rows import Row
 from judgebench.messages import worded
@@ -74,3 +77,19 @@ def listed(row: Row, *names: str) -> list[Any]:
 
 def by_turn(values: list[Any], start: int) -> dict[int, ExtractedText]:
     return {turn: extract_text(value) for turn, value in enumerate(values, start)}
+
+
+def try_numbers(rows: Sequence[Row]) -> list[int] | None:
+    """Of each row, from 0. None where the file has no such column, or one of that name that means something else."""
+    cells = [row.text(*SAMPLE) for row in rows]
+    if not any(cells) or "format_version" in rows[0].values or not all((cell or "0").isdecimal() for cell in cells):
+        return None
+    given = [int(cell) for cell in cells if cell]
+    numbers = [int(cell) if cell else min(given) for cell in cells]
+    tries: dict[object, set[int]] = defaultdict(set)
+    for row, number in zip(rows, numbers, strict=True):
+        tries[row.id(*ID) or row.place, row.text(*MODEL)].add(number)
+    if any(len(own) > 1 for own in tries.values()):
+        return [number - (min(given) == 1) for number in numbers]
+    # A file may hold a single try of every case.
+    return numbers if len(set(numbers)) == 1 else None

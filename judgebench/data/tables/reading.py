@@ -18,12 +18,11 @@ from judgebench.data.tables.content import (
     OUR_ROW,
     file_content,
     file_size,
+    refuse_unread_format,
 )
 from judgebench.data.tables.parquet import parquet_records
 from judgebench.data.tables.rows import MAX_NESTING, MAX_TEXT_LENGTH, Row, column_name
-from judgebench.data.tables.sheet_choice import chosen_pages
-from judgebench.data.tables.unread_formats import refuse_unread_format
-from judgebench.data.tables.workbooks import workbook_pages
+from judgebench.data.tables.workbooks import chosen_pages, workbook_pages
 from judgebench.errors import InputError
 from judgebench.messages import note, worded
 from judgebench.records import FORMAT_VERSION

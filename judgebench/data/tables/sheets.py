@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
@@ -11,17 +12,55 @@ from pathlib import Path
 
 from judgebench.data.tables.number_formats import as_shown
 from judgebench.data.tables.rows import MAX_TEXT_LENGTH, Heading, column_name
-from judgebench.data.tables.totals import Totals
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, unchecked, worded
 from judgebench.records import REMARKS
 
+_LABEL = re.compile(r"\W*((grand|sub)?totals?|average|passrate|[合小総累]?計|総合計|集計|平均|合格[率数])\W*")
+_FIGURE = re.compile(r"[-+]?\d[\d\s.,/%]*[件点問]?|#DIV/0!|=[A-Z(].*")
 # The rows that are not empty, each with the number that a spreadsheet shows beside it.
 Grid = list[tuple[int, list[str]]]
-
 _HEADER_WITHIN = 20
 # A code fence, or the rule under a table's header. A table copied from a chat has these, and they would read as cases.
 _MARKDOWN = re.compile(r"(?:`{3,}|~{3,}) ?\w*|:?-{3,}:?")
+
+
+class Totals:
+    def __init__(
+        self,
+        header: list[str],
+        expected: Collection[str],
+        asking: Collection[str],
+        last_row: int,
+        sums: Mapping[int, set[int]],
+    ) -> None:
+        names = list(enumerate(map(column_name, header)))
+        self._known = {index for index, name in names if name in expected}
+        self._asking = {index for index, name in names if name in asking}
+        self._last_row, self._sums = last_row, sums
+
+    def include(self, number: int, cells: list[str]) -> bool:
+        sums = self._sums.get(number, set())
+        typed = [index for index, cell in enumerate(cells) if cell and index not in sums]
+        if not typed:
+            return True
+        label, *figures = typed
+        if not _is_label(cells[label]) or not all(_FIGURE.fullmatch(cells[index]) for index in figures):
+            return False
+        if sums:
+            return True
+        # To the right of the question, "Total" may be a point of the case above.
+        if not self._asking or label > min(self._asking):
+            return False
+        is_last = number == self._last_row
+        if label not in self._asking:
+            return is_last or self._asking.isdisjoint(figures)
+        # "Total" may be a question, unless the columns that a case fills are all blank.
+        return is_last and bool(figures) and len(self._known) > 1 and self._known.isdisjoint(figures)
+
+
+def _is_label(cell: str) -> bool:
+    return len(cell) < 20 and bool(_LABEL.fullmatch("".join(unicodedata.normalize("NFKC", cell).casefold().split())))
 
 
 @dataclass

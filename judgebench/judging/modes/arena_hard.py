@@ -6,12 +6,12 @@ from pathlib import Path
 
 import yaml
 
-from judgebench.data.judgments.arena_hard_games import Labels, read_label
+from judgebench.data.judgments.other_tools import Labels, read_label
 from judgebench.data.tables.reading import read_text
 from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.five_level import FiveLevel
-from judgebench.judging.prompts.fastchat import FastChatTemplate
+from judgebench.judging.prompts.other_tools import FastChatTemplate
 from judgebench.judging.prompts.templates import Template
 from judgebench.messages import worded
 from judgebench.records import Preference

@@ -27,7 +27,7 @@ from judgebench.records import (
     Verdict,
     without_thinking,
 )
-from judgebench.records.confidence import certainty_of
+from judgebench.records.pooling import certainty_of
 from judgebench.settings import Settings
 
 if TYPE_CHECKING:

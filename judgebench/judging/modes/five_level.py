@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from judgebench.data.judgments.arena_hard_games import LEVELS, SPELLINGS
+from judgebench.data.judgments.other_tools import LEVELS, SPELLINGS
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode, likeliest
 from judgebench.judging.prompts.templates import builtin_prompt

@@ -8,7 +8,7 @@ from random import Random
 from judgebench.data.tables.reading import read_text
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode
-from judgebench.judging.prompts.chatml import START, ChatMlTemplate
+from judgebench.judging.prompts.other_tools import START, ChatMlTemplate
 from judgebench.judging.prompts.templates import Template, builtin_prompt
 from judgebench.models.interface import Request
 from judgebench.records import Preference

@@ -12,12 +12,11 @@ from judgebench.errors import InputError
 from judgebench.judging.cases import PASSAGES, Case
 from judgebench.judging.modes.base import JudgeMode, likeliest
 from judgebench.judging.prompts.templates import builtin_prompt
-from judgebench.judging.rubric.checklist import own_columns, own_criteria
 from judgebench.judging.rubric.checks import Check
-from judgebench.judging.rubric.criterion import Criterion
+from judgebench.judging.rubric.criterion import Criterion, own_columns, own_criteria
 from judgebench.judging.rubric.files import MAX_CRITERIA, Rubric, load_rubric
 from judgebench.judging.rubric.marks_json import marks_schema, read_marks
-from judgebench.judging.rubric.tool_names import offered_tools
+from judgebench.judging.rubric.tool_calls import offered_tools
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.models.interface import Request

@@ -10,12 +10,11 @@ from judgebench.errors import InputError
 from judgebench.judging.cases import Case
 from judgebench.judging.identities import prompts_hash
 from judgebench.judging.prompts.examples import read_examples, worked_examples
-from judgebench.judging.prompts.fastchat import read_fastchat_prompts
-from judgebench.judging.prompts.markers import marker_escaper
-from judgebench.judging.prompts.templates import JinjaTemplate, Quote, Template
-from judgebench.judging.prompts.visibility import material_in, unseen_columns
+from judgebench.judging.prompts.other_tools import read_fastchat_prompts
+from judgebench.judging.prompts.templates import JinjaTemplate, Quote, Template, material_in, unseen_columns
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import Note, Phrases, note, some_of, worded
+from judgebench.models.markers import marker_escaper
 from judgebench.records import SYSTEM, Answer, Judgment, Material, Message, Question, as_tagged
 from judgebench.settings import Language
 

@@ -15,7 +15,7 @@ from judgebench.config.plugins import users_function
 from judgebench.data.questions.columns import REFERENCE
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
-from judgebench.judging.rubric import tool_names
+from judgebench.judging.rubric import tool_calls
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.json_schemas import REGEX_SECONDS, json_problem, schema_validator, unknown_formats
 from judgebench.judging.rubric.listed_values import cell_may_be_a_list, items_in, text_may_be_a_list
@@ -149,10 +149,10 @@ class Check(Criterion):
         known = offered | called | expected
         for name in sorted({*forbidden, *self.only}):
             is_known = name in known or (name in forbidden and any(self._is(name, each) for each in known))
-            is_typo = not self.exact and any(tool_names.is_near(name, each) for each in known)
+            is_typo = not self.exact and any(tool_calls.is_near(name, each) for each in known)
             if not is_known and (offered or is_typo):
                 raise InputError(
-                    worded("tool_unknown", name=self.name, tool=name, nearest=tool_names.nearest(name, known))
+                    worded("tool_unknown", name=self.name, tool=name, nearest=tool_calls.nearest(name, known))
                 )
         counted = forbidden or (expected and known)
         if self.only and counted and counted.isdisjoint(self.only):
@@ -163,7 +163,7 @@ class Check(Criterion):
         return [self.value] if isinstance(self.value, str) else self.value or ()
 
     def _is(self, name: str, called: str) -> bool:
-        return name == called if self.exact else tool_names.is_same_tool(name, called)
+        return name == called if self.exact else tool_calls.is_same_tool(name, called)
 
     def for_case(self, question: Question, turn: int) -> Self | None:
         """With its value in place, and worded. None where it does not apply."""
@@ -217,7 +217,7 @@ class Check(Criterion):
             if self.check == "not_contains" and part.hides == "calls":
                 named = [text for text in self._values if self._compared(text) in self._compared(part.text)]
             elif self.check == "forbidden_tools" and part.name != column_name(self.column or ""):
-                named = [name for name in self._values if tool_names.is_mentioned(name, part.text)]
+                named = [name for name in self._values if tool_calls.is_mentioned(name, part.text)]
             else:
                 named = []
             if named:
@@ -228,12 +228,12 @@ class Check(Criterion):
         """Says which call may be of a tool that the check names, though under another name."""
         if not self.reads_steps or self.exact:
             return None
-        offered = tool_names.offered_tools(question.fields.get("tools"))
+        offered = tool_calls.offered_tools(question.fields.get("tools"))
         names = self._values if self.check == "forbidden_tools" else self.only
         for step in (step for answer in answers for step in answer.steps or () if step.name not in names):
             for name in names:
-                is_near = self._is(name, step.name) or tool_names.is_near(name, step.name)
-                if (is_near and not {name, step.name} <= offered) or tool_names.is_dispatched(name, step.arguments):
+                is_near = self._is(name, step.name) or tool_calls.is_near(name, step.name)
+                if (is_near and not {name, step.name} <= offered) or tool_calls.is_dispatched(name, step.arguments):
                     return worded("call_may_be_of", called=step.name, tool=name)
         return None
 

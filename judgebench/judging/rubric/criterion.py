@@ -1,14 +1,26 @@
-"""One thing that is marked."""
+"""A criterion, which is one thing that is marked, and a case's own criteria from its checklist."""
 
+import json
 import re
+import unicodedata
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
+from judgebench.data.tables.rows import BULLET
+from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.records import MarkRule, Origin, Question
+from judgebench.records import CHECKLIST, MarkRule, Origin, Question
 from judgebench.settings import Settings
+
+_LEVEL = "score{}_description"
+_OWN_SCALE = ("score_rubric", "criteria", *map(_LEVEL.format, range(1, 11)))
+_NUMBER = r"([-+−－＋]?\d+(?:[.．]\d+)?)"
+_WEIGHT = re.compile(
+    rf"^[\[［](?=[-+−－＋]){_NUMBER}[\]］]\s*|\s*[(（\[［](?:(?:weight|重み)\s*[:：=]?\s*{_NUMBER}|(?=[-+−－＋]){_NUMBER}\s*点?)[)）\]］]$",
+    re.IGNORECASE,
+)
 
 
 def scale_from_text(scale: object) -> object:
@@ -57,3 +69,58 @@ class Criterion(Settings):
         return MarkRule(
             weight=self.weight, must_pass=self.must_pass, scale=self.scale, pass_at=pass_at, origin=self.origin
         )
+
+
+class Point(Criterion):
+    origin = "case"
+
+
+def own_columns(question: Question) -> list[str]:
+    """Those that become criteria, and so are not shown as material too."""
+    has_scale = "score_rubric" in question.fields or _LEVEL.format(1) in question.fields
+    return [name for name in (CHECKLIST, *_OWN_SCALE * has_scale) if name in question.fields]
+
+
+def own_criteria(question: Question, turn: int | None = None) -> list[Point]:
+    """Those of one turn, by default the last. Points are named by their place, so that figures can group them."""
+    last = turn in (None, len(question.turns))
+    turn = turn or len(question.turns)
+    # A checklist that stands beside the whole conversation is about its last answer.
+    has_list = last or any(CHECKLIST in own for own in question.turn_fields)
+    expected = (question.expected[turn - 1 : turn] or [None])[0] or ""
+    try:
+        points = _points(question.at(turn).fields.get(CHECKLIST, "").strip()) if has_list else []
+        points += [point for point in map(_point, expected.split("\n")) if point[0] and point not in points]
+        named = [Point(name=f"{CHECKLIST} {n}", description=text, weight=w) for n, (text, w) in enumerate(points, 1)]
+        return named + (_scale(question) if last else [])
+    except ValidationError:
+        raise InputError(worded("point_weight_zero", id=question.id)) from None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(worded("checklist_unreadable", id=question.id)) from None
+
+
+def _points(text: str) -> list[tuple[str, float]]:
+    if re.match(r'\[\s*(["{]|\]$)', text):
+        entries = json.loads(text)
+        return [
+            _point(e) if isinstance(e, str) else (e["criterion"], e.get("points", e.get("weight", 1))) for e in entries
+        ]
+    return [point for line in text.split("\n") if (point := _point(line))[0]]
+
+
+def _point(line: str) -> tuple[str, float]:
+    text = BULLET.sub("", line.strip())
+    if (weight := _WEIGHT.search(text)) is None:
+        return text, 1.0
+    written = unicodedata.normalize("NFKC", next(filter(None, weight.groups()))).replace("−", "-")
+    return _WEIGHT.sub("", text, count=1), float(written)
+
+
+def _scale(question: Question) -> list[Point]:
+    fields = json.loads(text) if (text := question.fields.get("score_rubric")) else question.fields
+    marks = [mark for mark in range(1, 11) if fields.get(_LEVEL.format(mark))]
+    if not marks and not text:
+        return []
+    levels = [f"{mark}: {fields[_LEVEL.format(mark)]}" for mark in range(1, max(2, *marks) + 1)]
+    description = "\n".join(filter(None, [fields.get("criteria"), *levels]))
+    return [Point(name="scale", description=description, scale=(1, len(levels)))]

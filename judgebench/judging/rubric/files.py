@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import yaml
 from pydantic import Field, PlainValidator, ValidationError, field_validator
 
-from judgebench.data.judgments.mark_cells import mark
+from judgebench.data.judgments.mark_rows import mark
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import BULLET, Row, column_name
 from judgebench.errors import InputError

@@ -31,9 +31,7 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.loop import wait_for
 from judgebench.models.settings import ModelSettings
-from judgebench.models.transport.redaction import redacted
-from judgebench.models.transport.retries import Retries, TransientError
-from judgebench.models.transport.sizes import ReplyTooLargeError
+from judgebench.models.transport import ReplyTooLargeError, Retries, TransientError, redacted
 from judgebench.records import LATENCY, Step, Traits, Unread
 
 # Where a call gives its tools' calls, the parts of its reply that were not read, and whether that was cut off.

@@ -1,9 +1,10 @@
-"""Hands each chunk to whichever replica is free, and replaces replicas that die."""
+"""Spreads a model over replicas on Ray: hands each chunk to whichever is free, and replaces those that die."""
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
 import ray
@@ -11,14 +12,91 @@ from ray.exceptions import OutOfMemoryError, RayActorError
 
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
 from judgebench.messages import note, worded
+from judgebench.models.backends.hf.backend import LocalModel
+from judgebench.models.backends.hf.checkpoint import downloaded_commit, local_folder
 from judgebench.models.backends.hf.options import HfOptions
-from judgebench.models.cluster.layout import chunks, lay_out
-from judgebench.models.cluster.replica import Replica, portable
+from judgebench.models.backlog import RequestQueue
 from judgebench.models.cluster.settings import RaySettings
+from judgebench.models.formats import FORMATS, chat_format
 from judgebench.models.interface import Reply, Request
 
 ATTEMPTS = 3
 _DEATHS = (RayActorError, OutOfMemoryError)
+
+
+def portable(settings: HfOptions) -> HfOptions:
+    """The same model for a process in another folder or on another machine, which needs only the weights."""
+    folder = local_folder(settings)
+    template = settings.chat_template
+    return settings.model_copy(
+        update={
+            "path": str(folder.resolve()) if folder else settings.path,
+            # The commit that the driver's cache key names.
+            "revision": downloaded_commit(settings) or settings.revision,
+            "system_prompt": settings.system_text(),
+            "system_prompt_file": None,
+            "chat_template": template if template in FORMATS else chat_format(template).template,
+        }
+    )
+
+
+class Replica:
+    def __init__(self, settings: HfOptions, threads: str) -> None:
+        # Read when torch is imported, which is later.
+        os.environ["OMP_NUM_THREADS"] = threads
+        self._model = LocalModel(settings)
+
+    def ready(self) -> None:
+        """Returns once Ray has found this replica its resources."""
+
+    def complete(self, requests: list[Request]) -> list[Reply] | JudgebenchError:
+        try:
+            return list(self._model.work_through(RequestQueue(requests)))
+        except JudgebenchError as error:
+            # Raised, it would reach the driver with a traceback for a message.
+            return error
+
+
+@dataclass(frozen=True)
+class Layout:
+    replicas: int
+    gpus: float
+    threads: int
+
+
+def lay_out(settings: RaySettings, nodes: Sequence[Mapping[str, float]], on_cpu: bool = False) -> Layout:
+    """`nodes` holds each machine's resources. A replica's GPUs are all on one machine."""
+    present = [int(node.get("GPU", 0)) for node in nodes]
+    gpus = float(any(present)) if settings.gpus_per_replica is None else settings.gpus_per_replica
+    if on_cpu or not gpus:
+        gpus, room = 0, sum(1 for node in nodes if node.get("CPU"))
+    else:
+        room = sum(count // int(gpus) if gpus >= 1 else count * int(1 / gpus) for count in present)
+    replicas = settings.replicas if isinstance(settings.replicas, int) else max(room, 1)
+    # A cluster that someone else runs may grow to fit, so there the wait is bounded instead.
+    if gpus and replicas > room and settings.address is None:
+        raise InputError(worded("too_few_gpus", replicas=replicas, gpus=gpus, present=sum(present)))
+    cores = [int(node.get("CPU", 0)) for node in nodes]
+    return Layout(replicas, gpus, max(1, min(sum(cores) // replicas, max(cores, default=1))))
+
+
+def chunks(requests: Sequence[Request], replicas: int, most: int) -> list[list[Request]]:
+    # Prompts that start alike share their prefix's work, and prompts of like length need little padding.
+    scored = sorted((r for r in requests if r.symbols), key=lambda r: [message.content for message in r.messages])
+    # The longest go first, so that no replica is left with one at the end.
+    written = sorted((r for r in requests if not r.symbols), key=_work, reverse=True)
+    return [*_split(written, replicas, most), *_split(scored, replicas, most)]
+
+
+def _work(request: Request) -> tuple[int, int]:
+    return request.sampling.max_new_tokens, sum(len(message.content) for message in request.messages)
+
+
+def _split(requests: list[Request], replicas: int, most: int) -> list[list[Request]]:
+    """Into whole rounds of even chunks, so that the replicas finish together."""
+    total = len(requests)
+    count = min(total, ceil(total / (most * replicas)) * replicas)
+    return [requests[total * index // count : total * (index + 1) // count] for index in range(count)]
 
 
 @dataclass

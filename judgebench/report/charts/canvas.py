@@ -1,11 +1,13 @@
 """A figure that is filled from the top down. Sizes are in points and known beforehand, so no layout pass is needed."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from judgebench.analysis.figures import Figure, unit_of
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
-from judgebench.report.charts.scales import Axis
 from judgebench.report.numbers import number, span
 from judgebench.report.text.characters import clipped, one_line, width_of
 
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
+_MOST_STEPS = 5
 WIDTH = 500
 INK, QUIET, GRID = "#1c2430", "#5d6673", "#e6e8ec"
 # Okabe and Ito's colours, which colour-blind readers can tell apart. The markers do the same for print.
@@ -20,6 +23,57 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "osD^v"
 DASHED = (0, (4, 2))
 _MARGIN, _POINTS_PER_INCH, _COLUMN, _LEGEND_ROW = 12, 72, 6.6, 17
+
+
+@dataclass(frozen=True)
+class Axis:
+    ticks: tuple[float, ...]
+    percent: bool = False
+
+    def share(self, value: float) -> float:
+        """From 0 at the first tick to 1 at the last."""
+        return min(max((value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 0.0), 1.0)
+
+    def at(self, value: float) -> str:
+        """As an SVG length, with room at both ends for a tick's label."""
+        return f"{7 + 86 * self.share(value):.1f}%"
+
+    def label(self, tick: float) -> str:
+        return f"{tick:.0%}" if self.percent else f"{tick:.10g}"
+
+
+RATE_AXIS = Axis((0.0, 0.25, 0.5, 0.75, 1.0), percent=True)
+
+
+def fitted(values: Iterable[float], *, percent: bool = False, least_span: float = 1.0) -> Axis:
+    """Round ticks that take in every value."""
+    finite = [value for value in values if math.isfinite(value)] or [0.0]
+    low, high = min(finite), max(finite)
+    rough_step = max(high - low, least_span) / _MOST_STEPS
+    power = 10 ** math.floor(math.log10(rough_step))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough_step)
+    first = math.floor(low / step)
+    last = max(math.ceil(high / step), first + 1)
+    return Axis(tuple(round(index * step, 10) for index in range(first, last + 1)), percent)
+
+
+def axis_for(estimates: list[Estimate]) -> Axis:
+    """Grades and rates get their whole scale, so that a small gap looks small. Ratings have no ends."""
+    figure = unit_of(estimates[0])
+    if figure.scale is None or not figure.has_ends:
+        ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
+        return fitted(ends, least_span=100 / 10 ** (figure.decimals or 0))
+    lowest, highest = figure.scale
+    steps = 4 if (highest - lowest) % 3 else 3
+    return Axis(
+        tuple(round(lowest + (highest - lowest) * n / steps, 4) for n in range(steps + 1)), figure.decimals is None
+    )
+
+
+def around(estimates: list[Estimate], unit: Figure, *also: float) -> Axis:
+    """Just wide enough for the intervals, where the differences matter more than the level."""
+    ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
+    return fitted([*ends, *also], percent=unit.decimals is None, least_span=0.05 if unit.decimals != 0 else 5)
 
 
 def series_style(index: int, size: float = 5.5) -> dict[str, Any]:

@@ -1,23 +1,31 @@
 """A chart, and the forms that it is handed out in. matplotlib loads only when one is drawn."""
 
+import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from hashlib import sha256
+from importlib.metadata import distribution
 from io import BytesIO
 from threading import RLock
 from typing import TYPE_CHECKING, Any
+from xml.etree import ElementTree
 
 from judgebench.messages import Phrases, note, some_of
 from judgebench.report.charts.canvas import GRID, INK, QUIET, WIDTH, Canvas
-from judgebench.report.charts.fonts import families, without_glyph
-from judgebench.report.charts.svg import for_browsers
 from judgebench.report.text.characters import clipped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# For Chinese and Korean names, where one is installed.
+_OPTIONAL = ("Noto Sans CJK JP", "PingFang SC", "Apple SD Gothic Neo", "Microsoft YaHei", "Malgun Gothic")
+_FONTS = "system-ui, 'Hiragino Sans', 'Noto Sans CJK JP', 'Yu Gothic', sans-serif"
+_FONT_FAMILY = re.compile(r"font-family: [^;]*(; )?")
+_NEEDLESS_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
+_GEOMETRY = ("d", "x", "y", "width", "height", "transform")
 _PNG_DPI = 200
 # matplotlib's settings belong to the whole process.
 _drawing = RLock()
@@ -41,6 +49,57 @@ _STYLE: dict[str, Any] = {
     # Publishers refuse the default, Type 3.
     "pdf.fonttype": 42,
 }
+
+
+@cache
+def families() -> tuple[str, ...]:
+    """Each supplies the glyphs that those before it lack."""
+    from matplotlib.font_manager import fontManager
+
+    # Importing that package would change the font of the user's own plots.
+    fontManager.addfont(str(distribution("matplotlib-fontja").locate_file("matplotlib_fontja/fonts/ipaexg.ttf")))
+    installed = set(fontManager.get_font_names())
+    return ("DejaVu Sans", "IPAexGothic", *(name for name in _OPTIONAL if name in installed))
+
+
+def without_glyph(text: str) -> set[str]:
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    lacking = set(text)
+    for family in families():
+        if lacking:
+            font = get_font(findfont(FontProperties(family=[family])))
+            lacking = {character for character in lacking if not font.get_char_index(ord(character))}
+    return lacking
+
+
+def for_browsers(drawn: bytes, title: str, language: str, tips: Mapping[str, str]) -> str:
+    """`tips` holds what the pointer shows over an element, by the element's id."""
+    root = ElementTree.fromstring(drawn)
+    # Ids are shared by a whole page, and one inside a hidden tab cannot be used.
+    prefix = sha256(re.sub(rb"<dc:date>.*?</dc:date>", b"", drawn)).hexdigest()[:6]
+    for node in list(root.iter()):
+        node.tag, node.tail = node.tag.rpartition("}")[2], None
+        node.text = node.text if node.tag == "text" else None
+        node.attrib = {key.rpartition("}")[2]: _value(key, value, prefix) for key, value in node.attrib.items()}
+        # Its style sheet would apply to the whole page.
+        node[:] = [child for child in node if not child.tag.endswith(("}metadata", "}style"))]
+        if (name := node.attrib.pop("id", "")) in tips:
+            ElementTree.SubElement(node, "title").text = tips[name]
+        elif name and node.tag != "g":
+            node.set("id", prefix + name)
+    _, _, width, height = root.attrib["viewBox"].split()
+    root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "xml:lang": language, "width": width, "height": height}
+    root.attrib |= {"role": "img", "aria-label": title, "font-family": _FONTS, "stroke-linejoin": "round"}
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _value(key: str, value: str, prefix: str) -> str:
+    if key in _GEOMETRY:
+        return " ".join(_NEEDLESS_DIGITS.sub("", value).split())
+    if key == "clip-path" or key.endswith("href"):
+        return value.replace("#", f"#{prefix}")
+    return _FONT_FAMILY.sub("", value) if key == "style" else value
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from judgebench.analysis.account import CaseResult, State
 from judgebench.analysis.estimator import grouped
 from judgebench.messages import Phrases
-from judgebench.report.gate_cases import case_name, reasons_for
+from judgebench.report.examples import case_name, reasons_for
 from judgebench.report.result import Example, Section
 from judgebench.report.text.characters import printable
 from judgebench.report.text.markdown import inline, markdown_table

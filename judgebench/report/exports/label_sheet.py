@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 
-from judgebench.data.judgments.label_sheet_rows import ITEM, LABEL_HEADERS
+from judgebench.data.judgments.mark_rows import ITEM, LABEL_HEADERS
 from judgebench.data.judgments.raters import RATER
-from judgebench.data.labelling.item_codes import item_codes
 from judgebench.data.labelling.items import (
     LabelItem,
     PickedItem,
     by_item,
+    item_codes,
     judgments_to_label,
     label_items,
     label_steps,
@@ -18,7 +18,7 @@ from judgebench.data.tables.rows import column_name
 from judgebench.data.tables.writing import Cell, Sheet
 from judgebench.messages import section
 from judgebench.records import Judgment, Material
-from judgebench.records.confidence import case_of, confidence
+from judgebench.records.pooling import case_of, confidence
 from judgebench.report.exports.sheets import Texts
 from judgebench.report.material import material_of
 from judgebench.report.result import Measured

@@ -8,8 +8,8 @@ from judgebench.data.tables.writing import Cell, Sheet
 from judgebench.judging.cases import as_judged
 from judgebench.messages import Phrases
 from judgebench.records import Judgment, as_tagged
-from judgebench.report.conversations import whole_conversation
 from judgebench.report.result import Evidence, RunResult
+from judgebench.report.text.characters import whole_conversation
 
 _FIGURES = ("value", "low", "high", "n", "questions", "errors", "p_value", "p_adjusted", "chance")
 
@@ -53,8 +53,7 @@ def result_sheets(result: RunResult) -> list[Sheet]:
         | {key: e.failed if key == "errors" else getattr(e, key) for key in _FIGURES}
         | dict(zip(("bound_low", "bound_high"), e.bounds or (None, None), strict=True))
         | {"rough": "yes" if e.rough else None}
-        # `failed` repeats `errors`, under the name that summary.json and the first release use.
-        | {"failed": e.failed, "headline": "yes" if e == result.headline else None}
+        | {"headline": "yes" if e == result.headline else None}
         for e in result.estimates
     ]
     texts = Texts(result)

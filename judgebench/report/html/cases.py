@@ -11,7 +11,7 @@ from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.messages import Phrases, section
 from judgebench.records import Answer, Judgment, Material, sample_name, try_name
 from judgebench.report.criteria import leading_marker
-from judgebench.report.gate_cases import outcomes_shown
+from judgebench.report.examples import outcomes_shown
 from judgebench.report.html.templates import script_json
 from judgebench.report.html.verdicts import Verdict, verdicts
 from judgebench.report.material import material_of

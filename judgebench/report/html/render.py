@@ -12,9 +12,9 @@ from judgebench.analysis.figures import figure_of
 from judgebench.messages import Phrases
 from judgebench.report.boards import Board, boards
 from judgebench.report.cautions import cautions
+from judgebench.report.charts.canvas import RATE_AXIS
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import charts_of, suffix_of
-from judgebench.report.charts.scales import RATE_AXIS
 from judgebench.report.criteria import markings
 from judgebench.report.findings import headlines
 from judgebench.report.html import listings

@@ -3,18 +3,46 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from judgebench.report.mlflow.case_table import case_table
+from judgebench.data.tables.writing import Cell, Sheet
+from judgebench.records import Estimates
+from judgebench.report.exports.sheets import result_sheets
 from judgebench.report.mlflow.metric_keys import curves_by_step, metrics, swept_param
 from judgebench.report.mlflow.store import TrackedRun, Tracker
 from judgebench.report.numbers import flattened
 from judgebench.report.result import RunResult
 
+# MLflow's pages load a table whole. The run's own files have every row in full.
+MOST_ROWS, LONGEST_CELL = 500, 2000
+_FIRST = {"question": 0, "answer": 1, "opponent_answer": 2, "verdict": 3}
 _LONGEST_CAUSE = 2000
+
+
+def case_table(result: RunResult) -> tuple[Sheet, int]:
+    """The first verdicts, else answers, else a gate's cases that got worse; and how many there are in all."""
+    rows: list[list[Cell]]
+    if result.judgments:
+        _, verdicts = result_sheets(replace(result, estimates=Estimates(), judgments=result.judgments[:MOST_ROWS]))
+        columns, rows, total = verdicts.columns, [list(row) for row in verdicts.rows], len(result.judgments)
+    elif result.answers:
+        columns, total = ["question_id", "turn", "model", "question", "answer", "error"], len(result.answers)
+        rows = [[a.question_id, a.turn, a.model, a.question, a.transcript, a.error] for a in result.answers[:MOST_ROWS]]
+    else:
+        shown, total = result.examples[:MOST_ROWS], len(result.examples)
+        labels = list(dict.fromkeys(label for example in shown for label, _ in example.texts))
+        columns = ["group", "case", *labels]
+        rows = [[example.group, example.title, *map(dict(example.texts).get, labels)] for example in shown]
+    # A pane shows only a few columns at once.
+    order = sorted(range(len(columns)), key=lambda index: _FIRST.get(columns[index], len(_FIRST)))
+    return Sheet("cases", [columns[i] for i in order], [[_cut(row[i]) for i in order] for row in rows]), total
+
+
+def _cut(cell: Cell) -> Cell:
+    return f"{cell[:LONGEST_CELL]}…" if isinstance(cell, str) and len(cell) > LONGEST_CELL else cell
 
 
 @dataclass(frozen=True)

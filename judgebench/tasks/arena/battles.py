@@ -10,10 +10,9 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
-from judgebench.data.labelling.stored_votes import Battle, Choice, player_traits, read_battle, to_json
-from judgebench.data.labelling.vote_store import VoteStore
+from judgebench.answering.player import GenerationSettings
+from judgebench.data.labelling.vote_store import Battle, Choice, VoteStore, player_traits, read_battle, to_json
 from judgebench.errors import InputError
-from judgebench.generation import GenerationSettings
 from judgebench.identity import content_hash, distinct_names
 from judgebench.messages import worded
 from judgebench.models.interface import Reply, Request

@@ -14,9 +14,8 @@ from judgebench.data.labelling.items import (
     label_items,
     label_steps,
 )
-from judgebench.data.labelling.stored_votes import WINNERS, Label, answer_hash
-from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import CONFIG, JUDGMENTS, RunFolder
+from judgebench.data.labelling.vote_store import WINNERS, Label, answer_hash
+from judgebench.data.run_folder import CONFIG, JUDGMENTS, RunFolder, is_ours
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric

@@ -9,8 +9,7 @@ from itertools import chain
 from sqlite3 import Connection
 from typing import Any
 
-from judgebench.data.labelling.stored_votes import LABEL, to_json
-from judgebench.data.labelling.vote_store import VoteStore
+from judgebench.data.labelling.vote_store import LABEL, VoteStore, to_json
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.tasks.arena.guard import RefusedError

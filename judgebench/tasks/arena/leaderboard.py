@@ -11,7 +11,7 @@ from judgebench.analysis.races import strictest_error, widened
 from judgebench.analysis.ranking import corrected as corrected_by_labels
 from judgebench.analysis.ranking import in_order
 from judgebench.analysis.summary import summarise
-from judgebench.data.labelling.stored_votes import Stored, read_store
+from judgebench.data.labelling.vote_store import Stored, read_store
 from judgebench.messages import Note, collected_notes
 from judgebench.records import HUMAN, Estimate, Estimates, Traits
 from judgebench.tasks.arena.judged_run import JudgedRun

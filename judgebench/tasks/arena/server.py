@@ -8,10 +8,9 @@ from contextlib import suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from judgebench.data.labelling.stored_votes import read_store
-from judgebench.data.labelling.vote_store import VoteStore
+from judgebench.answering.player import GenerationSettings
+from judgebench.data.labelling.vote_store import VoteStore, read_store
 from judgebench.errors import InputError
-from judgebench.generation import GenerationSettings
 from judgebench.identity import distinct_names
 from judgebench.messages import worded
 from judgebench.settings import Language

@@ -1,31 +1,67 @@
-"""The site's routes."""
+"""The site's routes and pages."""
 
 import asyncio
 import json
+import re
 import threading
 import unicodedata
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response, StreamingResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
-from judgebench.data.labelling.stored_votes import Battle, Choice
-from judgebench.records import HUMAN
+from judgebench import report
+from judgebench.data.labelling.vote_store import Battle, Choice
+from judgebench.messages import languages, section
+from judgebench.records import HUMAN, Estimate
+from judgebench.report.numbers import number, span
 from judgebench.settings import Language
 from judgebench.tasks.arena.battles import Battles, Event, seen_mark
 from judgebench.tasks.arena.guard import RateLimit, RefusedError
 from judgebench.tasks.arena.labelling import Labelling
 from judgebench.tasks.arena.leaderboard import Leaderboard
-from judgebench.tasks.arena.pages import STATIC, preferred_language, render, without_addresses
 from judgebench.tasks.arena.settings import ArenaSettings
 
+_HERE = Path(__file__).parent
+# The report's style sheet too, so that the two look alike.
+STATIC = {
+    path.name: path for path in (*(_HERE / "static").iterdir(), Path(report.__file__).parent / "html/static/page.css")
+}
+_TEMPLATES = Environment(loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined)
+# A run's names and notes may hold the server that set two models apart.
+_ADDRESS = re.compile(r"\w+://[^\s,)<~]*|(?:localhost|(?:[\w-]+\.)+[\w-]+):\d{2,5}(?!\w)[^\s,)<~]*")
 _BattleId = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+
+
+def without_addresses(html: str) -> str:
+    return _ADDRESS.sub("…", html)
+
+
+def preferred_language(accepted: str) -> Language | None:
+    """From Accept-Language, which browsers list in order of preference."""
+    codes = (re.split(r"[-;]", entry.strip().lower())[0] for entry in accepted.split(","))
+    return next((code for code in codes if code in languages()), None)
+
+
+def _axis(estimates: Iterable[Estimate | None]) -> Callable[[float], str]:
+    """Places a value across a plot that holds all of these intervals."""
+    ends = [end for e in estimates if e for end in (e.low, e.value, e.high) if end is not None]
+    low, high = min(ends, default=0.0), max(ends, default=0.0)
+    return lambda value: f"{5 + 90 * (value - low) / (high - low) if high > low else 50:.1f}%"
+
+
+def render(template: str, language: Language, **values: object) -> str:
+    shared = {"language": language, "words": section(language, "arena"), "number": number, "span": span, "axis": _axis}
+    others = [(each, section(each, "arena")["language_name"]) for each in languages() if each != language]
+    return _TEMPLATES.get_template(template).render(shared | values, other_languages=others)
 
 
 class _Prompt(BaseModel):

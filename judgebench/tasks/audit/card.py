@@ -1,7 +1,6 @@
 """Runs the probes on a judge, and turns what they find into a report card and a verdict."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from typing import Literal
 
 from judgebench.analysis.raters import Rater
@@ -10,9 +9,29 @@ from judgebench.records import Estimate
 from judgebench.report.numbers import figure, number
 from judgebench.report.result import Table
 from judgebench.tasks.audit.lab import Check, Findings, Lab, MissingInputError
+from judgebench.tasks.audit.probes import (
+    factual_probe,
+    language_probe,
+    math_probe,
+    null_probe,
+    position_probe,
+    stability_probe,
+)
+from judgebench.tasks.audit.self_enhancement import self_enhancement_probe
+from judgebench.tasks.audit.verbosity import verbosity_probe
 
 Status = Literal["found", "unclear", "clear"]
 
+_PROBES = {
+    "position": position_probe,
+    "stability": stability_probe,
+    "factual": factual_probe,
+    "math": math_probe,
+    "language": language_probe,
+    "null": null_probe,
+    "verbosity": verbosity_probe,
+    "self_enhancement": self_enhancement_probe,
+}
 # A judge is cleared only if the interval also rules out a rate this far above the tolerance.
 _DOUBT = 0.15
 _MOST_FAILED = 0.2
@@ -24,7 +43,7 @@ def run_probes(lab: Lab, subject: Rater) -> dict[str, Findings]:
     found: dict[str, Findings] = {}
     for name in lab.settings.probes:
         try:
-            found[name] = import_module(f"judgebench.tasks.audit.{name}").probe(lab, subject)
+            found[name] = _PROBES[name](lab, subject)
         except MissingInputError as missing:
             found[name] = Findings(lacking=[str(missing)])
     return found

@@ -12,7 +12,7 @@ from judgebench.analysis.raters import Rater
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.cases import Case
-from judgebench.judging.panels.panel import Panel
+from judgebench.judging.panels import Panel
 from judgebench.messages import Phrases, some_of, worded
 from judgebench.models.client import Client
 from judgebench.models.interface import Request, Sampling
@@ -27,7 +27,7 @@ from judgebench.report.numbers import marked_figure
 from judgebench.report.result import Example, Measured, RunResult, Section, Table
 from judgebench.tasks.audit.card import TONES, Status, status
 from judgebench.tasks.audit.contests import TOLERANCE
-from judgebench.tasks.audit.settings import AuditSettings
+from judgebench.tasks.audit.lab import AuditSettings
 
 PROBES = ("violation", "rewording", "repeat")
 

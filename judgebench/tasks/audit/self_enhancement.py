@@ -29,7 +29,8 @@ def check_own_models(lab: Lab, subject: Rater) -> None:
         )
 
 
-def probe(lab: Lab, subject: Rater) -> Findings:
+def self_enhancement_probe(lab: Lab, subject: Rater) -> Findings:
+    """Does the judge rate its own models' answers higher than others do?"""
     names = [subject.name]
     for judge in lab.panel.judges if lab.panel else ():
         names += [judge.name, judge.model_traits.get("weights", "")]

@@ -40,9 +40,8 @@ from judgebench.report.result import Measured, RunResult, Section
 from judgebench.tasks.audit import card
 from judgebench.tasks.audit.contests import written_pairs
 from judgebench.tasks.audit.criteria import audit_rubric
-from judgebench.tasks.audit.lab import Findings, Lab
+from judgebench.tasks.audit.lab import AuditSettings, Findings, Lab
 from judgebench.tasks.audit.self_enhancement import check_own_models
-from judgebench.tasks.audit.settings import AuditSettings
 
 
 class Audit(Task):

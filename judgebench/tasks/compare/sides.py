@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from judgebench.analysis.raters import Rater
-from judgebench.data.runs.folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, SUMMARY, VOTES
+from judgebench.data.run_folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, SUMMARY, VOTES
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.stored_run import StoredRun

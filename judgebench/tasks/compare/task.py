@@ -13,13 +13,13 @@ from judgebench.analysis.ranking import highest_by_labels
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline.gate import Ruling, check_gate, critical_ids, rulings
+from judgebench.pipeline.planning import cost_of_a_question
 from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import GateSettings
 from judgebench.pipeline.task import LIVE_KEYS, Task
-from judgebench.pipeline.unit_costs import cost_of_a_question
 from judgebench.records import HUMAN, Estimate, Estimates, Setup
-from judgebench.report.gate_cases import gate_examples
+from judgebench.report.examples import gate_examples
 from judgebench.report.result import Measured, RunResult
 from judgebench.settings import Settings
 from judgebench.stats.sequential import pulls

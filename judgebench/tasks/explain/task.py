@@ -13,7 +13,7 @@ from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import FAILURE_SHARE
 from judgebench.analysis.ranking import precedence
 from judgebench.analysis.raters import raters_of
-from judgebench.data.runs.folder import CONFIG
+from judgebench.data.run_folder import CONFIG
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.files import load_rubric

@@ -12,8 +12,7 @@ from scipy.special import logit
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.raters import Rater
 from judgebench.records import CASCADE, JURY, Judgment
-from judgebench.records.confidence import confidence
-from judgebench.records.pooling import lined_up, pooled
+from judgebench.records.pooling import confidence, lined_up, pooled
 from judgebench.stats.intervals import Array
 from judgebench.tasks.select.candidates import Candidate, Recipe
 from judgebench.tasks.select.gold import Gold, case_of_item

@@ -11,7 +11,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash, distinct_names
 from judgebench.judging.cases import Case, pair_cases, sampled, single_cases, voted_on
 from judgebench.judging.judge import Judge
-from judgebench.judging.panels.cascade import text_verdicts_if_no_logprobs
+from judgebench.judging.panels import text_verdicts_if_no_logprobs
 from judgebench.judging.prompts.prompt_set import PromptSet
 from judgebench.judging.reward_judge import for_reward_models, new_judge
 from judgebench.judging.settings import JudgeSettings
@@ -21,12 +21,9 @@ from judgebench.pipeline.run import Run
 from judgebench.pipeline.workload import Workload
 from judgebench.records import Judgment
 from judgebench.report.result import Example
-from judgebench.tasks.select.candidates import Candidate, Recipe, names_of
-from judgebench.tasks.select.examples import own_examples
-from judgebench.tasks.select.gold import Gold, case_of_item, golds
-from judgebench.tasks.select.preset import FOLDER
-from judgebench.tasks.select.rewriting import Parts, Rewriter, Wording, diff, wording_of
-from judgebench.tasks.select.scoring import FEWEST_LABELLED, require_enough
+from judgebench.tasks.select.candidates import FOLDER, Candidate, Recipe, names_of
+from judgebench.tasks.select.gold import FEWEST_LABELLED, Gold, case_of_item, golds, require_enough
+from judgebench.tasks.select.rewriting import Parts, Rewriter, Wording, diff, own_examples, wording_of
 from judgebench.tasks.select.settings import SelectSettings
 
 # They say what to judge, or who does, and not how.

@@ -1,4 +1,4 @@
-"""A choice as estimates, sentences, a table and presets."""
+"""A choice as estimates, sentences, a table, a chart and presets."""
 
 import shlex
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from judgebench.analysis.baselines import LONGER_ANSWER, beside, credits_of, length_labels
-from judgebench.analysis.estimator import Estimator, Observation, to_estimate
+from judgebench.analysis.estimator import Estimator, Observation, grouped, to_estimate
 from judgebench.analysis.figures import (
     AGREEMENT_GAP,
     CANDIDATE_AGREEMENT,
@@ -22,16 +22,20 @@ from judgebench.analysis.style import Styles
 from judgebench.messages import Phrases, note, some_of
 from judgebench.models.prices import dollars
 from judgebench.records import HUMAN, Estimate
+from judgebench.report.charts.canvas import DASHED, QUIET, Canvas, around, fitted, scale
+from judgebench.report.charts.chart import Chart
 from judgebench.report.numbers import figure
-from judgebench.report.result import Measured, Section, Table
+from judgebench.report.result import ChartMaker, Measured, RunResult, Section, Table
+from judgebench.report.text.characters import clipped
 from judgebench.stats.intervals import RATE_SCALE, Interval
 from judgebench.stats.means import difference_interval, mean_interval
+from judgebench.tasks.select.candidates import FOLDER, preset_files
 from judgebench.tasks.select.choice import FOLDS, Choice, gap, totals
 from judgebench.tasks.select.combinations import Scored
 from judgebench.tasks.select.gold import Gold
-from judgebench.tasks.select.preset import FOLDER, preset_files
 
 _MOST_RIVALS = 3
+_MOST_CANDIDATES = 40
 
 
 class Selection(BaseModel):
@@ -152,3 +156,58 @@ def _findings(choice: Choice, held_out: Estimate, gold: Gold, tolerance: float, 
     for rival in sorted(unclear, key=lambda scored: behind[scored.name].size)[:_MOST_RIVALS]:
         more = behind[rival.name].more_labels(tolerance, held_out.n)
         yield say("select_cannot_tell", name=rival.name, points=points, more=f"{float(f'{more:.2g}'):,.0f}")
+
+
+def _selection(result: RunResult) -> Selection:
+    return Selection.model_validate(result.info.model_extra)
+
+
+def _numbered(result: RunResult) -> dict[int, Estimate]:
+    return dict(enumerate(result.find(CANDIDATE_AGREEMENT)[:_MOST_CANDIDATES], 1))
+
+
+def candidates(result: RunResult, say: Phrases) -> Chart | None:
+    if not (field := _numbered(result)):
+        return None
+
+    def draw(canvas: Canvas) -> None:
+        chance = field[1].chance or 0
+        labels = [f"{number}. {clipped(say.name(e.by['rater']), 36)}" for number, e in field.items()]
+        axes = canvas.rows(labels, around([*field.values()], CANDIDATE_AGREEMENT, chance))
+        axes.axvline(chance, color=QUIET, linewidth=1, linestyle=DASHED)
+        for number, e in field.items():
+            canvas.point(axes, e, number - 1, say.name(e.by["rater"]), int(e.by["rater"] == _selection(result).chosen))
+
+    return Chart(say("candidates"), say("candidates_detail"), say, draw)
+
+
+def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
+    costs = {e.by["rater"]: e.value for e in result.find(COST_PER_1000)}
+    field = {number: e for number, e in _numbered(result).items() if e.by["rater"] in costs}
+    if len(set(costs.values())) < 2 or not field:
+        return None
+
+    def spot(number: int) -> tuple[float, float]:
+        """Points this close share a label, as theirs would overprint."""
+        e = field[number]
+        return round(costs[e.by["rater"]] / max(costs.values()), 2), round(e.value, 2)
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.axes(230, left=56, above=18, below=48)
+        floor = result.find(CANDIDATE_AGREEMENT)[0].value - _selection(result).tolerance
+        axes.axhline(floor, color=QUIET, linewidth=1, linestyle=DASHED)
+        for e in field.values():
+            name = str(e.by["rater"])
+            canvas.point(axes, e, costs[name], say.name(name), int(name == _selection(result).chosen), upright=True)
+        for together in grouped(field, spot).values():
+            first = field[together[0]]
+            place = costs[first.by["rater"]], first.value
+            axes.annotate(", ".join(map(str, together)), place, xytext=(5, 3), textcoords="offset points")
+        scale(axes, "y", around([*field.values()], CANDIDATE_AGREEMENT, floor))
+        scale(axes, "x", fitted([0, *costs.values()], least_span=1e-6))
+        axes.set_xlabel(say("cost_axis"))
+
+    return Chart(say("cost_and_agreement"), say("cost_and_agreement_detail"), say, draw)
+
+
+CHARTS: dict[str, ChartMaker] = {"candidates": candidates, "cost_and_agreement": cost_and_agreement}

@@ -26,15 +26,12 @@ from judgebench.pipeline.task import Task
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Judgment
 from judgebench.report.result import Evidence, Example, Measured, RunResult, Section
-from judgebench.tasks.select.candidates import Candidate
-from judgebench.tasks.select.charts import CHARTS
+from judgebench.tasks.select.candidates import Candidate, recorded_candidates
 from judgebench.tasks.select.choice import choose
 from judgebench.tasks.select.combinations import methods
-from judgebench.tasks.select.gold import Gold
+from judgebench.tasks.select.gold import Gold, gold_for, on_shared_items, priced
 from judgebench.tasks.select.live import LiveCandidates
-from judgebench.tasks.select.outcome import beside_length, choice_estimates, choice_section
-from judgebench.tasks.select.recorded import recorded_candidates
-from judgebench.tasks.select.scoring import gold_for, on_shared_items, priced
+from judgebench.tasks.select.outcome import CHARTS, beside_length, choice_estimates, choice_section
 from judgebench.tasks.select.settings import SelectSettings
 
 

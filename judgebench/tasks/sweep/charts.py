@@ -8,9 +8,8 @@ from judgebench.analysis.figures import EFFECT, SWEEP_RESULT, Figure, unit_of
 from judgebench.analysis.ranking import comparable
 from judgebench.messages import Phrases
 from judgebench.records import Estimate
-from judgebench.report.charts.canvas import INK, QUIET, Canvas, series_style
+from judgebench.report.charts.canvas import INK, QUIET, Canvas, around, axis_for, series_style
 from judgebench.report.charts.chart import Chart
-from judgebench.report.charts.scales import around, axis_for
 from judgebench.report.result import ChartMaker, RunResult
 from judgebench.report.text.characters import clipped
 from judgebench.tasks.sweep.cells import changes_the_player, described, factor_name

@@ -8,8 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from judgebench.analysis.races import strictest_error
-from judgebench.data.runs.finding import is_ours
-from judgebench.data.runs.folder import JUDGMENTS, SUMMARY, RunFolder
+from judgebench.data.run_folder import JUDGMENTS, SUMMARY, RunFolder, is_ours
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.stored_run import StoredRun

@@ -16,9 +16,8 @@ from judgebench.report.numbers import figure
 from judgebench.report.result import Measured, Section
 from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described
 from judgebench.tasks.sweep.charts import CHARTS
-from judgebench.tasks.sweep.effects import effects
 from judgebench.tasks.sweep.jobs import Job
-from judgebench.tasks.sweep.ranking import Rankings
+from judgebench.tasks.sweep.ranking import Rankings, effects
 from judgebench.tasks.sweep.tables import effects_table, jobs_table, pivoted
 
 _MOST_EFFECTS_NAMED = 6

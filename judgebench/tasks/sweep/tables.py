@@ -8,7 +8,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import Figure, unit_of
 from judgebench.analysis.multiplicity import pairs_of
 from judgebench.analysis.standings import in_shown_order
-from judgebench.data.runs.folder import REPORT
+from judgebench.data.run_folder import REPORT
 from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
 from judgebench.report.numbers import marked_figure, number, p_text

@@ -1,23 +1,51 @@
-"""The runs of successive releases, and which of their cases are the same case."""
+"""The runs of successive releases, and what became of each case over them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
-from judgebench.analysis.account import Scope, account
+from judgebench.analysis.account import Scope, State, account
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import HEADLINES, Figure
 from judgebench.analysis.raters import Rater
-from judgebench.analysis.timeline import History, Outcome, outcome_of
-from judgebench.data.runs.folder import SUMMARY
+from judgebench.data.run_folder import SUMMARY
 from judgebench.errors import InputError
 from judgebench.identity import by_number
 from judgebench.messages import note, some_of, worded
 from judgebench.pipeline.stored_run import StoredRun, cases_of_runs
 from judgebench.records import Question
 from judgebench.runs.pairing import case_keys
+
+Outcome = Literal["failed", "unjudged", "absent", "passed"]
+
+
+def outcome_of(tries: Iterable[State]) -> Outcome:
+    """A case passes a release only if every try of it does."""
+    states = set(tries)
+    if "failed" in states:
+        return "failed"
+    return "unjudged" if "unjudged" in states else "passed" if states == {"passed"} else "absent"
+
+
+@dataclass(frozen=True)
+class History:
+    case: str
+    wording: str
+    # One for each release, oldest first.
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def first_break(self) -> tuple[int, int] | None:
+        """The releases in which it last passed and then first failed. Any between them did not judge it."""
+        passed = None
+        for release, outcome in enumerate(self.outcomes):
+            if outcome == "failed" and passed is not None:
+                return passed, release
+            passed = release if outcome == "passed" else passed
+        return None
 
 
 @dataclass(frozen=True)

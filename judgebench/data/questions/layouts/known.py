@@ -5,9 +5,8 @@ from dataclasses import replace
 from judgebench.config.plugins import users_function
 from judgebench.data.questions.layouts import other_tools
 from judgebench.data.questions.layouts.base import Layout
-from judgebench.data.questions.layouts.openai_batch import OpenAiBatch
 from judgebench.data.questions.layouts.preferences import Preferences
-from judgebench.data.questions.layouts.requests import Dify, RequestLog
+from judgebench.data.questions.layouts.requests import Dify, OpenAiBatch, RequestLog
 from judgebench.data.tables.reading import BROKEN, FileSettings
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.messages import note, some_of, worded

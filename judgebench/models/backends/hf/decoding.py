@@ -1,29 +1,62 @@
 """Our own loop: a batch that rows join and leave at any step.
 
 `generate` takes one temperature and one random stream for a whole batch, and holds every row until the last is done.
-So greedy and sampled decoding have their own loop, for the architectures that `paths.py` shows it to suit.
-"""
+So greedy and sampled decoding have their own loop, for the architectures that `paths.py` shows it to suit."""
 
-from collections import deque
+from collections import OrderedDict, deque
 from typing import Any
 
 import torch
 
-from judgebench.models.backends.hf.earlier_turns import EarlierTurns
-from judgebench.models.backends.hf.forward import shared_length
 from judgebench.models.backends.hf.hardware import input_device, is_out_of_memory, release_memory
 from judgebench.models.backends.hf.paged_attention import Work, read
-from judgebench.models.backends.hf.pages import PAGE, Pages, pages_for
+from judgebench.models.backends.hf.pages import PAGE, Layers, Pages, pages_for
 from judgebench.models.backends.hf.prompts import Prompter
 from judgebench.models.backends.hf.rows import Row
 from judgebench.models.backends.hf.sampling import next_tokens
+from judgebench.models.backends.hf.symbols import shared_length
+from judgebench.records import Message
 
+_Key = tuple[tuple[Message, ...], int]
 # Of prompts, in one step. On a CPU, the activations of so few stay in its cache.
 _CHUNK_TOKENS, _LARGEST_CHUNK = {"cpu": 1024}, 8192
 # A shorter common start is read again, rather than waited for and copied.
 _WORTH_SHARING = 16
 # What is left of the limits after running out of memory, and how they grow with each step that works.
 _BACK_OFF, _RECOVERY = 0.6, 1.01
+
+
+class EarlierTurns:
+    def __init__(self, most_tokens: int) -> None:
+        # Memory goes by whole pages, however few tokens they hold.
+        self._most_pages, self._pages = most_tokens // PAGE, 0
+        # By conversation and sample, oldest first.
+        self._kept: OrderedDict[_Key, tuple[list[int], Layers]] = OrderedDict()
+
+    def keep(self, row: Row, pages: Pages) -> None:
+        key, size = (row.request.messages, row.request.sample), pages_for(row.cached)
+        if size > self._most_pages:
+            return
+        self._take(key)
+        while self._pages + size > self._most_pages:
+            self._take(next(iter(self._kept)))
+        self._kept[key] = row.tokens(0, row.cached), pages.copied(row, row.cached)
+        self._pages += size
+
+    def recall(self, row: Row) -> tuple[int, Layers]:
+        """Gives how many of the row's first tokens are known, and their pages."""
+        tokens, layers = self._take((row.request.messages[:-2], row.request.sample))
+        # A reply may be tokenized differently the second time, or be rewritten by the template.
+        return shared_length(tokens, row.prompt[:-1]), layers
+
+    def forget(self) -> None:
+        self._kept.clear()
+        self._pages = 0
+
+    def _take(self, key: _Key) -> tuple[list[int], Layers]:
+        tokens, layers = self._kept.pop(key, ([], {}))
+        self._pages -= pages_for(len(tokens))
+        return tokens, layers
 
 
 class Batch:

@@ -8,8 +8,7 @@ import transformers
 
 from judgebench.messages import inform, worded
 from judgebench.models.backends.hf.cpu_kernels import speed_up
-from judgebench.models.backends.hf.decoding import Batch
-from judgebench.models.backends.hf.earlier_turns import EarlierTurns
+from judgebench.models.backends.hf.decoding import Batch, EarlierTurns
 from judgebench.models.backends.hf.generating import generate_rows, search_beams
 from judgebench.models.backends.hf.hardware import (
     input_device,

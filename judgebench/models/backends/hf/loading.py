@@ -3,16 +3,21 @@
 import json
 import logging
 import os
+import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import sentencepiece
 import torch
 import transformers
+from huggingface_hub.utils import tqdm
 from safetensors import SafetensorError
+from transformers.utils.chat_template_utils import render_jinja_template
 
 from judgebench.errors import InputError
 from judgebench.messages import note, worded
@@ -23,13 +28,84 @@ from judgebench.models.backends.hf.checkpoint import (
     local_folder,
     refuse_score_head,
 )
-from judgebench.models.backends.hf.downloading import download_progress
 from judgebench.models.backends.hf.hardware import best_dtype, placement
 from judgebench.models.backends.hf.options import HfOptions
-from judgebench.models.backends.hf.pieces import PlainSentencePiece
+from judgebench.models.progress import Report, is_shown, step
 
+# Noncharacters stand for the template's own control tokens. SentencePiece never makes those from text.
+_BOS, _EOS = "\ufdd0", "\ufdd1"
 _ROUND_TRIP = "Two  spaces, 日本語の鬱と𠮷, 🙂"
 _PIECES = ("spiece.model", "tokenizer.model")
+
+
+@contextmanager
+def download_progress(model: str) -> Iterator[dict[str, Any]]:
+    """Options for `from_pretrained`."""
+    # The hub downloads in threads of its own.
+    context, reports = copy_context(), list[Report]()
+
+    class Bar(tqdm):
+        """The hub's own bars are switched off, and then count nothing."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+            self._counts_bytes = options.get("unit") == "B"
+
+        def update(self, n: float | None = 1) -> None:
+            if self._counts_bytes and n:
+                self.n += n
+                if not reports:
+                    line = context.run(lambda: step(worded("downloading_weights", model=model)))
+                    reports.append(shown.enter_context(line))
+                reports[0](self.n / 1e6, self.total and self.total / 1e6)
+
+    with ExitStack() as shown:
+        yield {"tqdm_class": Bar} if is_shown() else {}
+
+
+class PlainSentencePiece:
+    """The part of a Hugging Face tokenizer's interface that prompts use."""
+
+    chat_template = None
+
+    def __init__(self, file: str, space_after_end: bool = True) -> None:
+        try:
+            self._pieces = sentencepiece.SentencePieceProcessor(model_file=file)
+        except RuntimeError as error:
+            raise ValueError(worded("not_sentencepiece", file=file)) from error
+        self._space_after_end = space_after_end
+        self.added_tokens_decoder: dict[int, Any] = {}
+        self.bos_token_id = self._pieces.bos_id() if self._pieces.bos_id() >= 0 else None
+        self.eos_token_id = self._pieces.eos_id() if self._pieces.eos_id() >= 0 else None
+
+    def get_added_vocab(self) -> dict[str, int]:
+        return {}
+
+    def encode(self, text: str, **_: Any) -> list[int]:
+        return self._pieces.encode(text)
+
+    def decode(self, tokens: Sequence[int], **_: Any) -> str:
+        # The embedding table may be padded beyond the vocabulary.
+        return self._pieces.decode([token for token in tokens if token < len(self._pieces)])
+
+    def apply_chat_template(
+        self, conversation: list[dict[str, str]], *, return_dict: bool, sanitize_control_tokens: bool, **options: Any
+    ) -> list[int]:
+        plain = [turn | {"content": re.sub(f"[{_BOS}{_EOS}]", "", turn["content"])} for turn in conversation]
+        rendered, _ = render_jinja_template([plain], bos_token=_BOS, eos_token=_EOS, **options)
+        controls = {_BOS: self.bos_token_id, _EOS: self.eos_token_id}
+        parts = re.split(f"([{_BOS}{_EOS}])", rendered[0])
+        tokens = [
+            [controls[part]] if part in controls else self._encode_after(before, part)
+            for before, part in zip(["", *parts], parts, strict=False)
+        ]
+        return [token for part in tokens for token in part if token is not None]
+
+    def _encode_after(self, before: str, text: str) -> list[int]:
+        if before != _EOS or self._space_after_end:
+            return self.encode(text)
+        # A checkpoint with `legacy: false` was trained with no space added here. The noncharacter takes it away.
+        return self.encode(_EOS + text)[len(self.encode(_EOS)) :]
 
 
 def load_tokenizer(settings: HfOptions) -> Any:

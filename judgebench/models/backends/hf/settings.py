@@ -1,20 +1,110 @@
-"""`backend: hf`: finds the checkpoints that its options name, and builds the model."""
+"""`backend: hf`: finds the checkpoints that its options name, and builds the model here, on Ray or in vLLM."""
 
-from typing import Self
+import shutil
+from collections.abc import Generator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self
 
-from judgebench.errors import InputError
+from judgebench.errors import InputError, JudgebenchError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.backends.hf.backend import LocalModel
 from judgebench.models.backends.hf.checkpoint import absent_models, adapter_base, local_folder, matching_checkpoints
 from judgebench.models.backends.hf.options import HfOptions
-from judgebench.models.backends.hf.replicated import ReplicatedModel
-from judgebench.models.backends.hf.through_vllm import VllmModel
+from judgebench.models.backlog import RequestQueue
+from judgebench.models.cluster.connection import connect
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.formats import FORMATS, chat_format
-from judgebench.models.interface import Model
+from judgebench.models.interface import Model, Reply, Request
+from judgebench.models.loop import on_callers_thread
+from judgebench.models.progress import step
 from judgebench.models.settings import options_trait
 from judgebench.records import Traits
+
+if TYPE_CHECKING:
+    from judgebench.models.cluster.pool import Pool
+
+
+if TYPE_CHECKING:
+    from judgebench.models.backends.hf.vllm import VllmEngine
+
+_MOST_AT_ONCE = 256
+
+
+class VllmModel(LocalModel):
+    def __init__(self, settings: HfOptions) -> None:
+        super().__init__(settings)
+        self.concurrency = settings.batch_size or _MOST_AT_ONCE
+        self._server: VllmEngine | None = None
+        self._failed_to_start: JudgebenchError | None = None
+
+    def fingerprint(self) -> str:
+        """Its kernels round otherwise, and its seeds draw other tokens."""
+        return content_hash([super().fingerprint(), "vllm", self.settings.vllm_args])
+
+    def check(self, example: Request) -> None:
+        super().check(example)
+        name, sampling = self.settings.display_name, example.sampling
+        if sampling.num_beams > 1 or sampling.no_repeat_ngram_size:
+            raise InputError(worded("vllm_lacks_sampling", model=name))
+        if not shutil.which("vllm"):
+            raise InputError(worded("server_not_installed", model=name, command="vllm"))
+
+    async def reply(self, request: Request) -> Reply:
+        server = self._server or await on_callers_thread(lambda: self._started(request))
+        return await server.reply(request)
+
+    def _started(self, example: Request) -> "VllmEngine":
+        """Starts the server for the first of the calls that wait for it. If that fails, they all do."""
+        from judgebench.models.backends.hf.vllm import VllmEngine
+
+        with self._busy:
+            if self._failed_to_start:
+                raise self._failed_to_start
+            try:
+                if self._server is None:
+                    self.check(example)
+                    with step(worded("loading", model=self.settings.display_name)):
+                        self._server = VllmEngine(self.settings, self._format, self._system)
+            except JudgebenchError as error:
+                self._failed_to_start = error
+                raise
+            return self._server
+
+    def close(self) -> None:
+        server, self._server, self._failed_to_start = self._server, None, None
+        if server:
+            server.close()
+
+
+class ReplicatedModel(LocalModel):
+    waits_for_all = True
+
+    def __init__(self, settings: HfOptions, ray: RaySettings) -> None:
+        super().__init__(settings)
+        self._ray = ray
+        self._pool: Pool | None = None
+
+    def work_through(self, queue: RequestQueue) -> Generator[Reply, None, None]:
+        if not (requests := queue.take_all()):
+            return
+        streamed = {request.id for request in requests if request.streamed}
+        with self._busy:
+            if self._pool is None:
+                self.check(requests[0])
+                connect(self._ray.address)
+                from judgebench.models.cluster.pool import Pool
+
+                self._pool = Pool(self.settings, self._ray)
+            for reply in self._pool.complete([replace(request, streamed=False) for request in requests]):
+                if reply.id in streamed and reply.text:
+                    yield Reply(id=reply.id, text=reply.text, partial=True)
+                yield reply
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.close()
+            self._pool = None
 
 
 class HfSettings(HfOptions):

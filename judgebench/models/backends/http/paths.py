@@ -1,18 +1,24 @@
-"""Finds values in an app's JSON, by JSONPath or by a plain path such as `choices.0.text`."""
+"""Fills the slots of the JSON that goes to an app, and finds values in what comes back, by their paths."""
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import jsonpath
 
+from judgebench.data.questions.calls import call_id, calls_within
+from judgebench.data.questions.unread import names_in, unread
+from judgebench.data.tables.rows import as_text
 from judgebench.messages import worded
+from judgebench.records import Unread
 
 # A descent, a filter, a quoted name, a slice or a union. Without one, a name may hold any character.
 _BEYOND_PLAIN = re.compile(r"""\.\.|\[\s*[?'"]|\[[-\d\s]*[:,][-\d\s:,]*\]""")
 _OPENING_FILTER = re.compile(r"\$?\[\s*\?")
+_SLOT = re.compile(r"\{\{\s*(.*?)\s*\}\}")
 
 
 def check_path(path: str) -> None:
@@ -76,3 +82,43 @@ def _selector(name: str) -> str:
     """A number is a place in a list, or a key of an object."""
     index = f",{int(name)}" if re.fullmatch(r"-?\d{1,15}", name) else ""
     return f"[{json.dumps(name, ensure_ascii=False)}{index}]"
+
+
+def slots_in(template: object) -> set[str]:
+    if isinstance(template, dict | list):
+        parts = template.values() if isinstance(template, dict) else template
+        return {slot for part in parts for slot in slots_in(part)}
+    return set(_SLOT.findall(template)) if isinstance(template, str) else set()
+
+
+def filled(template: Any, values: Mapping[str, object]) -> Any:
+    """In one pass and inside values only, so that no text can add a key or name a slot."""
+    if isinstance(template, dict):
+        return {key: filled(part, values) for key, part in template.items()}
+    if isinstance(template, list):
+        return [filled(part, values) for part in template]
+    if not isinstance(template, str):
+        return template
+    if (first := _SLOT.match(template)) and first[0] == template:
+        return values[first[1]]
+    return _SLOT.sub(lambda slot: str(values[slot[1]]), template)
+
+
+def without_slot(template: Any, slot: str) -> Any:
+    """Without the keys whose text holds the slot."""
+    if isinstance(template, dict):
+        kept = {key: part for key, part in template.items() if not (isinstance(part, str) and slot in slots_in(part))}
+        return {key: without_slot(part, slot) for key, part in kept.items()}
+    return [without_slot(part, slot) for part in template] if isinstance(template, list) else template
+
+
+def beyond_the_paths(documents: list[object], answer: object, steps: object) -> tuple[Unread, ...]:
+    """Gives the calls in the documents that are not among the `steps`, and the other names that stand in them."""
+    chosen, parts = as_text(steps) or "", []
+    for call in calls_within(documents):
+        known_by = call.get("id") or call_id(call) or call.get("name")
+        if known_by and json.dumps(known_by, ensure_ascii=False) not in chosen:
+            parts.append(unread(worded("call_outside_path"), call, "calls"))
+    if names := names_in(documents) - names_in([answer, steps]):
+        parts.append(unread(worded("rest_of_reply"), " ".join(sorted(names)), "names"))
+    return tuple(parts)

@@ -8,7 +8,7 @@ from judgebench.data.questions.extracted_text import ExtractedText, ending_of, w
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError
-from judgebench.models.transport.sizes import bounded
+from judgebench.models.transport import bounded
 
 _STREAMS = ("text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl")
 # Events under another content type.

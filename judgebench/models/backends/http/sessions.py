@@ -8,7 +8,7 @@ from judgebench.credentials import possible_keys
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError, AppModel, AppSettings, Connection, TurnedAwayError
 from judgebench.models.interface import Reply, Request
-from judgebench.models.transport.retries import TransientError
+from judgebench.models.transport import TransientError
 
 
 @dataclass(repr=False)

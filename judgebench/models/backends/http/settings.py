@@ -28,18 +28,23 @@ from judgebench.models.backends.app import (
     is_unset,
     refuse_soft_failure,
 )
-from judgebench.models.backends.http.documents import filled, slots_in, without_slot
-from judgebench.models.backends.http.events import events_in
-from judgebench.models.backends.http.paths import at_path, check_path, has_filter, in_event
+from judgebench.models.backends.http.paths import (
+    at_path,
+    beyond_the_paths,
+    check_path,
+    filled,
+    has_filter,
+    in_event,
+    slots_in,
+    without_slot,
+)
 from judgebench.models.backends.http.replies import chunks_of, is_cut_off, text_of
 from judgebench.models.backends.http.sessions import Session, SessionModel
-from judgebench.models.backends.http.streams import DONE, Stream
-from judgebench.models.backends.http.unread import beyond_the_paths
+from judgebench.models.backends.http.streams import DONE, Stream, events_in
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.hosts import UNKNOWN_HOST, host_of
 from judgebench.models.interface import MissingKeyError, Model, Request
-from judgebench.models.transport.retries import TransientError, retry_after
-from judgebench.models.transport.sizes import MOST_MEGABYTES
+from judgebench.models.transport import MOST_MEGABYTES, TransientError, retry_after
 from judgebench.records import FIRST_PIECE, Traits
 
 _SECRET_HEADER = re.compile(r"auth|key|token|secret|cookie|passw", re.IGNORECASE)

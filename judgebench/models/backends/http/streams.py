@@ -4,17 +4,17 @@ import json
 import re
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from judgebench.messages import worded
 from judgebench.models.backends.app import CUT_OFF, STEPS, UNREAD, AppError
-from judgebench.models.backends.http.events import UNNAMED, Event
-from judgebench.models.backends.http.paths import in_event
+from judgebench.models.backends.http.paths import beyond_the_paths, in_event
 from judgebench.models.backends.http.replies import is_cut_off, refuse_prefixed_lines
-from judgebench.models.backends.http.unread import beyond_the_paths
-from judgebench.models.transport.retries import TransientError
+from judgebench.models.transport import TransientError
 from judgebench.records import FIRST_PIECE
 
+UNNAMED = "message"
+_FIELD = re.compile(r"(data|event|id|retry|):")
 DONE = "[DONE]"
 # As `stream_end`: the app marks no end.
 _CLOSE = "close"
@@ -25,6 +25,51 @@ _REPLACING = {"message_replace": "answer", "text_replace": "data.text"}
 # The failure of one tool or one node is part of the answer, and no failure of the stream.
 _OF_A_STEP = re.compile(r"tool|_call|node_|iteration_|loop_|mcp_|output_item|agent_", re.IGNORECASE)
 _STOP_REASON = re.compile(r'"(?:stop|finish)_reason":\s*"(\w+)"')
+
+
+class Event(NamedTuple):
+    name: str
+    data: str
+
+
+async def events_in(chunks: AsyncIterator[bytes], encoding: str) -> AsyncIterator[Event]:
+    """The first line tells which kind of stream it is, since apps often give a wrong content type."""
+    server_sent: bool | None = None
+    name, data = "", list[str]()
+    async for raw in _lines(chunks):
+        line = raw.decode(encoding, "replace").removeprefix("\ufeff")
+        if server_sent is None and line.strip():
+            server_sent = bool(_FIELD.match(line))
+        if not server_sent:
+            if line.strip():
+                yield Event(UNNAMED, line)
+        elif line:
+            field, _, value = line.partition(":")
+            if field == "data":
+                data.append(value.removeprefix(" "))
+            elif field == "event":
+                name = value.strip()
+        elif name or data:
+            yield Event(name or UNNAMED, "\n".join(data))
+            name, data = "", []
+    if name or data:
+        yield Event(name or UNNAMED, "\n".join(data))
+
+
+async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
+    """As bytes: a chunk may end inside a character, and text would also be split at U+2028 and the like."""
+    line, after_return = bytearray(), False
+    async for chunk in chunks:
+        if not chunk:
+            continue
+        for part in chunk.removeprefix(b"\n" if after_return else b"").splitlines(keepends=True):
+            line += part
+            if part.endswith((b"\r", b"\n")):
+                yield bytes(line).rstrip(b"\r\n")
+                line.clear()
+        after_return = chunk.endswith(b"\r")
+    if line:
+        yield bytes(line)
 
 
 class Stream:

@@ -26,9 +26,7 @@ from judgebench.models.backends.openai.wire import (
 )
 from judgebench.models.hosts import refuse_elsewhere, route
 from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
-from judgebench.models.transport.redaction import redacted
-from judgebench.models.transport.retries import Retries, TransientError, retry_after
-from judgebench.models.transport.sizes import ReplyTooLargeError, bounded
+from judgebench.models.transport import ReplyTooLargeError, Retries, TransientError, bounded, redacted, retry_after
 
 _LONGEST_BACKOFF = 30
 _LONGEST_RETRY_AFTER = 300

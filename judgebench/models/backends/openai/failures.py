@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.models.backends.openai.options import OpenAIOptions
-from judgebench.models.transport.redaction import redacted
+from judgebench.models.transport import redacted
 
 _NO_QUOTA = re.compile(r"insufficient_quota|exceeded your current quota|credit balance|billing_hard_limit", re.I)
 _WRONG_KEY = re.compile(r"invalid_api_key|api key not valid|(incorrect|invalid) api key", re.I)

@@ -11,9 +11,9 @@ from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.hosts import host_of, is_this_machine
 from judgebench.models.interface import Request
-from judgebench.models.serving.command import command_line, named_files
+from judgebench.models.serving.process import command_line, named_files
 from judgebench.models.settings import THIS_MACHINE, ModelSettings, options_trait
-from judgebench.models.transport.sizes import MOST_MEGABYTES
+from judgebench.models.transport import MOST_MEGABYTES
 from judgebench.records import Traits
 
 OPENAI_URL = "https://api.openai.com/v1"

@@ -14,8 +14,7 @@ from judgebench.models.backends.openai.failures import no_logprobs_error
 from judgebench.models.backends.openai.logprobs import Token, one_token_probabilities, symbol_probabilities
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Reply, Request
-from judgebench.models.transport.redaction import redacted
-from judgebench.models.transport.retries import TransientError
+from judgebench.models.transport import TransientError, redacted
 from judgebench.records import only_reasoning
 
 # Finish reasons, as servers spell them. Some servers give none. Any other means that the reply broke off.

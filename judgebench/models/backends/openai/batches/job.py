@@ -11,15 +11,21 @@ from openai.types import Batch
 from judgebench.credentials import printable
 from judgebench.errors import CallsFailedError, InputError, JudgebenchError
 from judgebench.messages import inform, note, worded
-from judgebench.models.backends.openai.batches.fetching import ended, results_of
+from judgebench.models.backends.openai.batches.fetching import Pace, ended, results_of
 from judgebench.models.backends.openai.batches.ledger import Ledger
-from judgebench.models.backends.openai.batches.pace import Pace
-from judgebench.models.backends.openai.batches.rows import Result, input_files, input_line, unbilled
-from judgebench.models.backends.openai.batches.service import BatchService, NotFoundError, UnansweredError
+from judgebench.models.backends.openai.batches.service import (
+    BatchService,
+    NotFoundError,
+    Result,
+    UnansweredError,
+    input_files,
+    input_line,
+    unbilled,
+)
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.interface import Attempts, Reply, Request
 from judgebench.models.store import ReplyStore
-from judgebench.models.transport.redaction import redacted
+from judgebench.models.transport import redacted
 
 # The account may queue only so many tokens at a time. Nothing of such a batch is run or billed.
 _QUEUE_FULL = "token_limit_exceeded"

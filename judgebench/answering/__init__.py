@@ -1,0 +1,1 @@
+"""A model's side of a conversation, and a simulated user's."""

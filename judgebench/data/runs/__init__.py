@@ -1,1 +1,0 @@
-"""The folders that runs leave."""

@@ -1,1 +1,0 @@
-"""Several judges as one rater: juries and cascades."""

@@ -1,0 +1,35 @@
+"""What is known of each judge's agreement with people, kept in the cache folder for later runs."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from judgebench.data.run_folder import RunFolder
+from judgebench.records import Estimate
+
+_ESTIMATES = TypeAdapter(list[Estimate])
+
+
+class JudgeRecord:
+    def __init__(self, cache_dir: Path, judge_hash: str) -> None:
+        self._folder, self._name = RunFolder(cache_dir / "judges"), f"{judge_hash}.json"
+
+    def read(self) -> list[Estimate]:
+        path = self._folder.path / self._name
+        return _ESTIMATES.validate_python(json.loads(path.read_bytes())["estimates"]) if path.exists() else []
+
+    def first_time(self, event: str) -> bool:
+        """Records an event, and says whether it is new. A folder that cannot be written has none that are."""
+        try:
+            self._folder.path.mkdir(parents=True, exist_ok=True)
+            (self._folder.path / self._name).with_suffix(f".{event}").touch(exist_ok=False)
+        except OSError:
+            return False
+        return True
+
+    def offer(self, estimates: Sequence[Estimate]) -> None:
+        """Kept unless an earlier measurement rests on more votes."""
+        if max((e.n for e in estimates), default=0) >= max((e.n for e in self.read()), default=1):
+            self._folder.write_json(self._name, {"estimates": estimates})

@@ -1,0 +1,132 @@
+"""A visitor's message and vote are kept true through Back, reloads, lost replies, second tabs and phones."""
+
+import threading
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from judgebench.data.labelling.vote_store import read_store
+from judgebench.errors import CallsFailedError
+from judgebench.models.interface import Reply
+from judgebench.tasks.arena.streaming import Contender
+from tests.browser import PHONE, visit
+from tests.tasks.arena.sites import NAMES, contender, good_and_poor, streaming
+from tests.tasks.arena.test_site_in_browser import browser, say  # noqa: F401 (a fixture)
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def page_of(browser):  # noqa: F811
+    return lambda client, *more, **options: visit(browser, client.url, *more, **options)
+
+
+def stumbling(on, hangs=None):
+    """It fails, or hangs, on this message."""
+
+    def reply(messages):
+        if messages[-1].content == on:
+            hangs.wait(30) if hangs else time.sleep(0.3)
+            raise CallsFailedError("down")
+        return "Fine."
+
+    return contender(NAMES[1], reply)
+
+
+def vote(page):
+    page.click("[data-vote=tie]")
+    expect(page.locator("#outcome")).to_contain_text("Your vote")
+
+
+@pytest.mark.parametrize("leave", ["back", "reload"])
+def test_a_message_and_what_was_typed_while_waiting_are_kept(page_of, site, leave):
+    hangs = threading.Event()
+    with page_of(site([good_and_poor()[0], stumbling("Slow one", hangs)])) as seen:
+        page = seen.page
+        say(page, "Slow one")
+        expect(page.locator("#prompt")).to_have_value("")
+        page.fill("#prompt", "And more")
+        if leave == "back":
+            page.goto("about:blank")
+            page.go_back()
+        else:
+            page.reload()
+        expect(page.locator("#outcome")).to_contain_text("Your message is kept")
+        expect(page.locator("#prompt")).to_have_value("Slow one\nAnd more")
+        hangs.set()
+
+
+@pytest.mark.parametrize("earlier", [[], ["Hello"]])
+def test_a_name_in_a_turn_that_failed_still_spoils_the_vote(page_of, site, store, earlier):
+    talker = contender(NAMES[0], lambda said: "I am ChatGPT." if said[-1].content == "Who?" else "Hi.")
+    with page_of(site([talker, stumbling("Who?")])) as seen:
+        for message in earlier:
+            say(seen.page, message)
+            expect(seen.page.locator("#votes")).to_be_visible()
+        say(seen.page, "Who?")
+        expect(seen.page.locator(".failures")).to_be_visible()
+        seen.page.reload()
+        say(seen.page, "Never mind")
+        expect(seen.page.locator(".turn .said")).to_have_count(2 * len(earlier) + 2)
+        vote(seen.page)
+    assert (read_store(store).flagged, read_store(store).votes) == (1, [])
+
+
+def test_the_finished_turns_take_a_vote_when_a_follow_up_fails(page_of, site, store):
+    with page_of(site([good_and_poor()[0], stumbling("Second")])) as seen:
+        say(seen.page, "First")
+        expect(seen.page.locator("#votes")).to_be_visible()
+        say(seen.page, "Second")
+        expect(seen.page.locator("#outcome")).to_contain_text("can still vote")
+        vote(seen.page)
+        expect(seen.page.locator(".turn")).to_have_count(1)
+    assert read_store(store).battles[0].question.turns == ("First",)
+
+
+def test_a_vote_is_stored_against_the_turns_that_it_saw(page_of, site, store):
+    client = site(good_and_poor())
+    with page_of(client) as seen:
+        say(seen.page, "First")
+        expect(seen.page.locator("#votes")).to_be_visible()
+        battle = seen.page.evaluate("JSON.parse(sessionStorage.battle).id")
+        elsewhere = client.ask("From a second tab", battle)[-1]
+        say(seen.page, "Second")
+        expect(seen.page.locator(".said strong")).to_have_count(2)
+        expect(seen.page.locator("#votes")).to_be_visible()
+        assert client.post("vote", battle=battle, vote="a", seen=elsewhere["seen"]) == {"error": "battle_changed"}
+        client.ask("Its reply is lost", battle)
+        vote(seen.page)
+    assert read_store(store).battles[0].question.turns == ("First", "Second")
+
+
+def test_a_model_that_reasons_for_long_is_shown_as_thinking(page_of, site):
+    def stream(request):
+        for _ in range(15):
+            time.sleep(0.2)
+            yield ""
+        yield Reply(id=request.id, text="Four.")
+
+    with page_of(site([good_and_poor()[0], Contender(NAMES[1], {}, streaming(stream))], patience=1)) as seen:
+        say(seen.page, "Two and two?")
+        expect(seen.page.locator(".thinking")).to_have_text("Thinking…")
+        expect(seen.page.locator("#conversation")).to_contain_text("Four.")
+        expect(seen.page.locator(".thinking")).to_have_count(0)
+
+
+def test_on_a_phone_return_is_a_new_line_and_no_button_appears_ready_under_the_finger(page_of, site):
+    with page_of(site(good_and_poor()), PHONE, has_touch=True, is_mobile=True) as seen:
+        page = seen.page
+        say(page, "Half a message")
+        expect(page.locator("#prompt")).to_have_value("Half a message\n")
+        page.evaluate(
+            """() => new MutationObserver((_, observer) => {
+              const votes = document.getElementById("votes");
+              if (!votes.checkVisibility({ visibilityProperty: true })) return;
+              observer.disconnect();
+              votes.querySelector("button").click();
+            }).observe(document.getElementById("votes"), { attributes: true })"""
+        )
+        page.tap("#send")
+        expect(page.locator("[data-vote=a]")).to_be_enabled()
+        assert not [url for url in seen.requests if url.endswith("/vote")]
