@@ -46,7 +46,7 @@ def with_open_ends(questions: Sequence[Question]) -> list[Question]:
 
 def user_prompt(question: Question, earlier: Sequence[Answer]) -> str:
     """In the case's own language. It shows the bot's words and never its steps, as a real user's screen would."""
-    say = Phrases(main_language([question.opening]), "user")
+    say = Phrases(main_language([question.opening]), "prompts")
     goal = _quoted("goal", question.goal or "")
     if not earlier:
         return say("first", goal=goal)
@@ -101,7 +101,7 @@ class SimulatedUser:
         self.name, self.model, self.settings = name, model, settings
         self.max_turns = max_turns or DEFAULT_MAX_TURNS
         prompts = [
-            Phrases(language, "user")(key, goal="", conversation="")
+            Phrases(language, "prompts")(key, goal="", conversation="")
             for language, key in product(("en", "ja"), ("first", "next"))
         ]
         own = settings.model_dump() | {"max_turns": self.max_turns, "prompts": content_hash(prompts)}

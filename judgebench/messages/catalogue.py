@@ -3,6 +3,8 @@
 import re
 from functools import cache
 from pathlib import Path
+from string import Formatter
+from typing import Any
 
 import yaml
 
@@ -41,13 +43,21 @@ def spoken_name(language: str, name: object) -> object:
     return words[name] if name in (HUMAN, CHECKS) else name
 
 
+class _Plurals(Formatter):
+    """Fills slots as `str.format` does, and also chooses a plural: `{count:# row is|# rows are}`."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        one, is_plural, other = format_spec.partition("|")
+        return (one if value == 1 else other).replace("#", f"{value:,}") if is_plural else format(value, format_spec)
+
+
 class Phrases:
     def __init__(self, language: str, of: str = "report") -> None:
         self.language, self._phrases = language, section(language, of)
 
     def __call__(self, key: str, /, **values: object) -> str:
         names = {slot: spoken_name(self.language, values[slot]) for slot in _NAME_SLOTS & values.keys()}
-        return self._phrases[key].format(**values | names)
+        return _Plurals().vformat(self._phrases[key], (), values | names)
 
     def name(self, name: object) -> str:
         return str(spoken_name(self.language, name))

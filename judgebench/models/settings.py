@@ -28,6 +28,8 @@ THIS_MACHINE = "localhost"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class OneByOne(Model):
+    """The model of a back end that defines only `complete`. It applies the settings that every model has."""
+
     concurrency = 1
 
     ask: Callable[[Request], str | Reply]

@@ -32,6 +32,9 @@ from judgebench.models.serving.process import Server
 from judgebench.records import Answer, Question
 
 Tokens = list[list[int]]
+_SMALL = {"hidden_size": 384, "intermediate_size": 1024, "num_hidden_layers": 8, "initializer_range": 0.1}
+_HEADS = {"num_attention_heads": 6, "num_key_value_heads": 2}
+_EXPERTS = {"num_experts": 16, "num_experts_per_tok": 2, "moe_intermediate_size": 256}
 
 
 class Baselines:
@@ -101,6 +104,17 @@ def ollama_serving(path: str, slots: int = 16) -> Iterator[OllamaSettings]:
             server.stop()
 
 
+def save_random_model(model_type: str, tokenizer_of: str, folder: str) -> str:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer_of)
+    tokens = {f"{name}_token_id": tokenizer.eos_token_id for name in ("pad", "bos", "eos")}
+    shape = _SMALL | _HEADS | (_EXPERTS if "moe" in model_type else {})
+    config = transformers.AutoConfig.for_model(model_type, vocab_size=len(tokenizer), **shape, **tokens)
+    torch.manual_seed(0)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
 def as_in_a_run(player: Player, questions: list[Question]) -> list[Answer]:
     """Each second turn starts when its first has ended."""
     caller = Caller(show_progress=False)
@@ -128,7 +142,15 @@ def compare(settings: HfSettings, options: Any) -> None:
         tokens, failed = sum(a.completion_tokens or 0 for a in theirs), sum(a.text is None for a in theirs)
         print(f"  {tokens} tokens: {tokens / seconds:.1f} a second; {failed} of {len(theirs)} answers failed")
         print(f"  ours is {written / ours / (tokens / seconds):.2f} times as fast")
-    if not (ways := [way for way in options.baselines if way != "ollama"]):
+    if "vllm" in options.baselines:
+        model = client(settings.model_copy(update={"engine": "vllm"}))
+        as_in_a_run(Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=2), 0), warm_up)
+        rival = Player("", {}, model, GenerationSettings(temperature=0, max_new_tokens=options.tokens), 0)
+        seconds, theirs = timed("vLLM", partial(as_in_a_run, rival, questions))
+        model.close()
+        tokens = sum(answer.completion_tokens or 0 for answer in theirs)
+        print(f"  {tokens} tokens: {tokens / seconds:.1f} a second")
+    if not (ways := [way for way in options.baselines if way not in ("ollama", "vllm")]):
         return
     baselines = Baselines(settings, options.tokens)
     baselines.answer(warm_up, partial(baselines.padded, 1))
@@ -145,6 +167,7 @@ def compare(settings: HfSettings, options: Any) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct", help="an id or a folder")
+    parser.add_argument("--random", metavar="MODEL_TYPE", help="a small model of random weights, on --model's tokens")
     parser.add_argument("--dtype", default="auto")
     parser.add_argument("--questions", type=int, default=24)
     parser.add_argument("--tokens", type=int, default=512)
@@ -153,12 +176,14 @@ def main() -> None:
         "--baselines",
         nargs="*",
         default=["8", "12", "24"],
-        help="batch sizes, continuous or ollama",
+        help="batch sizes, continuous, ollama or vllm",
     )
     parser.add_argument("--release", type=Path, help="a checkout of an earlier release, to time too")
     options = parser.parse_args()
     print_machine()
-    compare(HfSettings(path=options.model, dtype=options.dtype, batch_size=options.batch_size), options)
+    with tempfile.TemporaryDirectory() as folder:
+        path = save_random_model(options.random, options.model, folder) if options.random else options.model
+        compare(HfSettings(path=path, dtype=options.dtype, batch_size=options.batch_size), options)
     if release := options.release and options.release.resolve():
         print("the release's own script says:", flush=True)
         same = [f"--{name}={getattr(options, name)}" for name in ("model", "dtype", "questions", "tokens")]

@@ -120,3 +120,12 @@ def test_a_baseline_that_does_not_play_is_named(judgebench, serve):
     server = serve(lambda _: "[[7]]")
     roles = [setting for role in ("model", "baseline", "judge_model") for setting in served(role, server)]
     assert "baseline= is not used" in judgebench("question=Why?", *roles).err
+
+
+@pytest.mark.parametrize(("count", "said"), [(0, "0 answers are"), (1, "1 answer is"), (1200, "1,200 answers are")])
+def test_a_count_chooses_its_plural(count, said):
+    assert catalogue.Phrases("en", "notes")("answers_empty", count=count, names="a").startswith(said)
+
+
+def test_no_phrase_fakes_a_plural():
+    assert [path.name for path in ENGLISH if re.search(r"\w\(e?s\)", path.read_text(encoding="utf-8"))] == []

@@ -151,7 +151,10 @@ def _with_sides_drawn(item: LabelItem, seed: int) -> LabelItem:
 
 
 def item_codes(items: Sequence[LabelItem]) -> list[str]:
-    """All of one length, which would otherwise give away the length of a model's name."""
+    """Gives each item a code that keeps an honest labeller blind, though it is no secret.
+
+    The codes are of one length, which would otherwise give away the length of a model's name.
+    """
     fields = (astuple(item)[: None if item.sample or item.opponent_sample else _WITHOUT_TRIES] for item in items)
     contents = [json.dumps(each, separators=(",", ":")).encode() for each in fields]
     length = max(map(len, contents), default=0)

@@ -42,6 +42,7 @@ def file_content(path: Path) -> bytes:
 
 
 def refuse_unread_format(path: Path, fields: Collection[str]) -> None:
+    """Refuses another tool's file by name, since some would pass for a table of ours."""
     for telling, advice in _FORMATS.items():
         if all(name in fields for name in telling):
             raise InputError(worded("format_unread", path=path, advice=advice))

@@ -1,3 +1,83 @@
+# Errors of judges and rubrics
+against_unknown: "judge.against={against} is none of the models: {models}."
+chatml_incomplete: "{name}: each message needs {start}ROLE and <|im_end|>, and the last is the user's."
+chatml_slots: "{name}: needs {{instruction}}, {{output_1}} and {{output_2}}, once each."
+point_weight_zero: "Question {id}: a point's weight must be a number other than 0."
+checklist_unreadable: "Question {id}: a checklist has a point on each line, or objects with `criterion` and `points`; a scale has `criteria`, and `score1_description` onwards with no gap."
+check_needs_a_value: "a check needs one of `value` and `column`, or for json a `schema`"
+check_has_no_scale: "a check has no scale and no negative weight"
+check_needs_a_function: "python needs `value: module:function`; a column cannot name code"
+check_takes_no_list: "only contains and not_contains take a list"
+check_value_empty: "the value is empty"
+check_value_not_a_number: "{value!r} is not a number"
+not_a_regex: "not a regular expression: {error}"
+check_column_unusable: "Question {id}, column {column}: {error}."
+value_of_check: "The check {name}: value"
+no_latency: "the answer has no {latency} to check"
+check_raised: "the check {name} raised {exception}: {error}"
+check_returned_other: "the check {name} returned {passed!r:.40}, not True or False"
+not_a_schema: "not a JSON schema: {message}"
+constant_not_json: "{constant} is not JSON"
+schema_refers_outside: "A check's schema refers to {ref}, which is not inside it."
+weight_unusable: "weight cannot be 0, nor negative beside a scale"
+scale_unusable: "scale must rise, within 0 to 100"
+pass_at_unusable: "pass_at needs a scale, and must lie above its lowest mark"
+slots_unknown: "unknown slots {unknown}"
+no_answer_slot: "no slot for an answer"
+prompt_template_unusable: "{place}: prompt_template is not usable: {error}."
+verdict_cut_off: "the judge's reply was cut off (raise judge.max_new_tokens, or use judge.verdict=logprobs)"
+verdict_unreadable: "the judge's reply has no readable verdict (a small judge needs judge.verdict=logprobs)"
+judging: "{name} judges"
+model_gave_no_answer: "{model} gave no answer: {error}"
+no_own_reference: "the judge could not write a reference"
+fact_check_failed: "the fact check failed: {error}"
+arena_hard_slots: "prompt_template needs the slots {slots}"
+arena_hard_prompts: "it needs a system_prompt and one prompt_template"
+not_an_arena_hard_config: "{file}: not an Arena-Hard judge config: {split}."
+mode_read_other_kind: "The judge mode {name} gives a {kind}, but read {verdict!r}."
+mode_read_other_winner: "The judge mode {name} read {verdict!r}. A winner is model, opponent or tie."
+marking_notes_scale: "judge=marking_notes describes five grades. For another judge.scale, use judge=single."
+rubric_needs_column: "The rubric needs a column named {absent}, which the questions lack."
+check_needs_column: "The check {name} needs a column named {column}, which the questions lack."
+rubric_needed: "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies, faithfulness or general_quality), or a `{checklist}` column."
+questions_without_criteria: "Questions {bare} have no checklist and no other criterion. Give them one."
+too_many_criteria: "Question {id}: with its own, it has over {max_criteria} criteria, or two of one name."
+answer_lacks_material: "the answer has no {lacking} to be judged by"
+short_answer_needs_references: "judge=short_answer needs a reference for every turn; questions {lacking} lack one."
+too_many_examples: "{path}: has {count} examples, and the limit is {most_examples}."
+checks_have_no_judge: "A rubric of checks alone has no judge to ask."
+member_named_twice: "{key} names a model twice. To ask one judge several times, use judge.repeats."
+prompt_of_mode: "the {name} prompt"
+prompt_cannot_rename: "{name} has no {{{{ name_a }}}} or 'Assistant A', so its assistants cannot be renamed."
+example_misfits: "judge.examples: judge={name} cannot give the label of example {misfits}."
+prompt_lacks_slots: "The {name} prompt needs {{{{ {detail} }}}}, and {{{{ history }}}} for later turns. max_turns=1 leaves those out."
+question_and_turn: "{id} (turn {turn})"
+mode_needs_references: "judge={name} cannot work with judge.references=never; use judge=single."
+references_lacking: "judge.references=always, but there is no reference for questions {lacking}. Add them, or use judge.references=auto or judge=reference."
+the_judge: "the judge"
+yaml_key_repeated: "a key is repeated in this block"
+no_such_rubric: "judge.rubric={source} is no file, and none of the shipped rubrics: {shipped}."
+yaml_broken: "{path}, line {line}: {problem}. Indent with spaces, and quote text that has a colon."
+yaml_unreadable: "{path}: is not YAML that can be read."
+numbered: "number {part}"
+criteria_of_one_name: "{path}: two criteria have the name {repeated}."
+rubric_too_long: "{path}: a rubric may have at most {max_characters:,} characters."
+rubric_needs_header: "{path}: a rubric's sheet needs a header, such as `name` and `description` (観点, 基準)."
+mode_needs_kind: "{mode} needs a `kind`: grade, preference or mark"
+judge_scale_unusable: "judge.scale must rise within 0 to 100, and is for grades without judge.few_shot"
+orders_need_pairs: "judge.orders is for a mode that compares two answers"
+no_few_shot_examples: "judge.few_shot has no examples for judge={name}"
+mode_has_no_symbols: "judge={name} names no symbols to weigh; use judge.verdict=text"
+panel_of_one: "judge.{detail} needs two or more models; for one, use judge_model="
+jury_and_cascade: "set judge.jury or judge.cascade, not both"
+weights_per_juror: "judge.jury_weights needs one weight for each model of judge.jury"
+threshold_needs_cascade: "judge.cascade_threshold needs judge.cascade"
+template_broken: "{name}, line {error}: {message}"
+template_shows_no_answer: "{name} shows the judge no answer. Write {{{{ answer }}}}, or {{{{ answer_a }}}} and {{{{ answer_b }}}}, with double braces."
+template_variables_unknown: "{name} uses {unknown}; there are {known}."
+language_lacks_prompt: "language={language} has no prompt file {path}."
+
+# Notes on judging
 not_compared: "Not compared, as the two models answered different wordings: questions {questions}."
 own_reference: "The judge writes its own, unchecked reference for questions {questions}."
 no_reference: "Judged without a reference, as none exists: questions {questions}."
@@ -13,3 +93,154 @@ references_unseen: "{file} has no {{{{ reference }}}}, so the judge sees no refe
 identical_pairs: "{count} pair(s) of identical answers are left out of the audit."
 lists_spoiled: "The rewriter spoiled {count} of {total} lists, which are left out."
 one_order: "Each pair is judged in one order, so a liking for a position is neither cancelled within a pair nor measured."
+
+# Gates and checks
+answer_is_empty: "The answer is empty."
+answer_absent: "the files hold none"
+pattern_too_slow: "the pattern of the check {name} took over {seconds:g} seconds on this answer"
+pattern_unmatched: "{text!r} does not match {pattern!r}"
+check_column_blank: "The check {name} applies to no case, as the column {column} is blank."
+check_cell_ambiguous: "For the check {name}, the column {column} of {ids} may be a list or one text, and is taken as one text. Put each item on a line of its own, or begin a single text with a bullet."
+formats_not_checked: "The check {name} cannot check the format {formats}. Remove it from the schema, or install jsonschema[format]."
+sheet_lacks_column: "{place} has no column {name}, which another sheet has, so its cases go without it. Its headers are {headers}."
+expected_column_blank: "{place}: the column {name} is blank, so it checks nothing. Fill it in or remove it."
+column_not_understood: "{place}: the column {name} looks like expected results, but is not checked. If it is, give columns.expected={name}; if it is a remark, columns.note={name}."
+column_is_turn: "{name} is the turn"
+latency_unknown: "The rubric checks the latency, but no answer has a {latency}. Remove that check, or add the column."
+points_not_marked: "judge={mode} does not check the checklist or expected results of {ids}. judge=rubric does."
+gate_cannot_check: "A gate passes only what it has checked. {causes}"
+compared_run_unchecked: "{named} left something unchecked, so no gate can rest on it (compare.force=true goes on): {causes}"
+part_unread: its record has a part that was not understood ({part}), so this cannot be checked
+named_in_unread_part: '{value} stands in a part of its record that was not read ({part}), so this cannot be checked'
+call_may_be_of: 'its call of {called} may be a call of {tool}. If they are different tools, list both in a column `tools`, or give the check `exact: true`'
+tool_unknown: The check {name} could never fail, as the logs know no tool {tool}. The nearest is {nearest}. If the name is right, add it to the rows' `tools`.
+only_leaves_nothing: 'The check {name} could never fail, as its `only` leaves out every tool: {tools}.'
+check_value_ambiguous: 'The value of the check {name} may be a list or one text, and is taken as one text: {value}. Write it in brackets, as [first, second] or ["one text"].'
+cell_format_unknown: '{place}: these cells have a format that a check cannot read as it is shown: {names}. Format them as text.'
+tool_has_wildcard: "a tool's name takes no wildcard, so list each tool"
+regex_matches_all: "the pattern {value} matches every text, so the check could never fail"
+
+# Cascades
+cascade_threshold_unset: "judge.cascade_threshold is not set, so a case is passed on under a sureness of {threshold}. task=select sets it from people's labels."
+cascade_never_unsure: "{judge} gives neither probabilities nor two verdicts to compare, so it passes on only its failures. Use judge.verdict=logprobs or judge.repeats."
+cascade_member_in_text: "{judge} gives no log-probabilities, so its verdicts are read from text."
+examples_are_judged: "Questions {questions} are also among judge.examples, so the judge has been shown labels on them."
+picked_labels: "{count} label(s) are on cases that the judge was unsure of. They are no random sample: they correct no figure, and they lower the agreement shown."
+no_unsure_cases: "The judge was sure of every case, so there is no sheet of unsure ones."
+
+# Figures
+could_correct: "If people's labels are a random sample of what was judged, votes_are_random=true corrects the judge's figures with them."
+too_few_labels: "A corrected figure needs {fewest} labelled questions for an interval: {models}."
+labels_unmatched: "{lost} of people's {labels} labels are not compared with {judge} ({mode}), which did not judge {models}.{spare}"
+labels_spare: " It judged {models}, whom people did not."
+labels_share_no_id: "People's labels and {judge} ({mode}) share no question id, so there is no agreement."
+never_met: "No ratings by {rater}, as these groups of models never met: {groups}."
+tie_added: "By {rater}, some model never loses or never wins. Each pair got one tie to keep ratings finite."
+uneven: "Not every model was judged on every turn, and a difference uses only shared ones: {model} and {opponent} share {questions} questions."
+renumbered: "Some questions have other ids in the later run, so they are paired by their wording."
+ids_trusted: "The runs do not record their questions' wording, so equal ids are trusted to be one question."
+rubric_not_found: "The run's rubric was not found from this folder, so people see only its criteria's names."
+battle_failed: "{model} failed in a battle: {cause}"
+markers_kept: "{count} answer(s) hold a reasoning marker that may be only a mention, and are taken whole: {answers}."
+many_judges: "With more than {most} judges, two judges get only their overall agreement, kappa and alpha. Analyse fewer at once for breakdowns and rank correlations."
+labelled_questions: "{model} has {count}"
+scales_differ: "{one} and {other} grade on different scales, so their grades are not compared."
+rubric_changed: "The rubric's file has changed since the run. People see only the descriptions that the judge saw too."
+battle_silent: "{model} wrote nothing for {seconds:g} s, so its call was cancelled. For a slow model, raise arena.patience."
+explain_needs_verdicts: 'task=explain needs a judge''s verdicts: give judgments=RUN.'
+rewards_need_below: Rewards have no scale, so say which are failures with explain.below.
+below_needs_grades: explain.below would not be used, as these verdicts are not grades.
+kinds_need_reasons: explain.kinds would not be used, as no failure here has a judge's reason. Failed checks are grouped by what they found.
+explains_one_judge: The verdicts are by several judges, and those of {rater} ({mode}) are explained.
+checks_not_copied: 'kinds.yaml lacks these checks: {names}. It copies checks from the run''s rubric file, if that can be found, and never one that runs code or reads an outcome column.'
+no_kinds_proposed: 'The judge proposed no list of kinds: {cause}. Try a stronger judge_model, or give explain.kinds=FILE.'
+kinds_unassigned: '{count} of {total} failures got no kind, which is over max_failure_rate. Try judge.verdict=logprobs, or a stronger judge_model.'
+name_of_explanation: failures of {models}
+proposing_kinds: proposing kinds
+assigning_kinds: assigning kinds
+planting: rewriting answers
+rubric_untested: "Nothing shows yet that the judge can fail an answer under this rubric. To test each criterion, run the same command with task=audit in place of gate.* keys."
+rubric_has_only_checks: This rubric has only checks, which need no judge, so there is nothing to audit.
+probes_need_pairs: 'audit.probes would not be used: a rubric is audited by planting a violation of each criterion. For the other probes, use judge=pairwise.'
+
+# Corrected figures
+corrected_by_several: "A corrected figure is listed under one judge, but uses all of these: {names}."
+uneven_clues: "Left out of a corrected figure, as they are known for a different share of the labelled items than of the rest: {clues}."
+verdicts_of: "verdicts of {rater}"
+answers_lengths: "the answers' lengths"
+cases_labelled_in_part: "The share of cases that {model} passes is not corrected, as {count} of its cases are labelled only in part. Label every turn and criterion of a case."
+labels_on_some_tries: People labelled only some of the tries of {model}, such as each case's first. The others may differ, so its corrected figure has no interval and is not the headline.
+
+# Plans and early stopping
+early_stop_needs_goal: "give early_stop=best or early_stop=order too."
+early_stop_needs_models: "early_stop compares two or more models in one run. Give models=[A,B], a pattern of checkpoints, several models' answers=, or judge=pairwise."
+early_stop_needs_questions: "early_stop needs {fewest} questions or more, and there are {count}."
+early_stop_refused: "{key} needs every case or chooses its own, so it does not go with early_stop."
+off_the_scale: "{key} spans the whole scale, which is {low:g} to {high:g}. For 3 points of a rate, give 0.03."
+key_of_other_task: "task={task} would not use {key}."
+model_and_models: "Give model= or models=, and not both."
+wanted_width_in_dry_run: "wanted_width counts the labels that a corrected figure needs, which a dry run cannot know. To plan the questions, give detect=."
+wanted_width_unused: "wanted_width is not used, since no labels are a random sample. To plan the questions, give detect=."
+round_begins: "Round {round} of {rounds}: {count} more questions for {models}."
+some_questions_only: "Some figures are from only a part of the questions, and are not the benchmark's or the whole set's. Models are ranked on the questions that they share. The same command without early_stop completes the run."
+races_mixed: "These verdicts come from several runs, of which some could stop early. Every interval is widened for that, and only differences compare models on the same questions."
+compared_run_stopped_early: "{named} ran with early_stop, and a comparison needs every case. The same command without it completes the run from the cache."
+plan_needs_spread: "detect gives no figure, since the paired differences are too few or all alike."
+sweep_budget_reached: "Of sweep_budget_usd={whole:g}, {left} is left, and the next call may cost {most}. The same command carries on from the cache."
+sweep_budget_needs_one_process: "sweep_budget_usd needs the jobs to run one after another in one process. With a launcher, give each job a budget_usd."
+
+# Benchmarks
+table_lacks_column: "{path}: has no column `{lacking}`."
+only_preference_blank: "only `preference` may be blank."
+preference_not_a_share: "`preference` is from 0 to 1 here, not {preference:g}."
+table_lacks_indexes: "{path}: needs preferences, and each `index` from 0 to {count}."
+instruction_answered_twice: "{model} has answered this `instruction` already."
+answer_is_null: "the file has null for this answer"
+winner_not_known: "`winner` must be one of {winners}."
+not_two_games: "the {count} rows of this question and model are not two games of 1 or 3 rows each."
+other_arena_hard_version: "{path}: none of its questions is this benchmark's. Is it of the other Arena-Hard version?"
+no_released_answers: "{name} has no released answers. Give a model, or answers=FILE."
+no_released_answers_by: "{name} has no released answers by {only}. It has {models}."
+no_released_files: "{name} has no released {files_of}. Give {files_of}=FILE, or another benchmark."
+no_recorded_grade: "the file records no grade"
+input_not_a_task: "its `input` is none of the tasks, or repeats one."
+no_recorded_answer: "the file has no answer to this task"
+no_released_answer_fits: "None of the released answers of {name} is to these questions as they are worded."
+benchmark_lacks_questions: "The benchmark {name} needs `questions` or `pairs`."
+pair_of_another_set: "its `pair_id` is none of {name}'s. GPT-4o's pairs are benchmark=judgebench, and Claude's are benchmark=judgebench_claude."
+pair_changed: "its responses or its `label` are not those that {name} has for this pair."
+
+# AlpacaEval
+non_commercial: "The data of {credit} is for non-commercial use only ({license})."
+prompt_imitated: "Some text has a line that is one of the judge prompt's own headings. The judge sees it in brackets, which the official tool does not do."
+instructions_unknown: "{file}: {count} row(s) answer none of the benchmark's instructions, and are left out: {rows}."
+alpaca_export_leaves_out: "AlpacaEval's layout holds one answer to each instruction, so the export leaves out {count} failed answer(s) or further sample(s)."
+alpaca_needs_its_baseline: "AlpacaEval's figures come from a judge's comparisons with {baseline}. This run has none, so it has only the usual figures."
+no_leaderboard: "The published leaderboard is not shown. {reason}"
+no_gamed_table: "There is no length-controlled win rate, which needs AlpacaEval's df_gamed.csv; benchmark.length_control=FILE names a copy. {reason}"
+gamed_table_given: "Length control uses {file}, which is not checked against the published df_gamed.csv."
+gamed_table_of_another_judge: "The length-control table belongs to the official judge, gpt-4-1106-preview, so with {judge} the length-controlled win rate is only a guide."
+length_control_leaves_out: "The length-controlled win rate of {model} leaves out {count} verdict(s), whose answers are not at hand or whose instruction is not AlpacaEval's."
+length_control_too_few: "{model} has no length-controlled win rate, which needs verdicts on {fewest} questions or more."
+
+# Arena-Hard
+arena_hard_style: "The style-controlled score depends on the models in the fit, here {models}, and on estimated token counts. We could not reproduce the published one, so do not compare the two."
+arena_hard_style_alone: "The style-controlled score depends on the models in the fit. With {models} alone, it is taken at that model's own average style, so it removes almost none of the effect of style. We could not reproduce the published one, so do not compare the two."
+arena_hard_style_needs_answers: "{model} has no style-controlled score, which needs the answers of both sides of every game. Give them as answers=."
+arena_hard_style_needs_questions: "A model with usable verdicts on fewer than {count} questions has no style-controlled score."
+arena_hard_other_baseline: "The Arena-Hard score is against {baseline}, not {usual}."
+arena_hard_other_pairs: "{count} verdict(s) on pairs without {baseline} are left out of the Arena-Hard score."
+arena_hard_other_questions: "{file}: the verdicts on {count} question(s) that this benchmark does not ask are left out."
+arena_hard_needs_levels: "{rater} gives no Arena-Hard score, as it does not tell a strong win from a slight one. Use judge=arena_hard."
+arena_hard_needs_baseline: "{rater} gives no Arena-Hard score, as no model played {usual}. Name the baseline with judge.against=NAME."
+arena_hard_baseline_assumed: "{file} neither names nor quotes its baseline, which is taken to be {baseline}."
+arena_hard_export_tokens: "In the Arena-Hard export, token_len is an estimate, not the count of that tool's tokenizer."
+arena_hard_export_first: "The Arena-Hard export holds only the first sample of each answer and the first repeat of each verdict."
+
+# Japanese tasks
+elyza_fixes_no_judge: "ELYZA-tasks-100 fixes no judge, prompt or generation setting, so scores from different sources do not compare."
+jemhopqa_matches_strings: "JEMHopQA's own metric matches strings, so a judge's pass rate does not compare with published figures."
+
+# JudgeBench
+some_pairs_judged: "{rater} judged {count} of the {pairs} pairs, and its accuracy is of those alone."
+missing_verdicts_count: "{count} pair(s) lack a verdict of {rater}. By JudgeBench's rule they stay in judge_accuracy, where a missing verdict counts as a tie."

@@ -1,3 +1,83 @@
+# Errors of judges and rubrics
+against_unknown: "judge.against={against} はどのモデルでもありません。モデルは {models} です。"
+chatml_incomplete: "{name}：各メッセージには {start}ROLE と <|im_end|> が必要で、最後はユーザーのメッセージにしてください。"
+chatml_slots: "{name}：{{instruction}}、{{output_1}}、{{output_2}} が 1 回ずつ必要です。"
+point_weight_zero: "質問 {id}：観点の重みは 0 以外の数値にしてください。"
+checklist_unreadable: "質問 {id}：チェックリストは 1 行に 1 つの観点か、`criterion` と `points` を持つオブジェクトにしてください。段階評価には `criteria` と、`score1_description` からの連続した説明が必要です。"
+check_needs_a_value: "チェックには `value` か `column` のどちらか一方（json では `schema`）が必要です"
+check_has_no_scale: "チェックに scale と負の重みは使えません"
+check_needs_a_function: "python には `value: モジュール:関数` が必要です。列でコードは指定できません"
+check_takes_no_list: "リストを使えるのは contains と not_contains だけです"
+check_value_empty: "値が空です"
+check_value_not_a_number: "{value!r} は数値ではありません"
+not_a_regex: "正規表現ではありません：{error}"
+check_column_unusable: "質問 {id}、列 {column}：{error}。"
+value_of_check: "チェック {name} の value"
+no_latency: "回答にチェックする {latency} がありません"
+check_raised: "チェック {name} で {exception} が発生しました：{error}"
+check_returned_other: "チェック {name} が True や False ではなく {passed!r:.40} を返しました"
+not_a_schema: "JSON スキーマではありません：{message}"
+constant_not_json: "{constant} は JSON ではありません"
+schema_refers_outside: "チェックのスキーマが、その中にない {ref} を参照しています。"
+weight_unusable: "weight に 0 は使えず、scale があるときは負にもできません"
+scale_unusable: "scale は 0〜100 の範囲で、小さい値から大きい値の順にしてください"
+pass_at_unusable: "pass_at には scale が必要で、その最低点より大きくしてください"
+slots_unknown: "不明なスロット {unknown}"
+no_answer_slot: "回答のスロットがありません"
+prompt_template_unusable: "{place}：prompt_template を使えません：{error}。"
+verdict_cut_off: "評価者の応答が途中で切れました（judge.max_new_tokens を増やすか、judge.verdict=logprobs を使ってください）"
+verdict_unreadable: "評価者の応答から判定を読み取れません（小さい評価者には judge.verdict=logprobs が必要です）"
+judging: "{name} が評価中"
+model_gave_no_answer: "{model} の回答がありません：{error}"
+no_own_reference: "評価者が模範解答を作れませんでした"
+fact_check_failed: "事実確認に失敗しました：{error}"
+arena_hard_slots: "prompt_template にはスロット {slots} が必要です"
+arena_hard_prompts: "system_prompt と、1 つの prompt_template が必要です"
+not_an_arena_hard_config: "{file}：Arena-Hard の評価設定ではありません：{split}。"
+mode_read_other_kind: "評価モード {name} の判定は {kind} のはずですが、{verdict!r} を返しました。"
+mode_read_other_winner: "評価モード {name} が {verdict!r} を返しました。勝者は model、opponent、tie のいずれかです。"
+marking_notes_scale: "judge=marking_notes は 5 段階です。別の judge.scale には judge=single を使ってください。"
+rubric_needs_column: "ルーブリックには {absent} という列が必要ですが、質問にありません。"
+check_needs_column: "チェック {name} には {column} という列が必要ですが、質問にありません。"
+rubric_needed: "judge=rubric には、judge.rubric=ファイル（または test_cases、customer_replies、faithfulness、general_quality）か、`{checklist}` 列が必要です。"
+questions_without_criteria: "質問 {bare} にはチェックリストもほかの観点もありません。どちらかを付けてください。"
+too_many_criteria: "質問 {id}：ケースの観点を合わせると {max_criteria} 個を超えるか、同じ名前の観点があります。"
+answer_lacks_material: "評価に必要な {lacking} が回答にありません"
+short_answer_needs_references: "judge=short_answer にはすべてのターンの模範解答が必要ですが、質問 {lacking} にありません。"
+too_many_examples: "{path}：例が {count} 件あります。上限は {most_examples} 件です。"
+checks_have_no_judge: "チェックだけのルーブリックには、問い合わせる評価者がありません。"
+member_named_twice: "{key} に同じモデルが 2 回あります。1 つの評価者に複数回尋ねるには judge.repeats を使ってください。"
+prompt_of_mode: "{name} のプロンプト"
+prompt_cannot_rename: "{name} には {{{{ name_a }}}} も 'Assistant A' もないため、アシスタントの名前を入れ替えられません。"
+example_misfits: "judge.examples：judge={name} は例 {misfits} のラベルを出力できません。"
+prompt_lacks_slots: "{name} のプロンプトには {{{{ {detail} }}}} と、2 ターン目以降のための {{{{ history }}}} が必要です。max_turns=1 なら後のターンを除けます。"
+question_and_turn: "{id}（ターン {turn}）"
+mode_needs_references: "judge={name} は judge.references=never では使えません。judge=single を使ってください。"
+references_lacking: "judge.references=always ですが、質問 {lacking} に模範解答がありません。追加するか、judge.references=auto か judge=reference を使ってください。"
+the_judge: "評価者"
+yaml_key_repeated: "このブロックでキーが重複しています"
+no_such_rubric: "judge.rubric={source} はファイルではなく、同梱のルーブリック（{shipped}）でもありません。"
+yaml_broken: "{path}、{line} 行目：{problem}。字下げは空白で行い、コロンを含むテキストは引用符で囲んでください。"
+yaml_unreadable: "{path}：YAML として読み込めません。"
+numbered: "{part} 番目"
+criteria_of_one_name: "{path}：{repeated} という名前の観点が複数あります。"
+rubric_too_long: "{path}：ルーブリックは {max_characters:,} 文字までです。"
+rubric_needs_header: "{path}：ルーブリックのシートには、`name` と `description` のような見出しが必要です。"
+mode_needs_kind: "{mode} には `kind`（grade、preference、mark のいずれか）が必要です"
+judge_scale_unusable: "judge.scale は 0〜100 の範囲で昇順にし、judge.few_shot なしの採点で使ってください"
+orders_need_pairs: "judge.orders は 2 つの回答を比較するモードで使います"
+no_few_shot_examples: "judge={name} には judge.few_shot の例がありません"
+mode_has_no_symbols: "judge={name} には確率を比べる記号がありません。judge.verdict=text を使ってください"
+panel_of_one: "judge.{detail} には 2 つ以上のモデルが必要です。1 つなら judge_model= を使ってください"
+jury_and_cascade: "judge.jury と judge.cascade はどちらか一方だけ指定してください"
+weights_per_juror: "judge.jury_weights には、judge.jury のモデルごとに 1 つの重みが必要です"
+threshold_needs_cascade: "judge.cascade_threshold には judge.cascade が必要です"
+template_broken: "{name}、{error} 行目：{message}"
+template_shows_no_answer: "{name} は評価者に回答を見せていません。{{{{ answer }}}}、または {{{{ answer_a }}}} と {{{{ answer_b }}}} を二重の波括弧で書いてください。"
+template_variables_unknown: "{name} の {unknown} は使えません。使えるのは {known} です。"
+language_lacks_prompt: "language={language} のプロンプトファイル {path} がありません。"
+
+# Notes on judging
 not_compared: "2 つのモデルが異なる文面に回答しているため、比較していません：質問 {questions}。"
 own_reference: "質問 {questions} の模範解答は評価者が自分で作成します（未確認）。"
 no_reference: "模範解答がないため、なしで評価しました：質問 {questions}。"
@@ -13,3 +93,154 @@ references_unseen: "{file} に {{{{ reference }}}} がないため、評価者�
 identical_pairs: "回答が同一の {count} ペアは監査から除きました。"
 lists_spoiled: "言い換えに失敗したリスト（{total} 件中 {count} 件）は除きました。"
 one_order: "各ペアを片方の順序だけで評価するため、位置の偏りはペア内で打ち消されず、測定もされません。"
+
+# Gates and checks
+answer_is_empty: "回答が空です。"
+answer_absent: "ファイルに回答がありません"
+pattern_too_slow: "チェック {name} のパターンが、この回答で {seconds:g} 秒を超えました"
+pattern_unmatched: "{text!r} は {pattern!r} に一致しません"
+check_column_blank: "列 {column} が空欄のため、チェック {name} はどのケースにも適用されません。"
+check_cell_ambiguous: "チェック {name} の列 {column} は、{ids} でリストなのか 1 つの文字列なのか区別できないため、1 つの文字列として扱います。項目は 1 行ずつ書き、1 つの文字列なら先頭に「・」を付けてください。"
+formats_not_checked: "チェック {name} は format {formats} を確認できません。スキーマから外すか、jsonschema[format] をインストールしてください。"
+sheet_lacks_column: "{place} には、他のシートにある列 {name} がないため、そのケースでは使われません。見出しは {headers} です。"
+expected_column_blank: "{place}：列 {name} が空欄のため、何も確認されません。記入するか、列を削除してください。"
+column_not_understood: "{place}：列 {name} は期待結果のようですが、確認には使われません。期待結果なら columns.expected={name}、備考なら columns.note={name} を指定してください。"
+column_is_turn: "{name} はターン"
+latency_unknown: "ルーブリックに応答時間のチェックがありますが、どの回答にも {latency} がありません。チェックを外すか、列を追加してください。"
+points_not_marked: "judge={mode} は {ids} のチェックリストや期待結果を確認しません。judge=rubric なら確認します。"
+gate_cannot_check: "ゲートは、確認できたものだけを合格にします。{causes}"
+compared_run_unchecked: "{named} には確認されていないものがあるため、ゲートに使えません（compare.force=true で続行します）：{causes}"
+part_unread: 記録に解釈できない部分 ({part}) があるため、チェックできません
+named_in_unread_part: 記録のうち読めていない部分 ({part}) に {value} があるため、チェックできません
+call_may_be_of: '{called} の呼び出しは {tool} の呼び出しかもしれません。別のツールなら、両方を `tools` 列に挙げるか、チェックに `exact: true` を付けてください'
+tool_unknown: ログにツール {tool} がないため、チェック {name} は決して不合格になりません。最も近い名前は {nearest} です。名前が正しければ、各行の `tools` に加えてください。
+only_leaves_nothing: '`only` がすべてのツール ({tools}) を除いてしまうため、チェック {name} は決して不合格になりません。'
+check_value_ambiguous: 'チェック {name} の値はリストにも 1 つの文にも読めますが、1 つの文として扱います: {value}。[語1, 語2] または ["1 つの文"] のように角括弧で書いてください。'
+cell_format_unknown: '{place}: 次のセルの表示形式は、チェックが表示どおりに読めません: {names}。文字列の形式にしてください。'
+tool_has_wildcard: "ツール名にワイルドカードは使えません。ツールを 1 つずつ挙げてください"
+regex_matches_all: "パターン {value} はどんな文章にも一致するため、このチェックは決して不合格になりません"
+
+# Cascades
+cascade_threshold_unset: "judge.cascade_threshold が未設定のため、確信度が {threshold} 未満のものを次に回します。task=select を使うと、人のラベルから決められます。"
+cascade_never_unsure: "{judge} は確率も、比べられる2つの判定も返さないため、次に回すのは失敗したものだけです。judge.verdict=logprobs か judge.repeats を使ってください。"
+cascade_member_in_text: "{judge} は対数確率を返さないため、判定は文章から読み取ります。"
+examples_are_judged: "質問 {questions} は judge.examples にも含まれるため、評価者はそのラベルを見ています。"
+picked_labels: "{count} 件のラベルは、評価者が迷ったものに付けられています。無作為標本ではないため補正には使わず、表示される一致率も低めになります。"
+no_unsure_cases: "評価者が迷ったものはなかったため、そのシートは書き出しません。"
+
+# Figures
+could_correct: "人のラベルが評価対象の無作為標本であれば、votes_are_random=true で評価者の数値を補正できます。"
+too_few_labels: "補正後の区間には、ラベルつきの質問が {fewest} 問必要です：{models}。"
+labels_unmatched: "{judge}（{mode}）は {models} を評価していないため、人のラベル {labels} 件のうち {lost} 件は比較していません。{spare}"
+labels_spare: "{models} は評価者だけが評価しています。"
+labels_share_no_id: "人のラベルと {judge}（{mode}）に共通の質問 ID がないため、一致率は出せません。"
+never_met: "次のモデル群は互いに対戦していないため、{rater} のレーティングは出せません：{groups}。"
+tie_added: "{rater} の評価では全勝または全敗のモデルがあります。レーティングを有限にするため、各ペアに引き分けを 1 つ加えました。"
+uneven: "評価されたターンがモデルによって異なり、差には共通のものだけを使います：{model} と {opponent} の共通の質問は {questions} 問です。"
+renumbered: "ID だけが変わった質問があるため、文面で対応づけました。"
+ids_trusted: "質問の文面が記録されていないため、同じ ID は同じ質問とみなします。"
+rubric_not_found: "このフォルダーからはルーブリックが見つからないため、観点の名前だけを表示します。"
+battle_failed: "{model} が対戦中に失敗しました：{cause}"
+markers_kept: "{count} 件の回答に思考の区切り記号がありますが、単なる言及の可能性があるため全文を使います：{answers}。"
+many_judges: "評価者が {most} を超えるため、評価者どうしは全体の一致率・カッパ・アルファだけを出します。内訳と順位相関は、評価者を減らして分析すると得られます。"
+labelled_questions: "{model} は {count} 問"
+scales_differ: "{one} と {other} は尺度が異なるため、点数は比較しません。"
+rubric_changed: "ルーブリックのファイルは実行後に変更されています。評価者も見た説明だけを表示します。"
+battle_silent: "{model} が {seconds:g} 秒間何も出力しなかったため、呼び出しを取り消しました。遅いモデルでは arena.patience を増やしてください。"
+explain_needs_verdicts: task=explain には評価者の判定が必要です。judgments=RUN を指定してください。
+rewards_need_below: 報酬には尺度がないため、explain.below でどこからが失敗かを指定してください。
+below_needs_grades: この判定は点数ではないため、explain.below は使われません。
+kinds_need_reasons: 評価者の理由が付いた失敗がないため、explain.kinds は使われません。チェックの不合格は、見つかった内容で分類されます。
+explains_one_judge: 複数の評価者の判定があるため、{rater}（{mode}）の判定を分類します。
+checks_not_copied: 'kinds.yaml には次のチェックが入っていません: {names}。チェックは実行のルーブリックファイルが見つかった場合に写しますが、コードを実行するものと結果の列を読むものは写しません。'
+no_kinds_proposed: '評価者は種類の一覧を返しませんでした: {cause}。より強い judge_model を使うか、explain.kinds=FILE を指定してください。'
+kinds_unassigned: '{total} 件中 {count} 件の失敗に種類が付かず、max_failure_rate を超えました。judge.verdict=logprobs か、より強い judge_model を試してください。'
+name_of_explanation: '{models} の失敗'
+proposing_kinds: 種類を提案中
+assigning_kinds: 種類に分類中
+planting: 回答を書き換え中
+rubric_untested: "このルーブリックで評価者が回答を不合格にできるかは、まだ確かめていません。各観点を試すには、gate.* のキーを task=audit に置き換えて同じコマンドを実行してください。"
+rubric_has_only_checks: このルーブリックは評価者の要らないチェックだけなので、監査するものがありません。
+probes_need_pairs: ルーブリックの監査は各観点への違反を仕込んで行うため、audit.probes は使われません。ほかのプローブには judge=pairwise を使ってください。
+
+# Corrected figures
+corrected_by_several: "補正値は評価者ごとに表示しますが、次のすべての判定を使っています：{names}。"
+uneven_clues: "ラベルのある項目とない項目とで得られている割合が異なるため、補正に使わなかった情報があります：{clues}。"
+verdicts_of: "{rater} の判定"
+answers_lengths: "回答の長さ"
+cases_labelled_in_part: "{model} のケース合格率は補正していません。{count} ケースは一部にしかラベルがありません。ケースのすべてのターンと観点にラベルを付けてください。"
+labels_on_some_tries: '{model} の試行のうち、各ケースの最初の試行など一部にしかラベルがありません。残りの試行は異なる可能性があるため、補正値には区間を付けず、主要な数値にもしません。'
+
+# Plans and early stopping
+early_stop_needs_goal: "early_stop=best か early_stop=order も指定してください。"
+early_stop_needs_models: "early_stop は 1 回の実行で 2 つ以上のモデルを比べます。models=[A,B]、チェックポイントのパターン、複数モデルの answers=、judge=pairwise のいずれかを指定してください。"
+early_stop_needs_questions: "early_stop には {fewest} 問以上必要ですが、{count} 問しかありません。"
+early_stop_refused: "{key} は全ケースを必要とするか、独自にケースを選ぶため、early_stop とは併用できません。"
+off_the_scale: "{key} が尺度（{low:g}〜{high:g}）の幅以上です。割合の 3 ポイントは 0.03 と指定します。"
+key_of_other_task: "task={task} では {key} は使われません。"
+model_and_models: "model= と models= は同時に指定できません。"
+wanted_width_in_dry_run: "wanted_width は補正に必要なラベル数を求めるもので、ドライランでは使えません。質問数の計画には detect= を指定してください。"
+wanted_width_unused: "無作為に選んだラベルがないため、wanted_width は使われません。質問数の計画には detect= を指定してください。"
+round_begins: "ラウンド {round}/{rounds}：{models} にさらに {count} 問を尋ねます。"
+some_questions_only: "一部の数値は質問の一部だけによるもので、全体の数値ではありません。順位は共通する質問で決めています。early_stop を外した同じコマンドで、残りを実行できます。"
+races_mixed: "早期終了する実行を含む、複数の実行の判定が混ざっています。すべての区間をその分広げています。同じ質問での比較になっているのは差の数値だけです。"
+compared_run_stopped_early: "{named} は early_stop つきの実行ですが、比較には全ケースが必要です。early_stop を外した同じコマンドで、キャッシュから残りを実行できます。"
+plan_needs_spread: "対にした差が少なすぎるか、すべて同じため、detect の数値は出せません。"
+sweep_budget_reached: "sweep_budget_usd={whole:g} の残りは {left} で、次の呼び出しには最大 {most} かかります。同じコマンドでキャッシュから続行できます。"
+sweep_budget_needs_one_process: "sweep_budget_usd は、ジョブを 1 つのプロセスで順に実行する場合にだけ使えます。ランチャーでは各ジョブに budget_usd を指定してください。"
+
+# Benchmarks
+table_lacks_column: "{path}：列 `{lacking}` がありません。"
+only_preference_blank: "空欄にできるのは `preference` だけです。"
+preference_not_a_share: "この表の `preference` は 0〜1 ですが、{preference:g} になっています。"
+table_lacks_indexes: "{path}：preference と、0 から {count} までのすべての `index` が必要です。"
+instruction_answered_twice: "{model} はこの `instruction` にすでに回答しています。"
+answer_is_null: "ファイルでこの回答が null になっています"
+winner_not_known: "`winner` は {winners} のいずれかにしてください。"
+not_two_games: "この質問とモデルの {count} 行は、1 行または 3 行ずつの 2 試合になっていません。"
+other_arena_hard_version: "{path}：このベンチマークの質問がありません。Arena-Hard の別のバージョンのファイルではありませんか。"
+no_released_answers: "{name} に公開済みの回答はありません。モデルか answers=ファイル を指定してください。"
+no_released_answers_by: "{name} に {only} の公開済みの回答はありません。あるのは {models} です。"
+no_released_files: "{name} に公開済みの {files_of} はありません。{files_of}=ファイル か、別のベンチマークを指定してください。"
+no_recorded_grade: "ファイルに点数がありません"
+input_not_a_task: "`input` がどのタスクにも一致しないか、重複しています。"
+no_recorded_answer: "ファイルにこのタスクの回答がありません"
+no_released_answer_fits: "{name} の公開済みの回答は、いまの文面の質問に対するものではありません。"
+benchmark_lacks_questions: "ベンチマーク {name} には `questions` か `pairs` が必要です。"
+pair_of_another_set: "`pair_id` が {name} のものではありません。GPT-4o のペアは benchmark=judgebench、Claude のペアは benchmark=judgebench_claude です。"
+pair_changed: "回答または `label` が、{name} のこのペアのものと異なります。"
+
+# AlpacaEval
+non_commercial: "{credit} のデータは非営利目的でのみ利用できます（{license}）。"
+prompt_imitated: "判定プロンプトの見出しと同じ行を含む文章があります。その行は括弧に入れて評価者に渡します。公式ツールはこの処理をしません。"
+instructions_unknown: "{file}: {count} 行はベンチマークのどの指示にも対応しないため除きました: {rows}。"
+alpaca_export_leaves_out: "AlpacaEval の形式は指示ごとに回答を1つしか持てないため、失敗した回答と2つ目以降のサンプル {count} 件は書き出しません。"
+alpaca_needs_its_baseline: "AlpacaEval の指標は、評価者による {baseline} との比較から求めます。この実行にはその比較がないため、通常の指標だけを示します。"
+no_leaderboard: "公開リーダーボードは表示しません。{reason}"
+no_gamed_table: "長さ補正した勝率はありません。AlpacaEval の df_gamed.csv が必要です。手元のコピーは benchmark.length_control=FILE で指定できます。{reason}"
+gamed_table_given: "長さ補正には {file} を使いました。公開されている df_gamed.csv との照合はしていません。"
+gamed_table_of_another_judge: "長さ補正の表は公式の評価者 gpt-4-1106-preview のものです。{judge} による長さ補正した勝率は目安にとどまります。"
+length_control_leaves_out: "{model} の長さ補正した勝率では、回答が手元にないか、指示が AlpacaEval のものではない判定 {count} 件を除きました。"
+length_control_too_few: "{model} には長さ補正した勝率がありません。{fewest} 問以上の判定が必要です。"
+
+# Arena-Hard
+arena_hard_style: "スタイル調整済みスコアは、当てはめに含めたモデル（今回は {models}）と推定トークン数に左右されます。公表値は再現できていないため、比較しないでください。"
+arena_hard_style_alone: "スタイル調整済みスコアは、当てはめに含めたモデルに左右されます。{models} だけの場合はそのモデル自身の平均的なスタイルでの値になり、スタイルの影響はほとんど除かれません。公表値は再現できていないため、比較しないでください。"
+arena_hard_style_needs_answers: "{model} のスタイル調整済みスコアはありません。すべての対戦について双方の回答が必要です。answers= で指定してください。"
+arena_hard_style_needs_questions: "有効な判定のある質問が {count} 件未満のモデルには、スタイル調整済みスコアを出しません。"
+arena_hard_other_baseline: "この Arena-Hard スコアの対戦相手は {usual} ではなく {baseline} です。"
+arena_hard_other_pairs: "{baseline} を含まない組の判定 {count} 件は、Arena-Hard スコアに含めません。"
+arena_hard_other_questions: "{file}: このベンチマークにない質問 {count} 件の判定は除外します。"
+arena_hard_needs_levels: "{rater} は大差と僅差を区別しないため、Arena-Hard スコアは出ません。judge=arena_hard を使ってください。"
+arena_hard_needs_baseline: "{usual} と対戦したモデルがないため、{rater} の Arena-Hard スコアは出ません。judge.against=NAME でベースラインを指定してください。"
+arena_hard_baseline_assumed: "{file} にはベースラインの名前も回答もないため、{baseline} とみなします。"
+arena_hard_export_tokens: "Arena-Hard 形式の出力の token_len は推定値で、同ツールのトークナイザーで数えた値ではありません。"
+arena_hard_export_first: "Arena-Hard 形式の出力には、各回答の最初のサンプルと、各判定の 1 回目だけを含めます。"
+
+# Japanese tasks
+elyza_fixes_no_judge: "ELYZA-tasks-100 は評価者、プロンプト、生成設定を定めていないため、出どころの異なるスコアどうしは比較できません。"
+jemhopqa_matches_strings: "JEMHopQA 本来の指標は文字列の一致で測るため、評価者による合格率は公表値と比較できません。"
+
+# JudgeBench
+some_pairs_judged: "{rater} が判定したのは{pairs}組のうち{count}組で、正解率はその範囲での値です。"
+missing_verdicts_count: "{count}組で {rater} の判定が欠けています。JudgeBench の規則に従い、欠けた判定は引き分けとして judge_accuracy に含めます。"

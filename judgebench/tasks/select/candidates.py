@@ -115,6 +115,7 @@ def _yaml(values: Any) -> str:
 
 
 def recorded_candidates(judgments: Sequence[Judgment], sources: Sequence[Path]) -> list[Candidate]:
+    """Makes candidates of recorded judges. A run's folder gives its judge's set-up, but is never taken to name code."""
     raters = raters_of([judgment for judgment in judgments if not judgment.person])
     runs = list(_runs(sources))
     origins = [next((run for run in runs if run[1] == rater.judgments[0].rater_traits), None) for rater in raters]

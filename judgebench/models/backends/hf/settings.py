@@ -78,6 +78,8 @@ class VllmModel(LocalModel):
 
 
 class ReplicatedModel(LocalModel):
+    """A model spread over replicas. To its caller, and to the cache, it is the model in one process."""
+
     waits_for_all = True
 
     def __init__(self, settings: HfOptions, ray: RaySettings) -> None:

@@ -21,7 +21,11 @@ Line = tuple[Result, bytes]
 
 
 class Pace:
-    """So each refusal both waits and halves the size, and batches that are taken double it again."""
+    """Decides how many requests to queue at once.
+
+    A refusal does not say whether the batch is too large or the queue is busy. So each refusal both waits and halves
+    the size, and batches that are taken double it again.
+    """
 
     def __init__(self, size: int, first_pause: float, patience: float) -> None:
         self.size = size

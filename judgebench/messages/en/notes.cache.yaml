@@ -1,1 +1,0 @@
-cache_locked: "Another process holds the lock on {path}. Calls are paused until replies can be saved."

@@ -1,6 +1,0 @@
-cascade_threshold_unset: "judge.cascade_threshold is not set, so a case is passed on under a sureness of {threshold}. task=select sets it from people's labels."
-cascade_never_unsure: "{judge} gives neither probabilities nor two verdicts to compare, so it passes on only its failures. Use judge.verdict=logprobs or judge.repeats."
-cascade_member_in_text: "{judge} gives no log-probabilities, so its verdicts are read from text."
-examples_are_judged: "Questions {questions} are also among judge.examples, so the judge has been shown labels on them."
-picked_labels: "{count} label(s) are on cases that the judge was unsure of. They are no random sample: they correct no figure, and they lower the agreement shown."
-no_unsure_cases: "The judge was sure of every case, so there is no sheet of unsure ones."

@@ -1,8 +1,0 @@
-vllm_is_faster: "vLLM is installed. To serve {model} through it, which should be faster, set its engine=vllm, as in model.engine=vllm."
-vllm_args_need_vllm: "vllm_args needs engine=vllm."
-vllm_failed: "vLLM failed: {cause}"
-vllm_too_old: "This vLLM returns no token ids. Install version 0.10.2 or later."
-vllm_no_symbol: "no verdict was among the {count} likeliest tokens"
-vllm_lacks_sampling: "{model} has engine=vllm, which takes neither generation.num_beams nor generation.no_repeat_ngram_size."
-vllm_not_on_ray: "{model} has engine=vllm, which does not run as replicas. Leave out the ray keys, and give vLLM its GPUs in vllm_args."
-vllm_places_itself: "With engine=vllm, device, device_map and batch_tokens have no effect. Use vllm_args or CUDA_VISIBLE_DEVICES."

@@ -1,7 +1,0 @@
-arena_needs_two_models: "arena.models needs two or more models, each listed once: arena.models=[NAME,NAME]."
-token_needed: "The site needs an access token to serve other machines. Set one in the variable {token_env}."
-token_too_short: "{token_env} needs {shortest_token} or more ASCII characters, and no space."
-arena_run_unfinished: "arena.run={folder} is not the output folder of a finished run with a judge."
-arena_run_unjudged: "arena.run={folder} needs one judge's verdicts, and the answers that it judged."
-store_of_another_run: "{path} holds labels on other answers, criteria or another seed (the run in {folder}). Choose another arena.store=."
-cannot_listen: "Cannot serve on {host}, port {port} ({strerror}). Choose another arena.port=."

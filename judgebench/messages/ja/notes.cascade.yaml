@@ -1,6 +1,0 @@
-cascade_threshold_unset: "judge.cascade_threshold が未設定のため、確信度が {threshold} 未満のものを次に回します。task=select を使うと、人のラベルから決められます。"
-cascade_never_unsure: "{judge} は確率も、比べられる2つの判定も返さないため、次に回すのは失敗したものだけです。judge.verdict=logprobs か judge.repeats を使ってください。"
-cascade_member_in_text: "{judge} は対数確率を返さないため、判定は文章から読み取ります。"
-examples_are_judged: "質問 {questions} は judge.examples にも含まれるため、評価者はそのラベルを見ています。"
-picked_labels: "{count} 件のラベルは、評価者が迷ったものに付けられています。無作為標本ではないため補正には使わず、表示される一致率も低めになります。"
-no_unsure_cases: "評価者が迷ったものはなかったため、そのシートは書き出しません。"

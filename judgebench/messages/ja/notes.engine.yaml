@@ -1,8 +1,0 @@
-vllm_is_faster: "vLLM がインストールされています。model.engine=vllm のように engine を指定すると、{model} を vLLM で実行でき、速くなる見込みです。"
-vllm_args_need_vllm: "vllm_args には engine=vllm が必要です。"
-vllm_failed: "vLLM でエラーが発生しました: {cause}"
-vllm_too_old: "この vLLM はトークン ID を返しません。バージョン 0.10.2 以降をインストールしてください。"
-vllm_no_symbol: "確率の高い上位 {count} トークンに判定が含まれていませんでした"
-vllm_lacks_sampling: "{model} は engine=vllm のため、generation.num_beams と generation.no_repeat_ngram_size は使えません。"
-vllm_not_on_ray: "{model} は engine=vllm のため、レプリカとしては実行できません。ray のキーを外し、使う GPU は vllm_args で指定してください。"
-vllm_places_itself: "engine=vllm では device、device_map、batch_tokens は効きません。vllm_args か CUDA_VISIBLE_DEVICES を使ってください。"

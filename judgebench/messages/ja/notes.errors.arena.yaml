@@ -1,7 +1,0 @@
-arena_needs_two_models: "arena.models には、重複なしで 2 つ以上のモデルが必要です：arena.models=[名前,名前]"
-token_needed: "他のマシンに公開するにはアクセストークンが必要です。環境変数 {token_env} に設定してください。"
-token_too_short: "{token_env} は、空白を含まない {shortest_token} 文字以上の ASCII 文字にしてください。"
-arena_run_unfinished: "arena.run={folder} は、評価まで完了した実行の出力フォルダーではありません。"
-arena_run_unjudged: "arena.run={folder} には、1 つの評価者の判定と、その対象の回答が必要です。"
-store_of_another_run: "{path} には、別の回答、観点、またはシードに対するラベルがあります（{folder} の実行）。別の arena.store= を指定してください。"
-cannot_listen: "{host} のポート {port} を使えません（{strerror}）。別の arena.port= を指定してください。"
