@@ -1,19 +1,24 @@
 import os
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
 from judgebench import api
 from judgebench.messages import collected_notes
+from judgebench.pipeline.exports import exported_files
 from judgebench.report.charts.gallery import charts_of
-from judgebench.report.exports.paper import paper_files
 from judgebench.report.result import RunResult, Table
 from tests.harness import prompt_of, served, write_jsonl
 from tests.report.runs import HOSTILE, contest, graded
 
 EVERY_EXPORT = "export=[latex,markdown,pdf,png]"
 DOCUMENT = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{tables}\end{document}"
+
+
+def paper_files(result, kinds):
+    return {name: text.encode() for name, text in exported_files(result, SimpleNamespace(export=kinds))[0].items()}
 
 
 def need(program):
@@ -45,14 +50,14 @@ def test_latex_compiles_and_names_stay_text(compiled):
     rows = [[name, "-0.50 [-0.70, 0.10]"] for name in (*names, *map(str, range(90)))]
     result = RunResult(tables=[Table(names[0], ["[a]", "b_c"], rows, names), Table("Wide", [HOSTILE], [[HOSTILE]])])
     with collected_notes() as notes:
-        text = compiled(paper_files(result, {}, ["latex"])["tables.tex"])
+        text = compiled(paper_files(result, ["latex"])["tables.tex"])
     assert notes == [] and text.count("−0.50 [−0.70, 0.10]") == 98
     assert all(name in text for name in (r"\input{absent}", "[1em]a", "*b", "50% & #1", "}{", "a--b <c> |d|"))
 
 
 def test_a_leaderboard_keeps_its_intervals_and_failures(compiled):
     result = contest()
-    files = paper_files(result, {}, ["latex", "markdown"])
+    files = paper_files(result, ["latex", "markdown"])
     rating = result.find("rating", model="ant", rater="judge")[0]
     written = f"{rating.value:.0f} [{rating.low:.0f}, {rating.high:.0f}]"
     assert written in compiled(files["tables.tex"])
@@ -64,8 +69,8 @@ def test_japanese_is_text_in_a_pdf_and_latex_says_which_engine_it_needs():
     result = contest("ja")
     assert "カテゴリ別の勝率" in text_of(charts_of(result)["categories"].file("pdf"))
     with collected_notes() as notes:
-        paper_files(graded(3, ("日本語",)), {}, ["latex"])
-        assert paper_files(RunResult(), {}, ["pdf", "markdown"]) == {}
+        paper_files(graded(3, ("日本語",)), ["latex"])
+        assert paper_files(RunResult(), ["pdf", "markdown"]) == {}
     assert [found.key for found in notes] == ["latex_needs_unicode", "nothing_to_export", "nothing_to_export"]
 
 
