@@ -44,7 +44,7 @@ ARCHITECTURES = {
     "Llama with Llama 3's RoPE": (FAST, "llama", {"rope_parameters": LLAMA3 | FIRST_32}),
     "Llama with linear RoPE": (FAST, "llama", {"rope_parameters": {"rope_type": "linear", "factor": 2.0}}),
     "Llama with dynamic RoPE": (ALONE, "llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}}),
-    "Llama with a stray sliding window": (FAST, "llama", {"sliding_window": 8}),
+    "Llama with a stray sliding window": (PADDED, "llama", {"sliding_window": 8}),
     "SmolLM3": (FAST, "smollm3", {"no_rope_layers": [1, 0]}),
     "Granite": (FAST, "granite", {"attention_multiplier": 0.1, "residual_multiplier": 0.5}),
     "Qwen3 MoE": (FAST, "qwen3_moe", {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}),
@@ -66,7 +66,7 @@ ARCHITECTURES = {
     "FalconMamba": (PADDED, "falcon_mamba", MAMBA),
     "Mistral 3": (FAST, "mistral3", seeing({"model_type": "mistral"}, EYES | {"head_dim": 8})),
     "Qwen3-VL": (
-        PADDED,
+        FAST,
         "qwen3_vl",
         seeing(
             {"rope_parameters": {"rope_type": "default", "mrope_section": [4, 2, 2]}},

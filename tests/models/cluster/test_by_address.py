@@ -19,11 +19,14 @@ from tests.models.cluster.test_replicas import REQUESTS, settings_of
 pytestmark = pytest.mark.slow
 
 # `ray start`, less the server that asks three clouds' metadata services where it runs.
+# Its nodes keep to loopback, which the command alone is not told, as it would refuse a second one.
 RAY = """
+from types import SimpleNamespace
 from ray._private.node import Node
-from ray.scripts.scripts import main
+from ray.scripts import scripts
 Node.start_api_server = lambda *_, **__: None
-main()
+scripts.ray_constants = SimpleNamespace(**vars(scripts.ray_constants) | {"ENABLE_RAY_CLUSTER": True})
+scripts.main()
 """
 NODE = ["--block", "--num-cpus=1", "--num-gpus=0", "--node-ip-address=127.0.0.1", f"--object-store-memory={2**27}"]
 NODE += [f"--resources={json.dumps({'TPU': 0})}", "--disable-usage-stats"]
@@ -45,7 +48,8 @@ def address():
             command = [sys.executable, "-u", "-c", RAY, "start", *role, *NODE]
             node = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
             nodes.callback(stop, node)
-            assert any("Ray runtime started" in line for line in node.stdout)
+            printed = []
+            assert any(printed.append(line) or "Ray runtime started" in line for line in node.stdout), "".join(printed)
         nodes.callback(disconnect)
         yield f"127.0.0.1:{port}"
 
