@@ -45,7 +45,7 @@ _HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(:\d*)?")
 
 
 def _split(url: str) -> tuple[str, str, str]:
-    """The user and password, the bare address, and the query. Unlike urlsplit, it takes any text."""
+    """Splits a URL into its user and password, its bare address, and its query. Unlike urlsplit, it takes any text."""
     scheme, slashes, rest = url.partition("://") if "://" in url else ("", "", url)
     authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
     # A password with an unescaped "/", "?" or "#" runs past what looks like the host.
@@ -77,21 +77,21 @@ def unshown_part(url: str) -> list[object]:
 
 
 def secrets_in(url: str) -> set[str]:
-    """In every form that a server or a library may quote."""
+    """Gives the secrets in a URL, in every form that a server or a library may quote."""
     user, address, query = _split(url)
     name, _, password = user.partition(":")
-    found = {password or name, *_keys_in_path(address)}
+    secrets = {password or name, *_keys_in_path(address)}
     if user:
         pair = unquote(f"{name}:{password}")
-        found |= {user, b64encode(pair.encode(errors="replace")).decode()}
+        secrets |= {user, b64encode(pair.encode(errors="replace")).decode()}
     for key, _, value in (part.partition("=") for part in query.split("&")):
         if _SECRET_NAME.search(key) or len(value or key) >= _KEY_LENGTH:
-            found |= {value or key, f"{key}={value}"}
-    return {form for each in found for form in (each, unquote(each), quote(unquote(each), safe="")) if form}
+            secrets |= {value or key, f"{key}={value}"}
+    return {form for secret in secrets for form in (secret, unquote(secret), quote(unquote(secret), safe="")) if form}
 
 
 def environment_secrets() -> set[str]:
-    """What a user's code may be holding."""
+    """Gives the values of the environment variables that are named like keys, which a user's code may hold."""
     named = (value for name, value in os.environ.items() if _SECRET_VARIABLE.search(name))
     return {value.strip() for value in named if len(value.strip()) >= _SHORTEST_SECRET}
 
@@ -127,14 +127,16 @@ def _any_spelling(character: str) -> str:
 
 
 def command_secrets(words: Sequence[str]) -> set[str]:
-    """What a command's variables, options and addresses give as keys."""
-    found = {secret for word in words for address in ADDRESS.findall(word) for secret in secrets_in(address)}
-    return found | {value for word in words for value in _values_in(word)} | set(_after_options(words).values())
+    """Gives the secrets in a command's variables, options and addresses."""
+    in_addresses = {secret for word in words for address in ADDRESS.findall(word) for secret in secrets_in(address)}
+    return in_addresses | {value for word in words for value in _values_in(word)} | set(_after_options(words).values())
 
 
 def bare_command(words: Sequence[str]) -> list[str]:
-    def hidden(given: re.Match[str]) -> str:
-        return given[0].removesuffix(given["value"]) + HIDDEN
+    """Gives a command's words with their secrets hidden."""
+
+    def hidden(match: re.Match[str]) -> str:
+        return match[0].removesuffix(match["value"]) + HIDDEN
 
     whole = _after_options(words)
     return [
@@ -149,24 +151,25 @@ def _given_in(word: str) -> re.Pattern[str]:
 
 
 def _values_in(word: str) -> list[str]:
-    return [value for given in _given_in(word).finditer(word) if (value := given["value"].strip("'\""))]
+    return [value for match in _given_in(word).finditer(word) if (value := match["value"].strip("'\""))]
 
 
 def _after_options(words: Sequence[str]) -> dict[int, str]:
-    found: dict[int, str] = {}
+    values: dict[int, str] = {}
     option = ""
     for place, word in enumerate(words):
         if option and word and not word.startswith("--"):
-            found[place] = word
+            values[place] = word
             # vLLM takes several keys in a row.
             option = option if option == "--api-key" and "{port}" not in "".join(words[place + 1 : place + 2]) else ""
         else:
             option = word if re.fullmatch(_SECRET_OPTION, word, re.IGNORECASE) else ""
-    return found
+    return values
 
 
 def with_bare_addresses(text: str) -> str:
-    return ADDRESS.sub(lambda found: bare(found[0]), text)
+    """Removes the user, password, query and any key from every address in a text."""
+    return ADDRESS.sub(lambda match: bare(match[0]), text)
 
 
 def is_secret_setting(key: str, value: str) -> bool:
@@ -230,5 +233,5 @@ def bare_config(value: object, key: str = "") -> object:
 
 
 def printable(text: str) -> str:
-    """Lines that cannot control a terminal."""
+    """Replaces the characters that could control a terminal. Line breaks and tabs stay."""
     return _CONTROL.sub("\ufffd", text)

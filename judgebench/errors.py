@@ -1,9 +1,11 @@
-"""Expected errors. Each is shown as one or two lines, with no traceback."""
+"""Defines the expected errors. Each is shown as one or two lines, with no traceback."""
 
 
 class JudgebenchError(Exception):
+    """An error that is expected, and so is no bug, derives from this class."""
+
     exit_code = 4
-    # That of its message, where the run had not settled on one yet.
+    # The language of its message, where the run had not settled on one yet.
     language: str | None = None
 
 

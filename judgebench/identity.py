@@ -1,4 +1,4 @@
-"""Who is who: content hashes, and names that keep different players or raters apart."""
+"""Computes content hashes, and the names that keep different players or raters apart."""
 
 import hashlib
 import json
@@ -14,32 +14,35 @@ _LONGEST_SHOWN = 24
 
 
 def content_hash(value: object) -> str:
-    """A stable hash of plain JSON. Anything else is a TypeError, so no stored hash follows the shape of a class."""
+    """Gives a stable hash of plain JSON.
+
+    Anything else is a TypeError, so no stored hash follows the shape of a class.
+    """
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class RecordText(str):
-    """A record as stored hashes spell it. Inside another record it stands without quotes."""
+    """Spells a record as stored hashes do. Inside another record it stands without quotes."""
 
     def __repr__(self) -> str:
         return str(self)
 
 
 def record_text(name: str, record: object, fields: Iterable[str], **nested: object) -> RecordText:
-    """`Name(field=value, ...)` of just these fields. `nested` gives the values that are records themselves."""
+    """Writes `Name(field=value, ...)` with just these fields. `nested` gives the values that are records themselves."""
     values = (f"{field}={nested.get(field, getattr(record, field))!r}" for field in fields)
     return RecordText(f"{name}({', '.join(values)})")
 
 
 def foreign_text(value: object) -> str:
-    """The text of a path, or of a value of a user's plug-in. Our own records must have their fields listed."""
+    """Gives the text of a path, or of a value of a user's plug-in. Our own records must have their fields listed."""
     if type(value).__module__.startswith("judgebench."):
         raise TypeError(type(value))
     return str(value)
 
 
 def plain_json(value: object, text_of: Callable[[object], str] = foreign_text) -> object:
-    """Settings as `content_hash` takes them: whatever JSON cannot hold becomes text."""
+    """Gives settings as `content_hash` takes them: whatever JSON cannot hold becomes text."""
     if isinstance(value, dict):
         return {key: plain_json(item, text_of) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -52,19 +55,19 @@ def new_run_name() -> str:
 
 
 def by_number(name: object) -> str:
-    """A sort key by which job 10 comes after job 2."""
+    """Gives a sort key by which job 10 comes after job 2."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name))
 
 
 def short_trait(text: str) -> str:
-    """The text if it is short, else its start and a hash: still different for different texts."""
+    """Gives a short text as it is, and a long one as its start and a hash, so that different texts still differ."""
     if len(text) <= _LONGEST_SHOWN and text.isprintable():
         return text
     return f"{' '.join(text.split())[:16]}~{content_hash(text)[:6]}"
 
 
 def distinct_names(members: Iterable[tuple[str, Traits]]) -> Callable[[str, Traits], str]:
-    """A renaming that adds the differing traits to each name that several members share."""
+    """Gives a function that adds the differing traits to each name that several members share."""
     variants: dict[str, list[Traits]] = defaultdict(list)
     for name, traits in members:
         if traits and traits not in variants[name]:

@@ -1,4 +1,4 @@
-"""Which language a text's prose is in, and how long the text is, by counting scripts."""
+"""Tells which language a text's prose is in, and how long the text is, by counting scripts."""
 
 import re
 from collections.abc import Iterable
@@ -33,7 +33,10 @@ def is_japanese(text: str) -> bool:
 
 
 def _script(text: str) -> str | None:
-    """What the prose is written in. None if there is too little to tell, as in code, data or a bare result."""
+    """Names the script of a text's prose.
+
+    Gives None if there is too little to tell, as in code, data or a bare result.
+    """
     prose = _CODE_LINE.sub("", _NOT_PROSE.sub(" ", text))
     kana, kanji, words = len(_KANA.findall(prose)), len(_KANJI.findall(prose)), _LATIN_WORD.findall(prose)
     others = len(_OTHER_LETTER.findall(prose))
@@ -47,7 +50,10 @@ def _script(text: str) -> str | None:
 
 
 def in_wrong_language(answer: str, question: str, first_turn: str = "") -> bool:
-    """Never when the conversation names a language or asks for a translation."""
+    """Whether an answer is in another script than its question.
+
+    It never is when the conversation names a language or asks for a translation.
+    """
     if _NAMES_A_LANGUAGE.search(f"{first_turn}\n{question}"):
         return False
     # Japanese instructions over a long English passage are still a Japanese question.
@@ -59,11 +65,12 @@ def in_wrong_language(answer: str, question: str, first_turn: str = "") -> bool:
 
 
 def main_language(texts: Iterable[str]) -> Language:
+    """Gives "ja" if most of the texts are Japanese, and otherwise "en"."""
     japanese = [is_japanese(text) for text in texts]
     return "ja" if 2 * sum(japanese) > len(japanese) else "en"
 
 
 def text_length(text: str) -> int:
-    """Characters other than white space, a kana or kanji counting as two: it says about twice what a letter does."""
+    """Counts the characters other than white space. A kana or kanji counts as two, as it says about twice as much."""
     wide = 0 if text.isascii() else len(_KANA.findall(text)) + len(_KANJI.findall(text))
     return len("".join(text.split())) + wide

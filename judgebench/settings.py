@@ -1,4 +1,4 @@
-"""The base of every package's typed settings."""
+"""Defines the base of every package's typed settings."""
 
 from typing import Annotated
 
@@ -17,7 +17,10 @@ Language = Annotated[str, AfterValidator(_has_phrases)]
 
 
 class Settings(BaseModel):
-    """Immutable, and an unknown key is an error, so that a typo is never dropped silently."""
+    """Holds typed settings that cannot be changed.
+
+    An unknown key is an error, so that a typo is never dropped silently.
+    """
 
     model_config = ConfigDict(
         defer_build=True, extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True

@@ -1,1 +1,1 @@
-"""A model's side of a conversation, and a simulated user's."""
+"""Plays a model's side of a conversation, and a simulated user's."""

@@ -1,4 +1,4 @@
-"""A model's side of a conversation."""
+"""Has a model answer questions, turn by turn, under the run's generation settings."""
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
@@ -26,8 +26,10 @@ NextMessage = Callable[[Sequence[Answer]], Awaitable[str | None]]
 
 
 class GenerationSettings(Settings):
+    """Holds the `generation.*` keys, which say how answers are sampled."""
+
     max_new_tokens: PositiveInt = 1024
-    # When set, it holds for every question. Otherwise the question's own wins, then its category's, then the default.
+    # Overrides all others. If unset, the question's temperature is used, else its category's, else the default.
     temperature: NonNegativeFloat | None = None
     category_temperatures: dict[str, NonNegativeFloat] = Field(default_factory=dict)
     default_temperature: NonNegativeFloat = 0.7
@@ -35,7 +37,7 @@ class GenerationSettings(Settings):
     repetition_penalty: PositiveFloat = 1.0
     num_beams: PositiveInt = 1
     no_repeat_ngram_size: NonNegativeInt = 0
-    # In place of the run's seed, for the answers alone.
+    # Replaces the run's seed, for the answers alone.
     seed: NonNegativeInt | None = None
     samples: PositiveInt = 1
 
@@ -46,6 +48,7 @@ class GenerationSettings(Settings):
         return self
 
     def sampling(self, question: Question) -> Sampling:
+        """Gives the sampling settings for one question, with the temperature that applies to it."""
         temperature = self.temperature if self.temperature is not None else question.required_temperature
         if temperature is None:
             temperature = self.category_temperatures.get(question.category or "", self.default_temperature)
@@ -53,11 +56,12 @@ class GenerationSettings(Settings):
         return Sampling(temperature=temperature, **shared)
 
     def traits(self) -> Traits:
+        """Gives the settings that tell this player from others. The seed and the number of samples do not."""
         unused = {"category_temperatures", "default_temperature"} if self.temperature is not None else set()
         return {key: str(value) for key, value in self.model_dump(exclude=unused | _DRAWS, exclude_none=True).items()}
 
     def draws(self) -> dict[str, int]:
-        """For a run's identity: only what is set."""
+        """Gives the seed and the number of samples for a run's identity, each only if it is not the default."""
         return {
             f"generation_{key}": value for key, value in self.model_dump(include=_DRAWS, exclude_defaults=True).items()
         }
@@ -66,23 +70,26 @@ class GenerationSettings(Settings):
 def columns_to_send(
     questions: Sequence[Question], wanted: Sequence[str] | None, simulated: bool = False
 ) -> Sequence[str]:
-    """Unless they are named, never those that tell what is expected or how an earlier answer did."""
-    there = dict.fromkeys(name for question in questions for name in question.fields)
+    """Chooses which of the questions' columns an app is sent.
+
+    Unless `wanted` names them, it leaves out those that tell what is expected or how an earlier answer did.
+    """
+    present = dict.fromkeys(name for question in questions for name in question.fields)
     # The bot is to learn what a simulated user wants from the conversation alone.
     secret = (*GOAL, CHECKLIST) if simulated else ()
     if wanted is None:
         withheld = (*secret, CHECKLIST, *REMARKS, *REFERENCE, *ANSWER)
-        return [name for name in there if name not in withheld and not _EXPECTATION.search(name)]
+        return [name for name in present if name not in withheld and not _EXPECTATION.search(name)]
     if named := [name for name in wanted if column_name(name) in secret]:
         raise InputError(worded("bot_must_not_see", columns=some_of(named)))
-    if absent := [name for name in wanted if column_name(name) not in there]:
-        others = some_of(there) or "none"
+    if absent := [name for name in wanted if column_name(name) not in present]:
+        others = some_of(present) or "none"
         raise InputError(worded("model_needs_column", absent=some_of(absent), others=others))
     return wanted
 
 
 class Player:
-    """A model that answers questions under one name."""
+    """Answers questions with one model, under one name."""
 
     def __init__(
         self,
@@ -101,12 +108,13 @@ class Player:
         self.cost_usd = 0.0
 
     def request(self, question: Question, earlier: Sequence[Answer] = (), sample: int = 0) -> Request:
+        """Builds the request for the turn that follows the `earlier` answers."""
         messages = list(question.context)
         for answer in earlier:
             messages += [Message("user", answer.question), Message("assistant", answer.visible_text)]
         messages.append(Message("user", question.turns[len(earlier)]))
         sampling = self.settings.sampling(question)
-        # A model that plays itself takes the odd draws for its second seat.
+        # A model that is compared with itself needs different answers on each side, so one side takes the odd draws.
         draw = self.sample + 2 * sample
         fields = {name: question.fields.get(column_name(name), "") for name in self.columns}
         return Request(
@@ -178,10 +186,10 @@ class Player:
         written = (question for question in questions if not question.open_ended)
         if greedy := [question.id for question in written if len(self.tries(question)) < self.settings.samples]:
             note("greedy_once", count=len(greedy), ids=some_of(greedy))
-        given = [answer.extras for answer in answers if LATENCY in answer.extras]
-        for name in sorted({name for extras in given for name in extras}):
-            if empty := sum(not extras.get(name) for extras in given):
-                note("extras_empty", model=self.name, name=name, count=empty, total=len(given))
+        app_extras = [answer.extras for answer in answers if LATENCY in answer.extras]
+        for name in sorted({name for extras in app_extras for name in extras}):
+            if empty := sum(not extras.get(name) for extras in app_extras):
+                note("extras_empty", model=self.name, name=name, count=empty, total=len(app_extras))
         if {answer.steps for answer in answers} - {None} == {()}:
             note("no_calls_seen", model=self.name)
 

@@ -1,4 +1,4 @@
-"""A model that plays the user of a conversation, from a case's goal."""
+"""Has a model play the user of a conversation, working from a case's goal."""
 
 import re
 from collections.abc import Sequence
@@ -22,12 +22,12 @@ from judgebench.settings import Settings
 
 DEFAULT_MAX_TURNS = 10
 _DONE = re.compile(r"\[\[\s*DONE\s*\]\]", re.IGNORECASE)
-_OWN_TAG = re.compile(r"</?user>")
+_USER_TAG = re.compile(r"</?user>")
 _TAGS = "<goal></goal><user></user><assistant></assistant>"
 
 
 class UserSettings(Settings):
-    """How the simulated user writes. `generation` is the bot's alone."""
+    """Says how the simulated user writes. The `generation` keys apply to the bot alone."""
 
     max_new_tokens: PositiveInt = 512
     temperature: NonNegativeFloat = 0.7
@@ -45,12 +45,15 @@ def with_open_ends(questions: Sequence[Question]) -> list[Question]:
 
 
 def user_prompt(question: Question, earlier: Sequence[Answer]) -> str:
-    """In the case's own language. It shows the bot's words and never its steps, as a real user's screen would."""
+    """Writes the prompt that asks for the user's next message, in the case's own language.
+
+    It shows the bot's words and never its tool calls, as a real user's screen would.
+    """
     say = Phrases(main_language([question.opening]), "prompts")
     goal = _quoted("goal", question.goal or "")
     if not earlier:
         return say("first", goal=goal)
-    turns = (f"{_quoted('user', each.question)}\n{_quoted('assistant', each.visible_text)}" for each in earlier)
+    turns = (f"{_quoted('user', answer.question)}\n{_quoted('assistant', answer.visible_text)}" for answer in earlier)
     return say("next", goal=goal, conversation="\n".join(turns))
 
 
@@ -59,8 +62,8 @@ def _quoted(tag: str, text: str) -> str:
 
 
 @dataclass
-class _Try:
-    """The user's side of one conversation."""
+class _UserSide:
+    """Plays the user's side of one conversation."""
 
     user: "SimulatedUser"
     question: Question
@@ -72,6 +75,7 @@ class _Try:
     failure: Reply | None = None
 
     async def next_message(self, earlier: Sequence[Answer]) -> str | None:
+        """Gives the user's next message, or None if the conversation is over."""
         user = self.user
         if len(earlier) == user.max_turns or (earlier and earlier[-1].status == "failed"):
             return None
@@ -80,10 +84,10 @@ class _Try:
         request = user.request(self.question, earlier, self.sample, self.seed)
         reply = await self.caller.ask(user.model, request, worded("playing_the_user", name=user.name))
         text = without_thinking(reply.text)
-        words = _OWN_TAG.sub("", _DONE.split(text)[0]).strip()
+        words = _USER_TAG.sub("", _DONE.split(text)[0]).strip()
         if reply.error is not None:
             self.failure = reply
-        # Nobody is done before they have asked.
+        # The marker for "done" counts only after the user has asked something.
         elif earlier and _DONE.search(text):
             self.closing = words or None
         # The bot must not be marked on its answer to half a message.
@@ -97,6 +101,8 @@ class _Try:
 
 
 class SimulatedUser:
+    """Talks to a bot until the case's goal is met or `max_turns` is reached."""
+
     def __init__(self, name: str, traits: Traits, model: Client, settings: UserSettings, max_turns: int | None) -> None:
         self.name, self.model, self.settings = name, model, settings
         self.max_turns = max_turns or DEFAULT_MAX_TURNS
@@ -104,8 +110,8 @@ class SimulatedUser:
             Phrases(language, "prompts")(key, goal="", conversation="")
             for language, key in product(("en", "ja"), ("first", "next"))
         ]
-        own = settings.model_dump() | {"max_turns": self.max_turns, "prompts": content_hash(prompts)}
-        self.traits = traits | {key: str(value) for key, value in own.items()}
+        setting_traits = settings.model_dump() | {"max_turns": self.max_turns, "prompts": content_hash(prompts)}
+        self.traits = traits | {key: str(value) for key, value in setting_traits.items()}
 
     def request(self, question: Question, earlier: Sequence[Answer] = (), sample: int = 0, seed: int = 0) -> Request:
         messages = (Message("user", user_prompt(question, earlier)),)
@@ -114,12 +120,12 @@ class SimulatedUser:
 
     async def talk_to(self, player: Player, question: Question, caller: Caller) -> list[Answer]:
         """Gives the turns of all the player's tries at a case that has a goal."""
-        tries = (_Try(self, question, sample, player.seed, caller) for sample in range(player.settings.samples))
-        conversations = await together(self._conversation(player, each) for each in tries)
+        tries = (_UserSide(self, question, sample, player.seed, caller) for sample in range(player.settings.samples))
+        conversations = await together(self._conversation(player, user) for user in tries)
         return [replace(answer, user_model=self.name) for answers in conversations for answer in answers]
 
-    async def _conversation(self, player: Player, user: _Try) -> list[Answer]:
-        """Ends with the user's last words, or with the turn that the user failed to ask."""
+    async def _conversation(self, player: Player, user: _UserSide) -> list[Answer]:
+        """Plays one conversation, which ends with the user's last words or with the turn that it failed to ask."""
         answers = await player.converse(user.question, user.sample, user.next_message, user.caller)
         if user.closing:
             return [*answers[:-1], replace(answers[-1], closing=user.closing)]

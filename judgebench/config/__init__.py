@@ -1,1 +1,1 @@
-"""Presets, overrides and plug-ins: from what a user asks for to plain values."""
+"""Turns what a user asks for into plain values, through presets, overrides and plug-ins."""

@@ -1,4 +1,4 @@
-"""From plain values to checked settings, with errors in the user's own keys."""
+"""Reports invalid settings in the keys that the user typed."""
 
 import difflib
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ from judgebench.settings import Settings
 
 @contextmanager
 def checking(model: type[BaseModel], *group: str) -> Iterator[None]:
-    """`group` is the key under which the values of `model` stand."""
+    """Turns a validation error of `model` into an InputError. `group` is the key under which its values stand."""
     try:
         yield
     except ValidationError as error:
@@ -33,9 +33,9 @@ def _problem(details: Mapping[str, Any], keys: list[str]) -> str:
         )
     if details["type"] == "value_error":
         return f"{key}: {details['ctx']['error']}"
-    # A server's command may hold a key.
-    given = "" if isinstance(details["input"], dict) or "serve" in details["loc"] else f"={details['input']}"
-    return worded("value_refused", key=key, given=given, problem=details["msg"])
+    # A server's command is not shown, because it may hold an API key.
+    shown_value = "" if isinstance(details["input"], dict) or "serve" in details["loc"] else f"={details['input']}"
+    return worded("value_refused", key=key, given=shown_value, problem=details["msg"])
 
 
 def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""From overrides to a job's plain values, through Hydra, in a process that may have a Hydra of its own."""
+"""Composes a job's plain values from overrides with Hydra, without disturbing any Hydra that the process has."""
 
 import os
 import re
@@ -38,7 +38,7 @@ _set_up, _lock = ContextVar("hydra_set_up", default=False), RLock()
 
 @dataclass(frozen=True)
 class Composition:
-    """One job's config."""
+    """Holds one job's config."""
 
     overrides: list[str]
     config: DictConfig
@@ -51,18 +51,19 @@ class Composition:
         return cls(list(hydra_config.overrides.task), config, chosen)
 
     def values(self, *keys: str) -> dict[str, Any]:
-        """Of these keys, or of all."""
+        """Gives the plain values under these top-level keys, or under all of them if none is named."""
         return {str(key): _entry(self.config, key) for key in keys or self.config if key != "hydra"}
 
 
 def compose(overrides: Sequence[str]) -> Composition:
+    """Applies overrides to the presets, and gives the resulting config."""
     with own_hydra():
         config = hydra.compose("config", list(overrides), return_hydra_config=True)
     return Composition.of(config, config.hydra)
 
 
 def compose_model(name: str) -> dict[str, Any]:
-    """A model preset, just as `model=NAME` gives it."""
+    """Gives a model preset's values, just as `model=NAME` would."""
     # The user's presets have been looked over already, or will be by the run.
     with notes_dropped(), own_hydra(), own_errors():
         if name not in (known := GlobalHydra.instance().config_loader().get_group_options("model")):
@@ -73,7 +74,7 @@ def compose_model(name: str) -> dict[str, Any]:
 
 
 def sweep_jobs(overrides: Sequence[str]) -> list[list[str]]:
-    """The overrides of each job."""
+    """Gives the overrides of each job."""
     with own_hydra():
         parser = OverridesParser.create(GlobalHydra.instance().config_loader())
         (jobs,) = BasicSweeper.split_arguments(parser.parse_overrides(list(overrides)), None)
@@ -81,7 +82,7 @@ def sweep_jobs(overrides: Sequence[str]) -> list[list[str]]:
 
 
 def left_to_decide(usual: Mapping[str, Any], job: Composition) -> list[str]:
-    """A benchmark's usual settings as overrides, less those that the job's own or its experiment decide."""
+    """Gives a benchmark's usual settings as overrides, except those that the job or its experiment sets."""
     if not usual:
         return []
     with own_hydra():
@@ -123,6 +124,7 @@ def _plain(node: Any) -> Any:
 
 
 def user_presets() -> Path | None:
+    """Gives the user's folder of presets, if there is one, and notes any that a built-in preset hides."""
     folder = presets.user_folder()
     for path in presets.hidden_presets(folder) if folder else ():
         note("preset_hidden", path=path)
@@ -136,21 +138,21 @@ def swept_keys(arguments: Sequence[str]) -> list[str]:
 
 @contextmanager
 def language_presets() -> Iterator[None]:
-    """Each language of the catalogue is a preset, with no file in conf/."""
+    """Registers each language of the catalogue as a preset, so that none needs a file in conf/."""
     store = ConfigStore.instance()
-    theirs = store.repo.pop("language", None)
+    earlier_group = store.repo.pop("language", None)
     for language in languages():
         store.store(language, {"language": language}, group="language", package="_global_")
     try:
         yield
     finally:
         del store.repo["language"]
-        store.repo |= {"language": theirs} if theirs else {}
+        store.repo |= {"language": earlier_group} if earlier_group else {}
 
 
 @contextmanager
 def hydra_in_use() -> Iterator[None]:
-    """For a job that Hydra itself runs: presets are then found wherever it was told to look."""
+    """Marks Hydra as already set up, so that a job that Hydra runs finds presets wherever it was told to look."""
     before = _set_up.set(True)
     try:
         yield
@@ -160,13 +162,13 @@ def hydra_in_use() -> Iterator[None]:
 
 @contextmanager
 def own_hydra() -> Iterator[None]:
-    """Within it, `hydra.compose` sees our presets and the user's."""
+    """Sets up a temporary Hydra that sees our presets and the user's, and restores any earlier one afterwards."""
     if _set_up.get():
         yield
         return
     with _lock:
         instances, kinds = Singleton._instances, (GlobalHydra, version.VersionBase)
-        theirs: dict[type, Singleton] = {kind: instances.pop(kind) for kind in kinds if kind in instances}
+        earlier_instances: dict[type, Singleton] = {kind: instances.pop(kind) for kind in kinds if kind in instances}
         try:
             version.setbase("1.3")
             search_path = create_config_search_path(str(presets.BUILTIN))
@@ -179,4 +181,4 @@ def own_hydra() -> Iterator[None]:
         finally:
             for kind in kinds:
                 instances.pop(kind, None)
-            instances.update(theirs)
+            instances.update(earlier_instances)

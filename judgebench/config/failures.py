@@ -1,4 +1,4 @@
-"""Hydra's and the system's errors, as ours."""
+"""Turns Hydra's and the system's errors into judgebench's own."""
 
 import difflib
 import errno
@@ -20,7 +20,7 @@ from judgebench.messages import worded
 
 @contextmanager
 def own_errors() -> Iterator[None]:
-    """Whatever the command line shows without a traceback becomes one of judgebench.errors."""
+    """Raises any error that the command line shows without a traceback as one of `judgebench.errors`."""
     try:
         yield
     except Exception as error:
@@ -31,10 +31,12 @@ def own_errors() -> Iterator[None]:
 
 
 def cause_of(error: BaseException) -> str:
+    """Describes an error in words that are safe to print."""
     return printable(with_bare_addresses(str(as_expected(error) or repr(error))))
 
 
 def as_expected(error: BaseException) -> JudgebenchError | None:
+    """Gives the judgebench error that stands for this one, or None if it is unexpected and so a bug."""
     if isinstance(error, JudgebenchError):
         return error
     if isinstance(error, MissingConfigException) and "/" in (error.missing_cfg_file or ""):

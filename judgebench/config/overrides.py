@@ -1,4 +1,7 @@
-"""Rewrites what users type into what Hydra's grammar accepts, keeping their text out of OmegaConf's hands."""
+"""Rewrites what users type into what Hydra's grammar accepts.
+
+Text is "sealed" (percent-encoded behind a prefix) so that neither Hydra nor OmegaConf interprets it.
+"""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -82,6 +85,7 @@ def is_sweep(arguments: Sequence[str]) -> bool:
 
 
 def for_hydra(argument: str, sweep: bool) -> str:
+    """Rewrites one command-line argument as an override that Hydra accepts."""
     override = _OVERRIDE.fullmatch(argument)
     if override is None or re.match(r"hydra[./]", override[2]):
         return argument
@@ -113,7 +117,7 @@ def for_hydra(argument: str, sweep: bool) -> str:
 
 
 class TypedNumber:
-    """A number whose text is as it was typed, so that a key that takes text gets `1.10` and not `1.1`."""
+    """Remembers how a number was typed, so that a key that takes text gets `1.10` and not `1.1`."""
 
     text: str
 
@@ -132,7 +136,7 @@ def _number(text: str) -> float:
 
 
 def _as_typed(value: str, sweep: bool) -> str:
-    """For a key that may be a plug-in's, of which only its class knows whether it takes text."""
+    """Preserves a value as it was typed, since only a plug-in's class knows whether its key takes text."""
     if sweep and all(_NUMBER.fullmatch(item) for item in value.split(",")):
         return ",".join(_as_typed(item, False) for item in value.split(","))
     if _NUMBER.fullmatch(value):
@@ -145,6 +149,7 @@ def _as_typed(value: str, sweep: bool) -> str:
 
 
 def opened(sealed: str) -> str | float:
+    """Gives the text or the number that a sealed value holds."""
     text = unseal(sealed)
     if not sealed.startswith(_SEALED_NUMBER):
         return text
@@ -155,7 +160,7 @@ def opened(sealed: str) -> str | float:
 
 
 def from_keys(keys: Mapping[str, object]) -> Iterator[str]:
-    """Python values as Hydra's overrides. Text stays text, and a dict sets the keys under its own."""
+    """Writes python values as Hydra's overrides. Text stays text, and a dict sets the keys under its own."""
     for key, value in keys.items():
         if isinstance(value, Mapping):
             yield from from_keys({f"{key}.{inner}": item for inner, item in value.items()})
@@ -186,13 +191,14 @@ def key_of(override: str) -> str:
 
 
 def value_of(override: str) -> str:
-    """Fit to show: an address is without its password."""
+    """Gives an override's value in a form that is safe to show: an address has no password."""
     value, name = unseal(override.partition("=")[2].replace("'", "")), key_of(override).rpartition(".")[2]
     value = value if name in _ADDRESS_KEYS else without_marks(value)
     return value if name in PROSE_KEYS else bare(value) if name in _ADDRESS_KEYS else with_bare_addresses(value)
 
 
 def unseal(text: str) -> str:
+    """Decodes every sealed value within a text."""
     return re.sub(
         rf"(?:{_SEALED_NUMBER}|{_SEALED})([\w%.~-]*)", lambda sealed: unquote(sealed[1], errors="surrogateescape"), text
     )
@@ -236,9 +242,9 @@ def _sealed_command(words: Sequence[str]) -> str:
     return f"[{','.join(map(_as_sealed, hide_in_command(words)))}]"
 
 
-def _hidden_if_an_address(found: re.Match[str]) -> str:
-    text = found[0].strip().strip("'\"")
-    return _sealed_text(text) if ADDRESS.fullmatch(text) and bare(text) != text and "${" not in text else found[0]
+def _hidden_if_an_address(match: re.Match[str]) -> str:
+    text = match[0].strip().strip("'\"")
+    return _sealed_text(text) if ADDRESS.fullmatch(text) and bare(text) != text and "${" not in text else match[0]
 
 
 def _hidden_if_a_secret(key: str, entry: re.Match[str]) -> str:

@@ -12,23 +12,26 @@ from judgebench.messages import worded
 
 
 def plugin_class(key: str, name: str, base: type, package: str) -> Any:
-    """`name` is `module.Class`, which the working folder may hold, or one of our modules in `package`."""
+    """Finds the subclass of `base` that a key names.
+
+    `name` is `module.Class`, which the working folder may hold, or one of our modules in `package`.
+    """
     module, _, attribute = name.rpartition(".")
-    found = users_object(key, module, attribute) if module else _built_in(key, name, base, package)
-    if not (isinstance(found, type) and issubclass(found, base)):
+    plugin = users_object(key, module, attribute) if module else _built_in(key, name, base, package)
+    if not (isinstance(plugin, type) and issubclass(plugin, base)):
         raise InputError(
             worded("plugin_of_other_class", key=key, name=name, module=base.__module__, name2=base.__name__)
         )
-    if inspect.isabstract(found):
+    if inspect.isabstract(plugin):
         raise InputError(
             worded(
                 "plugin_incomplete",
                 key=key,
                 name=name,
-                abstractmethods=", ".join(sorted(vars(found)["__abstractmethods__"])),
+                abstractmethods=", ".join(sorted(vars(plugin)["__abstractmethods__"])),
             )
         )
-    return found
+    return plugin
 
 
 def built_in_classes(base: type, package: str) -> dict[str, Any]:
@@ -43,9 +46,11 @@ def _modules_of(package: str) -> list[str]:
 
 def _defined_in(module: str, base: type) -> list[type]:
     classes = (
-        each for each in vars(import_module(module)).values() if isinstance(each, type) and issubclass(each, base)
+        member
+        for member in vars(import_module(module)).values()
+        if isinstance(member, type) and issubclass(member, base)
     )
-    return [each for each in classes if each.__module__.startswith(module) and not inspect.isabstract(each)]
+    return [kind for kind in classes if kind.__module__.startswith(module) and not inspect.isabstract(kind)]
 
 
 def _built_in(key: str, name: str, base: type, package: str) -> type:
@@ -69,6 +74,7 @@ def users_function(key: str, typed: str, folder: Path | None = None) -> Any:
 
 
 def users_object(key: str, module: str, attribute: str = "") -> Any:
+    """Imports an attribute of a user's module. Whatever the import raises becomes an InputError."""
     # Last, so that a file in the working folder hides no installed package.
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.append(folder)

@@ -1,4 +1,4 @@
-"""Where presets are found: the package's `conf/`, then the user's `./conf`."""
+"""Finds presets: in the package's `conf/`, then in the user's `./conf`."""
 
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,10 @@ def user_folder() -> Path | None:
 
 
 def preset_files(group: str) -> dict[str, Path]:
-    """As in Hydra, a built-in preset wins over the user's of the same name."""
+    """Gives the file of each preset in a group, by name.
+
+    As in Hydra, a built-in preset wins over the user's of the same name.
+    """
     return {path.stem: path for folder in (user_folder(), BUILTIN) if folder for path in folder.glob(f"{group}/*.yaml")}
 
 
@@ -27,7 +30,7 @@ def preset_names(group: str) -> list[str]:
 
 
 def model_preset(name: Any) -> Any:
-    """A model preset's keys. What is not a name is given back as it is."""
+    """Gives the values of the model preset with this name. Anything but a name is given back as it is."""
     if not isinstance(name, str):
         return name
     # Hydra is slow to import, and a model that is given in Python needs none.
@@ -37,6 +40,7 @@ def model_preset(name: Any) -> Any:
 
 
 def hidden_presets(folder: Path) -> list[Path]:
+    """Lists the user's presets that a different built-in preset of the same name hides."""
     twins = ((path, BUILTIN / path.relative_to(folder)) for path in folder.glob("*/*.yaml"))
     return [path for path, builtin in twins if builtin.exists() and builtin.read_bytes() != path.read_bytes()]
 
@@ -52,5 +56,5 @@ def groups() -> list[str]:
 
 
 def top_keys() -> str:
-    """The keys that belong to no group, as config.yaml has them: between its defaults and Hydra's own."""
+    """Gives the keys that belong to no group, as config.yaml has them: between its defaults and Hydra's own."""
     return "\n\n".join((BUILTIN / "config.yaml").read_text(encoding="utf-8").split("\n\n")[1:-1])

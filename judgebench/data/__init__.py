@@ -1,1 +1,1 @@
-"""Files in and out: users' tables, benchmarks and their downloads, run folders."""
+"""Reads and writes files: users' tables, benchmarks and their downloads, and run folders."""

@@ -1,4 +1,4 @@
-"""Public files: downloaded into the data folder on first use, and checked by hash on every use."""
+"""Downloads public files into the data folder on first use, and checks their hashes on every use."""
 
 import hashlib
 import logging
@@ -27,19 +27,24 @@ class PublicFile(Settings):
 
 @cache
 def public_files() -> dict[str, PublicFile]:
-    """Every file that can be downloaded, by its path in the data folder."""
+    """Gives every file that can be downloaded, by its path in the data folder."""
     listed = yaml.safe_load(Path(__file__).with_name("public_files.yaml").read_text("utf-8"))
     return {path: PublicFile(**facts) for path, facts in listed.items()}
 
 
 class DataFolder:
+    """Keeps the downloaded files of benchmarks."""
+
     def __init__(self, root: Path | None = None, files: Mapping[str, PublicFile] | None = None) -> None:
         default = os.environ.get("JUDGEBENCH_DATA") or platformdirs.user_cache_path("judgebench") / "data"
         self.root = Path(root or default).expanduser()
         self._files = files
 
     def fetch(self, relative_path: str) -> Path:
-        """The file's place on disk. Writes nothing if it is already there, so the folder may be read-only."""
+        """Gives a file's path, downloading it if it is missing.
+
+        Otherwise nothing is written, so the folder may be read-only.
+        """
         path = self.root / relative_path
         source = (public_files() if self._files is None else self._files).get(relative_path)
         if source is None:

@@ -14,14 +14,17 @@ Draw = dict[Hashable, Any]
 
 
 class Draws:
-    """Whole passes are compared, as two independent ones may well agree on a single short answer or grade."""
+    """Recognises a draw (one pass over the questions) that an earlier file held too.
+
+    Whole passes are compared, as two independent ones may well agree on a single short answer or grade.
+    """
 
     def __init__(self, same: Callable[[Any, Any], bool] = eq) -> None:
         self._same = same
         self._known: dict[int, Draw] = {}
 
     def place(self, draws: Mapping[int, Draw]) -> dict[int, int]:
-        """The new number of each draw of one file."""
+        """Gives each draw of one file its new number: that of the known draw that it matches, or an unused one."""
         placed: dict[int, int] = {}
         for number, draw in sorted(draws.items()):
             free = [n for n in dict.fromkeys([number, *self._known]) if n not in placed.values()]
@@ -34,13 +37,18 @@ class Draws:
 
 
 class SampleNumbers:
+    """Renumbers each model's samples, file by file, so that different draws get different numbers."""
+
     def __init__(self) -> None:
         self._players: dict[tuple[str, str], Draws] = defaultdict(Draws)
         # The models that have a sample from a further file.
         self.pooled: list[str] = []
 
     def renumbered(self, answers: Sequence[Answer]) -> list[Answer]:
-        """One file's answers. With no traits, nothing says that another text came from the same player."""
+        """Gives one file's answers with their new sample numbers.
+
+        An answer with no traits keeps its number, since nothing says that another text came from the same player.
+        """
         players = [(answer.model, content_hash(answer.traits)) for answer in answers]
         draws: dict[tuple[str, str], dict[int, Draw]] = defaultdict(dict)
         for player, answer in zip(players, answers, strict=True):
@@ -48,8 +56,10 @@ class SampleNumbers:
                 draw = draws[player].setdefault(answer.sample, {})
                 if answer.status == "ok":
                     draw[answer.question_id, answer.turn, answer.question] = answer.text
-        placed = {player: self._players[player].place(own) for player, own in draws.items()}
-        self.pooled += [model for (model, _), own in placed.items() if any(old != new for old, new in own.items())]
+        placed = {player: self._players[player].place(player_draws) for player, player_draws in draws.items()}
+        self.pooled += [
+            model for (model, _), numbers in placed.items() if any(old != new for old, new in numbers.items())
+        ]
         return [
             replace(answer, sample=placed[player][answer.sample]) if answer.traits else answer
             for player, answer in zip(players, answers, strict=True)

@@ -1,4 +1,4 @@
-"""A Hugging Face dataset, as a Parquet file that the usual readers take."""
+"""Saves a Hugging Face dataset, as a Parquet file that the usual readers take."""
 
 import logging
 import os
@@ -11,7 +11,7 @@ from judgebench.identity import content_hash
 from judgebench.messages import note, some_of, worded
 
 HUB = "hf:"
-# Of what `save_to_disk` writes.
+# One of these files marks a folder that `save_to_disk` wrote.
 _SAVED = ("dataset_dict.json", "state.json")
 
 
@@ -26,9 +26,12 @@ def _is_saved(folder: Path) -> bool:
 
 
 def dataset_file(source: str, split: str | None, cache_dir: Path) -> Path:
-    """`source` is a folder, `hf:NAME` or `hf:NAME:CONFIG`. With no `split`, it must have only one."""
+    """Saves one split of a dataset in the cache folder as Parquet, and gives its path.
+
+    `source` is a folder, `hf:NAME` or `hf:NAME:CONFIG`. With no `split`, it must have only one.
+    """
     name, _, config = source.removeprefix(HUB).partition(":") if source.startswith(HUB) else (source, "", "")
-    rows = _with_label_names(_loaded(name, config or None, split))
+    rows = _with_label_names(_load_split(name, config or None, split))
     if sum(batch.nbytes for batch in rows.with_format("arrow").iter(batch_size=10_000)) > MAX_FILE_BYTES:
         raise InputError(worded("dataset_too_large", name=source, megabytes=MAX_FILE_BYTES // 10**6))
     note("dataset_read", name=source, split=split or rows.split or "-", count=len(rows))
@@ -38,7 +41,7 @@ def dataset_file(source: str, split: str | None, cache_dir: Path) -> Path:
     return partial.replace(path)
 
 
-def _loaded(name: str, config: str | None, split: str | None) -> Any:
+def _load_split(name: str, config: str | None, split: str | None) -> Any:
     try:
         import datasets
     except ImportError:
@@ -49,19 +52,19 @@ def _loaded(name: str, config: str | None, split: str | None) -> Any:
     path = os.path.expanduser(name)  # noqa: PTH111 (it may be a hub id)
     try:
         saved = _is_saved(Path(path))
-        found = datasets.load_from_disk(path) if saved else datasets.load_dataset(path, config, split=split)
+        splits = datasets.load_from_disk(path) if saved else datasets.load_dataset(path, config, split=split)
     except Exception as error:  # datasets has no common base for what bad input raises
         cause = " ".join(str(error).split())[:300]
         raise InputError(worded("dataset_unreadable", name=name, cause=cause)) from error
-    if not isinstance(found, dict):
-        found = {str(found.split or split) if saved else split: found}
-    if (split is None and len(found) > 1) or (split is not None and split not in found):
-        raise InputError(worded("dataset_needs_split", name=name, splits=some_of(found)))
-    return found[split] if split else next(iter(found.values()))
+    if not isinstance(splits, dict):
+        splits = {str(splits.split or split) if saved else split: splits}
+    if (split is None and len(splits) > 1) or (split is not None and split not in splits):
+        raise InputError(worded("dataset_needs_split", name=name, splits=some_of(splits)))
+    return splits[split] if split else next(iter(splits.values()))
 
 
 def _with_label_names(rows: Any) -> Any:
-    """A ClassLabel is stored as a number, and means its name."""
+    """Replaces the numbers in each ClassLabel column with the names that they stand for."""
     for column, feature in rows.features.items():
         if names := getattr(feature, "names", None):
             named = [None if number is None or number < 0 else names[number] for number in rows[column]]

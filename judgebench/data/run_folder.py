@@ -1,4 +1,4 @@
-"""The folder that a run leaves behind, and which files a list of files and folders means."""
+"""Writes and reads the folder that a run leaves behind, and expands a user's list of files and folders."""
 
 import json
 import os
@@ -29,6 +29,7 @@ UNSAVED = (_DRAFT, _WHOLE)
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turns a failure to write to `path` into an InputError."""
     try:
         yield
     except OSError as error:
@@ -37,6 +38,8 @@ def writing(path: Path) -> Iterator[None]:
 
 
 class RunFolder:
+    """Reads and writes the files of one run, so that a killed run leaves none half written."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
@@ -45,7 +48,7 @@ class RunFolder:
 
         A run that `sums_up` a sweep may replace another such, as all of it comes from the jobs' folders.
         """
-        self._settle()
+        self._move_draft_in()
         summary = self.path / SUMMARY
         if summary.exists():
             try:
@@ -65,7 +68,7 @@ class RunFolder:
             )
 
     def summary(self) -> Any:
-        self._settle()
+        self._move_draft_in()
         return json.loads((self.path / SUMMARY).read_bytes())
 
     def lacks(self) -> tuple[bool, bool, int] | None:
@@ -73,11 +76,11 @@ class RunFolder:
         summary = self.summary()
         if (run := summary["run"])["status"] == "started":
             return None
-        failed = sum(each["failed"] for each in summary["estimates"] if each["name"] == "failure_rate")
+        failed = sum(estimate["failed"] for estimate in summary["estimates"] if estimate["name"] == "failure_rate")
         return run["status"] != "finished", "early_stop" in run, failed
 
     def recorded(self, key: str) -> str | int | None:
-        """A plain value of the run's set-up. None if the rows were moved away from their summary."""
+        """Gives one value of the run's set-up, or None if it or the summary is missing."""
         try:
             value = self.summary()["run"][key]
         except (OSError, ValueError, KeyError, TypeError):
@@ -99,17 +102,17 @@ class RunFolder:
 
     @contextmanager
     def replacing(self) -> Iterator["RunFolder"]:
-        """A folder to write in. Its files replace this one's only once they are all there."""
+        """Gives a draft folder to write in, whose files replace this folder's only once they are all there."""
         with writing(self.path):
             draft = RunFolder(Path(mkdtemp(prefix=_DRAFT, dir=self.path)))
             try:
                 yield draft
                 draft.path.rename(self.path / _WHOLE)
-                self._settle()
+                self._move_draft_in()
             finally:
                 shutil.rmtree(draft.path, ignore_errors=True)
 
-    def _settle(self) -> None:
+    def _move_draft_in(self) -> None:
         """Moves a whole draft in. If a kill cuts this short, whoever next opens the folder finishes it."""
         if not (whole := self.path / _WHOLE).is_dir():
             return
@@ -124,7 +127,7 @@ class RunFolder:
 
     @contextmanager
     def open(self, name: str) -> Iterator[TextIO]:
-        """The file appears whole or not at all."""
+        """Opens a file for writing. It appears whole or not at all."""
         target = self.path / name
         partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
         with writing(target):
@@ -155,7 +158,10 @@ class RunFolder:
 
 
 def _judgment_rows(judgments: Iterable[Judgment]) -> Iterator[dict[str, Any]]:
-    """A call that marks several criteria is written out on its first row. Its other rows share that row's `call`."""
+    """Gives the row of each judgment.
+
+    A call that marks several criteria is written out on its first row. Its other rows share that row's `call`.
+    """
     for _, run in groupby(judgments, lambda judgment: judgment.call if judgment.criterion else object()):
         first, *others = run
         shared = {"call": _call_id(first.call)} if others else {}
@@ -171,7 +177,10 @@ def _call_id(call: Call) -> str:
 
 
 def table_files(paths: Sequence[Path], own_name: str) -> dict[Path, str]:
-    """Each file once, with a name for it. A run's or a sweep's folder means only its files called `own_name`."""
+    """Lists the tables in these files and folders, each once and with a distinct name.
+
+    A run's or a sweep's folder means only its files called `own_name`.
+    """
     listed = [file for path in paths for file in (_in_folder(path, own_name) if path.is_dir() else [path])]
     files = list({file.resolve(): file for file in listed}.values())
     for file in files:

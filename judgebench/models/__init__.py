@@ -1,1 +1,1 @@
-"""Model back ends and the reply cache, behind one interface."""
+"""Puts model back ends and the reply cache, behind one interface."""

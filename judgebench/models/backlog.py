@@ -1,4 +1,4 @@
-"""The queue of a back end that blocks while it works, such as a model in this process or a provider's batch."""
+"""Queues the requests of a back end that blocks while it works, such as a local model or a provider's batch."""
 
 import asyncio
 import heapq
@@ -16,7 +16,7 @@ _TURNS_TO_TAKE_A_REPLY = 4
 
 
 class RequestQueue:
-    """The loop puts requests in, and the back end takes them out, those of the earliest case first."""
+    """Holds the requests that the loop puts in, for the back end to take out, those of the earliest case first."""
 
     def __init__(self, requests: Iterable[Request] = (), is_cancelled: Callable[[], bool] = lambda: False) -> None:
         self._waiting = [(place_in_line(), request) for request in requests]
@@ -91,17 +91,17 @@ class Backlog:
             if isinstance(replies, Generator):
                 replies.close()
 
-    async def _deliver(self, given: Reply) -> None:
-        if given.id not in self._awaited:
+    async def _deliver(self, delivered: Reply) -> None:
+        if delivered.id not in self._awaited:
             return
-        request, reply = self._awaited[given.id]
-        if given.partial:
+        request, reply = self._awaited[delivered.id]
+        if delivered.partial:
             if request.on_piece:
-                request.on_piece(given.text)
+                request.on_piece(delivered.text)
             return
-        del self._awaited[given.id]
+        del self._awaited[delivered.id]
         if not reply.done():
-            reply.set_result(replace(given, id=request.id))
+            reply.set_result(replace(delivered, id=request.id))
         for _ in range(_TURNS_TO_TAKE_A_REPLY):
             await asyncio.sleep(0)
         while self._work.unsaved:

@@ -35,7 +35,10 @@ _case_bill: ContextVar[_CaseBill | None] = ContextVar("case_bill", default=None)
 
 
 class Budget:
-    """Is shared by the models of a run. If the limit is what is left of a sweep's budget, `whole_sweep` is that."""
+    """Keeps the models of a run within one limit on spending.
+
+    If the limit is what is left of a sweep's budget, `whole_sweep` is that budget.
+    """
 
     def __init__(self, limit: float | None = None, whole_sweep: float | None = None) -> None:
         self.limit, self.whole_sweep = limit, whole_sweep
@@ -99,7 +102,7 @@ class Budget:
 
     @contextmanager
     def one_case(self) -> Iterator[None]:
-        """Makes the calls inside one case's, which begins only if what is left can see it through to its verdicts."""
+        """Counts the calls inside as one case, which begins only if what is left can see it through to its verdicts."""
         token = _case_bill.set(bill := _CaseBill())
         try:
             yield
@@ -110,6 +113,7 @@ class Budget:
                 self._admit()
 
     async def case_admitted(self) -> None:
+        """Waits until the budget lets the current case begin to spend."""
         if self.limit is not None and (bill := _case_bill.get()):
             if bill.admitted is None:
                 bill.admitted = asyncio.get_running_loop().create_future()
@@ -126,7 +130,7 @@ class Budget:
 
 
 class Account(Attempts):
-    """One call's share of the budget."""
+    """Tracks one call's share of the budget."""
 
     def __init__(self, meter: "Meter", request: Request, ordered: bool) -> None:
         self.meter, self.budget, self.request = meter, meter.budget, request
@@ -209,6 +213,7 @@ class Meter:
         return self.price.of(1, 1) == 0
 
     def most(self, request: Request) -> float:
+        """Gives the most that a request could cost, in dollars."""
         prompt, completion = self.estimator.prompt(request), self.estimator.completion(request)
         return self.settings.price_for(request).of(prompt.most, completion.most) or 0
 

@@ -1,4 +1,4 @@
-"""What a request is known by in the cache, and how a reply that repeats a secret is shown and stored."""
+"""Computes a request's cache key, and hides the secrets in a reply that is shown or stored."""
 
 import re
 from collections.abc import Callable, Collection
@@ -16,6 +16,7 @@ _STORED_SECRET = re.compile(r"<key:([0-9a-f]{8})?>")
 
 
 def request_key(request: Request) -> str:
+    """Hashes all in a request that can change its reply."""
     return content_hash(
         [
             [(message.role, message.content) for message in request.messages],
@@ -31,6 +32,7 @@ def request_key(request: Request) -> str:
 
 
 def cache_key(model: Model, request: Request) -> str:
+    """Gives a request's key in the cache, with whatever this back end adds to it."""
     key = request_key(request)
     return content_hash([key, plain_json(more)]) if (more := model.also_in_key(request)) else key
 
@@ -82,7 +84,7 @@ def from_store(reply: Reply, secrets: Collection[str]) -> Reply | None:
     def restored(text: str) -> str:
         if secrets and HIDDEN in text:
             raise KeyError(HIDDEN)
-        return _STORED_SECRET.sub(lambda found: known[found[1]], text)
+        return _STORED_SECRET.sub(lambda match: known[match[1]], text)
 
     try:
         return _with_texts(reply, restored)

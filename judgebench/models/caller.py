@@ -1,4 +1,4 @@
-"""The one way to make a call: through the cache, the budget and the limit on concurrency, to a back end."""
+"""Makes every call of a model: through the cache, the budget and the limit on concurrency, to a back end."""
 
 import asyncio
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""A model as a run uses it: with its cache, its meter and its limit on calls in flight."""
+"""Wraps a back end as a run uses it: with its cache, its meter and its limit on calls in flight."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ _MOST_TOKENS_OF_NOTHING = 16
 
 
 class _Unbilled(ModelSettings):
-    """The settings of a model that no preset describes, such as the one that a trainer holds."""
+    """Stands in for the settings of a model that no preset describes, such as the one that a trainer holds."""
 
     hosted = False
 
@@ -39,6 +39,8 @@ class _Unbilled(ModelSettings):
 
 
 class Client:
+    """Joins a back end to its cache, its meter and its limit on calls in flight."""
+
     def __init__(
         self,
         backend: Model,

@@ -1,4 +1,4 @@
-"""Chat formats, for checkpoints whose tokenizer has no template."""
+"""Defines chat formats, for checkpoints whose tokenizer has no template."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +23,7 @@ class ChatFormat:
 
 
 def _template(*, user: str, assistant: str, system: str = "''", start: str = "''", end: str = "''") -> str:
-    """A template from one Jinja expression for each role, and for the start and the end."""
+    """Builds a template from one Jinja expression for each role, and for the start and the end."""
     return (
         f"{{{{ {start} }}}}{{% for m in messages %}}"
         f"{{% if m.role == 'system' %}}{{{{ {system} }}}}"
@@ -86,7 +86,7 @@ FORMATS = {
 
 
 def chat_format(choice: str | None) -> ChatFormat:
-    """The format that a `chat_template` setting names."""
+    """Gives the format that a `chat_template` setting names."""
     if choice is None:
         return ChatFormat()
     if choice in FORMATS:

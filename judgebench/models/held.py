@@ -1,4 +1,4 @@
-"""The replies of apps with no version, which are kept only while a batch that judges them is pending."""
+"""Keeps the replies of apps with no version, but only while a batch that judges them is pending."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,10 +36,10 @@ class HeldReplies:
             self._new[model, request] = as_stored(reply)
 
     def check_writable(self) -> None:
-        """They are held in memory until a batch is sent."""
+        """Does nothing, since the replies are held in memory until a batch is sent."""
 
     def knows(self, model: str) -> bool:
         return False
 
     def close(self) -> None:
-        """The batches may come after the app's model is closed."""
+        """Does nothing, since the batches may come after the app's model is closed."""

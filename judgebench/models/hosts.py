@@ -1,4 +1,4 @@
-"""Where text sent to an address ends up. Decided from the address alone: a name's lookup could change later."""
+"""Tells which hosts receive the text that is sent to an address. It looks up no name, as the answer could change."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -27,7 +27,7 @@ def is_this_machine(host: str) -> bool:
 
 
 def proxy_for(url: str) -> str | None:
-    """The host of the environment's proxy, if it would carry a request to this address."""
+    """Gives the host of the environment's proxy, if it would carry a request to this address."""
     proxies, host = getproxies(), host_of(url)
     proxy = proxies.get(url.partition(":")[0].lower()) or proxies.get("all")
     exempt = {name.strip().lower() for name in proxies.get("no", "").split(",")}
@@ -39,13 +39,14 @@ def proxy_for(url: str) -> str | None:
 
 
 def route(url: str) -> list[str]:
-    """The hosts other than this machine that a request to an HTTP address reaches."""
+    """Gives the hosts other than this machine that a request to an HTTP address reaches."""
     host, proxy = host_of(url), proxy_for(url)
     hosts = [] if is_this_machine(host) else [host]
     return [*hosts, f"the proxy {proxy}"] if proxy and not is_this_machine(proxy) else hosts
 
 
 def refuse_elsewhere(sender: str, hosts: list[str]) -> None:
+    """Raises InputError if `hosts` is not empty, for a run that must stay on this machine."""
     if hosts:
         only_proxy = hosts[0].startswith("the proxy")
         advice = worded("add_to_no_proxy") if only_proxy else worded("what_is_local")

@@ -1,4 +1,4 @@
-"""The one interface of candidates, baselines, judges and simulated users."""
+"""Defines the one interface of candidates, baselines, judges and simulated users."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -17,7 +17,10 @@ class MissingKeyError(InputError):
 
 
 class Model:
-    """All that a run asks of a back end. One that can await defines `reply`, and one that blocks defines `complete`."""
+    """Defines all that a run asks of a back end.
+
+    One that can await defines `reply`, and one that blocks defines `complete`.
+    """
 
     # The most calls in flight. None leaves it to the back end's own queue.
     concurrency: int | None = None
@@ -72,29 +75,29 @@ class Model:
 class _UsersModel(Model):
     waits_for_all = True
 
-    def __init__(self, theirs: Any) -> None:
-        self._theirs = theirs
+    def __init__(self, plugin: Any) -> None:
+        self._plugin = plugin
 
     def fingerprint(self) -> str:
-        return self._theirs.fingerprint()
+        return self._plugin.fingerprint()
 
     def check(self, example: Request) -> None:
-        self._theirs.check(example)
+        self._plugin.check(example)
 
     def complete(self, requests: Sequence[Request]) -> Iterator[Reply]:
-        return self._theirs.complete(requests)
+        return self._plugin.complete(requests)
 
     def close(self) -> None:
-        self._theirs.close()
+        self._plugin.close()
 
 
-def as_model(given: Any) -> Model:
+def as_model(model: Any) -> Model:
     """Takes a plug-in's model, which needs only `fingerprint`, `check`, `complete` and `close`."""
-    return given if isinstance(given, Model) else _UsersModel(given)
+    return model if isinstance(model, Model) else _UsersModel(model)
 
 
 def with_system_prompt(messages: tuple[Message, ...], system: str | None) -> tuple[Message, ...]:
-    """The conversation with the model's system prompt ahead of any that it has already."""
+    """Gives the conversation with the model's system prompt ahead of any that it has already."""
     if not system:
         return messages
     if messages and messages[0].role == "system":

@@ -1,4 +1,4 @@
-"""The event loop that makes every call, and the way from ordinary code into it and back.
+"""Runs the event loop that makes every call, and leads from ordinary code into it and back.
 
 The loop has a thread of its own, so a caller stays synchronous even inside a notebook's loop. While the caller waits,
 its thread runs whatever would hold the loop up: a model in this process, a provider's batch, a user's check.
@@ -45,7 +45,7 @@ def background_loop(name: str = "judgebench-calls") -> asyncio.AbstractEventLoop
 
 
 class Work:
-    """What one waiting thread has under way."""
+    """Tracks what one waiting thread has under way."""
 
     def __init__(self, stop: threading.Event | None) -> None:
         self.jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
@@ -158,7 +158,7 @@ async def together(coroutines: Iterable[Coroutine[Any, Any, Result]]) -> list[Re
         return [await listed[0]]
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(each) for each in listed]
+            tasks = [group.create_task(coroutine) for coroutine in listed]
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from errors.exceptions[0].__cause__
     return [task.result() for task in tasks]

@@ -14,7 +14,10 @@ _DELIMITERS = "[]【】<>|#=*-: "
 
 @lru_cache(maxsize=256)
 def marker_escaper(skeleton: str) -> Callable[[str], str]:
-    """Given a prompt with empty slots, a function that turns its markers into plain words wherever they occur."""
+    """Gives a function that turns a prompt's markers into plain words wherever a text holds them.
+
+    `skeleton` is the prompt with empty slots.
+    """
     markers = sorted(set(_MARKER.findall(skeleton)), key=len, reverse=True)
     if not markers:
         return lambda text: text

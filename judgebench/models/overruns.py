@@ -1,4 +1,4 @@
-"""Calls of a user's function that were given up on. A thread cannot be stopped, so they may still be running."""
+"""Tracks the calls of a user's function that were given up on. A thread cannot be stopped, so they may still run."""
 
 import os
 import sys
@@ -22,15 +22,19 @@ _OVERRUNS: list[Overrun] = []
 
 
 def leave_behind(function: object, ended: threading.Event) -> None:
+    """Records a call that was given up on. `ended` is set when it does end."""
     _OVERRUNS.append(Overrun(function, ended))
 
 
 def still_running(function: object) -> list[Overrun]:
-    return [each for each in _OVERRUNS if not each.ended.is_set() and each.function == function]
+    return [overrun for overrun in _OVERRUNS if not overrun.ended.is_set() and overrun.function == function]
 
 
 def end_despite_overruns(code: int) -> None:
-    """For a command that is about to exit. Python would wait for any thread pool that such a call is stuck in."""
+    """Forces the process to exit shortly if any call overran.
+
+    Python would otherwise wait for any thread pool that such a call is stuck in.
+    """
     if not _OVERRUNS:
         return
     for stream in (sys.stdout, sys.stderr):

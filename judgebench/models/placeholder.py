@@ -1,4 +1,4 @@
-"""A model that calls nothing. It counts what it is asked, and replies with text that later stages can quote."""
+"""Stands in for a model when a run's calls and cost are only estimated."""
 
 import json
 import re
@@ -16,6 +16,8 @@ _LIST_ITEMS = 5
 
 
 class PlaceholderModel(Model):
+    """Counts what it is asked, calls nothing, and replies with text that later stages can quote."""
+
     def __init__(self, backend: Model, settings: ModelSettings) -> None:
         self.backend, self.settings = backend, settings
         self.calls = 0
@@ -72,7 +74,7 @@ class PlaceholderModel(Model):
 
 
 def _instance(schema: dict[str, Any], text: str) -> object:
-    """A value that fits, so that a stage which needs a readable reply is still reached."""
+    """Makes up a value that fits a JSON schema, so that a stage which needs a readable reply is still reached."""
     if "enum" in schema:
         return schema["enum"][0]
     if "properties" in schema:

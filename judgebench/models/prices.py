@@ -1,4 +1,4 @@
-"""What a model's tokens cost."""
+"""Computes and writes what a model's tokens cost."""
 
 from typing import Self
 
@@ -9,7 +9,7 @@ from judgebench.settings import Settings
 
 
 class Price(Settings):
-    """US dollars for a million tokens. Reasoning tokens are output."""
+    """Holds a price in US dollars for a million tokens. Reasoning tokens are output."""
 
     input: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     output: float | None = Field(default=None, ge=0, allow_inf_nan=False)
@@ -26,6 +26,7 @@ class Price(Settings):
         return self.input is not None
 
     def of(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        """Gives the cost of these tokens in dollars, or None if the price is unknown."""
         if self.input is None or self.output is None:
             return None
         return (prompt_tokens * self.input + completion_tokens * self.output) / 1e6

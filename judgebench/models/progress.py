@@ -1,4 +1,4 @@
-"""Slow work says how far it has got: as bars on a terminal, and as a line now and then in a log."""
+"""Shows how far slow work has got: as bars on a terminal, and as a line now and then in a log."""
 
 import time
 from collections import Counter
@@ -30,12 +30,14 @@ def is_shown() -> bool:
 
 
 def step(label: str) -> AbstractContextManager[Report]:
+    """Shows a line of progress while the block runs, and gives the function that updates it."""
     display = _display.get()
     return display(label) if display else nullcontext(lambda done, total: None)
 
 
 @contextmanager
 def shown_on(display: Display | None) -> Iterator[None]:
+    """Sends the progress of the work inside the block to this display."""
     before = _display.set(display)
     try:
         yield
@@ -76,7 +78,7 @@ class _State(ProgressColumn):
 
 
 class Bars(Progress):
-    """They leave nothing on the screen."""
+    """Shows progress bars, which leave nothing on the screen when they end."""
 
     def __init__(self) -> None:
         # In a narrow terminal the bar gives way, and the time left stays whole.
@@ -94,7 +96,7 @@ class Bars(Progress):
     @contextmanager
     def bar(self, label: str) -> Iterator[Report]:
         bar = self.add_task(printable(label), total=None)
-        task = next(each for each in self.tasks if each.id == bar)
+        task = next(candidate for candidate in self.tasks if candidate.id == bar)
 
         logged_at = time.monotonic()
 

@@ -1,4 +1,4 @@
-"""What a model is asked, and what it replies."""
+"""Defines what a model is asked, and what it replies."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ class Sampling:
 
 
 class Attempts:
-    """How a back end that retries tells the budget about each attempt at one call. This one keeps no account."""
+    """Lets a back end that retries tell the budget about each attempt at one call. This base class keeps no account."""
 
     async def begin(self) -> None:
         """Waits until the budget covers another attempt. Raises BudgetError if it never will."""
@@ -28,18 +28,21 @@ class Attempts:
         return True
 
     def committed(self) -> None:
-        """The row has been sent, so it will be billed even if this run never reads its reply."""
+        """Records that a row has been sent, so it will be billed even if this run never reads its reply."""
 
     def refused(self) -> None:
-        """The attempt was not billed."""
+        """Records that the attempt was not billed."""
 
     def lost(self, reply: "Reply | None" = None) -> None:
-        """The attempt failed, and is charged: by the reply's token counts if it has any."""
+        """Records that the attempt failed, and is charged: by the reply's token counts if it has any."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """What is asked is part of the cache key. `id` and how the reply is delivered are not."""
+    """Holds one request to a model.
+
+    What is asked is part of the cache key; `id` and how the reply is delivered are not.
+    """
 
     id: int
     messages: tuple[Message, ...]
@@ -72,13 +75,14 @@ class Request:
         return not (self.urgent or self.streamed)
 
     def reply_with(self, symbol: str) -> str:
+        """Gives the text of a reply whose verdict is this symbol."""
         # The closing brackets keep "1" from also taking the probability of "10".
         return f"{self.symbol_lead}{symbol}]]" if self.symbol_lead else symbol
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reply:
-    """The outcome of the request with this `id`: a failure if `error` is set."""
+    """Holds the outcome of the request with this `id`: a failure if `error` is set."""
 
     id: int
     text: str = ""

@@ -1,4 +1,4 @@
-"""The base of every back end, whether its model answers or judges. A subclass's fields are its preset's keys."""
+"""Defines the base class of every back end's settings, whether its model answers or judges."""
 
 import inspect
 from abc import abstractmethod
@@ -28,7 +28,7 @@ THIS_MACHINE = "localhost"
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class OneByOne(Model):
-    """The model of a back end that defines only `complete`. It applies the settings that every model has."""
+    """Runs a back end that defines only `complete`, a request at a time, with the settings that every model has."""
 
     concurrency = 1
 
@@ -63,13 +63,13 @@ class OneByOne(Model):
         sampling = replace(request.sampling, max_new_tokens=limit)
         asked = replace(request, messages=messages, sampling=sampling, attempts=None)
         try:
-            given = self.ask(asked)
+            returned = self.ask(asked)
         except JudgebenchError:
             raise
         except Exception as error:  # whatever the user's code raises fails that call, and is not our bug
             secrets = {secret for url in self.destinations for secret in secrets_in(url)}
             return Reply(id=request.id, error=masked(f"{type(error).__name__}: {error}", secrets))
-        reply = given if isinstance(given, Reply) else Reply(id=request.id, text=given)
+        reply = returned if isinstance(returned, Reply) else Reply(id=request.id, text=returned)
         if not isinstance(text := reply.text, str):
             return Reply(id=request.id, error=worded("complete_not_text", name=type(text).__name__))
         for stop in self.stop:
@@ -78,6 +78,11 @@ class OneByOne(Model):
 
 
 class ModelSettings(Settings):
+    """Holds the keys that every model has.
+
+    A back end subclasses it, and the subclass's fields are its preset's keys.
+    """
+
     # False where this process loads the weights: tokens are then counted exactly, and a failed call is never billed.
     hosted: ClassVar[bool] = True
     # The subclass's fields that change no reply, such as a timeout.
@@ -109,12 +114,12 @@ class ModelSettings(Settings):
     @property
     @abstractmethod
     def weights(self) -> str:
-        """Which model this is, and its name where it has no label."""
+        """Says which model this is. It is also the model's name where it has no label."""
 
     @property
     @abstractmethod
     def destinations(self) -> list[str]:
-        """The URL of everything that receives text. Empty if text stays in this process."""
+        """Gives the URL of everything that receives text. Empty if text stays in this process."""
 
     @property
     def free(self) -> bool:
@@ -123,7 +128,7 @@ class ModelSettings(Settings):
 
     @property
     def loads_on(self) -> str | None:
-        """The machine whose memory a call takes. Models that name the same one run one after the other."""
+        """Gives the machine whose memory a call takes. Models that name the same one run one after the other."""
         return None if self.hosted else THIS_MACHINE
 
     @property
@@ -133,12 +138,12 @@ class ModelSettings(Settings):
 
     @property
     def columns_read(self) -> tuple[str, ...] | None:
-        """The question's columns that requests carry. None is all that do not give away what is expected."""
+        """Gives the question's columns that requests carry. None is all that do not give away what is expected."""
         return ()
 
     @property
     def extras(self) -> dict[str, bool]:
-        """What its replies may hold beside the text, and whether each is to be expected."""
+        """Gives what its replies may hold beside the text, and whether each is to be expected."""
         return {}
 
     @property
@@ -162,20 +167,24 @@ class ModelSettings(Settings):
         return False
 
     def require_writing(self) -> Self:
+        """Gives these settings back, or raises InputError for a reward model, which cannot write text."""
         if self.gives_rewards:
             raise InputError(worded("reward_model_cannot_write", model=self.display_name))
         return self
 
     def training_questions(self) -> Collection[str]:
-        """The `question_key` of each question that it is known to have been trained on."""
+        """Gives the `question_key` of each question that it is known to have been trained on."""
         return ()
 
     def complete(self, request: Request) -> str | Reply:
-        """The reply to one request. An exception is a counted failure."""
+        """Gives the reply to one request. An exception is a counted failure."""
         raise InputError(worded("back_end_incomplete", name=type(self).__name__))
 
     def model(self, local_only: bool, ray: RaySettings) -> Model:
-        """For a back end that batches, streams or holds a connection, in place of `complete`. Loads nothing."""
+        """Builds the model, and loads nothing.
+
+        A back end that batches, streams or holds a connection overrides this in place of `complete`.
+        """
         system, shared = self.system_text(), self.model_dump(include={"chat_template", "stop", "reasoning_tokens"})
         return OneByOne(
             ask=self.complete,
@@ -194,19 +203,19 @@ class ModelSettings(Settings):
         return False
 
     def with_batches(self, model: Model, local_only: bool, cache_dir: Path | None, held: HeldReplies) -> Model:
-        """The model behind its provider's batches, of which a record is kept in `cache_dir` with `held`."""
+        """Gives the model behind its provider's batches, of which a record is kept in `cache_dir` with `held`."""
         return model
 
     def each(self) -> list[Self]:
-        """The models that these settings name. A pattern may name several."""
+        """Gives the models that these settings name. A pattern may name several."""
         return [self]
 
     def hosts(self, ray: RaySettings) -> list[str]:
-        """The other machines that receive text."""
+        """Gives the other machines that receive text."""
         return [host for url in self.destinations for host in route(url)]
 
     def billed_output(self, limit: int) -> tuple[int, int]:
-        """The most tokens in a reply that was given this limit, and how many replies a call is billed for."""
+        """Gives the most tokens in a reply that was given this limit, and how many replies a call is billed for."""
         return limit, 1
 
     @property
@@ -235,7 +244,7 @@ class ModelSettings(Settings):
             ) from error
 
     def traits(self) -> Traits:
-        """What makes this a different player or rater. Speed and hardware settings do not."""
+        """Gives what makes this a different player or rater. Speed and hardware settings do not."""
         traits = {"weights": self.weights, "system_prompt": short_trait(self.system_text() or ""), **self._own_traits()}
         traits["stop"] = short_trait("|".join(self.stop))
         if name := self._users_class:
@@ -243,7 +252,7 @@ class ModelSettings(Settings):
         return {name: value for name, value in traits.items() if value}
 
     def users_code(self) -> list[object]:
-        """For a fingerprint: a user's class, its fields and its file, so that an edit never gets an old reply."""
+        """Gives a user's class, fields and source for a fingerprint, so that an edit never gets an old reply."""
         if not self._users_class:
             return []
         source = b""
@@ -265,7 +274,7 @@ class ModelSettings(Settings):
 
 
 def live_model(values: object) -> object:
-    """A preset's values, as the class that their `backend` names."""
+    """Validates a preset's values as the class that their `backend` names."""
     if not isinstance(values, dict):
         return values
     try:

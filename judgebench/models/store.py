@@ -1,4 +1,4 @@
-"""Replies on disk, in a SQLite file that several processes can share."""
+"""Stores replies on disk, in a SQLite file that several processes can share."""
 
 import asyncio
 import json
@@ -66,6 +66,8 @@ def from_stored(text: str) -> Reply:
 
 
 class ReplyStore:
+    """Caches replies by the model's fingerprint and the request's key."""
+
     def __init__(self, folder: Path) -> None:
         # A user's function may change the working directory while it answers.
         self.path = folder.absolute() / "replies.sqlite"
@@ -109,6 +111,7 @@ class ReplyStore:
         return self.path.exists() and not all(os.access(path, os.W_OK) for path in (self.path, self.path.parent))
 
     def knows(self, model: str) -> bool:
+        """Whether the cache holds any reply of the model with this fingerprint."""
         row = self._execute("SELECT 1 FROM replies WHERE model = ? LIMIT 1", model)
         return row is not None or any(model == known for known, _ in self._set_aside)
 
@@ -195,10 +198,10 @@ class ScratchStore(ReplyStore):
         self._new[model, request] = reply
 
     def check_writable(self) -> None:
-        """Nothing is written."""
+        """Does nothing, since nothing is written."""
 
     def _move_in(self, connection: sqlite3.Connection, path: Path, rows: list[unsaved.Row]) -> None:
-        """Left to a real run."""
+        """Leaves the replies that were set aside for a real run to move in."""
 
     def knows(self, model: str) -> bool:
         return self._on_disk and super().knows(model)

@@ -1,4 +1,4 @@
-"""How many tokens a call takes, without the model's tokenizer."""
+"""Estimates how many tokens a call takes, without the model's tokenizer."""
 
 import math
 import re
@@ -16,6 +16,8 @@ _STAND_IN = re.compile(r"unwritten_[0-9a-f]+_(\d+)_(\d+)_")
 
 @dataclass(frozen=True)
 class Tokens:
+    """Holds an estimate of tokens: the typical number, and the most there can be."""
+
     typical: int = 0
     most: int = 0
 
@@ -25,7 +27,7 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Bill:
-    """For one attempt at a call."""
+    """Holds the tokens and the cost of one attempt at a call."""
 
     prompt_tokens: int
     completion_tokens: int
@@ -36,12 +38,15 @@ class Bill:
 
 
 def stand_in(key: str, size: Tokens) -> str:
-    """A word that counts as `size` tokens wherever it is quoted. `key` is hexadecimal."""
+    """Gives a word that counts as `size` tokens wherever it is quoted. `key` is hexadecimal."""
     return f"unwritten_{key}_{size.typical}_{size.most}_"
 
 
 def text_tokens(text: str) -> Tokens:
-    """Typically four ASCII characters or one other, such as a kanji, to a token. No token is less than a byte."""
+    """Estimates a text's tokens.
+
+    A token is typically four ASCII characters or one other, such as a kanji, and never less than a byte.
+    """
     unwritten = sum((Tokens(int(typical), int(most)) for typical, most in _STAND_IN.findall(text)), Tokens())
     text = _STAND_IN.sub("", text)
     narrow = len(text.encode("ascii", "ignore"))
@@ -61,6 +66,7 @@ class TokenEstimator:
         return sum((text_tokens(m.content) for m in messages), schema + Tokens(markers, 2 * markers + _MOST_PER_CALL))
 
     def visible(self, request: Request) -> Tokens:
+        """Estimates the tokens of a reply without its reasoning."""
         limit = request.sampling.max_new_tokens
         return Tokens(min(TYPICAL_REPLY, limit), limit)
 
@@ -72,7 +78,10 @@ class TokenEstimator:
         return Tokens(tokens.typical * choices, most * choices)
 
     def bill(self, request: Request, reply: Reply, *, lost_at_most: bool = False) -> Bill:
-        """By the server's counts, else by an estimate. `lost_at_most` takes a failed attempt as run to its limit."""
+        """Prices an attempt by the server's counts, else by an estimate.
+
+        `lost_at_most` takes a failed attempt as run to its limit.
+        """
         prompt, completion = reply.prompt_tokens, reply.completion_tokens
         # A refusal is not billed. A call that timed out may well have been.
         refused = reply.code == "refused"

@@ -16,7 +16,7 @@ MOST_MEGABYTES = 10
 
 
 class TransientError(Exception):
-    """A failure that a later attempt may not meet."""
+    """An attempt failed in a way that a later one may not."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class TransientError(Exception):
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that the server asks us to wait."""
+    """Gives the seconds that the server asks us to wait."""
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
@@ -47,7 +47,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 class Retries:
-    """Shared by the calls of one model. `wait` gives the seconds before a retry, from the failures so far."""
+    """Retries the calls of one model. `wait` gives the seconds before a retry, from the failures so far."""
 
     def __init__(self, max_retries: int, wait: Callable[[TransientError, int], float]) -> None:
         self._max_retries, self._wait = max_retries, wait
@@ -55,7 +55,7 @@ class Retries:
         self._paused_at = self._paused_until = 0.0
 
     async def reply(self, attempt: Callable[[], Awaitable[Reply]]) -> Reply:
-        """Raises the last TransientError once the retries are used up."""
+        """Makes attempts until one gives a reply. Raises the last TransientError once the retries are used up."""
         answered, failures = self._answered, 0
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0:
@@ -85,7 +85,10 @@ class Retries:
 
 
 def redacted(text: str, secrets: Collection[str]) -> str:
-    """One short, printable line with no key in it. Servers echo keys, whole or with the middle starred out."""
+    """Makes an error one short, printable line with no key in it.
+
+    Servers echo keys, whole or with the middle starred out.
+    """
     text = masked(text, secrets)[: 10 * _LONGEST_MESSAGE]
     text = printable(" ".join(re.sub(r"\bsk-[\w*.-]{4,}|[\w-]+\*{3,}[\w-]*", HIDDEN, text).split()))
     return text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE] + "…"
@@ -96,6 +99,7 @@ class ReplyTooLargeError(Exception):
 
 
 async def bounded(chunks: AsyncIterator[bytes], most_megabytes: float) -> AsyncIterator[bytes]:
+    """Passes on a reply's chunks, and raises ReplyTooLargeError once they pass the limit."""
     size = 0
     async for chunk in chunks:
         if (size := size + len(chunk)) > most_megabytes * 1_000_000:

@@ -1,4 +1,4 @@
-"""Whose turn it is: which call gets a model's next free slot, and which model gets a machine's memory."""
+"""Decides whose turn it is: which call gets a model's next free slot, and which model gets a machine's memory."""
 
 import asyncio
 import heapq
@@ -10,17 +10,18 @@ from itertools import count
 
 from judgebench.models.loop import current_work
 
-# Of the case that a task works on. Earlier cases go first, so that cases are finished and not only begun.
+# The number of the case that a task works on. Earlier cases go first, so that cases are finished and not only begun.
 case_number = ContextVar("case_number", default=0)
 _arrivals = count()
 
 
 def place_in_line() -> tuple[int, int]:
+    """Gives the key by which waiting calls are ordered: their case's number, then their arrival."""
     return case_number.get(), next(_arrivals)
 
 
 class Slots:
-    """A limit on the calls in flight. None is no limit."""
+    """Limits the calls in flight. A limit of None is no limit."""
 
     def __init__(self, limit: int | None) -> None:
         self._free = float("inf") if limit is None else limit
@@ -31,11 +32,11 @@ class Slots:
         if self._free:
             self._free -= 1
         else:
-            heapq.heappush(self._waiting, (place_in_line(), given := asyncio.get_running_loop().create_future()))
+            heapq.heappush(self._waiting, (place_in_line(), granted := asyncio.get_running_loop().create_future()))
             try:
-                await given
+                await granted
             except asyncio.CancelledError:
-                if not given.cancelled():
+                if not granted.cancelled():
                     self._hand_on()
                 raise
         try:
@@ -51,7 +52,7 @@ class Slots:
 
 
 class Place:
-    """A machine that holds one model at a time. A model keeps it until no more requests can come for it."""
+    """Lends a machine to one model at a time. A model keeps it until no more requests can come for it."""
 
     def __init__(self) -> None:
         self._holder: object = None
@@ -63,7 +64,7 @@ class Place:
 
     @asynccontextmanager
     async def held_by(self, model: object, leave: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
-        """`leave` frees the model's memory, when the next one needs it."""
+        """Waits until the model has the machine. `leave` frees the model's memory when the next one needs it."""
         if self._holder is not model:
             async with self._first_call[model]:
                 if self._holder is not model:

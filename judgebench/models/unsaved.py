@@ -1,4 +1,4 @@
-"""Replies that arrived while the cache could not take them. They wait beside it for the next run."""
+"""Sets aside the replies that arrived while the cache could not take them. They wait beside it for the next run."""
 
 import json
 import secrets
@@ -21,6 +21,7 @@ def set_aside(folder: Path, rows: list[Row]) -> None:
 
 
 def waiting(folder: Path) -> dict[Path, list[Row]]:
+    """Reads the rows that were set aside, by file."""
     rows_by_file = {}
     for path in folder.glob("unsaved-*.json"):
         try:

@@ -1,4 +1,4 @@
-"""The typed records that everything passes around."""
+"""Defines the typed records that everything passes around."""
 
 from judgebench.records.conversation import (
     CHECKLIST,

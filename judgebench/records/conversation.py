@@ -1,4 +1,4 @@
-"""A case, which is what is given and what is expected, and the turns of a model's try at it."""
+"""Defines a case, which is what is given and what is expected, and the turns of a model's try at it."""
 
 import re
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ class Message:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
-    """A case: what is given, and what is expected."""
+    """Holds a case: what is given, and what is expected."""
 
     id: str
     turns: tuple[str, ...]
@@ -78,11 +78,11 @@ class Question:
     def without_records(self) -> "Question":
         """Gives the case alone, with nothing of the try that it was read from."""
 
-        def given(fields: dict[str, str]) -> dict[str, str]:
+        def case_fields(fields: dict[str, str]) -> dict[str, str]:
             return {name: text for name, text in fields.items() if name not in self.recorded}
 
-        by_turn = tuple(map(given, self.turn_fields))
-        return replace(self, fields=given(self.fields), turn_fields=by_turn if any(by_turn) else (), recorded=())
+        by_turn = tuple(map(case_fields, self.turn_fields))
+        return replace(self, fields=case_fields(self.fields), turn_fields=by_turn if any(by_turn) else (), recorded=())
 
     @property
     def goal(self) -> str | None:
@@ -90,18 +90,18 @@ class Question:
 
     @property
     def opening(self) -> str:
-        """The first message, or the goal of a case that has none."""
+        """Gives the first message, or the goal of a case that has none."""
         return self.turns[0] or self.goal or ""
 
     @property
     def wording(self) -> tuple[str, ...]:
-        """What tells this question from others, in any run."""
+        """Gives what tells this question from others, in any run."""
         if self.open_ended:
             return (self.goal or self.id,)
         return (*(message.content for message in self.history), *self.turns, *self.unasked)
 
     def as_tried(self, answers: Sequence["Answer"]) -> "Question":
-        """With the turns of one whole try, where tries differ. What is expected is then about its last turn."""
+        """Gives an open-ended case with the turns of one whole try. What is expected is then about its last turn."""
         if not self.open_ended:
             return self
         earlier = (None,) * (len(answers) - 1)
@@ -113,11 +113,14 @@ class Question:
         )
 
     def at(self, turn: int) -> "Question":
-        """With this turn's own cells. A blank one keeps the conversation's, unless it is the checklist."""
+        """Gives the question with one turn's own cells.
+
+        A blank cell keeps the conversation's, unless it is the checklist.
+        """
         if turn > len(self.turn_fields):
             return self
-        own = {name: text for name, text in self.turn_fields[turn - 1].items() if text or name == CHECKLIST}
-        return replace(self, fields=self.fields | own)
+        turn_cells = {name: text for name, text in self.turn_fields[turn - 1].items() if text or name == CHECKLIST}
+        return replace(self, fields=self.fields | turn_cells)
 
     def reference(self, turn: int) -> str | None:
         return self.references[turn - 1] if turn <= len(self.references) else None
@@ -131,7 +134,7 @@ def as_tagged(context: Sequence[Message]) -> str:
 
 
 class Unmasked(NamedTuple):
-    """What a model really said, where that holds secrets. Only checks see it, and it is never written."""
+    """Holds what a model really said, where that holds secrets. Only checks see it, and it is never written."""
 
     text: str
     extras: dict[str, str]
@@ -141,7 +144,7 @@ class Unmasked(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
-    """One turn of a try, which is one model's whole conversation on a case. Turns count from 1."""
+    """Holds one turn of a try, which is one model's whole conversation on a case. Turns count from 1."""
 
     model: str
     question_id: str
@@ -189,7 +192,7 @@ class Answer:
 
     @property
     def transcript(self) -> str:
-        """What a judge or a labeller is shown: the visible text, with the steps in their places."""
+        """Gives what a judge or a labeller is shown: the visible text, with the steps in their places."""
         if unknown := [part for part in self.unread if part.hides != "names"]:
             return transcript(self.text or "", self.steps or (), self.closing, unknown)
         if self.steps is None and not self.closing:

@@ -1,4 +1,4 @@
-"""Figures, as measured."""
+"""Defines a measured figure with its interval, and the collection in which a run's figures are looked up."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ _BREAKDOWNS = frozenset({"turn", "category", "opponent", "criterion", "variant",
 
 @dataclass(frozen=True, slots=True)
 class Spread:
-    """What the power of a paired comparison depends on."""
+    """Holds what the power of a paired comparison depends on."""
 
-    # Of one question's difference. It is the variance that the difference would have if its mean were zero.
+    # The mean square of one question's difference: the variance that it would have if its mean were zero.
     mean_square: float
     # The smallest difference that one question showed.
     step: float = 0.0
@@ -24,7 +24,7 @@ class Spread:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Estimate:
-    """A figure with its 95% interval. (`name`, `by`) is unique within a run.
+    """Holds a figure with its 95% interval. (`name`, `by`) is unique within a run.
 
     An end of the interval that the data do not bound is None. If both are, there is no interval.
     """
@@ -44,7 +44,7 @@ class Estimate:
     p_adjusted: float | None = None
     # The lowest and highest value that the failures allow.
     bounds: tuple[float, float] | None = None
-    # Of the grades behind it, where that is not 1 to 10.
+    # The scale of the grades behind it, where that is not 1 to 10.
     scale: tuple[float, float] | None = None
     # For agreement: what raters who pick at random would reach.
     chance: float | None = None
@@ -59,7 +59,7 @@ class Estimate:
 
     @property
     def is_comparable(self) -> bool:
-        """False for a model's figure from other questions than the leader's, which no view may set beside that."""
+        """Whether a view may set this figure beside the leader's. It may not if the model had other questions."""
         return self.standing is None or self.standing.comparable
 
 
@@ -69,7 +69,7 @@ class _Named(Protocol):
 
 
 class Estimates(tuple[Estimate, ...]):
-    """A run's estimates, which can be looked up."""
+    """Holds a run's estimates, which can be looked up."""
 
     @cached_property
     def _index(self) -> dict[tuple[str, frozenset[str]], list[Estimate]]:
@@ -79,7 +79,7 @@ class Estimates(tuple[Estimate, ...]):
         return index
 
     def find(self, figure: _Named | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
-        """The estimates that match `by` and have just these breakdowns, besides those that `by` names."""
+        """Finds the estimates that match `by` and have just these breakdowns, besides those that `by` names."""
         name = figure if isinstance(figure, str) else figure.name
         alike = self._index.get((name, _BREAKDOWNS & {*breakdowns, *by}), ())
         return [estimate for estimate in alike if by.items() <= estimate.by.items()]

@@ -1,4 +1,4 @@
-"""A judgment: who said what about which answer, and the flat row in which it is stored."""
+"""Defines a judgment (who said what about which answer), and the flat row in which it is stored."""
 
 from dataclasses import dataclass, field, fields, replace
 from operator import attrgetter
@@ -34,11 +34,13 @@ STORED_KINDS: dict[str, Kind] = {"single": "grade", "reference": "grade", "pairw
 
 
 def plain_mode(kind: Kind, by_criterion: bool = False) -> str:
-    """What a verdict of this kind is filed under when no judge mode gave it: a person's, or another tool's."""
+    """Gives the mode under which a person's or another tool's verdict of this kind is filed."""
     return {"preference": "pairwise", "mark": "rubric" if by_criterion else "factcheck"}.get(kind, "single")
 
 
 class Source(NamedTuple):
+    """Says who gave a verdict, and in which mode."""
+
     # An anonymous person's is HUMAN.
     rater: str
     mode: str
@@ -47,7 +49,7 @@ class Source(NamedTuple):
     traits: Traits = {}  # noqa: RUF012 (never changed in place)
     # A person's label on an item that was drawn at random from a run.
     random_sample: bool = False
-    # Of a grade. None for another tool's, until the run that reads it has said.
+    # A grade's scale. None for another tool's, until the run that reads it has said.
     scale: tuple[float, float] | None = None
     # A person's label on an item that was chosen for being hard, which nothing may call random.
     picked: bool = False
@@ -55,11 +57,12 @@ class Source(NamedTuple):
 
     @classmethod
     def plain(cls, rater: str, kind: Kind, person: bool, by_criterion: bool = False, drawn: bool = False) -> "Source":
+        """Builds the source of a verdict that none of our judge modes gave: a person's, or another tool's."""
         return cls(rater, plain_mode(kind, by_criterion), kind, person, random_sample=drawn)
 
 
 class Subject(NamedTuple):
-    """One turn of one answer, or of a pair with `model` shown first."""
+    """Says what a verdict is about: one turn of one answer, or of a pair with `model` shown first."""
 
     question_id: str | None
     model: str
@@ -72,9 +75,9 @@ class Subject(NamedTuple):
     rule: MarkRule | None = None
     # The criterion's description, as the judge saw it.
     wording: str | None = None
-    # Of the question's wording, since two sets of questions may use the same ids.
+    # A hash of the question's wording, since two sets of questions may use the same ids.
     question_hash: str | None = None
-    # Of the answers that a person was shown, where that is known.
+    # A hash of the answers that a person was shown, where that is known.
     answers_hash: str | None = None
     model_traits: Traits = {}  # noqa: RUF012
     opponent_traits: Traits = {}  # noqa: RUF012
@@ -84,9 +87,9 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Material:
-    """What a judge was shown beside the conversation and the criteria."""
+    """Holds what a judge was shown beside the conversation and the criteria."""
 
-    # Of the rubric.
+    # The rubric's description.
     description: str = ""
     # Each is (name, text).
     columns: tuple[tuple[str, str], ...] = ()
@@ -98,12 +101,14 @@ class Material:
 
 
 class Call(NamedTuple):
+    """Holds the prompt, the reply and the cost behind a verdict."""
+
     prompt: tuple[Message, ...] = ()
     reply: str | None = None
     sent: dict[str, Any] = {}  # noqa: RUF012
     # This verdict's share of what its calls cost when they were made, if that is known.
     cost_usd: float | None = None
-    # In a cascade: how many judges passed it on.
+    # In a cascade: how many judges escalated it.
     escalations: int | None = None
     material: Material | None = None
 
@@ -117,7 +122,7 @@ def _of_verdict(name: str) -> Any:
 
 
 class _Shortcuts:
-    """A judgment's parts under the names of a stored row. What its kind of verdict lacks is None."""
+    """Exposes a judgment's parts under the names of a stored row. What its kind of verdict lacks is None."""
 
     __slots__ = ()
     rater: str = _reads("source.rater")
@@ -165,6 +170,8 @@ class _Shortcuts:
 
 @dataclass(frozen=True, slots=True)
 class Judgment(_Shortcuts):
+    """Holds one verdict or failure, with who gave it, what it is about, and the call that made it."""
+
     source: Source
     subject: Subject
     verdict: Verdict | Failure
@@ -187,15 +194,17 @@ class Judgment(_Shortcuts):
 
     @property
     def sides(self) -> tuple[tuple[str, int], ...]:
-        """Each model with its sample, in the order shown."""
+        """Gives each model with its sample, in the order shown."""
         of = self.subject
         first = of.model, of.sample
         return (first,) if of.opponent is None else (first, (of.opponent, of.opponent_sample))
 
     def by(self, **changes: Any) -> "Judgment":
+        """Gives a copy with these fields of its source changed."""
         return replace(self, source=self.source._replace(**changes))
 
     def on(self, **changes: Any) -> "Judgment":
+        """Gives a copy with these fields of its subject changed."""
         return replace(self, subject=self.subject._replace(**changes))
 
 
@@ -204,6 +213,8 @@ STORED_KINDS |= {"rubric": "mark", "factcheck": "mark"}
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JudgmentRow:
+    """Holds a judgment as the flat row in which it is stored."""
+
     rater: str
     person: bool = False
     mode: str
@@ -258,7 +269,7 @@ class JudgmentRow:
         return (self.kind or STORED_KINDS.get(self.mode)) == "mark"
 
     def judgment(self) -> Judgment:
-        """Raises ValueError with the key of the phrase that says what is amiss."""
+        """Rebuilds the judgment. Raises ValueError with the key of the phrase that says what is amiss."""
         if (kind := self.kind or STORED_KINDS.get(self.mode)) is None:
             raise ValueError("row_lacks_kind")
         if (kind == "preference") != (self.opponent is not None):
@@ -285,11 +296,12 @@ class JudgmentRow:
         raise ValueError(f"row_lacks_{kind}")
 
 
-_NAMES = [each.name for each in fields(JudgmentRow)]
+_NAMES = [row_field.name for row_field in fields(JudgmentRow)]
 _values, _subject = attrgetter(*_NAMES), attrgetter(*Subject._fields)
 
 
 def row_values(judgment: Judgment) -> dict[str, Any]:
+    """Gives a judgment's values under the names of a stored row."""
     values = dict(zip(_NAMES, _values(judgment), strict=True))
     for name in ("look", "error_code", "finding"):
         if values[name] is None:

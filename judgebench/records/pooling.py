@@ -23,7 +23,7 @@ def case_of(judgment: Judgment) -> CaseKey:
 
 
 def certainty_of(chances: Mapping[str, float]) -> float:
-    """For numbers, how narrowly they are spread. Otherwise, the lead of the likeliest."""
+    """Gives a verdict's certainty from 0 to 1: how narrowly numbers are spread, or else the likeliest symbol's lead."""
     if len(chances) > 1 and all(symbol.isdecimal() for symbol in chances):
         mean = sum(int(symbol) * chance for symbol, chance in chances.items())
         spread = math.sqrt(sum((int(symbol) - mean) ** 2 * chance for symbol, chance in chances.items()))
@@ -33,18 +33,18 @@ def certainty_of(chances: Mapping[str, float]) -> float:
 
 
 def confidence(judgments: Iterable[Judgment]) -> dict[CaseKey, float]:
-    """Of one judge. A case is as sure as the least sure of its criteria."""
+    """Gives one judge's confidence in each case, which is that of the case's least sure criterion."""
     parts: dict[tuple[CaseKey, str | None], list[Judgment]] = defaultdict(list)
     for judgment in judgments:
         parts[case_of(judgment), judgment.criterion].append(judgment)
-    found: dict[CaseKey, float] = {}
+    by_case: dict[CaseKey, float] = {}
     for (case, _), rows in parts.items():
-        found[case] = min(found.get(case, 1.0), _of_one_verdict(rows))
-    return found
+        by_case[case] = min(by_case.get(case, 1.0), _verdict_confidence(rows))
+    return by_case
 
 
-def _of_one_verdict(rows: Sequence[Judgment]) -> float:
-    """From its orders and repeats."""
+def _verdict_confidence(rows: Sequence[Judgment]) -> float:
+    """Gives the confidence in one verdict, from its orders and repeats."""
     if failed := next((row for row in rows if row.status == "failed"), None):
         # No other judge could do more with an answer that is not there.
         return float(failed.failed_stage == "generation")
@@ -86,7 +86,7 @@ def pooled(rows: Sequence[Judgment], weights: Sequence[float] = ()) -> Judgment:
 
 
 def lined_up(rows: Sequence[Judgment], like: Sequence[Judgment]) -> Sequence[Judgment]:
-    """One verdict on each case, as often and in each order as another judge gave its own on the same cases."""
+    """Repeats a judge's one verdict on each case to match the orders and repeats of another judge's, `like`."""
     verdicts, copies = {case_of(row): row for row in rows}, Counter(map(case_of, like))
     if not len(like) > len(rows) == len(verdicts) or verdicts.keys() != copies.keys():
         return rows
@@ -101,14 +101,14 @@ def lined_up(rows: Sequence[Judgment], like: Sequence[Judgment]) -> Sequence[Jud
 
 
 def total_cost(rows: Iterable[Judgment]) -> float | None:
-    """None if any part is unknown."""
+    """Adds up the judgments' costs. Gives None if any is unknown."""
     costs = [row.cost_usd for row in rows]
     return None if None in costs else sum(filter(None, costs))
 
 
 @lru_cache(maxsize=1)
 def _joined(replies: tuple[tuple[str, str | None], ...]) -> str:
-    """Cached, so that the criteria of one answer share one copy."""
+    """Joins the raters' replies. It is cached, so that the criteria of one answer share one copy."""
     return "\n\n".join(f"{rater}: {reply}" for rater, reply in replies)
 
 

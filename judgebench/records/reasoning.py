@@ -28,14 +28,14 @@ _QUOTES = tuple("`\"'“‘「（(")
 
 
 def without_thinking(text: str) -> str:
-    """The text less its leading reasoning, which no reader of the answer would see."""
+    """Gives the text without its leading reasoning, which no reader of the answer would see."""
     if not (start := _answer_start(text)):
         return text
     return re.sub(r"<\|(return|end)\|>\s*\Z", "", text[start:].lstrip())
 
 
 def only_reasoning(text: str) -> bool:
-    """Not so for an empty text, which is an answer."""
+    """Whether the text is reasoning with no answer. An empty text is not, since it counts as an answer."""
     return bool(text.strip()) and not without_thinking(text)
 
 
@@ -44,7 +44,7 @@ def has_marker(text: str) -> bool:
 
 
 def blank_reasoning(text: str) -> str:
-    """With spaces for all reasoning, wherever it stands. For verdicts, where a draft must never count."""
+    """Replaces all reasoning with spaces, wherever it stands, so that a draft verdict never counts."""
     end = _answer_start(text, eager=True)
     parts = [" " * end]
     for marker in _MARKER.finditer(text, end):
@@ -57,7 +57,7 @@ def blank_reasoning(text: str) -> str:
 
 
 def open_reasoning(prompt: str) -> tuple[str, str] | None:
-    """The marker and its closing text, if a chat template ends the prompt by opening a block."""
+    """Gives the marker and its closing text, if a chat template ends the prompt by opening a block."""
     return next(
         (block for block in _BLOCKS.items() if prompt.rstrip().removesuffix("<|message|>").endswith(block[0])), None
     )
@@ -79,7 +79,7 @@ def _answer_start(text: str, eager: bool = False) -> int:
 
 
 def _ends_a_thought(text: str, marker: re.Match[str], eager: bool) -> bool:
-    """As against an answer that mentions the marker."""
+    """Whether a closing marker really ends reasoning, and is not just mentioned in an answer."""
     if _quoted(text, marker):
         return False
     before, after = text[: marker.start()], text[marker.end() :]

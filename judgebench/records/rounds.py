@@ -1,4 +1,4 @@
-"""What a verdict and an estimate keep of a run that could stop early."""
+"""Defines what a verdict and an estimate keep of a run that could stop early."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,7 @@ Goal = Literal["best", "order"]
 
 @dataclass(frozen=True, slots=True)
 class Look:
-    """The round that a verdict is from. With it, whatever reads the verdict later can allow for the looks."""
+    """Says which round a verdict is from, so that whatever reads the verdict later can allow for the repeated tests."""
 
     goal: Goal
     margin: float
@@ -19,7 +19,7 @@ class Look:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """A model's figure may be from other questions than its rivals', so it is this that ranks it."""
+    """Ranks a model, since its figure may be from other questions than its rivals'."""
 
     # From 1, by comparisons on shared questions.
     place: int

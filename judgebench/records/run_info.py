@@ -1,4 +1,4 @@
-"""The `run` object of summary.json."""
+"""Defines the `run` object of summary.json."""
 
 from typing import Any, Literal, Self
 
@@ -6,12 +6,12 @@ from pydantic import BaseModel, ConfigDict
 
 from judgebench.records.conversation import Traits
 
-# From the gravest.
+# Ordered from the worst to the best.
 GateState = Literal["failed", "incomplete", "undecided", "passed"]
 
 
 class Setup(BaseModel):
-    """Which run this is. Only the keys that are given are stored and hashed, so a new key changes no fingerprint.
+    """Says which run this is. Only the keys that are given are stored and hashed, so a new key changes no fingerprint.
 
     A task may add keys of its own.
     """
@@ -57,7 +57,7 @@ class Setup(BaseModel):
 
 
 class Usage(BaseModel):
-    """A run's own calls."""
+    """Counts a run's own calls."""
 
     calls: int = 0
     prompt_tokens: int = 0
@@ -77,7 +77,7 @@ class CascadeCosts(BaseModel):
 
 
 class Savings(BaseModel):
-    """By stopping early, against asking everything. Calls that were not made are taken to be like those that were."""
+    """Estimates what stopping early saved. Calls that were not made are taken to be like those that were."""
 
     calls: int
     share: float
@@ -85,7 +85,7 @@ class Savings(BaseModel):
 
 
 class RunInfo(Setup):
-    """A run's set-up, and how it went."""
+    """Holds a run's set-up, and how it went."""
 
     name: str = ""
     fingerprint: str | None = None

@@ -1,4 +1,4 @@
-"""What a bot did within a turn: its calls of tools, and how they are written out for a judge or a person."""
+"""Defines a bot's calls of tools within a turn, and writes them out for a judge or a person."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ _TAG = re.compile(
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Step:
-    """One call of a tool."""
+    """Holds one call of a tool."""
 
     name: str
     # JSON, or whatever the model wrote in its place.
@@ -36,7 +36,7 @@ Hidden = Literal["anything", "calls", "names"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Unread:
-    """A part of a turn's record that its reader did not understand."""
+    """Holds a part of a turn's record that its reader did not understand."""
 
     # Its type or key.
     name: str
@@ -45,14 +45,17 @@ class Unread:
 
 
 def transcript(text: str, steps: Sequence[Step], closing: str | None, unread: Sequence[Unread] = ()) -> str:
-    """A turn's words and calls in their order. No text can pass for a call, because our tags are escaped in it."""
+    """Writes out a turn's words and calls in their order.
+
+    No text can pass for a call, because our tags are escaped in it.
+    """
     as_written = (_tagged("unread", part.text) for part in unread)
     parts = [*_interleaved(text, steps), *as_written, *([_tagged("user_after", closing)] if closing else ())]
     return "\n".join(part for part in parts if part)
 
 
 def without_calls(text: str, closing: str | None) -> str:
-    """Of a turn in which the bot could have called a tool, and did not."""
+    """Writes out a turn in which the bot could have called a tool, and did not."""
     return f"{_NO_CALLS}\n{transcript(text, (), closing)}"
 
 

@@ -1,4 +1,4 @@
-"""The kinds of verdict, and the lack of one."""
+"""Defines the kinds of verdict, and the failure that stands in for one."""
 
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
@@ -27,7 +27,7 @@ Winner = Literal["model", "opponent", "tie", "inconsistent"]
 
 
 def swap(winner: Winner | None) -> Winner | None:
-    """The same verdict with the two models changing places."""
+    """Gives the same verdict with the two models changing places."""
     return "opponent" if winner == "model" else "model" if winner == "opponent" else winner
 
 
@@ -41,7 +41,7 @@ class Grade:
 
 @dataclass(frozen=True, slots=True)
 class Reward:
-    """A reward model's score, which has no fixed scale."""
+    """Holds a reward model's score, which has no fixed scale."""
 
     kind: ClassVar[Kind] = "reward"
     score: float
@@ -49,7 +49,7 @@ class Reward:
 
 @dataclass(frozen=True, slots=True)
 class Preference:
-    """`model` is the answer that was shown first."""
+    """Says which of two answers is better. The winner `model` is the answer that was shown first."""
 
     kind: ClassVar[Kind] = "preference"
     winner: Winner
@@ -65,6 +65,8 @@ class Preference:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
+    """Says whether an answer passes one criterion, check or fact check."""
+
     kind: ClassVar[Kind] = "mark"
     # None for a person's number, until the rubric has said whether it passes.
     passed: bool | None
@@ -78,6 +80,8 @@ class Mark:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """Says why there is no verdict, and at which stage it went wrong."""
+
     error: str | None
     stage: Stage = "judging"
     code: FailureCode = field(default="unknown", compare=False)
@@ -88,7 +92,7 @@ Verdict = Grade | Preference | Mark | Reward
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MarkRule:
-    """How a rubric counts one criterion."""
+    """Says how a rubric counts one criterion."""
 
     weight: float = 1.0
     must_pass: bool = False

@@ -1,1 +1,1 @@
-"""Stored runs, and the one way to pair two of them."""
+"""Keeps what outlasts a run, and pairs the cases of stored runs."""

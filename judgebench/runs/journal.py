@@ -1,4 +1,4 @@
-"""Answers that no cache holds, written to the run's folder as they arrive, so that no ending of the run loses them."""
+"""Writes answers that no cache holds to the run's folder as they arrive, so that no ending of the run loses them."""
 
 import json
 from collections.abc import Sequence
@@ -31,12 +31,13 @@ class AnswerJournal:
             self._count += 1
 
     def discard(self) -> None:
-        """Is called once the run has been saved with its answers."""
+        """Deletes the journal's separate file, if it has one, once the run has been saved with its answers."""
         if self._count and self._path.name != ANSWERS:
             self._path.unlink(missing_ok=True)
         self._count = 0
 
     def close(self) -> None:
+        """Tells the user where the answers are, unless the run was saved with them."""
         if self._count:
             note("answers_saved", count=self._count, path=self._path)
 

@@ -1,4 +1,4 @@
-"""What is known of each judge's agreement with people, kept in the cache folder for later runs."""
+"""Keeps what is known of each judge's agreement with people in the cache folder, for later runs."""
 
 import json
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ class JudgeRecord:
         return _ESTIMATES.validate_python(json.loads(path.read_bytes())["estimates"]) if path.exists() else []
 
     def first_time(self, event: str) -> bool:
-        """Records an event, and says whether it is new. A folder that cannot be written has none that are."""
+        """Records an event, and says whether it is new. It says no if the folder cannot be written."""
         try:
             self._folder.path.mkdir(parents=True, exist_ok=True)
             (self._folder.path / self._name).with_suffix(f".{event}").touch(exist_ok=False)
@@ -30,6 +30,6 @@ class JudgeRecord:
         return True
 
     def offer(self, estimates: Sequence[Estimate]) -> None:
-        """Kept unless an earlier measurement rests on more votes."""
+        """Stores these estimates, unless an earlier measurement rests on more votes."""
         if max((e.n for e in estimates), default=0) >= max((e.n for e in self.read()), default=1):
             self._folder.write_json(self._name, {"estimates": estimates})

@@ -1,4 +1,4 @@
-"""Which cases of several runs are the same case: those that ask the same and expect the same."""
+"""Finds which cases of several runs are the same case: those that ask the same and expect the same."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,6 +14,8 @@ _EXPECTING = re.compile(rf"{CHECKLIST}|expect.*|期待.*|criteria|score_rubric|s
 
 @dataclass(frozen=True)
 class StoredCase:
+    """Holds what identifies a case in a stored run."""
+
     # Hashes. A run that has no answer to a case lacks what it expects, and another tool's verdicts lack both.
     asked: str | None
     expected: str | None = None
@@ -21,7 +23,7 @@ class StoredCase:
     columns: Mapping[str, str] = field(default_factory=dict)
     # Whether it is known by its id alone, as its tries differ in what the user says.
     goes_by_id: bool = False
-    # Of a logged conversation: its first message, and how many turns it ran to.
+    # For a logged conversation: its first message, and how many turns it ran to.
     logged: tuple[str, int] | None = None
 
 
@@ -37,16 +39,18 @@ def stored_cases(
         if (question := known.get(name)) is None:
             cases[name] = StoredCase(asked)
             continue
-        cells = [{n: text for n, text in own.items() if text} for own in (question.fields, *question.turn_fields)]
-        expecting = {n for own in cells for n in own if n in checked or _EXPECTING.fullmatch(n)}
+        cells = [{n: text for n, text in fields.items() if text} for fields in (question.fields, *question.turn_fields)]
+        expecting = {n for row in cells for n in row if n in checked or _EXPECTING.fullmatch(n)}
         expected = [[*filter(None, question.references)], [*filter(None, question.expected)]]
-        by_column = {n: [own.get(n) for own in cells] for n in sorted({n for own in cells for n in own})}
+        by_column = {n: [row.get(n) for row in cells] for n in sorted({n for row in cells for n in row})}
         others = {
-            n: content_hash(own) for n, own in by_column.items() if n not in {*expecting, *REMARKS, *TIMINGS, *SYSTEM}
+            n: content_hash(texts)
+            for n, texts in by_column.items()
+            if n not in {*expecting, *REMARKS, *TIMINGS, *SYSTEM}
         }
         if told := systems[name].union(filter(None, [question.system])):
             others["system"] = content_hash(sorted(told))
-        wanted = content_hash([expected, {n: own for n, own in by_column.items() if n in expecting}])
+        wanted = content_hash([expected, {n: texts for n, texts in by_column.items() if n in expecting}])
         logged = (question.turns[0], len(question.turns)) if name in from_files else None
         cases[name] = StoredCase(
             asked or content_hash(question.wording), wanted, others, question.open_ended and not question.goal, logged
@@ -64,16 +68,16 @@ def case_keys(runs: Sequence[Mapping[str, StoredCase]]) -> list[dict[str, str]]:
     keys: list[dict[str, str]] = [{} for _ in runs]
     for identity, waiting in alike.items():
         # Several cases may ask and expect the same. Their other columns tell them apart, or else their ids.
-        for clue in _CLUES if any(len(own) > 1 for own in waiting) else ():
-            clues = [{name: clue(name, case) for name, case in own.items()} for own in waiting]
-            uses = [Counter(own.values()) for own in clues]
-            for own, found, paired in zip(waiting, clues, keys, strict=True):
-                for name, value in found.items():
-                    if all(each[value] < 2 for each in uses) and sum(each[value] for each in uses) > 1:
+        for clue in _CLUES if any(len(cases) > 1 for cases in waiting) else ():
+            clues = [{name: clue(name, case) for name, case in cases.items()} for cases in waiting]
+            uses = [Counter(cases.values()) for cases in clues]
+            for cases, clue_of, paired in zip(waiting, clues, keys, strict=True):
+                for name, value in clue_of.items():
+                    if all(counts[value] < 2 for counts in uses) and sum(counts[value] for counts in uses) > 1:
                         paired[name] = content_hash([identity, value])
-                        del own[name]
-        for own, paired in zip(waiting, keys, strict=True):
-            paired |= {name: content_hash([identity, place]) for place, name in enumerate(own)}
+                        del cases[name]
+        for cases, paired in zip(waiting, keys, strict=True):
+            paired |= {name: content_hash([identity, place]) for place, name in enumerate(cases)}
     return keys
 
 
@@ -86,8 +90,12 @@ _CLUES: tuple[Callable[[str, StoredCase], str], ...] = (
 def _asked(name: str, case: StoredCase, runs: Sequence[Mapping[str, StoredCase]]) -> str:
     """Gives what a case asks. What a user said after the bot had spoken is a try's doing, and no edit of the case."""
     namesakes = [run[name] for run in runs if name in run]
-    logs = {each.logged for each in namesakes if each.logged and case.logged and each.logged[0] == case.logged[0]}
-    return f"id {name}" if len(logs) > 1 or any(each.goes_by_id for each in namesakes) else case.asked or name
+    logs = {
+        namesake.logged
+        for namesake in namesakes
+        if namesake.logged and case.logged and namesake.logged[0] == case.logged[0]
+    }
+    return f"id {name}" if len(logs) > 1 or any(namesake.goes_by_id for namesake in namesakes) else case.asked or name
 
 
 def _completed(name: str, case: StoredCase, runs: Sequence[Mapping[str, StoredCase]]) -> StoredCase:

@@ -1,1 +1,1 @@
-"""Statistics in pure NumPy and SciPy."""
+"""Computes statistics in pure NumPy and SciPy."""

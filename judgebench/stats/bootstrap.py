@@ -1,4 +1,4 @@
-"""The bootstrap over questions, for figures that have no interval or test of their own."""
+"""Bootstraps over questions, for figures that have no interval or test of their own."""
 
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ _NORMAL_LIMIT_ABOVE = 500
 
 @lru_cache(maxsize=8)
 def question_weights(questions: int, seed: int, rounds: int = ROUNDS) -> Array:
-    """How often each question is drawn in each round: rounds by questions."""
+    """Gives how often each question is drawn in each round: rounds by questions."""
     drawn = np.random.default_rng(seed).integers(questions, size=(rounds, questions))
     drawn += np.arange(rounds)[:, None] * questions
     return np.bincount(drawn.ravel(), minlength=rounds * questions).reshape(rounds, questions).astype(float)
@@ -32,7 +32,7 @@ def resampled_totals(per_question: Array, seed: int) -> Array:
 
 
 def widening(questions: int) -> float:
-    """A plain bootstrap is too narrow on few questions, by the factor that separates it from Student's interval."""
+    """Gives the factor that widens a plain bootstrap to Student's interval, as it is too narrow on few questions."""
     return float(np.sqrt(questions / (questions - 1)) * stdtrit(questions - 1, 0.975) / Z)
 
 

@@ -1,4 +1,4 @@
-"""Bradley-Terry strengths, fitted for many bootstrap rounds at once."""
+"""Fits Bradley-Terry strengths, for many bootstrap rounds at once."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ _CELLS_PER_CHUNK = 2_000_000
 
 @dataclass(frozen=True)
 class Games:
-    """One row for each vote, or for `weight` identical ones. `first` earns `points`, and is less than `second`."""
+    """Holds one row for each vote, or for `weight` identical ones.
+
+    `first` earns `points`, and is less than `second`.
+    """
 
     models: int
     first: Indices
@@ -36,6 +39,8 @@ class Games:
 
 
 class BradleyTerry:
+    """Fits each model's strength, and any style coefficients, to pairwise votes."""
+
     def __init__(self, games: Games) -> None:
         self.games = games
         met, self.pair_of_row = np.unique(games.first * games.models + games.second, return_inverse=True)
@@ -55,16 +60,16 @@ class BradleyTerry:
             self._pair_of_cell = sparse.csr_array(
                 (np.ones(len(rows)), (self.pair_of_row, cell)), (pairs, design.shape[0])
             )
-        each = games.weight / games.copies[games.unit]
+        weight_per_copy = games.weight / games.copies[games.unit]
         shape = (design.shape[0], len(games.copies))
-        self._won = sparse.csr_array((each * games.points, (cell, games.unit)), shape)
-        self._played = sparse.csr_array((each, (cell, games.unit)), shape)
+        self._won = sparse.csr_array((weight_per_copy * games.points, (cell, games.unit)), shape)
+        self._played = sparse.csr_array((weight_per_copy, (cell, games.unit)), shape)
         # The block of ones fixes the strengths' mean, which the votes leave free.
         self._penalty = np.diag(np.full(design.shape[1], _FEATURE_RIDGE))
         self._penalty[: games.models, : games.models] = 1.0
 
     def groups(self) -> Indices:
-        """Models in different groups never met, even through others."""
+        """Gives each model the number of its group. Models in different groups never met, even through others."""
         return self._components(self.first, self.second, "weak")[1]
 
     def fit(self) -> "Fit":
@@ -78,7 +83,7 @@ class BradleyTerry:
 
     @property
     def votes_per_meeting(self) -> float:
-        """How many votes a pair of models usually has on one question."""
+        """Gives how many votes a pair of models usually has on one question."""
         return float(np.mean(self._played.data))
 
     def resampled(self, fit: "Fit", rounds: int, seed: int) -> Iterator["Fit"]:
@@ -111,7 +116,7 @@ class BradleyTerry:
         return Fit(coefficients.T, self.games.models, pair_won.T, pair_played.T, bool(lopsided.any()), curvature)
 
     def _lopsided(self, won: Array, played: Array) -> NDArray[np.bool_]:
-        """The rounds with no finite fit, as some models never lose to the rest. Each pair gets one tie there."""
+        """Finds the rounds with no finite fit, as some models never lose to the rest. Each pair gets one tie there."""
         scored, conceded = won > 1e-9, played - won > 1e-9
         steady = (scored & conceded).all(axis=1)
         if self._components(self.first[steady], self.second[steady], "weak")[0] == 1:
@@ -161,7 +166,7 @@ class BradleyTerry:
 
 @dataclass(frozen=True)
 class Fit:
-    """Each array has one row for each round."""
+    """Holds the fitted coefficients and the votes behind them, with one row for each round."""
 
     coefficients: Array
     models: int

@@ -1,4 +1,4 @@
-"""Kappa, alpha and rank correlations. Each takes a stack of inputs, one for each bootstrap round."""
+"""Computes kappa, alpha and rank correlations. Each takes a stack of inputs, one for each bootstrap round."""
 
 import numpy as np
 
@@ -6,12 +6,18 @@ from judgebench.stats.intervals import Array
 
 
 def _corrected_for_chance(observed: Array, expected: Array) -> Array:
-    """NaN where the raters used one label only, so that chance would agree every time too."""
+    """Gives 1 - observed / expected disagreement.
+
+    It is NaN where the raters used one label only, so that chance would agree every time too.
+    """
     return 1 - observed / np.where(expected > 1e-12, expected, np.nan)
 
 
 def cohens_kappa(confusion: Array, distance: Array) -> Array:
-    """`confusion[..., a, b]` counts the first rater's a against the second's b."""
+    """Gives Cohen's kappa, weighted by `distance`.
+
+    `confusion[..., a, b]` counts the first rater's a against the second's b.
+    """
     total = np.maximum(confusion.sum(axis=(-2, -1)), 1e-12)
     expected = np.einsum("...a,...b,ab->...", confusion.sum(axis=-1), confusion.sum(axis=-2), distance) / total
     return _corrected_for_chance((confusion * distance).sum(axis=(-2, -1)), expected)
@@ -38,7 +44,7 @@ def spearman(first: Array, second: Array) -> Array:
 
 
 def kendall(first: Array, second: Array) -> Array:
-    """Tau-b, which allows for ties."""
+    """Gives Kendall's tau-b, which allows for ties."""
     from scipy.stats import kendalltau
 
     # The quick p-value, which is not used, divides by zero on two items.

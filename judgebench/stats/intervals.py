@@ -1,4 +1,4 @@
-"""What every interval and test shares: its level, its limits and its record."""
+"""Defines what every interval and test shares: its level, its limits and its record."""
 
 import math
 from dataclasses import dataclass
@@ -21,7 +21,10 @@ UNBOUNDED = (-math.inf, math.inf)
 
 @dataclass(frozen=True, slots=True)
 class Interval:
-    """An end that the data do not bound is None. If both are, there is no interval."""
+    """Holds a value with its 95% interval.
+
+    An end that the data do not bound is None. If both are, there is no interval.
+    """
 
     value: float
     low: float | None
@@ -36,5 +39,5 @@ class Interval:
 
 
 def unseen_share(questions: float) -> float:
-    """How common a kind of question can be though none of it was drawn. It is Wilson's upper limit for none."""
+    """Gives how common a kind of question can be though none of it was drawn. It is Wilson's upper limit for none."""
     return Z**2 / (questions + Z**2)

@@ -1,4 +1,4 @@
-"""AlpacaEval's length-controlled win rate (Dubois et al. 2024): the rate predicted for answers of equal length."""
+"""Computes AlpacaEval's length-controlled win rate (Dubois et al. 2024): the rate predicted for equal lengths."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,11 @@ class Rows:
 
 
 def controlled_win_rate(own: Rows, questions: NDArray[np.intp], gamed: Rows, seed: int) -> Interval:
-    """`questions` numbers each row's question from 0. Each draw refits; the gamed rows define the figure, and stay."""
+    """Gives the length-controlled win rate of the `own` rows, with a bootstrap interval.
+
+    `questions` numbers each row's question from 0. Each draw refits. The gamed rows are part of the figure's
+    definition, so they are not resampled.
+    """
     # A question weighs the same however many samples it has.
     share = 1 / np.bincount(questions)[questions]
     value, start = _fitted(own, gamed, share[None], np.zeros(3))
@@ -34,7 +38,7 @@ def controlled_win_rate(own: Rows, questions: NDArray[np.intp], gamed: Rows, see
 
 
 def _fitted(own: Rows, gamed: Rows, weights: Array, start: Array) -> tuple[Array, Array]:
-    """The rate and the coefficients of length, difficulty and the model, for each row of `weights`."""
+    """Gives the rate and the coefficients of length, difficulty and the model, for each row of `weights`."""
     total = weights.sum(axis=1, keepdims=True)
     centred = own.length_gap - weights @ own.length_gap[:, None] / total
     spread = np.sqrt((weights * centred**2).sum(axis=1, keepdims=True) / np.maximum(total - 1, 1))

@@ -1,4 +1,4 @@
-"""Intervals for a mean, a rate or a paired difference whose rows are grouped by question.
+"""Computes intervals for a mean, a rate or a paired difference whose rows are grouped by question.
 
 They are score intervals (Lang 2008), which need no resampling. For a share of cases that is Wilson's interval, and for
 a difference of two shares it is Tango's.
@@ -20,7 +20,7 @@ _GRID, _PASSES = np.arange(1, 32) / 32, 7
 
 @dataclass(frozen=True, slots=True)
 class QuestionTotals:
-    """For each question, the sum and the number of its rows. `copies` counts identical questions."""
+    """Holds the sum and the number of each question's rows. `copies` counts identical questions."""
 
     sums: Array
     counts: Array
@@ -28,7 +28,7 @@ class QuestionTotals:
 
     @classmethod
     def of_values(cls, values: Array) -> "QuestionTotals":
-        """Takes one row for each question."""
+        """Builds the totals from one value for each question."""
         return cls(values, np.ones(len(values)), np.ones(len(values)))
 
     @property
@@ -41,7 +41,7 @@ class QuestionTotals:
 
     @property
     def spread(self) -> Spread:
-        """How much one question's paired difference would vary if the true difference were small."""
+        """Gives how much one question's paired difference would vary if the true difference were small."""
         sizes = np.abs(self.sums) / np.average(self.counts, weights=self.copies)
         step = min(sizes[sizes > 1e-9], default=0.0)
         return Spread(float(np.average(sizes**2, weights=self.copies)), float(step))
@@ -52,6 +52,7 @@ class QuestionTotals:
         return QuestionTotals(rows.real, rows.imag, np.bincount(row_of, self.copies).astype(float))
 
     def less(self, amount: float) -> "QuestionTotals":
+        """Gives the totals with `amount` subtracted from every row."""
         return replace(self, sums=self.sums - amount * self.counts)
 
 

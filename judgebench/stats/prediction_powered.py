@@ -1,4 +1,4 @@
-"""PPI++ (Angelopoulos, Duchi and Zrnic 2023): predictions' mean, corrected by a random sample of labels."""
+"""Corrects the mean of predictions by a random sample of labels, with PPI++ (Angelopoulos, Duchi and Zrnic 2023)."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ _PENALTIES = np.array([1e6, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.001])
 
 @dataclass(frozen=True)
 class Labelled:
-    """A row for each label, and for each item that has none, where `people` is NaN. Questions count from 0."""
+    """Holds a row for each label, and for each item that has none, where `people` is NaN. Questions count from 0."""
 
     question: NDArray[np.intp]
     predicted: Array
@@ -32,7 +32,7 @@ class Labelled:
 
     @property
     def trust(self) -> float:
-        """How much weight on the predictions gives the least variance: 0 if they are useless, or all are labelled."""
+        """Gives the predictions' weight that minimises the variance: 0 if they are useless, or all are labelled."""
         labelled, unlabelled = self.has_label.sum(), (~self.has_label).sum()
         if not unlabelled or np.ptp(self.predicted) == 0:
             return 0.0
@@ -43,7 +43,7 @@ class Labelled:
         return float(np.clip(covariance / ((1 + labelled / unlabelled) * self.predicted.var(ddof=1)), 0, 1))
 
     def totals(self, questions: int) -> Array:
-        """For each question: the sum and count of its corrections, then of its unlabelled predictions."""
+        """Gives each question the sum and count of its corrections, then those of its unlabelled predictions."""
         labelled, weighted = self.has_label, self.trust * self.predicted
         columns = (np.where(labelled, self.people - weighted, 0), labelled, np.where(labelled, 0, weighted), ~labelled)
         return np.column_stack([np.bincount(self.question, column, questions) for column in columns])
@@ -64,10 +64,10 @@ def _interval(pulls: Array, labelled: int, unseen: tuple[float, float], limits: 
     if labelled < FEWEST_LABELLED:
         return Interval(value, None, None, labelled)
     ends = min(mean - weight * unseen[0], pulls.min()), max(mean + weight * unseen[1], pulls.max())
-    found = mean_interval(QuestionTotals.of_values(pulls), ends)
-    assert found.low is not None and found.high is not None
+    interval = mean_interval(QuestionTotals.of_values(pulls), ends)
+    assert interval.low is not None and interval.high is not None
     return Interval(
-        value, max(value + found.low - mean, limits[0]), min(value + found.high - mean, limits[1]), labelled
+        value, max(value + interval.low - mean, limits[0]), min(value + interval.high - mean, limits[1]), labelled
     )
 
 
@@ -84,7 +84,10 @@ def corrected_difference(first: Labelled, second: Labelled, widest: float) -> In
 
 
 def labels_for_width(wanted: float, width: float, floor: float, labels: int, items: int) -> int | None:
-    """In all, or None if no number will do. The squared width falls with 1/labels, to `floor` at every item."""
+    """Gives how many labels in all would narrow an interval to `wanted`, or None if no number will do.
+
+    The squared width falls with 1/labels, and the width reaches `floor` when every item is labelled.
+    """
     if wanted >= width:
         return labels
     if wanted <= floor or labels >= items or floor >= width:
@@ -99,7 +102,10 @@ def standardised(columns: Array) -> Array:
 
 
 def cross_fitted(design: Array, free: int, labels: Array, question: NDArray[np.intp]) -> Array:
-    """`labels` is NaN where there is none. The first `free` columns have no penalty. Questions count from 0."""
+    """Predicts each row's label by a ridge regression that was fitted on the other folds of questions.
+
+    `labels` is NaN where there is none. The first `free` columns have no penalty. Questions count from 0.
+    """
     # Questions draw their folds in the order of their content, so that their ids play no part.
     content = [np.bincount(question, column) for column in (*design.T, np.nan_to_num(labels), np.isnan(labels))]
     place = np.argsort(np.lexsort(np.round(content, 6)))
@@ -115,7 +121,9 @@ def cross_fitted(design: Array, free: int, labels: Array, question: NDArray[np.i
 
 
 def _fit(squares: Array, products: Array, ridges: Array) -> Array:
-    """From each fold's X'X and X'y, with the penalty that best predicts each of these folds from the others."""
+    """Fits a ridge regression from each fold's X'X and X'y, with the penalty that best predicts each fold from the
+    others.
+    """
     square, product = squares.sum(axis=0), products.sum(axis=0)
     tried = np.linalg.solve(square - squares + ridges[:, None], (product - products)[None, :, :, None])[..., 0]
     errors = np.einsum("pfi,fij,pfj->p", tried, squares, tried) - 2 * np.einsum("pfi,fi->p", tried, products)

@@ -1,4 +1,4 @@
-"""Intervals and tests for Bradley-Terry strengths, from the profile likelihood.
+"""Computes intervals and tests for Bradley-Terry strengths, from the profile likelihood.
 
 Votes on one question may move together, so the deviance is divided by their design effect (Rao and Scott 1984).
 """
@@ -21,7 +21,10 @@ _PARABOLIC_BELOW = 0.12
 
 
 class Profile:
-    """A contrast is a weight for each model, and its weights add up to zero."""
+    """Gives intervals and tests for contrasts.
+
+    A contrast is a weight for each model, and its weights add up to zero.
+    """
 
     def __init__(self, solver: BradleyTerry, fit: Fit) -> None:
         self._first, self._second, self._models = solver.first, solver.second, fit.models
@@ -33,7 +36,7 @@ class Profile:
         self._least_deviance = self._deviance(self._best)
 
     def interval(self, contrast: Array, questions: int) -> Interval:
-        """Gives the contrast in log-odds."""
+        """Gives the contrast's value and interval, in log-odds."""
         value = float(contrast @ self._strengths)
         if questions < FEWEST_QUESTIONS:
             return Interval(value, None, None, questions)

@@ -1,4 +1,4 @@
-"""A race between models, with repeated confidence intervals (Jennison and Turnbull 1989).
+"""Decides a race between models, with repeated confidence intervals (Jennison and Turnbull 1989).
 
 The 5% of error is spent evenly over the looks and the pairs of models by Bonferroni's inequality, so every interval
 holds whenever the race stops.
@@ -21,7 +21,7 @@ _USUAL_ROUNDS, _MOST_ROUNDS, _ENOUGH_FOR_MORE_ROUNDS = 6, 8, 50
 
 
 def round_sizes(questions: int) -> tuple[int, ...]:
-    """How many questions have been asked by the end of each round. Each round doubles them."""
+    """Gives how many questions have been asked by the end of each round. Each round doubles them."""
     sizes = [questions]
     while len(sizes) < _MOST_ROUNDS:
         if sizes[0] // 2 < (FEWEST_IN_A_ROUND if len(sizes) < _USUAL_ROUNDS else _ENOUGH_FOR_MORE_ROUNDS):
@@ -32,7 +32,7 @@ def round_sizes(questions: int) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Scores:
-    """By model, opponent and question: the sum of the values, and their weight."""
+    """Holds the sums of the values and their weights, by model, opponent and question."""
 
     sums: Array
     weights: Array
@@ -42,7 +42,7 @@ class Scores:
     widest: float
 
     def differences(self, one: int, other: int) -> Array:
-        """For each question that they share, its pull on their difference. The mean is that difference."""
+        """Gives one term for each question that two models share, such that the mean is their difference."""
         sums, weights = self.sums, self.weights
         if not self.in_pairs:
             shared = (weights[one, 0] > 0) & (weights[other, 0] > 0)
@@ -57,7 +57,7 @@ class Scores:
 
 
 def pulls(sums: Array, weights: Array) -> Array:
-    """A ratio of totals as a mean of one term for each question."""
+    """Writes a ratio of totals as a mean of one term for each question."""
     if not len(sums):
         return sums
     mean = sums.sum() / weights.sum()
@@ -66,13 +66,15 @@ def pulls(sums: Array, weights: Array) -> Array:
 
 @dataclass(frozen=True)
 class Gap:
+    """Holds the difference between two models, with an interval that allows for repeated tests."""
+
     value: float
     low: float | None
     high: float | None
     questions: int
     # Two-sided, and as at a single look at a single pair.
     p_value: float
-    # What this comparison may spend.
+    # The significance level of this comparison.
     error: float
     # The most that it can be either way, allowing for a large difference too rare to have been seen.
     reach: float
@@ -108,19 +110,25 @@ def gap_of(differences: Array, error: float, widest: float) -> Gap:
 
 
 class Race:
-    """Where a race stands after some round. Models are numbers."""
+    """Works out where a race stands after some round. Models are numbers."""
 
     def __init__(
         self, scores: Scores, played: NDArray[np.bool_], looks: int, *, for_best: bool, margin: float = 0.0
     ) -> None:
-        """`played` is by model and round so far. Without `for_best`, the race is for the whole order."""
+        """Takes the scores so far.
+
+        `played` is by model and round so far. Without `for_best`, the race is for the whole order.
+        """
         self.scores, self._looks, self._for_best, self._margin = scores, looks, for_best, margin
         self.models, self.round = played.shape
         self.last_round: list[int] = (played * np.arange(1, self.round + 1)).max(axis=1).tolist()
         self._gaps: dict[tuple[int, int], Gap] = {}
 
     def error_for(self, models: int) -> float:
-        """For a figure about none, one or two of the models."""
+        """Gives the significance level for a figure about none, one or two of the models.
+
+        The overall level is divided among the looks, and among the figures of that kind.
+        """
         return LEVEL / self._looks / math.comb(self.models, models)
 
     def gap(self, one: int, other: int) -> Gap:
@@ -131,7 +139,7 @@ class Race:
 
     @cached_property
     def order(self) -> list[int]:
-        """Best first. In a race for the best, a model stands above all that left before it."""
+        """Lists the models, best first. In a race for the best, a model stands above all that left before it."""
         strengths = np.round(self._strengths(), 9)
         return sorted(range(self.models), key=lambda m: (-self.last_round[m] * self._for_best, -strengths[m]))
 
@@ -150,8 +158,8 @@ class Race:
         return np.where(self.scores.weights.any(axis=(1, 2)), strengths, -np.inf)
 
     def _ratings(self) -> Array | None:
-        """None unless the models met one another."""
-        won, played = (each[:, : self.models].sum(axis=2) for each in (self.scores.sums, self.scores.weights))
+        """Gives the Bradley-Terry strengths, or None unless all the models met, directly or through others."""
+        won, played = (totals[:, : self.models].sum(axis=2) for totals in (self.scores.sums, self.scores.weights))
         first, second = np.nonzero(np.triu(played))
         if not len(first):
             return None
@@ -162,7 +170,7 @@ class Race:
 
     @cached_property
     def unbeaten(self) -> list[int]:
-        """Those that may still be the best, in order."""
+        """Lists the models that may still be the best, in order."""
         if self._for_best:
             leader, *rest = (model for model in self.order if self.last_round[model] == self.round)
             return [leader, *(model for model in rest if not self.gap(leader, model).is_lead)]
@@ -171,7 +179,7 @@ class Race:
 
     @cached_property
     def unsettled(self) -> list[tuple[int, int]]:
-        """The pairs that another round could settle. Empty when the race is over."""
+        """Lists the pairs that another round could settle. There are none when the race is over."""
         if not self._for_best:
             return [pair for pair in pairwise(self.order) if not self.gap(*pair).is_lead and not self._is_close(*pair)]
         leader, *rivals = self.unbeaten

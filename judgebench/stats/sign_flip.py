@@ -1,4 +1,4 @@
-"""The sign-flip test of paired differences. On passes and fails it is McNemar's exact test."""
+"""Computes the sign-flip test of paired differences. On passes and fails it is McNemar's exact test."""
 
 import numpy as np
 from scipy.special import bdtr, ndtr

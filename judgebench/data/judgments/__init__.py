@@ -1,1 +1,1 @@
-"""Judges' verdicts and people's labels from rows, one file for each layout."""
+"""Reads judges' verdicts and people's labels from rows, in every layout that we know."""

@@ -1,4 +1,4 @@
-"""What one file of judgments or votes holds, with the answers and questions that come with it."""
+"""Reads one file of judgments or votes, with the answers and questions that come with it."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
@@ -54,14 +54,16 @@ _ROW = TypeAdapter(JudgmentRow)
 
 @dataclass(slots=True)
 class JudgmentFile:
+    """Holds what was read from one file of judgments or votes."""
+
     judgments: list[Judgment] = field(default_factory=list)
     # Where each judgment stands, for messages.
     places: list[str] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
-    # Of the run that wrote it.
+    # The seed of the run that wrote it.
     seed: int | None = None
-    # It is one judge's file, and the people's votes in it stand in every other judge's too.
+    # True for a layout in which every judge's file repeats the same votes of people.
     repeats_votes: bool = False
 
 
@@ -144,14 +146,17 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
     if path.name == JUDGMENTS and rows[0].column("format_version") and is_ours(beside := path.with_name(ANSWERS)):
         file.seed = RunFolder(path.parent).seed()
         (stored,) = answer_files([beside], files)
-        file.answers += [own_answer(each.row) for each in stored.conversations]
+        file.answers += [own_answer(conversation.row) for conversation in stored.conversations]
         if embedded := embedded_questions([stored]):
             file.questions += embedded.questions
     return file
 
 
 def read_arena_store(path: Path, judged: Collection[str | None], notes: Notes) -> JudgmentFile:
-    """Battles and labels are on different questions, so only the kind that meets the `judged` ids is taken."""
+    """Reads the votes and labels in the arena's store.
+
+    Battles and labels are on different questions, so if only one kind is on the `judged` ids, the other is left out.
+    """
     stored = read_store(path)
     labels = stored.label_judgments
     if stored.votes and labels:
@@ -196,7 +201,7 @@ def _add_conversations(file: JudgmentFile, row: Row, vote: Judgment, notes: Note
 
 
 def own_judgment(row: Row, calls: dict[str, Call]) -> Judgment:
-    """The inverse of `RunFolder.write_judgments`. `calls` keeps those that later rows of the file share."""
+    """Reads a row that `RunFolder.write_judgments` wrote. `calls` keeps those that later rows of the file share."""
     values = row.values
     if isinstance(values.get("question_id"), int | float):
         values = values | {"question_id": row.id("question_id")}

@@ -30,17 +30,20 @@ _NOT_CRITERIA = {*COLUMNS, *QUESTION, *ANSWER, *REFERENCE, *CONTEXT_COLUMNS, *MA
 
 
 def plain_cell(text: str) -> str:
-    """Less width, case, an emoji's variation selector and a final stop."""
+    """Normalises a cell's width and case, and drops an emoji's variation selector and a final full stop."""
     return unicodedata.normalize("NFKC", text).casefold().strip().rstrip("\ufe0e\ufe0f").rstrip(".。")
 
 
 def is_marked(row: Row, name: str) -> bool:
-    """Neither blank nor "not applicable"."""
+    """Whether a cell holds a mark, and so is neither blank nor "not applicable"."""
     return plain_cell(row.text(name) or "-") not in _NOT_APPLICABLE
 
 
 def looks_like_mark(text: str) -> bool:
-    """A lone symbol counts, so that a column of △ is refused and not passed over."""
+    """Whether a cell seems meant as a mark.
+
+    A lone symbol counts, so that a column of △ is refused and not passed over.
+    """
     word = plain_cell(text)
     return (
         word in (*_PASSED, *_NOT_APPLICABLE) or bool(_NUMBER.fullmatch(word)) or (len(word) == 1 and not word.isalnum())
@@ -48,7 +51,7 @@ def looks_like_mark(text: str) -> bool:
 
 
 def mark(row: Row, name: str) -> Mark:
-    """For a cell that is not blank. Only the rubric can say whether a number passes."""
+    """Reads a cell that is not blank as a pass, a fail or a number. Only the rubric can say whether a number passes."""
     text = row.text(name) or ""
     word = plain_cell(text)
     if word in _PASSED:
@@ -59,17 +62,21 @@ def mark(row: Row, name: str) -> Mark:
 
 
 def unreadable(row: Row, name: str, allowed: str) -> Exception:
+    """Builds the error for a cell that holds none of the `allowed` entries."""
     text = (row.text(name) or "")[:40]
     return row.error(worded("cell_unreadable", text=text, headers=row.headers[name], allowed=allowed))
 
 
 def label_headers(mode: str) -> list[str]:
-    """Of the column to fill in, in each language. A rubric has one for each criterion, such as "mark: clarity"."""
+    """Gives the header of the column to fill in, in each language.
+
+    A rubric has such a column for each criterion, as in "mark: clarity".
+    """
     return [Phrases(language, "sheet")(f"header_{mode}") for language in languages()]
 
 
 LABEL_HEADERS = [
-    text for each in languages() for key, text in section(each, "sheet").items() if key.startswith("header_")
+    text for language in languages() for key, text in section(language, "sheet").items() if key.startswith("header_")
 ]
 CRITERION_HEADER = re.compile(rf"(?:{'|'.join(map(re.escape, label_headers('rubric')))})\s*[:：]\s*(.+)", re.I | re.S)
 _VOTES: dict[str, Winner] = {"a": "model", "b": "opponent"}
@@ -82,7 +89,7 @@ def is_label_sheet(rows: Sequence[Row]) -> bool:
 
 
 def sheet_labels(row: Row) -> list[Judgment]:
-    """No judgments if the row is not labelled. Columns that a person added are passed over."""
+    """Reads the labels in one row of our labelling sheet, if it has any. Columns that a person added are ignored."""
     row = _as_written(row)
     criteria = {name: match[1] for name, header in row.headers.items() if (match := CRITERION_HEADER.fullmatch(header))}
     labelled = [*criteria, *map(column_name, LABEL_HEADERS)]
@@ -110,7 +117,7 @@ def sheet_labels(row: Row) -> list[Judgment]:
 
 
 def _as_written(row: Row) -> Row:
-    """`columns.*` describes the user's own files, and not this one."""
+    """Undoes the renaming by `columns.*`, which describes the user's own files and not our labelling sheet."""
     names = [column_name(header) for header in row.headers.values()]
     values = dict(zip(names, row.values.values(), strict=True))
     return replace(row, values=values, headers=dict(zip(names, row.headers.values(), strict=True)))
@@ -130,7 +137,7 @@ def _verdict(row: Row, name: str, kind: Kind) -> Verdict:
 
 
 def mark_columns(rows: Sequence[Row]) -> dict[str, str | None]:
-    """The columns of marks, each with its criterion if the header names it. Empty for any other layout."""
+    """Finds the columns of marks, each with its criterion if the header names it. Any other layout has none."""
     headers = {name: header for row in rows for name, header in row.headers.items()}
     if headers.keys() & {"format_version"} or not headers.keys() & {*ID, *CRITERION, *MARK}:
         return {}
@@ -158,7 +165,7 @@ def mark_columns(rows: Sequence[Row]) -> dict[str, str | None]:
 
 
 def row_marks(row: Row, rater: Rater, columns: dict[str, str | None]) -> list[Judgment]:
-    """No judgments if the row is not labelled."""
+    """Reads the marks in one row of a user's own sheet, if it has any."""
     filled = {name: criterion or row.text(*CRITERION) for name, criterion in columns.items() if is_marked(row, name)}
     if not filled:
         return []
@@ -181,7 +188,7 @@ def row_marks(row: Row, rater: Rater, columns: dict[str, str | None]) -> list[Ju
 
 
 def fit_marks(judgments: Sequence[Judgment]) -> list[Judgment]:
-    """Marks from sheets in the judge's terms: its only model where they name none, and its spelling of a criterion."""
+    """Matches marks from sheets to the judge's: fills in its only model, and uses its spelling of each criterion."""
     judged = [j for j in judgments if j.is_mark and not j.person and j.model != UNNAMED_MODEL]
     models = sorted({j.model for j in judged})
     criteria = {j.criterion for j in judged if j.criterion}
@@ -199,7 +206,7 @@ def fit_marks(judgments: Sequence[Judgment]) -> list[Judgment]:
             unknown.add(j.criterion)
         return j
 
-    result = [fitted(j) if models and j.is_mark else j for j in judgments]
+    all_fitted = [fitted(j) if models and j.is_mark else j for j in judgments]
     if unknown:
         note("unknown_criteria", theirs=some_of(sorted(unknown)), ours=some_of(sorted(criteria)))
-    return result
+    return all_fitted

@@ -11,7 +11,7 @@ from judgebench.records import Judgment
 
 
 def note_lookalikes(judgments: Sequence[Judgment], notes: Notes) -> None:
-    """A slip in typing a name would otherwise make a new model or person unnoticed."""
+    """Notes names that differ only in case, width or a final stop, since a typo would make a new model or person."""
     models = {j.model for j in judgments} | {j.opponent for j in judgments if j.opponent}
     for names in (models, {j.rater for j in judgments}):
         spellings: dict[str, list[str]] = defaultdict(list)
@@ -23,6 +23,7 @@ def note_lookalikes(judgments: Sequence[Judgment], notes: Notes) -> None:
 
 
 def separate_names(files: Sequence[JudgmentFile]) -> None:
+    """Renames, in place, the models and raters that share a name but differ in their traits."""
     judgments = [judgment for file in files for judgment in file.judgments]
     player = distinct_names(
         [(answer.model, answer.traits) for file in files for answer in file.answers]
@@ -48,6 +49,7 @@ def separate_names(files: Sequence[JudgmentFile]) -> None:
 
 
 def separate_questions(files: Sequence[JudgmentFile], notes: Notes) -> None:
+    """Adds a hash of the wording, in place, to each id that stands for different questions in different files."""
     hashes: dict[str, set[str]] = defaultdict(set)
     for file in files:
         for judgment in file.judgments:

@@ -55,25 +55,26 @@ _VOTES: dict[str, Winner] = {"1": "model", "2": "opponent"}
 
 
 def are_annotations(rows: list[Row]) -> bool:
-    """A sheet with the same columns may name its winners in words."""
+    """Whether the rows are AlpacaEval's annotations, and not a sheet with those columns that names winners in words."""
     if not any(row.spelled().keys() >= ANNOTATION_COLUMNS for row in rows[:100]):
         return False
     return any(re.match(r"-?\d", as_text(row.spelled().get("preference")) or "") for row in rows)
 
 
 def instruction_id(wording: str) -> str:
-    """Its files have no ids, so the wording is what joins one model's to another's."""
+    """Makes a question's id from its wording, since AlpacaEval's files have no ids to join models by."""
     return content_hash(unicodedata.normalize("NFC", plain(wording)))[:10]
 
 
 def annotation(row: Row, rater: Rater) -> tuple[Question, list[Answer], Judgment]:
+    """Reads one row of AlpacaEval's annotations."""
     question_id, category = row.id(*ID), category_of(row)
     named = [row.text(f"generator_{side}", f"model_{side}", f"model_{ab}") for side, ab in ("1a", "2b")]
     row = row.rewritten(*row.values, **row.spelled())
     if not (wording := row.text("instruction")):
         raise row.error(worded("instruction_empty"))
-    if given := row.text("input"):
-        wording = f"{wording}\n\n{given}"
+    if input_text := row.text("input"):
+        wording = f"{wording}\n\n{input_text}"
     question = Question(
         id=question_id or instruction_id(wording),
         turns=(wording,),
@@ -108,6 +109,7 @@ def _annotated_verdict(row: Row) -> Preference | Failure:
 
 
 def read_label(reply: str, labels: Labels) -> Preference | None:
+    """Reads Arena-Hard's verdict, such as [[A>B]], from a judge's reply. Gives None if no label counts."""
     if labels == "sole":
         distinct = set(_DOUBLE.findall(reply))
         return LEVELS.get(distinct.pop()) if len(distinct) == 1 else None
@@ -116,7 +118,10 @@ def read_label(reply: str, labels: Labels) -> Preference | None:
 
 
 def games(row: Row, rater: Rater, baseline: str = UNNAMED_BASELINE, labels: Labels = "sole") -> list[Judgment]:
-    """`baseline` is for v0.1, which does not record the name, and `labels` for a game that has no `score`."""
+    """Reads the one or two games in a row of Arena-Hard's judgments.
+
+    `baseline` is for v0.1, which does not record the name, and `labels` for a game that has no `score`.
+    """
     played, model = listed(row, "games"), row.text(*MODEL)
     if not model or len(played) not in (1, 2):
         raise row.error(worded("games_incomplete"))
@@ -143,6 +148,8 @@ def _outcome(game: dict[str, Any], labels: Labels) -> tuple[Preference | Failure
 
 
 class GoldPair(NamedTuple):
+    """Holds a question, two answers, and a person's vote on which is better."""
+
     question: Question
     answers: list[Answer]
     vote: Judgment
@@ -153,6 +160,7 @@ def read_gold_pairs(paths: Iterable[Path]) -> list[GoldPair]:
 
 
 def gold_pair(row: Row) -> GoldPair:
+    """Reads one row of LLMBar."""
     wording, label, subset = as_text(row.get("input")), row.id("label"), row.path.stem
     if not wording or label not in ("1", "2"):
         raise row.error(worded("gold_pair_incomplete"))
@@ -176,6 +184,7 @@ class RatedPair(NamedTuple):
 
 
 def rated_pair(row: Row, judge: str) -> RatedPair:
+    """Reads one row of Trust or Escalate: a pair, the judge's verdict on it, and any person's vote."""
     wording, outputs = row.text("instruction"), listed(row, "outputs")
     if not wording or len(outputs) != 2 or not all(isinstance(output, str) for output in outputs):
         raise row.error(worded("rated_pair_incomplete"))
@@ -193,8 +202,8 @@ def rated_pair(row: Row, judge: str) -> RatedPair:
 
 
 def _vote(row: Row) -> Winner | None:
-    given = row.get("preferences") or {}
-    vote = as_text(given.get("human")) if isinstance(given, dict) else "?"
+    preferences = row.get("preferences") or {}
+    vote = as_text(preferences.get("human")) if isinstance(preferences, dict) else "?"
     if vote and vote not in _VOTES:
         raise row.error(worded("human_preference_unreadable"))
     return _VOTES.get(vote or "")
@@ -211,6 +220,7 @@ def _rated_verdict(row: Row) -> Preference | Failure:
 
 
 def preference_pair(row: Row) -> GoldPair:
+    """Reads one row of TRL's preferences as a person's vote for the chosen side."""
     chats = {side: read_messages(row, messages) for side, messages in whole_conversations(row).items()}
     chosen, rejected = (chat_answers(chat, side, pair_id(row)) for side, chat in chats.items())
     turns = tuple(answer.question for answer in chosen)

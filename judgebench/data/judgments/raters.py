@@ -1,4 +1,4 @@
-"""Who gave a row's verdict: a named person, an anonymous one, or a model."""
+"""Decides who gave a row's verdict: a named person, an anonymous one, or a model."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -42,7 +42,10 @@ ANONYMOUS = Rater(HUMAN, True)
 
 
 def rater_of(row: Row, file_name: str, as_votes: bool) -> Rater:
-    """The option that the file was given under decides only where the name does not."""
+    """Finds a row's rater, from its own column or else from the file's name.
+
+    `as_votes` makes it a person only where the name does not tell.
+    """
     value = row.get(*RATER)
     if isinstance(value, list) or (isinstance(value, str) and value.startswith("[")):
         # FastChat's [model, prompt], which may have been saved in a sheet's cell.
@@ -77,7 +80,7 @@ def _unnamed(stem: str, name: str, as_votes: bool) -> Rater:
 
 @dataclass(frozen=True)
 class KnownRaters:
-    """What outranks a guess from a name: the user's word, as globs, and then the runs' own records."""
+    """Corrects the guess at who is a person, by the user's globs first and then by the runs' own records."""
 
     models: Sequence[str] = ()
     people: Sequence[str] = ()
@@ -85,7 +88,10 @@ class KnownRaters:
     players: frozenset[str] = frozenset()
 
     def and_those_in(self, judgments: Sequence[Judgment]) -> "KnownRaters":
-        """Only our own judges have traits. A player called `A` or `1` may well share that with a person."""
+        """Adds the judges and players that these judgments show to be models.
+
+        Only our own judges have traits. A player called `A` or `1` is not added, as a person may have that name too.
+        """
         judges = {name for j in judgments if j.rater_traits for name in (j.rater, j.rater_traits.get("weights", ""))}
         names = {j.model for j in judgments} | {j.opponent or "" for j in judgments}
         players = {name for name in names if re.search(r"[^\W\d].*\d", name) and not _PERSON.fullmatch(name)}
@@ -93,7 +99,7 @@ class KnownRaters:
         return replace(self, judges=self.judges | judges, players=self.players | players)
 
     def applied(self, judgments: Sequence[Judgment], file_name: str) -> list[Judgment]:
-        """To one file's judgments. Rows that name no rater go by the file's name."""
+        """Corrects who is a person in one file's judgments. Rows that name no rater go by the file's name."""
 
         def settled(rater: str, person: bool) -> tuple[str, bool]:
             name = file_name.rpartition("/")[2] if rater == HUMAN else rater
@@ -103,11 +109,14 @@ class KnownRaters:
                 return file_name if rater == HUMAN else rater, False
             return rater, person
 
-        now = {who: settled(*who) for who in {(j.rater, j.person) for j in judgments if not j.rater_traits}}
-        now = {was: who for was, who in now.items() if who != was}
-        return [j.by(rater=who[0], person=who[1]) if (who := now.get((j.rater, j.person))) else j for j in judgments]
+        corrected = {who: settled(*who) for who in {(j.rater, j.person) for j in judgments if not j.rater_traits}}
+        corrected = {was: who for was, who in corrected.items() if who != was}
+        return [
+            j.by(rater=who[0], person=who[1]) if (who := corrected.get((j.rater, j.person))) else j for j in judgments
+        ]
 
     def unmatched(self, names: Collection[str]) -> list[str]:
+        """Gives the user's globs that match none of these names."""
         return [glob for glob in (*self.models, *self.people) if not any(_matches(name, [glob]) for name in names)]
 
 
@@ -116,7 +125,7 @@ def _matches(name: str, globs: Sequence[str]) -> bool:
 
 
 def keep_people(judgments: Sequence[Judgment], pattern: str) -> list[Judgment]:
-    """Every judge, and the people whose names match the glob."""
+    """Keeps the judgments of every judge, and of the people whose names match the glob."""
     people = {judgment.rater for judgment in judgments if judgment.person}
     kept = {name for name in people if _matches(name, [pattern])}
     if not kept:

@@ -1,4 +1,4 @@
-"""Recorded judgments and people's votes, from any mix of files and folders."""
+"""Loads recorded judgments and people's votes, from any mix of files and folders."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -25,7 +25,10 @@ _item = attrgetter("rater", "person", "mode", "question_id", "turn", "sides", "c
 
 
 def fit_scales(files: Sequence[JudgmentFile], given: tuple[float, float] | None) -> None:
-    """They take the scale that was given, else that of the runs beside them, else 1 to 10."""
+    """Sets the scale of grades that have none, and refuses a grade that is off its scale.
+
+    They take the scale that was given, else that of the runs beside them, else 1 to 10.
+    """
     stated = {j.scale for file in files for j in file.judgments if j.scale}
     unstated = any(j.kind == "grade" and not j.scale for file in files for j in file.judgments)
     if unstated and not given and len(stated) > 1:
@@ -43,6 +46,7 @@ def fit_scales(files: Sequence[JudgmentFile], given: tuple[float, float] | None)
 
 
 def separate_replicates(files: Sequence[JudgmentFile], notes: Notes) -> None:
+    """Renumbers samples and repeats in place, so that independent runs add up and copies count once."""
     if len(files) > 1:
         _separate_samples(files, notes)
         _separate_repeats([file for file in files if file.seed is not None], notes)
@@ -70,7 +74,10 @@ def _separate_samples(files: Sequence[JudgmentFile], notes: Notes) -> None:
 
 
 def _same_call(one: tuple[int, Any], other: tuple[int, Any]) -> bool:
-    """Under one seed it is a rerun, whose verdict replaces the earlier. An equal reply came from the cache."""
+    """Whether two (seed, outcome) pairs come from one call.
+
+    Under one seed it is a rerun, whose verdict replaces the earlier. An equal reply came from the cache.
+    """
     return one[0] == other[0] or one[1] == other[1]
 
 
@@ -84,8 +91,10 @@ def _separate_repeats(runs: Sequence[JudgmentFile], notes: Notes) -> None:
             draw = draws[j.rater, j.mode].setdefault(j.repeat, {})
             if j.status == "ok":
                 draw[_subject(j)] = file.seed, (j.verdict, j.reply)
-        placed = {judge: judges[judge].place(own) for judge, own in draws.items()}
-        if again := [rater for (rater, _), own in placed.items() if any(old != new for old, new in own.items())]:
+        placed = {judge: judges[judge].place(judge_draws) for judge, judge_draws in draws.items()}
+        if again := [
+            rater for (rater, _), numbers in placed.items() if any(old != new for old, new in numbers.items())
+        ]:
             notes["repeats_pooled"] += again
             file.judgments = [replace(j, repeat=placed[j.rater, j.mode][j.repeat]) for j in file.judgments]
 
@@ -108,7 +117,10 @@ def load_recorded(
     scale: tuple[float, float] | None = None,
     own_layout: Callable[[Path, str], JudgmentFile | None] = lambda path, name: None,
 ) -> Recorded:
-    """`raters` is a glob that keeps some of the people. `own_layout` is a benchmark's reader, which comes first."""
+    """Reads files of judgments and votes, and merges them into one set with no duplicates.
+
+    `raters` is a glob that keeps some of the people. `own_layout` is a benchmark's reader, which comes first.
+    """
     notes: Notes = defaultdict(list)
     vote_files = _vote_files(judgments, votes)
     paths = table_files([*judgments, *votes], JUDGMENTS)
@@ -146,13 +158,16 @@ def load_recorded(
 
 
 def _vote_files(judgments: Sequence[Path], votes: Sequence[Path]) -> set[Path]:
-    """A file that is under both options is votes, unless only judgments= names it outright."""
+    """Gives the files that are read as votes.
+
+    A file that is under both options is votes, unless only judgments= names it outright.
+    """
     named = {path.resolve() for path in judgments} - {path.resolve() for path in votes}
     return {path.resolve() for path in table_files(votes, JUDGMENTS)} - named
 
 
 def _with_short_path(place: str) -> str:
-    """A long name is cut at its end in a message, which is where the row's number stands."""
+    """Shortens a long place at its start. A message would cut its end, which is where the row's number stands."""
     return place if len(place) <= 60 else f"...{place[-57:]}"
 
 

@@ -49,7 +49,10 @@ COLUMNS = {*ID, *MODEL, *RATER, *CATEGORY, *VERDICT_COLUMNS, "turn"}
 
 
 def foreign_judgments(row: Row, rater: Rater, columns: Collection[str]) -> list[Judgment]:
-    """No judgments if the row is not labelled. `columns` are the whole file's, since JSON rows may omit a blank."""
+    """Reads the grade or votes in a row, if it has any.
+
+    `columns` are the whole file's, since JSON rows may omit a blank.
+    """
     is_pair = bool(row.column(*_FIRST, *_SECOND))
     labels = (*WINNER, *ONE_HOT, "g1_winner") if is_pair else (*_GRADE, *WINNER)
     if not any(name in columns for name in labels):
@@ -122,7 +125,10 @@ def _call(row: Row, prefix: str = "") -> Call:
 
 
 def counted_votes(row: Row) -> list[Judgment]:
-    """`X` holds pairs of indexes into `models`, and `Y` their counts: first wins, second wins, tie, both bad."""
+    """Reads votes that come as counts for each pair of models.
+
+    `X` holds pairs of indexes into `models`, and `Y` their counts: first wins, second wins, tie, both bad.
+    """
     models, pairs, counts = row.get("models"), row.get("x"), row.get("y")
     if not all(isinstance(part, list) for part in (models, pairs, counts)) or len(pairs) != len(counts):
         raise row.error(worded("counts_not_lists"))
@@ -144,7 +150,7 @@ def _whole_numbers(value: object, lengths: tuple[int, ...]) -> bool:
 
 
 def grade(row: Row, *names: str) -> float | None:
-    """The grade in a cell that is not blank. None is a failure."""
+    """Reads the grade in a cell that is not blank. Gives None for a recorded failure."""
     score = row.decimal(*names)
     if score is None:
         raise row.error(worded("grade_missing"))
@@ -152,7 +158,7 @@ def grade(row: Row, *names: str) -> float | None:
 
 
 def named_winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> Winner | None:
-    """The winner in a cell that is not blank, by position or by name. None is a failure."""
+    """Reads the winner in a cell that is not blank, by position or by name. Gives None for a recorded failure."""
     text = row.id(*names) or ""
     word = column_name(text).translate(_PUNCTUATION)
     by_position = _WINNERS.get(word)
@@ -172,7 +178,7 @@ def named_winner(row: Row, names: tuple[str, ...], models: tuple[str, str]) -> W
 
 
 def marked_winner(row: Row) -> Winner | None:
-    """The winner of one-hot columns. None if no column is marked."""
+    """Reads the winner from one-hot columns. Gives None if no column is marked."""
     marked = []
     for name, outcome in ONE_HOT.items():
         cell = (row.id(name) or "").casefold()

@@ -1,1 +1,1 @@
-"""What people are given to label, and the arena's store."""
+"""Draws the items that people label, and keeps the arena's store of their votes and labels."""

@@ -25,7 +25,7 @@ from judgebench.records import (
     plain_mode,
 )
 
-# A version that knows only the first refuses the second, and so never takes it for a random sample.
+# The versions of a code. An older release refuses a picked item's code, and so never takes it for a random sample.
 _RANDOM, _PICKED = 1, 2
 _CODE = re.compile(r"jb(\d{1,3})-(\w+)")
 _CHECK_BYTES = 5
@@ -36,7 +36,7 @@ _WITHOUT_TRIES = 7
 
 @dataclass(frozen=True, slots=True)
 class LabelItem:
-    """One answer, or a pair with `model` shown first. `mode` is that of the label that a person gives it."""
+    """Names one answer, or a pair with `model` shown first. `mode` is that of the label that a person gives it."""
 
     mode: str
     question_id: str
@@ -57,7 +57,7 @@ class LabelItem:
         return self.mode == plain_mode("mark", by_criterion=True)
 
     def label(self, rater: str, verdict: Verdict, **more: Any) -> Judgment:
-        """A person's verdict on it. `more` is further fields of its subject."""
+        """Builds the judgment for a person's verdict on this item. `more` holds further fields of its subject."""
         hashes: dict[str, Any] = {"question_hash": self.question_hash, "answers_hash": self.answers_hash}
         subject = Subject(self.question_id, self.model, self.opponent, self.turn, **hashes, **more)
         subject = subject._replace(sample=self.sample, opponent_sample=self.opponent_sample)
@@ -74,21 +74,25 @@ class LabelItem:
 
 
 class PickedItem(LabelItem):
-    """Chosen because the judge was unsure of it."""
+    """Names an item that was chosen because the judge was unsure of it, and not at random."""
 
     def label(self, rater: str, verdict: Verdict, **more: Any) -> Judgment:
         return LabelItem.label(self, rater, verdict, **more).by(random_sample=False, picked=True)
 
 
 def label_mode(judgment: Judgment) -> str:
+    """Gives the mode under which a person's label on the same item is filed."""
     return plain_mode(judgment.kind, judgment.criterion is not None)
 
 
 def judgments_to_label(judgments: Iterable[Judgment], judge: str | None) -> list[Judgment]:
-    """One judge's, of one kind. A comparison may come with the fact checks that were made for it."""
-    own = [j for j in judgments if not j.person and j.rater == judge and not (j.rule and j.rule.origin == "check")]
-    own = [j for j in own if j.opponent is not None] or own
-    return [j for j in own if label_mode(j) == label_mode(own[0])]
+    """Keeps one judge's judgments of one kind, without checks.
+
+    Where there are comparisons, the fact checks that were made for them are left out.
+    """
+    by_judge = [j for j in judgments if not j.person and j.rater == judge and not (j.rule and j.rule.origin == "check")]
+    by_judge = [j for j in by_judge if j.opponent is not None] or by_judge
+    return [j for j in by_judge if label_mode(j) == label_mode(by_judge[0])]
 
 
 def by_item(judgments: Iterable[Judgment]) -> Callable[[LabelItem], list[Judgment]]:
@@ -100,13 +104,13 @@ def by_item(judgments: Iterable[Judgment]) -> Callable[[LabelItem], list[Judgmen
 
 
 def criteria_rules(judgments: Iterable[Judgment]) -> dict[str | None, MarkRule | None]:
-    """One entry for each thing that a person decides about an item."""
+    """Gives the rule of each criterion that a person marks. With no criteria, it gives the one entry `None: None`."""
     rules: dict[str | None, MarkRule | None] = {j.criterion: j.rule for j in judgments if j.criterion}
     return rules or {None: None}
 
 
 def label_steps(judged: Judgment) -> list[str]:
-    """The numbers that a person may give. Empty for a vote, or for a pass or fail."""
+    """Lists the numbers that a person may give. There are none for a vote, or for a pass or fail."""
     scale = judged.scale or (judged.rule and judged.rule.scale)
     return [str(step) for step in range(int(scale[0]), int(scale[1]) + 1)] if scale else []
 
@@ -129,13 +133,13 @@ def label_items(
             items.add(LabelItem(label_mode(j), j.question_id, j.turn, model, opponent, *hashes, sample, its_sample))
 
     def place(item: LabelItem) -> tuple[bytes, int]:
-        return _lot(replace(item, turn=1) if by_case and item.kind == "mark" else item, seed), item.turn
+        return _shuffle_key(replace(item, turn=1) if by_case and item.kind == "mark" else item, seed), item.turn
 
     return [_with_sides_drawn(item, seed) for item in sorted(items, key=place)]
 
 
-def _lot(item: LabelItem, seed: int) -> bytes:
-    """A hash and not a shuffle, so that the order of the rows that came in does not matter."""
+def _shuffle_key(item: LabelItem, seed: int) -> bytes:
+    """Gives an item's place in the random order. It is a hash, so that the order of the input does not matter."""
     tries = [item.sample, item.opponent_sample] if item.sample or item.opponent_sample else []
     return hashlib.sha256(
         json.dumps([seed, item.mode, item.question_id, item.turn, item.models, *tries]).encode()
@@ -143,7 +147,7 @@ def _lot(item: LabelItem, seed: int) -> bytes:
 
 
 def _with_sides_drawn(item: LabelItem, seed: int) -> LabelItem:
-    if item.opponent is None or _lot(item, seed)[-1] % 2:
+    if item.opponent is None or _shuffle_key(item, seed)[-1] % 2:
         return item
     return replace(
         item, model=item.opponent, opponent=item.model, sample=item.opponent_sample, opponent_sample=item.sample
@@ -156,7 +160,7 @@ def item_codes(items: Sequence[LabelItem]) -> list[str]:
     The codes are of one length, which would otherwise give away the length of a model's name.
     """
     fields = (astuple(item)[: None if item.sample or item.opponent_sample else _WITHOUT_TRIES] for item in items)
-    contents = [json.dumps(each, separators=(",", ":")).encode() for each in fields]
+    contents = [json.dumps(values, separators=(",", ":")).encode() for values in fields]
     length = max(map(len, contents), default=0)
     length += -length % 5  # base 32 then needs no padding
     versions = (_PICKED if isinstance(item, PickedItem) else _RANDOM for item in items)
@@ -168,7 +172,7 @@ def is_item_code(text: str) -> bool:
 
 
 def item_of(code: str) -> LabelItem:
-    """Raises ValueError with the cause."""
+    """Decodes an item's code. Raises ValueError if it was altered, or written by a newer version."""
     match = _CODE.fullmatch(code.casefold())
     if match and int(match[1]) > _PICKED:
         raise ValueError(worded("item_code_newer"))
@@ -179,7 +183,7 @@ def item_of(code: str) -> LabelItem:
     check = packed[:_CHECK_BYTES]
     content = _masked(packed[_CHECK_BYTES:], check)
     version = int(match[1]) if match else _RANDOM
-    if check != _check(content, version):
+    if check != _checksum(content, version):
         raise ValueError(worded("item_code_changed"))
     return (PickedItem if version == _PICKED else LabelItem)(
         *_FIELDS.validate_python([*json.loads(content), 0, 0][: _WITHOUT_TRIES + 2])
@@ -187,15 +191,15 @@ def item_of(code: str) -> LabelItem:
 
 
 def _code(content: bytes, version: int) -> str:
-    check = _check(content, version)
+    check = _checksum(content, version)
     return f"jb{version}-{base64.b32encode(check + _masked(content, check)).decode().lower()}"
 
 
-def _check(content: bytes, version: int) -> bytes:
+def _checksum(content: bytes, version: int) -> bytes:
     return hashlib.sha256(content + b"picked" * (version == _PICKED)).digest()[:_CHECK_BYTES]
 
 
 def _masked(content: bytes, key: bytes) -> bytes:
-    """Its own inverse. The mask differs by row, so two rows of one model have nothing in common."""
+    """Masks or unmasks bytes by XOR. The mask differs by row, so two rows of one model have nothing in common."""
     mask = hashlib.shake_128(key).digest(len(content))
     return bytes(one ^ other for one, other in zip(content, mask, strict=True))

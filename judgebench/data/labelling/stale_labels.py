@@ -1,4 +1,4 @@
-"""A label is about the text that its rater saw, not about whatever a model of that name says later."""
+"""Drops the labels whose answers have changed, since a label is about the text that its rater saw."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -9,6 +9,8 @@ from judgebench.records import Answer, Judgment
 
 
 class AnswerTexts:
+    """Looks up the texts of the answers that a judgment is about, in order to hash them."""
+
     def __init__(self, answers: Iterable[Answer]) -> None:
         self._texts: dict[tuple[str, str | None, int], dict[int, str]] = {}
         for a in sorted(answers, key=lambda answer: answer.turn):
@@ -19,7 +21,10 @@ class AnswerTexts:
             self._texts.setdefault((a.model, a.question_id, a.turn), {})[a.sample] = text
 
     def hashes(self, about: Judgment) -> dict[tuple[int, ...], str]:
-        """Of an item's answers, whichever is shown first, for each choice of samples. Empty unless all are at hand."""
+        """Hashes an item's answers for each choice of samples, ignoring which is shown first.
+
+        The result is empty if a model's answer is missing.
+        """
         models = [model for model, _ in about.sides]
         sides = [self._texts.get((model, about.question_id, about.turn), {}) for model in models]
         order = sorted(range(len(models)), key=models.__getitem__)
@@ -32,19 +37,22 @@ class AnswerTexts:
 def without_stale_labels(
     labels: Sequence[Judgment], answers: Sequence[Answer], seen: Sequence[Answer] = ()
 ) -> list[Judgment]:
-    """`seen` holds the answers that the labels were made on, where a label does not say so itself."""
+    """Keeps the labels that are not known to be about other texts than `answers`.
+
+    `seen` holds the answers that the labels were made on, where a label does not say so itself.
+    """
     if not seen and not any(label.answers_hash for label in labels):
         return list(labels)
-    now, then = AnswerTexts(answers), AnswerTexts(seen)
+    current, original = AnswerTexts(answers), AnswerTexts(seen)
     kept: list[Judgment] = []
     stale: list[Judgment] = []
     for label in labels:
-        own = tuple(sample for _, sample in label.sides)
-        labelled = label.answers_hash or then.hashes(label).get(own)
-        at_hand = now.hashes(label) if labelled else {}
-        if not at_hand or at_hand.get(own) == labelled:
+        labelled_samples = tuple(sample for _, sample in label.sides)
+        labelled = label.answers_hash or original.hashes(label).get(labelled_samples)
+        current_hashes = current.hashes(label) if labelled else {}
+        if not current_hashes or current_hashes.get(labelled_samples) == labelled:
             kept.append(label)
-        elif samples := next((samples for samples, shown in at_hand.items() if shown == labelled), None):
+        elif samples := next((samples for samples, shown in current_hashes.items() if shown == labelled), None):
             # What the rater saw has another number among these runs' samples.
             kept.append(label.on(**dict(zip(("sample", "opponent_sample"), samples, strict=False))))
         else:

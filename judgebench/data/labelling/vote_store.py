@@ -1,4 +1,4 @@
-"""The arena's SQLite file of battles, votes and labels, and what it holds as judgments, answers and questions."""
+"""Opens the arena's SQLite file of battles, votes and labels, and reads it as judgments, answers and questions."""
 
 import json
 import sqlite3
@@ -60,7 +60,7 @@ WINNERS: dict[str, Winner] = {"a": "model", "b": "opponent", "tie": "tie", "both
 
 
 def is_store(path: Path) -> bool:
-    """By its name, since opening and closing the file here would drop this process's SQLite locks on it."""
+    """Whether a file is a store, going by its suffix. Opening and closing it would drop this process's SQLite locks."""
     return path.suffix.lower() in (".db", ".sqlite", ".sqlite3")
 
 
@@ -73,7 +73,7 @@ def _check(connection: sqlite3.Connection, path: Path) -> None:
 
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent view, which neither waits for a running server nor holds it up."""
+    """Opens a read-only snapshot of the store, which neither waits for a running server nor holds it up."""
     if not path.is_file():
         raise InputError(worded("no_such_file", path=path))
     try:
@@ -86,7 +86,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 class VoteStore:
-    """The server's own connection, shared by its threads."""
+    """Holds the server's own connection, shared by its threads."""
 
     def __init__(self, path: Path) -> None:
         if not is_store(path):
@@ -118,7 +118,7 @@ class VoteStore:
 
 @dataclass(frozen=True, slots=True)
 class Battle:
-    """A question that a visitor made up, turn by turn."""
+    """Holds a visitor's conversation with two models, turn by turn."""
 
     id: str
     players: tuple[tuple[str, Traits], tuple[str, Traits]]
@@ -140,7 +140,7 @@ class Battle:
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """What one person said of one item: a judgment, or one for each criterion."""
+    """Holds what one person said of one item: a judgment, or one for each criterion."""
 
     judgments: tuple[JudgmentRow, ...]
     # Every turn that the person read, which ties the label to these very answers.
@@ -151,12 +151,12 @@ BATTLE, LABEL = TypeAdapter(Battle), TypeAdapter(Label)
 
 
 def to_json(record: Battle | Label) -> str:
-    """Escaped, since SQLite refuses the half of a surrogate pair that a model may send."""
+    """Writes a record as ASCII JSON, since SQLite refuses the half of a surrogate pair that a model may send."""
     return json.dumps(asdict(record))
 
 
 def player_traits(traits: Traits) -> Traits:
-    """A model that moves to another server is the same player."""
+    """Gives a model's traits without its server, so that it stays the same player when it moves."""
     return {name: value for name, value in traits.items() if name != "server"}
 
 
@@ -173,6 +173,8 @@ def answer_hash(answer: Answer) -> str:
 
 @dataclass(slots=True)
 class Stored:
+    """Holds all that was read from a store."""
+
     # Those that were voted on and not flagged, and the vote on each.
     battles: list[Battle] = field(default_factory=list)
     votes: list[Judgment] = field(default_factory=list)
@@ -216,7 +218,7 @@ def read_store(path: Path) -> Stored:
 
 
 def battle_rows(path: Path) -> list[Row]:
-    """The battles as the rows of a run's answers.jsonl."""
+    """Gives the battles as the rows of a run's answers.jsonl."""
     stored = read_store(path)
     if not stored.battles:
         hint = worded("store_labels_hint", run_folder=stored.run_folder) if stored.labels else ""
@@ -226,14 +228,14 @@ def battle_rows(path: Path) -> list[Row]:
 
 
 def refuse_other_answers(votes: Sequence[Path], answers: Iterable[Answer]) -> None:
-    """A label is about the text that was shown, whatever another run calls by the same model and question."""
-    given: dict[tuple[str, str, int], list[Answer]] = defaultdict(list)
+    """Raises InputError if a store's labels were made on other texts than these answers."""
+    by_turn: dict[tuple[str, str, int], list[Answer]] = defaultdict(list)
     for answer in answers:
-        given[answer.model, answer.question_id, answer.turn].append(answer)
-    for path in filter(is_store, votes if given else ()):
+        by_turn[answer.model, answer.question_id, answer.turn].append(answer)
+    for path in filter(is_store, votes if by_turn else ()):
         stored = read_store(path)
         for shown in stored.labelled_answers:
-            namesakes = given.get((shown.model, shown.question_id, shown.turn), [])
+            namesakes = by_turn.get((shown.model, shown.question_id, shown.turn), [])
             rivals = [answer for answer in namesakes if answer.traits == shown.traits] or namesakes
             texts = {answer_hash(answer) for answer in rivals if answer.status == "ok"}
             if texts and answer_hash(shown) not in texts:

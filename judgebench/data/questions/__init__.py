@@ -1,1 +1,1 @@
-"""Questions, references and answers from rows."""
+"""Reads questions, references and answers from rows."""

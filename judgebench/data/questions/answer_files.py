@@ -1,4 +1,4 @@
-"""The rows of a run's own answers.jsonl."""
+"""Writes and reads the rows of a run's own answers.jsonl."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
@@ -17,7 +17,7 @@ _OPTIONAL = ("steps", "closing", "user_model", "user_failed", "trace_id", "error
 def answer_rows(
     answers: Iterable[Answer], questions: Sequence[Question], benchmark: str | None
 ) -> Iterator[dict[str, Any]]:
-    """One row for each answer, with enough of its question to be judged again from this file alone."""
+    """Gives one row for each answer, with enough of its question to be judged again from this file alone."""
     by_id = {question.id: question for question in questions}
     for answer in answers:
         question = by_id[answer.question_id]
@@ -38,12 +38,12 @@ def answer_rows(
             "reference": question.reference(answer.turn),
             "required_temperature": question.required_temperature,
             "fields": question.fields,
-            **{key: own[answer.turn - 1] for key, own in by_turn.items() if len(own) >= answer.turn},
+            **{key: entries[answer.turn - 1] for key, entries in by_turn.items() if len(entries) >= answer.turn},
         }
 
 
 def own_answer(row: Row) -> Answer:
-    """The inverse of `answer_rows`."""
+    """Reads an answer from a row that `answer_rows` wrote."""
     try:
         answer = _ANSWER.validate_python(row.values | {"question_id": row.id("question_id"), "unmasked": None})
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""Answers from files: a run's own, FastChat's, sheets and OpenAI-style conversations."""
+"""Reads answers from files: a run's own, FastChat's, sheets and OpenAI-style conversations."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -45,13 +45,13 @@ def read_answers(files: Sequence[CaseFile], questions: Sequence[Question]) -> li
             if question is None:
                 notes["answers_unmatched"].append(conversation.id or f"{file.path.name} {conversation.row.numbered}")
                 continue
-            own = position in ours
-            for answers in [[ours[position]]] if own else foreign_answers(conversation, question, file, notes):
-                player = players[answers[0].model, content_hash(answers[0].traits) if own else None]
+            is_own_row = position in ours
+            for answers in [[ours[position]]] if is_own_row else foreign_answers(conversation, question, file, notes):
+                player = players[answers[0].model, content_hash(answers[0].traits) if is_own_row else None]
                 samples = player.setdefault(question.id, {})
                 earlier = samples.get(answers[0].sample)
                 replaced = [earlier.answers[a.turn] for a in answers if a.turn in earlier.answers] if earlier else []
-                if any(each.error_code != "stopped" for each in replaced):
+                if any(answer.error_code != "stopped" for answer in replaced):
                     notes["answers_replaced"].append(conversation.row.place)
                     if not conversation.one_turn:
                         samples.clear()
@@ -68,7 +68,7 @@ def read_answers(files: Sequence[CaseFile], questions: Sequence[Question]) -> li
         )
     if numbers.pooled:
         notes["samples_pooled"] = numbers.pooled
-    result: list[Answer] = []
+    all_answers: list[Answer] = []
     for (_, own_traits), player in players.items():
         drawn = [(turns, q) for q in questions for _, turns in sorted(player.get(q.id, {}).items())]
         answers = [answer for turns, q in drawn for answer in _completed(turns, q, notes)]
@@ -78,11 +78,11 @@ def read_answers(files: Sequence[CaseFile], questions: Sequence[Question]) -> li
                 "answers": content_hash([(a.question_id, a.turn, a.transcript if a.steps else a.text) for a in ordered])
             }
             answers = [replace(answer, traits=traits) for answer in answers]
-        result += answers
+        all_answers += answers
     for key, names in notes.items():
         (unchecked if key in _ANSWERS_LOST else note)(key, count=len(names), names=some_of(names))
-    rename = distinct_names((answer.model, answer.traits) for answer in result)
-    return [replace(answer, model=rename(answer.model, answer.traits)) for answer in result]
+    rename = distinct_names((answer.model, answer.traits) for answer in all_answers)
+    return [replace(answer, model=rename(answer.model, answer.traits)) for answer in all_answers]
 
 
 def _question(conversation: Conversation, index: QuestionIndex) -> Question | None:
@@ -94,7 +94,7 @@ def _question(conversation: Conversation, index: QuestionIndex) -> Question | No
 
 
 def _completed(turns: _Turns, question: Question, notes: Notes) -> list[Answer]:
-    """One conversation in order, with every turn after a failed one failed too."""
+    """Puts one conversation's answers in order, and fails every turn after a failed one."""
     question = question.as_tried([answer for _, answer in sorted(turns.answers.items())])
     if max(turns.answers) > len(question.turns):
         raise turns.row.error(worded("too_many_turns_answered", count=len(question.turns), id=question.id))

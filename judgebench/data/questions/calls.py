@@ -29,11 +29,15 @@ _GENERIC_TYPE = re.compile(r"(.*[_-])?(function_call|tool[_-](use|call|invocatio
 
 
 class Called(NamedTuple):
+    """Records a call of a tool, with the id that its result refers to."""
+
     step: Step
     id: str | None
 
 
 class Returned(NamedTuple):
+    """Records what a tool gave back."""
+
     id: str | None
     name: str | None
     text: str
@@ -103,28 +107,30 @@ def _dify_calls(thought: dict[str, Any]) -> Iterator[Called]:
     """Reads one of Dify's thoughts, which names its tools as `a;b` and keeps their inputs and results by name."""
     inputs, results = object_in(thought["tool_input"]), object_in(thought.get("observation"))
     for name in filter(None, map(str.strip, str(thought["tool"] or "").split(";"))):
-        given, result = (each.get(name, each) if isinstance(each, dict) else each for each in (inputs, results))
-        yield Called(Step(name=name, arguments=as_text(given) or "{}", result=_result_text(result) or None), None)
+        arguments, result = (
+            by_tool.get(name, by_tool) if isinstance(by_tool, dict) else by_tool for by_tool in (inputs, results)
+        )
+        yield Called(Step(name=name, arguments=as_text(arguments) or "{}", result=_result_text(result) or None), None)
 
 
-def result_of(given: dict[str, Any]) -> Returned:
+def result_of(record: dict[str, Any]) -> Returned:
     """Reads what a tool gave back. An error keeps its message."""
-    content = _first(given, ("content", *_RESULT_KEYS, "response", "tools"), blank_counts=True)
-    failed = _failed(given)
+    content = _first(record, ("content", *_RESULT_KEYS, "response", "tools"), blank_counts=True)
+    failed = _failed(record)
     match content:
         case {"type": "text" | "json" | "content" | "error-text" | "error-json" as kind, "value": value}:
             content, failed = value, failed or kind.startswith("error")
         case {"type": str() as kind}:
             failed = failed or kind.endswith("_error")
-    error = _first(given, _ERROR_KEYS)
+    error = _first(record, _ERROR_KEYS)
     texts = (_result_text(content), "" if isinstance(error, bool) else as_text(error))
-    name = _first(given, _NAME_KEYS)
-    return Returned(as_text(_first(given, _ID_KEYS)), as_text(name), "\n".join(filter(None, texts)), failed)
+    name = _first(record, _NAME_KEYS)
+    return Returned(as_text(_first(record, _ID_KEYS)), as_text(name), "\n".join(filter(None, texts)), failed)
 
 
-def _failed(given: dict[str, Any]) -> bool:
-    flagged = any(given.get(key) for key in (*_ERROR_KEYS, "is_error", "isError"))
-    return flagged or given.get("status") in ("error", "failed") or given.get("type") == "tool-error"
+def _failed(record: dict[str, Any]) -> bool:
+    flagged = any(record.get(key) for key in (*_ERROR_KEYS, "is_error", "isError"))
+    return flagged or record.get("status") in ("error", "failed") or record.get("type") == "tool-error"
 
 
 def _result_text(content: Any) -> str:

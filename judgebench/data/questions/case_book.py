@@ -1,4 +1,4 @@
-"""The user's own sheet as it was when the run began, and where each case stands in it."""
+"""Keeps a copy of the user's own sheet as it was when the run began, and where each case stands in it."""
 
 import io
 import re
@@ -43,6 +43,8 @@ _NOT_KEPT = {
 
 @dataclass(frozen=True)
 class CaseBook:
+    """Holds a workbook's bytes, and the rows of its cases."""
+
     content: bytes
     # Each row of a case, with its question's id.
     cases: Sequence[tuple[str, Conversation]]
@@ -55,6 +57,7 @@ class CaseBook:
 
 
 def case_book(file: CaseFile, questions: Sequence[Question]) -> CaseBook:
+    """Copies a sheet of cases as a workbook to write marks in, and notes what the copy will lose."""
     index = QuestionIndex(questions)
     path, files, rows = file.path, file.settings, file.conversations
     cases = [(question.id, conversation) for conversation in rows if (question := index.find(conversation))]
@@ -64,12 +67,14 @@ def case_book(file: CaseFile, questions: Sequence[Question]) -> CaseBook:
     except Exception as error:  # openpyxl raises many types
         raise InputError(worded("workbook_not_copied", path=path, error=error)) from None
     placed: list[tuple[str, Conversation]] = []
-    for sheet, own in groupby(cases, lambda each: each[1].row.sheet):
+    for sheet, sheet_cases in groupby(cases, lambda pair: pair[1].row.sheet):
         assert sheet is not None
         page, first = opened[sheet.name] if sheet.name else opened.active, len(placed)
         header = {str(cell.value).strip(): cell.column for cell in page[sheet.header_row]}
         end = page.max_row
-        placed += [(question, turn) for question, case in own for turn in _rows_of_turns(case, page, header, end)]
+        placed += [
+            (question, turn) for question, case in sheet_cases for turn in _rows_of_turns(case, page, header, end)
+        ]
         check_room(path, page, sheet.header_row, {case.row.number for _, case in placed[first:]})
     book = CaseBook(content, placed)
     with zipfile.ZipFile(io.BytesIO(book.content)) as archive:
@@ -84,7 +89,10 @@ def case_book(file: CaseFile, questions: Sequence[Question]) -> CaseBook:
 
 
 def _rows_of_turns(case: Conversation, page: Any, header: dict[str, int], last_row: int) -> Iterator[Conversation]:
-    """Later turns that have no id were read into the first turn's conversation, and are found again below it."""
+    """Gives a case once for each of its rows in the sheet.
+
+    Later turns that have no id were read into the first turn's conversation, and are found again below it.
+    """
     yield case
     row = case.row
     later = sorted({*case.asked, *(turn for texts in case.answers.values() for turn in texts)} - {row.turn()})

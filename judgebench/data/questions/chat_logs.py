@@ -21,6 +21,8 @@ class MalformedChatError(InputError):
 
 @dataclass(slots=True)
 class Chat:
+    """Holds a conversation that was read from a log, with its texts by turn."""
+
     asked: dict[int, ExtractedText] = field(default_factory=dict)
     replies: dict[int, ExtractedText] = field(default_factory=dict)
     system: str | None = None
@@ -29,7 +31,10 @@ class Chat:
 
 
 def read_messages(row: Row, messages: list[Any]) -> Chat:
-    """A turn is what the user says, and all that the assistant says and does until the user speaks again."""
+    """Reads a list of messages as a conversation.
+
+    A turn is what the user says, and all that the assistant says and does until the user speaks again.
+    """
     try:
         reader = _Reader(answered=has_reply(messages))
         for message in messages:
@@ -48,7 +53,7 @@ def history_of(chat: Chat, turn: int) -> tuple[Message, ...]:
 
 
 def chat_answers(chat: Chat, model: str, question_id: str) -> list[Answer]:
-    """One for each turn. A reply with no words is an empty answer."""
+    """Gives an answer for each turn of a chat. A reply with no words is an empty answer."""
     replies = (chat.replies.get(turn, ExtractedText("")) for turn in chat.asked)
     return [
         Answer(
@@ -73,7 +78,9 @@ def log_with_calls(messages: list[Any] | None, question: Any, answer: Any) -> li
     events = readable_events(log)
     has_unread = any(isinstance(e, Unread) and (wrapped is not None or e.hides == "anything") for e in events)
     has_items = (
-        wrapped is not None and not any(role_of(each) == "user" for each in wrapped) and extract_text(answer).structure
+        wrapped is not None
+        and not any(role_of(message) == "user" for message in wrapped)
+        and extract_text(answer).structure
     )
     return log if has_unread or has_items or any(isinstance(event, Called) for event in events) else None
 
@@ -117,7 +124,10 @@ def read_steps(items: list[Any]) -> tuple[tuple[Step, ...], tuple[Unread, ...]]:
 
 
 def _may_be_a_call(item: object) -> bool:
-    """An app's own calls need no type, so only an item that has a type and names no tool is something else."""
+    """Whether an item could be a call of a tool.
+
+    An app's own calls need no type, so only an item that has a type and names no tool is something else.
+    """
     if not isinstance(item, dict) or "type" not in item:
         return True
     return item["type"] != "mcp_approval_request" and bool(
@@ -126,6 +136,8 @@ def _may_be_a_call(item: object) -> bool:
 
 
 class _Reader:
+    """Builds a Chat from a log's events, matching each result to its call."""
+
     def __init__(self, *, answered: bool) -> None:
         # With no reply anywhere, the user's messages are a script with a turn for each.
         self._answered = answered
@@ -170,9 +182,9 @@ class _Reader:
         replies, steps = self._chat.replies, defaultdict(list)
         for turn, step in self._steps:
             steps[turn].append(step)
-        for turn, own in steps.items():
+        for turn, turn_steps in steps.items():
             reply = replies.get(turn, ExtractedText(""))
-            replies[turn] = reply._replace(text=reply.text or "", cause=None, steps=tuple(own))
+            replies[turn] = reply._replace(text=reply.text or "", cause=None, steps=tuple(turn_steps))
         for turn, parts in self._unread.items():
             if self._answered:
                 replies[turn] = replies.get(turn, ExtractedText(""))._replace(unread=tuple(dict.fromkeys(parts)))
@@ -181,7 +193,7 @@ class _Reader:
 
     def _ask(self, words: ExtractedText) -> None:
         asked, turn = self._chat.asked, len(self._chat.asked)
-        replied = turn in self._chat.replies or any(each == turn for each, _ in self._steps[-1:])
+        replied = turn in self._chat.replies or any(step_turn == turn for step_turn, _ in self._steps[-1:])
         if turn and self._answered and not replied:
             asked[turn] = _joined(asked[turn], words)
         else:
@@ -201,13 +213,13 @@ class _Reader:
         self._steps.append((self.turn, replace(call.step, after=len(said.text or "") if said else 0)))
 
     def _result(self, result: Returned) -> None:
-        waiting = [each for each in self._open if result.id is None or each[0] in (result.id, None)]
-        if result.name and not any(each[0] is not None and each[0] == result.id for each in waiting):
-            waiting = [each for each in waiting if self._steps[each[1]][1].name == result.name]
+        waiting = [call for call in self._open if result.id is None or call[0] in (result.id, None)]
+        if result.name and not any(call[0] is not None and call[0] == result.id for call in waiting):
+            waiting = [call for call in waiting if self._steps[call[1]][1].name == result.name]
         if not waiting:
             raise ValueError(worded("result_without_call", id=str(result.id or result.name or "?")[:60]))
         # An earlier turn's call that never got its result does not take this one.
-        chosen = next((each for each in waiting if self._steps[each[1]][0] == self.turn), waiting[-1])
+        chosen = next((call for call in waiting if self._steps[call[1]][0] == self.turn), waiting[-1])
         self._open.remove(chosen)
         turn, step = self._steps[chosen[1]]
         self._steps[chosen[1]] = turn, replace(step, result=result.text, error=result.error)

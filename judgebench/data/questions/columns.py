@@ -1,4 +1,4 @@
-"""The names that each of our columns goes by."""
+"""Lists the names that each of our columns goes by."""
 
 ID = ("question_id", "id")
 QUESTION = ("question", "prompt", "質問")

@@ -1,4 +1,4 @@
-"""What one row of questions or answers says, whichever layout it has."""
+"""Reads each row of questions or answers as a conversation, whichever layout it has."""
 
 import re
 from collections import defaultdict
@@ -45,7 +45,7 @@ CONTEXT_COLUMNS |= {"specification", "rules", "policy", "document", "expected", 
 _USUAL_COLUMNS = {CHECKLIST, *(name for names in USUAL.values() for name in names)}
 CONTEXT_COLUMNS |= {*PASSAGES, *REMARKS, *_USUAL_COLUMNS, "重要度", "優先度", "priority", "severity"}
 _LIST_OF_TEXTS = re.compile(r"""\[\s*["'].*["']\s*\]\W?\Z""", re.DOTALL)
-_GIVEN = TypeAdapter(tuple[tuple[Message, ...], tuple[str, ...]])
+_HISTORY_AND_RECORDED = TypeAdapter(tuple[tuple[Message, ...], tuple[str, ...]])
 # Columns that may name a tool which was never called.
 _NO_RECORD = re.compile(
     r"^((available_)?tools|functions|system(_prompt)?|greeting|goal|目的)$|expect|gold|期待|forbid|禁止"
@@ -57,7 +57,7 @@ _MODEL_COLUMN = re.compile(r"(?:answer|回答)[\s_:(（-]+(.+?)[)）]?|(.+?)[\s_
 
 @dataclass(slots=True)
 class Conversation:
-    """Texts by turn. A row with a `turn` column holds only that turn."""
+    """Holds what one row says, as texts by turn. A row with a `turn` column holds only that turn."""
 
     row: Row
     id: str | None
@@ -90,10 +90,10 @@ class Conversation:
 
 @dataclass(frozen=True)
 class CaseFile:
-    """A file of questions or answers. It is read once, when its conversations are first asked for."""
+    """Stands for a file of questions or answers, which is read once, when its conversations are first asked for."""
 
     path: Path
-    # Of a model that the file does not name.
+    # The name for a model that the file does not name.
     name: str
     settings: FileSettings
     holds_answers: bool = True
@@ -151,18 +151,19 @@ def read_conversations(path: Path, files: FileSettings, *, answers: bool) -> lis
     for key, places in noted.items():
         note(key, path=path, count=len(places), names=some_of(places))
     if any(conversation.records_calls for conversation in conversations):
-        for conversation in (each for each in conversations if each.logged or each.whole_response):
+        for conversation in (case for case in conversations if case.logged or case.whole_response):
             for replies in conversation.answers.values():
                 replies |= {turn: reply._replace(steps=reply.steps or ()) for turn, reply in replies.items()}
     return conversations
 
 
 def asked_in(row: Row) -> Conversation:
+    """Reads a row for its questions alone."""
     return _conversation(row, False, set(), [], False)
 
 
 def _unreadable(row: Row, cause: str, context: set[str]) -> Conversation:
-    """A malformed log stays a case, with a failed answer, so that it is counted."""
+    """Turns a malformed log into a case with a failed answer, so that it is counted."""
     question, answer = {"role": "user", "content": worded("log_unreadable")}, {"role": "assistant", "content": None}
     values = {name: value for name, value in row.values.items() if name not in (*QUESTION, *ANSWER, BROKEN)}
     conversation = _conversation(
@@ -175,12 +176,15 @@ def _unreadable(row: Row, cause: str, context: set[str]) -> Conversation:
 
 
 def _read_log(conversation: Conversation, messages: list[Any], *, is_whole: bool) -> Chat:
-    """With `is_whole`, no answer follows, so a last message of the user's closes the conversation."""
+    """Reads a log's messages, and records its system message and greeting in the conversation.
+
+    With `is_whole`, no answer follows, so a last message of the user's closes the conversation.
+    """
     chat = read_messages(conversation.row, messages)
     last = len(chat.asked)
     if is_whole and last not in chat.replies and last - 1 in chat.replies:
         chat.replies[last - 1] = chat.replies[last - 1]._replace(closing=chat.asked.pop(last).text)
-    if is_whole and not (chat.asked and chat.replies and all(each.text for each in chat.asked.values())):
+    if is_whole and not (chat.asked and chat.replies and all(asked.text for asked in chat.asked.values())):
         raise MalformedChatError(str(conversation.row.error(worded("log_one_sided"))))
     if is_whole and (reply := chat.replies.get(len(chat.asked))) and reply.steps and not reply.text:
         conversation.notes.append("logs_end_on_a_call")
@@ -202,6 +206,7 @@ def _fix_history(conversation: Conversation, chat: Chat) -> None:
 
 
 def missing_column(row: Row, name: str) -> InputError:
+    """Builds the error for a column that a row lacks or leaves blank."""
     if name in row.values:
         return row.error(worded("cell_empty", name=name))
     return row.error(worded("column_not_found", name=name, values=some_of(row.headers.values())))
@@ -213,7 +218,7 @@ def fill_in(first: Conversation, later: Conversation) -> None:
     first.expected, first.fields = later.expected | first.expected, _filled_from(first.fields, later.fields)
     first.recorded = tuple(dict.fromkeys(first.recorded + later.recorded))
     first.turn_fields = first.turn_fields | {
-        turn: _filled_from(first.turn_fields.get(turn, {}), own) for turn, own in later.turn_fields.items()
+        turn: _filled_from(first.turn_fields.get(turn, {}), fields) for turn, fields in later.turn_fields.items()
     }
 
 
@@ -357,13 +362,16 @@ def _messages(row: Row) -> list[Any]:
 
 
 def _sample(choice: Any, position: int) -> int:
-    """Our export numbers a choice whose place does not tell its sample."""
+    """Gives the sample number of one of FastChat's choices: its position, unless our export has stated a later one."""
     stated = choice.get("sample") if isinstance(choice, dict) else None
     return stated if isinstance(stated, int) and stated > position else position
 
 
 def _question(conversation: Conversation) -> Any:
-    """A list in a cell is turns, unless a plain answer beside it shows that the list itself is what was asked."""
+    """Reads the question's cell as a text, turns or messages.
+
+    A list in a cell is turns, unless a plain answer beside it shows that the list itself is what was asked.
+    """
     row = conversation.row
     value = row.get(*QUESTION)
     if not isinstance(value, str):
@@ -392,12 +400,12 @@ def _own_conversation(conversation: Conversation, turn: int) -> Conversation:
     conversation.expected = {turn: text} if (text := as_text(values.get("expected"))) else {}
     conversation.open_ended = values.get("open_ended") is True
     try:
-        conversation.history, conversation.recorded = _GIVEN.validate_python(
+        conversation.history, conversation.recorded = _HISTORY_AND_RECORDED.validate_python(
             (values.get("history", ()), values.get("recorded", ()))
         )
     except ValidationError as error:
         raise conversation.row.error(worded("not_an_answer_row", loc="history", msg=error.errors()[0]["msg"])) from None
-    conversation.turn_fields = {turn: own} if isinstance(own := values.get("turn_fields"), dict) else {}
+    conversation.turn_fields = {turn: cells} if isinstance(cells := values.get("turn_fields"), dict) else {}
     return conversation
 
 

@@ -41,12 +41,14 @@ _KEYED_BLOCKS = {
 
 
 class Said(NamedTuple):
+    """Records the words of one message, and who said them."""
+
     role: str
     words: ExtractedText
 
 
 class Ended(NamedTuple):
-    """The end of one of the assistant's messages, with the server's reason for it if it gave one."""
+    """Marks the end of one of the assistant's messages, with the server's reason for it if it gave one."""
 
     reason: str | None
 
@@ -56,14 +58,14 @@ Event = Said | Ended | Called | Returned | Unread
 
 def role_of(message: Any) -> str | None:
     """Gives system, user, assistant or tool, whatever the framework calls it. None if this is no message."""
-    message = _plain(message)
+    message = _unwrapped(message)
     return _ROLES.get(str(message.get("role")).strip().lower()) if isinstance(message, dict) else None
 
 
 def is_chat(value: object) -> bool:
     """Whether it is a list of messages in which a user speaks."""
     return isinstance(value, list) and any(
-        role_of(message) == "user" and _plain(message).keys() & {"content", "parts"} for message in value
+        role_of(message) == "user" and _unwrapped(message).keys() & {"content", "parts"} for message in value
     )
 
 
@@ -91,7 +93,7 @@ def _is_item(item: object) -> bool:
 
 def events_of(message: Any) -> Iterator[Event]:
     """Gives what one message or item says and does. Raises ValueError if it is neither."""
-    message = _plain(message)
+    message = _unwrapped(message)
     if not isinstance(message, dict):
         raise ValueError(worded("message_incomplete"))
     role = role_of(message)
@@ -110,13 +112,13 @@ def events_of(message: Any) -> Iterator[Event]:
         yield from _message_events(message, "user" if role == "tool" else role, parts)
 
 
-def _plain(message: Any) -> Any:
+def _unwrapped(message: Any) -> Any:
     """Takes a message out of LangChain's or ShareGPT's wrapping, and gives it a `role` and a `content`."""
     match message:
-        case {"lc": _, "id": [*_, str() as kind], "kwargs": dict() as own}:
-            return _plain(own | {"type": kind})
-        case {"type": str() as kind, "data": {"content": _} as own} if _langchain_role(kind):
-            return _plain(own | {"type": kind})
+        case {"lc": _, "id": [*_, str() as kind], "kwargs": dict() as inner}:
+            return _unwrapped(inner | {"type": kind})
+        case {"type": str() as kind, "data": {"content": _} as inner} if _langchain_role(kind):
+            return _unwrapped(inner | {"type": kind})
         case {"type": str() as kind, "content": _} if "role" not in message and _langchain_role(kind):
             return {"role": _langchain_role(kind)} | message
         case {"type": "message", "content": _} if "role" not in message:
@@ -138,26 +140,27 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _typed(part: Any) -> Any:
+    """Gives a part of a message a `type`, where its framework leaves that out."""
     if not isinstance(part, dict):
         return {"type": "text", "text": part} if isinstance(part, str) else part
-    given = {key: value for key, value in part.items() if value is not None}
-    if key := next((key for key in _KEYED_BLOCKS if isinstance(given.get(key), dict)), None):
-        if given.get("type") in (None, "tool-invocation"):
-            return given[key] | {"type": _KEYED_BLOCKS[key]}
+    filled = {key: value for key, value in part.items() if value is not None}
+    if key := next((key for key in _KEYED_BLOCKS if isinstance(filled.get(key), dict)), None):
+        if filled.get("type") in (None, "tool-invocation"):
+            return filled[key] | {"type": _KEYED_BLOCKS[key]}
     elif (
-        "type" not in given
-        and "text" in given
-        and given.keys() <= {"text", "thought", "thoughtSignature", "thought_signature"}
+        "type" not in filled
+        and "text" in filled
+        and filled.keys() <= {"text", "thought", "thoughtSignature", "thought_signature"}
     ):
-        return {"type": "reasoning" if given.get("thought") else "text", "text": given["text"]}
+        return {"type": "reasoning" if filled.get("thought") else "text", "text": filled["text"]}
     return part
 
 
 def _message_events(message: dict[str, Any], role: str, parts: list[Any]) -> Iterator[Event]:
     extra = message.get("additional_kwargs")
     # LangChain keeps a provider's own keys apart, and may repeat the calls there.
-    own = message | {"additional_kwargs": None}
-    holders = [own, *([extra] if isinstance(extra, dict) else [])]
+    top_level = message | {"additional_kwargs": None}
+    holders = [top_level, *([extra] if isinstance(extra, dict) else [])]
     events = list(_content_events(message, role, parts))
     for calls in (holder[key] for holder in holders for key in _LISTED_CALLS if holder.get(key)):
         known = {event.id for event in events if isinstance(event, Called)} - {None}
@@ -180,7 +183,9 @@ def _content_events(message: dict[str, Any], role: str, parts: list[Any]) -> Ite
     content = message.get("content")
     if not any(is_words(part) or _is_known(part) for part in parts):
         # An answer may itself be JSON, and is then judged as that text.
-        words = extract_text({"role": role, "content": content or message.get("parts") or content} | _beside(message))
+        words = extract_text(
+            {"role": role, "content": content or message.get("parts") or content} | _refusal_and_reasoning(message)
+        )
         yield Said(role, words)
         if words.structure and role == "assistant":
             yield unread("content", content or parts, "calls")
@@ -197,7 +202,7 @@ def _content_events(message: dict[str, Any], role: str, parts: list[Any]) -> Ite
             yield from (event for part in run for event in _block_events(part))
 
 
-def _beside(message: dict[str, Any]) -> dict[str, Any]:
+def _refusal_and_reasoning(message: dict[str, Any]) -> dict[str, Any]:
     return {key: message[key] for key in ("refusal", "reasoning", "reasoning_content") if key in message}
 
 

@@ -1,4 +1,4 @@
-"""The questions that answer files carry themselves, so that such a file can be judged alone."""
+"""Reads the questions that answer files carry themselves, so that such a file can be judged alone."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,10 +24,12 @@ class EmbeddedQuestions:
 
 def embedded_questions(sources: Sequence[CaseFile]) -> EmbeddedQuestions | None:
     """Gives the cases that the answers are tries at. None if the files hold only ids and answers, as FastChat's do."""
-    given = [each for source in sources for each in source.conversations]
-    rows = [conversation for conversation in given if conversation.asked]
+    conversations = [conversation for source in sources for conversation in source.conversations]
+    rows = [conversation for conversation in conversations if conversation.asked]
     if not rows:
-        if blank := next((each.row for each in given if each.row.column(*QUESTION)), None):
+        if blank := next(
+            (conversation.row for conversation in conversations if conversation.row.column(*QUESTION)), None
+        ):
             raise blank.error(worded("cell_empty", name=blank.headers[blank.column(*QUESTION) or ""]))
         return None
     benchmarks = {
@@ -40,12 +42,15 @@ def embedded_questions(sources: Sequence[CaseFile]) -> EmbeddedQuestions | None:
         )
 
     files = sources[0].settings
-    own, open_ended = _answers_own_columns(rows), _open_ended(rows)
-    of_tries = _tries_own_columns(rows, files)
-    rows = [_with_records_named(each, of_tries[_case_of(each)], files) for each in rows]
+    answer_columns, open_ended = _answers_own_columns(rows), _open_ended(rows)
+    try_columns = _tries_own_columns(rows, files)
+    rows = [_with_records_named(conversation, try_columns[_case_of(conversation)], files) for conversation in rows]
     rows = [
-        replace(without_cells(each, of_tries[_case_of(each)], own), open_ended=each.id in open_ended or each.open_ended)
-        for each in rows
+        replace(
+            without_cells(conversation, try_columns[_case_of(conversation)], answer_columns),
+            open_ended=conversation.id in open_ended or conversation.open_ended,
+        )
+        for conversation in rows
     ]
     merged: dict[str, Conversation] = {}
     differing: list[str] = []
@@ -72,14 +77,18 @@ def embedded_questions(sources: Sequence[CaseFile]) -> EmbeddedQuestions | None:
 def refuse_unknown_question_column(sources: Sequence[CaseFile]) -> None:
     """Raises unless files with no question column are plainly answers to a benchmark: ids, answers and no more."""
     for source in sources:
-        for each in source.conversations:
-            from_a_benchmarks_tool = each.row.column("choices", "turns", "answer_id", "format_version")
-            if not from_a_benchmarks_tool and (each.id is None or each.fields or each.guessed_models):
-                raise each.row.error(worded("question_column_unknown", headers=some_of(each.row.headers.values())))
+        for conversation in source.conversations:
+            from_a_benchmarks_tool = conversation.row.column("choices", "turns", "answer_id", "format_version")
+            if not from_a_benchmarks_tool and (
+                conversation.id is None or conversation.fields or conversation.guessed_models
+            ):
+                raise conversation.row.error(
+                    worded("question_column_unknown", headers=some_of(conversation.row.headers.values()))
+                )
 
 
 def _answers_own_columns(rows: Sequence[Conversation]) -> set[str]:
-    """Passages and the like that differ between the answers to one question, and so are no part of it."""
+    """Finds the columns, such as passages, that differ between the answers to one question and so are no part of it."""
     seen: dict[tuple[str, object], set[str]] = defaultdict(set)
     for conversation in rows:
         for name in (*OUTPUT_COLUMNS, *TIMINGS):
@@ -105,33 +114,33 @@ def _tries_own_columns(rows: Sequence[Conversation], files: FileSettings) -> dic
     recorded = recorded_columns(files)
     asks = {CHECKLIST, *GOAL, *files.needed}.difference(recorded)
     seen: dict[tuple[object, str, tuple[int, ...]], set[str]] = defaultdict(set)
-    for each in rows:
-        is_a_try = each.sample is not None or each.open_ended
-        cells = {name: text for name, text in each.fields.items() if is_a_try and text and name not in asks}
+    for conversation in rows:
+        is_a_try = conversation.sample is not None or conversation.open_ended
+        cells = {name: text for name, text in conversation.fields.items() if is_a_try and text and name not in asks}
         # Of a try's record, a blank is a value too.
-        for name, text in (cells | {name: each.fields.get(name, "") for name in recorded}).items():
-            seen[_case_of(each), name, tuple(each.turn_fields)].add(text)
+        for name, text in (cells | {name: conversation.fields.get(name, "") for name in recorded}).items():
+            seen[_case_of(conversation), name, tuple(conversation.turn_fields)].add(text)
     differing: dict[object, set[str]] = defaultdict(set)
     for (case, name, _), texts in seen.items():
         differing[case] |= {name} if len(texts) > 1 else set()
     return differing
 
 
-def _with_records_named(conversation: Conversation, of_tries: set[str], files: FileSettings) -> Conversation:
+def _with_records_named(conversation: Conversation, try_columns: set[str], files: FileSettings) -> Conversation:
     if "format_version" in conversation.row.values:
         return conversation
     of_a_log = recorded_columns(files) if conversation.logged else files.outcomes
-    names = {*OUTPUT_COLUMNS, *TIMINGS, *of_a_log, *of_tries}
+    names = {*OUTPUT_COLUMNS, *TIMINGS, *of_a_log, *try_columns}
     return replace(conversation, recorded=tuple(name for name in conversation.fields if name in names))
 
 
 def _open_ended(rows: Sequence[Conversation]) -> set[str]:
-    """The ids of the cases whose tries differ in what the user says."""
+    """Gives the ids of the cases whose tries differ in what the user says."""
     said: dict[str, set[tuple[str, ...]]] = defaultdict(set)
-    for each in rows:
-        if each.id is not None and each.sample is not None and not each.one_turn:
-            said[each.id].add(tuple(map(plain, each.asked.values())))
-    named = {each.id for each in rows if each.open_ended and each.id is not None}
+    for conversation in rows:
+        if conversation.id is not None and conversation.sample is not None and not conversation.one_turn:
+            said[conversation.id].add(tuple(map(plain, conversation.asked.values())))
+    named = {conversation.id for conversation in rows if conversation.open_ended and conversation.id is not None}
     return named | {case for case, scripts in said.items() if len(scripts) > 1}
 
 
@@ -139,11 +148,11 @@ def _merge(merged: dict[str, Conversation], question_id: str, conversation: Conv
     """Fills in what the earlier rows of a question lacked, and names the columns in which this one disagrees."""
     first = merged.setdefault(question_id, replace(conversation))
     # A turn's row is held only against other rows of that turn.
-    pairs = [(first.turn_fields.get(turn, {}), own) for turn, own in conversation.turn_fields.items()]
+    pairs = [(first.turn_fields.get(turn, {}), fields) for turn, fields in conversation.turn_fields.items()]
     differing = [
         name
-        for earlier, own in pairs or [(first.fields, conversation.fields)]
-        for name, text in own.items()
+        for earlier, fields in pairs or [(first.fields, conversation.fields)]
+        for name, text in fields.items()
         if text and (earlier.get(name) or text) != text
     ]
     for name, earlier_texts, texts in (

@@ -1,4 +1,4 @@
-"""The text inside one value: bare, a message, a message's parts or a server's whole response."""
+"""Extracts the text inside one value: bare, a message, a message's parts or a server's whole response."""
 
 from typing import Any, NamedTuple
 
@@ -35,19 +35,22 @@ _PARTS = (*_TEXT_PARTS, *_REASONING_PARTS, *_TOOL_PARTS, *_MEDIA_PARTS, "tool_re
 
 
 class ExtractedText(NamedTuple):
+    """Holds the text of a value, with what the value says about how that text ended."""
+
     text: str | None
     # Why there is no text, where the file tells.
     cause: str | None = None
     cut_off: bool = False
     # A list or object that is no known wrapper, and so is kept as its JSON text.
     structure: bool = False
-    # Of an assistant's turn in a log, as `Answer` has them.
+    # These three are set for an assistant's turn in a log, and mean what they do in `Answer`.
     steps: tuple[Step, ...] | None = None
     closing: str | None = None
     unread: tuple[Unread, ...] = ()
 
 
 def extract_text(value: Any) -> ExtractedText:
+    """Gives the text inside a value. A list or object that is no known wrapper becomes its JSON text."""
     if isinstance(value, ExtractedText):
         return value
     if isinstance(value, dict):
@@ -71,12 +74,12 @@ def from_choice(choice: dict[str, Any]) -> ExtractedText:
 
 def ending_of(holder: dict[str, Any]) -> str | None:
     """Gives the reason why a reply ended early, as a message, a choice or a response states it."""
-    holders = [own for own in (holder, holder.get("response_metadata")) if isinstance(own, dict)]
-    details = [own["incomplete_details"] for own in holders if isinstance(own.get("incomplete_details"), dict)]
+    holders = [source for source in (holder, holder.get("response_metadata")) if isinstance(source, dict)]
+    details = [source["incomplete_details"] for source in holders if isinstance(source.get("incomplete_details"), dict)]
     keys = ("finish_reason", "finishReason", "stop_reason", "stopReason", "status")
-    stated = [*(own.get("reason") for own in details), *(own.get(key) for own in holders for key in keys)]
+    stated = [*(source.get("reason") for source in details), *(source.get(key) for source in holders for key in keys)]
     # Gemini adds a cause after a colon, and the AI SDK writes a hyphen.
-    reasons = (each.partition(":")[0].lower().replace("-", "_") for each in stated if isinstance(each, str))
+    reasons = (value.partition(":")[0].lower().replace("-", "_") for value in stated if isinstance(value, str))
     return next((reason for reason in reasons if reason.startswith((*_FAILED_ENDINGS, *_CUT_ENDINGS))), None)
 
 

@@ -1,4 +1,4 @@
-"""The answers in a row that another tool or a person wrote."""
+"""Reads the answers in a row that another tool or a person wrote."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,7 @@ _REASONING_MARKER = re.compile(r"</?think(ing)?>|\[/?THINK\]|<\|channel\|?>")
 
 
 def foreign_answers(conversation: Conversation, question: Question, file: CaseFile, notes: Notes) -> list[list[Answer]]:
-    """One list for each model and sample."""
+    """Reads a row's answers to a question, as a list of turns for each model and sample."""
     if conversation.guessed_models:
         notes["answer_columns_guessed"] += conversation.guessed_models
     is_a_try = conversation.sample is not None or question.open_ended
@@ -37,9 +37,9 @@ def foreign_answers(conversation: Conversation, question: Question, file: CaseFi
         notes["answer_columns_unused"] += [name for name in unused if name not in notes["answer_columns_unused"]]
     models = []
     drawn = [
-        (name, *each)
+        (name, *sample_and_texts)
         for name, first in conversation.answers.items()
-        for each in (conversation.samples or {conversation.sample or 0: first}).items()
+        for sample_and_texts in (conversation.samples or {conversation.sample or 0: first}).items()
     ]
     for name, sample, texts in drawn:
         model, asked, turns = name or file.name, conversation.asked, len(question.turns)
@@ -94,19 +94,20 @@ def _after_the_history(
 ) -> tuple[dict[int, str], dict[int, ExtractedText]]:
     """Takes the case's fixed history off a log that begins with it."""
     fixed = len(question.script) - len(question.turns)
-    given = [message.content for message in question.history if message.role == "assistant"][-fixed:]
-    if not fixed or len(asked) <= fixed or given != [reply.text for reply in texts.values()][:fixed]:
+    fixed_replies = [message.content for message in question.history if message.role == "assistant"][-fixed:]
+    if not fixed or len(asked) <= fixed or fixed_replies != [reply.text for reply in texts.values()][:fixed]:
         return asked, texts
     later_asked = {turn - fixed: text for turn, text in asked.items() if turn > fixed}
     return later_asked, {turn - fixed: reply for turn, reply in texts.items() if turn > fixed}
 
 
 def failed(answer: Answer, cause: str) -> Answer:
+    """Gives a copy of the answer that is marked as failed, with this cause."""
     return replace(answer, text=None, status="failed", error=cause)
 
 
 def _listed_turns(conversation: Conversation, texts: dict[int, ExtractedText], turns: int) -> list[str | None] | None:
-    """The list in a cell that answers a whole conversation. One that answers a plain question stays text."""
+    """Splits a cell that answers a whole conversation into turns. A list that answers a plain question stays text."""
     if (
         len(texts) != 1
         or conversation.one_turn

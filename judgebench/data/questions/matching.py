@@ -8,11 +8,13 @@ from judgebench.records import Question
 
 
 def plain(wording: str) -> str:
-    """Wording without the differences in spacing that copying between files brings."""
+    """Normalises the spacing of a text, which often changes when it is copied between files."""
     return " ".join(wording.split())
 
 
 class QuestionIndex:
+    """Looks up questions by id or by wording."""
+
     def __init__(self, questions: Iterable[Question] = ()) -> None:
         self.by_id: dict[str, Question] = {}
         self._by_wording: dict[str, list[Question]] = defaultdict(list)
@@ -27,7 +29,10 @@ class QuestionIndex:
             self._by_wording[plain(opening)].append(question)
 
     def find(self, conversation: Conversation, *, reuse: bool = True) -> Question | None:
-        """By id, else by wording. Without `reuse`, a wording that a model answers again is another question."""
+        """Finds a row's question by id, else by wording.
+
+        Without `reuse`, a wording that a model answers again is taken for another question.
+        """
         if conversation.id is not None:
             return self.by_id.get(conversation.id)
         alike = self._by_wording.get(plain(conversation.asked.get(1, "")), [])
@@ -48,6 +53,7 @@ class QuestionIndex:
         return chosen
 
     def take(self, question: Question, conversation: Conversation) -> None:
+        """Records that this row's model has answered the question, so that its next such row prefers another."""
         self._taken[self._speaker(conversation)].add(question.id)
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""Questions and their references from a user's files, and quick subsets of them."""
+"""Reads questions and their references from a user's files, and draws subsets of them."""
 
 import unicodedata
 from collections import defaultdict
@@ -33,7 +33,10 @@ def read_questions(path: Path, files: FileSettings) -> list[Question]:
 
 
 def questions_in(file: CaseFile, *, answered: bool = False) -> list[Question]:
-    """Questions with no id are numbered from 1. Where they are already `answered`, a goal alone will do."""
+    """Reads a file's questions.
+
+    Questions with no id are numbered from 1. Where they are already `answered`, a goal alone will do.
+    """
     path, files, conversations = file.path, file.settings, file.conversations
     numbers = unused_ids({conversation.id for conversation in conversations})
     by_id: dict[str, Conversation] = {}
@@ -61,7 +64,7 @@ def questions_in(file: CaseFile, *, answered: bool = False) -> list[Question]:
 
 def given_question(question_id: str, asked: str | Sequence[Any]) -> Question:
     """Reads a case that a program gives: a text, the texts of several turns, or chat messages."""
-    if isinstance(asked, str) or all(isinstance(each, str) for each in asked):
+    if isinstance(asked, str) or all(isinstance(turn, str) for turn in asked):
         return Question(id=question_id, turns=(asked,) if isinstance(asked, str) else tuple(asked))
     row = Row(Path("questions"), "item", int(question_id), {"messages": list(asked)}, {"messages": "messages"})
     return as_question(question_id, asked_in(row))
@@ -82,6 +85,7 @@ def unused_ids(used: Collection[str | None]) -> Iterator[str]:
 
 
 def as_question(question_id: str, conversation: Conversation) -> Question:
+    """Builds the question that a conversation asks. Raises InputError if a turn is skipped."""
     if conversation.open_ended:
         conversation = _opening(conversation)
     turns = range(1, len(conversation.asked) + 1)
@@ -108,7 +112,7 @@ def as_question(question_id: str, conversation: Conversation) -> Question:
 
 
 def _opening(conversation: Conversation) -> Conversation:
-    """One turn that stands for any number: the first message, with what is expected at the end."""
+    """Reduces an open-ended conversation to one turn: its first message, with what is expected at the end."""
 
     def last(texts: dict[int, str]) -> dict[int, str]:
         return {1: texts[max(texts)]} if texts else {}
@@ -123,14 +127,17 @@ def _opening(conversation: Conversation) -> Conversation:
 
 
 def _turn_fields(rows: Sequence[dict[str, str]]) -> tuple[dict[str, str], ...]:
-    """A checklist is each turn's own even where it repeats. Remarks and latency are no part of a question."""
+    """Gives each turn its cells in the columns that differ between turns.
+
+    A checklist is each turn's own even where it repeats. Remarks and latency are no part of a question.
+    """
     names = dict.fromkeys(name for row in rows for name in row if name not in (*REMARKS, *TIMINGS))
-    own = [name for name in names if name == CHECKLIST or len({row.get(name, "") for row in rows}) > 1]
-    return tuple({name: row.get(name, "") for name in own} for row in rows) if own and len(rows) > 1 else ()
+    varying = [name for name in names if name == CHECKLIST or len({row.get(name, "") for row in rows}) > 1]
+    return tuple({name: row.get(name, "") for name in varying} for row in rows) if varying and len(rows) > 1 else ()
 
 
 def category_of(row: Row) -> str | None:
-    """In one spelling, because `Math` must get the temperature and the references of `math`."""
+    """Gives a row's category in one spelling, because `Math` must get the temperature and the references of `math`."""
     text = row.text(*CATEGORY)
     if text is None or "format_version" in row.values:
         return text
@@ -144,9 +151,9 @@ def _references(texts: dict[int, str], turns: int, conversation: Conversation) -
 
 
 def with_references(questions: Sequence[Question], path: Path, files: FileSettings) -> list[Question]:
-    """The file's references replace a question's own, turn by turn. It may be laid out as an answer file."""
+    """Replaces the questions' references with a file's, turn by turn. The file may be laid out as an answer file."""
     index = QuestionIndex(questions)
-    given: dict[str, dict[int, str]] = defaultdict(dict)
+    from_file: dict[str, dict[int, str]] = defaultdict(dict)
     updated: dict[str, Question] = {}
     unmatched, repeated = [], []
     for conversation in read_conversations(path, files, answers=True):
@@ -154,11 +161,11 @@ def with_references(questions: Sequence[Question], path: Path, files: FileSettin
         if (question := index.find(conversation)) is None:
             unmatched.append(conversation.id or conversation.row.numbered)
             continue
-        if given[question.id].keys() & texts.keys():
+        if from_file[question.id].keys() & texts.keys():
             repeated.append(question.id)
-        given[question.id] |= texts
-        own = {turn: text for turn, text in enumerate(question.references, 1) if text}
-        references = _references(own | given[question.id], len(question.turns), conversation)
+        from_file[question.id] |= texts
+        existing = {turn: text for turn, text in enumerate(question.references, 1) if text}
+        references = _references(existing | from_file[question.id], len(question.turns), conversation)
         updated[question.id] = replace(question, references=references)
     if not updated:
         raise InputError(worded("no_reference_matches", path=path, unmatched=some_of(unmatched)))
@@ -180,7 +187,10 @@ def _reference_texts(conversation: Conversation) -> dict[int, str]:
 
 
 def spread_subset(questions: Sequence[Question], limit: int | None, seed: int) -> list[Question]:
-    """Up to `limit` questions, even over the categories and in their order. A larger limit only adds questions."""
+    """Draws up to `limit` questions, evenly over the categories, and keeps their order.
+
+    A larger limit only adds questions.
+    """
     if limit is None:
         return list(questions)
     if limit < 1:

@@ -1,4 +1,7 @@
-"""Questions and answers from an app's traces: a session is a conversation, a trace a turn, a tool's span a step."""
+"""Reads questions and answers from an app's traces.
+
+A session is a conversation, a trace is a turn, and a tool's span is a step.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,6 +30,8 @@ _REPLYING = ("answer", "response", "reply", "output", "result", "messages", "mes
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Span:
+    """Holds one traced operation, such as a call of a model or of a tool."""
+
     name: str
     kind: str | None
     started_ns: int
@@ -45,20 +50,20 @@ def steps_in(spans: Sequence[Span]) -> tuple[Step, ...]:
     traced = [(span.started_ns, _step(span)) for span in spans if span.is_tool]
     unclaimed, (asked, results) = list(traced), _calls_of_models(spans)
     for started, call in asked:
-        rivals = [each for each in unclaimed if each[1].name == call.step.name]
-        same = [each for each in rivals if object_in(each[1].arguments) == object_in(call.step.arguments)]
+        rivals = [entry for entry in unclaimed if entry[1].name == call.step.name]
+        same = [entry for entry in rivals if object_in(entry[1].arguments) == object_in(call.step.arguments)]
         if rivals:
             unclaimed.remove((same or rivals)[0])
             continue
         result = results.get(call.id)
         step = replace(call.step, result=result.text, error=result.error) if result else call.step
         # A dispatcher's span stands for the call that its arguments name.
-        if dispatcher := next((each for each in unclaimed if f'"{step.name}"' in each[1].arguments), None):
+        if dispatcher := next((entry for entry in unclaimed if f'"{step.name}"' in entry[1].arguments), None):
             unclaimed.remove(dispatcher)
             traced.remove(dispatcher)
             step = replace(dispatcher[1], name=step.name, arguments=step.arguments)
         traced.append((started, step))
-    return tuple(step for _, step in sorted(traced, key=lambda each: each[0]))
+    return tuple(step for _, step in sorted(traced, key=lambda entry: entry[0]))
 
 
 def _calls_of_models(spans: Sequence[Span]) -> tuple[list[tuple[int, Called]], dict[str | None, Returned]]:
@@ -73,7 +78,7 @@ def _calls_of_models(spans: Sequence[Span]) -> tuple[list[tuple[int, Called]], d
             elif isinstance(event, Called) and _identity(event) not in known:
                 known.add(_identity(event))
                 calls.append((span.started_ns, event))
-    return sorted(calls, key=lambda each: each[0]), results
+    return sorted(calls, key=lambda entry: entry[0]), results
 
 
 def _identity(call: Called) -> tuple[str | None, ...]:
@@ -135,15 +140,17 @@ def offers_tools(spans: Sequence[Span]) -> bool:
 
 def passages_in(spans: Sequence[Span]) -> str | None:
     """Gives what the retrievers found. None if there is no retriever's span."""
-    found = [span.outputs for span in spans if span.kind == "RETRIEVER"]
-    documents = (each for own in found for each in (own if isinstance(own, list) else [own]))
-    texts = (
-        next((each[key] for key in ("page_content", "content", "text") if key in each), each)
-        if isinstance(each, dict)
-        else each
-        for each in documents
+    retrieved = [span.outputs for span in spans if span.kind == "RETRIEVER"]
+    documents = (
+        document for outputs in retrieved for document in (outputs if isinstance(outputs, list) else [outputs])
     )
-    return "\n\n".join(filter(None, map(as_text, texts))) if found else None
+    texts = (
+        next((document[key] for key in ("page_content", "content", "text") if key in document), document)
+        if isinstance(document, dict)
+        else document
+        for document in documents
+    )
+    return "\n\n".join(filter(None, map(as_text, texts))) if retrieved else None
 
 
 def unread_in(spans: Sequence[Span]) -> Iterator[Unread]:
@@ -164,24 +171,26 @@ def unread_in(spans: Sequence[Span]) -> Iterator[Unread]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Trace:
+    """Holds one traced request to an app, which is one turn."""
+
     id: str
     session: str | None
     started_ms: int
     latency_ms: int | None = None
-    # Of the root span.
+    # The root span's inputs and outputs.
     inputs: Any = None
     outputs: Any = None
     spans: tuple[Span, ...] = ()
-    # Whether the store has lost some of them.
+    # Whether the store has lost some of its spans.
     lacks_spans: bool = False
     # Why it holds no answer.
     error: str | None = None
 
 
 def traced_conversations(traces: Iterable[Trace], model: str) -> tuple[list[Question], list[Answer]]:
-    """In the order in which they began."""
+    """Groups traces by session, and gives their questions and answers in the order in which they began."""
     sessions: dict[tuple[str | None, str | None], list[Trace]] = defaultdict(list)
-    for trace in sorted(traces, key=lambda each: (each.started_ms, each.id)):
+    for trace in sorted(traces, key=lambda trace: (trace.started_ms, trace.id)):
         sessions[trace.session, None if trace.session else trace.id].append(trace)
     # An app whose tools are not traced must not be taken for one that called none.
     records_calls = any(
@@ -192,13 +201,13 @@ def traced_conversations(traces: Iterable[Trace], model: str) -> tuple[list[Ques
     uses = Counter(session for session, _ in sessions if session)
     questions, answers = [], list[Answer]()
     for (session, _), turns in sessions.items():
-        own = _turns(turns, model, records_calls, retrieves, notes)
-        asked = tuple(answer.question for answer in own)
+        session_answers = _turns(turns, model, records_calls, retrieves, notes)
+        asked = tuple(answer.question for answer in session_answers)
         name = session or _id_from_wording(asked, uses)
         system = next(filter(None, (_system_prompt(trace.inputs) for trace in turns)), None)
         fields = {"system": system} if system else {}
         questions.append(Question(id=name, turns=asked, fields=fields, recorded=tuple(fields)))
-        answers += [replace(answer, question_id=name) for answer in own]
+        answers += [replace(answer, question_id=name) for answer in session_answers]
     for key, names in notes.items():
         note(key, count=len(set(names)), names=some_of(names))
     traits = {"answers": content_hash([(a.question_id, a.turn, a.transcript) for a in answers])}
@@ -206,7 +215,10 @@ def traced_conversations(traces: Iterable[Trace], model: str) -> tuple[list[Ques
 
 
 def _id_from_wording(asked: Sequence[str], uses: Counter[str]) -> str:
-    """A trace's own id would make the same question a new one each time that it is asked."""
+    """Makes an id from what was asked.
+
+    A trace's own id would make the same question a new one each time that it is asked.
+    """
     name = f"q-{content_hash(asked)[:8]}"
     uses[name] += 1
     return name if uses[name] == 1 else f"{name}-{uses[name]}"
@@ -251,32 +263,34 @@ def _turns(traces: Sequence[Trace], model: str, records_calls: bool, retrieves: 
 
 
 def _request(inputs: Any, unused: list[str]) -> Any:
-    """The argument that holds the user's words. Adds the names of the others to `unused`."""
+    """Finds the argument that holds the user's words. Adds the names of the others to `unused`."""
     if not isinstance(inputs, dict) or "role" in inputs:
         return inputs
-    given = {name: value for name, value in inputs.items() if value not in (None, "", [], {})}
-    alone = [*given] if len(given) == 1 else []
-    name = next((name for name in (*_ASKING, *_WRAPPING, *alone) if name in given), None)
+    filled = {name: value for name, value in inputs.items() if value not in (None, "", [], {})}
+    alone = [*filled] if len(filled) == 1 else []
+    name = next((name for name in (*_ASKING, *_WRAPPING, *alone) if name in filled), None)
     if name is None:
-        return given or None
-    unused += [other for other in given if other != name]
-    return _request(given[name], unused)
+        return filled or None
+    unused += [other for other in filled if other != name]
+    return _request(filled[name], unused)
 
 
 def _user_messages(request: Any) -> list[ExtractedText]:
-    if isinstance(request, list) and (said := [each for each in request if _role(each) in ("user", "human")]):
-        return [extract_text(each.get("content")) for each in said]
+    if isinstance(request, list) and (said := [message for message in request if _role(message) in ("user", "human")]):
+        return [extract_text(message.get("content")) for message in said]
     return [extract_text(request)]
 
 
 def _role(message: Any) -> object:
-    """LangChain calls it a type."""
+    """Gives a message's role, which LangChain calls its type."""
     return message.get("role") or message.get("type") if isinstance(message, dict) else None
 
 
 def _system_prompt(inputs: Any) -> str:
     messages = request if is_chat(request := _request(inputs, [])) else []
-    texts = (extract_text(each.get("content")).text for each in messages if _role(each) in ("system", "developer"))
+    texts = (
+        extract_text(message.get("content")).text for message in messages if _role(message) in ("system", "developer")
+    )
     return "\n\n".join(filter(None, texts))
 
 

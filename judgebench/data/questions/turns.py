@@ -18,6 +18,7 @@ _LIST_START = re.compile(r"\[\s*([\"'{\]]|null|None)")
 
 
 def choice_texts(row: Row, choice: object) -> list[ExtractedText]:
+    """Reads the turns in one of FastChat's or OpenAI's `choices`."""
     if isinstance(choice, dict) and isinstance(choice.get("turns"), list):
         # FastChat writes ERROR where a local model crashed. In any other layout that word may be an answer.
         return [
@@ -30,7 +31,7 @@ def choice_texts(row: Row, choice: object) -> list[ExtractedText]:
 
 
 def list_in(value: object) -> list[Any] | None:
-    """The list that this is, or that a sheet's cell holds as JSON or as pandas writes it."""
+    """Gives the list that a value is, or that a cell spells as JSON or as pandas writes it. Otherwise it gives None."""
     if not isinstance(value, str) or not _LIST_START.match(value):
         return value if isinstance(value, list) else None
     for parse in (from_json, _python_literal):
@@ -61,12 +62,13 @@ def _python_literal(text: str) -> Any:
 
 
 def turns_in(value: object) -> list[str | None] | None:
-    """As `list_in`, but only a list of texts."""
+    """Gives the list of texts that a value is or spells. Gives None for any other value, and for an empty list."""
     items = list_in(value)
     return items if items and all(item is None or isinstance(item, str) for item in items) else None
 
 
 def listed(row: Row, *names: str) -> list[Any]:
+    """Reads a cell as a list: a blank is an empty one, and a single value a list of one."""
     value = row.get(*names)
     if (items := list_in(value)) is not None:
         return items
@@ -76,20 +78,24 @@ def listed(row: Row, *names: str) -> list[Any]:
 
 
 def by_turn(values: list[Any], start: int) -> dict[int, ExtractedText]:
+    """Extracts the text of each value, and numbers them as turns from `start`."""
     return {turn: extract_text(value) for turn, value in enumerate(values, start)}
 
 
 def try_numbers(rows: Sequence[Row]) -> list[int] | None:
-    """Of each row, from 0. None where the file has no such column, or one of that name that means something else."""
+    """Gives each row the number of its try, from 0.
+
+    It gives None if the file has no such column, or one of that name that means something else.
+    """
     cells = [row.text(*SAMPLE) for row in rows]
     if not any(cells) or "format_version" in rows[0].values or not all((cell or "0").isdecimal() for cell in cells):
         return None
-    given = [int(cell) for cell in cells if cell]
-    numbers = [int(cell) if cell else min(given) for cell in cells]
+    stated = [int(cell) for cell in cells if cell]
+    numbers = [int(cell) if cell else min(stated) for cell in cells]
     tries: dict[object, set[int]] = defaultdict(set)
     for row, number in zip(rows, numbers, strict=True):
         tries[row.id(*ID) or row.place, row.text(*MODEL)].add(number)
-    if any(len(own) > 1 for own in tries.values()):
-        return [number - (min(given) == 1) for number in numbers]
+    if any(len(case_tries) > 1 for case_tries in tries.values()):
+        return [number - (min(stated) == 1) for number in numbers]
     # A file may hold a single try of every case.
     return numbers if len(set(numbers)) == 1 else None

@@ -21,7 +21,8 @@ _METADATA = re.compile(r"meta|provider_?(data|options|specific_fields)|usage|tim
 
 
 def without_encoded_data(text: str) -> str:
-    return _ENCODED.sub(lambda found: f"[{len(found[0])} encoded characters]", text)
+    """Replaces each run of base64 or similar data with a note of its length."""
+    return _ENCODED.sub(lambda match: f"[{len(match[0])} encoded characters]", text)
 
 
 def unread(name: str, value: object, hides: Hidden) -> Unread:
@@ -37,8 +38,9 @@ def unread_keys(holder: Mapping[str, Any], known: Collection[str]) -> Iterator[U
 
 
 def calls_in_text(text: str | None) -> Iterator[Unread]:
-    if found := _CALL_IN_TEXT.search(text or ""):
-        yield unread(found[0], found.string[found.start() :], "calls")
+    """Finds a call of a tool that a model wrote into its text, and gives it as an unread part."""
+    if match := _CALL_IN_TEXT.search(text or ""):
+        yield unread(match[0], match.string[match.start() :], "calls")
 
 
 def names_in(value: object) -> set[str]:

@@ -1,1 +1,1 @@
-"""Bytes to rows, and rows to spreadsheets."""
+"""Reads files into rows, and writes rows as spreadsheets."""

@@ -16,8 +16,8 @@ def as_shown(value: object, number_format: str) -> str | None:
     """Gives the text that the sheet shows. None if the format is not one that is known here."""
     literals: list[str] = []
 
-    def set_aside(found: re.Match[str]) -> str:
-        literals.append("".join(filter(None, found.groups())))
+    def set_aside(match: re.Match[str]) -> str:
+        literals.append("".join(filter(None, match.groups())))
         return "\0"
 
     pattern = _LITERAL.sub(set_aside, number_format).partition(";")[0]
@@ -48,8 +48,8 @@ def _date(value: object, pattern: str) -> str | None:
     ):
         return None
 
-    def written(found: re.Match[str]) -> str:
-        part, near = found[0].lower(), pattern[max(found.start() - 1, 0) : found.end() + 1]
+    def written(match: re.Match[str]) -> str:
+        part, near = match[0].lower(), pattern[max(match.start() - 1, 0) : match.end() + 1]
         code = {
             "y": "%Y" if len(part) == 4 else "%y",
             "m": "%M" if ":" in near else "%m",

@@ -1,4 +1,4 @@
-"""Parquet, measured before it is unpacked: one stored value may stand for any number of cells."""
+"""Reads Parquet files, checking their size first, since one stored value may stand for any number of cells."""
 
 from pathlib import Path
 from typing import Any

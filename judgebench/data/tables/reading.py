@@ -1,4 +1,4 @@
-"""The one place that reads users' files: JSONL, JSON, CSV, TSV, xlsx and Parquet tables, and plain text."""
+"""Reads users' files: JSONL, JSON, CSV, TSV, xlsx and Parquet tables, and plain text."""
 
 import codecs
 import io
@@ -49,11 +49,13 @@ class _BrokenLine(NamedTuple):
 
 
 class FileSettings(Settings):
-    # Of CSV and TSV only: JSON is always UTF-8, so a run's own files still read beside a Shift_JIS sheet.
+    """Says how a user's files are read."""
+
+    # For CSV and TSV only. JSON is always UTF-8, so a run's own files still read beside a Shift_JIS sheet.
     encoding: str = "utf-8"
     # Our name for a column -> the user's.
     columns: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    # Of a workbook of cases. With none, every sheet that has the same kind of header is read.
+    # The sheets to read from a workbook of cases. With none, all that have the same kind of header are read.
     sheets: tuple[str, ...] = ()
     # Columns that a rubric or a template names. They stay fields even where they are understood as one of ours.
     kept: tuple[str, ...] = ()
@@ -80,13 +82,13 @@ class FileSettings(Settings):
 
     @property
     def answer_columns(self) -> list[str]:
-        """With `columns.answer=a,b`, the columns that hold one model's answers each."""
+        """Gives the columns that `columns.answer=a,b` names, which hold one model's answers each."""
         names = [name.strip() for name in self.columns.get("answer", "").strip("[]").split(",") if name.strip()]
         return names if len(names) > 1 else []
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
-    """A text file, less its BOM, with every line break as a newline."""
+    """Reads a text file, without its BOM and with every line break as a newline."""
     return _decoded(path, encoding, worded("save_as_utf8"))
 
 
@@ -98,10 +100,10 @@ def read_rows(
     *,
     logs: bool = False,
 ) -> list[Row]:
-    """Every row that is not empty. The `expected` column names tell a sheet's header from a title above it.
+    """Reads every row that is not empty. The `expected` column names tell a sheet's header from a title above it.
 
-    Of a workbook one sheet is read, unless `essential` gives the kinds of column that make a sheet of cases.
-    With `logs`, a broken line among chat logs is a row with what could be read of it, and the cause under BROKEN.
+    Of a workbook one sheet is read, unless `essential` gives the kinds of column that make a sheet of cases. With
+    `logs`, a broken line among chat logs is a row with what could be read of it, and the cause under BROKEN.
     """
     mapped = {column_name(theirs): column_name(ours) for ours, theirs in files.columns.items()}
     kinds = [{*names, *(theirs for theirs in mapped if mapped[theirs] in names)} for names in essential]
@@ -146,7 +148,7 @@ def _note_absent_columns(path: Path, files: FileSettings, expected: Collection[s
 
 
 def rows_if_json(path: Path) -> list[Row]:
-    """For a reader that looks whether a file has its own tool's layout. Empty for any other type of file."""
+    """Reads a JSON or JSONL file's rows, so that a reader can look for its tool's layout. Any other file gives none."""
     return read_rows(path, FileSettings(), logs=True) if path.suffix.lower() in (".json", ".jsonl") else []
 
 
@@ -166,8 +168,8 @@ def _records(
                 *files.as_shown,
                 *(column_name(files.columns[name]) for name in files.columns if name in files.as_shown),
             }
-            every = workbook_pages(path, file_content(path))
-            pages = chosen_pages(path, every, expected, named, essential)
+            all_pages = workbook_pages(path, file_content(path))
+            pages = chosen_pages(path, all_pages, expected, named, essential)
             rows = (
                 row
                 for page in pages
@@ -184,7 +186,7 @@ def _records(
 
 
 def delimited_grid(path: Path, files: FileSettings, expected: Collection[str]) -> sheets.Grid:
-    """The cells of a CSV or TSV file."""
+    """Reads the cells of a CSV or TSV file."""
     return sheets.delimited_grid(path, _decoded(path, files.encoding, worded("other_encodings")), expected)
 
 
@@ -255,7 +257,7 @@ def _json_lines(path: Path, text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _start_of(line: str) -> dict[str, Any]:
-    """The plain values before the place where a line was cut."""
+    """Reads the plain values before the place where a line was cut."""
     with suppress(ValueError, AttributeError):
         read = from_json(line, allow_partial=True)
         return {column_name(key): value for key, value in read.items() if not isinstance(value, list | dict)}

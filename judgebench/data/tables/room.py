@@ -1,4 +1,4 @@
-"""Where columns can be added beside the rows of an openpyxl sheet."""
+"""Finds where columns can be added beside the rows of an openpyxl sheet."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -8,12 +8,15 @@ from judgebench.errors import InputError
 from judgebench.messages import worded
 
 LAST_COLUMN = 16_384
-# How many the marks take is not known until they are made.
+# Kept free for the marks, since how many columns they take is not known until they are made.
 _SPARE_COLUMNS = 2_000
 
 
 def last_used_column(page: Any, header_row: int) -> int:
-    """A title above the header does not count, since a gap would part the new columns from the old when sorting."""
+    """Gives the number of the last column in use, from the header down.
+
+    A title above the header does not count, since a gap would part the new columns from the old when sorting.
+    """
     from openpyxl.worksheet.cell_range import CellRange
 
     areas = [*page.merged_cells.ranges, *(CellRange(table.ref) for table in page.tables.values())]
@@ -26,7 +29,7 @@ def holds_any(area: Any, rows: Collection[int]) -> bool:
 
 
 def tables_of(page: Any, rows: Collection[int]) -> list[tuple[Any, Any]]:
-    """The Excel Tables that hold any of these rows, each with its range."""
+    """Gives the Excel Tables that hold any of these rows, each with its range."""
     from openpyxl.worksheet.cell_range import CellRange
 
     return [(table, area) for table in page.tables.values() if holds_any(area := CellRange(table.ref), rows)]
@@ -40,9 +43,13 @@ def check_room(path: Path, page: Any, header_row: int, rows: Collection[int]) ->
     if (last := last_used_column(page, header_row)) > LAST_COLUMN - _SPARE_COLUMNS:
         raise InputError(worded("no_columns_left", path=path, name=page.title, column=get_column_letter(last)))
     areas = [*page.merged_cells.ranges, *(CellRange(table.ref) for table in page.tables.values())]
-    for table, own in tables_of(page, rows):
+    for table, table_area in tables_of(page, rows):
         for area in areas:
-            if area.max_col > own.max_col and area.min_row <= own.max_row and own.min_row <= area.max_row:
+            if (
+                area.max_col > table_area.max_col
+                and area.min_row <= table_area.max_row
+                and table_area.min_row <= area.max_row
+            ):
                 raise InputError(
                     worded("table_cannot_grow", path=path, name=page.title, table=table.name, cells=area.coord)
                 )

@@ -1,4 +1,4 @@
-"""One row of a user's table: its values under normalised names, and its place for messages."""
+"""Defines a row of a user's table, with its values under normalised names, and the limits on a table's size."""
 
 import json
 import math
@@ -14,7 +14,7 @@ from judgebench.messages import worded
 
 MAX_FILE_BYTES = 500_000_000
 MAX_TEXT_LENGTH = 1_000_000
-# Of xlsx and Parquet, where a few bytes can stand for any number of them.
+# These limit xlsx and Parquet, where a few bytes can stand for any number of cells.
 MAX_CELLS, MAX_ROWS = 30_000_000, 5_000_000
 # The JSON parser enforces this one.
 MAX_NESTING = 200
@@ -24,6 +24,7 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0{1,2}")
 
 
 def check_unpacked(path: Path, *, size: int = 0, cells: int = 0, rows: int = 0) -> None:
+    """Raises InputError if a compressed file unpacks to too many bytes, cells or rows."""
     limits = {
         f"{MAX_FILE_BYTES // 10**6} MB": size > MAX_FILE_BYTES,
         worded("so_many_cells", max_cells=MAX_CELLS): cells > MAX_CELLS,
@@ -35,14 +36,14 @@ def check_unpacked(path: Path, *, size: int = 0, cells: int = 0, rows: int = 0) 
 
 @lru_cache(maxsize=4096)
 def column_name(header: str) -> str:
-    """`Question ID`, `question-id` and `questionId` are all `question_id`."""
+    """Normalises a header. `Question ID`, `question-id` and `questionId` are all `question_id`."""
     name = unicodedata.normalize("NFKC", header).strip().removeprefix("\ufeff")
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
     return re.sub(r"[\s_-]+", "_", name.casefold()).strip("_")
 
 
 def as_text(value: object) -> str | None:
-    """A value as a person would read it. None for null and NaN, never for the words `None` or `NA`."""
+    """Writes a value as a person would read it. Gives None for null and NaN, but never for the words `None` or `NA`."""
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, float):
@@ -53,14 +54,14 @@ def as_text(value: object) -> str | None:
 
 
 def as_id(value: object) -> str | None:
-    """One spelling for `11`, `"11"` and the `11.0` that spreadsheets write."""
+    """Writes a value as an id, with one spelling for `11`, `"11"` and the `11.0` that spreadsheets write."""
     text = (as_text(value) or "").strip()
     whole = _WHOLE_NUMBER.fullmatch(text)
     return whole[1] if whole else text or None
 
 
 class Heading(NamedTuple):
-    """The sheet that a row is on. That of a CSV file has no name."""
+    """Describes the sheet that a row is on. That of a CSV file has no name."""
 
     name: str
     header_row: int
@@ -71,7 +72,10 @@ class Heading(NamedTuple):
 
 @dataclass(slots=True)
 class Row:
-    """A sheet's values are text, with "" for a blank and None for an error. JSON and Parquet keep their types."""
+    """Holds one row of a table, and its place for messages.
+
+    A sheet's values are text, with "" for a blank and None for an error. JSON and Parquet keep their types.
+    """
 
     path: Path
     unit: str
@@ -82,7 +86,7 @@ class Row:
     sheet: Heading | None = None
     # The headers of the cells that are merged with one above, each with the row where that begins.
     merged: dict[str, int] = field(default_factory=dict)
-    # Of a case that has a point on each row.
+    # For a case that has a point on each of several rows: the numbers of those rows.
     point_rows: tuple[int, ...] = ()
 
     @property
@@ -98,32 +102,37 @@ class Row:
         return InputError(f"{self.place}: {cause}")
 
     def spelled(self) -> dict[str, Any]:
-        """The values under the file's own names, whatever `columns` maps."""
+        """Gives the values under the file's own names, whatever `columns` maps."""
         return {column_name(self.headers[name]): value for name, value in self.values.items()}
 
     def rewritten(self, /, *dropped: str, **added: Any) -> "Row":
+        """Gives a copy of the row without the `dropped` columns and with the `added` ones."""
         values = {name: value for name, value in self.values.items() if name not in dropped} | added
         return replace(self, values=values, headers={name: self.headers.get(name, name) for name in values})
 
     def column(self, *names: str) -> str | None:
-        """The first of these columns that the row has."""
+        """Gives the first of these columns that the row has."""
         return next((name for name in names if name in self.values), None)
 
     def get(self, *names: str) -> Any:
-        """The first value in these columns that is not null."""
+        """Gives the first value in these columns that is not null."""
         for name in names:
             if (value := self.values.get(name)) is not None:
                 return value
         return None
 
     def text(self, *names: str) -> str | None:
-        """A label or the like, trimmed. None if it is blank."""
+        """Gives the first value in these columns as trimmed text, or None if it is blank."""
         return (as_text(self.get(*names)) or "").strip() or None
 
     def id(self, *names: str) -> str | None:
         return as_id(self.get(*names))
 
     def decimal(self, *names: str) -> float | None:
+        """Gives the first value in these columns as a number, or None if it is blank.
+
+        Raises InputError for other text.
+        """
         text = self.text(*names)
         if text is None:
             return None

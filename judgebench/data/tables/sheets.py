@@ -1,4 +1,4 @@
-"""CSV, TSV and xlsx as people save them: finds the delimiter, the header row and the rows under it."""
+"""Reads CSV, TSV and xlsx as people save them: finds the delimiter, the header row and the rows under it."""
 
 import csv
 import io
@@ -26,6 +26,8 @@ _MARKDOWN = re.compile(r"(?:`{3,}|~{3,}) ?\w*|:?-{3,}:?")
 
 
 class Totals:
+    """Recognises the rows of totals in a sheet, which are not cases."""
+
     def __init__(
         self,
         header: list[str],
@@ -40,6 +42,7 @@ class Totals:
         self._last_row, self._sums = last_row, sums
 
     def include(self, number: int, cells: list[str]) -> bool:
+        """Whether this row is one of the totals."""
         sums = self._sums.get(number, set())
         typed = [index for index, cell in enumerate(cells) if cell and index not in sums]
         if not typed:
@@ -65,6 +68,8 @@ def _is_label(cell: str) -> bool:
 
 @dataclass
 class Page:
+    """Holds one sheet's cells as text, with what its formatting says about them."""
+
     name: str
     grid: Grid
     # By row and column index, the row where a merged cell begins.
@@ -81,11 +86,14 @@ class Page:
 
 
 class Record(dict[str, str | None]):
+    """Holds one row's cells by header, and the sheet that it is on."""
+
     sheet: Heading
     merged: dict[str, int]
 
 
 def delimited_grid(path: Path, text: str, expected: Collection[str]) -> Grid:
+    """Splits CSV or TSV text into cells, with the delimiter that best shows the `expected` columns."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_LENGTH))
 
     def fit(delimiter: str) -> tuple[int, int]:
@@ -127,6 +135,7 @@ def _row_fit(cells: list[str], expected: Collection[str]) -> tuple[int, int]:
 
 
 def header_fit(grid: Grid, expected: Collection[str]) -> tuple[int, int]:
+    """Scores the likeliest header row: how many `expected` columns it names, and how many cells it fills."""
     return max((_row_fit(cells, expected) for _, cells in grid[:_HEADER_WITHIN]), default=(0, 0))
 
 
@@ -144,10 +153,10 @@ def records(
     one_of_several: bool = False,
     shown: Collection[str] = (),
 ) -> Iterator[tuple[int, Record]]:
-    """The rows under the header, which is the row near the top that names the most expected columns.
+    """Gives the rows under the header, which is the row near the top that names the most expected columns.
 
-    `asking` has the names of a question's column, and `kept` those of the columns that a rubric or template uses.
-    The columns in `shown` are read as their formats show them.
+    `asking` has the names of a question's column, and `kept` those of the columns that a rubric or template uses. The
+    columns in `shown` are read as their formats show them.
     """
     if not (grid := page.grid):
         return
@@ -221,11 +230,11 @@ def _note_errors(place: object, page: Page, read: list[int], named: dict[int, st
 
     rows = dict(page.grid)
     remarks = {index for index, name in named.items() if column_name(name) in {*REMARKS} - {*kept}}
-    for give, columns in ((unchecked, named.keys() - remarks), (note, remarks)):
+    for report, columns in ((unchecked, named.keys() - remarks), (note, remarks)):
         cells = [
             f"{get_column_letter(index + 1)}{number} ({rows[number][index]})"
             for number in read
             for index in sorted(columns.intersection(page.errors.get(number, ())))
         ]
         if cells:
-            give("error_cells", place=place, count=len(cells), names=some_of(cells))
+            report("error_cells", place=place, count=len(cells), names=some_of(cells))

@@ -30,7 +30,7 @@ _Kinds = Sequence[Collection[str]]
 
 @dataclass
 class _Stored:
-    """A sheet's values, and its page with all but the grid."""
+    """Holds a sheet's values, and its page with all but the grid."""
 
     page: Page
     rows: list[list[Any]] = field(default_factory=list)
@@ -39,7 +39,7 @@ class _Stored:
 
 
 def workbook_pages(path: Path, content: bytes) -> list[Page]:
-    """The sheets that are not empty."""
+    """Reads the sheets that are not empty."""
     try:
         with zipfile.ZipFile(BytesIO(content)) as archive:
             check_unpacked(path, size=sum(member.file_size for member in archive.infolist()))
@@ -77,7 +77,7 @@ def _pages(path: Path, content: bytes) -> Iterator[Page]:
 
 
 def _fill_down(path: Path, page: Page, merges: list[bytes]) -> None:
-    """A merged cell holds for each of its rows that has something of its own."""
+    """Copies each merged cell's text into the rows that it spans, except those that are otherwise empty."""
     from openpyxl.utils import range_boundaries
 
     rows, size, spanned = dict(page.grid), 0, 0
@@ -115,8 +115,8 @@ def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, _Stored]:
             page = Page(sheet.title, [], hidden=sheet.sheet_state != "visible")
             stored = sheets[sheet.title] = _Stored(page)
             sheet.reset_dimensions()  # some writers record a wrong size
-            for number, found in enumerate(sheet.iter_rows(), 1):
-                row = [cell.value for cell in found]
+            for number, row_cells in enumerate(sheet.iter_rows(), 1):
+                row = [cell.value for cell in row_cells]
                 # A text is stored once however many cells show it, and blank cells are not stored at all.
                 size += sum(
                     len(value.encode(errors="replace")) for value in filter(None, row) if isinstance(value, str)
@@ -125,7 +125,7 @@ def _cells(path: Path, content: bytes, *, computed: bool) -> dict[str, _Stored]:
                 if row or rows % 1000 == 0:
                     check_unpacked(path, size=size, cells=cells, rows=rows)
                 stored.rows.append(row)
-                filled = [cell for cell in found if cell.value is not None]
+                filled = [cell for cell in row_cells if cell.value is not None]
                 if errors := {cell.column - 1 for cell in filled if cell.data_type == "e"}:
                     page.errors[number] = errors
                 if formats := {cell.column - 1: cell.number_format for cell in filled if cell._style_id in formatted}:
@@ -168,7 +168,9 @@ def _cell_text(value: object) -> str:
 def chosen_pages(
     path: Path, pages: list[Page], expected: Collection[str], named: Sequence[str], essential: _Kinds
 ) -> list[Page]:
-    """The `named` sheets, or else the best visible fit and every other with the same `essential` kinds of column."""
+    """Chooses the `named` sheets, or else the best visible fit and every other with the same `essential` kinds of
+    column.
+    """
     if named:
         return _named_pages(path, pages, named)
     if not (visible := [page for page in pages if not page.hidden]):
@@ -194,8 +196,8 @@ def chosen_pages(
 def _named_pages(path: Path, pages: list[Page], named: Sequence[str]) -> list[Page]:
     by_name = {column_name(page.name): page for page in pages}
     if absent := [name for name in named if column_name(name) not in by_name]:
-        there = some_of(page.name for page in pages if not page.hidden)
-        raise InputError(worded("sheets_absent", path=path, absent=some_of(absent), there=there))
+        visible = some_of(page.name for page in pages if not page.hidden)
+        raise InputError(worded("sheets_absent", path=path, absent=some_of(absent), there=visible))
     return [page for name, page in by_name.items() if name in map(column_name, named)]
 
 
@@ -207,7 +209,10 @@ def _header(page: Page, expected: Collection[str]) -> dict[str, str]:
 def _why_cases_are_unread(
     page: Page, model: dict[str, str], expected: Collection[str], essential: _Kinds
 ) -> list[Note]:
-    """Nothing for a cover, notes or an empty form. `model` is the header of a sheet that is read."""
+    """Explains why a sheet that seems to hold cases is not read.
+
+    A cover, notes or an empty form get no explanation. `model` is the header of a sheet that is read.
+    """
     familiar = {*expected, *model}
     header = _header(page, familiar)
     wanted = {name: kind for kind in essential for name in model if name in kind}

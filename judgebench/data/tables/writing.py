@@ -37,7 +37,7 @@ class Sheet:
 
 
 def csv_bytes(sheet: Sheet) -> bytes:
-    """With a BOM, without which Excel does not read UTF-8."""
+    """Writes a sheet as CSV with a BOM, without which Excel does not read UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in (sheet.columns, *sheet.rows))
     return text.getvalue().encode("utf-8-sig")
@@ -57,7 +57,7 @@ def xlsx_bytes(sheets: Sequence[Sheet]) -> bytes:
 
 
 def put(cell: Any, value: Cell) -> None:
-    """Into an openpyxl cell."""
+    """Puts a value into an openpyxl cell, so that Excel keeps a text as text."""
     cell.value = _storable(_XLSX_ESCAPE.sub("_x005F_", value)) if isinstance(value, str) else value
     if isinstance(value, str) and value:
         cell.data_type = "s"  # openpyxl would store `=1+1` as a formula and `#N/A` as an error
@@ -66,7 +66,7 @@ def put(cell: Any, value: Cell) -> None:
 
 
 def _storable(text: str) -> str:
-    """Control characters become their pictures (␀), and a text too long for a cell is cut."""
+    """Makes a text fit for a cell: control characters become their pictures (␀), and a text that is too long is cut."""
     text = _CONTROL.sub(lambda match: chr(0x2400 + ord(match[0])), text.replace("\r\n", "\n").replace("\r", "\n"))
     text = _NOT_XML.sub("\ufffd", text)
     units = text.encode("utf-16-le")  # Excel counts an emoji as two

@@ -1,1 +1,1 @@
-"""A folder for each back end."""
+"""Holds the back ends, with a module or a folder for each."""

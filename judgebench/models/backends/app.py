@@ -1,4 +1,4 @@
-"""What the back ends for a user's own app share: its settings, and calls that are timed and tried again."""
+"""Defines what the back ends for a user's own app share: its settings, and calls that are timed and tried again."""
 
 import asyncio
 import json
@@ -47,14 +47,14 @@ def is_unset(value: object) -> bool:
 
 
 def refuse_soft_failure(answer: object, reply: Mapping[str, object]) -> None:
-    """An empty answer beside an error is the app's way of failing."""
+    """Raises AppError if an app sent an error with an empty answer, which is its way of failing."""
     error = reply.get("error") or reply.get("errors")
     if error and (answer is None or (isinstance(answer, str) and not answer.strip())):
         raise AppError(worded("app_reported_error", error=error))
 
 
 class AppError(Exception):
-    """An attempt that gave no answer, and that is not worth repeating."""
+    """An attempt gave no answer, and is not worth repeating."""
 
 
 class TurnedAwayError(TransientError):
@@ -62,7 +62,7 @@ class TurnedAwayError(TransientError):
 
 
 class Connection(ABC):
-    """The way to an app, from its first call until the model is closed."""
+    """Carries the calls to an app, from the first until the model is closed."""
 
     @abstractmethod
     async def call(self, request: Request, session: Any = None) -> Mapping[str, object]:
@@ -76,6 +76,8 @@ class Connection(ABC):
 
 
 class AppSettings(ModelSettings):
+    """Holds the keys that every kind of app has."""
+
     is_app = True
     speed_only: ClassVar[tuple[str, ...]] = ("concurrency", "timeout", "max_retries", "retry_wait")
     # The keys that stored fingerprints are made of.
@@ -123,7 +125,7 @@ class AppSettings(ModelSettings):
 
     @abstractmethod
     def secrets(self) -> set[str]:
-        """What must be hidden wherever the app repeats it."""
+        """Gives what must be hidden wherever the app repeats it."""
 
     @abstractmethod
     def check(self) -> None:
@@ -141,10 +143,13 @@ class AppSettings(ModelSettings):
         return []
 
     def hashed_values(self) -> dict[str, object]:
-        """Every key of a user's own class counts, unless it is for speed only."""
-        ours = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("judgebench."))
-        theirs = type(self).model_fields.keys() - cast(type[AppSettings], ours).model_fields.keys()
-        return self.model_dump(include={*self.hashed, *theirs}, exclude=set(self.speed_only))
+        """Gives the settings that go into the fingerprint.
+
+        Every key of a user's own class counts, unless it is for speed only.
+        """
+        builtin_class = next(kind for kind in type(self).__mro__ if kind.__module__.startswith("judgebench."))
+        users_fields = type(self).model_fields.keys() - cast(type[AppSettings], builtin_class).model_fields.keys()
+        return self.model_dump(include={*self.hashed, *users_fields}, exclude=set(self.speed_only))
 
     def model(self, local_only: bool, ray: RaySettings) -> Model:
         return AppModel(self)
@@ -158,6 +163,8 @@ def as_chat(request: Request) -> list[dict[str, str]]:
 
 
 class AppModel(Model):
+    """Calls a user's app as a model: times each attempt, retries, and hides secrets."""
+
     def __init__(self, settings: AppSettings) -> None:
         self.settings, self.concurrency = settings, settings.concurrency
         self._retries = Retries(settings.max_retries, self._wait)
@@ -171,7 +178,7 @@ class AppModel(Model):
         )
 
     def is_outdated(self, cached: Reply) -> bool:
-        """Two projects may each have a `bot:reply` at version 1."""
+        """Whether a cached reply came from another app, as two projects may each have a `bot:reply` at version 1."""
         return "origin" in cached.sent and cached.sent["origin"] != self._origin
 
     @cached_property
@@ -185,7 +192,7 @@ class AppModel(Model):
         if example.symbols:
             raise InputError(worded("model_gives_no_probabilities", model=self.settings.display_name))
         # A system message may reach it as a column instead.
-        unsent = [each for each in example.messages[:-1] if each.content not in example.fields.values()]
+        unsent = [message for message in example.messages[:-1] if message.content not in example.fields.values()]
         if unsent and not self.settings.takes_messages:
             raise InputError(worded("app_takes_no_context", model=self.settings.display_name))
         if not self.settings.reusable:
@@ -244,20 +251,20 @@ class AppModel(Model):
         started, limit = time.perf_counter(), self.settings.timeout
         try:
             async with asyncio.timeout(limit):
-                given = await connection.call(request, session)
+                returned = await connection.call(request, session)
         except ReplyTooLargeError as error:
             raise AppError(str(error)) from None
         except TimeoutError:
             raise TransientError(worded("app_timeout", limit=limit)) from None
         latency = f"{(time.perf_counter() - started) * 1000:.1f}"
-        refuse_soft_failure(given.get("answer"), given)
-        if "answer" not in given:
-            raise AppError(worded("app_gave_no_answer", given=some_of(map(str, given))))
-        if not isinstance(given["answer"], str | int | float | list | dict):
-            raise AppError(worded("app_answer_not_text", name=type(given["answer"]).__name__))
-        texts = _as_texts({name: value for name, value in given.items() if name not in (STEPS, UNREAD, CUT_OFF)})
-        steps, unread = _as_steps(given[STEPS]) if STEPS in given else (None, ())
-        unread += cast(tuple[Unread, ...], given.get(UNREAD, ()))
+        refuse_soft_failure(returned.get("answer"), returned)
+        if "answer" not in returned:
+            raise AppError(worded("app_gave_no_answer", given=some_of(map(str, returned))))
+        if not isinstance(returned["answer"], str | int | float | list | dict):
+            raise AppError(worded("app_answer_not_text", name=type(returned["answer"]).__name__))
+        texts = _as_texts({name: value for name, value in returned.items() if name not in (STEPS, UNREAD, CUT_OFF)})
+        steps, unread = _as_steps(returned[STEPS]) if STEPS in returned else (None, ())
+        unread += cast(tuple[Unread, ...], returned.get(UNREAD, ()))
         if self.settings.returns_steps:
             unread += tuple(calls_in_text(texts["answer"]))
         return Reply(
@@ -266,14 +273,14 @@ class AppModel(Model):
             extras=texts | {LATENCY: latency},
             steps=steps,
             unread=unread,
-            truncated=bool(given.get(CUT_OFF)),
+            truncated=bool(returned.get(CUT_OFF)),
         )
 
 
-def _as_steps(given: object) -> tuple[tuple[Step, ...], tuple[Unread, ...]]:
+def _as_steps(calls: object) -> tuple[tuple[Step, ...], tuple[Unread, ...]]:
     try:
         # Through JSON, so that a function may return its SDK's own objects.
-        listed = json.loads(json.dumps(given, default=_as_json))
+        listed = json.loads(json.dumps(calls, default=_as_json))
         return read_steps([] if listed is None else listed if isinstance(listed, list) else [listed])
     except (TypeError, ValueError, RecursionError) as error:
         raise AppError(worded("app_steps_unreadable", error=error)) from None
@@ -288,17 +295,17 @@ def _as_json(value: object) -> object:
     return asdict(value) if is_dataclass(value) and not isinstance(value, type) else str(value)
 
 
-def _as_texts(given: Mapping[str, object]) -> dict[str, str]:
+def _as_texts(returned: Mapping[str, object]) -> dict[str, str]:
     try:
-        if not isinstance(given["answer"], str):
-            given = {**given, "answer": json.dumps(given["answer"], ensure_ascii=False)}
-        return {str(name): _text(value) for name, value in given.items()}
+        if not isinstance(returned["answer"], str):
+            returned = {**returned, "answer": json.dumps(returned["answer"], ensure_ascii=False)}
+        return {str(name): _text(value) for name, value in returned.items()}
     except (TypeError, ValueError, RecursionError) as error:
         raise AppError(worded("app_reply_not_json", error=error)) from None
 
 
 def _text(value: object) -> str:
-    """Passages become paragraphs, and anything else JSON."""
+    """Writes a value as text: a list of passages as paragraphs, and any other structure as JSON."""
     if isinstance(value, str):
         return value
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):

@@ -33,7 +33,7 @@ _LOOK_EVERY_SECONDS = 0.01
 
 
 class _Folders:
-    """A process has one working folder, so it is the app's only while the app's code runs."""
+    """Gives each app its own working folder. A process has only one, so it is switched while the app's code runs."""
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
@@ -82,7 +82,7 @@ async def _awaited(pending: Awaitable[object], ended: threading.Event) -> object
 
 
 class Runner:
-    """Keeps to `concurrency`, counting the calls that overran and have not ended."""
+    """Runs a user's function within `concurrency`, counting the calls that overran and have not ended."""
 
     def __init__(self, function: Callable[..., object], concurrency: int, timeout: float) -> None:
         self._function, self._concurrency = function, concurrency
@@ -90,6 +90,7 @@ class Runner:
         self._running = 0
 
     async def room(self) -> None:
+        """Waits until another call may start. Raises AppError if calls that overran keep every slot for too long."""
         while len(overruns := still_running(self._function)) + self._running >= self._concurrency:
             if len(overruns) >= self._concurrency and time.monotonic() - overruns[-1].since > self._grace:
                 raise AppError(worded("function_stuck", count=len(overruns)))
@@ -131,6 +132,8 @@ def _in_a_thread(function: Callable[[], object], ended: threading.Event) -> Awai
 
 
 class PythonSettings(AppSettings):
+    """Holds the keys of `model=python`."""
+
     speed_only = (*AppSettings.speed_only, "sends_to", "returns")
     hashed = (*AppSettings.hashed, "function", "columns", "steps_key")
 
@@ -148,18 +151,18 @@ class PythonSettings(AppSettings):
 
     @model_validator(mode="after")
     def _named(self) -> Self:
-        if not all(self._place):
+        if not all(self._module_and_name):
             raise ValueError(worded("function_needed"))
         return self
 
     @property
-    def _place(self) -> tuple[str, str]:
+    def _module_and_name(self) -> tuple[str, str]:
         module, _, name = (self.function or "").replace(":", ".").rpartition(".")
         return module.removesuffix(".py").replace("/", "."), name
 
     @property
     def weights(self) -> str:
-        return ":".join(self._place)
+        return ":".join(self._module_and_name)
 
     @property
     def destinations(self) -> list[str]:
@@ -195,8 +198,8 @@ class PythonSettings(AppSettings):
         self._loaded()
 
     def _loaded(self) -> tuple[Callable[..., object], set[str]]:
-        """The function, and which of our optional arguments it has."""
-        function = app_function(self.function or "", *self._place)
+        """Imports the function, and gives it with those of our optional arguments that it takes."""
+        function = app_function(self.function or "", *self._module_and_name)
         try:
             signature = inspect.signature(function)
             optional = {"history", "fields"} & set(list(signature.parameters)[1:])
@@ -207,7 +210,7 @@ class PythonSettings(AppSettings):
 
     @property
     def loads_on(self) -> str | None:
-        """Two functions may share state, and need not be safe in threads."""
+        """Makes functions take turns on this machine, since two may share state and need not be safe in threads."""
         return THIS_MACHINE
 
     def connect(self) -> Connection:

@@ -1,4 +1,6 @@
-"""This process's one connection to Ray: to a cluster that exists, or to one started here that stays on loopback."""
+"""Manages this process's one connection to Ray: to a cluster that exists, or to one started here that stays on
+loopback.
+"""
 
 import logging
 import os
@@ -35,7 +37,10 @@ def import_ray() -> Any:
 
 
 def connect(address: str | None, **options: Any) -> None:
-    """`options` go to `ray.init`. A connection that the caller made is used as it is."""
+    """Connects to the Ray cluster at `address`, or starts a local one.
+
+    `options` go to `ray.init`. A connection that the caller made is used as it is.
+    """
     ray = import_ray()
     with _lock:
         if _joined and _joined != [address]:
@@ -57,7 +62,7 @@ def connect(address: str | None, **options: Any) -> None:
 
 
 def disconnect() -> None:
-    """Also stops a cluster that was started here."""
+    """Closes the connection to Ray, and stops a cluster that was started here."""
     _undo.close()
     _joined.clear()
 

@@ -25,7 +25,7 @@ _DEATHS = (RayActorError, OutOfMemoryError)
 
 
 def portable(settings: HfOptions) -> HfOptions:
-    """The same model for a process in another folder or on another machine, which needs only the weights."""
+    """Gives settings that work in another folder or on another machine, which then needs only the weights."""
     folder = local_folder(settings)
     template = settings.chat_template
     return settings.model_copy(
@@ -41,6 +41,8 @@ def portable(settings: HfOptions) -> HfOptions:
 
 
 class Replica:
+    """Runs one copy of a model as a Ray actor."""
+
     def __init__(self, settings: HfOptions, threads: str) -> None:
         # Read when torch is imported, which is later.
         os.environ["OMP_NUM_THREADS"] = threads
@@ -65,7 +67,10 @@ class Layout:
 
 
 def lay_out(settings: RaySettings, nodes: Sequence[Mapping[str, float]], on_cpu: bool = False) -> Layout:
-    """`nodes` holds each machine's resources. A replica's GPUs are all on one machine."""
+    """Decides how many replicas to run, and the GPUs and threads of each.
+
+    `nodes` holds each machine's resources. A replica's GPUs are all on one machine.
+    """
     present = [int(node.get("GPU", 0)) for node in nodes]
     gpus = float(any(present)) if settings.gpus_per_replica is None else settings.gpus_per_replica
     if on_cpu or not gpus:
@@ -81,6 +86,7 @@ def lay_out(settings: RaySettings, nodes: Sequence[Mapping[str, float]], on_cpu:
 
 
 def chunks(requests: Sequence[Request], replicas: int, most: int) -> list[list[Request]]:
+    """Divides requests into chunks of at most `most`, putting similar ones together."""
     # Prompts that start alike share their prefix's work, and prompts of like length need little padding.
     scored = sorted((r for r in requests if r.symbols), key=lambda r: [message.content for message in r.messages])
     # The longest go first, so that no replica is left with one at the end.
@@ -93,7 +99,7 @@ def _work(request: Request) -> tuple[int, int]:
 
 
 def _split(requests: list[Request], replicas: int, most: int) -> list[list[Request]]:
-    """Into whole rounds of even chunks, so that the replicas finish together."""
+    """Splits requests into whole rounds of even chunks, so that the replicas finish together."""
     total = len(requests)
     count = min(total, ceil(total / (most * replicas)) * replicas)
     return [requests[total * index // count : total * (index + 1) // count] for index in range(count)]
@@ -106,6 +112,8 @@ class _Chunk:
 
 
 class Pool:
+    """Starts a model's replicas, and keeps them busy with chunks of requests."""
+
     def __init__(self, model: HfOptions, settings: RaySettings) -> None:
         self._model, self._settings, self._name = portable(model), settings, model.display_name
         nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]

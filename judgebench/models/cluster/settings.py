@@ -1,4 +1,4 @@
-"""The `ray.*` keys."""
+"""Defines the `ray.*` keys."""
 
 from typing import Literal
 
@@ -39,7 +39,10 @@ class RaySettings(Settings):
 
     @property
     def recipient(self) -> str | None:
-        """Even a loopback address names only the head, and the other nodes may be anywhere."""
+        """Names the cluster that receives text, if an address is set.
+
+        Even a loopback address names only the head, and the other nodes may be anywhere.
+        """
         return worded("ray_cluster_at", address=self.address) if self.address else None
 
     def refuse_other_machines(self) -> None:

@@ -1,1 +1,1 @@
-"""Servers that a run starts and stops itself."""
+"""Starts and stops the servers that a run launches itself."""

@@ -1,4 +1,4 @@
-"""A script that runs a server until its own input closes, which happens however judgebench ends, SIGKILL included."""
+"""Runs a server until this script's input closes, which happens however judgebench ends, SIGKILL included."""
 
 import os
 import select
@@ -12,6 +12,7 @@ _GRACE_SECONDS = 15
 
 
 def keep(command: list[str]) -> int:
+    """Runs the command, stops its whole process group at the end, and gives its exit code."""
     # Only recorded: an exception from a signal could land in the middle of stopping the server.
     signals: list[int] = []
     signal.signal(signal.SIGTERM, lambda number, _: signals.append(number))

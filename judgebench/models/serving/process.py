@@ -82,6 +82,7 @@ class Server:
 
 
 def command_line(serve: Sequence[str], name: str) -> list[str]:
+    """Gives the `serve` command with `{name}` and `~` filled in, and keeps vLLM on loopback unless it names a host."""
     words = [os.path.expanduser(word.replace("{name}", name)) for word in serve]  # noqa: PTH111 (not all are paths)
     # Left alone, vLLM listens on every interface.
     if Path(words[0]).name == "vllm" and not any(word.partition("=")[0] == "--host" for word in words):
@@ -90,9 +91,9 @@ def command_line(serve: Sequence[str], name: str) -> list[str]:
 
 
 def as_started(words: Sequence[str], name: str) -> list[str]:
-    """With the options that make a known server do as it is asked. They are no part of the model's fingerprint."""
+    """Adds the options that make a known server do as it is asked. They are no part of the model's fingerprint."""
     program = next((Path(word).name for word in words if Path(word).name != "env" and "=" not in word), "")
-    given = {word.partition("=")[0].replace("_", "-") for word in words}
+    present = {word.partition("=")[0].replace("_", "-") for word in words}
     # Each option's value, and the options by which a user decides otherwise.
     wanted: dict[str, tuple[str, set[str]]] = {}
     if program == "vllm":
@@ -104,12 +105,12 @@ def as_started(words: Sequence[str], name: str) -> list[str]:
     elif program == "llama-server":
         # Its default slots share one context, and all fail when they fill it together.
         wanted["--parallel"] = "1", {"-np", "LLAMA-ARG-N-PARALLEL"}
-    added = [(option, value) for option, (value, others) in wanted.items() if not given & {option, *others}]
+    added = [(option, value) for option, (value, others) in wanted.items() if not present & {option, *others}]
     return [*words, *(word for pair in added for word in pair)]
 
 
 def named_files(words: Sequence[str]) -> dict[str, tuple[int, int]]:
-    """The size and time of each model file that an argument names, alone, by its folder or after an "="."""
+    """Gives the size and time of each model file that an argument names, alone, by its folder or after an "="."""
     files: list[Path] = []
     for text in filter(None, {text for word in words[1:] for text in (word, word.rpartition("=")[2])}):
         # Unlike Path's, these two take a word that is too long to be a file's name.

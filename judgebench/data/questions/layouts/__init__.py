@@ -1,1 +1,1 @@
-"""Layouts of questions and answers. Each file rewrites the rows that it recognises in our own columns."""
+"""Recognises the layouts of questions and answers, and rewrites their rows in our own columns."""

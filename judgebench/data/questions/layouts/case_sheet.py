@@ -52,7 +52,10 @@ def with_points(
     goal_asks: bool = False,
     needed: Collection[str] = (),
 ) -> list[Row]:
-    """A row for each case. With `expected`, that column becomes the reference, and its lists the checklist."""
+    """Joins the rows of each case into one, and gathers the points that it expects.
+
+    With `expected`, that column becomes the reference, and its lists the checklist.
+    """
     cases: list[list[Row]] = []
     for row in _without_dittos(rows, needed):
         if cases and _continues(cases[-1][0], row, goal_asks):
@@ -67,9 +70,13 @@ def with_points(
         lists = [_listed(row, source) for row in rows]
         # Among lists, a plain sentence is a list of one.
         mostly = on_rows or 2 * sum(map(bool, lists)) > sum(bool(row.text(source)) for row in rows)
-        lists = [own or (_one_line(row.text(source)) if mostly else "") for row, own in zip(rows, lists, strict=True)]
-        rows = [row.rewritten(**{CHECKLIST: own}) if own else row for row, own in zip(rows, lists, strict=True)]
-        listed = [bool(own) for own in lists]
+        lists = [
+            points or (_one_line(row.text(source)) if mostly else "") for row, points in zip(rows, lists, strict=True)
+        ]
+        rows = [
+            row.rewritten(**{CHECKLIST: points}) if points else row for row, points in zip(rows, lists, strict=True)
+        ]
+        listed = [bool(points) for points in lists]
     if not reference_only:
         rows = [_with_unlisted(row, source if taken else None) for row, taken in zip(rows, listed, strict=True)]
     if expected:
@@ -78,7 +85,7 @@ def with_points(
 
 
 def _without_dittos(rows: list[Row], needed: Collection[str]) -> Iterator[Row]:
-    """In a sheet, a ditto mark stands for the cell above it, in any column that a check or a gate goes by."""
+    """Replaces each ditto mark in a sheet with the cell above it, in any column that a check or a gate goes by."""
     above: dict[str, object] = {}
     for row in rows:
         if row.sheet and (dittos := [name for name in above if row.text(name) in _DITTOS]):
@@ -88,7 +95,7 @@ def _without_dittos(rows: list[Row], needed: Collection[str]) -> Iterator[Row]:
 
 
 def _with_unlisted(row: Row, in_checklist: str | None) -> Row:
-    """Every column of expected results is checked, however its cells are written."""
+    """Gathers the expected results that are not in the checklist, so that they are checked too."""
     names = [name for name in USUAL[EXPECTED] if row.text(name)]
     # A column that a rubric names is there under both its own name and ours.
     cells = {row.text(name): name for name in names if not in_checklist or row.text(name) != row.text(in_checklist)}
@@ -101,6 +108,7 @@ def _with_unlisted(row: Row, in_checklist: str | None) -> Row:
 
 
 def _continues(first: Row, row: Row, goal_asks: bool) -> bool:
+    """Whether a row only adds a point to the case that begins at `first`."""
     points, question = row.column(*POINTS), row.column(*QUESTION)
     if goal_asks and (first.text(*GOAL) or row.text(*GOAL)):
         if row.text(*QUESTION) not in (None, first.text(*QUESTION)):
@@ -140,7 +148,7 @@ def _joined(case: list[Row]) -> Row:
 
 
 def _listed(row: Row, name: str) -> str:
-    """A point on each line, or nothing if the cell is no list."""
+    """Gives a cell's list with a point on each line, or an empty text if the cell is no list."""
     text = row.text(name) or ""
     if row.point_rows:
         return text
@@ -159,7 +167,7 @@ def _one_line(text: str | None) -> str:
 
 
 def usual_names(names: Collection[str], files: FileSettings) -> dict[str, str]:
-    """Our name for each of these columns that has a usual header."""
+    """Gives our name for each of these columns that has a usual header."""
     free = set(names) - {*map(column_name, files.columns), *map(column_name, files.answer_columns)}
     return {
         theirs: ours
@@ -170,6 +178,8 @@ def usual_names(names: Collection[str], files: FileSettings) -> dict[str, str]:
 
 
 def renamed(row: Row, names: dict[str, str], kept: Collection[str] = ()) -> Row:
+    """Renames a row's columns by `names`. A column in `kept` also stays under its old name."""
+
     def under_ours(cells: dict[str, Any]) -> dict[str, Any]:
         both = {name: cells[name] for name in names if name in kept and name in cells}
         return {names.get(name, name): cell for name, cell in cells.items()} | both
@@ -178,6 +188,10 @@ def renamed(row: Row, names: dict[str, str], kept: Collection[str] = ()) -> Row:
 
 
 def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
+    """Turns the rows of a tester's sheets into cases in our columns.
+
+    If sheets share ids, each id gets its sheet's name.
+    """
     if "format_version" in rows[0].values:
         return rows
     by_sheet = [[*sheet] for _, sheet in groupby(rows, lambda row: row.sheet)]
@@ -198,18 +212,18 @@ def adapted(rows: list[Row], files: FileSettings) -> list[Row]:
 
 
 def _name_unchecked_columns(by_sheet: list[list[Row]], files: FileSettings) -> None:
-    """Columns that say what is expected and would go unused: mistyped, blank, or missing from one sheet."""
+    """Warns of columns of expected results that would go unused: mistyped, blank, or missing from one sheet."""
     path, asking = by_sheet[0][0].path, (*USUAL[EXPECTED], CHECKLIST, *USUAL[CHECKLIST])
     headers = [{name: header for row in rows for name, header in row.headers.items()} for rows in by_sheet]
     # By our name, where a column has one.
-    present = [{*own, *usual_names(own, files).values()} for own in headers]
-    for rows, own, names in zip(by_sheet, headers, present, strict=True):
+    present = [{*sheet_headers, *usual_names(sheet_headers, files).values()} for sheet_headers in headers]
+    for rows, sheet_headers, names in zip(by_sheet, headers, present, strict=True):
         sheet = rows[0].sheet
         place = worded("place_of_sheet", path=path, name=sheet.name) if sheet and sheet.one_of_several else path
         for name in (*files.needed, EXPECTED, CHECKLIST):
             if name not in names and any(name in others for others in present):
-                unchecked("sheet_lacks_column", place=place, name=name, headers=some_of(own.values()))
-        for name, header in own.items():
+                unchecked("sheet_lacks_column", place=place, name=name, headers=some_of(sheet_headers.values()))
+        for name, header in sheet_headers.items():
             if name in asking and not any(row.text(name) for row in rows):
                 unchecked("expected_column_blank", place=place, name=header)
             elif name not in (*asking, *files.kept, *files.needed) and _looks_like_an_expectation(name, asking):
@@ -254,7 +268,10 @@ def _cases(rows: list[Row], files: FileSettings) -> list[Row]:
 
 
 def _identifies(rows: list[Row]) -> bool:
-    """A number may start again under each heading, or count the rows of several models' answers."""
+    """Whether the id column really identifies cases.
+
+    Its number may start again under each heading, or count the rows of several models' answers.
+    """
     if rows[0].column(*SAMPLE) and rows[0].column("messages"):
         return True
     pairs = {(row.id(*ID), row.text("turn"), row.text(*_ASKING)) for row in rows if row.id(*ID) and row.text(*_ASKING)}
@@ -266,9 +283,9 @@ def _identifies(rows: list[Row]) -> bool:
 def _only_a_number(row: Row) -> bool:
     if not row.sheet or not row.column(*QUESTION):
         return False
-    own = (name for name in row.values if row.text(name) and row.headers[name] not in row.merged)
+    filled = (name for name in row.values if row.text(name) and row.headers[name] not in row.merged)
     labels = (*ID, *CATEGORY, *USUAL["question_id"], *USUAL["category"])
-    return not row.text(*QUESTION) and all(name in labels for name in own)
+    return not row.text(*QUESTION) and all(name in labels for name in filled)
 
 
 def _say_how_understood(headers: dict[str, str], names: dict[str, str], cases: list[Row], files: FileSettings) -> None:

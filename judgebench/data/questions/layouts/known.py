@@ -1,4 +1,4 @@
-"""The one list of layouts. A file is read by the first that matches any of its rows."""
+"""Lists the layouts, and reads a file by the first that matches any of its rows."""
 
 from dataclasses import replace
 
@@ -27,12 +27,13 @@ LAYOUTS: tuple[type[Layout], ...] = (
 
 
 def in_our_columns(rows: list[Row], files: FileSettings, *, answers: bool) -> list[Row]:
+    """Rewrites a file's rows in our columns, by the user's `layout` function and then by any layout that matches."""
     if "format_version" in rows[0].values:
         return rows
     if files.layout:
         rows = _by_users_function(rows, files.layout)
     layouts = (kind(files, answers) for kind in LAYOUTS)
-    if layout := next((each for each in layouts if any(map(each.matches, rows))), None):
+    if layout := next((candidate for candidate in layouts if any(map(candidate.matches, rows))), None):
         rows = layout.rewritten(rows)
     return [other_tools.with_usual_cells(row, files.kept) for row in rows]
 
@@ -42,14 +43,14 @@ def _by_users_function(rows: list[Row], name: str) -> list[Row]:
     function, ours, left_out = users_function("layout", name), [], []
     for row in rows:
         try:
-            given = (
+            returned = (
                 row.values
                 if BROKEN in row.values
                 else function({row.headers[key]: row.values[key] for key in row.values})
             )
         except Exception as error:  # the user's code
             raise row.error(worded("layout_raised", layout=name, exception=type(error).__name__, error=error)) from None
-        records = given if isinstance(given, list) else [] if given is None else [given]
+        records = returned if isinstance(returned, list) else [] if returned is None else [returned]
         if not all(isinstance(record, dict) for record in records):
             raise row.error(worded("layout_gave_no_row", layout=name))
         left_out += [row.numbered] * (not records)

@@ -1,4 +1,4 @@
-"""The layouts of other tools' questions and answers that take only a few lines each."""
+"""Reads the questions and answers of promptfoo, Shaberi, Arena-Hard, DeepEval, ragas, ShareGPT and Alpaca."""
 
 import re
 from collections.abc import Collection
@@ -37,7 +37,7 @@ def with_usual_cells(row: Row, kept: Collection[str]) -> Row:
 
 
 class Promptfoo(Layout):
-    """promptfoo's sheets of tests hold variables, and columns such as `__expected` that instruct promptfoo."""
+    """Reads promptfoo's sheets of tests, which hold variables and instructions such as `__expected`."""
 
     def matches(self, row: Row) -> bool:
         return any(header.startswith("__") and _SPECIAL.fullmatch(header) for header in row.headers.values())
@@ -52,7 +52,7 @@ class Promptfoo(Layout):
 
 
 class Shaberi(Layout):
-    """Shaberi adds `ModelAnswer` to a benchmark's own columns, whose `output` or `Answer` is the reference."""
+    """Reads Shaberi's files, which add `ModelAnswer` to a benchmark whose `output` or `Answer` is the reference."""
 
     def matches(self, row: Row) -> bool:
         return row.headers.get("model_answer") == "ModelAnswer" and row.column(*QUESTION) is not None
@@ -73,7 +73,10 @@ class Shaberi(Layout):
 
 
 class ArenaHard(Layout):
-    """In Arena-Hard v2 the id is `uid`, and an answer `{"thought": ..., "answer": ...}`. v0.1 has FastChat's layout."""
+    """Reads Arena-Hard v2, whose id is `uid` and whose answer is `{"thought": ..., "answer": ...}`.
+
+    Version 0.1 has FastChat's layout.
+    """
 
     def matches(self, row: Row) -> bool:
         has_id = row.column("uid", "ans_id")
@@ -95,7 +98,7 @@ def _arena_hard_message(message: Any) -> Any:
 
 
 class DeepEval(Layout):
-    """In DeepEval the answer was written from `retrieval_context`, and `context` is what should have been found."""
+    """Reads DeepEval's cases, whose `retrieval_context` is what was found and `context` what should have been."""
 
     def matches(self, row: Row) -> bool:
         return bool(row.text("retrieval_context")) and "retrieved_contexts" not in row.values
@@ -112,7 +115,7 @@ class DeepEval(Layout):
 
 
 class Ragas(Layout):
-    """In ragas's samples `user_input` is a question, or a whole conversation."""
+    """Reads ragas's samples, whose `user_input` is a question or a whole conversation."""
 
     def matches(self, row: Row) -> bool:
         return "user_input" in row.values and not row.column(*QUESTION, "turns", "messages")
@@ -120,19 +123,22 @@ class Ragas(Layout):
     def rows_of(self, row: Row) -> list[Row]:
         messages = list_in(asked := row.values["user_input"])
         if messages and all(
-            isinstance(each, dict) and each.get("type") in ("human", "ai", "tool") for each in messages
+            isinstance(message, dict) and message.get("type") in ("human", "ai", "tool") for message in messages
         ):
             return [row.rewritten("user_input", messages=messages)]
         return [row.rewritten("user_input", question=asked)]
 
 
 class ShareGpt(Layout):
-    """ShareGPT's `conversations` is a list of messages. Beside a question, such a column is material for the judge."""
+    """Reads ShareGPT's `conversations`, a list of messages.
+
+    Beside a question, such a column is material for the judge.
+    """
 
     def matches(self, row: Row) -> bool:
         column = row.column("conversations", "conversation")
         messages = column and not row.column(*QUESTION, "turns", "messages") and list_in(row.values[column])
-        return isinstance(messages, list) and bool(messages) and all(isinstance(each, dict) for each in messages)
+        return isinstance(messages, list) and bool(messages) and all(isinstance(message, dict) for message in messages)
 
     def rows_of(self, row: Row) -> list[Row]:
         column = row.column("conversations", "conversation") or ""
@@ -140,7 +146,7 @@ class ShareGpt(Layout):
 
 
 class Alpaca(Layout):
-    """Alpaca asks with an `instruction` and its `input`. LLaMA-Factory adds a `history` of pairs."""
+    """Reads Alpaca's `instruction` and `input`, and the `history` of pairs that LLaMA-Factory adds."""
 
     def matches(self, row: Row) -> bool:
         return "instruction" in row.values and not row.column(*QUESTION, "turns", "messages")

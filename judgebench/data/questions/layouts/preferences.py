@@ -1,4 +1,4 @@
-"""TRL's layout of preferences: `prompt`, `chosen` and `rejected`, as texts or as messages."""
+"""Reads TRL's layout of preferences: `prompt`, `chosen` and `rejected`, as texts or as messages."""
 
 import re
 from typing import Any
@@ -28,12 +28,12 @@ def is_preference(row: Row) -> bool:
 
 
 def pair_id(row: Row) -> str:
-    """A prompt may come again with other answers, so the place is the id."""
+    """Gives a pair's id, or else its row number, since a prompt may come again with other answers."""
     return row.id(*ID) or str(row.number)
 
 
 class Preferences(Layout):
-    """Each side stands for a model."""
+    """Reads a pair as the answers of two models, called `chosen` and `rejected`."""
 
     def matches(self, row: Row) -> bool:
         return is_preference(row)
@@ -43,7 +43,9 @@ class Preferences(Layout):
         dropped = (*SIDES, *_PROMPT, *ID, "system", *ABOUT_THE_VERDICT)
         if not self.answers:
             return [row.rewritten(*dropped, id=pair_id(row), messages=sides["chosen"][:-1])]
-        return [row.rewritten(*dropped, id=pair_id(row), model=side, messages=own) for side, own in sides.items()]
+        return [
+            row.rewritten(*dropped, id=pair_id(row), model=side, messages=messages) for side, messages in sides.items()
+        ]
 
 
 def with_input(instruction: Any, row: Row) -> Any:
@@ -58,15 +60,18 @@ def whole_conversations(row: Row) -> dict[str, list[Any]]:
     column = next((name for name in _PROMPT if row.get(name) is not None), "")
     asked = with_input(row.get(column), row) if column == "instruction" else row.get(column)
     prompt, sides = _messages(asked, "user"), {side: _side(row, side) for side in SIDES}
-    if not prompt and all(isinstance(row.values[side], str) and len(own) == 1 for side, own in sides.items()):
+    if not prompt and all(isinstance(row.values[side], str) and len(messages) == 1 for side, messages in sides.items()):
         sides = _split_at_the_prompt(row)
     whole = {
-        side: own if any(role_of(each) == "user" for each in own[:2]) else prompt + own for side, own in sides.items()
+        side: messages if any(role_of(message) == "user" for message in messages[:2]) else prompt + messages
+        for side, messages in sides.items()
     }
-    if any(len(own) < 2 for own in whole.values()):
+    if any(len(messages) < 2 for messages in whole.values()):
         raise row.error(worded("preference_needs_prompt"))
     system = [{"role": "system", "content": row.get("system")}] if row.text("system") else []
-    return {side: own if role_of(own[0]) == "system" else system + own for side, own in whole.items()}
+    return {
+        side: messages if role_of(messages[0]) == "system" else system + messages for side, messages in whole.items()
+    }
 
 
 def _side(row: Row, side: str) -> list[Any]:
@@ -82,9 +87,9 @@ def _split_at_the_prompt(row: Row) -> dict[str, list[Any]]:
     return {
         side: [
             {"role": "user" if speaker == "Human" else "assistant", "content": text.strip()}
-            for speaker, text in zip(own[::2], own[1::2], strict=True)
+            for speaker, text in zip(pieces[::2], pieces[1::2], strict=True)
         ]
-        for side, own in parts.items()
+        for side, pieces in parts.items()
     }
 
 

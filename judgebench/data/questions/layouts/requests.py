@@ -17,7 +17,7 @@ _SESSION = ("session_id", "conversation_id", "thread_id", "trace_id")
 
 
 class RequestLog(Layout):
-    """Each row holds a `request` and its `response`, so one conversation takes a row for each step of a tool loop."""
+    """Reads rows that each hold a `request` and its `response`, and joins those of one conversation."""
 
     def matches(self, row: Row) -> bool:
         request = object_in(row.get("request"))
@@ -56,9 +56,9 @@ class _Session:
         seen, signatures = Counter(_signatures(self.log)), _signatures(asked)
         is_retry, repeated = signatures == self._last_request, _replied_up_to(asked)
         for place, message in enumerate(asked):
-            own = Counter(_signatures([message]))
-            if (place < repeated or is_retry or role_of(message) == "system") and own <= seen:
-                seen -= own
+            message_signatures = Counter(_signatures([message]))
+            if (place < repeated or is_retry or role_of(message) == "system") and message_signatures <= seen:
+                seen -= message_signatures
             else:
                 self.log.append(message)
         failed = [{"role": "assistant", "content": None, "finish_reason": "error"}]
@@ -88,7 +88,7 @@ def _replied_up_to(messages: list[Any]) -> int:
     """Gives the place after the last thing that the assistant said or did."""
     for place in range(len(messages), 0, -1):
         message = messages[place - 1]
-        if role_of(message) == "assistant" or any(isinstance(each, Called) for each in readable_events([message])):
+        if role_of(message) == "assistant" or any(isinstance(event, Called) for event in readable_events([message])):
             return place
     return 0
 
@@ -108,7 +108,7 @@ def _signatures(messages: list[Any]) -> tuple[object, ...]:
 
 
 class Dify(Layout):
-    """Each row is one turn: a `query` and its `answer`, with `agent_thoughts` and `retriever_resources`."""
+    """Reads Dify's logs, which have a row for each turn: a `query`, its `answer`, and the agent's thoughts."""
 
     def matches(self, row: Row) -> bool:
         has_its_columns = row.column("agent_thoughts", "retriever_resources", "conversation_id")
@@ -121,8 +121,8 @@ class Dify(Layout):
         retrieves = any(list_in(row.get("retriever_resources")) for row in rows)
         return [
             self._turn(row, conversation, turn, retrieves)
-            for (conversation, _), own in conversations.items()
-            for turn, row in enumerate(sorted(own, key=lambda row: row.text("created_at") or ""), 1)
+            for (conversation, _), turn_rows in conversations.items()
+            for turn, row in enumerate(sorted(turn_rows, key=lambda row: row.text("created_at") or ""), 1)
         ]
 
     def _turn(self, row: Row, conversation: str, turn: int, retrieves: bool) -> Row:
@@ -137,9 +137,10 @@ class Dify(Layout):
             "messages": [{"role": "user", "content": row.get("query")}, *calls, reply],
         }
         if retrieves:
-            found = list_in(row.get("retriever_resources")) or []
+            resources = list_in(row.get("retriever_resources")) or []
             added["context"] = "\n\n".join(
-                as_text(each.get("content", each) if isinstance(each, dict) else each) or "" for each in found
+                as_text(resource.get("content", resource) if isinstance(resource, dict) else resource) or ""
+                for resource in resources
             )
         read = ("query", "answer", "agent_thoughts", "retriever_resources", "conversation_id", "status", "error", *ID)
         bookkeeping = (
@@ -153,6 +154,8 @@ class Dify(Layout):
 
 
 class OpenAiBatch(Layout):
+    """Reads the input file of OpenAI's Batch API as questions, and its output file as answers."""
+
     def matches(self, row: Row) -> bool:
         if not any(column_name(header) == "custom_id" for header in row.headers.values()):
             return False
@@ -170,9 +173,12 @@ class OpenAiBatch(Layout):
         model = next((name for name, _ in models.most_common() if name), None)
         return [
             row.rewritten(
-                *row.values, question_id=own.get("custom_id"), model=own.get("model") or model, answer=_answer(own)
+                *row.values,
+                question_id=values.get("custom_id"),
+                model=values.get("model") or model,
+                answer=_answer(values),
             )
-            for row, own in spelled
+            for row, values in spelled
         ]
 
 

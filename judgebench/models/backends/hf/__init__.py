@@ -1,3 +1,3 @@
-"""The back end that runs Hugging Face models in this process."""
+"""Runs Hugging Face models in this process."""
 
 from judgebench.models.backends.hf.settings import HfSettings as HfSettings

@@ -1,4 +1,4 @@
-"""A Hugging Face model in this process. torch and transformers are imported at the first real call."""
+"""Wraps a Hugging Face model in this process. torch and transformers are imported at the first real call."""
 
 from collections.abc import Iterator
 from threading import Lock
@@ -20,10 +20,14 @@ _FORMAT_FIELDS = ("template", "default_system", "system_role", "add_bos", "reply
 
 
 class Loaded(Protocol):
+    """Answers requests with weights that are already in memory."""
+
     def work_through(self, queue: RequestQueue) -> Iterator[Reply]: ...
 
 
 class LocalModel(Model):
+    """Runs a checkpoint in this process, and loads it at the first real call."""
+
     def __init__(self, settings: HfOptions) -> None:
         self.settings = settings
         self._format = chat_format(settings.chat_template)
@@ -32,7 +36,10 @@ class LocalModel(Model):
         self._busy = Lock()
 
     def fingerprint(self) -> str:
-        """For a hub model that has never been downloaded, this changes once it has been."""
+        """Hashes the weights' version and the settings that change replies.
+
+        For a hub model that has never been downloaded, this changes once it has been.
+        """
         options = plain_json(self.settings.model_dump(include=_CHANGES_REPLIES))
         layout = {name: getattr(self._format, name) for name in _FORMAT_FIELDS}
         mended = ["mended"] * was_run_wrongly(self.settings)

@@ -1,4 +1,4 @@
-"""What can be known of a checkpoint without loading it or touching the network."""
+"""Inspects a checkpoint without loading it or touching the network."""
 
 import json
 import os
@@ -28,7 +28,7 @@ def local_folder(settings: HfOptions) -> Path | None:
 
 
 def file_at_hand(settings: HfOptions, name: str) -> Path | None:
-    """A file of the folder, or of a hub id in this machine's hub cache."""
+    """Finds a checkpoint's file in its folder or in this machine's hub cache. Gives None if it is not there."""
     if folder := local_folder(settings):
         return folder / name if (folder / name).is_file() else None
     if not _HUB_ID.fullmatch(settings.path):
@@ -40,7 +40,7 @@ def file_at_hand(settings: HfOptions, name: str) -> Path | None:
 
 
 def downloaded_commit(settings: HfOptions) -> str | None:
-    """The commit that a hub id resolves to in this machine's hub cache."""
+    """Gives the commit that a hub id resolves to in this machine's hub cache."""
     config = file_at_hand(settings, "config.json") or file_at_hand(settings, ADAPTER_CONFIG)
     return config.parent.name if config and not local_folder(settings) else None
 
@@ -48,14 +48,14 @@ def downloaded_commit(settings: HfOptions) -> str | None:
 def absent_models(settings: HfOptions) -> list[str]:
     """Gives the hub ids of the model and of an adapter's base, where this machine lacks their weights."""
     weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
-    on_the_hub = (each for each in (settings, adapter_base(settings)) if each and not local_folder(each))
+    on_the_hub = (model for model in (settings, adapter_base(settings)) if model and not local_folder(model))
     return [
-        each.path for each in on_the_hub if not any(file_at_hand(each, name) for name in (*weights, ADAPTER_CONFIG))
+        model.path for model in on_the_hub if not any(file_at_hand(model, name) for name in (*weights, ADAPTER_CONFIG))
     ]
 
 
 def adapter_base(settings: HfOptions) -> HfOptions | None:
-    """The model that an adapter is loaded over. None if this is no adapter."""
+    """Gives the model that an adapter is loaded over. None if this is no adapter."""
     if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:
         return None
     if any(any(file.parent.glob(pattern)) for pattern in _FULL_WEIGHTS):
@@ -74,6 +74,7 @@ def adapter_base(settings: HfOptions) -> HfOptions | None:
 
 
 def weights_version(settings: HfOptions) -> str:
+    """Gives a text that changes whenever the weights do, or those of an adapter's base."""
     base = adapter_base(settings)
     return _own_version(settings) + (f" over {_own_version(base)}" if base else "")
 
@@ -110,7 +111,10 @@ def was_run_wrongly(settings: HfOptions) -> bool:
 
 
 def refuse_score_head(settings: HfOptions) -> None:
-    """With tied embeddings such a model loads as a language model, without its head and without an error."""
+    """Raises InputError for a model with a score head.
+
+    With tied embeddings it would load as a language model, without its head and without an error.
+    """
     for name, key in (("config.json", "architectures"), (ADAPTER_CONFIG, "task_type")):
         with suppress(OSError, ValueError, AttributeError):
             if (file := file_at_hand(settings, name)) and _SCORES.search(str(json.loads(file.read_bytes()).get(key))):
@@ -141,15 +145,15 @@ def _has_template(folder: Path) -> bool:
 
 
 def matching_checkpoints(pattern: str) -> dict[str, str]:
-    """The folders that a pattern names, in the order of their numbers, each with what sets it apart."""
+    """Finds the folders that a pattern names, in the order of their numbers, each with what sets it apart."""
     path = Path(pattern).expanduser()
     if not re.search(r"[*?[]", pattern) or path.is_dir():
         return {}
     matches = sorted(map(Path, glob(str(path), recursive=True)), key=by_number)  # noqa: PTH207 (it may be absolute)
-    folders = [each for each in matches if any((each / name).is_file() for name in ("config.json", ADAPTER_CONFIG))]
+    folders = [match for match in matches if any((match / name).is_file() for name in ("config.json", ADAPTER_CONFIG))]
     if not folders:
         raise InputError(worded("pattern_matches_no_model", pattern=pattern, adapter_config=ADAPTER_CONFIG))
-    if others := [each.name for each in matches if each.is_dir() and each not in folders]:
+    if others := [match.name for match in matches if match.is_dir() and match not in folders]:
         note("not_checkpoints", pattern=pattern, folders=some_of(others))
     shared = Path(os.path.commonpath([folder.parent for folder in folders]))
     return {str(folder): folder.relative_to(shared).as_posix() for folder in folders}

@@ -1,4 +1,4 @@
-"""Faster attention and linear layers on an x86 CPU, where torch's usual kernels leave much unused."""
+"""Speeds up attention and linear layers on an x86 CPU, where torch's usual kernels leave much unused."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,6 +21,7 @@ _MOST_PACKED_BYTES = 5_000_000_000
 
 
 def speed_up(model: Any) -> None:
+    """Swaps faster kernels into a model, if its device and dtype suit them."""
     # The kernels are private to torch. Where one is missing or fails, a layer keeps its usual one.
     with suppress(*_KERNEL_FAULTS):
         if _suits(model):
@@ -75,6 +76,7 @@ def _packed_linear(
 def attention(
     module: Any, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor | None, **options: Any
 ) -> tuple[torch.Tensor, None]:
+    """Computes attention as transformers' SDPA does, but in blocks where a causal mask lets it skip keys."""
     plain = getattr(module, "is_causal", False) and all(
         options.get(name) is None for name in ("softcap", "position_bias")
     )
@@ -88,10 +90,10 @@ def attention(
 def _in_blocks(
     query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, mask: torch.Tensor, scale: float
 ) -> torch.Tensor:
-    """Given a mask, SDPA also works through the keys that lie in the future. A block of queries can leave them out."""
+    """Computes attention a block of queries at a time, skipping the future keys that SDPA with a mask works through."""
     known, blocks = key.shape[2] - query.shape[2], []
     for start in range(0, query.shape[2], _QUERY_BLOCK):
-        own, end = slice(start, start + _QUERY_BLOCK), known + start + _QUERY_BLOCK
-        parts = query[:, :, own], key[:, :, :end], value[:, :, :end], mask[:, :, own, :end]
+        rows, end = slice(start, start + _QUERY_BLOCK), known + start + _QUERY_BLOCK
+        parts = query[:, :, rows], key[:, :, :end], value[:, :, :end], mask[:, :, rows, :end]
         blocks.append(scaled_dot_product_attention(*parts, scale=scale, enable_gqa=True).transpose(1, 2))
     return torch.cat(blocks, dim=1)

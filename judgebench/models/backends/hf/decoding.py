@@ -1,7 +1,8 @@
-"""Our own loop: a batch that rows join and leave at any step.
+"""Decodes with continuous batching: rows join and leave the batch at any step.
 
-`generate` takes one temperature and one random stream for a whole batch, and holds every row until the last is done.
-So greedy and sampled decoding have their own loop, for the architectures that `paths.py` shows it to suit."""
+`generate` takes one temperature and one random stream for a whole batch, and holds every row until the last is done. So
+greedy and sampled decoding have their own loop, for the architectures that `paths.py` shows it to suit.
+"""
 
 from collections import OrderedDict, deque
 from typing import Any
@@ -18,7 +19,7 @@ from judgebench.models.backends.hf.symbols import shared_length
 from judgebench.records import Message
 
 _Key = tuple[tuple[Message, ...], int]
-# Of prompts, in one step. On a CPU, the activations of so few stay in its cache.
+# The most prompt tokens that one step reads. On a CPU, the activations of so few stay in its cache.
 _CHUNK_TOKENS, _LARGEST_CHUNK = {"cpu": 1024}, 8192
 # A shorter common start is read again, rather than waited for and copied.
 _WORTH_SHARING = 16
@@ -27,6 +28,8 @@ _BACK_OFF, _RECOVERY = 0.6, 1.01
 
 
 class EarlierTurns:
+    """Keeps the attention cache of finished turns, so that a conversation's next turn need not read them again."""
+
     def __init__(self, most_tokens: int) -> None:
         # Memory goes by whole pages, however few tokens they hold.
         self._most_pages, self._pages = most_tokens // PAGE, 0
@@ -60,6 +63,8 @@ class EarlierTurns:
 
 
 class Batch:
+    """Decodes many rows together, a token at a time, within a budget of memory."""
+
     def __init__(self, model: Any, prompter: Prompter, most_rows: int, most_tokens: int, earlier: EarlierTurns) -> None:
         self._model, self._prompter, self._most_rows, self._earlier = model, prompter, most_rows, earlier
         self._pages = Pages()
@@ -82,7 +87,10 @@ class Batch:
 
     @torch.inference_mode()
     def step(self) -> list[Row]:
-        """Gives the rows that got a token or were given up. Those that are finished have left."""
+        """Runs one forward pass, and gives the rows that got a token or were given up.
+
+        Finished rows leave the batch.
+        """
         try:
             return self._step()
         except RuntimeError as error:
@@ -126,7 +134,10 @@ class Batch:
         return PAGE * sum(pages_for(row.length + more) for row in rows)
 
     def _fit_the_budget(self) -> None:
-        """The newest rows wait. They keep their replies so far, and are read again when there is room."""
+        """Puts the newest rows back to wait until the rest fit.
+
+        They keep their replies so far, and are read again later.
+        """
         while len(self._active) > 1 and self._needed(self._active) > self._budget:
             self._pages.release(row := self._active.pop())
             self._waiting.appendleft(row)
@@ -160,7 +171,7 @@ class Batch:
                 room -= tokens * (unread > 1)
                 self._pages.extend(row, row.cached + tokens)
                 work.append((row, tokens))
-        return sorted(work, key=lambda each: each[1] > 1)
+        return sorted(work, key=lambda entry: entry[1] > 1)
 
     def _back_off(self) -> list[Row]:
         self._earlier.forget()

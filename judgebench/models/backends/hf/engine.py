@@ -1,4 +1,4 @@
-"""A loaded model: sends each request to our loop, to `generate` or to symbol scoring."""
+"""Runs a loaded model: sends each request to our loop, to `generate` or to symbol scoring."""
 
 import shutil
 import sys
@@ -36,6 +36,8 @@ _MOST_PADDED_ROWS = {"cpu": 24, "mps": 24}
 
 
 class Engine:
+    """Loads a checkpoint, and answers requests in the fastest way that suits its architecture."""
+
     def __init__(self, settings: HfOptions, chat_format: ChatFormat, system: str | None) -> None:
         self._settings = settings
         self._prompter = Prompter(load_tokenizer(settings), settings, chat_format, system)
@@ -117,7 +119,10 @@ class Engine:
         return rows
 
     def _generated(self, rows: list[Row]) -> Iterator[Reply]:
-        """If memory runs out, the rows that are left start again in two smaller batches."""
+        """Gives the rows' replies through `generate`.
+
+        If memory runs out, the rows that are left start again in two smaller batches.
+        """
         try:
             with without_cudnn_attention():
                 if rows[0].request.sampling.num_beams == 1:
@@ -170,7 +175,7 @@ def _unless_memory_runs_out(request: Request, replies: Iterator[Reply]) -> Itera
 
 
 class _Progress:
-    """In tokens. A row that ends early counts as having used its whole limit."""
+    """Reports progress in tokens. A row that ends early counts as having used its whole limit."""
 
     def __init__(self, report: Report) -> None:
         self._report, self._done = report, 0

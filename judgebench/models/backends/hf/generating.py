@@ -1,4 +1,4 @@
-"""Replies through transformers' `generate`, for beams and for the architectures that our loop cannot run."""
+"""Writes replies with transformers' `generate`, for beams and for the architectures that our loop cannot run."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,9 +18,9 @@ from judgebench.models.backends.hf.sampling import next_tokens
 def left_padded(prompts: Sequence[list[int]], device: torch.device) -> dict[str, torch.Tensor]:
     width = max(map(len, prompts))
     return {
-        "input_ids": torch.tensor([[0] * (width - len(each)) + each for each in prompts], device=device),
+        "input_ids": torch.tensor([[0] * (width - len(prompt)) + prompt for prompt in prompts], device=device),
         "attention_mask": torch.tensor(
-            [[0] * (width - len(each)) + [1] * len(each) for each in prompts], device=device
+            [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts], device=device
         ),
     }
 

@@ -1,4 +1,4 @@
-"""The device, the dtype and the batch that suit this machine."""
+"""Chooses the device, the dtype and the batch that suit this machine."""
 
 import gc
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from judgebench.models.backends.hf.options import HfOptions
 
 # For the attention cache on a CPU or MPS, where free memory is shared with everything else.
 _SHARED_MEMORY_BUDGET = 3 * 2**30
-# Of a GPU's free memory. The rest is for activations, and for the copy made as the cache grows.
+# The cache's share of a GPU's free memory. The rest is for activations, and for the copy made as the cache grows.
 _CACHE_SHARE = 0.5
 # A model fits on one GPU if its weights take at most this much of the free memory.
 _WEIGHTS_SHARE = 0.75
@@ -53,7 +53,7 @@ def best_dtype(settings: HfOptions) -> torch.dtype:
 
 
 def token_budget(model: Any) -> int:
-    """How many tokens' keys and values one batch may hold."""
+    """Gives how many tokens' keys and values one batch may hold."""
     config = model.config.get_text_config()
     # Layers may differ in shape, as Gemma 4's do.
     layers = getattr(config, "per_layer_config", None) or [config] * config.num_hidden_layers
@@ -73,7 +73,10 @@ def _cache_width(layer: Any) -> int:
 
 
 def input_device(model: Any) -> torch.device:
-    """With offloaded embeddings the model's own device is "meta", and accelerate knows where they run."""
+    """Gives the device that inputs must be on.
+
+    With offloaded embeddings the model's own device is "meta", and accelerate knows where they run.
+    """
     if model.device.type != "meta":
         return model.device
     hook = getattr(model.get_input_embeddings(), "_hf_hook", None)
@@ -82,12 +85,12 @@ def input_device(model: Any) -> torch.device:
 
 
 def without_cudnn_attention() -> AbstractContextManager[None]:
-    """cuDNN's attention builds a plan for each new length, which in decoding is at every step."""
+    """Turns off cuDNN's attention, which builds a plan for each new length, and so at every step of decoding."""
     return sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH])
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
-    """Apple's MPS raises a plain RuntimeError."""
+    """Whether an error means that memory ran out. Apple's MPS raises a plain RuntimeError for that."""
     return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
 
 

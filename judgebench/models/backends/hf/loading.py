@@ -40,12 +40,12 @@ _PIECES = ("spiece.model", "tokenizer.model")
 
 @contextmanager
 def download_progress(model: str) -> Iterator[dict[str, Any]]:
-    """Options for `from_pretrained`."""
+    """Gives the options that make `from_pretrained` report its downloads on our progress display."""
     # The hub downloads in threads of its own.
     context, reports = copy_context(), list[Report]()
 
     class Bar(tqdm):
-        """The hub's own bars are switched off, and then count nothing."""
+        """Counts downloaded bytes itself, because the hub's bars count nothing once they are switched off."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(*arguments, **options | {"disable": True})
@@ -64,7 +64,7 @@ def download_progress(model: str) -> Iterator[dict[str, Any]]:
 
 
 class PlainSentencePiece:
-    """The part of a Hugging Face tokenizer's interface that prompts use."""
+    """Wraps a SentencePiece model in the part of a Hugging Face tokenizer's interface that prompts use."""
 
     chat_template = None
 
@@ -109,18 +109,18 @@ class PlainSentencePiece:
 
 
 def load_tokenizer(settings: HfOptions) -> Any:
-    """An adapter's own tokenizer and template if it has them, else its base's."""
+    """Loads a checkpoint's tokenizer and template. An adapter that has none of its own gets its base's."""
     base = _base(settings)
-    files = [each for each in (settings, base) if each]
-    if settings.tokenizer == "sentencepiece" and not any(_fetch(each, *_PIECES) for each in files):
+    files = [source for source in (settings, base) if source]
+    if settings.tokenizer == "sentencepiece" and not any(_fetch(source, *_PIECES) for source in files):
         # Many fine-tunes of a preset's model are saved with the converted tokenizer alone.
         note("no_sentencepiece", model=settings.path)
         return load_tokenizer(settings.model_copy(update={"tokenizer": "auto"}))
     names = _PIECES if settings.tokenizer == "sentencepiece" else ("tokenizer.json", "vocab.json", *_PIECES)
     tokenizer = _tokenizer(base if base and not _fetch(settings, *names) else settings)
     if settings.tokenizer == "auto":
-        own = _template(settings) if base else tokenizer.chat_template
-        tokenizer.chat_template = own or tokenizer.chat_template or _template(base or settings)
+        template = _template(settings) if base else tokenizer.chat_template
+        tokenizer.chat_template = template or tokenizer.chat_template or _template(base or settings)
     tokens = tokenizer.encode(_ROUND_TRIP, add_special_tokens=False)
     returned = tokenizer.decode(tokens, clean_up_tokenization_spaces=False).strip()
     if returned != _ROUND_TRIP:
@@ -155,7 +155,7 @@ def _json(settings: HfOptions, name: str) -> dict[str, Any]:
 
 
 def _fetch(settings: HfOptions, *names: str) -> Path | None:
-    """The first of these files that the checkpoint has."""
+    """Fetches the first of these files that the checkpoint has."""
     lenient = {"_raise_exceptions_for_missing_entries": False, "_raise_exceptions_for_connection_errors": False}
     with _loading(settings) as (source, revision):
         files = (transformers.utils.cached_file(source, name, revision=revision, **lenient) for name in names)
@@ -169,7 +169,7 @@ def _base(settings: HfOptions) -> HfOptions | None:
 
 
 def load_config(settings: HfOptions, name: str) -> dict[str, Any]:
-    """One of a checkpoint's JSON files, or of its base if an adapter lacks it."""
+    """Reads one of a checkpoint's JSON files, or of its base if an adapter lacks it."""
     base = _base(settings)
     return _json(settings, name) or (_json(base, name) if base else {})
 
@@ -182,7 +182,7 @@ def load_weights(settings: HfOptions) -> Any:
 
 
 def load_classifier(settings: HfOptions, **config: Any) -> tuple[Any, Any, list[str]]:
-    """The tokenizer, the model with a score head, and the weights that its checkpoint lacks."""
+    """Loads the tokenizer and a model with a score head, and lists the weights that its checkpoint lacks."""
     if _base(settings):
         raise InputError(worded("reward_adapter", path=settings.path))
     model, missing = _pretrained(transformers.AutoModelForSequenceClassification, settings, **config)
@@ -190,7 +190,7 @@ def load_classifier(settings: HfOptions, **config: Any) -> tuple[Any, Any, list[
 
 
 def _with_adapter(model: Any, settings: HfOptions) -> Any:
-    """Not merged, since in bfloat16 that would round much of the adapter away."""
+    """Loads an adapter over its base. It is not merged, since in bfloat16 that would round much of it away."""
     import peft
 
     with _loading(settings) as (source, revision), warnings.catch_warnings():
@@ -214,7 +214,7 @@ def _with_adapter(model: Any, settings: HfOptions) -> Any:
 
 
 def _fit_embeddings(model: Any, saved: dict[str, torch.Tensor]) -> None:
-    """An adapter that was trained after tokens were added holds the whole of the larger table."""
+    """Resizes the embeddings to those saved in an adapter that was trained after tokens were added."""
     table = model.get_input_embeddings()
     name = next(name for name, module in model.named_modules() if module is table)
     endings = (f".{name}.weight", f".{name}.base_layer.weight", f".{name}.token_adapter.base_layer.weight")
@@ -224,7 +224,10 @@ def _fit_embeddings(model: Any, saved: dict[str, torch.Tensor]) -> None:
 
 
 def _model_class(source: str, revision: str | None) -> Any:
-    """Some models that also read images are registered only as such, though they answer text."""
+    """Chooses the class to load a checkpoint with.
+
+    Some models that also read images are registered only as such, though they answer text.
+    """
     from transformers.models.auto import modeling_auto as known
 
     kind = transformers.PreTrainedConfig.get_config_dict(source, revision=revision)[0].get("model_type")
@@ -241,7 +244,7 @@ def _count_weights(kind: Any, settings: HfOptions) -> int:
 
 
 def _pretrained(kind: Any, settings: HfOptions, **config: Any) -> tuple[Any, list[str]]:
-    """With the weights that are missing: transformers fills them with random numbers, and its warning is silenced."""
+    """Loads a model, and lists its missing weights, which transformers fills with random numbers."""
     with _loading(settings) as (source, revision), download_progress(settings.display_name) as shown:
         model, report = kind.from_pretrained(
             source,

@@ -1,4 +1,4 @@
-"""The keys of `backend: hf`."""
+"""Defines the keys of `backend: hf`."""
 
 import shlex
 from pathlib import Path

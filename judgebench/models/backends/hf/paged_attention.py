@@ -1,4 +1,4 @@
-"""One forward pass over many rows' new tokens, laid end to end, with attention over their pages."""
+"""Runs one forward pass over many rows' new tokens, laid end to end, with attention over their pages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,20 +27,23 @@ class PageTable:
 
 
 class MatrixProducts:
-    """One small matrix product for each page, which an accelerator does all at once."""
+    """Computes attention with one small matrix product for each page, which an accelerator does all at once."""
 
     def __init__(self, table: PageTable, heads: int, groups: int, size: int) -> None:
         self._table, self._heads, self._groups = table, heads, groups
         self._owner = table.cell // table.pages.shape[1]
 
     def scores(self, queries: torch.Tensor, keys: torch.Tensor) -> torch.Tensor:
-        """By row, head and token, from queries by row, head and feature. Scores of padding mean nothing."""
+        """Gives attention scores by row, head and token, from queries by row, head and feature.
+
+        Scores of padding mean nothing.
+        """
         grouped = queries.unflatten(1, (self._groups, -1)).index_select(0, self._owner)
         by_page = grouped @ keys[: len(grouped)].transpose(2, 3)
         return self._by_row(by_page).transpose(1, 2).flatten(2)
 
     def weighted(self, weights: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
-        """By row, head and feature, from weights by row, head and token."""
+        """Gives the weighted sums of values by row, head and feature, from weights by row, head and token."""
         table = self._table
         by_cell = weights.unflatten(2, (-1, PAGE)).transpose(1, 2).reshape(table.pages.numel(), self._groups, -1, PAGE)
         by_page = by_cell.index_select(0, table.cell) @ values[: len(table.cell)]
@@ -53,7 +56,9 @@ class MatrixProducts:
 
 
 class BagProducts:
-    """The same products as weighted sums of the cache's lines, since a CPU is slow at many small matrix products."""
+    """Computes the same products as weighted sums of the cache's lines, since a CPU is slow at many small matrix
+    products.
+    """
 
     def __init__(self, table: PageTable, heads: int, groups: int, size: int) -> None:
         device, width = table.pages.device, table.pages.shape[1]
@@ -92,7 +97,7 @@ def products_for(device: torch.device) -> type[Products]:
 
 @dataclass(frozen=True)
 class _Chunk:
-    """Several tokens of one row."""
+    """Locates several tokens of one row."""
 
     start: int
     tokens: int
@@ -100,7 +105,7 @@ class _Chunk:
 
 
 class _Step:
-    """Where each token goes and what it may see. The rows that read one token come first."""
+    """Works out where each token of a pass goes and what it may see. The rows that read one token come first."""
 
     def __init__(self, pages: Pages, work: Sequence[Work]) -> None:
         self.pages = pages
@@ -135,21 +140,21 @@ class _Step:
         self._products: dict[tuple[object, ...], Products] = {}
 
     def on(self, device: torch.device) -> dict[str, torch.Tensor]:
-        """In one copy for each device."""
+        """Gives the step's index tensors on a device, copying them there once and all together."""
         if device not in self._on:
-            joined = torch.tensor([number for own in self._lists.values() for number in own], device=device)
+            joined = torch.tensor([number for numbers in self._lists.values() for number in numbers], device=device)
             self._on[device] = dict(zip(self._lists, joined.split([*map(len, self._lists.values())]), strict=True))
         return self._on[device]
 
     def unseen(self, start: int, tokens: int, keys: int, window: int | None, device: torch.device) -> torch.Tensor:
-        """By token and key: the future, and what lies beyond a sliding window."""
+        """Gives the mask, by token and key, of the future and of what lies beyond a sliding window."""
         if (name := (start, tokens, window, device)) not in self._masks:
             back = self.on(device)["positions"][start : start + tokens, None] - torch.arange(keys, device=device)
             self._masks[name] = back < 0 if window is None else (back < 0) | (back >= window)
         return self._masks[name]
 
     def products(self, heads: int, keys: torch.Tensor) -> Products:
-        """Shared by the layers of one shape and device."""
+        """Gives the object that computes attention's products, which layers of one shape and device share."""
         device, shape = keys.device, (heads, keys.shape[1], keys.shape[3])
         if (name := (device, shape)) not in self._products:
             at, padding = self.on(device), self.unseen(0, self.rows, self.width * PAGE, None, device)[:, ::PAGE]
@@ -176,7 +181,10 @@ def _attention(
 
 
 def _weights(scores: torch.Tensor, unseen: torch.Tensor, cap: float | None, sinks: torch.Tensor | None) -> torch.Tensor:
-    """`scores` have the heads second. A head's sink, as in gpt-oss, takes some attention and gives nothing."""
+    """Turns scores into attention weights.
+
+    `scores` have the heads second. A head's sink, as in gpt-oss, takes some attention and gives nothing.
+    """
     seen = (scores if cap is None else (scores / cap).tanh() * cap).masked_fill_(unseen, -torch.inf)
     weights = seen.softmax(-1, dtype=torch.float32)
     if sinks is not None:
@@ -211,9 +219,11 @@ def _of_chunk(
     cap: float | None,
     sinks: torch.Tensor | None,
 ) -> torch.Tensor:
-    chunk, own = step.chunks[number], step.on(query.device)[f"chunk {number}"]
+    chunk, chunk_pages = step.chunks[number], step.on(query.device)[f"chunk {number}"]
     length, query = chunk.known + chunk.tokens, query[:, :, chunk.start : chunk.start + chunk.tokens]
-    key, value = (store[own].transpose(0, 1).contiguous().flatten(1, 2)[None, :, :length] for store in (keys, values))
+    key, value = (
+        store[chunk_pages].transpose(0, 1).contiguous().flatten(1, 2)[None, :, :length] for store in (keys, values)
+    )
     if cap is None and sinks is None and not chunk.known and length <= (window or length):
         output = scaled_dot_product_attention(query, key, value, is_causal=True, scale=scale, enable_gqa=True)
         return output[0].transpose(0, 1)
@@ -230,7 +240,10 @@ AttentionInterface.register(_NAME, _attention)
 
 @torch.inference_mode()
 def read(model: Any, pages: Pages, work: Sequence[Work]) -> torch.Tensor:
-    """The logits after each row that is read to its end. `work` has the rows that read one token first."""
+    """Runs one forward pass, and gives the logits after each row that is read to its end.
+
+    `work` must have the rows that read one token first.
+    """
     step = _Step(pages, work)
     at, config = step.on(input_device(model)), model.config.get_text_config()
     # transformers builds no mask for an attention that has no mask function.

@@ -1,4 +1,4 @@
-"""The attention cache, in pages of a few tokens, so that its memory goes by the tokens in use."""
+"""Keeps the attention cache in pages of a few tokens, so that its memory goes by the tokens in use."""
 
 import heapq
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import torch
 from judgebench.models.backends.hf.rows import Row
 
 PAGE = 64
-# Of the pages in use: how many more are held for growth, and how many gaps are borne before they are closed.
+# As shares of the pages in use: the spare pages held for growth, and the gaps allowed before compacting.
 _SPARE, _MOST_GAPS = 0.25, 0.125
 
 # By layer: keys and values, each by page, head, token and feature.
@@ -20,6 +20,8 @@ def pages_for(tokens: int) -> int:
 
 
 class Pages:
+    """Hands out pages of the attention cache to rows, and takes them back."""
+
     def __init__(self) -> None:
         self._layers: Layers = {}
         self._free: list[int] = []
@@ -40,7 +42,10 @@ class Pages:
         row.pages, row.cached = [], 0
 
     def layer(self, number: int, like: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """`like` has the heads second and the features last. Layers grow one by one, which needs little more memory."""
+        """Gives a layer's keys and values, resized to the pages that are held.
+
+        `like` has the heads second and the features last. Layers grow one by one, which needs little more memory.
+        """
         held = self._layers.get(number)
         if held is None or len(held[0]) != self._held:
             # Zeros, since a token that is masked is still multiplied.
@@ -53,9 +58,9 @@ class Pages:
         return held
 
     def copied(self, row: Row, tokens: int) -> Layers:
-        """The pages that hold its first tokens."""
-        own = row.pages[: pages_for(tokens)]
-        return {number: (keys[own], values[own]) for number, (keys, values) in self._layers.items()}
+        """Copies the pages that hold a row's first tokens."""
+        pages = row.pages[: pages_for(tokens)]
+        return {number: (keys[pages], values[pages]) for number, (keys, values) in self._layers.items()}
 
     def fill(self, row: Row, layers: Layers, tokens: int) -> None:
         """Starts a row with what was computed for another that began with the same tokens."""
@@ -66,7 +71,7 @@ class Pages:
         row.cached = tokens
 
     def compact(self, rows: Sequence[Row], *, tightly: bool = False) -> None:
-        """The last pages move into the gaps, which take memory and which `MatrixProducts` reads."""
+        """Moves the last pages into the gaps, because gaps take memory and `MatrixProducts` reads them."""
         if len(self._free) <= (0 if tightly else self.top * _MOST_GAPS):
             return
         top = self.top - len(self._free)

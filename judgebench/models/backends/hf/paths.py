@@ -48,7 +48,10 @@ _NO_REQUEST = Request(id=0, messages=())
 
 
 def tiny_twin(architecture: Any, config: Any) -> Any:
-    """Raises whatever the architecture does if it cannot be made this small."""
+    """Builds a tiny model of the same architecture, with random weights.
+
+    Raises whatever the architecture does if it cannot be made this small.
+    """
     values = {key: value for key, value in config.to_dict().items() if key != "quantization_config"}
     small = type(config).from_dict(_shrunk(values))
     with torch.device("meta"):
@@ -67,7 +70,11 @@ def tiny_twin(architecture: Any, config: Any) -> Any:
 
 def _shrunk(values: dict[str, Any], ratio: int = 1) -> dict[str, Any]:
     heads = next((values[key] for key in _HEADS if isinstance(values.get(key), int)), None)
-    ratio = ratio if heads is None else next(each for each in range(max(heads // 2, 1), 0, -1) if heads % each == 0)
+    ratio = (
+        ratio
+        if heads is None
+        else next(divisor for divisor in range(max(heads // 2, 1), 0, -1) if heads % divisor == 0)
+    )
     small = {key: _value(str(key), value, ratio) for key, value in values.items()}
     if small.get("num_key_value_heads") and small.get("num_attention_heads", 0) % small["num_key_value_heads"]:
         small["num_key_value_heads"] = 1
@@ -82,7 +89,7 @@ def _value(key: str, value: Any, ratio: int) -> Any:
         sees_or_hears = re.match("vision|audio|visual|vq", key) and "num_hidden_layers" in value
         return _shrunk(value | {"num_hidden_layers": 1} if sees_or_hears else value, ratio)
     if isinstance(value, list):
-        return [_value(key, each, ratio) for each in value]
+        return [_value(key, item, ratio) for item in value]
     if type(value) is not int or value < 1:
         return value
     if re.fullmatch("(pad|bos|eos)_token_id|(pad|bos|eos|unk|mask)_index", key):
@@ -94,6 +101,8 @@ def _value(key: str, value: Any, ratio: int) -> Any:
 
 @dataclass(frozen=True)
 class Paths:
+    """Says which of the faster ways to run a model give the right results."""
+
     # Our own loop, `generate` on padded batches, or `generate` on one row at a time.
     writing: Literal["loop", "padded", "alone"] = "alone"
     # Whether a verdict's prompt is read once, and not again for each symbol.
@@ -104,6 +113,7 @@ _tested: dict[tuple[type, str], Paths] = {}
 
 
 def paths_for(model: Any) -> Paths:
+    """Finds the ways in which a model may be run, testing each class and config only once."""
     if (key := (type(model), model.config.to_json_string())) not in _tested:
         # A model that cannot be made small is tested itself, on the ways that need no exact arithmetic to tell.
         _tested[key] = paths_of_twin(type(model), model.config) or _paths_of(model, is_twin=False)
@@ -111,7 +121,7 @@ def paths_for(model: Any) -> Paths:
 
 
 def paths_of_twin(architecture: Any, config: Any) -> Paths | None:
-    """None if no twin can be built and run."""
+    """Tests the ways of running on a tiny twin. Gives None if no twin can be built and run."""
     with suppress(Exception), warnings.catch_warnings(action="ignore"), torch.device("cpu"):
         twin = tiny_twin(architecture, config)
         _logits_of_generate(twin, _PROMPTS[1:])
@@ -156,7 +166,7 @@ def _logits_of_generate(model: Any, prompts: list[list[int]]) -> torch.Tensor:
 
 
 def _logits_of_loop(model: Any, replies: list[list[int]]) -> torch.Tensor:
-    """Gives the same from our loop, which reads the first prompt in two chunks."""
+    """Gives the logits of each reply's tokens from our loop, which reads the first prompt in two chunks."""
     pages, rows = Pages(), [Row(_NO_REQUEST, prompt, _NEW_TOKENS) for prompt in _PROMPTS]
 
     def step(work: list[tuple[Row, int]]) -> torch.Tensor:

@@ -1,4 +1,4 @@
-"""Conversations to tokens, and a reply's tokens to text."""
+"""Converts conversations to tokens, and a reply's tokens to text."""
 
 import json
 from collections.abc import Sequence
@@ -27,6 +27,8 @@ _FIXED_DATE = (
 
 
 class Prompter:
+    """Applies a model's chat template, and decides where its replies end."""
+
     def __init__(self, tokenizer: Any, settings: HfOptions, chat_format: ChatFormat, system: str | None) -> None:
         self._tokenizer = tokenizer
         self._settings = settings
@@ -60,15 +62,15 @@ class Prompter:
 
     @property
     def stops(self) -> list[str]:
-        """As the model writes them."""
+        """Gives the stop strings as the model writes them."""
         return self._stops
 
     def ends_also_at(self, tokens: int | list[int] | None) -> None:
-        """Takes a config's `eos_token_id`."""
+        """Adds a config's `eos_token_id` to the tokens that end a reply."""
         self.end_tokens.update([tokens] if isinstance(tokens, int) else tokens or ())
 
     def encode(self, messages: tuple[Message, ...], reply_start: str = "") -> list[int]:
-        """The prompt's tokens. Only the template can write control tokens: in a message they stay text."""
+        """Gives the prompt's tokens. Only the template can write control tokens: in a message they stay text."""
         messages = with_system_prompt(messages, self._system)
         if messages[0].role != "system":
             messages = with_system_prompt(messages, self._format.default_system)
@@ -97,7 +99,9 @@ class Prompter:
         return (self._opening + text).replace(self._format.newline, "\n").strip()
 
     def settled(self, reply: Sequence[int]) -> str:
-        """The text so far, less what the next tokens could change: half a character, or the start of a stop string."""
+        """Gives the text so far, less what the next tokens could change: half a character, or the start of a stop
+        string.
+        """
         text = self.decode(reply).rstrip("\ufffd")
         marks = [*(stop.replace(self._format.newline, "\n").strip() for stop in self._stops), self._format.newline]
         held = max(
@@ -106,7 +110,7 @@ class Prompter:
         return text[: len(text) - held].rstrip()
 
     def _text(self, tokens: Sequence[int]) -> str:
-        """Without special tokens, but for those that tell reasoning from the answer."""
+        """Decodes tokens, leaving out the special ones except those that tell reasoning from the answer."""
         shown = [token for token in tokens if token not in self._hidden]
         return self._tokenizer.decode(shown, skip_special_tokens=False, clean_up_tokenization_spaces=False)
 
@@ -123,7 +127,10 @@ class Prompter:
         )
 
     def _shows_system_messages(self) -> bool:
-        """Some templates refuse a system message, and some drop it silently."""
+        """Whether the template renders a system message.
+
+        Some templates refuse a system message, and some drop it silently.
+        """
         try:
             one, other = (self._render((Message("system", text), Message("user", "Hi")), "") for text in ("a", "b c"))
         except TemplateError:

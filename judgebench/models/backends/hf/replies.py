@@ -1,4 +1,4 @@
-"""Requests to rows and rows to replies, the same for every engine."""
+"""Converts requests to rows and rows to replies, in the same way for every engine."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -12,6 +12,8 @@ from judgebench.models.interface import Reply, Request
 
 @dataclass(frozen=True)
 class Translator:
+    """Converts between requests and tokens, within the model's context length."""
+
     prompter: Prompter
     # The most tokens in a prompt and its reply.
     context: int
@@ -19,7 +21,7 @@ class Translator:
     always_sent: dict[str, Any]
 
     def row(self, request: Request) -> Row | Reply:
-        """A reply if it is refused."""
+        """Turns a request into a row to generate, or into a failed reply if its prompt is too long."""
         try:
             prompt = self.prompter.encode(request.messages)
             wanted = request.sampling.max_new_tokens + self.reasoning_tokens
@@ -28,7 +30,7 @@ class Translator:
             return Reply(id=request.id, error=str(error))
 
     def choice(self, request: Request) -> Choice | Reply:
-        """A reply if it is refused."""
+        """Turns a request into symbols to score, or into a failed reply if its prompt is too long."""
         try:
             choice = Choice.of(request, self.prompter)
             self._room(len(choice.prompt) + max(map(len, choice.endings)) - 1)

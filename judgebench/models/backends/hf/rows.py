@@ -1,4 +1,4 @@
-"""A request on its way through generation."""
+"""Defines the state of a request on its way through generation."""
 
 import random
 from dataclasses import dataclass, field
@@ -9,6 +9,8 @@ from judgebench.models.interface import Request
 
 @dataclass(eq=False)
 class Row:
+    """Holds one request's prompt, and its reply so far, as tokens."""
+
     request: Request
     prompt: list[int]
     limit: int
@@ -40,7 +42,7 @@ class Row:
         return self.prompt[start:end] + self.reply[max(start - size, 0) : end and max(end - size, 0)]
 
     def draw(self) -> float:
-        """The uniform number for its next token, which is the same if that step has to be taken again."""
+        """Gives the uniform number for its next token, which is the same if that step has to be taken again."""
         if len(self._draws) <= len(self.reply):
             self._draws.append(self.random.random())
         return self._draws[len(self.reply)]

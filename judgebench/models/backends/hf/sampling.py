@@ -19,11 +19,11 @@ def require_numbers(logits: torch.Tensor) -> None:
 
 @torch.inference_mode()
 def next_tokens(logits: torch.Tensor, rows: Sequence[Row]) -> list[int]:
-    """Waits for the device once."""
+    """Chooses each row's next token from its logits, waiting for the device only once."""
     scores = _without_repeats(_penalised(logits, rows), rows)
     tokens = scores.argmax(-1)
     if sampled := [number for number, row in enumerate(rows) if row.request.sampling.temperature > 0]:
-        places = _beside(scores, sampled)
+        places = _on_same_device(scores, sampled)
         tokens[places] = _drawn(scores[places], [rows[number] for number in sampled])
     chosen: list[int] = tokens.masked_fill(~logits.amax(-1).isfinite(), _NO_NUMBER).tolist()
     if _NO_NUMBER in chosen:
@@ -31,7 +31,7 @@ def next_tokens(logits: torch.Tensor, rows: Sequence[Row]) -> list[int]:
     return chosen
 
 
-def _beside(scores: torch.Tensor, values: Sequence[Any]) -> torch.Tensor:
+def _on_same_device(scores: torch.Tensor, values: Sequence[Any]) -> torch.Tensor:
     return torch.tensor(values, device=scores.device)
 
 
@@ -42,9 +42,12 @@ def _penalised(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
     seen = [list({*row.prompt, *row.reply}) for row in rows]
     # Repeating a token pads a row without changing it.
     width = max(map(len, seen))
-    history, penalty = _beside(scores, [own + own[:1] * (width - len(own)) for own in seen]), _beside(scores, penalties)
-    own = scores.gather(1, history)
-    return scores.scatter(1, history, torch.where(own < 0, own * penalty, own / penalty))
+    history, penalty = (
+        _on_same_device(scores, [seen_scores + seen_scores[:1] * (width - len(seen_scores)) for seen_scores in seen]),
+        _on_same_device(scores, penalties),
+    )
+    tokens = scores.gather(1, history)
+    return scores.scatter(1, history, torch.where(tokens < 0, tokens * penalty, tokens / penalty))
 
 
 def _without_repeats(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
@@ -55,13 +58,17 @@ def _without_repeats(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
             start = tokens[len(tokens) - size + 1 :]
             ngrams = (tokens[at : at + size] for at in range(len(tokens) - size + 1))
             banned += [number * scores.shape[1] + ngram[-1] for ngram in ngrams if ngram[:-1] == start]
-    return scores.flatten().index_fill(0, _beside(scores, banned), -torch.inf).view_as(scores) if banned else scores
+    return (
+        scores.flatten().index_fill(0, _on_same_device(scores, banned), -torch.inf).view_as(scores)
+        if banned
+        else scores
+    )
 
 
 def _drawn(scores: torch.Tensor, rows: Sequence[Row]) -> torch.Tensor:
-    """One uniform draw for each token, so that a seed means the same on every device."""
+    """Samples a token for each row from one uniform draw, so that a seed means the same on every device."""
     settings = [(row.request.sampling.temperature, 1 - row.request.sampling.top_p, 1 - row.draw()) for row in rows]
-    temperature, tail, draw = _beside(scores, settings).T[..., None]
+    temperature, tail, draw = _on_same_device(scores, settings).T[..., None]
     scores = (scores - scores.amax(-1, keepdim=True)) / temperature
     if any(row.request.sampling.top_p < 1 for row in rows):
         ascending, order = scores.sort(-1)

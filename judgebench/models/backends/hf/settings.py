@@ -32,6 +32,8 @@ _MOST_AT_ONCE = 256
 
 
 class VllmModel(LocalModel):
+    """Runs a checkpoint in a vLLM server, which it starts at the first real call."""
+
     def __init__(self, settings: HfOptions) -> None:
         super().__init__(settings)
         self.concurrency = settings.batch_size or _MOST_AT_ONCE
@@ -39,7 +41,7 @@ class VllmModel(LocalModel):
         self._failed_to_start: JudgebenchError | None = None
 
     def fingerprint(self) -> str:
-        """Its kernels round otherwise, and its seeds draw other tokens."""
+        """Gives another fingerprint than in process, since vLLM rounds differently and its seeds draw other tokens."""
         return content_hash([super().fingerprint(), "vllm", self.settings.vllm_args])
 
     def check(self, example: Request) -> None:
@@ -78,7 +80,7 @@ class VllmModel(LocalModel):
 
 
 class ReplicatedModel(LocalModel):
-    """A model spread over replicas. To its caller, and to the cache, it is the model in one process."""
+    """Spreads a model over Ray's replicas. To its caller, and to the cache, it is the model in one process."""
 
     waits_for_all = True
 

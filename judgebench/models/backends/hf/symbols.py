@@ -26,12 +26,16 @@ def _arguments(architecture: Any) -> frozenset[str]:
 
 
 def accepts(model: Any, argument: str) -> bool:
+    """Whether the model's `forward` takes this argument."""
     # Remembered by class, as a cache of models would keep their weights alive.
     return argument in _arguments(model.__class__)
 
 
 def has_plain_attention(model: Any, past: Any) -> bool:
-    """Sliding windows, recurrent layers and ALiBi can be neither rewound nor given gaps in their mask."""
+    """Whether the model's attention cache can be rewound and masked freely.
+
+    Sliding windows, recurrent layers and ALiBi can be neither rewound nor given gaps in their mask.
+    """
     return (
         all(type(layer) is DynamicLayer and layer.keys is not None for layer in past.layers)
         and model.config._attn_implementation in ("sdpa", ATTENTION)
@@ -41,6 +45,7 @@ def has_plain_attention(model: Any, past: Any) -> bool:
 
 
 def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
+    """Counts the tokens at the start that two sequences share."""
     return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
@@ -48,7 +53,7 @@ def shared_length(one: Sequence[int], other: Sequence[int]) -> int:
 def forward(
     model: Any, tokens: torch.Tensor, past: Any, *, keep: int = 1, mask: Any = None, positions: Any = None
 ) -> tuple[torch.Tensor, Any]:
-    """The logits of the last `keep` positions, and the attention cache, which is changed in place."""
+    """Runs the model, and gives the logits of the last `keep` positions with the cache, which is changed in place."""
     optional = {"position_ids": positions, "logits_to_keep": keep}
     arguments = {name: value for name, value in optional.items() if accepts(model, name)}
     # Code that ships with a checkpoint may still use the old name, and Mamba has its own.
@@ -59,6 +64,8 @@ def forward(
 
 @dataclass(frozen=True)
 class Choice:
+    """Holds a prompt, and the tokens with which each symbol would end it."""
+
     request: Request
     prompt: list[int]
     endings: list[tuple[int, ...]]
@@ -86,7 +93,7 @@ def _shares(totals: list[Any]) -> list[float]:
 
 
 class SymbolScorer:
-    """Reads each prompt once, less whatever it shares with the prompt before."""
+    """Gives the probability of each symbol. It reads a prompt once, less what that shares with the one before."""
 
     def __init__(self, model: Any, from_cache: bool) -> None:
         self._model, self._from_cache = model, from_cache
@@ -107,7 +114,7 @@ class SymbolScorer:
         return _shares(totals)
 
     def _plain_pass(self, prompt: list[int], ending: tuple[int, ...]) -> torch.Tensor:
-        """An ending's log-probability with no cache, which any architecture can give."""
+        """Gives an ending's log-probability with no cache, which any architecture can give."""
         options = {"logits_to_keep": len(ending) + 1} if accepts(self._model, "logits_to_keep") else {}
         output = self._model(input_ids=self._tensor([[*prompt, *ending]]), use_cache=False, **options)
         logits = output.logits[0, -len(ending) - 1 : -1].float()
@@ -125,7 +132,9 @@ class SymbolScorer:
         return past, known
 
     def _all_at_once(self, choice: Choice, past: Any, known: int) -> NextTokens:
-        """One pass over the rest of the prompt and the tree of endings, in which a token sees only its own branch."""
+        """Makes one pass over the rest of the prompt and the tree of endings, in which a token sees only its own
+        branch.
+        """
         nodes = sorted({ending[:size] for ending in choice.endings for size in range(1, len(ending))})
         length = len(choice.prompt)
         tokens = self._tensor([[*choice.prompt[known:], *(node[-1] for node in nodes)]])

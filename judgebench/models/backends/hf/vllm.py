@@ -1,4 +1,7 @@
-"""`engine=vllm`: a vLLM server of our own computes, and the prompts and replies stay ours, as token ids."""
+"""`engine=vllm`: runs a model in a vLLM server of our own.
+
+We still make the prompts and read the replies, as tokens.
+"""
 
 import asyncio
 import math
@@ -62,6 +65,8 @@ def vllm_command(settings: HfOptions) -> list[str]:
 
 
 class VllmEngine:
+    """Starts a vLLM server for a checkpoint, and sends it requests as token ids."""
+
     def __init__(self, settings: HfOptions, chat_format: ChatFormat, system: str | None) -> None:
         self._prompter = Prompter(load_tokenizer(settings), settings, chat_format, system)
         config = load_config(settings, "config.json")
@@ -115,7 +120,7 @@ class VllmEngine:
 
     async def _write(self, client: httpx2.AsyncClient, row: Row) -> Reply:
         sampling = row.request.sampling
-        given = await self._completion(
+        completion = await self._completion(
             client,
             prompt=row.prompt,
             max_tokens=row.limit,
@@ -127,19 +132,19 @@ class VllmEngine:
             stop_token_ids=sorted(self._prompter.end_tokens),
             return_token_ids=True,
         )
-        if given.get("token_ids") is None:
+        if completion.get("token_ids") is None:
             raise CallsFailedError(worded("vllm_too_old"))
         # Our own rule has the last word, since vLLM finds stop strings with its own tokenizer.
-        for token in given["token_ids"]:
+        for token in completion["token_ids"]:
             row.reply.append(token)
             if self._prompter.has_stopped(row.reply):
                 row.stopped = True
                 break
-        row.stopped |= given["finish_reason"] == "stop"
+        row.stopped |= completion["finish_reason"] == "stop"
         return self._translator.reply(row)
 
     async def _weigh(self, client: httpx2.AsyncClient, choice: Choice) -> Reply:
-        """A token that is not among the likeliest counts as impossible."""
+        """Gives the probability of each symbol. A token that is not among the likeliest counts as impossible."""
         starts = sorted({ending[:size] for ending in choice.endings for size in range(len(ending))})
         # The first call leaves the prompt in vLLM's prefix cache for the others.
         tables = [await self._next_tokens(client, choice.prompt)]
@@ -154,7 +159,7 @@ class VllmEngine:
         return choice.reply([chance / total for chance in chances], self._translator.always_sent)
 
     async def _next_tokens(self, client: httpx2.AsyncClient, prompt: list[int]) -> dict[str, float]:
-        given = await self._completion(
+        completion = await self._completion(
             client, prompt=prompt, max_tokens=1, temperature=0, logprobs=_TOP_LOGPROBS, return_tokens_as_token_ids=True
         )
-        return given["logprobs"]["top_logprobs"][0]
+        return completion["logprobs"]["top_logprobs"][0]

@@ -1,3 +1,3 @@
-"""The back end for an app behind a URL."""
+"""Calls an app behind a URL."""
 
 from judgebench.models.backends.http.settings import HttpSettings as HttpSettings

@@ -34,16 +34,19 @@ def has_filter(path: str) -> bool:
 
 
 def at_path(document: object, path: str) -> object:
-    """The one match, or a list of several. Raises LookupError where the path leads nowhere."""
+    """Gives the one value at a path, or a list of several. Raises LookupError where the path leads nowhere."""
     if not _BEYOND_PLAIN.search(path):
         return _at_plain_path(document, re.findall(r"[^.\[\]]+", path.removeprefix("$")))
-    if not (found := _matches(document, path)):
+    if not (matches := _matches(document, path)):
         raise LookupError(path)
-    return found[0] if len(found) == 1 else found
+    return matches[0] if len(matches) == 1 else matches
 
 
 def in_event(event: object, path: str) -> object:
-    """None where there is nothing. A filter at the start of the path tests the event itself, and not its members."""
+    """Gives the value at a path in a stream's event, or None.
+
+    A filter at the start of the path tests the event itself, and not its members.
+    """
     with suppress(LookupError):
         return at_path([event] if _OPENING_FILTER.match(path) else event, path)
     return None
@@ -61,7 +64,10 @@ def _matches(document: object, path: str) -> list[object]:
 
 
 def _at_plain_path(value: object, names: list[str]) -> object:
-    """Each `*` gives a list, of one item too, from the items that have the rest of the path."""
+    """Follows a path of plain names.
+
+    Each `*` gives a list, of one item too, from the items that have the rest of the path.
+    """
     star = names.index("*") if "*" in names else len(names)
     if star:
         value = _matches(value, "".join(map(_selector, names[:star])))[0]
@@ -69,17 +75,17 @@ def _at_plain_path(value: object, names: list[str]) -> object:
         return value
     if not isinstance(value, dict | list):
         raise LookupError(names)
-    found = []
+    matches = []
     for item in _matches(value, "[*]"):
         with suppress(LookupError):
-            found.append(_at_plain_path(item, names[star + 1 :]))
-    if value and not found:
+            matches.append(_at_plain_path(item, names[star + 1 :]))
+    if value and not matches:
         raise LookupError(names)
-    return [each for each in found if each is not None]
+    return [match for match in matches if match is not None]
 
 
 def _selector(name: str) -> str:
-    """A number is a place in a list, or a key of an object."""
+    """Writes one name as a JSONPath selector. A number is a place in a list, or a key of an object."""
     index = f",{int(name)}" if re.fullmatch(r"-?\d{1,15}", name) else ""
     return f"[{json.dumps(name, ensure_ascii=False)}{index}]"
 
@@ -92,7 +98,7 @@ def slots_in(template: object) -> set[str]:
 
 
 def filled(template: Any, values: Mapping[str, object]) -> Any:
-    """In one pass and inside values only, so that no text can add a key or name a slot."""
+    """Fills a template's slots, in one pass and inside values only, so that no text can add a key or name a slot."""
     if isinstance(template, dict):
         return {key: filled(part, values) for key, part in template.items()}
     if isinstance(template, list):
@@ -105,7 +111,7 @@ def filled(template: Any, values: Mapping[str, object]) -> Any:
 
 
 def without_slot(template: Any, slot: str) -> Any:
-    """Without the keys whose text holds the slot."""
+    """Gives a template without the keys whose text holds the slot."""
     if isinstance(template, dict):
         kept = {key: part for key, part in template.items() if not (isinstance(part, str) and slot in slots_in(part))}
         return {key: without_slot(part, slot) for key, part in kept.items()}

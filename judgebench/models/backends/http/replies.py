@@ -1,4 +1,4 @@
-"""The body of an app's reply, which has a bounded size."""
+"""Reads the body of an app's reply, up to a limit on its size."""
 
 import re
 from collections.abc import AsyncIterator
@@ -23,7 +23,7 @@ def chunks_of(response: Any, most_megabytes: float) -> AsyncIterator[bytes]:
 
 
 async def text_of(response: Any, most_megabytes: float) -> str:
-    """Of a reply that should be one whole document."""
+    """Reads a reply that should be one whole document, and refuses a stream."""
     kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     # The pieces of a stream would pass any check for words that they split.
     if response.is_success and kind in _STREAMS:
@@ -38,6 +38,7 @@ async def text_of(response: Any, most_megabytes: float) -> str:
 
 
 def refuse_prefixed_lines(text: str) -> None:
+    """Raises InputError for the AI SDK's data stream, whose lines begin with a code for their kind."""
     if _PREFIXED.match(text):
         raise InputError(worded("stream_is_prefixed"))
 
@@ -49,7 +50,7 @@ def is_cut_off(document: object) -> bool:
     inner = [document.get(key) for key in ("data", "response", "delta", "message")]
     choices = document["choices"][:1] if isinstance(document.get("choices"), list) else []
     cut_off = False
-    for holder in (each for each in (document, *choices, *inner) if isinstance(each, dict)):
+    for holder in (part for part in (document, *choices, *inner) if isinstance(part, dict)):
         # In an app's own JSON, a status may be that of an order. Only a server's or a workflow's is an ending.
         has_ending = (
             holder.get("object") == "response"

@@ -1,4 +1,4 @@
-"""What an app gives out to know a conversation again. It is kept in memory only, and apart for each conversation."""
+"""Keeps the ids and cookies by which an app knows a conversation: in memory only, and apart for each conversation."""
 
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
@@ -20,11 +20,11 @@ class Session:
     # Every value that it has had, to hide wherever the app repeats one.
     secrets: set[str] = field(default_factory=set)
 
-    def take_id(self, found: object) -> None:
-        """A reply that names none leaves the one that there is."""
-        if isinstance(found, str | int) and found != "":
-            self.id = found
-            self.secrets.add(str(found))
+    def take_id(self, session_id: object) -> None:
+        """Stores the session id from a reply. A reply that names none leaves the current one."""
+        if isinstance(session_id, str | int) and session_id != "":
+            self.id = session_id
+            self.secrets.add(str(session_id))
 
     def take_cookies(self, response: Any) -> None:
         import httpx2
@@ -41,21 +41,24 @@ class Session:
 
 
 class SessionModel(AppModel):
-    """An app that remembers. A turn is asked only in the session that has heard exactly the turns before it."""
+    """Calls an app that keeps sessions.
+
+    A turn is asked only in the session that has heard exactly the turns before it.
+    """
 
     def __init__(self, settings: AppSettings) -> None:
         super().__init__(settings)
         self._sessions: dict[str, Session] = {}
 
     def also_in_key(self, request: Request) -> object:
-        # Or two cases that open alike would share one call, and so one session.
+        # Otherwise two cases that open alike would share one call, and so one session.
         return request.conversation
 
     async def _ask(self, connection: Connection, secrets: set[str], request: Request) -> Reply:
         # A copy, since this conversation's secrets join it.
         reply = await super()._ask(connection, set(secrets), request)
         if reply.error is not None:
-            # Nobody knows what it has heard.
+            # After a failure it is unknown what the app has heard, so the session cannot go on.
             self._sessions.pop(request.conversation or "", None)
         return reply
 

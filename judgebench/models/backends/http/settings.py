@@ -1,4 +1,4 @@
-"""`model=http`."""
+"""`model=http`: defines its keys, and posts each request to the app as they describe."""
 
 import json
 import logging
@@ -65,12 +65,12 @@ class HttpSettings(AppSettings):
     context_path: str | None = None
     extra_paths: dict[str, str] = Field(default_factory=dict)
     steps_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
-    # To each piece of a streamed reply. It takes the place of `answer_path`.
+    # The path to each piece of a streamed reply. It takes the place of `answer_path`.
     stream_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
     # [DONE], a path that only the last event fills, or `close`.
     stream_end: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
     cookies: bool = Field(default=False, exclude_if=is_unset)
-    # To the id that later turns send as {{ session }}.
+    # The path to the id that later turns send as {{ session }}.
     session_path: str | None = Field(default=None, min_length=1, exclude_if=is_unset)
     max_reply_mb: PositiveFloat = MOST_MEGABYTES
 
@@ -165,8 +165,10 @@ class HttpSettings(AppSettings):
         return {f"env.{name}": value for name, value in values.items()}
 
     def secrets(self) -> set[str]:
-        given = secrets_in(self.url) | secret_settings(self.body, "body") | secret_settings(self.headers, "headers")
-        return given | {os.environ.get(name, "").strip() for name in self._named("env.")} - {""}
+        in_settings = (
+            secrets_in(self.url) | secret_settings(self.body, "body") | secret_settings(self.headers, "headers")
+        )
+        return in_settings | {os.environ.get(name, "").strip() for name in self._named("env.")} - {""}
 
     def environment_choices(self) -> list[object]:
         in_secret_headers = slots_in([value for name, value in self.headers.items() if _SECRET_HEADER.search(name)])
@@ -215,6 +217,7 @@ class HttpSettings(AppSettings):
             session.take_id(in_event(event, self.session_path))
 
     async def post(self, client: Any, request: Request, session: Session | None = None) -> Mapping[str, object]:
+        """Sends one request, and gives `answer` with whatever came with it."""
         import httpx2
 
         session = session or Session()

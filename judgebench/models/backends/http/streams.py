@@ -33,7 +33,10 @@ class Event(NamedTuple):
 
 
 async def events_in(chunks: AsyncIterator[bytes], encoding: str) -> AsyncIterator[Event]:
-    """The first line tells which kind of stream it is, since apps often give a wrong content type."""
+    """Reads a stream as server-sent events or as lines.
+
+    The first line tells which, since apps often give a wrong content type.
+    """
     server_sent: bool | None = None
     name, data = "", list[str]()
     async for raw in _lines(chunks):
@@ -57,7 +60,10 @@ async def events_in(chunks: AsyncIterator[bytes], encoding: str) -> AsyncIterato
 
 
 async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    """As bytes: a chunk may end inside a character, and text would also be split at U+2028 and the like."""
+    """Splits a stream into lines of bytes.
+
+    A chunk may end inside a character, and text would also be split at U+2028 and the like.
+    """
     line, after_return = bytearray(), False
     async for chunk in chunks:
         if not chunk:
@@ -73,7 +79,7 @@ async def _lines(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
 
 
 class Stream:
-    """One reply. Its clock starts when it is made."""
+    """Gathers one streamed reply. Its clock starts when it is made."""
 
     def __init__(self, piece_path: str, end: str, steps_path: str | None, extra_paths: Mapping[str, str]) -> None:
         self._piece_path, self._end, self._steps_path, self._extra_paths = piece_path, end, steps_path, extra_paths
@@ -89,7 +95,10 @@ class Stream:
         self._extras: dict[str, list[object]] = {name: [] for name in extra_paths}
 
     async def read(self, events: AsyncIterator[Event], observe: Callable[[object], None]) -> dict[str, object]:
-        """`observe` sees each event before any error can quote it."""
+        """Reads events up to the end mark, and gives the answer with whatever came with it.
+
+        `observe` sees each event before any error can quote it.
+        """
         last, has_ended = "", False
         async for event in events:
             if event.data.strip() == DONE:
@@ -110,7 +119,7 @@ class Stream:
         return self._joined()
 
     def _document(self, event: Event) -> object:
-        """With the event's name as `event`, so that a path can choose by it."""
+        """Parses an event's data, and adds its name as `event`, so that a path can choose by it."""
         if event.name == UNNAMED:
             refuse_prefixed_lines(event.data)
         try:
@@ -159,8 +168,8 @@ class Stream:
             return in_event(document, "data")
         return event.data if event.name == UNNAMED else None
 
-    def _add(self, found: object) -> None:
-        for piece in _items(found):
+    def _add(self, pieces: object) -> None:
+        for piece in _items(pieces):
             if piece is None:
                 continue
             if not isinstance(piece, str):
@@ -188,18 +197,18 @@ def _add_step(steps: list[Any], step: Any) -> None:
     if not isinstance(step, dict):
         steps.append(step)
         return
-    earlier = (each for each in reversed(steps) if isinstance(each, dict))
+    earlier = (entry for entry in reversed(steps) if isinstance(entry, dict))
     function = step.get("function")
     # OpenAI's chunks give a call's id once, and then its name and its arguments piece by piece.
     if isinstance(function, dict) and "index" in step and not (step.get("id") and function.get("name")):
-        begun = next((each for each in earlier if each.get("index") == step["index"] and "function" in each), None)
+        begun = next((entry for entry in earlier if entry.get("index") == step["index"] and "function" in entry), None)
         if begun and not (function.get("name") and begun["function"].get("arguments")):
             for key in ("name", "arguments"):
                 begun["function"][key] = (begun["function"].get(key) or "") + (function.get(key) or "")
             return
     elif step.get("id"):
         same = next(
-            (each for each in earlier if (each.get("id"), each.get("type")) == (step["id"], step.get("type"))), {}
+            (entry for entry in earlier if (entry.get("id"), entry.get("type")) == (step["id"], step.get("type"))), {}
         )
         if same.get("status") == "in_progress" or same.get("event") == "agent_thought":
             same.update(step)

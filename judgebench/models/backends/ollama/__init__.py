@@ -1,3 +1,3 @@
-"""The back end for Ollama."""
+"""Calls models that Ollama serves."""
 
 from judgebench.models.backends.ollama.settings import OllamaSettings as OllamaSettings

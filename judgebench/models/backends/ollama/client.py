@@ -1,4 +1,7 @@
-"""An HTTP client that moves chat completions to Ollama's own route, so that retries and budgets stay in one place."""
+"""Redirects chat completions to Ollama's own route.
+
+The HTTP client does this, so that retries and budgets stay in one place.
+"""
 
 import json
 from collections.abc import AsyncIterator
@@ -22,6 +25,7 @@ _OPTIONS |= {"max_tokens": "num_predict", "max_completion_tokens": "num_predict"
 
 
 def chat_request(body: Json, options: Json, omit: tuple[str, ...]) -> Json:
+    """Converts the body of an OpenAI chat request into one for Ollama's /api/chat."""
     rest = {name: value for name, value in body.items() if name not in _OPTIONS}
     options = {name: value for name, value in _NEUTRAL.items() if name not in omit} | options
     options |= {_OPTIONS[name]: value for name, value in body.items() if name in _OPTIONS}
@@ -37,7 +41,7 @@ def chat_request(body: Json, options: Json, omit: tuple[str, ...]) -> Json:
 
 
 def completion(reply: Json, streamed: bool) -> Json:
-    """A whole reply, or one piece of a stream."""
+    """Converts Ollama's whole reply, or one piece of its stream, into OpenAI's format."""
     if "error" in reply:
         return {"error": {"message": str(reply["error"])}}
     message = reply.get("message") or {}
@@ -54,6 +58,7 @@ def completion(reply: Json, streamed: bool) -> Json:
 
 
 def refusal(status: int, text: str) -> tuple[int, Json]:
+    """Converts Ollama's error into OpenAI's format, with advice if the context window was too small."""
     if "context length" in text or "context size" in text:
         advice = worded("ollama_window_too_small")
         return 400, {"error": {"message": advice}}
@@ -61,7 +66,10 @@ def refusal(status: int, text: str) -> tuple[int, Json]:
 
 
 class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
-    """Where the settings do not say that the server is Ollama, its first reply does, and is asked for again."""
+    """Sends requests to Ollama's own route if the server is Ollama.
+
+    Where the settings do not say so, the first reply shows it, and that request is sent again.
+    """
 
     def __init__(self, settings: OpenAIOptions, **options: Any) -> None:
         super().__init__(**options)
@@ -116,7 +124,7 @@ class OllamaAwareClient(openai.DefaultAsyncHttpxClient):
 
 
 class _Events(httpx2.AsyncByteStream):
-    """Ollama's lines of JSON as server-sent events."""
+    """Passes on Ollama's lines of JSON as server-sent events."""
 
     def __init__(self, response: httpx2.Response) -> None:
         self._response = response

@@ -1,4 +1,4 @@
-"""The keys of `backend: ollama`."""
+"""Defines the keys of `backend: ollama`."""
 
 from typing import Any
 
@@ -23,11 +23,14 @@ class OllamaSettings(OpenAISettings):
 
     @property
     def loads_on(self) -> str | None:
-        """Ollama unloads one model to make room for another."""
+        """Gives the server's machine. Models take turns on it, as Ollama unloads one to make room for another."""
         return THIS_MACHINE if is_this_machine(host := host_of(self.url)) else host
 
     def also_in_key(self, request: Request) -> object:
-        """A reply that came through Ollama's /v1 may have been cut, or shaped by its penalty, and has another key."""
+        """Keeps these replies apart in the cache from those through Ollama's /v1.
+
+        Those may have been cut, or shaped by its penalty.
+        """
         return ["whole", self.ollama_options, super().also_in_key(request)]
 
     def _own_traits(self) -> Traits:

@@ -1,3 +1,3 @@
-"""The back end for OpenAI-compatible servers."""
+"""Calls OpenAI-compatible servers."""
 
 from judgebench.models.backends.openai.settings import OpenAISettings as OpenAISettings

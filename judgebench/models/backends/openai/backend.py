@@ -1,4 +1,4 @@
-"""A model behind an OpenAI-compatible server."""
+"""Wraps a model behind an OpenAI-compatible server, and finds its API key."""
 
 import os
 from typing import TYPE_CHECKING
@@ -38,7 +38,7 @@ class ApiModel(Model):
         return self.settings.also_in_key(request)
 
     def is_outdated(self, cached: Reply) -> bool:
-        """A reply that was asked for without `neutral_sampling` may have had the checkpoint's own penalty."""
+        """Whether a reply was asked for without `neutral_sampling`, and so may have had the checkpoint's penalty."""
         return not self.settings.neutral_sampling.keys() <= {*cached.sent, *self.settings.omit}
 
     def secrets(self) -> set[str]:
@@ -87,6 +87,7 @@ class ApiModel(Model):
 
 
 def api_key(settings: OpenAIOptions) -> str | None:
+    """Reads the API key from the environment. Raises MissingKeyError if one is needed and there is none."""
     variable = settings.key_variable
     key = os.environ.get(variable, "").strip() if variable else ""
     if not key and (settings.api_key_env or settings.url == OPENAI_URL):

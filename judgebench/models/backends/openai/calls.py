@@ -1,4 +1,4 @@
-"""One call to an OpenAI-compatible server: its attempts, what each costs, and when to give up."""
+"""Makes one call to an OpenAI-compatible server: its attempts, what each costs, and when to give up."""
 
 import asyncio
 import random
@@ -35,6 +35,8 @@ _MOST_GIVEN_UP = 32
 
 
 class ChatCalls:
+    """Makes one model's chat completions, with retries."""
+
     def __init__(
         self, settings: OpenAIOptions, key: str | None, secrets: set[str], schemas: SchemaSupport, local_only: bool
     ) -> None:
@@ -54,11 +56,17 @@ class ChatCalls:
         await self._client.close()
 
     async def _stay_local(self, request: Any) -> None:
-        """Runs before every connection, the ones that follow a redirect included."""
+        """Refuses a request to another machine.
+
+        It runs before every connection, those that follow a redirect included.
+        """
         refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
     async def _bound_size(self, response: Any) -> None:
-        """Runs before a body is read. The SDK reads every body, whole or streamed, through `aiter_bytes`."""
+        """Limits the size of a body before it is read.
+
+        The SDK reads every body, whole or streamed, through `aiter_bytes`.
+        """
         chunks = response.aiter_bytes
         response.aiter_bytes = lambda *sizes: bounded(chunks(*sizes), self._settings.max_reply_mb)
 

@@ -1,4 +1,4 @@
-"""What the SDK's clients are built with."""
+"""Gives the options that the SDK's clients are built with."""
 
 import logging
 from typing import Any

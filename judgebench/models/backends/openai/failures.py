@@ -1,4 +1,4 @@
-"""What a server's refusal means: try again, fail this request, or stop the run."""
+"""Decides what a server's refusal means: try again, fail this request, or stop the run."""
 
 import json
 import re
@@ -31,6 +31,8 @@ def no_logprobs_error(settings: OpenAIOptions) -> InputError:
 
 @dataclass(frozen=True)
 class Refusal:
+    """Holds a server's error response, with no key in its message."""
+
     status: int
     message: str
     # The error's code, type and param.
@@ -40,7 +42,7 @@ class Refusal:
 
     @classmethod
     def read(cls, status: int, body: object, secrets: Collection[str], wait: float | None = None) -> "Refusal":
-        """An error inside a 200 is taken as the status that it names."""
+        """Reads an error's body. An error inside a 200 is taken as the status that it names."""
         body = body[0] if isinstance(body, list) and body else body
         body = body.get("error") or body if isinstance(body, dict) else body
         fields = body if isinstance(body, dict) else {}
@@ -63,19 +65,22 @@ class Refusal:
 
     @property
     def may_be_billed(self) -> bool:
-        """A gateway gave up, or the server broke, perhaps after the model had done its work."""
+        """Whether the model may have done its work before a gateway gave up or the server broke."""
         return self.status == 408 or (self.status >= 500 and self.status not in (501, 503, 529))
 
     @property
     def may_be_about_schema(self) -> bool:
-        """Servers word this in too many ways to match, so only the other known causes are ruled out."""
+        """Whether the server may have refused the JSON schema.
+
+        Servers word this in too many ways to match, so only the other known causes are ruled out.
+        """
         text = f"{self.details} {self.message}"
         if self.status in (400, 422):
             return not any(cause.search(text) for cause in (_NO_QUOTA, _WRONG_KEY, _TOO_LONG))
         return self.status in (404, 500, 501) and bool(_SCHEMA.search(text))
 
     def room(self, limit: int) -> int | None:
-        """A token limit to try, if the server refused this one and said enough to tell."""
+        """Gives a token limit to try, if the server refused this one and said enough to tell."""
         if most := re.search(r"at most (\d+) completion tokens", self.message):
             return int(most[1])
         context = re.search(r"(?:context length is (?:only )?|max_model_len=(?:max_total_tokens=)?)(\d+)", self.message)

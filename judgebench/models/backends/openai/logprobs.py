@@ -1,4 +1,4 @@
-"""The probability of each symbol, from the `top_logprobs` at a reply's verdict."""
+"""Computes the probability of each symbol, from the `top_logprobs` at a reply's verdict."""
 
 import math
 import re
@@ -32,10 +32,10 @@ class Token(Alternative):
 def symbol_probabilities(
     tokens: Sequence[Token], symbols: Sequence[str], answer: str | None = None
 ) -> dict[str, float] | None:
-    """None if the last verdict is not among the symbols. The tokens may cover reasoning that `answer` leaves out.
+    """Gives the probability of each symbol at a reply's last verdict, or None if that is not one of the symbols.
 
-    Follows the tokens that were written. At each, the other choices take their share and the rest carries on, so a
-    symbol that was written in two tokens is read exactly.
+    The tokens may cover reasoning that `answer` leaves out. It follows the tokens that were written. At each, the other
+    choices take their share and the rest carries on, so a symbol that was written in two tokens is read exactly.
     """
     text = "".join(token.token or "" for token in tokens)
     at = text.rfind(answer.strip()) if answer else -1
@@ -69,7 +69,11 @@ def symbol_probabilities(
 
 
 def one_token_probabilities(token: Token, symbols: Sequence[str]) -> dict[str, float] | None:
-    """Whichever token was drawn, as a sampled one may be none of the symbols. One that is not listed counts as 0."""
+    """Gives the probability of each symbol in a reply of one token.
+
+    It ignores which token was drawn, as a sampled one may be none of the symbols. A symbol that is not listed counts as
+    0.
+    """
     mass: dict[str, float] = defaultdict(float)
     for other in token.top_logprobs or ():
         mass[other.token] += other.chance
@@ -82,7 +86,7 @@ def _shares(mass: dict[str, float], symbols: Sequence[str]) -> dict[str, float] 
 
 
 def _last_verdict(text: str) -> tuple[int, str]:
-    """Where it starts, and what it says. A reply with no brackets may be a bare symbol."""
+    """Gives where the last verdict starts, and what it says. A reply with no brackets may be a bare symbol."""
     visible = blank_reasoning(text)
     if verdicts := list(_BRACKETED.finditer(visible)):
         return verdicts[-1].start(1), _plain(verdicts[-1][1]).strip()
@@ -94,7 +98,7 @@ def _plain(text: str) -> str:
 
 
 def _symbol_so_far(text: str) -> tuple[str, bool]:
-    """The symbol that the text starts, and whether something has ended it."""
+    """Gives the symbol that the text starts, and whether something has ended it."""
     symbol, *rest = re.split(r"[\]\s]", _plain(text).lstrip(), maxsplit=1)
     return symbol, bool(rest)
 

@@ -1,4 +1,4 @@
-"""The keys of `backend: openai`, and what follows from them."""
+"""Defines the keys of `backend: openai`, and what follows from them."""
 
 import os
 from typing import Any, Literal, Self
@@ -92,15 +92,19 @@ class OpenAIOptions(ModelSettings):
         return command_line(self.serve, self.name)
 
     def served_version(self) -> str:
+        """Hashes the `serve` command and the files that it names. It is empty if there is no such command."""
         return content_hash([self.command, named_files(self.command)]) if self.serve else ""
 
     @property
     def ollama_options(self) -> dict[str, Any] | None:
-        """None unless the server is known to be Ollama."""
+        """Gives the options for Ollama's own route, or None unless the server is known to be Ollama."""
         return None
 
     def also_in_key(self, request: Request) -> object:
-        """Greedy requests keep the keys that they had before `neutral_sampling` existed."""
+        """Adds `neutral_sampling` to a sampled request's cache key.
+
+        Greedy requests leave it out, so stored keys still match.
+        """
         return self.neutral_sampling if request.sampling.temperature > 0 else None
 
     @property
@@ -128,7 +132,7 @@ class OpenAIOptions(ModelSettings):
 
     @property
     def server(self) -> str:
-        """The URL without any password or query, fit to show and to store."""
+        """Gives the URL without any password or query, fit to show and to store."""
         return bare(self.url)
 
     def secrets_in_settings(self) -> set[str]:
@@ -136,13 +140,13 @@ class OpenAIOptions(ModelSettings):
 
     @property
     def endpoint(self) -> str:
-        """The URL that a route is added to, so without its query."""
+        """Gives the URL that a route is added to, so without its query."""
         address = self.url.partition("?")[0].rstrip("/")
         return address.removesuffix(_AZURE_V1) + _AZURE_V1 if self.api_version == "v1" else address
 
     @property
     def dated_azure(self) -> bool:
-        """Azure's v1 API is plain OpenAI, and takes no api-version."""
+        """Whether this is Azure's older API, which takes an api-version. Its v1 API is plain OpenAI."""
         return self.api_version is not None and not self.endpoint.endswith(_AZURE_V1)
 
     @property
@@ -151,7 +155,10 @@ class OpenAIOptions(ModelSettings):
 
     @property
     def key_variable(self) -> str | None:
-        """OpenAI's key goes to another base_url only if api_key_env says so."""
+        """Names the environment variable that holds the key.
+
+        OpenAI's key goes to another base_url only if api_key_env says so.
+        """
         return self.api_key_env or ("OPENAI_API_KEY" if self.is_openai else None)
 
     @property

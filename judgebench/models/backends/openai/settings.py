@@ -22,6 +22,8 @@ from judgebench.models.serving.process import HOST, Server, as_started
 
 
 class ServedModel(ApiModel):
+    """Starts the `serve` command's server at the first real call, and stops it when it is closed."""
+
     def __init__(self, settings: OpenAIOptions, local_only: bool) -> None:
         super().__init__(settings, local_only)
         self._fingerprint = content_hash([super().fingerprint(), settings.served_version()])

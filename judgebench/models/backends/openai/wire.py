@@ -1,4 +1,4 @@
-"""Requests to chat-completion parameters, and the server's JSON to replies."""
+"""Converts requests to chat-completion parameters, and the server's JSON to replies."""
 
 import json
 from collections.abc import AsyncIterable, Callable, Collection
@@ -25,7 +25,10 @@ _TOOL_CALL = {"tool_calls", "function_call", "tool_use"}
 
 
 class ServerMessage(BaseModel):
-    """Values are not checked further, since pydantic may refuse half of a surrogate pair."""
+    """Holds the message in a server's reply.
+
+    Values are not checked further, since pydantic may refuse half of a surrogate pair.
+    """
 
     content: Any = None
     refusal: Any = None
@@ -34,8 +37,8 @@ class ServerMessage(BaseModel):
 
     @property
     def _parts(self) -> list[dict[str, Any]]:
-        given = self.content if isinstance(self.content, list) else [self.content or self.refusal or self.content]
-        return [{"text": part} if isinstance(part, str) else part for part in given if isinstance(part, str | dict)]
+        parts = self.content if isinstance(self.content, list) else [self.content or self.refusal or self.content]
+        return [{"text": part} if isinstance(part, str) else part for part in parts if isinstance(part, str | dict)]
 
     @property
     def text(self) -> str | None:
@@ -72,7 +75,10 @@ class _Usage(BaseModel):
 
     @property
     def output(self) -> int | None:
-        """Some servers leave reasoning out of completion_tokens, and bill it all the same."""
+        """Gives the output tokens that are billed.
+
+        Some servers leave reasoning out of completion_tokens, and bill it all the same.
+        """
         if self.completion_tokens is None:
             return None
         if self.total_tokens and self.prompt_tokens:
@@ -89,18 +95,22 @@ class _Completion(BaseModel):
 
 @dataclass
 class SchemaSupport:
-    """Whether a server takes `response_format`. None until a reply has shown it."""
+    """Remembers whether a server takes `response_format`. `accepted` is None until a reply has shown it."""
 
     accepted: bool | None = None
 
 
 def limit_key(settings: OpenAIOptions) -> str:
+    """Gives the name under which this server takes the limit on a reply's tokens."""
     modern = settings.is_openai or settings.api_version is not None
     return settings.max_tokens_key or ("max_completion_tokens" if modern else "max_tokens")
 
 
 def parameters(request: Request, settings: OpenAIOptions) -> dict[str, Any]:
-    """Everything sent but the model and the messages. Defaults are left out, as some servers refuse even those."""
+    """Gives everything sent but the model and the messages.
+
+    Defaults are left out, as some servers refuse even those.
+    """
     sampling = request.sampling
     sent: dict[str, Any] = {
         limit_key(settings): sampling.max_new_tokens + settings.reasoning_tokens,
@@ -130,7 +140,7 @@ def _parsed(payload: bytes) -> Any:
 
 
 def error_inside(payload: bytes) -> object:
-    """The error that a gateway sent with status 200, in place of a completion."""
+    """Gives the error that a gateway sent with status 200, in place of a completion."""
     body = _parsed(payload) if b'"error"' in payload else None
     body = body[0] if isinstance(body, list) and body else body
     if not isinstance(body, dict) or body.get("choices"):
@@ -141,6 +151,7 @@ def error_inside(payload: bytes) -> object:
 def read_reply(
     payload: bytes, request: Request, sent: dict[str, Any], settings: OpenAIOptions, secrets: Collection[str] = ()
 ) -> Reply:
+    """Reads a chat completion as a reply. Raises TransientError if it is none, or if it broke off."""
     try:
         completion = _Completion.model_validate(_parsed(payload))
     except ValidationError:

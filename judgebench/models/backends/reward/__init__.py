@@ -1,3 +1,3 @@
-"""The back end that runs a model with a score head in this process."""
+"""Runs a model with a score head in this process."""
 
 from judgebench.models.backends.reward.settings import RewardSettings as RewardSettings

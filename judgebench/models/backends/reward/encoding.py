@@ -1,4 +1,4 @@
-"""A conversation as a reward model's tokens, the same in training and in judging."""
+"""Encodes a conversation as a reward model's tokens, in the same way for training and for judging."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -30,7 +30,11 @@ class Encoded(NamedTuple):
 
 class Encoder:
     def __init__(self, tokenizer: Any, config: Any, settings: RewardOptions, one_text: bool = False) -> None:
-        """With no chat template, it reads a pair of texts, or with `one_text` as TRL trains a decoder."""
+        """Sets up the encoding.
+
+        With no chat template, a conversation is a pair of texts, or with `one_text` a single text, as TRL trains a
+        decoder.
+        """
         self._one_text = one_text
         self._tokenizer, self._settings, self._system = tokenizer, settings, settings.system_text()
         self._config = config.get_text_config()
@@ -42,7 +46,7 @@ class Encoder:
         self.limit: int = min(filter(None, [*limits, _NO_LIMIT]))
 
     def encode(self, messages: tuple[Message, ...]) -> Encoded:
-        """Cut to the limit. In a message, the spelling of a control token stays text."""
+        """Encodes a conversation, cut to the limit. In a message, the spelling of a control token stays text."""
         messages = with_system_prompt(messages, self._system)
         if self._tokenizer.chat_template:
             return self._as_chat(messages)
@@ -78,7 +82,10 @@ class Encoder:
         return Encoded(whole["input_ids"][0], whole.get("token_type_ids", [None])[0], length)
 
     def _end_of(self, asked: str, length: int) -> str:
-        """The latest question matters most. It keeps half the room, or more if the answer is short."""
+        """Cuts the conversation from its start, since the latest question matters most.
+
+        It keeps half the room, or more if the answer is short.
+        """
         spans = self._tokenizer(asked, add_special_tokens=False, return_offsets_mapping=True).get("offset_mapping", ())
         kept = max(self.limit // 2, len(spans) - (length - self.limit))
         return asked[spans[-kept][0] :] if len(spans) > kept else asked
@@ -88,11 +95,11 @@ class Encoder:
         return self._tokenizer([asked], [answer], split_special_tokens=True, **options)
 
     def batch(self, rows: Sequence[Encoded]) -> dict[str, torch.Tensor]:
-        """Padded on the right, where padding changes no position."""
+        """Pads rows into a batch, on the right, where padding changes no position."""
         width = max(len(row.tokens) for row in rows)
 
         def padded(lists: Sequence[Sequence[int]], filler: int) -> torch.Tensor:
-            return torch.tensor([[*own, *[filler] * (width - len(own))] for own in lists], device="cpu")
+            return torch.tensor([[*tokens, *[filler] * (width - len(tokens))] for tokens in lists], device="cpu")
 
         inputs = {
             "input_ids": padded([row.tokens for row in rows], self._padding()),
@@ -103,7 +110,10 @@ class Encoder:
         return inputs
 
     def _padding(self) -> int:
-        """A decoder is read at its last token that is not this one, and reads a batch only if its config names one."""
+        """Gives the padding token, choosing an unused one if the config names none.
+
+        A decoder is read at its last token that is not this one, and reads a batch only if its config names one.
+        """
         if getattr(self._config, "pad_token_id", None) is None:
             trials = [self.encode((Message("user", "?"), Message("assistant", text))) for text in ("", "a.")]
             used = {self._tokenizer.eos_token_id, *(token for trial in trials for token in trial.tokens)}

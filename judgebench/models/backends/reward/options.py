@@ -1,4 +1,4 @@
-"""The keys of `backend: reward`."""
+"""Defines the keys of `backend: reward`."""
 
 from typing import Self
 
@@ -20,6 +20,6 @@ class RewardOptions(HfOptions):
 
     @model_validator(mode="after")
     def _writes_nothing(self) -> Self:
-        if given := [key for key in _FOR_WRITING if getattr(self, key) != HfOptions.model_fields[key].default]:
-            raise ValueError(worded("reward_model_key", key=given[0]))
+        if set_keys := [key for key in _FOR_WRITING if getattr(self, key) != HfOptions.model_fields[key].default]:
+            raise ValueError(worded("reward_model_key", key=set_keys[0]))
         return self

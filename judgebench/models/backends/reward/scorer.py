@@ -1,4 +1,4 @@
-"""A loaded reward model, which scores conversations in batches of like length."""
+"""Scores conversations with a loaded reward model, in batches of like length."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -80,7 +80,7 @@ class Scorer:
 
     @torch.inference_mode()
     def _rewards(self, rows: Sequence[Encoded]) -> list[float] | None:
-        """None if memory ran out."""
+        """Gives each row's reward, or None if memory ran out."""
         try:
             inputs = {name: tensor.to(self._device) for name, tensor in self._encoder.batch(rows).items()}
             with without_cudnn_attention():

@@ -21,13 +21,15 @@ TRAINING_RECORD = "judgebench_training.json"
 
 
 def question_key(wording: str) -> str:
-    """The same for a question in any file, whatever its id, case and spacing."""
+    """Hashes a question's wording so that it matches in any file, whatever its id, case and spacing."""
     return content_hash("".join(unicodedata.normalize("NFKC", wording).casefold().split()))
 
 
 class TrainingRecord(BaseModel):
+    """Holds what task=train saves beside a judge's weights: its questions and its learning curves."""
+
     format_version: int = 1
-    # Of the run that trained it.
+    # The fingerprint of the run that trained it.
     fingerprint: str = ""
     questions: list[str] = []
     # Each is a list of (step, value).
@@ -59,8 +61,8 @@ class RewardSettings(RewardOptions):
         return set(self.training_record().questions)
 
     def _own_traits(self) -> Traits:
-        own = self.model_dump(include={"revision", "cut", "output", "context_length"}, exclude_defaults=True)
-        return {key: str(value) for key, value in own.items()} | {
+        changed = self.model_dump(include={"revision", "cut", "output", "context_length"}, exclude_defaults=True)
+        return {key: str(value) for key, value in changed.items()} | {
             "template_options": options_trait(self.template_options)
         }
 

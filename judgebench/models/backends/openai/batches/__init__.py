@@ -1,1 +1,1 @@
-"""Calls through OpenAI's Batch API."""
+"""Makes calls through OpenAI's Batch API."""

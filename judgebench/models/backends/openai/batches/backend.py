@@ -1,4 +1,4 @@
-"""A model whose calls go through the provider's batches, unless they cannot wait."""
+"""Sends a model's calls through the provider's batches, unless they cannot wait."""
 
 from collections.abc import Generator, Sequence
 from contextlib import closing

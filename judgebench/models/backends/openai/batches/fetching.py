@@ -36,6 +36,7 @@ class Pace:
         self._just_grown = False
 
     def taken(self) -> None:
+        """Records that a batch was accepted, which may double the size."""
         self._full_since, self._pause = None, self._first_pause
         if self._just_grown:
             self._taken_before_growing = 1
@@ -45,7 +46,10 @@ class Pace:
             self.size, self._taken = 2 * self.size, 0
 
     def refused(self, size: int) -> float | None:
-        """The seconds to wait, or None once the queue has had no room for one request for too long."""
+        """Records a refusal, and gives the seconds to wait.
+
+        It gives None once the queue has had no room for one request for too long.
+        """
         now = time.monotonic()
         self._full_since = self._full_since or now
         if size <= 1 and now - self._full_since > self._patience:
@@ -59,6 +63,7 @@ class Pace:
 
 
 def ended(batch_id: str, service: BatchService, settings: OpenAIOptions) -> Batch:
+    """Polls a batch until it has ended, and gives it."""
     pause, heard_at, said = max(settings.retry_wait, SHORTEST_PAUSE), time.monotonic(), None
     while True:
         try:
@@ -80,7 +85,10 @@ def ended(batch_id: str, service: BatchService, settings: OpenAIOptions) -> Batc
 
 
 def results_of(batch: Batch, service: BatchService, settings: OpenAIOptions, ledger: Ledger) -> Iterator[Line]:
-    """A result may come twice. Raises unless all were read, so that the batch stays pending."""
+    """Gives each result of a batch, with its line.
+
+    A result may come twice. Raises unless all were read, so that the batch stays pending.
+    """
     completed = batch.request_counts.completed if batch.request_counts else 0
     for file, least in ((batch.output_file_id, completed), (batch.error_file_id, 0)):
         failures = 0
@@ -92,7 +100,7 @@ def results_of(batch: Batch, service: BatchService, settings: OpenAIOptions, led
 
 
 def _read(batch: Batch, file: str, least: int, service: BatchService) -> Generator[Line, None, bool]:
-    """Returns whether there is no more to be had of this file."""
+    """Gives the results in one file, and returns whether there is no more to be had of it."""
     count, damaged = 0, False
     try:
         for line in filter(bytes.strip, service.lines(file)):

@@ -32,6 +32,8 @@ _QUEUE_FULL = "token_limit_exceeded"
 
 
 class Job:
+    """Sends, awaits and collects batches until every wanted request has a reply."""
+
     def __init__(
         self, settings: OpenAIOptions, model: str, service: BatchService, ledger: Ledger, wanted: dict[str, Request]
     ) -> None:
@@ -70,14 +72,14 @@ class Job:
             self._ledger.strike(self._model, key, file)
 
     def _cached_meanwhile(self, keys: set[str]) -> list[Reply]:
-        """What another run has collected, and has counted the cost of."""
+        """Takes the replies that another run has collected meanwhile, and has counted the cost of."""
         if self._ledger.path is None:
             return []
         with closing(ReplyStore(self._ledger.path.parent)) as store:
-            found = {key: reply for key in keys if (reply := store.get(self._model, key, self._wanted[key].id))}
-        for key in found:
+            replies = {key: reply for key in keys if (reply := store.get(self._model, key, self._wanted[key].id))}
+        for key in replies:
             (self._wanted.pop(key).attempts or Attempts()).refused()
-        return list(found.values())
+        return list(replies.values())
 
     def _sent_before(self, files: Iterable[str]) -> dict[str, str]:
         batches = {}
@@ -153,7 +155,7 @@ class Job:
 
     def _settle(self, file: str, *results: str | None) -> None:
         self._ledger.settle(file)
-        if left := [each for each in (file, *results) if each and not self._service.delete(each)]:
+        if left := [file_id for file_id in (file, *results) if file_id and not self._service.delete(file_id)]:
             note("batch_files_left", server=self._settings.server, files=printable(", ".join(left)))
 
     def _wait_for_room(self, refused: int, cause: str) -> None:
@@ -165,7 +167,7 @@ class Job:
             time.sleep(pause)
 
     def _results(self, batch: Batch, file: str, unanswered: set[str]) -> Iterator[Reply]:
-        """Takes each key that has a result out of `unanswered`."""
+        """Gives the replies in a batch's results, and takes each key that has a result out of `unanswered`."""
         for result, line in results_of(batch, self._service, self._settings, self._ledger):
             if result.key in unanswered:
                 unanswered.remove(result.key)
@@ -179,7 +181,7 @@ class Job:
                 self._ledger.keep(self._model, result.key, line)
 
     def _reply(self, result: Result) -> list[Reply]:
-        """Gives none for a row that ends the run, since its request is to get that error."""
+        """Gives a result's reply. A row that ends the run gives none, since its request is to get that error."""
         reply, fatal = result.reply(self._wanted.pop(result.key), self._settings, self._service.secrets)
         self._fatal = self._fatal or fatal
         return [] if fatal else [reply]

@@ -1,4 +1,4 @@
-"""Which requests have been sent in which batch, kept beside the cache until their replies have been read."""
+"""Records which requests were sent in which batch, beside the cache, until their replies have been read."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -32,8 +32,10 @@ CREATE TABLE IF NOT EXISTS held (
 
 
 class Ledger:
+    """Keeps the record of pending batches in a SQLite file that several processes can share."""
+
     def __init__(self, folder: Path | None, held: HeldReplies) -> None:
-        """`held` are kept with each batch until it is collected."""
+        """Sets up the ledger. The `held` replies are stored with each batch until it is collected."""
         self.path = None if folder is None else Path(folder) / "batches.sqlite"
         self.held, self._in_use = held, RLock()
         held.keepers.append(self.held_for)
@@ -44,18 +46,22 @@ class Ledger:
         return self.path is not None and self.path.exists()
 
     def submitting(self) -> AbstractContextManager[object]:
-        """Held from looking up requests until their batch is recorded, so that two processes do not both send them."""
+        """Gives the lock to hold from looking requests up until their batch is recorded, so that only one process sends
+        them.
+        """
         return self._lock("submitting")
 
     def collecting(self) -> AbstractContextManager[object]:
-        """Held while a batch's results are read, so that one process reads them and the others find them cached."""
+        """Gives the lock to hold while results are read, so that one process reads them and the others find them
+        cached.
+        """
         return self._lock("collecting")
 
     def is_pending(self, file: str) -> bool:
         return bool(self._read("SELECT 1 FROM batches WHERE file = ?", file))
 
     def held_for(self, run: str) -> list[Row]:
-        """The app's replies that this run's pending batches judge."""
+        """Gives the app's replies that this run's pending batches judge."""
         if not self.exists:
             return []
         return self._read("SELECT model, request, reply FROM held JOIN batches USING (file) WHERE run = ?", run)
@@ -66,11 +72,11 @@ class Ledger:
         )
 
     def files(self, model: str) -> dict[str, str]:
-        """The input file of each request."""
+        """Gives the input file of each request."""
         return dict(self._read("SELECT request, file FROM requests WHERE model = ?", model))
 
     def batch(self, file: str) -> tuple[int, str | None]:
-        """When the file was uploaded, and its batch's id if that was ever learnt."""
+        """Gives when the file was uploaded, and its batch's id if that was ever learnt."""
         rows = self._read("SELECT uploaded_at, id FROM batches WHERE file = ?", file)
         return rows[0] if rows else (0, None)
 
@@ -87,13 +93,15 @@ class Ledger:
             ledger.executemany("INSERT INTO held VALUES (?, ?, ?, ?, ?)", held)
 
     def name(self, file: str, batch_id: str) -> None:
+        """Records the id of the batch that was made of this file."""
         self._write("UPDATE batches SET id = ? WHERE file = ?", batch_id, file)
 
     def keep(self, model: str, request: str, result: bytes) -> None:
-        """A result that was paid for, and that this run has no use for."""
+        """Stores a result that was paid for, and that this run has no use for."""
         self._write("UPDATE requests SET result = ? WHERE model = ? AND request = ?", result, model, request)
 
     def strike(self, model: str, request: str, file: str) -> None:
+        """Removes a request from the ledger, once its result has been dealt with."""
         self._write("DELETE FROM requests WHERE model = ? AND request = ? AND file = ?", model, request, file)
 
     def settle(self, file: str) -> None:

@@ -1,4 +1,7 @@
-"""The provider's files and batches, through the SDK. Its errors become ours, with no key in them."""
+"""Calls the provider's files and batches through the SDK, and reads their rows.
+
+Errors become ours, with no key in them.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Iterator
@@ -50,14 +53,14 @@ class BatchService:
             return self._client.files.create(file=("judgebench.jsonl", content), purpose="batch")
 
     def create(self, file: str) -> str:
-        """Never retried: a second attempt could make a second batch."""
+        """Creates a batch from an uploaded file. It is never retried, as a second attempt could make a second batch."""
         with self._translated():
             return self._once.batches.create(
                 input_file_id=file, endpoint="/v1/chat/completions", completion_window="24h"
             ).id
 
     def find(self, file: str, uploaded_at: int) -> str | None:
-        """The batch that was made of this file, if one was. The newest are listed first."""
+        """Finds the batch that was made of this file, if one was. The newest are listed first."""
         with self._translated():
             for batch in self._client.batches.list(limit=100):
                 if batch.input_file_id == file:
@@ -75,7 +78,7 @@ class BatchService:
         return batch
 
     def delete(self, file: str) -> bool:
-        """Whether the file is gone."""
+        """Deletes a file, and says whether it is gone."""
         try:
             with self._translated():
                 self._client.files.delete(file)
@@ -84,7 +87,7 @@ class BatchService:
         return True
 
     def lines(self, file: str) -> Iterator[bytes]:
-        """As they arrive, since replies with log-probabilities can fill gigabytes."""
+        """Gives a file's lines as they arrive, since replies with log-probabilities can fill gigabytes."""
         with self._translated(), self._client.files.with_streaming_response.content(file) as response:
             held = b""
             # Not iter_lines, which also splits at line breaks that JSON allows inside a string.
@@ -124,7 +127,7 @@ class BatchService:
 
 
 def input_line(key: str, request: Request, settings: OpenAIOptions, system: str | None) -> bytes:
-    """Raises ValueError for a request that no batch can hold."""
+    """Writes a request as a line of an input file. Raises ValueError for a request that no batch can hold."""
     messages = [{"role": m.role, "content": m.content} for m in with_system_prompt(request.messages, system)]
     body = {"model": settings.name, "messages": messages} | parameters(request, settings)
     row = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions", "body": body}
@@ -138,6 +141,7 @@ def input_line(key: str, request: Request, settings: OpenAIOptions, system: str 
 
 
 def input_files(lines: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]]:
+    """Groups lines into files that keep to the provider's limits."""
     part: dict[str, bytes] = {}
     size = 0
     for key, line in lines:
@@ -151,12 +155,15 @@ def input_files(lines: Iterable[tuple[str, bytes]]) -> Iterator[dict[str, bytes]
 
 
 def unbilled(request: Request, error: str) -> Reply:
+    """Gives a failed reply, and tells the budget that the request cost nothing."""
     (request.attempts or Attempts()).refused()
     return Reply(id=request.id, error=error, code="refused")
 
 
 @dataclass(frozen=True)
 class Result:
+    """Holds one row of a batch's output or error file."""
+
     key: str
     # 0 for a request that was never run.
     status: int
@@ -185,7 +192,10 @@ class Result:
     def reply(
         self, request: Request, settings: OpenAIOptions, secrets: Collection[str]
     ) -> tuple[Reply, JudgebenchError | None]:
-        """And an error that ends the run, which must wait until the replies that were paid for are saved."""
+        """Gives the row's reply, and any error that ends the run.
+
+        The error is returned because it must wait until the replies that were paid for are saved.
+        """
         if not self.status:
             return unbilled(request, redacted(worded("batch_skipped_row", body=self.body), secrets)), None
         sent = parameters(request, settings)
