@@ -1,1 +1,1 @@
-"""Judgments to estimates."""
+"""Computes estimates, with their intervals, from judgments."""

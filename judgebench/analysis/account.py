@@ -1,4 +1,7 @@
-"""What became of each case that the user's files ask for. The gate, JUnit, the workbook and the report read it."""
+"""Says what became of each case that the user's files ask for: failed, unjudged, left out or passed.
+
+The gate, JUnit, the workbook and the report all read this.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -15,10 +18,10 @@ State = Literal["failed", "unjudged", "left_out", "passed"]
 
 @dataclass(frozen=True, kw_only=True)
 class Scope:
-    """What the verdicts themselves do not tell, as questions' ids."""
+    """The ids of the questions that are critical, left out or unanswered, which the verdicts do not tell."""
 
     critical: Collection[str] = ()
-    # By `limit`, and of their later turns by `max_turns`.
+    # Questions that `limit` dropped, and questions whose later turns `max_turns` dropped.
     left_out: Collection[str] = ()
     cut_short: Collection[str] = ()
     # Those that lack an answer, where no failed verdict stands in for it.
@@ -38,7 +41,7 @@ class CaseResult:
 
     @property
     def unmet(self) -> list[str]:
-        """What it failed on, each with the reason."""
+        """Lists the criteria that this try failed, each with the reason."""
         failed = (mark for mark in self.verdicts if mark.passed is False)
         return [": ".join(filter(None, [criterion_in_words(mark), mark.reason])) for mark in failed]
 
@@ -48,17 +51,17 @@ class CaseResult:
 
 
 def account(verdicts: Sequence[Judgment], scope: Scope) -> list[CaseResult]:
-    """Of one rater. Every model is held to every question."""
+    """Gives the state of every try of every case, from one rater's verdicts. Every model is held to every question."""
     critical, left_out, cut_short, unanswered = map(
         set, (scope.critical, scope.left_out, scope.cut_short, scope.unanswered)
     )
 
-    def state(question: str, own: Sequence[Judgment]) -> State:
-        if any(verdict.passed is False for verdict in own):
+    def state(question: str, try_verdicts: Sequence[Judgment]) -> State:
+        if any(verdict.passed is False for verdict in try_verdicts):
             return "failed"
-        if not own and question in left_out:
+        if not try_verdicts and question in left_out:
             return "left_out"
-        if not own or question in unanswered or any(verdict.status == "failed" for verdict in own):
+        if not try_verdicts or question in unanswered or any(verdict.status == "failed" for verdict in try_verdicts):
             return "unjudged"
         return "left_out" if question in cut_short else "passed"
 
@@ -69,11 +72,12 @@ def account(verdicts: Sequence[Judgment], scope: Scope) -> list[CaseResult]:
         absent = [q for q in dict.fromkeys([*scope.unanswered, *scope.critical, *scope.left_out]) if q not in seen]
         tries |= {(question, sample): [] for question in absent for sample in samples}
         results += [
-            CaseResult(model, question, sample, state(question, own), question in critical, own)
-            for (question, sample), own in tries.items()
+            CaseResult(model, question, sample, state(question, try_verdicts), question in critical, try_verdicts)
+            for (question, sample), try_verdicts in tries.items()
         ]
     return results
 
 
 def tally(cases: Iterable[CaseResult]) -> Counter[State]:
+    """Counts the tries in each state."""
     return Counter(case.state for case in cases)

@@ -1,4 +1,4 @@
-"""How well pairs of labels agree: plainly, beyond chance, and in their order."""
+"""Measures how well two raters agree: as a plain rate, corrected for chance, and as a rank correlation."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -26,6 +26,8 @@ _PRIOR_QUESTIONS = 2
 def agreement_rates(
     pairs: Sequence[LabelPair], scale: Scale, by: By, estimator: Estimator, *fields: str, figure: Figure = AGREEMENT
 ) -> Iterator[Estimate]:
+    """Gives the share of pairs whose two labels fall in the same class, overall and by each of `fields`."""
+
     def agrees(pair: LabelPair) -> bool | None:
         if pair.first is None or pair.second is None:
             return None
@@ -42,15 +44,18 @@ def agreement_rates(
 
 
 def beyond_chance(pairs: Sequence[LabelPair], scale: Scale, by: By, seed: int, *fields: str) -> Iterator[Estimate]:
-    """Kappa and alpha."""
+    """Gives Cohen's kappa and Krippendorff's alpha, overall and by each of `fields`."""
     for breakdown, part in breakdowns(pairs, *fields):
         if used := [pair for pair in part if not pair.failed]:
             n, failed = sum(pair.times for pair in used), sum(pair.times for pair in part if pair.failed)
-            yield from chance_corrected(_tables(used, scale), scale, by | breakdown, seed, n, failed)
+            yield from chance_corrected(_confusion_tables(used, scale), scale, by | breakdown, seed, n, failed)
 
 
 def chance_corrected(counts: Array, scale: Scale, by: By, seed: int, n: int, failed: int) -> Iterator[Estimate]:
-    """`counts` holds each question's table of pairs, and then the same under Krippendorff's weights."""
+    """Computes kappa and alpha, with bootstrap intervals.
+
+    `counts[0]` holds each question's confusion table, and `counts[1]` the same under Krippendorff's weights.
+    """
     if scale.mirror:
         counts = counts + counts[:, :, scale.mirror][:, :, :, scale.mirror]
     confusion, coincidences = counts[0], counts[1] + counts[1].swapaxes(1, 2)
@@ -64,12 +69,12 @@ def chance_corrected(counts: Array, scale: Scale, by: By, seed: int, n: int, fai
             # No resample fills a cell that no question did, so a second set of draws has Jeffreys' prior on the cells.
             size = tables.sum() / len(tables)
             prior = size * np.random.default_rng(seed).gamma(_PRIOR_QUESTIONS / tables[0].size, size=totals.shape)
-            draws = np.stack([statistic(each, scale.distance) for each in (totals, totals + prior)])
+            draws = np.stack([statistic(resamples, scale.distance) for resamples in (totals, totals + prior)])
             interval = interval_from_draws(value, draws, len(tables), (-1, 1))
             yield to_estimate(figure, by, interval, n, failed)
 
 
-def _tables(pairs: Sequence[LabelPair], scale: Scale) -> Array:
+def _confusion_tables(pairs: Sequence[LabelPair], scale: Scale) -> Array:
     questions, question = np.unique([pair.item.question for pair in pairs], return_inverse=True)
     first, second = np.array([[scale.class_of(p.first or 0), scale.class_of(p.second or 0)] for p in pairs]).T
     tables = np.zeros((2, len(questions), scale.classes, scale.classes))
@@ -79,6 +84,7 @@ def _tables(pairs: Sequence[LabelPair], scale: Scale) -> Array:
 
 
 def grade_correlations(pairs: Sequence[LabelPair], by: By, seed: int) -> Iterator[Estimate]:
+    """Gives Spearman's and Kendall's correlations between two raters' grades, unless one rater's never vary."""
     by_question = grouped((pair for pair in pairs if not pair.failed), lambda pair: pair.item.question)
     groups = [np.array([(pair.first, pair.second) for pair in by_question[key]]) for key in sorted(by_question)]
     if not groups:
@@ -102,7 +108,7 @@ def grade_correlations(pairs: Sequence[LabelPair], by: By, seed: int) -> Iterato
 
 
 def ranking_correlations(first: ByModel, second: ByModel, by: By, seed: int) -> Iterator[Estimate]:
-    """Between two raters' means for the models that both rated. `n` counts models."""
+    """Correlates two raters' means over the models that both rated. `n` counts models."""
     models = [
         m for m in sorted(first.keys() & second.keys()) if all(question_totals(s[m]).questions for s in (first, second))
     ]
@@ -130,20 +136,21 @@ def ranking_correlations(first: ByModel, second: ByModel, by: By, seed: int) -> 
 def overall_agreement(
     judges: Sequence[Rater], labels: Sequence[Labels], scale: Scale, of: By, seed: int
 ) -> Iterator[Estimate]:
+    """Gives the agreement, kappa and alpha of every pair of judges, with no breakdowns."""
     # By question, so that each question's items are one slice.
-    order = sorted({item for own in labels for item in own}, key=lambda item: item.question)
+    order = sorted({item for rater_labels in labels for item in rater_labels}, key=lambda item: item.question)
     places = {item: place for place, item in enumerate(order)}
     _, starts = np.unique([item.question for item in order], return_index=True)
 
-    def tally(own: Labels) -> Array:
-        """For each item, the labels in each class. The last class is failure."""
+    def tally(rater_labels: Labels) -> Array:
+        """Counts each item's labels in each class. The last class is failure."""
         counts = np.zeros((len(order), scale.classes + 1))
-        for item, given in own.items():
-            for label in given:
+        for item, item_labels in rater_labels.items():
+            for label in item_labels:
                 counts[places[item], -1 if label.value is None else scale.class_of(label.value)] += 1
         return counts
 
-    tallies = [(judge, tally(own)) for judge, own in zip(judges, labels, strict=True) if own]
+    tallies = [(judge, tally(rater_labels)) for judge, rater_labels in zip(judges, labels, strict=True) if rater_labels]
     for (first, these), (second, those) in combinations(tallies, 2):
         whole = np.add.reduceat(these[:, :, None] * those[:, None, :], starts)
         tables = whole[:, :-1, :-1]

@@ -30,6 +30,7 @@ _FAVOUR: dict[Winner, int] = {"model": 1, "opponent": -1}
 
 
 def leaning(orders: tuple[Winner | None, Winner | None]) -> Leaning:
+    """Says whether a judge favoured the first or the second position, from its winners in the two orders."""
     shown_first, shown_second = orders
     if shown_first is None or shown_second is None:
         return "unreadable"
@@ -38,17 +39,20 @@ def leaning(orders: tuple[Winner | None, Winner | None]) -> Leaning:
 
 
 def position_estimates(votes: Sequence[Vote], by: By, estimator: Estimator, *fields: str) -> Iterator[Estimate]:
-    """Of all the pairs that were put to the judge in both orders, unreadable ones included."""
+    """Gives the shares of pairs that were consistent, favoured either position, or were unreadable.
+
+    It counts every pair that was put to the judge in both orders.
+    """
     asked = [(vote, leaning(vote.orders)) for vote in votes if vote.orders and vote.failed_stage != "generation"]
-    unreadable = sum(found == "unreadable" for _, found in asked)
+    unreadable = sum(lean == "unreadable" for _, lean in asked)
     for kind, figure in _LEANINGS.items():
-        shares = [vote.observe(found == kind) for vote, found in asked]
+        shares = [vote.observe(lean == kind) for vote, lean in asked]
         for estimate in estimator.means(figure, by, shares, *fields):
             yield replace(estimate, failed=unreadable) if estimate.by == by else estimate
 
 
 def longer_side(vote: Vote, styles: Styles) -> Winner | None:
-    """None if the two are equally long, or one is not at hand."""
+    """Says which side's answer is longer. None if the two are equally long, or one is missing."""
     both = sides(vote, styles)
     if both is None or both[0][0] == both[1][0]:
         return None
@@ -56,6 +60,7 @@ def longer_side(vote: Vote, styles: Styles) -> Winner | None:
 
 
 def longer_win_rate(votes: Sequence[Vote], styles: Styles, by: By, estimator: Estimator) -> Iterator[Estimate]:
+    """Gives the share of decided votes that the longer answer won."""
     shares = [
         vote.observe(vote.winner == longer if vote.decided else None)
         for vote in votes
@@ -65,6 +70,7 @@ def longer_win_rate(votes: Sequence[Vote], styles: Styles, by: By, estimator: Es
 
 
 def score_spread(grades: Sequence[Judgment], by: By) -> Iterator[Estimate]:
+    """Gives the standard deviation of a rater's grades, which is small if it grades everything alike."""
     scores = [grade.score for grade in grades if grade.score is not None]
     if len(scores) > 1:
         questions = len({grade.question_id for grade in grades if grade.score is not None})

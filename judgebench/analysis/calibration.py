@@ -1,4 +1,4 @@
-"""A judge's figures, corrected by people's labels on a random sample of what it judged."""
+"""Corrects a judge's figures by people's labels on a random sample of what it judged."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,9 +21,9 @@ from judgebench.stats.intervals import RATE_SCALE, Interval
 from judgebench.stats.means import mean_interval
 from judgebench.stats.prediction_powered import FEWEST_LABELLED, Labelled, corrected_difference, corrected_mean
 
-# As a share of those that are labelled whole.
-_MOST_IN_PART = 0.1
-# That a random sample would have missed the tries that have no label.
+# The most tries that may be labelled only in part, as a share of those that are labelled in full.
+_MOST_PARTLY_LABELLED = 0.1
+# Labels count as a random sample only if one would miss the unlabelled tries with at least this chance.
 _LEAST_CHANCE = 0.01
 
 
@@ -46,10 +46,12 @@ class _Sample:
 
     @property
     def given(self) -> int:
+        """Counts the labels that people gave, without the results of checks."""
         return sum(label.criterion not in self.checks for label in self.labels)
 
     @property
     def complete(self) -> bool:
+        """Whether every judged item has a label."""
         return len({_item(label) for label in self.labels}) == len({_item(verdict) for verdict in self.judged})
 
     @property
@@ -61,7 +63,7 @@ class _Sample:
 
     def if_always_right(self) -> Mapping[Item, float] | None:
         """Gives the judge's own verdicts if they match every label, since no fit can improve on them."""
-        verdicts = {item_of(self.model, each): each.value for each in self.judged if each.value is not None}
+        verdicts = {item_of(self.model, verdict): verdict.value for verdict in self.judged if verdict.value is not None}
         right = all(verdicts.get(item_of(self.model, label)) == label.value for label in self.labels)
         return verdicts if right and len(verdicts) == len(self.judged) else None
 
@@ -70,7 +72,9 @@ class _Sample:
         verdicts = {_item(verdict): verdict.value for verdict in self.judged if verdict.value is not None}
         usual = fmean(verdicts.values() or [scale[0]])
         error = fmean((label.value or 0) - verdicts.get(_item(label), usual) for label in self.labels)
-        return Interval(float(np.clip(usual + error, *scale)), None, None, len({each.question for each in self.labels}))
+        return Interval(
+            float(np.clip(usual + error, *scale)), None, None, len({labelled.question for labelled in self.labels})
+        )
 
     @property
     def failed(self) -> int:
@@ -92,37 +96,44 @@ class _Sample:
         return replace(corrected, value=value, low=value - below, high=value + above)
 
     def on(self, turns: set[tuple[str | None, int]]) -> "_Sample":
-        judged, labels = ([o for o in own if (o.question, o.turn) in turns] for own in (self.judged, self.labels))
+        """Keeps only these turns of these questions."""
+        judged, labels = (
+            [o for o in observations if (o.question, o.turn) in turns] for observations in (self.judged, self.labels)
+        )
         return replace(self, judged=judged, labels=labels)
 
     def arrays(self) -> Labelled:
+        """Gives each item's question, prediction and label as arrays. An item with no label has NaN."""
         place = {question: n for n, question in enumerate(sorted({verdict.question or "" for verdict in self.judged}))}
         labels = grouped(self.labels, _item)
         rows = [
             (place[verdict.question or ""], self.predicted[item_of(self.model, verdict)], label)
             for verdict in self.judged
-            for label in [own.value for own in labels.get(_item(verdict), ())] or [np.nan]
+            for label in [observation.value for observation in labels.get(_item(verdict), ())] or [np.nan]
         ]
         question, predicted, people = np.array(rows, dtype=float).T
         return Labelled(question.astype(np.intp), predicted, people)
 
 
 def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
+    """Gives each judge's figures as corrected by the labels that people gave to a random sample."""
     judges = [rater for rater in raters if rater.name != HUMAN]
     for group in (rater for rater in raters if rater.name == HUMAN and judges):
         people = Rater(HUMAN, group.mode, [label for label in group.judgments if label.random_sample])
         if not people.judgments:
             note("could_correct")
             continue
-        known = features(judges, styles)
+        predictors = features(judges, styles)
         # Judges of the same items share one fit.
         fits: dict[tuple[Item, ...], Mapping[Item, float]] = {}
         for judge in judges:
             if not (samples := _samples(judge, people)):
                 continue
-            items = tuple(sorted({item_of(model, o) for model, own in samples.items() for o in own.judged}))
+            items = tuple(
+                sorted({item_of(model, o) for model, model_sample in samples.items() for o in model_sample.judged})
+            )
             if items not in fits:
-                fits[items] = _predicted(items, known, people)
+                fits[items] = _predicted(items, predictors, people)
             samples = {
                 model: replace(sample, predicted=sample.if_always_right() or fits[items])
                 for model, sample in samples.items()
@@ -134,14 +145,15 @@ def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Est
 
 
 def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
+    """Pairs each model's judged items with people's labels on them. Empty if their kinds of verdict do not compare."""
     alike = (judge.measure, judge.scale) == (people.measure, people.scale)
     if not alike and not (people.measure is WIN_RATE and judge.grades):
         return {}
     # Nobody can label an answer that does not exist.
     answered = Rater(judge.name, judge.mode, [j for j in judge.judgments if j.failed_stage != "generation"])
     samples = {}
-    for model, own in (answered.points if people.measure is WIN_RATE else answered.standings).items():
-        judged = [verdict for verdict in own if verdict.question is not None]
+    for model, observations in (answered.points if people.measure is WIN_RATE else answered.standings).items():
+        judged = [verdict for verdict in observations if verdict.question is not None]
         items = {_item(verdict) for verdict in judged}
         if labels := [o for o in people.standings.get(model, ()) if o.value is not None and _item(o) in items]:
             samples[model] = _Sample(model, judged, labels, {j.criterion for j in people.marks if j.is_check})
@@ -149,11 +161,11 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
 
 
 def _case_samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
-    """Gives each model's tries as wholes. The judge's own outcome is the prediction."""
+    """Gives each model's sample with whole tries as the items. The judge's own outcome is the prediction."""
     labels, samples = grouped(people.marks, lambda mark: (mark.model, mark.question_id, mark.sample)), {}
-    for model, own in grouped(judge.marks, lambda mark: mark.model).items():
+    for model, model_marks in grouped(judge.marks, lambda mark: mark.model).items():
         judged, labelled, certain, in_part = [], [], [], 0
-        for (question, sample), marks in grouped(own, lambda mark: (mark.question_id, mark.sample)).items():
+        for (question, sample), marks in grouped(model_marks, lambda mark: (mark.question_id, mark.sample)).items():
             if question is None or any(mark.failed_stage == "generation" for mark in marks):
                 continue
             verdict = Observation(question, case_outcome(marks), samples=(sample, 0))
@@ -161,16 +173,19 @@ def _case_samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
                 certain.append(verdict)
                 continue
             judged.append(verdict)
-            if given := labels.get((model, question, sample)):
-                outcomes = _peoples_outcomes(marks, given)
+            if try_labels := labels.get((model, question, sample)):
+                outcomes = _peoples_outcomes(marks, try_labels)
                 labelled += [verdict._replace(value=outcome) for outcome in outcomes]
                 in_part += not outcomes
-        # Among tries that are labelled in part, the whole ones would be the short ones, and no random sample.
-        if in_part > max(_MOST_IN_PART * len(labelled), 1):
+        # If many tries are labelled only in part, the fully labelled ones are the short ones, not a random sample.
+        if in_part > max(_MOST_PARTLY_LABELLED * len(labelled), 1):
             note("cases_labelled_in_part", model=model, count=in_part)
         elif labelled:
             usual = fmean([verdict.value for verdict in judged if verdict.value is not None] or [0.0])
-            predicted = {item_of(model, each): usual if each.value is None else each.value for each in judged}
+            predicted = {
+                item_of(model, judged_try): usual if judged_try.value is None else judged_try.value
+                for judged_try in judged
+            }
             samples[model] = _Sample(model, judged, labelled, (), predicted, certain)
     return samples
 
@@ -178,36 +193,40 @@ def _case_samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
 def _peoples_outcomes(marks: Sequence[Judgment], labels: Sequence[Judgment]) -> list[bool]:
     """Says whether a try passes by each person who labelled all its turns, or else by all their labels together."""
 
-    def outcome(given: Sequence[Judgment]) -> bool | None:
+    def outcome(some_labels: Sequence[Judgment]) -> bool | None:
         asked = [mark for mark in marks if not mark.is_check]
         places = {(turn_of(mark), mark.criterion) for mark in asked}
-        said = [label for label in given if (turn_of(label), label.criterion) in places and label.passed is not None]
+        said = [
+            label for label in some_labels if (turn_of(label), label.criterion) in places and label.passed is not None
+        ]
         # A mark of the whole conversation may have been labelled at any of its turns.
         if not said or {turn for turn, _ in places} - {WHOLE, *map(turn_of, said)}:
             return None
         passed = case_outcome([*said, *(mark for mark in marks if mark.is_check)])
         return None if passed and places - {(turn_of(label), label.criterion) for label in said} else passed
 
-    each = [outcome(own) for own in grouped(labels, lambda label: label.rater).values()]
-    return [passed for passed in (each if None not in each else [outcome(labels)]) if passed is not None]
+    by_person = [outcome(person_labels) for person_labels in grouped(labels, lambda label: label.rater).values()]
+    return [passed for passed in (by_person if None not in by_person else [outcome(labels)]) if passed is not None]
 
 
 def _predicted(items: Sequence[Item], known: Sequence[Feature], people: Rater) -> Mapping[Item, float]:
+    """Predicts people's label for each item, and notes which judges the prediction draws on."""
     labels = item_values(people.standings)
-    found = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale)
-    if len(found.raters) > 1:
-        note("corrected_by_several", names=some_of(sorted(found.raters)))
-    if found.uneven:
-        uneven = [Note("verdicts_of", {"rater": rater}) for rater in sorted(filter(None, found.uneven))]
-        note("uneven_clues", clues=uneven + [Note("answers_lengths")] * (None in found.uneven))
-    return dict(zip(items, found.values.tolist(), strict=True))
+    prediction = Predictor(items, known).predict(np.array([labels.get(item) for item in items], float), people.scale)
+    if len(prediction.raters) > 1:
+        note("corrected_by_several", names=some_of(sorted(prediction.raters)))
+    if prediction.uneven:
+        uneven = [Note("verdicts_of", {"rater": rater}) for rater in sorted(filter(None, prediction.uneven))]
+        note("uneven_clues", clues=uneven + [Note("answers_lengths")] * (None in prediction.uneven))
+    return dict(zip(items, prediction.values.tolist(), strict=True))
 
 
 def _calibrated(
     measure: Figure, judge: Rater, people: Rater, samples: Mapping[str, _Sample], estimator: Estimator
 ) -> Iterator[Estimate]:
+    """Gives each model's corrected figure, and the corrected differences between models."""
     figure, values = measure.calibrated, {}
-    thin = []
+    too_few_labels = []
     for model, sample in samples.items():
         by = {"model": model} | judge.by
         if sample.spans_the_tries:
@@ -220,18 +239,18 @@ def _calibrated(
             whole = next(estimator.means(figure, by, [*sample.labels, *sample.certain], scale=people.scale))
             estimate = replace(whole, n=sample.given)
         if not estimate.has_interval and sample.spans_the_tries:
-            thin.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
+            too_few_labels.append(Note("labelled_questions", {"model": model, "count": interval.questions}))
         values[model] = estimate.value
         yield on_its_scale(estimate, people.scale)
-    if thin and measure is people.measure:
-        note("too_few_labels", fewest=FEWEST_LABELLED, models=thin[:8])
+    if too_few_labels and measure is people.measure:
+        note("too_few_labels", fewest=FEWEST_LABELLED, models=too_few_labels[:8])
     ranked = sorted(samples, key=lambda model: (-values[model], model))
     of, widest = judge.by | {"of": measure.name}, people.scale[1] - people.scale[0]
-    found = (
+    differences = (
         _difference(samples[model], samples[opponent], {"model": model, "opponent": opponent} | of, widest, estimator)
         for model, opponent in compared_pairs(ranked)
     )
-    yield from both_ways([difference for difference in found if difference], len(ranked))
+    yield from both_ways([difference for difference in differences if difference], len(ranked))
 
 
 def _difference(first: _Sample, second: _Sample, by: By, widest: float, estimator: Estimator) -> Estimate | None:

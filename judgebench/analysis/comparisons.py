@@ -1,4 +1,4 @@
-"""Which raters are compared with which, and in what ways."""
+"""Chooses which raters to compare with which, and gives their agreement on votes, grades and marks."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -48,6 +48,7 @@ _TIE_RULES = (("included", WITH_TIES, lambda labels: labels), ("excluded", WITHO
 
 
 def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
+    """Gives the agreement of each judge with people, of the judges with one another, and among people."""
     judges = [rater for rater in raters if rater.name != HUMAN]
     people = [rater for rater in raters if rater.name == HUMAN]
     voters = next((rater for rater in people if rater.compares), people[0] if people else None)
@@ -57,10 +58,10 @@ def agreement_estimates(raters: Sequence[Rater], styles: Styles, estimator: Esti
             yield from _on_grades(judge, group, by, estimator)
             yield from _on_marks(judge.mark_labels, group.mark_labels, by, estimator)
         if voters:
-            _name_unmatched(judge, people)
+            _note_unmatched_labels(judge, people)
             yield from _on_decided_votes(judge, voters, by, estimator)
             yield from vote_agreement(judge.vote_labels, voters.vote_labels, by, estimator)
-            yield from _alternatives(judge, voters, styles, by, estimator)
+            yield from _agreement_variants(judge, voters, styles, by, estimator)
             yield from _by_model_pair(judge, voters, by, estimator)
             yield from ranking_correlations(judge.standings, voters.standings, by, estimator.seed)
     yield from _between_judges(judges, estimator)
@@ -91,7 +92,10 @@ def _between_judges(judges: Sequence[Rater], estimator: Estimator) -> Iterator[E
 
 
 def vote_agreement(first: Labels, second: Labels | None, by: By, estimator: Estimator) -> Iterator[Estimate]:
-    """With no second rater, among the people of the first."""
+    """Gives two raters' agreement on votes, with and without ties.
+
+    If `second` is None, it is among the people of `first`.
+    """
     for ties, scale, kept in _TIE_RULES:
         pairs = pairs_among(kept(first)) if second is None else pairs_between(kept(first), kept(second))
         yield from agreement_rates(pairs, scale, by | {"ties": ties}, estimator, "turn", "category")
@@ -99,7 +103,10 @@ def vote_agreement(first: Labels, second: Labels | None, by: By, estimator: Esti
 
 
 def _on_decided_votes(judge: Rater, people: Rater, by: By, estimator: Estimator) -> Iterator[Estimate]:
-    """Of every vote on which a person chose a side, so that a judge gains nothing by giving no winner."""
+    """Gives the agreement over every vote on which a person chose a side.
+
+    A judge therefore gains nothing by naming no winner.
+    """
     pairs = pairs_between(judge.vote_labels, without_ties(people.vote_labels))
     credits = [Observation(p.item.question, None if p.first is None else vote_credit(p.first, p.second)) for p in pairs]
     yield from (replace(estimate, chance=0.5) for estimate in estimator.means(OVERALL_AGREEMENT, by, credits))
@@ -139,8 +146,10 @@ def _on_marks(first: Labels, second: Labels | None, by: By, estimator: Estimator
             yield from estimator.means(figure, by, wrong, "criterion", fewest=1)
 
 
-def _alternatives(judge: Rater, people: Rater, styles: Styles, by: By, estimator: Estimator) -> Iterator[Estimate]:
-    """Against the majority; from one order alone; and what always picking the longer answer would get."""
+def _agreement_variants(
+    judge: Rater, people: Rater, styles: Styles, by: By, estimator: Estimator
+) -> Iterator[Estimate]:
+    """Gives three variants of agreement: with people's majority, from one order alone, and of the longer answer."""
     at_hand = (vote for vote in judge.votes if sides(vote, styles))
     variants = {
         "majority": (judge.vote_labels, majority(people.vote_labels)),
@@ -155,13 +164,15 @@ def _alternatives(judge: Rater, people: Rater, styles: Styles, by: By, estimator
 
 def _by_model_pair(judge: Rater, people: Rater, by: By, estimator: Estimator) -> Iterator[Estimate]:
     pairs = pairs_between(without_ties(judge.vote_labels), without_ties(people.vote_labels))
-    for (model, opponent), own in grouped(pairs, lambda pair: (pair.item.model, pair.item.opponent or "")).items():
+    for (model, opponent), label_pairs in grouped(
+        pairs, lambda pair: (pair.item.model, pair.item.opponent or "")
+    ).items():
         names = {"ties": "excluded", "model": model, "opponent": opponent}
-        yield from agreement_rates(own, WITHOUT_TIES, by | names, estimator)
+        yield from agreement_rates(label_pairs, WITHOUT_TIES, by | names, estimator)
 
 
 def win_rate_gaps(estimates: Sequence[Estimate]) -> Iterator[Estimate]:
-    """For each pair of models that has an agreement: how far apart people put their head-to-head win rates."""
+    """Gives how far apart people put two models' head-to-head win rates, for each pair that has an agreement."""
     agreed = {(e.by["model"], e.by["opponent"]) for e in estimates if e.name == AGREEMENT.name and "model" in e.by}
     for rate in estimates:
         if (
@@ -177,7 +188,7 @@ def win_rate_gaps(estimates: Sequence[Estimate]) -> Iterator[Estimate]:
 
 
 def accuracy_estimates(raters: Sequence[Rater], estimator: Estimator) -> Iterator[Estimate]:
-    """Where the votes are gold labels. A tie or an inconsistent verdict is wrong."""
+    """Gives each judge's accuracy, taking the votes as gold labels. A tie or an inconsistent verdict is wrong."""
     for gold in (rater for rater in raters if rater.name == HUMAN):
         for judge in (rater for rater in raters if rater.name != HUMAN):
             one_order = vote_labels(judge.votes, lambda vote: vote.orders or ())
@@ -186,7 +197,7 @@ def accuracy_estimates(raters: Sequence[Rater], estimator: Estimator) -> Iterato
                 yield from agreement_rates(pairs, WITHOUT_TIES, by, estimator, "category", figure=ACCURACY)
 
 
-def _name_unmatched(judge: Rater, people: Sequence[Rater]) -> None:
+def _note_unmatched_labels(judge: Rater, people: Sequence[Rater]) -> None:
     labelled = [label for group in people for label in group.judgments if label.question_id is not None]
     unknown = {name for group in people for name in group.standings} - judge.standings.keys()
     if lost := [label for label in labelled if {label.model, label.opponent} & unknown]:

@@ -22,7 +22,10 @@ WHOLE = 0
 
 
 class Observation(NamedTuple):
-    """A value of None is a failure. With no question, each of the `weight` rows is a question of its own."""
+    """One value that goes into a mean.
+
+    A value of None is a failure. With no question, each of the `weight` rows is a question of its own.
+    """
 
     question: str | None
     value: float | None
@@ -31,12 +34,12 @@ class Observation(NamedTuple):
     opponent: str | None = None
     weight: int = 1
     criterion: str | None = None
-    # Of the answer, and of the opponent's.
+    # The sample numbers of the answer and of the opponent's answer.
     samples: tuple[int, int] = (0, 0)
 
     @property
     def meeting(self) -> tuple[str | None, str | None]:
-        """Gives what its tries are tries at. They need not have the same turns."""
+        """Gives the question and opponent that all tries of one case share. The tries need not have the same turns."""
         return self.question, self.opponent
 
     @property
@@ -52,7 +55,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def breakdowns(items: Sequence[Item], *fields: str) -> Iterator[tuple[By, Sequence[Item]]]:
-    """All the items, then those with each value of each field."""
+    """Yields all the items, and then the items with each value of each field."""
     yield {}, items
     for field in fields:
         groups: dict[Any, list[Item]] = defaultdict(list)
@@ -74,7 +77,7 @@ def _sample_counts(observations: Sequence[Observation]) -> Counter[Hashable]:
 
 
 def weighted(observations: Sequence[Observation]) -> Iterator[tuple[Observation, float]]:
-    """Weighs those that did not fail, so that a question weighs the same however many tries it has."""
+    """Weights the observations that did not fail, so that a question counts the same however many tries it has."""
     samples = _sample_counts(observations)
     for observation in observations:
         if observation.value is not None:
@@ -119,6 +122,8 @@ def to_estimate(
 
 @dataclass(frozen=True)
 class Estimator:
+    """Computes means and paired differences of observations, with intervals that treat each question as one unit."""
+
     seed: int = 0
 
     def means(
@@ -130,29 +135,30 @@ class Estimator:
         scale: tuple[float, float] | None = None,
         fewest: int = FEWEST_QUESTIONS,
     ) -> Iterator[Estimate]:
-        """The mean overall and broken down by `fields`. Where everything failed there is no estimate."""
+        """Gives the mean overall and broken down by `fields`. Where everything failed there is no estimate."""
         if (scale := scale or figure.scale) is None:
             raise InputError(worded("figure_needs_scale", name=figure.name))
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:
                 interval = mean_interval(totals, scale, fewest)
-                yield on_its_scale(_counted(figure, by | breakdown, interval, part, scale), scale)
+                yield on_its_scale(_with_counts(figure, by | breakdown, interval, part, scale), scale)
 
     def differences(
         self, by: By, observations: Sequence[Observation], *fields: str, widest: float
     ) -> Iterator[Estimate]:
-        """As `means`, for observations that are paired differences."""
+        """Gives the mean of observations that are paired differences, overall and broken down by `fields`."""
         for breakdown, part in breakdowns(observations, *fields):
             totals = question_totals(part)
             if totals.questions:
                 interval = difference_interval(totals, widest)
-                yield _counted(DIFFERENCE, by | breakdown, interval, part, (-widest, widest))
+                yield _with_counts(DIFFERENCE, by | breakdown, interval, part, (-widest, widest))
 
 
-def _counted(
+def _with_counts(
     figure: Figure, by: By, interval: Interval, observations: Sequence[Observation], scale: tuple[float, float]
 ) -> Estimate:
+    """Builds an estimate with its counts, and with the bounds that the failures could move it to."""
     used = sum(o.weight for o in observations if o.value is not None)
     failed = sum(o.weight for o in observations if o.value is None)
     lowest, highest = ((interval.value * used + end * failed) / (used + failed) for end in scale)

@@ -15,6 +15,8 @@ Direction = Literal["higher", "lower"]
 
 @dataclass(frozen=True)
 class Figure:
+    """A quantity that a run reports, such as a win rate: its scale, which way is better, and how it is shown."""
+
     name: str
     # Its lowest and highest value. None if it has no ends, as a rating has none.
     scale: tuple[float, float] | None = (0.0, 1.0)
@@ -29,15 +31,18 @@ class Figure:
 
     @property
     def has_ends(self) -> bool:
+        """Whether its scale has a lowest and a highest value."""
         return self.scale not in (None, UNBOUNDED)
 
     def title(self, language: str) -> str:
         return self.label.get(language) or self.label.get("en") or Phrases(language).term(self.name)
 
     def written(self, value: float) -> str:
+        """Formats a value of this figure."""
         return f"{value:.1%}" if self.decimals is None else f"{value:.{self.decimals}f}"
 
     def best_first(self, estimates: Iterable[Estimate]) -> list[Estimate]:
+        """Sorts estimates from the best. Where all have a `standing`, that decides."""
         estimates = list(estimates)
         by_place = {estimate.standing.place: estimate for estimate in estimates if estimate.standing}
         if len(by_place) == len(estimates):
@@ -48,6 +53,7 @@ class Figure:
 
     @property
     def calibrated(self) -> "Figure":
+        """Gives the same figure as corrected by people's labels."""
         return replace(self, name=f"calibrated_{self.name}")
 
 
@@ -112,7 +118,7 @@ SCORE_RANGE = Figure("score_range", _GRADE_GAPS, "lower", decimals=2, topic="det
 VARIANCE_SHARE = _rate("variance_share", None)
 FAILURE_RATE = _rate("failure_rate", "lower", "trouble")
 TRUNCATION_RATE = _rate("truncation_rate", "lower", "trouble")
-# Of a judge's verdicts: those for which it read only a part.
+# The share of a judge's verdicts for which it read only a part of the text.
 CUT_RATE = _rate("cut_rate", "lower", "bias")
 WRONG_LANGUAGE_RATE = _rate("wrong_language_rate", "lower", "trouble")
 
@@ -122,29 +128,29 @@ MEASURES = {"grade": SCORE, "reward": REWARD, "preference": WIN_RATE, "mark": PA
 HEADLINES = MEASURES | {"mark": CASE_PASS_RATE}
 # What people's labels can correct.
 CORRECTED = (SCORE, WIN_RATE, CASE_PASS_RATE, PASS_RATE)
-_OURS = [figure for figure in vars().values() if isinstance(figure, Figure)]
-_OURS += [figure.calibrated for figure in (*CORRECTED, DIFFERENCE)]
-_table = {figure.name: figure for figure in _OURS}
+_BUILT_IN = [figure for figure in vars().values() if isinstance(figure, Figure)]
+_BUILT_IN += [figure.calibrated for figure in (*CORRECTED, DIFFERENCE)]
+_table = {figure.name: figure for figure in _BUILT_IN}
 
 
 def define(figures: Iterable[Figure]) -> None:
     """Adds a benchmark's own figures to the table."""
     for figure in figures:
-        if _table.get(figure.name) in _OURS and figure not in _OURS:
+        if _table.get(figure.name) in _BUILT_IN and figure not in _BUILT_IN:
             raise InputError(worded("figure_name_taken", name=figure.name))
         _table[figure.name] = figure
 
 
 def built_in_figures() -> list[Figure]:
-    return list(_OURS)
+    return list(_BUILT_IN)
 
 
 def on_topic(topic: Topic) -> list[Figure]:
-    return [figure for figure in _OURS if figure.topic == topic]
+    return [figure for figure in _BUILT_IN if figure.topic == topic]
 
 
 def figure_named(name: str) -> Figure:
-    """One that nobody defined is shown as a plain number."""
+    """Looks a figure up by name. An unknown one is shown as a plain number."""
     return _table.get(name) or Figure(name, None, None, decimals=3)
 
 
@@ -153,6 +159,10 @@ def figure_of(estimate: Estimate) -> Figure:
 
 
 def unit_of(estimate: Estimate) -> Figure:
+    """Gives the figure in whose unit an estimate is written.
+
+    For a difference, that is the figure that its `of` names.
+    """
     unit = _table.get(str(estimate.by.get("of"))) or figure_of(estimate)
     return replace(unit, scale=estimate.scale) if estimate.scale else unit
 

@@ -1,4 +1,4 @@
-"""Votes, grades and marks as labels on items, and every pair of labels that two raters gave to the same item."""
+"""Turns votes, grades and marks into labels on items, and pairs the labels that two raters gave to one item."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,6 +17,8 @@ VOTE_LABELS: dict[Winner | None, int] = {"model": MODEL, "opponent": OPPONENT, "
 
 
 class Item(NamedTuple):
+    """The thing that is labelled: an answer, a pair of answers, or one criterion of an answer."""
+
     question: str
     turn: int
     model: str
@@ -36,6 +38,8 @@ Labels = Mapping[Item, Sequence[Label]]
 
 
 class LabelPair(NamedTuple):
+    """Two labels on the same item."""
+
     item: Item
     first: float | None
     second: float | None
@@ -86,7 +90,7 @@ _MOST_GRADE_CLASSES = 11
 
 
 def grade_classes(scale: tuple[float, float]) -> Scale:
-    """A scale such as 0 to 100 falls in 11 classes."""
+    """Divides a scale of grades into at most 11 classes, so that 0 to 100 goes in steps of 10."""
     classes = min(int(scale[1] - scale[0]) + 1, _MOST_GRADE_CLASSES)
     return Scale(classes, lowest=int(scale[0]), step=(scale[1] - scale[0]) / (classes - 1), ordered=True)
 
@@ -123,38 +127,45 @@ def mark_labels(marks: Iterable[Judgment]) -> Labels:
 
 
 def vote_credit(judges: float, persons: float | None) -> float:
-    """For a vote on which a person chose a side. A tie or a flipped verdict earns what a coin would."""
+    """Scores a judge's verdict against a vote on which a person chose a side.
+
+    A tie or a flipped verdict earns 0.5, as a coin would.
+    """
     return 0.5 if judges == TIE else float(judges == persons)
 
 
 def without_ties(labels: Labels) -> Labels:
-    return {item: [label for label in own if label.value != TIE] for item, own in labels.items()}
+    return {item: [label for label in item_labels if label.value != TIE] for item, item_labels in labels.items()}
 
 
 def majority(labels: Labels) -> Labels:
-    """Each item's commonest label. Items where two labels share the lead are left out."""
+    """Gives each item's commonest label. Items where two labels share the lead are left out."""
     leaders = {}
-    for item, own in labels.items():
-        counts = Counter(label.value for label in own if label.value is not None).most_common(2)
+    for item, item_labels in labels.items():
+        counts = Counter(label.value for label in item_labels if label.value is not None).most_common(2)
         if counts and (len(counts) == 1 or counts[0][1] > counts[1][1]):
-            leaders[item] = [Label(HUMAN, counts[0][0], own[0].category)]
+            leaders[item] = [Label(HUMAN, counts[0][0], item_labels[0].category)]
     return leaders
 
 
 def pairs_between(first: Labels, second: Labels) -> list[LabelPair]:
+    """Pairs each label of one rater with each label of the other on the same item."""
     return [
         LabelPair(item, one.value, other.value, one.category or other.category)
-        for item, own in first.items()
+        for item, item_labels in first.items()
         if item in second
-        for one, other in product(own, second[item])
+        for one, other in product(item_labels, second[item])
     ]
 
 
 def pairs_among(people: Labels) -> list[LabelPair]:
-    """Anonymous labels are left out, as two of them may be one person's."""
+    """Pairs the labels that different people gave to one item.
+
+    Anonymous labels are left out, as two of them may be one person's.
+    """
     pairs = []
-    for item, own in people.items():
-        named = [label for label in own if label.rater != HUMAN and label.value is not None]
+    for item, item_labels in people.items():
+        named = [label for label in item_labels if label.rater != HUMAN and label.value is not None]
         for (one, these), (other, those) in combinations_with_replacement(Counter(n.value for n in named).items(), 2):
             if times := these * (these - 1) // 2 if one == other else these * those:
                 pairs.append(LabelPair(item, one, other, named[0].category, 1 / (len(named) - 1), times))

@@ -1,4 +1,7 @@
-"""Decides what a comparison shows. Among many, one stands out by chance, so Holm's correction applies."""
+"""Decides whether a difference is significant.
+
+Holm's correction applies, since among many comparisons one stands out by chance.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -53,17 +56,20 @@ def spread_of(difference: Estimate) -> Spread | None:
 
 
 def pairs_of(models: int) -> int:
+    """Counts the pairs among this many models."""
     return models * (models - 1) // 2
 
 
 def is_shown(estimate: Estimate, even: float = 0.0) -> bool:
-    """Whether the figure is shown to differ from `even`. Every sentence, rank, order and gate goes by this."""
+    """Whether the figure differs significantly from `even`. Every sentence, rank, order and gate goes by this."""
     return (p_value_of(estimate, even) if estimate.p_adjusted is None else estimate.p_adjusted) < LEVEL
 
 
 def is_above(estimate: Estimate, even: float = 0.0) -> bool:
+    """Whether the figure is significantly above `even`."""
     return estimate.value > even and is_shown(estimate, even)
 
 
 def is_below(estimate: Estimate, even: float = 0.0) -> bool:
+    """Whether the figure is significantly below `even`."""
     return estimate.value < even and is_shown(estimate, even)

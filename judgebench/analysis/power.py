@@ -1,4 +1,4 @@
-"""How many questions would show a difference, and what difference a run could have shown."""
+"""Computes how many questions would detect a difference, and what difference a run could have detected."""
 
 import math
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ def noise_margin(estimate: Estimate) -> float | None:
 
 
 class Noise(NamedTuple):
-    """The parts of a question's variance that come from drawing the answer and from the judge. None is not known."""
+    """The parts of a question's variance that come from sampling the answer and from the judge. None means unknown."""
 
     sampling: float | None
     judge: float | None
@@ -65,15 +65,23 @@ class Noise(NamedTuple):
 
 
 def noise_of(rater: Rater, figure: Figure, model: str) -> Noise:
-    """With no repeats, `sampling` holds the judge's part too."""
+    """Estimates the variance that sampling and the judge add to a model's figure.
+
+    With no repeats, `sampling` holds the judge's part too.
+    """
     values: dict[str | None, dict[object, list[float]]] = {}
     for rows in grouped(rater.judgments, lambda judgment: judgment.repeat).values():
-        own = Rater(rater.name, rater.mode, rows).observations(figure).get(model, ())
-        usable = (row for row in own if row.value is not None)
+        values_seen = Rater(rater.name, rater.mode, rows).observations(figure).get(model, ())
+        usable = (row for row in values_seen if row.value is not None)
         for (question, sample), turns in grouped(usable, lambda row: (row.question, row.samples)).items():
             values.setdefault(question, {}).setdefault(sample, []).append(fmean(row.value or 0 for row in turns))
     questions = [list(samples.values()) for samples in values.values()]
-    repeated = [variance(own) / len(own) / len(samples) for samples in questions for own in samples if len(own) > 1]
+    repeated = [
+        variance(values_seen) / len(values_seen) / len(samples)
+        for samples in questions
+        for values_seen in samples
+        if len(values_seen) > 1
+    ]
     judge = fmean(repeated) if repeated else None
     if not any(len(samples) > 1 for samples in questions):
         return Noise(None, judge)
@@ -125,6 +133,7 @@ def plan_estimates(differences: Array, noise: Noise, detect: float, by: By, comp
 
 
 def with_cost(estimates: Sequence[Estimate], cost_of_a_question: float | None) -> list[Estimate]:
+    """Adds what the needed questions would cost, if the cost of one is known."""
     if not estimates or cost_of_a_question is None:
         return list(estimates)
     needed = estimates[0]

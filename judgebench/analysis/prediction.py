@@ -25,63 +25,69 @@ _BEYOND_CHANCE = 0.001
 
 
 class Feature(NamedTuple):
+    """One input of the regression, as a function of the item."""
+
     # The judge that it comes from. Lengths have none.
     rater: str | None
     of: Callable[[Item], float | None]
-    # A judge's word on this very item.
+    # Whether it is a judge's verdict on this very item.
     direct: bool = False
 
 
 def item_of(model: str, seen: Observation) -> Item:
-    """A pair is two items, one for each of its models."""
+    """Gives the item that an observation of this model is about. A pair is two items, one for each of its models."""
     return Item(seen.question or "", seen.turn, model, seen.opponent, seen.criterion, seen.samples)
 
 
 def means(values: Iterable[tuple[Hashable, float | None]]) -> dict[Hashable, float]:
+    """Averages the values under each key, leaving out None."""
     groups = defaultdict(list)
     for key, value in values:
         if value is not None:
             groups[key].append(value)
-    return {key: fmean(own) for key, own in groups.items()}
+    return {key: fmean(group) for key, group in groups.items()}
 
 
 def item_values(by_model: ByModel) -> dict[Hashable, float]:
-    return means((item_of(model, seen), seen.value) for model, own in by_model.items() for seen in own)
+    return means(
+        (item_of(model, seen), seen.value) for model, observations in by_model.items() for seen in observations
+    )
 
 
 def features(judges: Sequence[Rater], styles: Styles) -> list[Feature]:
+    """Lists the regression's inputs: what each judge said, and the answers' lengths."""
     lengths = {answer: math.log1p(style[0]) for answer, style in styles.items()}
     return [*(feature for judge in judges for feature in _from_judge(judge)), Feature(None, _by_answer(lengths.get))]
 
 
 def _by_answer(value: Callable[[AnswerKey], float | None]) -> Callable[[Item], float | None]:
-    """The answer's value, less the opponent's if there is one."""
+    """Makes a feature from a value of answers: the answer's value, minus the opponent's if there is one."""
 
     def of(item: Item) -> float | None:
-        own = value((item.model, item.question, item.turn, item.samples[0]))
+        ours = value((item.model, item.question, item.turn, item.samples[0]))
         other = 0.0 if item.opponent is None else value((item.opponent, item.question, item.turn, item.samples[1]))
-        return None if own is None or other is None else own - other
+        return None if ours is None or other is None else ours - other
 
     return of
 
 
 def _from_judge(judge: Rater) -> Iterator[Feature]:
-    rows = [(model, seen) for model, own in judge.standings.items() for seen in own]
+    rows = [(model, seen) for model, observations in judge.standings.items() for seen in observations]
     verdicts = item_values(judge.standings) | (item_values(judge.points) if judge.grades else {})
     yield Feature(judge.name, verdicts.get, direct=True)
     standing = means((model, seen.value) for model, seen in rows)
     yield Feature(judge.name, _by_answer(lambda answer: standing.get(answer[0])))
-    # What lets a grade tell of a vote, a vote of a mark, or one mark of the next.
+    # The answer's overall value lets one kind of verdict predict another, such as a grade a vote.
     overall = means(((model, seen.question, seen.turn, seen.samples[0]), seen.value) for model, seen in rows)
     yield Feature(judge.name, _by_answer(overall.get))
-    chances = list(_chances(judge))
+    chances = list(_expected_points(judge))
     yield Feature(judge.name, means(chances).get, direct=True)
     yield Feature(judge.name, means((item, _log_odds(chance)) for item, chance in chances).get, direct=True)
-    yield Feature(judge.name, means(_numbers(judge)).get, direct=True)
+    yield Feature(judge.name, means(_scaled_scores(judge)).get, direct=True)
 
 
-def _chances(judge: Rater) -> Iterator[tuple[Item, float]]:
-    """The points that each side can expect, in each order that was asked."""
+def _expected_points(judge: Rater) -> Iterator[tuple[Item, float]]:
+    """Yields the points that each side of a pair can expect, in each order that was asked."""
     for j in judge.verdicts:
         if j.probabilities and j.opponent is not None and (total := sum(j.probabilities)):
             points = (j.probabilities[0] + j.probabilities[2] / 2) / total
@@ -94,8 +100,8 @@ def _log_odds(chance: float) -> float:
     return math.log(max(chance, _LEAST_CHANCE) / max(1 - chance, _LEAST_CHANCE))
 
 
-def _numbers(judge: Rater) -> Iterator[tuple[Item, float]]:
-    """The number behind a mark, as a share of its scale."""
+def _scaled_scores(judge: Rater) -> Iterator[tuple[Item, float]]:
+    """Yields the score behind each scaled mark, as a share of its scale."""
     for mark in judge.marks:
         if mark.score is not None and mark.rule and (scale := mark.rule.scale):
             item = Item(mark.question_id or "", mark.turn, mark.model, None, mark.criterion, (mark.sample, 0))
@@ -111,7 +117,10 @@ class Prediction(NamedTuple):
 
 
 class Predictor:
-    """One regression serves all models. It only predicts: each model is still corrected by its own labels alone."""
+    """Predicts people's labels with one regression for all models.
+
+    Each model is still corrected by its own labels alone.
+    """
 
     def __init__(self, items: Sequence[Item], features: Sequence[Feature]) -> None:
         columns = np.array([[feature.of(item) for item in items] for feature in features], dtype=float)
@@ -123,7 +132,7 @@ class Predictor:
         self._models = [np.flatnonzero(model == number) for number in range(model.max() + 1)]
 
     def predict(self, labels: Array, scale: tuple[float, float]) -> Prediction:
-        """`labels` has one for each item, or NaN."""
+        """Predicts a label for every item. `labels` has an entry for each item, which is NaN where it has no label."""
         table, set_aside = self._table.copy(order="F"), np.zeros(len(self._features), dtype=bool)
         if np.isnan(table).any():
             for rows in self._models:
@@ -143,7 +152,10 @@ class Predictor:
 
 
 def _filled(table: Array) -> Array:
-    """Any stand-in for a failed verdict keeps the correction unbiased; leaving the item out would not."""
+    """Replaces each missing value with its column's mean.
+
+    Any stand-in for a failed verdict keeps the correction unbiased; leaving the item out would not.
+    """
     if not (unknown := np.isnan(table)).any():
         return table
     counts = (~unknown).sum(axis=0)
@@ -153,9 +165,12 @@ def _filled(table: Array) -> Array:
 def _follows_the_labels(
     known: NDArray[np.bool_], labelled: NDArray[np.bool_], question: NDArray[np.intp]
 ) -> NDArray[np.bool_]:
-    """For each feature. One that came with the labels would shrink their errors and say nothing of the other items."""
+    """Says of each feature whether its presence depends on an item's being labelled.
+
+    Such a feature would shrink the errors on the labelled items, and say nothing of the others.
+    """
     if labelled.all() or not labelled.any():
         return np.zeros(known.shape[1], dtype=bool)
     trials, share = len(np.unique(question[labelled])), known.mean(axis=0)
-    found = np.rint(known[labelled].mean(axis=0) * trials)
-    return np.asarray(np.minimum(bdtr(found, trials, share), bdtr(trials - found, trials, 1 - share)) < _BEYOND_CHANCE)
+    hits = np.rint(known[labelled].mean(axis=0) * trials)
+    return np.asarray(np.minimum(bdtr(hits, trials, share), bdtr(trials - hits, trials, 1 - share)) < _BEYOND_CHANCE)

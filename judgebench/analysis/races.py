@@ -1,4 +1,7 @@
-"""Verdicts that were given in rounds: where their race stands, and every figure with the looks allowed for."""
+"""Analyses a run that could stop early, in which models race over rounds of questions.
+
+It finds where the race stands, and widens every interval to allow for the repeated looks at the data.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +23,7 @@ from judgebench.stats.sequential import Race, Scores
 
 
 def scores_of(observations: ByModel, models: Sequence[str], widest: float) -> Scores:
+    """Adds up the observations into arrays by model, opponent and question."""
     rows = [row for model in models for row in observations.get(model, ())]
     questions = {name: n for n, name in enumerate(sorted({row.question or "" for row in rows}))}
     in_pairs = any(row.opponent for row in rows)
@@ -35,22 +39,22 @@ def scores_of(observations: ByModel, models: Sequence[str], widest: float) -> Sc
 
 
 def common_opponent(rater: Rater) -> str | None:
-    """The model that all the others played, and that therefore is not in the race."""
+    """Finds the model that all the others played, which therefore is not in the race."""
     pairs = {frozenset((j.model, j.opponent)) for j in rater.judgments if j.opponent}
     return next(iter(frozenset.intersection(*pairs)), None) if len(pairs) > 1 else None
 
 
 @dataclass(frozen=True)
 class Contest:
-    """A race with its names."""
+    """The state of an early stop: its race, with the names of the models and the figure that it goes by."""
 
     race: Race
     models: Sequence[str]
     rater: Rater
-    # What it goes by, and each model's observations of that.
+    # The figure that decides the race, and each model's observations of it.
     figure: Figure
     observations: ByModel
-    # That of the latest round.
+    # The look at the data after the latest round.
     look: Look
     # By model, the rounds that it played.
     rounds: dict[str, set[int]]
@@ -61,7 +65,7 @@ class Contest:
         for verdict in rater.judgments:
             for model, _ in verdict.sides:
                 rounds.setdefault(model, set()).add(verdict.look.round if verdict.look else 1)
-        look = max((verdict.look for verdict in rater.judgments if verdict.look), key=lambda each: each.round)
+        look = max((verdict.look for verdict in rater.judgments if verdict.look), key=lambda candidate: candidate.round)
         models = sorted(rounds.keys() - {common_opponent(rater)})
         low, high = rater.scale
         played = np.array([[number in rounds[model] for number in range(1, look.round + 1)] for model in models])
@@ -73,6 +77,7 @@ class Contest:
         return [self.models[number] for number in numbers]
 
     def is_partial(self, model: str) -> bool:
+        """Whether the model played fewer rounds than were planned."""
         return len(self.rounds[model]) < len(self.look.sizes)
 
     @property
@@ -81,7 +86,7 @@ class Contest:
 
     @property
     def comparisons(self) -> int:
-        """How many looks at pairs of models share the 5% of error."""
+        """Counts the looks at pairs of models that share the 5% significance level."""
         return round(LEVEL / self.race.error_for(2))
 
     def is_comparable(self, model: str) -> bool:
@@ -97,19 +102,22 @@ class Contest:
 
     @property
     def leads(self) -> list[tuple[str, str]]:
-        """Each model with each rival that it is shown to beat."""
+        """Lists each model with each rival that it is shown to beat."""
         pairs = permutations(range(len(self.models)), 2)
         return [(self.models[one], self.models[other]) for one, other in pairs if self.race.gap(one, other).is_lead]
 
 
 def is_one_race(rater: Rater) -> bool:
-    """Rather than none, or the verdicts of several runs together."""
+    """Whether all the rater's verdicts were given under one plan for stopping early."""
     plans = {look and replace(look, round=1) for look in {verdict.look for verdict in rater.judgments}}
     return len(plans) == 1 and None not in plans
 
 
 def strictest_error(judgments: Iterable[Judgment]) -> float | None:
-    """What any comparison of these verdicts may spend. None if no run of theirs could stop early."""
+    """Gives the significance level, divided among the rounds and the pairs of models.
+
+    None if no run behind these verdicts could stop early.
+    """
     looked = [judgment for judgment in judgments if judgment.look]
     if not looked:
         return None

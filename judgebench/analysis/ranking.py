@@ -1,4 +1,4 @@
-"""The order of the models, who is tied for best, and the run's headline. Every view takes them from here."""
+"""Finds the order of the models, who is tied for best, and the run's headline. Every view takes them from here."""
 
 import math
 import re
@@ -33,9 +33,9 @@ Ranking = list[Estimate]
 _WHO = ("rater", "mode")
 
 
-def precedence(rater: object, own: str | None) -> tuple[bool, bool]:
-    """A sort key: the run's own judge, then a jury or a cascade, then the rest."""
-    return rater not in (own, None), not str(rater).startswith((JURY, CASCADE))
+def precedence(rater: object, run_judge: str | None) -> tuple[bool, bool]:
+    """Gives a sort key that puts the run's own judge first, then a jury or a cascade, then the rest."""
+    return rater not in (run_judge, None), not str(rater).startswith((JURY, CASCADE))
 
 
 def _by_rater(estimates: Sequence[Estimate]) -> dict[tuple[object, ...], list[Estimate]]:
@@ -43,13 +43,16 @@ def _by_rater(estimates: Sequence[Estimate]) -> dict[tuple[object, ...], list[Es
 
 
 def rankings(estimates: Estimates, own_figures: Sequence[Figure], rater: str | None) -> list[Ranking]:
-    """For each rater and mode, the models in the order of the first figure that it has. A benchmark's comes first."""
+    """Ranks the models for each rater and mode, by the first figure that it has.
+
+    A benchmark's own figure comes first.
+    """
     by_rater: dict[tuple[object, ...], Ranking] = {}
     for figure in (*own_figures, SCORE, REWARD, RATING, WIN_RATE, CASE_PASS_RATE, PASS_RATE):
-        for who, own in _by_rater([e for e in estimates.find(figure) if "model" in e.by]).items():
+        for who, model_estimates in _by_rater([e for e in estimates.find(figure) if "model" in e.by]).items():
             # Between two models, a rating only restates the win rate.
-            if figure is not RATING or len(own) > 2:
-                by_rater.setdefault(who, figure.best_first(own))
+            if figure is not RATING or len(model_estimates) > 2:
+                by_rater.setdefault(who, figure.best_first(model_estimates))
     return [by_rater[who] for who in sorted(by_rater, key=lambda who: precedence(who[0], rater))]
 
 
@@ -62,22 +65,28 @@ def headline_of(
     model: str | None = None,
     baseline: str | None = None,
 ) -> Estimate | None:
-    """The first of `figures` that the run has from one rater: for its own model, or else for the leader.
+    """Picks the estimate that stands for the run: that of its own model, or else of the leader.
 
-    It is the corrected figure if people's labels give one for every model that could lead.
+    It uses the first of `figures` that the run has from exactly one rater. It is the corrected figure if people's
+    labels give one for every model that could lead.
     """
-    mine = {key: name for key, name in {"rater": rater, "mode": mode, "model": model}.items() if name}
+    wanted = {key: name for key, name in {"rater": rater, "mode": mode, "model": model}.items() if name}
     for figure in figures:
-        own = [e for e in estimates.find(figure) if all(e.by.get(key, name) == name for key, name in mine.items())]
-        if len(_by_rater(own)) == 1:
-            own = [e for e in own if e.by.get("model", "") != baseline] or own
-            by_labels = [better for estimate in own if (better := corrected(estimate, estimates))]
-            return in_order(by_labels if len(by_labels) == len(own) else own, estimates)[0]
+        matching = [
+            e for e in estimates.find(figure) if all(e.by.get(key, name) == name for key, name in wanted.items())
+        ]
+        if len(_by_rater(matching)) == 1:
+            matching = [e for e in matching if e.by.get("model", "") != baseline] or matching
+            by_labels = [better for estimate in matching if (better := corrected(estimate, estimates))]
+            return in_order(by_labels if len(by_labels) == len(matching) else matching, estimates)[0]
     return None
 
 
 def in_order(standings: Sequence[Estimate], estimates: Estimates) -> Ranking:
-    """Best first. Win rates go by the ratings where there are any, since models may have met different opponents."""
+    """Sorts the models' figures from the best.
+
+    Win rates go by the ratings where there are any, since models may have met different opponents.
+    """
     figure = figure_of(standings[0])
     ratings = [rating for e in standings for rating in estimates.find(RATING, **e.by)] if figure is WIN_RATE else []
     if len(ratings) < len(standings):
@@ -87,7 +96,7 @@ def in_order(standings: Sequence[Estimate], estimates: Estimates) -> Ranking:
 
 
 def own_differences(estimates: Estimates, own_figures: Sequence[Figure]) -> Iterator[Estimate]:
-    """Between the models that a benchmark's own figure ranks."""
+    """Gives the differences between the models that a benchmark's own figure ranks."""
     for ranked in rankings(estimates, own_figures, None):
         if figure_of(ranked[0]) in own_figures:
             gaps = [unpaired_difference(a, b, a.by | {"opponent": b.by["model"]}) for a, b in compared_pairs(ranked)]
@@ -95,7 +104,7 @@ def own_differences(estimates: Estimates, own_figures: Sequence[Figure]) -> Iter
 
 
 def lead_over(other: Estimate, ranked: Ranking, estimates: Estimates) -> Estimate | None:
-    """The leader's lead over another model: a difference, or their head-to-head win rate."""
+    """Finds the leader's lead over another model: a difference, or their head-to-head win rate."""
     best = ranked[0]
     pair = best.by | {"opponent": other.by["model"]}
     met = next(iter(estimates.find(WIN_RATE, **pair)), None)
@@ -117,6 +126,7 @@ def lead_over_baseline(ranked: Ranking, baseline: str | None, estimates: Estimat
 
 
 def even_point(lead: Estimate) -> float:
+    """Gives the value at which neither model leads."""
     return 0.5 if figure_of(lead) is WIN_RATE else 0.0
 
 
@@ -125,7 +135,7 @@ def is_shown_ahead(lead: Estimate) -> bool:
 
 
 def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
-    """The leader, and every model that it is not shown to beat. Empty if it cannot be set against them all."""
+    """Lists the leader, and every model that it is not shown to beat. Empty if it cannot be compared with them all."""
     if ranked[0].standing and ranked[0].standing.beaten is not None:
         remaining = [e for e in ranked if e.standing and not e.standing.beaten]
         # A race for the whole order compares neighbours, and may hardly have set a low model against the leader.
@@ -151,8 +161,8 @@ def comparable(estimates: Iterable[Estimate]) -> list[Estimate]:
 
 def corrected(headline: Estimate | None, estimates: Estimates) -> Estimate | None:
     """Gives the same figure as people's labels correct it, once that has an interval."""
-    found = estimates.find(figure_of(headline).calibrated, **headline.by) if headline else []
-    return next((estimate for estimate in found if estimate.has_interval), None)
+    matches = estimates.find(figure_of(headline).calibrated, **headline.by) if headline else []
+    return next((estimate for estimate in matches if estimate.has_interval), None)
 
 
 def highest_by_labels(judged: Estimate, estimates: Estimates) -> float:
@@ -168,12 +178,12 @@ def highest_by_labels(judged: Estimate, estimates: Estimates) -> float:
     share = (by_labels.value - bottom) / (top - bottom)
     at_ends = QuestionTotals(np.array([top, bottom]), np.ones(2), np.array([share, 1 - share]) * by_labels.questions)
     people = estimates.find(figure, model=judged.by["model"], rater=HUMAN)
-    limits = [mean_interval(at_ends, (bottom, top), fewest=0).high, *(each.high for each in people)]
+    limits = [mean_interval(at_ends, (bottom, top), fewest=0).high, *(by_people.high for by_people in people)]
     return min((limit for limit in limits if limit is not None), default=top)
 
 
 def on_unit_scale(estimate: Estimate, value: float) -> float | None:
-    """From 0, the worst that its scale allows, to 1, the best. No difference is 0.5."""
+    """Maps a value to the range from 0, the worst on its scale, to 1, the best. A difference of zero maps to 0.5."""
     unit = unit_of(estimate)
     if unit.scale is None:
         return None
@@ -191,8 +201,11 @@ _STEP = re.compile(r"(?<![a-z])(?:checkpoint|ckpt|step|iter|epoch)[-_ ]?(\d{1,12
 
 
 def training_steps(models: Collection[str], base: str | None) -> tuple[dict[str, int], str | None]:
-    """Each checkpoint's step, if they make a curve; and the base: the one named, else the only model with no step."""
-    named = {model: found[-1] for model in sorted(models) if model != base and (found := _STEP.findall(model))}
+    """Reads each checkpoint's training step from its name, and finds the base model.
+
+    There are no steps unless they make one curve. The base is the one named, or else the only model with no step.
+    """
+    named = {model: matches[-1] for model in sorted(models) if model != base and (matches := _STEP.findall(model))}
     exact = {model: Decimal(number) * (1000 if thousands else 1) for model, (number, thousands) in named.items()}
     steps = {model: int(step) for model, step in exact.items()}
     # Two models at one step are two training runs.

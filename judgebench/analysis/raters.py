@@ -1,4 +1,4 @@
-"""Judgments sorted by who gave them. All people together are the rater `human`."""
+"""Groups judgments by who gave them. All people together are the rater `human`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,17 +17,20 @@ from judgebench.stats.intervals import RATE_SCALE
 
 @dataclass
 class Rater:
+    """The judgments of one judge, or of all people, in one mode."""
+
     name: str
     mode: str
     judgments: Sequence[Judgment]
 
     @property
     def compares(self) -> bool:
+        """Whether it judges pairs of answers."""
         return bool(self.judgments) and self.judgments[0].kind == "preference"
 
     @property
     def weighs_both_orders(self) -> bool:
-        """Its verdict on a pair adds two orders' log-odds, which cancels a constant liking for one position."""
+        """Whether its verdict on a pair adds two orders' log-odds, which cancels a constant liking for one position."""
         usable = [judgment for judgment in self.judgments if judgment.status == "ok"]
         return bool(usable) and all(judgment.probabilities and judgment.one_order for judgment in usable)
 
@@ -37,7 +40,7 @@ class Rater:
 
     @cached_property
     def verdicts(self) -> Sequence[Judgment]:
-        """With a judge's repeats averaged."""
+        """Gives its judgments, with a judge's repeats pooled into one."""
         if not any(judgment.repeat for judgment in self.judgments):
             return self.judgments
         repeats = grouped(self.judgments, lambda j: (j.rater, j.question_id, j.turn, j.sides, j.criterion))
@@ -45,7 +48,7 @@ class Rater:
 
     @cached_property
     def grades(self) -> list[Judgment]:
-        """Or rewards, which are grades with no scale."""
+        """Gives its grades, or its rewards, which are grades with no scale."""
         return [judgment for judgment in self.verdicts if judgment.kind in ("grade", "reward")]
 
     @cached_property
@@ -54,7 +57,7 @@ class Rater:
 
     @property
     def measure(self) -> Figure:
-        """What `standings` gives."""
+        """Gives the figure that `standings` are observations of."""
         return MEASURES[self.grades[0].kind] if self.grades else PASS_RATE if self.marks else WIN_RATE
 
     @property
@@ -63,6 +66,7 @@ class Rater:
 
     @cached_property
     def votes(self) -> list[Vote]:
+        """Gives its pairwise verdicts as votes, or else the votes that its grades imply."""
         return to_votes(self.verdicts) or votes_from_grades(self.grades)
 
     @cached_property
@@ -71,16 +75,16 @@ class Rater:
 
     @cached_property
     def standings(self) -> ByModel:
-        """What this rater's ranking of the models rests on."""
+        """Gives the observations by which this rater ranks the models: grades, marks or points from votes."""
         return grades_by_model(self.grades) if self.grades else marks_by_model(self.marks) or self.points
 
     @cached_property
     def cases(self) -> ByModel:
-        """Whether each case passes. People label single answers, so they give none."""
+        """Gives whether each try of each case passes, by model. Empty for people, who label single answers."""
         return {} if self.name == HUMAN else cases_by_model(self.marks)
 
     def observations(self, figure: Figure) -> ByModel:
-        """What the figure is the mean of. Empty for a benchmark's own."""
+        """Gives the observations that the figure is the mean of. Empty for a benchmark's own figure."""
         return {CASE_PASS_RATE.name: self.cases, self.measure.name: self.standings}.get(figure.name, {})
 
     @cached_property
@@ -97,6 +101,6 @@ class Rater:
 
 
 def raters_of(judgments: Sequence[Judgment]) -> list[Rater]:
-    """The judges alphabetically, then people."""
+    """Groups judgments into raters: the judges alphabetically, then people."""
     groups = grouped(judgments, lambda j: (j.person, HUMAN if j.person else j.rater, j.mode))
     return [Rater(name, mode, groups[person, name, mode]) for person, name, mode in sorted(groups)]

@@ -1,4 +1,4 @@
-"""Ratings, ranks and average win rates: what needs every model's votes at once."""
+"""Computes ratings, ranks and average win rates, which need every model's votes at once."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -73,7 +73,10 @@ class _League:
 
 
 def rating_estimates(votes: Sequence[Vote], by: By, *, with_ranks: bool = True) -> Iterator[Estimate]:
-    """Gives ratings, their gaps, ranks and average win rates. Models that never met get only the last."""
+    """Gives ratings, their gaps, ranks and average win rates.
+
+    If some groups of models never met, it gives only the average win rates.
+    """
     league = _League(votes)
     if not league.names:
         return
@@ -135,7 +138,7 @@ def controlled_estimates(votes: Sequence[Vote], by: By, seed: int, styles: Style
         return
     fit = solver.fit()
     rounds = min(_MOST_ROUNDS, max(_FEWEST_ROUNDS, _CONTROLLED_CELLS // len(votes)))
-    chunks = [(each.strengths, _predicted_win_rates(solver, each)) for each in solver.resampled(fit, rounds, seed)]
+    chunks = [(refit.strengths, _predicted_win_rates(solver, refit)) for refit in solver.resampled(fit, rounds, seed)]
     strength_draws, rate_draws = (np.vstack(parts) for parts in zip(*chunks, strict=True))
     plain = BradleyTerry(replace(league.games, features=None))
     profile, rates = Profile(plain, plain.fit()), _predicted_win_rates(solver, fit)[0]

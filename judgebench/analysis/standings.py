@@ -1,4 +1,4 @@
-"""How each model did with one rater: scores, win rates, and paired differences between models."""
+"""Measures how each model did with one rater: scores, win rates, and paired differences between models."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -32,9 +32,9 @@ def grades_by_model(grades: Sequence[Judgment]) -> ByModel:
     return {
         model: [
             Observation(grade.question_id, grade.score, grade.turn, grade.category, samples=(grade.sample, 0))
-            for grade in own
+            for grade in model_grades
         ]
-        for model, own in grouped(grades, lambda grade: grade.model).items()
+        for model, model_grades in grouped(grades, lambda grade: grade.model).items()
     }
 
 
@@ -49,10 +49,11 @@ def points_by_model(votes: Sequence[Vote]) -> ByModel:
 def score_estimates(
     figure: Figure, by_model: ByModel, by: By, scale: tuple[float, float], estimator: Estimator
 ) -> Iterator[Estimate]:
+    """Gives each model's mean score, the differences between the models, and their ranks."""
     scores = Estimates(
         estimate
-        for model, own in by_model.items()
-        for estimate in estimator.means(figure, {"model": model} | by, own, "turn", "category", scale=scale)
+        for model, observations in by_model.items()
+        for estimate in estimator.means(figure, {"model": model} | by, observations, "turn", "category", scale=scale)
     )
     differences = list(model_differences(by_model, by | {"of": figure.name}, scale[1] - scale[0], estimator))
     scores = Estimates(placed(scores, figure, differences))
@@ -63,10 +64,10 @@ def score_estimates(
 
 def win_rate_estimates(by_model: ByModel, by: By, estimator: Estimator) -> Iterator[Estimate]:
     """Gives each model's win rates. Between just two models, the head-to-head rate is tested against one half."""
-    for model, own in by_model.items():
-        for rate in estimator.means(WIN_RATE, {"model": model} | by, own, "turn", "category", "opponent"):
+    for model, points in by_model.items():
+        for rate in estimator.means(WIN_RATE, {"model": model} | by, points, "turn", "category", "opponent"):
             if len(by_model) == 2 and "opponent" in rate.by and rate.has_interval:
-                leads = question_totals(own).less(0.5)
+                leads = question_totals(points).less(0.5)
                 rate = replace(rate, p_value=sign_flip_p(leads.sums, leads.copies), spread=leads.spread)
             yield rate
 
@@ -87,7 +88,10 @@ def in_shown_order(order: Sequence[str], leads: Collection[tuple[str, str]]) -> 
 
 
 def placed(estimates: Estimates, figure: Figure, differences: Sequence[Estimate]) -> list[Estimate]:
-    """Gives the figures a `standing` where they mislead: a model that lacks the hard questions has a high mean."""
+    """Gives the estimates a `standing` where the paired differences contradict the order of the means.
+
+    That can happen because a model that lacks the hard questions has a high mean.
+    """
     by_mean = [str(level.by["model"]) for level in figure.best_first(estimates.find(figure))]
     if (order := in_shown_order(by_mean, set(shown_leads(differences)))) == by_mean:
         return list(estimates)
@@ -124,7 +128,7 @@ def tie_estimates(votes: Sequence[Vote], by: By, estimator: Estimator) -> Iterat
 
 
 def per_item(observations: Sequence[Observation]) -> dict[ItemKey, Observation]:
-    """One observation for each item: the mean of those that did not fail."""
+    """Gives one observation for each item: the mean of those that did not fail."""
     items = {}
     for (question, turn, criterion), rows in grouped(observations, lambda o: (o.question, o.turn, o.criterion)).items():
         if question is not None:
@@ -135,7 +139,7 @@ def per_item(observations: Sequence[Observation]) -> dict[ItemKey, Observation]:
 
 
 def paired(first: Mapping[ItemKey, Observation], second: Mapping[ItemKey, Observation]) -> list[Observation]:
-    """First less second, on the items that both have."""
+    """Subtracts the second's value from the first's, on the items that both have."""
     return [
         one._replace(value=None if one.value is None or other.value is None else one.value - other.value)
         for key, one in first.items()
@@ -144,37 +148,45 @@ def paired(first: Mapping[ItemKey, Observation], second: Mapping[ItemKey, Observ
 
 
 def compared_pairs(ranked: Sequence[Name], most: int = _MOST_MODELS_FOR_ALL_PAIRS) -> list[tuple[Name, Name]]:
+    """Lists the pairs to compare: all of them, or with many models only neighbours and the leader against each."""
     if len(ranked) <= most:
         return list(combinations(ranked, 2))
     return [*pairwise(ranked), *((ranked[0], other) for other in ranked[2:])]
 
 
 def both_ways(differences: Sequence[Estimate], models: int) -> Iterator[Estimate]:
+    """Yields each difference in both directions, with its p value adjusted for all the pairs of models."""
     for difference in adjusted(differences, pairs_of(models)):
         yield from (difference, mirrored(difference))
 
 
 def model_differences(by_model: ByModel, by: By, widest: float, estimator: Estimator) -> Iterator[Estimate]:
-    items = {model: per_item(own) for model, own in by_model.items()}
-    means = {model: totals.mean for model, own in by_model.items() if (totals := question_totals(own)).questions}
+    """Gives the paired differences between models, and notes where two were judged on different items."""
+    items = {model: per_item(observations) for model, observations in by_model.items()}
+    means = {
+        model: totals.mean
+        for model, observations in by_model.items()
+        if (totals := question_totals(observations)).questions
+    }
     ranked = sorted(means, key=lambda model: (-means[model], model))
-    found = [
+    differences = [
         estimate
         for model, opponent in compared_pairs(ranked)
         for estimate in estimator.differences(
             {"model": model, "opponent": opponent} | by, paired(items[model], items[opponent]), widest=widest
         )
     ]
-    yield from both_ways(found, len(ranked))
-    uneven = [e for e in found if items[str(e.by["model"])].keys() != items[str(e.by["opponent"])].keys()]
+    yield from both_ways(differences, len(ranked))
+    uneven = [e for e in differences if items[str(e.by["model"])].keys() != items[str(e.by["opponent"])].keys()]
     if uneven and by["of"] != WIN_RATE.name:
         note("uneven", **uneven[0].by, questions=uneven[0].questions)
 
 
 def unpaired_difference(first: Estimate, second: Estimate, by: By) -> Estimate:
-    """First less second from their own intervals (Zou and Donner's MOVER), for a figure that is no mean of items.
+    """Subtracts the second estimate from the first, using their own intervals (Zou and Donner's MOVER).
 
-    Shared questions make two figures rise and fall together, so this is wider than a paired interval.
+    It serves a figure that is not a mean of items. Shared questions make two figures rise and fall together, so the
+    interval is wider than a paired one.
     """
     value, low, high = first.value - second.value, None, None
     if first.low is not None and first.high is not None and second.low is not None and second.high is not None:
@@ -183,13 +195,14 @@ def unpaired_difference(first: Estimate, second: Estimate, by: By) -> Estimate:
     interval = Interval(value, low, high, min(first.questions, second.questions))
     bounds = None
     if first.bounds or second.bounds:
-        ours, theirs = (each.bounds or (each.value, each.value) for each in (first, second))
+        ours, theirs = (estimate.bounds or (estimate.value, estimate.value) for estimate in (first, second))
         bounds = ours[0] - theirs[1], ours[1] - theirs[0]
     by = by | {"of": first.name}
     return to_estimate(DIFFERENCE, by, interval, min(first.n, second.n), first.failed + second.failed, bounds)
 
 
 def mirrored(difference: Estimate) -> Estimate:
+    """Gives the same difference from the opponent's side."""
     return replace(
         difference,
         by=difference.by | {"model": difference.by["opponent"], "opponent": difference.by["model"]},

@@ -1,4 +1,4 @@
-"""The length and Markdown of answers, which can sway a rater apart from their content."""
+"""Measures the length and Markdown of answers, which can sway a rater apart from their content."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -31,13 +31,14 @@ def answer_styles(answers: Sequence[Answer]) -> Styles:
 
 
 def sides(vote: Vote, styles: Styles) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
-    """None unless both answers are at hand."""
+    """Gives the styles of a vote's two answers, or None if either answer is missing."""
     first = styles.get((vote.model, vote.question_id, vote.turn, vote.samples[0]))
     second = styles.get((vote.opponent, vote.question_id, vote.turn, vote.samples[1]))
     return (first, second) if first and second else None
 
 
 def style_features(votes: Sequence[Vote], styles: Styles) -> Array:
+    """Gives, for each vote, how the two answers differ in length and Markdown, as inputs to a regression."""
     first, second = np.array([sides(vote, styles) for vote in votes], dtype=float).transpose(1, 0, 2)
     relative = (first - second) / np.maximum(first + second, 1)
     # Scaled but not centred, so that swapping the two answers only changes the sign.

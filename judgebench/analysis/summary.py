@@ -1,4 +1,4 @@
-"""Every estimate that a set of answers and judgments gives."""
+"""Gathers every estimate that a set of answers and judgments gives."""
 
 from collections.abc import Iterator, Sequence
 
@@ -22,7 +22,10 @@ from judgebench.stats.intervals import ROUGH_BELOW
 def summarise(
     answers: Sequence[Answer], judgments: Sequence[Judgment], seed: int = 0, about_models: bool = True
 ) -> list[Estimate]:
-    """Without `about_models`, only the raters are measured."""
+    """Computes all the estimates for these answers and judgments.
+
+    Without `about_models`, only the raters are measured.
+    """
     estimator = Estimator(seed)
     styles = answer_styles(answers)
     raters = raters_of(apply_rubric_rules(judgments))
@@ -43,13 +46,13 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
     else:
         cases = Estimates(
             estimate
-            for model, own in rater.cases.items()
-            for estimate in estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, own, "category")
+            for model, tries in rater.cases.items()
+            for estimate in estimator.means(CASE_PASS_RATE, {"model": model} | rater.by, tries, "category")
         )
         gaps = list(model_differences(rater.cases, rater.by | {"of": CASE_PASS_RATE.name}, 1.0, estimator))
         yield from (*placed(cases, CASE_PASS_RATE, gaps), *gaps)
-        for model, own in rater.cases.items():
-            yield from pass_k_estimates(own, {"model": model} | rater.by, estimator)
+        for model, tries in rater.cases.items():
+            yield from pass_k_estimates(tries, {"model": model} | rater.by, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)
         yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from variance_shares(rater, estimator.seed)
@@ -62,6 +65,7 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
 
 
 def about_the_rater(rater: Rater, styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
+    """Gives the figures about a rater itself: its spread, ties, biases and failures."""
     votes = [] if rater.grades else rater.votes
     if rater.measure.has_ends:
         yield from score_spread(rater.grades, rater.by)

@@ -1,4 +1,4 @@
-"""How much of the variance of one verdict comes from the question, from sampling the answer, and from the judge."""
+"""Splits the variance of one verdict into the parts from the question, from sampling the answer, and from the judge."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,18 +21,25 @@ _Item = list[list[float]]
 
 
 def variance_shares(rater: Rater, seed: int) -> Iterator[Estimate]:
+    """Gives each model's shares of variance, if the run has several samples or repeats."""
     rows = rater.judgments
     if rater.name == HUMAN or not any(j.repeat or j.sample or j.opponent_sample for j in rows):
         return
     unpooled = points_by_model(to_votes(rows)) or (grades_by_model if rater.grades else marks_by_model)(rows)
-    for model, own in unpooled.items():
-        yield from shares_of_variance(own, {"model": model} | rater.by, seed)
+    for model, observations in unpooled.items():
+        yield from shares_of_variance(observations, {"model": model} | rater.by, seed)
 
 
 def shares_of_variance(observations: Sequence[Observation], by: By, seed: int) -> Iterator[Estimate]:
     usable = [o for o in observations if o.value is not None and o.question is not None]
     items = [
-        (key[0] or "", [[o.value or 0.0 for o in own] for own in grouped(rows, lambda o: o.samples).values()])
+        (
+            key[0] or "",
+            [
+                [o.value or 0.0 for o in repeated_verdicts]
+                for repeated_verdicts in grouped(rows, lambda o: o.samples).values()
+            ],
+        )
         for key, rows in grouped(usable, lambda o: o.item).items()
     ]
     # Only an item with several samples can tell its question from its sampling.
@@ -52,12 +59,13 @@ def shares_of_variance(observations: Sequence[Observation], by: By, seed: int) -
         "judge" if repeated else None,
     )
     n = sum(len(repeats) for _, item in items for repeats in item)
-    # Where a few questions hold all the variance, the shares rest on those few. In a ratio of variances half count.
+    # Where a few questions hold all the variance, the shares rest on those few. Their number is halved because a share
+    # is a ratio of variances.
     squares = (sums[:, 1] / sums[:, 0] - sums[:, 1].sum() / sums[:, 0].sum()) ** 2 + sums[:, 5] + sums[:, 3]
-    telling = round(squares.sum() ** 2 / max(squares @ squares, 1e-18) / 2)
+    effective_questions = round(squares.sum() ** 2 / max(squares @ squares, 1e-18) / 2)
     for source, share in zip(sources, shares, strict=True):
         if source:
-            interval = replace(interval_on_scale(float(share[0]), share[1:], telling), questions=len(sums))
+            interval = replace(interval_on_scale(float(share[0]), share[1:], effective_questions), questions=len(sums))
             yield to_estimate(VARIANCE_SHARE, by | {"source": source}, interval, n)
 
 
@@ -75,7 +83,7 @@ def _sums(item: _Item) -> list[float]:
 
 
 def _components(totals: Array) -> Array:
-    """By the method of moments, for each row of totals. A negative estimate is 0."""
+    """Estimates the three shares by the method of moments, for each row of totals. A negative estimate becomes 0."""
     items, means, squares, among_repeats, repeated, among_samples, per_repeat, per_sample, per_both = totals.T
     judge = among_repeats / np.maximum(repeated, 1)
     sampling = np.maximum(among_samples - judge * per_repeat, 0) / items

@@ -1,4 +1,4 @@
-"""Pairwise judgments as votes: the two orders of a pair become one."""
+"""Turns pairwise judgments into votes, in which the two orders of a pair become one."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -15,7 +15,7 @@ _LEAST_PROBABILITY = 1e-9
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Vote:
-    """`model` sorts before `opponent`. A `winner` of None is a failure."""
+    """One rater's verdict on a pair of answers. `model` sorts before `opponent`. A `winner` of None is a failure."""
 
     rater: str
     mode: str
@@ -33,7 +33,7 @@ class Vote:
 
     @property
     def points(self) -> float | None:
-        """What `model` earns."""
+        """Gives what `model` earns: 1 for a win, 0.5 for a tie and 0 for a loss."""
         return _POINTS.get(self.winner)
 
     @property
@@ -44,7 +44,7 @@ class Vote:
         return Observation(self.question_id, value, self.turn, self.category, None, self.weight)
 
     def seen_by(self, model: str) -> Observation:
-        """The vote as points for one of its two models."""
+        """Gives the vote as points for one of its two models."""
         first = model == self.model
         points = self.points if first or self.points is None else 1 - self.points
         opponent = self.opponent if first else self.model
@@ -53,6 +53,7 @@ class Vote:
 
 
 def to_votes(judgments: Iterable[Judgment]) -> list[Vote]:
+    """Turns the judgments of pairs into votes, combining the two orders of each."""
     pairs = [judgment for judgment in judgments if judgment.opponent is not None]
     both_orders = grouped(
         (judgment for judgment in pairs if judgment.one_order),
@@ -64,11 +65,11 @@ def to_votes(judgments: Iterable[Judgment]) -> list[Vote]:
 
 
 def votes_from_grades(grades: Iterable[Judgment]) -> list[Vote]:
-    """Wherever one rater graded two models on the same turn, the higher grade wins."""
+    """Derives votes from grades: where one rater graded two models on the same turn, the higher grade wins."""
     votes = []
     graded = grouped((g for g in grades if g.question_id is not None), lambda g: (g.rater, g.question_id, g.turn))
-    for own in graded.values():
-        for first, second in _meetings(own):
+    for turn_grades in graded.values():
+        for first, second in _grade_pairs(turn_grades):
             winner: Winner | None = None
             if first.score is not None and second.score is not None:
                 winner = "tie" if first.score == second.score else "model" if first.score > second.score else "opponent"
@@ -89,9 +90,11 @@ def votes_from_grades(grades: Iterable[Judgment]) -> list[Vote]:
     return votes
 
 
-def _meetings(grades: Iterable[Judgment]) -> Iterator[tuple[Judgment, Judgment]]:
+def _grade_pairs(grades: Iterable[Judgment]) -> Iterator[tuple[Judgment, Judgment]]:
     by_model = grouped(sorted(grades, key=lambda grade: grade.model), lambda grade: grade.model)
-    for first, second in combinations([grouped(own, lambda grade: grade.sample) for own in by_model.values()], 2):
+    for first, second in combinations(
+        [grouped(model_grades, lambda grade: grade.sample) for model_grades in by_model.values()], 2
+    ):
         for one, other in paired_samples(first, second):
             yield from product(first[one], second[other])
 
@@ -127,13 +130,16 @@ def _combined(orders: list[Judgment]) -> Vote:
 
 
 def verdict_of(first: Judgment, second: Judgment) -> Winner | None:
-    """Of the two orders of a pair, as seen from the first."""
+    """Combines the two orders of a pair into one winner, as seen from the first."""
     vote = _combined([first, second])
     return vote.winner if vote.model == first.model else swap(vote.winner)
 
 
 def _averaged(first: tuple[float, float, float], second: tuple[float, float, float]) -> Winner:
-    """Adding the log-odds of the two orders cancels a constant liking for either position."""
+    """Picks the winner from the two orders' probabilities.
+
+    Adding their log-odds cancels a constant liking for either position.
+    """
     if first[2] + second[2] > max(first[0] + second[1], first[1] + second[0]):
         return "tie"
     log_odds = _log_odds(first) - _log_odds(second)
