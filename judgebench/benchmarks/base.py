@@ -1,4 +1,4 @@
-"""What a benchmark is: a class whose fields are its preset's keys."""
+"""Defines the base class of benchmarks, whose fields are a preset's keys."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -48,7 +48,7 @@ class Published(Settings):
     judges: tuple[str, ...]
     # The `judge.*` keys that are not the defaults.
     protocol: dict[str, Any] = Field(default_factory=dict)
-    # The day on which the judge's provider shuts it down. Like the next, it is no part of a run's identity.
+    # The day on which the judge's provider shuts it down. This field and the next are left out of a run's identity.
     retired: str | None = Field(default=None, exclude=True)
     # The judge of the official, style-controlled ranking, where that is another one.
     style_controlled_by: str | None = Field(default=None, exclude=True)
@@ -58,7 +58,10 @@ class Published(Settings):
 
 
 class Benchmark(Settings):
-    """Paths are relative to the data folder."""
+    """The base class of benchmarks: their data, usual settings and own figures.
+
+    Paths are relative to the data folder.
+    """
 
     # The definitions of what `estimates` gives.
     figures: ClassVar[Sequence[Figure]] = ()
@@ -88,7 +91,7 @@ class Benchmark(Settings):
         return ()
 
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
-        """The answers of some of `released_models`, to those of `questions` whose wording they saw."""
+        """Loads the answers of some of `released_models`, to those of `questions` whose wording they saw."""
         return []
 
     @property
@@ -100,50 +103,59 @@ class Benchmark(Settings):
 
     @property
     def about_models(self) -> bool:
-        """False where the judge is what is tested, so that no model is ranked."""
+        """Whether the benchmark ranks models. False where the judge is what is tested."""
         return True
 
     @property
     def headline(self) -> Sequence[Figure]:
-        """Its official figure, then any that stand in where a run lacks it. With none, the judge mode names one."""
+        """Lists its official figure, then any that stand in where a run lacks it.
+
+        With none, the judge mode names one.
+        """
         return self.figures
 
     def estimates(self, judged: Judged) -> Iterable[Estimate]:
-        """Its own figures, beside those that every run has."""
+        """Computes the benchmark's own figures, beside those that every run has."""
         return ()
 
     def observations(self, judged: Judged, rater: Rater) -> tuple[Figure, ByModel] | None:
-        """One of `figures` that is a mean over questions, and each model's rows. `early_stop` goes by it."""
+        """Gives one of `figures` that is a mean over questions, with each model's observations.
+
+        `early_stop` goes by it.
+        """
         return None
 
     def right_answers(self, folder: DataFolder) -> list[Judgment]:
-        """Known verdicts that come with the questions and not as `votes`, for task=select."""
+        """Gives the known verdicts that come with the questions and not as `votes`, for task=select."""
         return []
 
     def prompts_for(self, mode: type[JudgeMode]) -> str | None:
-        """Its prompt file, if this mode reads the replies that it asks for."""
+        """Gives the benchmark's prompt file, if this mode can read the replies that it asks for."""
         return self.prompts if mode.reads_fastchat else None
 
     def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
-        """Verdicts in its own tool's layout, or None for any other file. `name` is for a judge it does not name."""
+        """Reads verdicts in the layout of the benchmark's own tool.
+
+        None for any other file. `name` is the judge's name if the file gives none.
+        """
         return None
 
     def read_answers(self, path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
-        """Likewise for a file of answers."""
+        """Reads answers in the layout of the benchmark's own tool. None for any other file."""
         return None
 
     def exported(self, judged: Judged) -> dict[str, str]:
-        """Files in its own tool's layout, by their place in the run's folder."""
+        """Gives files in the layout of the benchmark's own tool, by their path in the run's folder."""
         return {}
 
     def leaderboard(self, folder: DataFolder) -> Mapping[str, float]:
-        """Each published model's value of the first of `figures`."""
+        """Gives each published model's value of the first of `figures`."""
         return {}
 
     def released_answers(
         self, folder: DataFolder, questions: Sequence[Question], only: str | None = None
     ) -> list[Answer]:
-        """Every released model's answers, or `only` one's."""
+        """Loads every released model's answers, or just those of the model `only`."""
         models = self.released_models
         if not models:
             raise InputError(worded("no_released_answers", name=self.name))
@@ -152,7 +164,7 @@ class Benchmark(Settings):
         return self.load_answers(folder, questions, [only] if only else models)
 
     def released_judgments(self, folder: DataFolder, files_of: Literal["judgments", "votes"]) -> list[Path]:
-        """The published files of judges' verdicts, or of votes."""
+        """Fetches the published files of judges' verdicts, or of votes."""
         published = self.judgments if files_of == "judgments" else self.votes
         if not published:
             raise InputError(worded("no_released_files", name=self.name, files_of=files_of))
@@ -164,8 +176,8 @@ def as_benchmark(preset: Any) -> Any:
     if not isinstance(preset, dict):
         return preset
     kind, foreign = _class_of(preset), keys_of_other_benchmarks(preset)
-    own = {key: value for key, value in preset.items() if key not in foreign}
-    return kind.model_validate(own | {"plugin": preset.get("plugin") or "fastchat"})
+    known_keys = {key: value for key, value in preset.items() if key not in foreign}
+    return kind.model_validate(known_keys | {"plugin": preset.get("plugin") or "fastchat"})
 
 
 def keys_of_other_benchmarks(preset: dict[str, Any]) -> set[str]:

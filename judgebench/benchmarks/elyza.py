@@ -44,7 +44,7 @@ class ElyzaTasks(Benchmark):
 
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
         by_model = (self.read_answers(folder.fetch(self.results[model]), model, questions) for model in models)
-        return [answer for own in by_model for answer in own or ()]
+        return [answer for answers in by_model for answer in answers or ()]
 
     def released_judgments(self, folder: DataFolder, files_of: Literal["judgments", "votes"]) -> list[Path]:
         if files_of == "votes":
@@ -59,8 +59,11 @@ class ElyzaTasks(Benchmark):
         return [answer for _, answer in _answered(path, name, questions)] or None
 
     def read_results(self, path: Path, name: str, folder: DataFolder) -> JudgmentFile | None:
-        """Such a file is named after its model, and does not say who graded it."""
-        released = path.resolve() in ((folder.root / each).resolve() for each in self.results.values())
+        """Reads a result file's answers and grades.
+
+        Such a file is named after its model, and does not say who graded it.
+        """
+        released = path.resolve() in ((folder.root / result_file).resolve() for result_file in self.results.values())
         rater = self.results_judge if released else "grader"
         source = Source(rater, MarkingNotes.name, "grade", scale=MarkingNotes.usual_scale)
         recorded = JudgmentFile()
@@ -75,7 +78,7 @@ class ElyzaTasks(Benchmark):
 
 
 def _answered(path: Path, model: str, questions: Sequence[Question]) -> list[tuple[Row, Answer]]:
-    """Empty for a file in any other layout."""
+    """Pairs each row of a result file with its answer. Empty for a file in any other layout."""
     rows = rows_if_json(path)
     if not rows or not rows[0].values.keys() >= {"input", "model_output"}:
         return []

@@ -38,8 +38,11 @@ class FastChatBenchmark(Benchmark):
         if self.references is None:
             return questions
         bare = [replace(question, references=()) for question in questions]
-        given = with_references(bare, folder.fetch(self.references), FileSettings())
-        return [own if own.id in self.wrong_references else other for own, other in zip(questions, given, strict=True)]
+        referenced = with_references(bare, folder.fetch(self.references), FileSettings())
+        return [
+            original if original.id in self.wrong_references else other
+            for original, other in zip(questions, referenced, strict=True)
+        ]
 
     @property
     def has_published_references(self) -> bool:

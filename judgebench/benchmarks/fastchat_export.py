@@ -1,4 +1,4 @@
-"""A run's questions, answers and judgments in the layout of FastChat's llm_judge."""
+"""Writes a run's questions, answers and judgments in the layout of FastChat's llm_judge."""
 
 import re
 from collections import defaultdict
@@ -27,7 +27,7 @@ def fastchat_files(
     judgments: Sequence[Judgment],
     verdict_of: VerdictOf | None = None,
 ) -> dict[str, Rows]:
-    """Rows by relative path. FastChat has no place for people's labels or marks, so those are left out.
+    """Gives each file's rows, by relative path. FastChat has no place for people's labels or marks.
 
     `verdict_of` combines the two orders of a pair that has probabilities, as seen from the first.
     """
@@ -39,7 +39,7 @@ def fastchat_files(
 
     judged = [j for j in judgments if not j.person and j.question_id and not j.is_mark]
     # FastChat has one way to grade and one to compare, so a judge that had several goes by several names.
-    modes = _grouped(dict.fromkeys((j.rater, j.kind, j.mode) for j in judged), lambda own: own[:2])
+    modes = _grouped(dict.fromkeys((j.rater, j.kind, j.mode) for j in judged), lambda judge_key: judge_key[:2])
     by_judge = _grouped(
         judged,
         lambda j: (
@@ -62,7 +62,7 @@ def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def file_names(names: Iterable[str]) -> dict[str, str]:
-    """Distinct even on a file system that ignores case."""
+    """Gives each name a safe file name. They stay distinct even on a file system that ignores case."""
     files: dict[str, str] = {}
     for name in names:
         safe = re.sub(r"[^\w.-]+", "_", name)[:60].strip("._") or "unnamed"
@@ -73,7 +73,7 @@ def file_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def _id(question_id: str | None) -> int | str | None:
-    """`007` stays text, so that it reads back as the same id."""
+    """Writes a numeric id as a number. `007` stays text, so that it reads back as the same id."""
     return int(question_id) if question_id and re.fullmatch(r"0|[1-9][0-9]{0,14}", question_id) else question_id
 
 
@@ -94,7 +94,10 @@ def _question_row(question: Question) -> dict[str, Any]:
 def _answer_row(turns: list[Answer]) -> dict[str, Any]:
     first = turns[0]
     samples = _grouped(sorted(turns, key=lambda a: (a.sample, a.turn)), lambda answer: answer.sample)
-    texts = [[a.visible_text if a.status == "ok" else FAILURE_MARKER for a in own] for own in samples.values()]
+    texts = [
+        [a.visible_text if a.status == "ok" else FAILURE_MARKER for a in sample_turns]
+        for sample_turns in samples.values()
+    ]
     return {
         "question_id": _id(first.question_id),
         "answer_id": content_hash([first.model, first.question_id, *texts]),
@@ -157,7 +160,7 @@ def _pair_row(judge: str, first: Judgment, second: Judgment | None, verdict_of: 
 
 
 def _as_games(verdict: Winner | None) -> tuple[str, str]:
-    """Two games that combine to this verdict."""
+    """Gives the winners of two games that combine to this verdict."""
     if verdict == "inconsistent":
         return "model_1", "model_2"
     winner = _FIRST_GAME.get(verdict, FAILED_WINNER)

@@ -47,6 +47,8 @@ JUDGE_ACCURACY = Figure("judge_accuracy", label={"en": "Judge accuracy", "ja": "
 
 
 class LabelledPair:
+    """One row of JudgeBench: a question, two responses, and which of them is right."""
+
     def __init__(self, row: Row) -> None:
         pair_id, wording, source = row.id("pair_id"), as_text(row.get("question")), row.text("source")
         right, texts = _WINNERS.get(row.text("label") or ""), _responses(row)
@@ -62,8 +64,8 @@ class LabelledPair:
 
     def is_in(self, row: Row) -> bool:
         """Whether the row's label and responses, as far as it has them, are this pair's."""
-        given = zip(_responses(row), self.answers, strict=True)
-        same = all(text is None or text.split() == (answer.text or "").split() for text, answer in given)
+        responses = zip(_responses(row), self.answers, strict=True)
+        same = all(text is None or text.split() == (answer.text or "").split() for text, answer in responses)
         return same and _WINNERS.get(row.text("label") or "", self.right) == self.right
 
 
@@ -72,7 +74,7 @@ def _responses(row: Row) -> list[str | None]:
 
 
 def _games(row: Row) -> list[dict[str, Any]]:
-    """The tool writes null for a call that failed."""
+    """Gives a row's one or two games. The tool writes null for a call that failed, which becomes an empty game."""
     games = listed(row, "judgments")
     if len(games) not in (1, 2) or not all(isinstance(game, dict | None) for game in games):
         raise row.error(worded("decisions_incomplete"))
@@ -84,18 +86,21 @@ def _reply(game: dict[str, Any], key: str) -> Any:
 
 
 def judges_of(rows: Sequence[Row], name: str) -> list[Source]:
-    """One for each row. A row whose calls failed names no judge, and takes the one before it."""
+    """Gives each row's judge. A row whose calls failed names none, and takes the judge of the row before it."""
     named = [next(filter(None, (as_id(_reply(game, "judge_model")) for game in _games(row))), None) for row in rows]
     judge, sources = next(filter(None, named), name), []
-    for row, own in zip(rows, named, strict=True):
-        judge = own or judge
+    for row, row_judge in zip(rows, named, strict=True):
+        judge = row_judge or judge
         # One model under two of the tool's prompts is two judges.
         sources.append(Source(judge, row.text("judge_name") or plain_mode("preference"), "preference"))
     return sources
 
 
 def decisions(row: Row, question: Question, judge: Source) -> list[Judgment]:
-    """The second is on the swapped pair, and names the responses by where they then stood."""
+    """Reads a row's decisions as judgments.
+
+    The second is on the swapped pair, and names the responses by where they then stood.
+    """
     games, judgments = _games(row), []
     for game, (first, second) in zip(games, (RESPONSES, RESPONSES[::-1]), strict=False):
         subject = Subject(question.id, first, second, category=question.category, one_order=len(games) == 2)
@@ -159,7 +164,7 @@ class JudgeBenchPairs(Benchmark):
                 note("some_pairs_judged", rater=rater.name, count=len(votes), pairs=len(right))
             if missing := sum(None in _orders(vote) for vote in votes):
                 note("missing_verdicts_count", rater=rater.name, count=missing)
-            yield from _official(votes, right, rater.by, judged.estimator)
+            yield from _official_accuracy(votes, right, rater.by, judged.estimator)
             combined = [
                 v.observe(v.winner and float(v.winner == right[v.question_id or ""])) for v in votes if v.orders
             ]
@@ -174,10 +179,13 @@ def _orders(vote: Vote) -> Sequence[Winner | None]:
     return vote.orders or (vote.winner,)
 
 
-def _official(
+def _official_accuracy(
     votes: Sequence[Vote], right: Mapping[str, Winner | None], by: By, estimator: Estimator
 ) -> Iterator[Estimate]:
-    """Each order gives +1, -1 or 0, and a pair is correct above 0. Unlike in other figures, failures stay in."""
+    """Gives the accuracy by JudgeBench's own rule.
+
+    Each order gives +1, -1 or 0, and a pair is correct above 0. Unlike in other figures, failures stay in.
+    """
 
     def correct(vote: Vote, missing: int = 0) -> bool:
         points = {None: missing, "tie": 0, "inconsistent": 0, right[vote.question_id or ""]: 1}

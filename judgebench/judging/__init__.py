@@ -1,1 +1,1 @@
-"""Answers to judgments."""
+"""Turns answers into judgments."""

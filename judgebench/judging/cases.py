@@ -1,4 +1,4 @@
-"""Who is judged on what: one case for each call to the judge."""
+"""Builds the cases to judge: single answers or pairs, each with the conversation that led to it."""
 
 import re
 from collections import defaultdict
@@ -22,17 +22,20 @@ _NOT_MATERIAL = re.compile(rf"{'|'.join(TIMINGS)}|{CHECKLIST}|criteria|score_rub
 
 
 def as_material(extras: Sequence[Mapping[str, str]]) -> dict[str, str]:
-    """What came with one answer, or with each of two as `NAME_a` and `NAME_b`."""
+    """Gives the columns that came with one answer, or with each of two as `NAME_a` and `NAME_b`."""
     return {
         name + suffix: text
-        for own, suffix in zip(extras, ("_a", "_b") if len(extras) == 2 else ("",), strict=True)
-        for name, text in own.items()
+        for columns, suffix in zip(extras, ("_a", "_b") if len(extras) == 2 else ("",), strict=True)
+        for name, text in columns.items()
         if not _NOT_MATERIAL.fullmatch(name)
     }
 
 
 def as_judged(question: Question, answers: Sequence[Answer]) -> Question:
-    """For a judge or a labeller: what came with the answer takes the place of the question's column of that kind."""
+    """Gives the question as a judge or a labeller sees it.
+
+    A column that came with the answer replaces the question's column of that kind.
+    """
     extras, question = [answer.extras for answer in answers], question.at(answers[0].turn)
     if not any(extras):
         return question
@@ -45,7 +48,7 @@ def as_judged(question: Question, answers: Sequence[Answer]) -> Question:
 
 def as_messages(question: Question, conversation: Sequence[Answer]) -> tuple[Message, ...]:
     """Gives a try as a chat, beginning with the system message and the fixed history that it was given."""
-    turns = ((Message("user", each.question), Message("assistant", each.transcript)) for each in conversation)
+    turns = ((Message("user", answer.question), Message("assistant", answer.transcript)) for answer in conversation)
     return *as_judged(question, conversation[:1]).context, *(message for turn in turns for message in turn)
 
 
@@ -82,6 +85,7 @@ class Case:
 
     @property
     def failed_answer(self) -> Answer | None:
+        """Gives the first failed answer that keeps this case from being judged, if there is one."""
         return next((answer for side in self.sides for answer in side if answer.status == "failed"), self.abandoned_at)
 
     @property
@@ -94,9 +98,11 @@ class Case:
         return {secret for side in self.sides for a in side if a.unmasked for secret in a.unmasked.secrets}
 
     def as_said(self) -> "Case":
+        """Gives the case with its answers as the model said them, with no secret masked."""
         return replace(self, sides=tuple(tuple(answer.as_said() for answer in side) for side in self.sides))
 
     def with_extras(self) -> "Case":
+        """Gives the case with the columns that came with its answers added to the question."""
         return replace(self, question=as_judged(self.question, [side[-1] for side in self.sides]))
 
     def swapped(self) -> "Case":
@@ -104,7 +110,7 @@ class Case:
 
 
 def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, dict[int, Conversation]]]:
-    """For each question id and turn, every model's conversations up to that turn, by sample."""
+    """Gives every model's conversations up to each turn, keyed by question id and turn, then model, then sample."""
     by_turn: dict[tuple[str, int], dict[str, dict[int, Conversation]]] = defaultdict(dict)
     for answer in sorted(answers, key=lambda answer: answer.turn):
         earlier = by_turn[answer.question_id, answer.turn - 1].get(answer.model, {}).get(answer.sample, ())
@@ -114,6 +120,7 @@ def conversations(answers: Sequence[Answer]) -> dict[tuple[str, int], dict[str, 
 
 
 def single_cases(questions: Sequence[Question], answers: Sequence[Answer]) -> list[Case]:
+    """Builds a case for each turn of each try of each model."""
     by_turn = conversations(answers)
     cases = []
     for question in questions:
@@ -139,6 +146,7 @@ def _turns(question: Question, by_turn: Mapping[tuple[str, int], Mapping[str, ob
 
 
 def pairings(models: Sequence[str], against: str | None) -> list[tuple[str, str]]:
+    """Lists the pairs of models to compare: all of them, or each model with `against`."""
     if against is None:
         return list(combinations(models, 2))
     if against not in models:
@@ -154,7 +162,7 @@ def refuse_open_ended(questions: Sequence[Question]) -> None:
 def pair_cases(
     questions: Sequence[Question], answers: Sequence[Answer], pairs: Sequence[tuple[str, str]]
 ) -> list[Case]:
-    """Both orders of each pair, wherever both models answered the same wording."""
+    """Builds both orders of each pair, wherever both models answered the same wording."""
     refuse_open_ended(questions)
     by_turn = conversations(answers)
     cases, reworded = [], []
@@ -178,7 +186,7 @@ def _pair_key(case: Case) -> tuple[str, int, tuple[str, ...]]:
 
 
 def voted_on(cases: Sequence[Case], labels: Sequence[Judgment]) -> list[Case]:
-    """The pairs that people voted on, or the answers in them."""
+    """Keeps the pairs that people voted on, and the single answers that people labelled or that are in those pairs."""
     wanted: set[tuple[str | None, int, tuple[str, ...]]] = set()
     for label in labels:
         if label.person:
@@ -188,7 +196,7 @@ def voted_on(cases: Sequence[Case], labels: Sequence[Judgment]) -> list[Case]:
 
 
 def sampled(cases: Sequence[Case], most: int | None, seed: int) -> list[Case]:
-    """A seeded sample that keeps the two orders of a pair together. A smaller one is part of a larger one."""
+    """Draws a seeded sample that keeps the two orders of a pair together. A smaller sample is part of a larger one."""
     keys = sorted({_pair_key(case) for case in cases}, key=lambda key: content_hash([seed, key]))
     kept = set(keys[:most])
     return [case for case in cases if _pair_key(case) in kept]

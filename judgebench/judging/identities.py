@@ -21,12 +21,13 @@ _ANSWER = (
 
 
 def prompts_hash(sources: list[str], variables: dict[str, object], examples: list[OwnExample]) -> str:
+    """Hashes a judge's templates, their variables and the user's examples."""
     shown = (" ".join(f"{field}={getattr(example, field)!r}" for field in _EXAMPLE) for example in examples)
     return content_hash([sources, plain_json(variables, _variable_text), *shown])
 
 
 def case_identity(case: Case) -> str:
-    """Of a case as a file gives it: its question and its answers."""
+    """Writes the text by which a case from a file is hashed: its question and its answers."""
     question = record_text("Question", case.question, _QUESTION)
     sides = tuple(tuple(record_text("Answer", answer, _ANSWER) for answer in side) for side in case.sides)
     return f"Case(question={question}, sides={sides}, criteria=(), checks=())"

@@ -55,6 +55,8 @@ class Rated:
 
 
 class Judge:
+    """One judge model with its prompts."""
+
     # False for one that sees the conversation alone, so that orders, references and instructions mean nothing to it.
     reads_prompts = True
 
@@ -82,6 +84,7 @@ class Judge:
         return Source(self.name, self.mode.name, self.mode.kind, traits=self.traits, scale=scale)
 
     def using(self, prompts: PromptSet) -> "Judge":
+        """Gives the same judge with other prompts."""
         return type(self)(self.name, self.model_traits, self.model, prompts, self.seed)
 
     def request(self, messages: tuple[Message, ...], case: Case | None = None) -> Request:
@@ -89,6 +92,7 @@ class Judge:
         return self.mode.request(Request(id=0, messages=messages, sampling=sampling, seed=self.seed), case)
 
     def rate_all(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
+        """Judges all the cases, waits for the calls, and gives the judgments."""
         return self.conclude([caller.wait(self.rate(cases, caller))])
 
     async def rate(self, cases: Sequence[Case], caller: Caller) -> Rated:
@@ -112,15 +116,15 @@ class Judge:
 
     def conclude(self, rated: Sequence[Rated]) -> list[Judgment]:
         """Gives the judgments of a whole run, with the fact checks last, and notes what went wrong."""
-        references = sum(each.cost_of_references for each in rated)
-        judgments = _with_shared_costs([call for each in rated for call in each.calls], references)
-        if cut := [answer.question_id for each in rated for answer in each.own_references if answer.truncated]:
+        references = sum(batch.cost_of_references for batch in rated)
+        judgments = _with_shared_costs([call for batch in rated for call in batch.calls], references)
+        if cut := [answer.question_id for batch in rated for answer in batch.own_references if answer.truncated]:
             note("own_reference_cut", questions=some_of(cut))
         unread = [j.reply for j in judgments if j.reply and j.error_code == "unreadable"]
         if unread and self.mode.symbols and self.mode.rubric is None:
             key = "pattern_finds_no_verdict" if self.settings.verdict_pattern else "verdicts_in_own_format"
             note(key, judge=self.name, count=len(unread), ending=" ".join(unread[0].split())[-_SHOWN_OF_A_REPLY:])
-        return judgments + _with_shared_costs([call for each in rated for call in each.fact_checks], 0.0)
+        return judgments + _with_shared_costs([call for batch in rated for call in batch.fact_checks], 0.0)
 
     @cached_property
     def _fact_checker(self) -> "Judge":
@@ -128,10 +132,12 @@ class Judge:
 
     async def _with_fact_checks(self, cases: Sequence[Case], caller: Caller) -> tuple[list[Case], list[list[Judgment]]]:
         """Checks each answer alone, once however many pairs it is in."""
-        alone = {_which(side[-1]): replace(c, sides=(side,)) for c in cases for side in c.sides}
+        alone = {_answer_key(side[-1]): replace(c, sides=(side,)) for c in cases for side in c.sides}
         checked = await self._fact_checker.rate(list(alone.values()), caller)
         checks = dict(zip(alone, checked.judgments, strict=True))
-        return [replace(c, checks=tuple(checks[_which(side[-1])] for side in c.sides)) for c in cases], checked.calls
+        return [
+            replace(c, checks=tuple(checks[_answer_key(side[-1])] for side in c.sides)) for c in cases
+        ], checked.calls
 
     def _parts(self, case: Case) -> list[Case]:
         """Splits a case into its calls and its checks. Only the checks see a secret that an answer gave away."""
@@ -158,13 +164,21 @@ class Judge:
     def _check(self, case: Case) -> list[list[Judgment]]:
         verdicts, call = self._without_a_call(case) or [], Call(cost_usd=0.0)
         calls = [self._judgments(case, verdicts, call, repeat) for repeat in range(self.settings.repeats)]
-        return [[_masked(each, secrets) for each in own] for own in calls] if (secrets := case.secrets) else calls
+        return (
+            [[_masked(judgment, secrets) for judgment in call_judgments] for call_judgments in calls]
+            if (secrets := case.secrets)
+            else calls
+        )
 
     def _judgments(self, case: Case, verdicts: Sequence[Verdict | Failure], call: Call, repeat: int) -> list[Judgment]:
         subjects = subjects_of(case, self.settings.orders == "both")
-        return [Judgment(self.source, *each, call, repeat) for each in zip(subjects, verdicts, strict=True)]
+        return [
+            Judgment(self.source, *subject_and_verdict, call, repeat)
+            for subject_and_verdict in zip(subjects, verdicts, strict=True)
+        ]
 
     def _without_a_call(self, case: Case) -> Sequence[Verdict | Failure] | None:
+        """Gives the verdicts that need no call: on an empty answer, by the mode's own rule, or as a failure."""
         last = case.sides[0][-1]
         if self.mode.kind == "mark" and not case.failed_answer and not (last.steps or last.visible_text.strip()):
             # It breaks no rule and states nothing false, and yet it is no answer.
@@ -177,6 +191,7 @@ class Judge:
         return [obstacle] * (len(case.criteria) or 1) if obstacle else None
 
     def _obstacle(self, case: Case) -> Failure | None:
+        """Gives the failure that keeps a case from being judged, if there is one."""
         if answer := case.failed_answer:
             unanswered = worded("model_gave_no_answer", model=answer.model, error=answer.error)
             return Failure(answer.error if answer.user_failed else unanswered, "generation", "no_answer")
@@ -198,17 +213,29 @@ class Judge:
         ]
 
 
-def _with_shared_costs(calls: Sequence[Sequence[Judgment]], more: float) -> list[Judgment]:
-    """Divides each call's cost among its judgments and its identical twins, and `more` among all the calls."""
-    paid = [own for own in calls if own[0].call.prompt and own[0].call.cost_usd is not None]
-    twins = Counter((own[0].call.prompt, own[0].repeat) for own in paid if own[0].call.cost_usd)
+def _with_shared_costs(calls: Sequence[Sequence[Judgment]], shared_cost: float) -> list[Judgment]:
+    """Divides each call's cost among its judgments and among identical calls, and `shared_cost` among all the calls."""
+    paid = [
+        call_judgments
+        for call_judgments in calls
+        if call_judgments[0].call.prompt and call_judgments[0].call.cost_usd is not None
+    ]
+    twins = Counter(
+        (call_judgments[0].call.prompt, call_judgments[0].repeat)
+        for call_judgments in paid
+        if call_judgments[0].call.cost_usd
+    )
     judgments: list[Judgment] = []
-    for own in calls:
-        call = own[0].call
-        if call.prompt and call.cost_usd is not None and (call.cost_usd or more):
-            cost = call.cost_usd / (twins[call.prompt, own[0].repeat] or 1) + more / len(paid)
-            call = call._replace(cost_usd=cost / len(own))
-        judgments += own if call is own[0].call else [replace(each, call=call) for each in own]
+    for call_judgments in calls:
+        call = call_judgments[0].call
+        if call.prompt and call.cost_usd is not None and (call.cost_usd or shared_cost):
+            cost = call.cost_usd / (twins[call.prompt, call_judgments[0].repeat] or 1) + shared_cost / len(paid)
+            call = call._replace(cost_usd=cost / len(call_judgments))
+        judgments += (
+            call_judgments
+            if call is call_judgments[0].call
+            else [replace(judgment, call=call) for judgment in call_judgments]
+        )
     return judgments
 
 
@@ -223,11 +250,12 @@ def _masked(judgment: Judgment, secrets: set[str]) -> Judgment:
     return replace(judgment.on(wording=judgment.wording and masked_in_part(judgment.wording, secrets)), verdict=verdict)
 
 
-def _which(answer: Answer) -> tuple[str, int, str, int]:
+def _answer_key(answer: Answer) -> tuple[str, int, str, int]:
     return answer.question_id, answer.turn, answer.model, answer.sample
 
 
 def subjects_of(case: Case, both_orders: bool) -> list[Subject]:
+    """Says what each verdict on a case is about: one subject for each criterion, or else one for the case."""
     first, last, question = case.sides[0][-1], case.sides[-1][-1], case.question
     subject = Subject(
         question.id,
@@ -243,6 +271,8 @@ def subjects_of(case: Case, both_orders: bool) -> list[Subject]:
         opponent_sample=last.sample if case.is_pair else 0,
     )
     return [
-        subject._replace(criterion=each.name, rule=each.rule_in(question), wording=each.description or None)
-        for each in case.criteria
+        subject._replace(
+            criterion=criterion.name, rule=criterion.rule_in(question), wording=criterion.description or None
+        )
+        for criterion in case.criteria
     ] or [subject]

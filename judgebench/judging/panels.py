@@ -30,8 +30,10 @@ class _NoModel(Model):
 
 
 class Panel:
+    """One judge, or a jury whose members' verdicts are pooled."""
+
     title = JURY
-    # What passing cases on has cost and saved so far. Only a cascade has it.
+    # What escalating cases has cost and saved so far. Only a cascade has it.
     costs: CascadeCosts | None = None
 
     def __init__(self, judges: Sequence[Judge]) -> None:
@@ -67,16 +69,17 @@ class Panel:
 
     @classmethod
     def of_checks(cls, prompts: PromptSet) -> "Panel":
-        """For a mode that decides every case by itself."""
+        """Makes a panel with no model, for a mode that decides every case by itself."""
         return cls([Judge(CHECKS, {}, Client(_NoModel()), prompts, 0)])
 
     def using(self, prompts: PromptSet) -> Self:
-        """The same models under other prompts. Each still gives its verdict in the way that it can."""
+        """Gives the same models under other prompts. Each member keeps its own `judge.verdict`."""
         return type(self)(
             [j.using(prompts.with_settings(prompts.settings.changed(verdict=j.settings.verdict))) for j in self.judges]
         )
 
     def with_options(self, **options: Any) -> Self:
+        """Gives the same panel with some `judge.*` keys changed."""
         return type(self)([j.using(j.prompts.with_settings(j.settings.changed(**options))) for j in self.judges])
 
     def rate_all(self, cases: Sequence[Case], caller: Caller) -> list[Judgment]:
@@ -88,19 +91,22 @@ class Panel:
 
     def conclude(self, rated: Sequence[Sequence[Rated]]) -> list[Judgment]:
         """Gives the judgments of a whole run, from the results of `rate`."""
-        members = [judge.conclude([each[seat] for each in rated]) for seat, judge in enumerate(self.judges)]
+        members = [judge.conclude([batch[seat] for batch in rated]) for seat, judge in enumerate(self.judges)]
         return members[0] if len(members) == 1 else self._combined(members)
 
     def _combined(self, members: Sequence[list[Judgment]]) -> list[Judgment]:
         """Gives the jury's own verdicts, and then each member's."""
         weights = self.settings.jury_weights
-        alike = zip(*(lined_up(own, max(members, key=len)) for own in members), strict=True)
+        alike = zip(*(lined_up(member_judgments, max(members, key=len)) for member_judgments in members), strict=True)
         jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in alike]
-        return jury + [judgment for own in members for judgment in own]
+        return jury + [judgment for member_judgments in members for judgment in member_judgments]
 
 
 def text_verdicts_if_no_logprobs(member: ModelSettings, prompts: PromptSet) -> PromptSet:
-    """The strongest judges often give no probabilities, which only those before them need."""
+    """Switches a member that gives no probabilities to verdicts in text.
+
+    The strongest judges often give none, and in a cascade only the judges before them need any.
+    """
     if prompts.settings.verdict == "text" or getattr(member, "logprobs", True):
         return prompts
     note("cascade_member_in_text", judge=member.display_name)
@@ -108,6 +114,8 @@ def text_verdicts_if_no_logprobs(member: ModelSettings, prompts: PromptSet) -> P
 
 
 class Cascade(Panel):
+    """A panel that asks its judges in turn, and escalates a case to the next while the confidence is too low."""
+
     title = CASCADE
     _prompts_for = staticmethod(text_verdicts_if_no_logprobs)
 
@@ -117,7 +125,7 @@ class Cascade(Panel):
         self.threshold = USUAL_THRESHOLD if settings.cascade_threshold is None else settings.cascade_threshold
         self.traits["cascade_threshold"] = f"{self.threshold:g}"
         # Over all its calls: each judge's verdicts, and the number of cases that reached it.
-        self._given: list[list[Judgment]] = [[] for _ in judges]
+        self._verdicts_by_stage: list[list[Judgment]] = [[] for _ in judges]
         self._reached = [0] * len(judges)
 
     async def rate(self, cases: Sequence[Case], caller: Caller) -> list[Rated]:
@@ -129,33 +137,38 @@ class Cascade(Panel):
         return stages
 
     def _combined(self, members: Sequence[list[Judgment]]) -> list[Judgment]:
-        """Gives its own verdicts, and then the first judge's. A later judge's are no fair sample, so get no figures."""
-        self._say_how_it_passes_on()
+        """Gives the cascade's verdicts, and then the first judge's.
+
+        A later judge sees no fair sample of the cases, so it gets no figures.
+        """
+        self._note_escalation_rule()
         verdicts: dict[CaseKey, list[Judgment]] = {}
         asked: dict[CaseKey, list[Judgment]] = defaultdict(list)
         for stage, rows in enumerate(members):
-            own = [row for row in rows if row.mode == self.mode.name]
-            anew: dict[CaseKey, list[Judgment]] = {case_of(row): [] for row in own}
-            self._given[stage] += rows
+            stage_rows = [row for row in rows if row.mode == self.mode.name]
+            anew: dict[CaseKey, list[Judgment]] = {case_of(row): [] for row in stage_rows}
+            self._verdicts_by_stage[stage] += rows
             self._reached[stage] += len(anew)
             verdicts |= anew
-            for row in own:
+            for row in stage_rows:
                 verdicts[case_of(row)].append(replace(row, call=row.call._replace(escalations=stage)))
                 asked[case_of(row)].append(row)
-        last, reached = total_cost(self._given[-1]), self._reached[-1]
-        cost = total_cost(row for rows in self._given for row in rows)
+        last, reached = total_cost(self._verdicts_by_stage[-1]), self._reached[-1]
+        cost = total_cost(row for rows in self._verdicts_by_stage for row in rows)
         alone = last * self._reached[0] / reached if last is not None and reached else None
         saved = None if cost is None or alone is None else alone - cost
         self.costs = CascadeCosts(threshold=self.threshold, cost_usd=cost, last_alone_usd=alone, saved_usd=saved)
-        return [self._own(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows] + members[0]
+        return [
+            self._as_cascade_verdict(row, len(rows), asked[case]) for case, rows in verdicts.items() for row in rows
+        ] + members[0]
 
-    def _own(self, row: Judgment, rows: int, asked: Sequence[Judgment]) -> Judgment:
+    def _as_cascade_verdict(self, row: Judgment, rows: int, asked: Sequence[Judgment]) -> Judgment:
         cost = total_cost(asked)
         return replace(
             row.by(rater=self.name, traits=self.traits), call=row.call._replace(cost_usd=cost and cost / rows)
         )
 
-    def _say_how_it_passes_on(self) -> None:
+    def _note_escalation_rule(self) -> None:
         settings = self.settings
         if settings.verdict == "logprobs" or not self.judges[0].reads_prompts:
             if settings.cascade_threshold is None:

@@ -25,7 +25,7 @@ _COMPARISON = re.compile(r"([AB])(>+|<+|≫|≪|=+)([AB])")
 
 
 def last_verdict(reply: str) -> str | None:
-    """What stands in the brackets of the last verdict, readable or not."""
+    """Gives the text in the brackets of the reply's last verdict, whether or not it is a valid one."""
     text = _ESCAPE.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", blank_reasoning(reply))))
     last, doubled = None, False
     for match in _BRACKETS.finditer(text):
@@ -43,7 +43,10 @@ def last_verdict(reply: str) -> str | None:
 
 @cache
 def verdict_regex(pattern: str) -> "regex.Pattern[str]":
-    """`pattern` is plain text around `{verdict}`, or a regular expression with one group. Raises ValueError."""
+    """Compiles `judge.verdict_pattern`, or raises ValueError.
+
+    The pattern is plain text around `{verdict}`, or a regular expression with one group.
+    """
     if _SLOT in pattern:
         before, after = (r"\s*".join(map(regex.escape, part.split())) for part in pattern.split(_SLOT, 1))
         pattern = rf"{before}[\s*]*(\d+(?:\.\d+)?|[^\W_]+(?:[<>=]+[AB])?)[\s*]*{after}"
@@ -57,7 +60,10 @@ def verdict_regex(pattern: str) -> "regex.Pattern[str]":
 
 
 def matched_verdict(pattern: str, reply: str, *, at_end: bool = False) -> str | None:
-    """The last one in a judge's own format. In a reply that was cut off, only one `at_end` is no first thought."""
+    """Finds the last verdict in a judge's own format.
+
+    With `at_end`, for a reply that was cut off, a verdict counts only at the very end.
+    """
     try:
         matches = list(verdict_regex(pattern).finditer(reply, timeout=_SECONDS_FOR_A_PATTERN))
     except TimeoutError:
@@ -84,4 +90,5 @@ def read_yes_or_no(reply: str) -> bool | None:
 
 
 def false_statements(reply: str) -> list[str]:
+    """Lists the statements that a fact check's reply marks as FALSE."""
     return re.findall(r"^[-*\d. ]*FALSE\**[:：][* ]*(\S.*)", without_thinking(reply), re.MULTILINE | re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Which reference answers the judge is shown."""
+"""Chooses which reference answers the judge is shown, and has it write those that are missing."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -25,7 +25,7 @@ def _lacking(questions: Sequence[Question]) -> list[str]:
 def select_references(
     questions: Sequence[Question], settings: JudgeSettings, categories: Collection[str]
 ) -> list[Question]:
-    """The questions, less the references that are not to be shown. Names the turns that lack one."""
+    """Removes from the questions the references that are not to be shown, and notes the turns that lack one."""
     mode = settings.mode_class
     if mode.references == "required":
         if settings.references == "never":
@@ -55,10 +55,12 @@ async def with_own_references(cases: Sequence[Case], solver: Player, caller: Cal
     unsolved = {case.question.id: case.question for case in cases if case.reference is None and not case.failed_answer}
     solutions = await together(solver.answer(question, caller) for question in unsolved.values())
     answers = [answer for turns in solutions for answer in turns]
-    own = {(answer.question_id, answer.turn): answer.visible_text or None for answer in answers}
+    written = {(answer.question_id, answer.turn): answer.visible_text or None for answer in answers}
 
     def solved(question: Question) -> Question:
         turns = range(1, len(question.turns) + 1)
-        return replace(question, references=tuple(question.reference(n) or own.get((question.id, n)) for n in turns))
+        return replace(
+            question, references=tuple(question.reference(n) or written.get((question.id, n)) for n in turns)
+        )
 
     return [replace(case, question=solved(case.question)) for case in cases], answers

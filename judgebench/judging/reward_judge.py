@@ -48,7 +48,10 @@ def conversations_of(case: Case) -> list[Messages]:
 
 
 def for_reward_models(settings: JudgeSettings) -> JudgeSettings:
-    """Where no judge reads a prompt, so that none is fetched and no key is left unused."""
+    """Gives the settings for a run in which no judge reads a prompt, so that none is fetched.
+
+    It raises InputError for a key that would go unused.
+    """
     unused = [*settings.model_dump(include={*_PROMPT_KEYS}, exclude_defaults=True)]
     unused += ["prompts"] * (settings.prompts not in ("benchmark", "builtin"))
     unused += ["references"] * (settings.references == "always")
@@ -85,7 +88,9 @@ class RewardJudge(Judge):
         for case in cases:
             first_seen.setdefault(case.key, case)
         rated, activity = Rated(list(first_seen.values())), worded("judging", name=self.name)
-        uses = Counter(each for case in rated.cases if not case.failed_answer for each in conversations_of(case))
+        uses = Counter(
+            conversation for case in rated.cases if not case.failed_answer for conversation in conversations_of(case)
+        )
         scored = await together(caller.ask(self.model, self.request(messages), activity) for messages in uses)
         replies = dict(zip(uses, scored, strict=True))
         self._was_cut |= {messages: reply.truncated for messages, reply in replies.items()}
@@ -94,19 +99,19 @@ class RewardJudge(Judge):
             call = Call(cost_usd=0.0)
             if verdict is None:
                 asked = conversations_of(case)
-                own = [replies[messages] for messages in asked]
+                side_replies = [replies[messages] for messages in asked]
                 cost = sum((replies[messages].cost_usd or 0) / uses[messages] for messages in asked)
-                verdict = _verdict(own)
-                call = _call(case, own)._replace(cost_usd=cost if self.model.meter.price.known else None)
+                verdict = _verdict(side_replies)
+                call = _call(case, side_replies)._replace(cost_usd=cost if self.model.meter.price.known else None)
             rated.calls.append([Judgment(self.source, subjects_of(case, both_orders=False)[0], verdict, call)])
         return rated
 
     def conclude(self, rated: Sequence[Rated]) -> list[Judgment]:
-        self._note_what_it_sees([case for each in rated for case in each.cases])
+        self._note_what_it_sees([case for batch in rated for case in batch.cases])
         if cut := sum(self._was_cut.values()):
             note("rewards_cut", judge=self.name, count=cut, total=len(self._was_cut))
         self._was_cut = {}
-        return [judgment for each in rated for judgment in each.judgments]
+        return [judgment for batch in rated for judgment in batch.judgments]
 
     def _note_what_it_sees(self, cases: Sequence[Case]) -> None:
         questions = [case.with_extras().question for case in cases]

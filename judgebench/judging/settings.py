@@ -38,7 +38,7 @@ class JudgeSettings(Settings):
     verdict: Literal["text", "logprobs"] = "text"
     # A verdict in the judge's own format, such as "[RESULT] {verdict}", in place of [[...]].
     verdict_pattern: str | None = None
-    # Of a grade, as "1-5". None is 1 to 10.
+    # The scale of a grade, as "1-5". None is 1 to 10.
     scale: Annotated[tuple[int, int] | None, BeforeValidator(scale_from_text)] = None
     # "one" halves the calls, with the order drawn for each question.
     orders: Literal["both", "one"] = "both"
@@ -60,7 +60,7 @@ class JudgeSettings(Settings):
     # Several judge models, in place of judge_model.
     jury: NamedModels = ()
     jury_weights: tuple[PositiveFloat, ...] = ()
-    # Likewise, from the cheapest. Each passes on the cases of which its sureness is under the threshold.
+    # Several judge models, from the cheapest. Each escalates the cases on which its confidence is under the threshold.
     cascade: NamedModels = ()
     cascade_threshold: float | None = Field(default=None, ge=0, le=1)
     # A file of the user's own labelled cases, shown before each real one.
@@ -127,11 +127,12 @@ class JudgeSettings(Settings):
         return self.mode_class.kind == "preference"
 
     def changed(self, **changes: Any) -> Self:
-        """A mode's own options do not follow into another mode."""
+        """Gives a copy with these changes. If the mode changes, the keys that belong to a mode are reset."""
         of_the_mode = {"options": {}, "orders": "both"} | dict.fromkeys(("scale", "examples", "verdict_pattern"))
         return self.model_copy(update=changes | (of_the_mode if "mode" in changes else {}))
 
     def for_pairs(self) -> Self:
+        """Gives these settings for comparing pairs in both orders."""
         return self.changed(orders="both") if self.compares else self.changed(mode="pairwise")
 
     def for_fact_checks(self) -> Self:
@@ -144,5 +145,8 @@ class JudgeSettings(Settings):
 
     @property
     def writes_references(self) -> bool:
-        """A verdict read from token probabilities leaves no room to work in, so solving first is a call of its own."""
+        """Whether the judge writes missing references in a call of their own.
+
+        With token probabilities, `solve_first` needs such a call, because the verdict leaves no room to work in.
+        """
         return self.mode_class.references == "required" or (self.solve_first and self.verdict == "logprobs")

@@ -103,7 +103,10 @@ class AlpacaEval(Benchmark):
         return self.published is not None and name in self.published.judges
 
     def _table(self, folder: DataFolder) -> GamedTable | None:
-        """Its lack must not cost a finished run its other figures."""
+        """Loads the table that length control needs.
+
+        If it cannot, it notes why and gives None, so that the run keeps its other figures.
+        """
         try:
             table = GamedTable.read(self.length_control or folder.fetch(self.gamed_table), self.load_questions(folder))
         except InputError as error:

@@ -1,4 +1,4 @@
-"""AlpacaEval's model_outputs.json and annotations.json, in and out."""
+"""Reads and writes AlpacaEval's model_outputs.json and annotations.json."""
 
 import json
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _SIDES = (("output", "generator"), ("output_2", "generator_2"))
 
 
 def read_outputs(path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:
-    """None for a file in any other layout."""
+    """Reads the answers in a file of outputs or annotations. None for a file in any other layout."""
     rows = rows_if_json(path)
     side = next((side for side in _SIDES if rows and rows[0].values.keys() >= {"instruction", side[0]}), None)
     if side is None:
@@ -45,7 +45,7 @@ def read_outputs(path: Path, name: str, questions: Sequence[Question]) -> list[A
 
 
 def exported_files(judged: Judged, baseline: str) -> dict[str, str]:
-    """As in AlpacaEval's results/ folder, whose rows are in the order of the instructions."""
+    """Lays out a run as AlpacaEval's results/ folder, with the rows in the order of the instructions."""
     asked = {q.id: {"dataset": q.category, "instruction": q.turns[0]} for q in judged.questions}
     kept = [answer for answer in judged.answers if answer.status == "ok" and not answer.sample]
     if len(kept) < len(judged.answers):

@@ -31,6 +31,7 @@ class Duel:
 
 
 def duels_by_model(judged: Judged, rater: Rater, baseline: str) -> dict[str, list[Duel]]:
+    """Gives each model's comparisons with the baseline, averaged over the orders that were asked."""
     texts = {(a.question_id, (a.model, a.sample)): a.visible_text for a in judged.answers if a.status == "ok"}
     met = [j for j in rater.verdicts if j.question_id and baseline in (j.model, j.opponent)]
     by_model: dict[str, list[Duel]] = {}
@@ -58,13 +59,15 @@ def _chance_of(model: str, judgment: Judgment) -> float | None:
 
 @dataclass(frozen=True)
 class GamedTable:
+    """AlpacaEval's table for length control: preferences on its gamed baseline, and each instruction's difficulty."""
+
     rows: Rows
     # By question id.
     difficulty: dict[str, float]
 
     @classmethod
     def read(cls, path: Path, questions: Sequence[Question]) -> "GamedTable":
-        """Its `index` is an instruction's place among all the `questions`."""
+        """Reads and checks the table. Its column `index` is an instruction's place among all the `questions`."""
         gamed, difficulty = [], dict[float, float]()
         for row in read_rows(path, FileSettings(), _COLUMNS):
             if lacking := [column for column in _COLUMNS if not row.column(column)]:
@@ -85,13 +88,13 @@ class GamedTable:
         return duel.texts is not None and duel.outcome.question in self.difficulty
 
     def win_rate(self, duels: Sequence[Duel], seed: int) -> Interval | None:
-        """Of duels that it covers. None if they are too few to fit."""
+        """Fits the length-controlled win rate to duels that the table covers. None if they are too few to fit."""
         if len({duel.outcome.question for duel in duels if duel.outcome.value is not None}) < FEWEST_QUESTIONS:
             return None
         ids = [duel.outcome.question or "" for duel in duels]
-        own = Rows(
+        model_rows = Rows(
             np.array([duel.outcome.value for duel in duels], dtype=float),
             np.array([len(duel.texts[0]) - len(duel.texts[1]) for duel in duels if duel.texts], dtype=float),
             np.array([self.difficulty[question] for question in ids]),
         )
-        return controlled_win_rate(own, np.unique(ids, return_inverse=True)[1], self.rows, seed)
+        return controlled_win_rate(model_rows, np.unique(ids, return_inverse=True)[1], self.rows, seed)

@@ -1,4 +1,4 @@
-"""Arena-Hard's data, and what a run asks of it."""
+"""Arena-Hard as a benchmark: its questions, released answers, result files and score."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -106,7 +106,9 @@ class ArenaHardBenchmark(Benchmark):
 
     def observations(self, judged: Judged, rater: Rater) -> tuple[Figure, ByModel] | None:
         for _, _, games in self._games(replace(judged, raters=[rater])):
-            return SCORE, {model: [game.observed() for game in own] for model, own in by_model(games).items()}
+            return SCORE, {
+                model: [game.observed() for game in model_games] for model, model_games in by_model(games).items()
+            }
         return None
 
     def _games(self, judged: Judged) -> Iterator[tuple[Rater, str, list[Game]]]:

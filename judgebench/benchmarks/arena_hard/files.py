@@ -28,10 +28,12 @@ _LABELS: dict[object, str] = {(level.winner, level.strong): label for label, lev
 
 
 def are_games(rows: Sequence[Row]) -> bool:
+    """Whether the rows are the tool's judgments, each of which lists its `games`."""
     return bool(rows) and "games" in rows[0].values
 
 
 def judged_games(rows: Sequence[Row], name: str, baseline: Sequence[Answer], labels: Labels) -> JudgmentFile:
+    """Reads the tool's judgment rows, and works out the baseline where they do not name it."""
     recorded, theirs = JudgmentFile(), {answer.question_id: answer for answer in baseline}
     # v0.1 names no baseline, but its prompts quote the baseline's answers.
     quoted = [
@@ -44,11 +46,11 @@ def judged_games(rows: Sequence[Row], name: str, baseline: Sequence[Answer], lab
         note("arena_hard_baseline_assumed", file=rows[0].path.name, baseline=unnamed)
     for row in rows:
         # The question's own category is finer than the row's.
-        own = [
+        judgments = [
             j.by(mode=ArenaHard.name).on(category=None) for j in games(row, rater_of(row, name, False), unnamed, labels)
         ]
-        recorded.judgments += own
-        recorded.places += [row.place] * len(own)
+        recorded.judgments += judgments
+        recorded.places += [row.place] * len(judgments)
     return recorded
 
 
@@ -64,17 +66,23 @@ def _battles_of(rows: Sequence[Row]) -> list[list[Row]]:
 
 
 def are_battles(rows: Sequence[Row]) -> bool:
-    """People's votes may have the same columns, but not one `model_a` throughout and two rows or more of each pair."""
+    """Whether the rows are the tool's file of battles.
+
+    People's votes may have the same columns, but not one `model_a` throughout and two rows or more of each pair.
+    """
     if not rows or any(row.values.keys() != _BATTLE for row in rows):
         return False
     return len({row.text("model_a") for row in rows}) == 1 and len(rows) > 1.5 * len(_battles_of(rows))
 
 
 def battles(rows: Sequence[Row], rater: str) -> JudgmentFile:
-    """`model_a` is the baseline in both games, a strong game is three rows, and an unreadable one is none."""
+    """Reads battles as judgments in both orders.
+
+    `model_a` is the baseline in both games. A strong game has three rows, and an unreadable game has none.
+    """
     recorded, source = JudgmentFile(), Source(rater, ArenaHard.name, "preference")
-    for own in _battles_of(rows):
-        row, (first, second) = own[0], _two_games(own)
+    for pair_rows in _battles_of(rows):
+        row, (first, second) = pair_rows[0], _two_games(pair_rows)
         subject = Subject(row.id("question_id"), row.text("model_a") or "", row.text("model_b"), one_order=True)
         swapped = subject._replace(model=subject.opponent or "", opponent=subject.model)
         recorded.judgments += [
@@ -86,7 +94,10 @@ def battles(rows: Sequence[Row], rater: str) -> JudgmentFile:
 
 
 def _two_games(rows: Sequence[Row]) -> tuple[Preference, Preference | Failure]:
-    """Where the rows do not tell which order was the strong or the readable one, it is taken to be the first."""
+    """Splits one pair's rows into its two games.
+
+    Where the rows do not tell which order was the strong or the readable one, it is taken to be the first.
+    """
     if wrong := next((row for row in rows if row.text("winner") not in _WINNERS), None):
         raise wrong.error(worded("winner_not_known", winners=", ".join(map(str, _WINNERS))))
     winners = [_WINNERS[row.text("winner")] for row in rows]
@@ -103,7 +114,10 @@ def _game(winners: Sequence[Winner]) -> Preference | None:
 
 
 def on_these(questions: Sequence[Question], recorded: JudgmentFile, path: Path) -> JudgmentFile:
-    """v2.0's files also hold creative writing, which has another baseline and another score."""
+    """Keeps only the judgments on these questions.
+
+    The files of v2.0 also hold creative writing, which has another baseline and another score.
+    """
     asked = {question.id for question in questions}
     kept = [number for number, judgment in enumerate(recorded.judgments) if judgment.question_id in asked]
     if not kept:
@@ -116,12 +130,13 @@ def on_these(questions: Sequence[Question], recorded: JudgmentFile, path: Path) 
 def exported(
     version: Version, answers: Sequence[Answer], judges: Mapping[str, Sequence[Game]], category: str | None
 ) -> dict[str, str]:
+    """Gives the tool's files of answers and judgments, by path. They hold only the first sample and repeat."""
     texts = {}
     models = grouped((answer for answer in answers if not answer.sample), lambda answer: answer.model)
     every = [game for played in judges.values() for game in played]
     names = file_names(dict.fromkeys([*models, *by_model(every)]))
-    for model, own in models.items():
-        texts[f"model_answer/{names[model]}"] = _lines(_answer_row(answer, version) for answer in own)
+    for model, model_answers in models.items():
+        texts[f"model_answer/{names[model]}"] = _lines(_answer_row(answer, version) for answer in model_answers)
     for judge, folder in file_names(judges).items():
         for model, played in by_model([game for game in judges[judge] if _is_first(game)]).items():
             matches = grouped(played, lambda game: game.match).values()

@@ -31,11 +31,13 @@ _PATTERNS = {
 
 
 class Game(NamedTuple):
+    """One order of one comparison between a model and the baseline."""
+
     judgment: Judgment
-    # Each with its sample.
+    # The name and the sample number of each side.
     model: tuple[str, int]
     baseline: tuple[str, int]
-    # The model's. None if the game does not count.
+    # The model's points. None if the game does not count.
     points: float | None
 
     @property
@@ -48,7 +50,7 @@ class Game(NamedTuple):
 
     @property
     def match(self) -> tuple[object, ...]:
-        """What the two orders share."""
+        """Gives the key that the two orders of a comparison share."""
         return self.judgment.question_id, self.model, self.baseline, self.judgment.repeat
 
     def observed(self, if_failed: float | None = None) -> Observation:
@@ -57,7 +59,10 @@ class Game(NamedTuple):
 
 
 def games_against(baseline: str, judgments: Sequence[Judgment], in_twins: bool) -> list[Game]:
-    """`in_twins` drops the other order of an unreadable game too."""
+    """Turns the judgments against the baseline into games.
+
+    With `in_twins`, an unreadable game voids its other order too.
+    """
     games = []
     for judgment in judgments:
         points = _POINTS.get(judgment.winner)
@@ -76,8 +81,9 @@ def by_model(games: Sequence[Game]) -> dict[str, list[Game]]:
 
 
 def scores(games: Sequence[Game], by: By, seed: int) -> Iterator[Estimate]:
-    for model, own in by_model(games).items():
-        for breakdown, part in breakdowns(own, "category"):
+    """Gives each model's score, overall and by category."""
+    for model, model_games in by_model(games).items():
+        for breakdown, part in breakdowns(model_games, "category"):
             totals = question_totals(game.observed() for game in part)
             if not totals.questions:
                 continue
@@ -93,7 +99,10 @@ LABELS: dict[Version, Labels] = {"v0.1": "sole", "v2.0": "last"}
 
 
 def style_counts(text: str) -> dict[str, Any]:
-    """As the tool stores them. Tokens are estimated for every answer alike, as its tokenizers are not at hand."""
+    """Counts an answer's tokens and Markdown, in the form that the tool stores.
+
+    Tokens are estimated in one way for every answer, since the tool's tokenizers are not at hand.
+    """
     prose = _FENCED.sub("", text)
     return {"token_len": text_tokens(text).typical} | {
         kind: {name: len(re.findall(pattern, prose, re.MULTILINE)) for name, pattern in patterns.items()}
@@ -119,14 +128,15 @@ def _features(ours: Array, theirs: Array, weight: Array, version: Version) -> Ar
 def style_controlled(
     games: Sequence[Game], answers: Sequence[Answer], by: By, version: Version, seed: int
 ) -> Iterator[Estimate]:
+    """Gives each model's score with the effects of length and Markdown removed, by a Bradley-Terry fit."""
     styles = {(a.question_id, (a.model, a.sample)): _totals(a.visible_text) for a in answers if a.status == "ok"}
 
     def both(game: Game) -> list[Any]:
         return [styles.get((game.judgment.question_id or "", side)) for side in (game.model, game.baseline)]
 
-    everyones, fitted = by_model(games), {}
-    for model, own in everyones.items():
-        usable = [game for game in own if game.points is not None]
+    games_by_model, fitted = by_model(games), {}
+    for model, model_games in games_by_model.items():
+        usable = [game for game in model_games if game.points is not None]
         if not all(all(both(game)) for game in usable):
             note("arena_hard_style_needs_answers", model=model)
         elif len({game.judgment.question_id for game in usable}) < ROUGH_BELOW:
@@ -136,14 +146,14 @@ def style_controlled(
     if not fitted:
         return
     note("arena_hard_style_alone" if len(fitted) == 1 else "arena_hard_style", models=some_of(fitted))
-    rows = [game for own in fitted.values() for game in own]
+    rows = [game for model_games in fitted.values() for game in model_games]
     questions, unit = np.unique([game.judgment.question_id or "" for game in rows], return_inverse=True)
     weight = np.array([game.weight for game in rows], dtype=float)
     ours, theirs = np.array([both(game) for game in rows], dtype=float).transpose(1, 0, 2)
     solver = BradleyTerry(
         Games(
             models=len(fitted) + 1,
-            first=np.repeat(np.arange(len(fitted)), [len(own) for own in fitted.values()]),
+            first=np.repeat(np.arange(len(fitted)), [len(model_games) for model_games in fitted.values()]),
             # The baseline is the last model.
             second=np.full(len(rows), len(fitted)),
             points=np.array([game.points for game in rows], dtype=float),
@@ -154,10 +164,10 @@ def style_controlled(
         )
     )
     fit = solver.fit()
-    strengths = np.vstack([each.strengths for each in (fit, *solver.resampled(fit, _ROUNDS, seed))])
+    strengths = np.vstack([refit.strengths for refit in (fit, *solver.resampled(fit, _ROUNDS, seed))])
     rates = expit(strengths - strengths[:, -1:])
-    for column, (model, own) in enumerate(fitted.items()):
-        asked = len({game.judgment.question_id for game in own})
+    for column, (model, model_games) in enumerate(fitted.items()):
+        asked = len({game.judgment.question_id for game in model_games})
         interval = interval_on_scale(float(rates[0, column]), rates[1:, column], asked)
         whose = {"model": model} | by | {"variant": "style_controlled"}
-        yield to_estimate(SCORE, whose, interval, len(own), len(everyones[model]) - len(own))
+        yield to_estimate(SCORE, whose, interval, len(model_games), len(games_by_model[model]) - len(model_games))

@@ -1,4 +1,4 @@
-"""Five levels, asked with Arena-Hard's own prompt file and read by its rules."""
+"""A five-level comparison that uses Arena-Hard's own prompt file, and reads the reply by its rules."""
 
 import re
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class ArenaHard(FiveLevel):
         labels: Labels = "sole"
 
     def templates(self, file: Path) -> Sequence[Template] | None:
-        """Only two strings of the file are used: its pattern is never compiled."""
+        """Reads the system prompt and the template from Arena-Hard's YAML config. Its pattern is never compiled."""
         if file.suffix.lower() not in (".yaml", ".yml"):
             return None
         try:

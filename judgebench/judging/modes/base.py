@@ -42,6 +42,8 @@ def likeliest(chances: Mapping[str, float]) -> str:
 
 
 class JudgeMode(ABC):
+    """The base class of judge modes. A subclass sets `kind`, and writes `prompt` and `read`."""
+
     kind: ClassVar[Kind]
     # In results. By default the class's, in snake case.
     name: ClassVar[str]
@@ -55,7 +57,7 @@ class JudgeMode(ABC):
     # What `judge.verdict=logprobs` weighs, and the phrase that comes before one.
     symbols: tuple[str, ...] = ()
     lead: ClassVar[str] = "verdict_lead"
-    # A reply that was cut off counts only if it ends so: a verdict in its middle may be a first thought.
+    # A reply that was cut off counts only if it ends with this text: a verdict in its middle may be a first thought.
     ending: ClassVar[str] = "]]"
     # Which of examples.yaml suit its prompt, and whether FastChat's prompts ask for what it reads.
     examples: ClassVar[str | None] = None
@@ -66,12 +68,12 @@ class JudgeMode(ABC):
     takes_rewards: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        own = vars(cls)
-        cls.name = own.get("name") or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
-        if "prompt" in own:
+        declared = vars(cls)
+        cls.name = declared.get("name") or re.sub(r"(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
+        if "prompt" in declared:
             # What suited the parent's prompt must not replace or precede this one.
-            cls.examples, cls.reads_fastchat = own.get("examples"), own.get("reads_fastchat", False)
-            cls.takes_rewards = own.get("takes_rewards", False)
+            cls.examples, cls.reads_fastchat = declared.get("examples"), declared.get("reads_fastchat", False)
+            cls.takes_rewards = declared.get("takes_rewards", False)
 
     def __init__(self, settings: "JudgeSettings", language: str) -> None:
         self.settings, self.language = settings, language
@@ -79,26 +81,26 @@ class JudgeMode(ABC):
         self.options: Any = self.Options(**settings.options)
 
     def check(self, questions: Sequence[Question]) -> None:  # noqa: B027 (optional)
-        """Raises InputError before any call."""
+        """Raises InputError, before any call, if the mode cannot judge these questions."""
 
     @abstractmethod
     def prompt(self) -> str:
-        """A Jinja template."""
+        """Gives the prompt as a Jinja template."""
 
     def variables(self) -> dict[str, object]:
-        """For the template, beside the case's own."""
+        """Gives the template's variables, beside those of the case."""
         return self.options.model_dump()
 
     def templates(self, file: Path) -> Sequence[Template] | None:
-        """For a prompt file in another tool's layout. None leaves it to be read as FastChat's, or as Jinja."""
+        """Reads a prompt file in another tool's layout. None leaves the file to be read as FastChat's, or as Jinja."""
         return None
 
     def shows(self, case: Case) -> bool:
-        """Under judge.orders=one, whether this is the order to ask. It goes by the question, so that runs pair up."""
+        """Whether this is the order to ask under judge.orders=one. It goes by the question, so that runs pair up."""
         return case.reversed == bool(int(content_hash([case.question.turns, case.turn]), 16) % 2)
 
     def split(self, case: Case) -> list[Case]:
-        """One for each call."""
+        """Splits a case into parts, one for each call."""
         return [case]
 
     @property
@@ -121,30 +123,34 @@ class JudgeMode(ABC):
         return True
 
     def decide(self, case: Case) -> Sequence[Verdict | Failure] | None:
-        """The verdicts, for a part of `split` that needs no judge."""
+        """Gives the verdicts on a part of `split` that needs no judge, or None if it needs one."""
         return None
 
     def request(self, plain: Request, case: Case | None) -> Request:
-        """With no case, a trial of whether the model can serve this mode."""
+        """Adds to a request what this mode needs.
+
+        With no case, the request only tries whether the model can serve the mode.
+        """
         if self.settings.verdict == "text":
             return plain
         return replace(plain, symbols=self.symbols, symbol_lead=Phrases(self.language, "prompts")(self.lead))
 
     @abstractmethod
     def read(self, reply: str, case: Case) -> Reading:
-        """`reply` is without its reasoning."""
+        """Reads the verdict from a reply, whose reasoning has been removed. None means unreadable."""
 
     def weigh(self, chances: Mapping[str, float], case: Case) -> Reading:
-        """From each symbol's probability."""
+        """Gives the verdict from each symbol's probability."""
         return self.read(f"[[{likeliest(chances)}]]", case)
 
     def write(self, verdicts: Sequence[Verdict], case: Case) -> str | None:
-        """A reply that reads as these verdicts, for a worked example. None if there is none."""
+        """Writes a reply that reads as these verdicts, for a worked example. None if there is no such reply."""
         lead = Phrases(self.language, "prompts")(self.lead)
         replies = (reply for symbol in self.symbols for reply in (f"{lead}{symbol}]]", symbol))
         return next((reply for reply in replies if [self.read(reply, case)] == list(verdicts)), None)
 
     def verdicts(self, reply: Reply, case: Case) -> Sequence[Verdict | None]:
+        """Reads a reply into one verdict for each criterion, from its probabilities or its text."""
         reading: Reading = None
         if reply.symbol_probabilities:
             reading = self.weigh(reply.symbol_probabilities, case)

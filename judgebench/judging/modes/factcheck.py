@@ -1,4 +1,4 @@
-"""Whether an answer's statements are true."""
+"""Marks whether an answer's statements are true."""
 
 from judgebench.judging.cases import Case
 from judgebench.judging.modes.base import JudgeMode

@@ -1,4 +1,4 @@
-"""Which of two answers is better, and whether by far."""
+"""Asks which of two answers is better, and whether by far."""
 
 import re
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ class FiveLevel(JudgeMode):
     symbols = tuple(LEVELS)
 
     def prompt(self) -> str:
-        """The pairwise prompt, with another last paragraph."""
+        """Gives the pairwise prompt with another last paragraph."""
         material = builtin_prompt("compare", self.language).rpartition("{% if verdict_only %}")[0]
         return material + builtin_prompt("five_levels", self.language)
 
@@ -26,9 +26,9 @@ class FiveLevel(JudgeMode):
 
     def weigh(self, chances: Mapping[str, float], case: Case) -> Preference:
         def chance(winner: Winner) -> float:
-            return sum(each for symbol, each in chances.items() if LEVELS[symbol].winner == winner)
+            return sum(probability for symbol, probability in chances.items() if LEVELS[symbol].winner == winner)
 
         winners: tuple[Winner, ...] = ("model", "opponent", "tie")
         winner = max(winners, key=chance)
-        level = LEVELS[likeliest({s: each for s, each in chances.items() if LEVELS[s].winner == winner})]
+        level = LEVELS[likeliest({s: probability for s, probability in chances.items() if LEVELS[s].winner == winner})]
         return replace(level, probabilities=(chance("model"), chance("opponent"), chance("tie")))

@@ -1,4 +1,4 @@
-"""A grade from 1 to 5, by a reference and the task's own marking notes."""
+"""Grades from 1 to 5, by a reference and the task's own marking notes."""
 
 from collections.abc import Sequence
 

@@ -29,7 +29,7 @@ class OneToken(JudgeMode):
         return [ChatMlTemplate(source, str(file))] if source.lstrip().startswith(START) else None
 
     def shows(self, case: Case) -> bool:
-        """By AlpacaEval's own draw, so that each pair stands as it did for the leaderboard."""
+        """Whether this is the order that AlpacaEval draws, so that each pair stands as it did for the leaderboard."""
         model_first = Random(f"is_switched_outputs{case.question.turns[0]}0").random() >= 0.5
         return case.reversed != model_first
 

@@ -1,4 +1,4 @@
-"""Which of two answers is better."""
+"""Asks which of two answers is better."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Every answer graded against a reference. Where none exists, the judge writes one first."""
+"""Grades every answer against a reference. Where none exists, the judge writes one first."""
 
 from judgebench.judging.modes.single import Single
 

@@ -1,4 +1,4 @@
-"""A mark for each criterion of a rubric."""
+"""Marks each criterion of a rubric as passed or failed."""
 
 import json
 import re
@@ -32,8 +32,8 @@ _DECLINES = re.compile(
 
 
 def _column(question: Question, name: str) -> str:
-    """Empty too for a list of blanks."""
-    texts = (question.fields.get(each, "") for each in (PASSAGES if name == "context" else (name,)))
+    """Gives the text of a question's column, or "" if it is missing, blank or a list of blanks."""
+    texts = (question.fields.get(column, "") for column in (PASSAGES if name == "context" else (name,)))
     return next((text for text in texts if not _is_blank(text)), "")
 
 
@@ -59,8 +59,8 @@ class RubricMarks(JudgeMode):
             if settings.rubric
             else Rubric.model_construct(criteria=())
         )
-        self._checks = [each for each in self.rubric.criteria if isinstance(each, Check)]
-        self._judged = [each for each in self.rubric.criteria if not isinstance(each, Check)]
+        self._checks = [criterion for criterion in self.rubric.criteria if isinstance(criterion, Check)]
+        self._judged = [criterion for criterion in self.rubric.criteria if not isinstance(criterion, Check)]
         # Expected results that a check goes by need no judge.
         checked = {column_name(check.column or "") for check in self._checks}
         self._checks_expected = not checked.isdisjoint((*REFERENCE, *USUAL[EXPECTED]))
@@ -79,7 +79,7 @@ class RubricMarks(JudgeMode):
             if check.check == "python":
                 check.function()
             check.say_what_it_cannot_check(questions)
-        bare = [question.id for question in questions if not any(any(own) for own in self._by_turn(question))]
+        bare = [question.id for question in questions if not any(any(criteria) for criteria in self._by_turn(question))]
         if len(bare) == len(questions):
             raise InputError(worded("rubric_needed", checklist=CHECKLIST))
         if bare:
@@ -110,22 +110,25 @@ class RubricMarks(JudgeMode):
 
     @property
     def expected_columns(self) -> list[str]:
-        return sorted({column_name(each.column) for each in self._checks if each.column and each.check != "is_true"})
+        return sorted(
+            {column_name(check.column) for check in self._checks if check.column and check.check != "is_true"}
+        )
 
     def _by_turn(self, question: Question) -> list[tuple[tuple[Criterion, ...], tuple[Criterion, ...]]]:
         return [self._criteria(question, turn) for turn in range(1, len(question.turns) + 1)]
 
     def _criteria(self, question: Question, turn: int) -> tuple[tuple[Criterion, ...], tuple[Criterion, ...]]:
-        """The judge's, and the checks."""
-        own = own_criteria(replace(question, expected=()) if self._checks_expected else question, turn)
-        judged = [*(each for each in self._judged if each.applies(question, turn)), *own]
-        names = [each.name for each in (*judged, *self._checks)]
+        """Gives the criteria that apply at this turn: first those for the judge, then the checks."""
+        case_criteria = own_criteria(replace(question, expected=()) if self._checks_expected else question, turn)
+        judged = [*(criterion for criterion in self._judged if criterion.applies(question, turn)), *case_criteria]
+        names = [criterion.name for criterion in (*judged, *self._checks)]
         if len(judged) > MAX_CRITERIA or len(set(names)) < len(names):
             raise InputError(worded("too_many_criteria", id=question.id, max_criteria=MAX_CRITERIA))
         checks = (check.for_case(question, turn) for check in self._checks)
-        return tuple(map(self._worded, judged)), tuple(check for check in checks if check)
+        return tuple(map(self._worded_for_judge, judged)), tuple(check for check in checks if check)
 
-    def _worded(self, criterion: Criterion) -> Criterion:
+    def _worded_for_judge(self, criterion: Criterion) -> Criterion:
+        """Rewords a fault, or a criterion about the whole conversation, as an instruction to the judge."""
         if criterion.weight > 0 and criterion.scope != "conversation":
             return criterion
         say, wording = Phrases(self.language, "prompts"), criterion.description or criterion.name
@@ -139,16 +142,24 @@ class RubricMarks(JudgeMode):
         return builtin_prompt("rubric", self.language)
 
     def variables(self) -> dict[str, object]:
-        own = {"rubric_description": self.rubric.description, "shown_columns": self._columns, "rubric": self.rubric}
-        return super().variables() | own
+        rubric_variables = {
+            "rubric_description": self.rubric.description,
+            "shown_columns": self._columns,
+            "rubric": self.rubric,
+        }
+        return super().variables() | rubric_variables
 
     def split(self, case: Case) -> list[Case]:
-        """One call marks a whole rubric, but token probabilities give only one mark a call."""
+        """Splits a case into the judge's calls and the checks.
+
+        One call marks a whole rubric, but token probabilities give only one mark a call.
+        """
         judged, checks = self._criteria(case.question, case.turn)
         groups = [judged] if self.settings.verdict == "text" else [(criterion,) for criterion in judged]
-        own = own_columns(case.question)
+        criterion_columns = own_columns(case.question)
         shown = replace(
-            case.question, fields={name: text for name, text in case.question.fields.items() if name not in own}
+            case.question,
+            fields={name: text for name, text in case.question.fields.items() if name not in criterion_columns},
         )
         if "context" in (self._columns or ()) and not set(PASSAGES[1:]).intersection(self._columns or ()):
             shown = replace(shown, fields=shown.fields | {"context": _column(shown, "context")})

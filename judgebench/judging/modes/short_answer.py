@@ -1,4 +1,4 @@
-"""Right or wrong against a short reference, however it is worded."""
+"""Marks an answer right or wrong against a short reference, however it is worded."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ class ShortAnswer(JudgeMode):
         return builtin_prompt("short_answer", self.language)
 
     def split(self, case: Case) -> list[Case]:
-        """As a criterion, so that people who label are asked the same thing."""
+        """Gives the case one criterion, so that people who label it are asked the same thing as the judge."""
         say = Phrases(self.language, "prompts")
         return [replace(case, criteria=(Criterion(name="correct", description=say("matches_reference")),))]
 

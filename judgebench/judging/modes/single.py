@@ -1,4 +1,4 @@
-"""A grade from 1 to 10 for each answer."""
+"""Grades each answer, by default from 1 to 10."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,10 @@ class Single(JudgeMode):
             self.symbols = tuple(map(str, range(settings.scale[0], settings.scale[1] + 1)))
 
     def prompt(self) -> str:
-        """The prompt file is written for 1 to 10, and holds no other number."""
+        """Gives the grading prompt with the ends of the scale filled in.
+
+        The prompt file is written for 1 to 10, and holds no other number.
+        """
         ends = {"1": f"{self.scale[0]:g}", "10": f"{self.scale[1]:g}"}
         return re.sub(r"(?<!\d)10?(?!\d)", lambda end: ends[end[0]], builtin_prompt("grade", self.language))
 

@@ -22,6 +22,8 @@ MOST_EXAMPLES = 20
 
 
 class OwnExample(Settings):
+    """One of the user's labelled cases, which the judge is shown as a worked example."""
+
     format_version: Literal[1] = 1
     question: str
     answers: tuple[str, ...] = Field(min_length=1, max_length=2)
@@ -34,15 +36,22 @@ class OwnExample(Settings):
     marks: dict[str, bool | float] = Field(default_factory=dict)
 
     def worked(self, mode: JudgeMode, asked: Case | None = None) -> Iterator[tuple[Case, str]]:
-        """Each call that it stands for, with the reply to imitate. Of a rubric, only the criteria that are asked."""
+        """Yields each call that this example stands for, with the reply to imitate.
+
+        Of a rubric, it covers only the criteria of the case `asked`.
+        """
         if (len(self.answers) == 2) != (mode.kind == "preference"):
             return
         question = Question(id="example", turns=(self.question,), references=(self.reference,), fields=self.fields)
         sides = tuple((Answer(model="", question_id="", question=self.question, text=text),) for text in self.answers)
-        wanted = self.marks.keys() & {each.name for each in asked.criteria} if asked else self.marks
+        wanted = self.marks.keys() & {criterion.name for criterion in asked.criteria} if asked else self.marks
         for part in mode.split(Case(question, sides)):
-            shown = tuple(each for each in part.criteria if each.name in wanted and each.origin != "check")
-            verdicts = [_mark(self.marks[each.name]) for each in shown] if part.criteria else self._verdicts(mode)
+            shown = tuple(
+                criterion for criterion in part.criteria if criterion.name in wanted and criterion.origin != "check"
+            )
+            verdicts = (
+                [_mark(self.marks[criterion.name]) for criterion in shown] if part.criteria else self._verdicts(mode)
+            )
             if verdicts and (reply := mode.write(verdicts, case := replace(part, criteria=shown))):
                 yield case, reply
 
@@ -73,15 +82,18 @@ def read_examples(path: Path) -> list[OwnExample]:
 
 
 @cache
-def _written(language: str) -> dict[str, list[dict[str, Any]]]:
+def _builtin_examples(language: str) -> dict[str, list[dict[str, Any]]]:
     return yaml.safe_load(builtin_file("examples.yaml", language))
 
 
 def worked_examples(mode: JudgeMode, reasons_in: str | None, renamed: bool) -> Iterator[tuple[Case, str]]:
-    """Each with the reply to imitate: its reasons in that language, if any, and its verdict."""
+    """Yields the built-in examples, each with the reply to imitate.
+
+    A reply gives its reasons in the language `reasons_in`, if any, and then its verdict.
+    """
     names = {"first": "B", "second": "A"} if renamed else {"first": "A", "second": "B"}
     lead = Phrases(mode.language, "prompts")(mode.lead)
-    for example in _written(mode.language)[mode.examples or ""]:
+    for example in _builtin_examples(mode.language)[mode.examples or ""]:
         question = Question(id="example", turns=(example["question"],))
         sides = [
             (Answer(model="", question_id="", question=question.turns[0], text=text),) for text in example["answers"]

@@ -24,6 +24,8 @@ _SLOTS = {
 
 
 class ChatMlTemplate:
+    """AlpacaEval's prompt, written as ChatML messages."""
+
     can_rename = False
 
     def __init__(self, source: str, name: str) -> None:
@@ -48,7 +50,10 @@ class ChatMlTemplate:
         )
 
     def _imitates(self, text: str) -> bool:
-        """Any other text goes in untouched, as the official tool sends it, a recipe's "### Instructions" included."""
+        """Whether a text repeats one of the prompt's own headings, and so must be quoted.
+
+        Any other text goes in untouched, as the official tool sends it, a recipe's "### Instructions" included.
+        """
         imitates = not self._headings.isdisjoint(map(str.strip, text.splitlines()))
         if imitates and not self._noted:
             self._noted = True
@@ -57,7 +62,7 @@ class ChatMlTemplate:
 
 
 class FastChatTemplate:
-    """Its slots tell which mode and turn it serves."""
+    """One of FastChat's prompts. Its slots tell which mode and turn it serves."""
 
     def __init__(self, system_prompt: str, template: str, renamed: bool = False) -> None:
         self.can_rename = _NAME.search(template) is not None

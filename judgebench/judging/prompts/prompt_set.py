@@ -39,6 +39,8 @@ def _with_context(template: Template, case: Case, quote: Quote) -> tuple[Message
 
 
 class PromptSet:
+    """A judge's mode, templates and examples, from which it builds the messages for each case."""
+
     def __init__(self, settings: JudgeSettings, language: Language, file: Path | None = None) -> None:
         self.settings, self.language, self.file = settings, language, file
         self.mode = mode = settings.mode_class(settings, language)
@@ -55,20 +57,23 @@ class PromptSet:
             **mode.variables(),
         }
         self._builtin = JinjaTemplate(mode.prompt(), worded("prompt_of_mode", name=mode.name), options)
-        self._given: Sequence[Template] = []
+        self._from_file: Sequence[Template] = []
         if file is not None and (theirs := mode.templates(file)) is not None:
-            self._given = theirs
+            self._from_file = theirs
         elif file is not None and file.suffix.lower() in (".jsonl", ".json"):
-            self._given = read_fastchat_prompts(file, self._renamed) if mode.reads_fastchat else []
+            self._from_file = read_fastchat_prompts(file, self._renamed) if mode.reads_fastchat else []
         elif file is not None:
-            self._given = [JinjaTemplate(read_text(file), str(file), options)]
+            self._from_file = [JinjaTemplate(read_text(file), str(file), options)]
         self._own_examples = read_examples(Path(settings.examples).expanduser()) if settings.examples else []
-        sources = [template.source for template in (*self._given, self._builtin)]
+        sources = [template.source for template in (*self._from_file, self._builtin)]
         self.hash = prompts_hash(sources, options, self._own_examples)
-        self.name = file.name if file and self._given else "builtin"
+        self.name = file.name if file and self._from_file else "builtin"
 
     def with_settings(self, settings: JudgeSettings) -> "PromptSet":
-        """A user's Jinja template asks for one kind of verdict, so it does not follow into another mode."""
+        """Gives the prompts for other settings.
+
+        A user's Jinja template asks for one kind of verdict, so it does not follow into another mode.
+        """
         follows = settings.mode == self.settings.mode or (self.file is not None and self.file.suffix == ".jsonl")
         return PromptSet(settings, self.language, self.file if follows else None)
 
@@ -77,7 +82,10 @@ class PromptSet:
         return self._template(1, False).can_rename and self._template(1, True).can_rename
 
     def check(self, questions: Sequence[Question]) -> None:
-        """Before any call: rejects unknown variables, and says where the given file does not serve."""
+        """Checks the prompts before any call.
+
+        It rejects unknown variables, and notes where the given file does not serve.
+        """
         if self._renamed and not self.can_rename:
             raise InputError(worded("prompt_cannot_rename", name=self.name))
         columns = {name for question in questions for name in question.fields}
@@ -85,15 +93,15 @@ class PromptSet:
         shown = {example.question for example in self._own_examples}
         if seen := [question.id for question in questions if question.turns[0] in shown]:
             note("examples_are_judged", questions=some_of(seen))
-        if misfits := [str(n) for n, each in enumerate(self._own_examples, 1) if not any(each.worked(self.mode))]:
+        if misfits := [str(n) for n, example in enumerate(self._own_examples, 1) if not any(example.worked(self.mode))]:
             raise InputError(worded("example_misfits", name=self.mode.name, misfits=some_of(misfits)))
         if self.settings.orders == "one":
             note("one_order")
         if self.settings.rubric and not self.mode.rubric:
             note("rubric_unused")
-        if self.file and not self._given:
+        if self.file and not self._from_file:
             note("prompts_unused", file=self.file.name, mode=self.mode.name)
-        for template in (*self._given, self._builtin):
+        for template in (*self._from_file, self._builtin):
             if isinstance(template, JinjaTemplate):
                 template.check_variables(columns)
         kinds = {
@@ -102,7 +110,7 @@ class PromptSet:
             for turn in range(1, len(question.turns) + 1)
         }
         lacking = [kind for kind in sorted(kinds) if self._template(*kind) is self._builtin]
-        if self._given and lacking:
+        if self._from_file and lacking:
             turns = [Note("turn_with_reference" if ref else "turn", {"turn": turn}) for turn, ref in lacking]
             note("no_pair_prompt" if self._pair else "no_grading_prompt", file=self.name, turns=turns)
         if not all(self._builtin.fits(pair=self._pair, turn=turn, reference=False) for turn, _ in lacking):
@@ -113,15 +121,17 @@ class PromptSet:
             ref and not self._template(turn, ref).fits(pair=self._pair, turn=turn, reference=True)
             for turn, ref in kinds
         ):
-            note("references_unseen", file=self.name if self._given else self.mode.name)
+            note("references_unseen", file=self.name if self._from_file else self.mode.name)
         shown_by = [self]
         if self.settings.checks_facts_first:
             shown_by.append(self.with_settings(self.settings.for_fact_checks()))
-        if unseen := unseen_columns(questions, lambda question: [each._trial(question) for each in shown_by]):
+        if unseen := unseen_columns(
+            questions, lambda question: [prompts._placeholder_prompts(question) for prompts in shown_by]
+        ):
             note("columns_unseen", names=some_of(unseen, 20))
 
-    def _trial(self, question: Question) -> list[tuple[Message, ...]]:
-        """The prompts of this question's turns, with a placeholder for each answer."""
+    def _placeholder_prompts(self, question: Question) -> list[tuple[Message, ...]]:
+        """Renders the prompts of this question's turns, with a placeholder for each answer."""
         side = tuple(
             Answer(model="", question_id=question.id, turn=turn, question=wording, text="…")
             for turn, wording in enumerate(question.turns, 1)
@@ -134,18 +144,20 @@ class PromptSet:
         ]
 
     def messages(self, case: Case) -> tuple[Message, ...]:
+        """Builds what the judge is sent: any system message, the worked examples, and then the case."""
         *system, asked = self._rendered(case)
         if self.settings.solve_first and not self._writes_references:
             asked = Message("user", f"{asked.content}\n\n{self._say('solve_first')}")
-        own = (
+        user_examples = (
             message
             for example in self._own_examples
             for shown, reply in example.worked(self.mode, case)
             for message in (self._rendered(shown)[-1], Message("assistant", reply))
         )
-        return (*system, *self._examples, *own, asked)
+        return (*system, *self._examples, *user_examples, asked)
 
     def material(self, case: Case) -> Material:
+        """Finds which columns, references and history the judge is shown for this case."""
         template, rubric = self._template(case.turn, case.reference is not None), self.mode.rubric
         description = rubric.description if rubric else ""
         seen = material_in(case, lambda changed: _with_context(template, changed, str), description)
@@ -154,7 +166,7 @@ class PromptSet:
 
     @property
     def source(self) -> str | None:
-        """Of the Jinja template in use. None for another tool's prompt."""
+        """Gives the text of the Jinja template in use. None for another tool's prompt."""
         template = self._template(1, False)
         return template.source if isinstance(template, JinjaTemplate) else None
 
@@ -189,7 +201,7 @@ class PromptSet:
         return "\n\n".join([*parts, say("check_closing")])
 
     def _template(self, turn: int, reference: bool) -> Template:
-        for template in self._given:
+        for template in self._from_file:
             # A user's one template keeps its criteria on every question, even where a reference goes unused.
             optional = isinstance(template, JinjaTemplate) and not self._needs_reference
             if template.fits(pair=self._pair, turn=turn, reference=reference and not optional):

@@ -1,4 +1,4 @@
-"""Jinja prompt templates: ours, and a user's own."""
+"""Renders Jinja prompt templates, ours and a user's own, and finds which columns they show."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -35,11 +35,13 @@ _TEMPLATE_ERRORS = (InputError, ArithmeticError, LookupError, ValueError)
 
 
 def words_in(source: str) -> set[str]:
-    """Every name in a template's tags, whether as a variable or as a key of `fields`."""
+    """Finds every name in a template's tags, whether it is a variable or a key of `fields`."""
     return {word for tag in re.findall(r"\{[{%].*?[%}]\}", source, re.DOTALL) for word in re.findall(r"\w+", tag)}
 
 
 class Template(Protocol):
+    """A prompt in any format. `fits` says which cases it serves, and `render` gives a case's messages."""
+
     source: str
     can_rename: bool
 
@@ -49,11 +51,14 @@ class Template(Protocol):
 
 
 class _Fields(dict[str, str]):
-    """Asked for a `context` that it lacks, it gives the retrieved passages. A loop over it shows them only once."""
+    """A case's columns, in which a missing `context` falls back on the retrieved passages.
+
+    A loop over it shows them only once.
+    """
 
     def get(self, name: str, default: Any = None) -> Any:
         names = PASSAGES if name == "context" else (name,)
-        return next((self[each] for each in names if super(_Fields, self).get(each)), super().get(name, default))
+        return next((self[column] for column in names if super(_Fields, self).get(column)), super().get(name, default))
 
     def __missing__(self, name: str) -> str:
         if (text := self.get(name)) is None:
@@ -62,7 +67,7 @@ class _Fields(dict[str, str]):
 
 
 class JinjaTemplate:
-    """Serves the modes and turns whose variables it uses."""
+    """A prompt written in Jinja. It serves the modes and turns whose variables it uses."""
 
     def __init__(self, source: str, name: str, options: Mapping[str, Any]) -> None:
         self.source, self._name, self._options = source, name, options
@@ -132,6 +137,8 @@ def builtin_prompt(name: str, language: str) -> str:
 
 
 def unseen_columns(questions: Sequence[Question], prompts_of: Callable[[Question], object]) -> list[str]:
+    """Lists the filled columns that no prompt shows, by blanking each and seeing whether a prompt changes."""
+
     def shows(question: Question, columns: Collection[str]) -> bool:
         blanked = replace(question, fields=question.fields | dict.fromkeys(columns, ""))
         try:
@@ -148,6 +155,7 @@ def unseen_columns(questions: Sequence[Question], prompts_of: Callable[[Question
 
 
 def material_in(case: Case, render: Callable[[Case], Sequence[Message]], description: str) -> Material:
+    """Finds which columns and references a template shows, by changing each and seeing whether the prompt changes."""
     question = case.question
     references = [question.reference(turn) for turn in range(1, case.turn + 1)]
     if not (description or any(references) or any(question.fields.values())):

@@ -23,16 +23,18 @@ from judgebench.judging.rubric.tool_calls import Match, ToolCall, expected_call,
 from judgebench.messages import Phrases, note, some_of, unchecked, worded
 from judgebench.records import LATENCY, Answer, Failure, Mark, Question
 
-_NUMBERS = ("max_length", "max_latency_ms", "max_tool_calls")
-_LISTS = ("contains", "not_contains", "tool_calls", "forbidden_tools")
+_NUMERIC_CHECKS = ("max_length", "max_latency_ms", "max_tool_calls")
+_LIST_CHECKS = ("contains", "not_contains", "tool_calls", "forbidden_tools")
 _BANS = ("not_contains", "forbidden_tools")
-_ON_STEPS = ("tool_calls", "forbidden_tools", "max_tool_calls")
+_TOOL_CHECKS = ("tool_calls", "forbidden_tools", "max_tool_calls")
 _TRUTH = {"true": True, "1": True, "1.0": True, "yes": True, "false": False, "0": False, "0.0": False, "no": False}
 # The marks that stand whatever an unread part holds, since what was read already shows them.
-_SHOWN_BY_WHAT_IS_THERE = {"contains": True, "max_length": False, "max_tool_calls": False} | dict.fromkeys(_BANS, False)
+_CONCLUSIVE_MARKS = {"contains": True, "max_length": False, "max_tool_calls": False} | dict.fromkeys(_BANS, False)
 
 
 class Check(Criterion):
+    """A criterion that code decides, such as a length limit or a banned text."""
+
     origin = "check"
 
     check: Literal[
@@ -61,20 +63,20 @@ class Check(Criterion):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_defaults(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.get("check") in (*_ON_STEPS, "is_true"):
-            only = {"only": items_in(given["only"])} if isinstance(given.get("only"), str) else {}
-            return {"name": given["check"], "scope": "conversation"} | given | only
-        return given
+    def _with_defaults(cls, entry: Any) -> Any:
+        if isinstance(entry, dict) and entry.get("check") in (*_TOOL_CHECKS, "is_true"):
+            only = {"only": items_in(entry["only"])} if isinstance(entry.get("only"), str) else {}
+            return {"name": entry["check"], "scope": "conversation"} | entry | only
+        return entry
 
     @property
     def reads_steps(self) -> bool:
-        return self.check in _ON_STEPS
+        return self.check in _TOOL_CHECKS
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        given = [each for each in (self.value, self.column, self.json_schema) if each is not None]
-        if len(given) > 1 or (not given and self.check != "json") or (self.json_schema and self.check != "json"):
+        sources = [source for source in (self.value, self.column, self.json_schema) if source is not None]
+        if len(sources) > 1 or (not sources and self.check != "json") or (self.json_schema and self.check != "json"):
             raise ValueError(worded("check_needs_a_value"))
         if (self.only and not self.reads_steps) or ("match" in self.model_fields_set and self.check != "tool_calls"):
             raise ValueError(worded("check_option_unused", check=self.check))
@@ -93,14 +95,14 @@ class Check(Criterion):
         return self
 
     def _validate(self, value: str | tuple[str, ...]) -> None:
-        if not isinstance(value, str) and self.check not in _LISTS:
+        if not isinstance(value, str) and self.check not in _LIST_CHECKS:
             raise ValueError(worded("check_takes_no_list"))
         if self.check == "tool_calls":
             for item in [value] if isinstance(value, str) else value:
                 expected_call(item)
         elif self.check != "equals" and not (value and all(value)):
             raise ValueError(worded("check_value_empty"))
-        if self.check in _NUMBERS and not re.fullmatch(r"\d+(\.\d+)?", str(value).strip()):
+        if self.check in _NUMERIC_CHECKS and not re.fullmatch(r"\d+(\.\d+)?", str(value).strip()):
             raise ValueError(worded("check_value_not_a_number", value=str(value)[:40]))
         if self.check == "forbidden_tools" and re.search(r"[*?]", "".join(value)):
             raise ValueError(worded("tool_has_wildcard"))
@@ -118,20 +120,24 @@ class Check(Criterion):
             schema_validator(json.loads(str(value)))
 
     def cell(self, question: Question, turn: int) -> str:
-        """Where a turn's own cell is blank, the conversation's limit or ban holds, but not what it asks for."""
+        """Gives this check's value from its column, at this turn.
+
+        Where the turn's own cell is blank, the conversation's limit or ban holds, but not what it asks for.
+        """
         name = column_name(self.column or "")
-        own = question.turn_fields[turn - 1] if turn <= len(question.turn_fields) else {}
-        fields = question.at(turn).fields | (own if self.check not in (*_BANS, *_NUMBERS) else {})
+        turn_cells = question.turn_fields[turn - 1] if turn <= len(question.turn_fields) else {}
+        fields = question.at(turn).fields | (turn_cells if self.check not in (*_BANS, *_NUMERIC_CHECKS) else {})
         return (fields.get(name, question.reference(turn) if name in REFERENCE else None) or "").strip()
 
     def say_what_it_cannot_check(self, questions: Sequence[Question]) -> None:
+        """Reports blank columns, values that may be lists, and schema formats that cannot be checked."""
         if self.column and self.check != "is_true":
             cells = {(q.id, turn): self.cell(q, turn) for q in questions for turn in range(1, len(q.turns) + 1)}
             if not any(cells.values()):
                 unchecked("check_column_blank", name=self.name, column=self.column)
             bans = self.check in _BANS
             unclear = [question for (question, _), cell in cells.items() if cell_may_be_a_list(cell, bans=bans)]
-            if unclear and self.check in _LISTS:
+            if unclear and self.check in _LIST_CHECKS:
                 # Taken whole, such a cell asks for too much of `contains`, but bans next to nothing.
                 say = unchecked if bans else note
                 say("check_cell_ambiguous", name=self.name, column=self.column, ids=some_of(unclear))
@@ -148,8 +154,8 @@ class Check(Criterion):
         expected = {expected_call(value).name for value in values} if self.check == "tool_calls" else set()
         known = offered | called | expected
         for name in sorted({*forbidden, *self.only}):
-            is_known = name in known or (name in forbidden and any(self._is(name, each) for each in known))
-            is_typo = not self.exact and any(tool_calls.is_near(name, each) for each in known)
+            is_known = name in known or (name in forbidden and any(self._is_same_tool(name, tool) for tool in known))
+            is_typo = not self.exact and any(tool_calls.is_near(name, tool) for tool in known)
             if not is_known and (offered or is_typo):
                 raise InputError(
                     worded("tool_unknown", name=self.name, tool=name, nearest=tool_calls.nearest(name, known))
@@ -162,11 +168,11 @@ class Check(Criterion):
     def _values(self) -> Sequence[str]:
         return [self.value] if isinstance(self.value, str) else self.value or ()
 
-    def _is(self, name: str, called: str) -> bool:
+    def _is_same_tool(self, name: str, called: str) -> bool:
         return name == called if self.exact else tool_calls.is_same_tool(name, called)
 
     def for_case(self, question: Question, turn: int) -> Self | None:
-        """With its value in place, and worded. None where it does not apply."""
+        """Gives this check with the case's value and a description filled in. None where it does not apply."""
         if question.open_ended and self.check in ("contains", "regex") and "scope" not in self.model_fields_set:
             # With no fixed turns, nothing says which of them should hold the text.
             return self.model_copy(update={"scope": "conversation"}).for_case(question, turn)
@@ -178,7 +184,7 @@ class Check(Criterion):
             return self.model_copy(update={"value": self.cell(question, turn), "description": wording})
         if self.column:
             cell = self.cell(question, turn)
-            value = items_in(cell) if self.check in _LISTS else cell
+            value = items_in(cell) if self.check in _LIST_CHECKS else cell
             # An empty list of calls asks for none.
             if not (cell if self.check == "tool_calls" else value):
                 return None
@@ -195,13 +201,13 @@ class Check(Criterion):
         return users_function(worded("value_of_check", name=self.name), str(self.value))
 
     def mark(self, conversation: Sequence[Answer], question: Question, say: Phrases) -> Mark | Failure:
-        """`conversation` runs up to the turn that is marked."""
+        """Marks the last turn of `conversation`, or all of it if that is the check's scope."""
         answers = conversation if self.scope == "conversation" else conversation[-1:]
         try:
             mark = self._mark_steps(answers, say) if self.reads_steps else self._mark(answers, question, say)
         except TimeoutError:
             return Failure(worded("pattern_too_slow", name=self.name, seconds=REGEX_SECONDS), code="cannot_check")
-        if isinstance(mark, Failure) or mark.passed == _SHOWN_BY_WHAT_IS_THERE.get(self.check):
+        if isinstance(mark, Failure) or mark.passed == _CONCLUSIVE_MARKS.get(self.check):
             return mark
         doubt = self._unread_doubt(answers) or self._name_doubt(answers, question)
         return Failure(doubt, code="cannot_check") if doubt else mark
@@ -215,7 +221,7 @@ class Check(Criterion):
             if part.hides in hiding:
                 return worded("part_unread", part=part.name)
             if self.check == "not_contains" and part.hides == "calls":
-                named = [text for text in self._values if self._compared(text) in self._compared(part.text)]
+                named = [text for text in self._values if self._normalised(text) in self._normalised(part.text)]
             elif self.check == "forbidden_tools" and part.name != column_name(self.column or ""):
                 named = [name for name in self._values if tool_calls.is_mentioned(name, part.text)]
             else:
@@ -232,23 +238,26 @@ class Check(Criterion):
         names = self._values if self.check == "forbidden_tools" else self.only
         for step in (step for answer in answers for step in answer.steps or () if step.name not in names):
             for name in names:
-                is_near = self._is(name, step.name) or tool_calls.is_near(name, step.name)
+                is_near = self._is_same_tool(name, step.name) or tool_calls.is_near(name, step.name)
                 if (is_near and not {name, step.name} <= offered) or tool_calls.is_dispatched(name, step.arguments):
                     return worded("call_may_be_of", called=step.name, tool=name)
         return None
 
-    def _compared(self, text: str) -> str:
+    def _normalised(self, text: str) -> str:
         return text if self.exact else unicodedata.normalize("NFKC", text)
 
     def _holds_banned(self, text: str, banned: str) -> bool:
-        """A line break hides no banned text, and one in lower case is banned in any case."""
+        """Whether the text contains the banned text.
+
+        Unless `exact` is set, line breaks do not hide it, and one in lower case is banned in any case.
+        """
         if self.exact:
             return banned in text
-        words = map(re.escape, self._compared(banned).split())
+        words = map(re.escape, self._normalised(banned).split())
         pattern = r"\s+".join(word if word.isascii() else r"\n*".join(re.findall(r"\\?.", word)) for word in words)
         edges = [r"\s" * banned[end].isspace() for end in (0, -1)]
         return (
-            re.search(pattern.join(edges), self._compared(text), re.IGNORECASE if banned.islower() else 0) is not None
+            re.search(pattern.join(edges), self._normalised(text), re.IGNORECASE if banned.islower() else 0) is not None
         )
 
     def _mark_steps(self, answers: Sequence[Answer], say: Phrases) -> Mark | Failure:
@@ -259,7 +268,7 @@ class Check(Criterion):
         if self.check == "tool_calls":
             return mark_calls(self._counted(map(expected_call, parts)), made, self.match, say)
         if self.check == "forbidden_tools":
-            banned = (call for call in made if any(self._is(name, call.name) for name in parts))
+            banned = (call for call in made if any(self._is_same_tool(name, call.name) for name in parts))
             return next((failed_by(self.check, call, say) for call in banned), Mark(True))
         reason = say(self.check, found=len(made), value=parts[0]) if len(made) > float(parts[0]) else None
         return Mark(reason is None, reason=reason)
@@ -268,42 +277,42 @@ class Check(Criterion):
         return [call for call in calls if not self.only or call.name in self.only]
 
     def _mark(self, answers: Sequence[Answer], question: Question, say: Phrases) -> Mark | Failure:
-        answer, text = answers[-1], "\n\n".join(each.checked_text for each in answers)
+        answer, text = answers[-1], "\n\n".join(turn_answer.checked_text for turn_answer in answers)
         value, fields = self.value or "", question.fields | answer.extras
         parts = [value] if isinstance(value, str) else value
         match self.check:
             case "max_length":
-                passed, seen = len(text) <= float(str(value)), str(len(text))
+                passed, observed = len(text) <= float(str(value)), str(len(text))
             case "max_latency_ms":
-                if not re.fullmatch(r"\d+(\.\d+)?", seen := fields.get(LATENCY, "").strip()):
+                if not re.fullmatch(r"\d+(\.\d+)?", observed := fields.get(LATENCY, "").strip()):
                     return Failure(worded("no_latency", latency=LATENCY), code="cannot_check")
-                passed = float(seen) <= float(str(value))
+                passed = float(observed) <= float(str(value))
             case "contains" | "not_contains":
                 if self.check == "contains":
-                    wrong = [part for part in parts if self._compared(part) not in self._compared(text)]
+                    wrong = [part for part in parts if self._normalised(part) not in self._normalised(text)]
                 else:
                     greeting = fields.get("greeting", "") if answers[0].turn == 1 else ""
                     wrong = [part for part in parts if self._holds_banned(f"{greeting}\0{text}", part)]
-                passed, seen = not wrong, some_of(wrong)
+                passed, observed = not wrong, some_of(wrong)
                 if wrong and not self.column:
-                    return Mark(False, reason=say(self.check, found=seen), finding=(self.check, wrong[0]))
+                    return Mark(False, reason=say(self.check, found=observed), finding=(self.check, wrong[0]))
             case "equals":
-                passed, seen = self._compared(text).strip() == self._compared(str(value)).strip(), ""
+                passed, observed = self._normalised(text).strip() == self._normalised(str(value)).strip(), ""
             case "regex":
-                passed, seen = regex.search(str(value), text, timeout=REGEX_SECONDS) is not None, ""
+                passed, observed = regex.search(str(value), text, timeout=REGEX_SECONDS) is not None, ""
             case "json":
-                seen = json_problem(text, self.json_schema or (json.loads(str(value)) if value else {}))
-                passed = not seen
+                observed = json_problem(text, self.json_schema or (json.loads(str(value)) if value else {}))
+                passed = not observed
             case "is_true":
-                if (seen := str(value)).lower() not in _TRUTH:
+                if (observed := str(value)).lower() not in _TRUTH:
                     return Failure(
-                        worded("not_true_or_false", column=self.column, value=seen[:40]), code="cannot_check"
+                        worded("not_true_or_false", column=self.column, value=observed[:40]), code="cannot_check"
                     )
-                passed, seen = _TRUTH[seen.lower()], f"{self.column} = {seen}"
+                passed, observed = _TRUTH[observed.lower()], f"{self.column} = {observed}"
             case "python":
-                steps = [step for each in answers for step in each.steps or ()]
+                steps = [step for turn_answer in answers for step in turn_answer.steps or ()]
                 return self._by_function(text, {"question": answer.question, "fields": fields, "steps": steps})
-        return Mark(passed, reason=None if passed else say(self.check, found=seen, value=some_of(parts)))
+        return Mark(passed, reason=None if passed else say(self.check, found=observed, value=some_of(parts)))
 
     def _by_function(self, text: str, offered: Mapping[str, object]) -> Mark | Failure:
         function = self.function()
@@ -311,7 +320,7 @@ class Check(Criterion):
             wanted = inspect.signature(function).parameters
             # The run's own paths must mean the same afterwards.
             with chdir("."):
-                result = function(text, **{name: each for name, each in offered.items() if name in wanted})
+                result = function(text, **{name: argument for name, argument in offered.items() if name in wanted})
         except AssertionError as error:
             return Mark(False, reason=str(error) or None)
         except (Exception, SystemExit) as error:  # the user's code, whose fault is not the answer's

@@ -24,7 +24,7 @@ _WEIGHT = re.compile(
 
 
 def scale_from_text(scale: object) -> object:
-    """`1-5`, or just `5`."""
+    """Reads a scale that is written as `1-5`, or just as `5`."""
     ends = re.findall(r"\d+", str(scale)) if isinstance(scale, str | int) else scale
     return ["1", *ends] if isinstance(ends, list) and len(ends) == 1 else ends
 
@@ -56,11 +56,13 @@ class Criterion(Settings):
         return self.scope == "turn" or turn == len(question.turns)
 
     def rule_in(self, question: Question) -> MarkRule:
+        """Gives its rule for this question, which says whether it is marked once for the whole conversation."""
         at_the_end = self.scope == "last_turn" or self.origin == "case"
         return replace(self.rule, once=self.scope == "conversation" or (at_the_end and question.open_ended))
 
     @property
     def steps(self) -> range:
+        """Gives the whole numbers on its scale."""
         return range(self.scale[0], self.scale[1] + 1) if self.scale else range(0)
 
     @property
@@ -72,21 +74,26 @@ class Criterion(Settings):
 
 
 class Point(Criterion):
+    """A criterion that belongs to one case, such as a point of its checklist."""
+
     origin = "case"
 
 
 def own_columns(question: Question) -> list[str]:
-    """Those that become criteria, and so are not shown as material too."""
+    """Lists the question's columns that become criteria, and so are not shown as material too."""
     has_scale = "score_rubric" in question.fields or _LEVEL.format(1) in question.fields
     return [name for name in (CHECKLIST, *_OWN_SCALE * has_scale) if name in question.fields]
 
 
 def own_criteria(question: Question, turn: int | None = None) -> list[Point]:
-    """Those of one turn, by default the last. Points are named by their place, so that figures can group them."""
+    """Gives a case's own criteria at one turn, by default the last.
+
+    Points are named by their place, so that figures can group them.
+    """
     last = turn in (None, len(question.turns))
     turn = turn or len(question.turns)
     # A checklist that stands beside the whole conversation is about its last answer.
-    has_list = last or any(CHECKLIST in own for own in question.turn_fields)
+    has_list = last or any(CHECKLIST in turn_cells for turn_cells in question.turn_fields)
     expected = (question.expected[turn - 1 : turn] or [None])[0] or ""
     try:
         points = _points(question.at(turn).fields.get(CHECKLIST, "").strip()) if has_list else []

@@ -1,4 +1,4 @@
-"""A rubric: the criteria that a judge marks, from a YAML or text file."""
+"""Defines a rubric, and reads one from a YAML file, a text file or a table."""
 
 import re
 from collections import Counter
@@ -65,11 +65,11 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def load_rubric(source: str, language: Language, encoding: str = "utf-8") -> Rubric:
-    """From a file, or by the name of a shipped one."""
+    """Loads a rubric from a file, or by the name of a shipped one."""
     shipped = {
         path.name.partition(".")[0]: path
-        for each in ("en", language)
-        for path in sorted(SHIPPED.glob(f"*.{each}.yaml"))
+        for code in ("en", language)
+        for path in sorted(SHIPPED.glob(f"*.{code}.yaml"))
     }
     path = Path(source).expanduser()
     if not path.is_file() and not path.suffix:
@@ -127,13 +127,15 @@ def _from_yaml(text: str) -> dict[str, Any]:
 
 
 def _with_typed_schemas(as_text: Any, typed: Any) -> Any:
-    """A JSON schema needs its numbers and truth values."""
+    """Puts the typed reading of each `schema` into the document, since a JSON schema needs its numbers and booleans."""
     if isinstance(as_text, list):
         return [*map(_with_typed_schemas, as_text, typed)]
     if not isinstance(as_text, dict) or len(as_text) != len(typed):
         return as_text
     pairs = zip(as_text.items(), typed.values(), strict=True)
-    return {key: other if key == "schema" else _with_typed_schemas(own, other) for (key, own), other in pairs}
+    return {
+        key: other if key == "schema" else _with_typed_schemas(text_value, other) for (key, text_value), other in pairs
+    }
 
 
 def _criterion(entry: Any) -> Any:
@@ -159,6 +161,7 @@ HEADERS = (*_NAME, *_DESCRIPTION)
 
 
 def criteria_in_table(path: Path, encoding: str) -> list[Any]:
+    """Reads a criterion from each row of a spreadsheet or CSV file."""
     rows = read_rows(path, FileSettings(encoding=encoding), HEADERS)
     first = rows[0]
     if not first.column(*HEADERS):

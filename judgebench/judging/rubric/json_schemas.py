@@ -1,4 +1,4 @@
-"""Whether an answer is JSON that fits a schema."""
+"""Checks whether an answer is JSON that fits a schema."""
 
 import json
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def _formats(schema: Any) -> Iterator[str]:
 
 
 def unknown_formats(schema: Any) -> set[str]:
-    """Those that the schema names and no installed library can check."""
+    """Gives the formats that the schema names and no installed library can check."""
     return set(_formats(schema)) - set(schema_validator(schema).format_checker.checkers)
 
 
@@ -57,6 +57,7 @@ def _unfenced(text: str) -> str:
 
 
 def json_problem(text: str, schema: Any) -> str:
+    """Says why the text is not JSON that fits the schema, or gives "" if it is."""
     from referencing.exceptions import Unresolvable
 
     def refuse(constant: str) -> None:

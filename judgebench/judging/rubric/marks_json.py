@@ -23,7 +23,10 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def marks_schema(criteria: Sequence[Criterion]) -> str:
-    """The reason comes first, so that the mark follows from it."""
+    """Gives the JSON schema of a reply that marks these criteria.
+
+    The reason comes first, so that the mark follows from it.
+    """
 
     def entry(criterion: Criterion) -> dict[str, Any]:
         scaled = criterion.scale and {"type": "integer", "enum": list(criterion.steps)}
@@ -33,7 +36,7 @@ def marks_schema(criteria: Sequence[Criterion]) -> str:
 
 
 def read_marks(reply: str, criteria: Sequence[Criterion]) -> list[Mark | None]:
-    """From the last JSON object that marks any of them. Each criterion is readable or not on its own."""
+    """Reads the marks from the last JSON object that marks any of the criteria. Each is readable or not on its own."""
     keys = [(str(number), criterion.name) for number, criterion in enumerate(criteria, 1)]
     marks: dict[str, Any] = next(
         (
@@ -99,7 +102,7 @@ def _parsed(text: str) -> object:
 
 def _restored(value: Any, strings: Sequence[str]) -> Any:
     if isinstance(value, dict):
-        return {_restored(key, strings): _restored(each, strings) for key, each in value.items()}
+        return {_restored(key, strings): _restored(part, strings) for key, part in value.items()}
     return re.sub(r"\ue000(\d+)", lambda match: strings[int(match[1])], value) if isinstance(value, str) else value
 
 

@@ -1,4 +1,4 @@
-"""Holds a bot's calls of tools against the expected ones. Arguments are compared as JSON values."""
+"""Compares a bot's calls of tools with the expected ones. Arguments are compared as JSON values."""
 
 import json
 import re
@@ -42,17 +42,20 @@ def made_call(step: Step) -> ToolCall:
 
 
 def expected_call(item: str) -> ToolCall:
-    """From a tool's name, or a JSON object with `name` and perhaps `arguments`. Raises ValueError for anything else."""
+    """Reads an expected call from a tool's name, or from a JSON object with `name` and perhaps `arguments`.
+
+    It raises ValueError for anything else.
+    """
     if not any(character in item for character in " ,、{}[]()"):
         return ToolCall(item, _ANY)
     try:
-        given = json.loads(item)
-        (called,) = (event for event in call_events(given) if isinstance(event, Called))
+        written = json.loads(item)
+        (called,) = (event for event in call_events(written) if isinstance(event, Called))
         call = made_call(called.step)
     except ValueError:
         raise ValueError(worded("expected_call_unreadable", item=item[:80])) from None
-    keys = given.get("function", given).keys() - {"name", "id", "type"}
-    if keys - {*ARGUMENT_KEYS} or (not keys and "id" in given):
+    keys = written.get("function", written).keys() - {"name", "id", "type"}
+    if keys - {*ARGUMENT_KEYS} or (not keys and "id" in written):
         # A mistyped `arguments`, or an argument beside the name, would accept any.
         raise ValueError(worded("expected_call_unreadable", item=item[:80]))
     return call if keys else ToolCall(call.name, _ANY)
@@ -85,6 +88,7 @@ def mark_calls(expected: Sequence[ToolCall], made: Sequence[ToolCall], match: Ma
 
 
 def failed_by(code: str, call: ToolCall, say: Phrases) -> Mark:
+    """Gives a failed mark that blames this call, with the message that `code` names."""
     return Mark(False, reason=say(code, call=call), finding=(code, call.name))
 
 
@@ -104,23 +108,26 @@ def _why_missing(
         return failed_by("call_out_of_order", call, say)
     for other in left:
         if other.name == call.name and (difference := _difference(call.arguments, other.arguments)):
-            path, wanted, given = difference
+            path, wanted, actual = difference
             path = path.lstrip(".") or "arguments"
-            reason = say("call_differs", name=call.name, path=path, wanted=wanted, given=given)
+            reason = say("call_differs", name=call.name, path=path, wanted=wanted, given=actual)
             return Mark(False, reason=reason, finding=("call_differs", call.name, re.split(r"[.[]", path)[0]))
     return failed_by("call_missing", call, say)
 
 
-def _difference(wanted: Any, given: Any, path: str = "") -> tuple[str, str, str] | None:
-    """The first place where two JSON values differ, and what each has there. 1 is 1.0, but neither is true."""
-    if isinstance(wanted, dict) and isinstance(given, dict):
-        parts = [(wanted.get(key, _ANY), given.get(key, _ANY), f"{path}.{key}") for key in wanted | given]
-    elif isinstance(wanted, list) and isinstance(given, list) and len(wanted) == len(given):
-        parts = [(one, other, f"{path}[{n}]") for n, (one, other) in enumerate(zip(wanted, given, strict=True))]
-    elif wanted == given and isinstance(wanted, bool) == isinstance(given, bool):
+def _difference(wanted: Any, actual: Any, path: str = "") -> tuple[str, str, str] | None:
+    """Finds the first place where two JSON values differ, and what each has there.
+
+    The number 1 equals 1.0, but neither equals true.
+    """
+    if isinstance(wanted, dict) and isinstance(actual, dict):
+        parts = [(wanted.get(key, _ANY), actual.get(key, _ANY), f"{path}.{key}") for key in wanted | actual]
+    elif isinstance(wanted, list) and isinstance(actual, list) and len(wanted) == len(actual):
+        parts = [(one, other, f"{path}[{n}]") for n, (one, other) in enumerate(zip(wanted, actual, strict=True))]
+    elif wanted == actual and isinstance(wanted, bool) == isinstance(actual, bool):
         return None
     else:
-        return path, _written(wanted), _written(given)
+        return path, _written(wanted), _written(actual)
     return next(filter(None, (_difference(*part) for part in parts)), None)
 
 
@@ -169,16 +176,17 @@ def is_mentioned(name: str, text: str) -> bool:
 def is_dispatched(name: str, arguments: object) -> bool:
     """Whether a call's arguments name the tool as one to run."""
     match object_in(arguments):
-        case dict() as given:
-            named = (value for key, value in given.items() if isinstance(value, str) and _NAMING_KEY.search(key))
-            return any(is_same_tool(name, each) for each in named) or is_dispatched(name, [*given.values()])
+        case dict() as by_key:
+            named = (value for key, value in by_key.items() if isinstance(value, str) and _NAMING_KEY.search(key))
+            return any(is_same_tool(name, tool) for tool in named) or is_dispatched(name, [*by_key.values()])
         case list() as items:
             return any(is_dispatched(name, item) for item in items)
     return False
 
 
 def nearest(name: str, known: Collection[str]) -> str:
-    by_letters = {_letters(each): each for each in sorted(known)}
+    """Gives the known tool whose name is most like this one."""
+    by_letters = {_letters(tool): tool for tool in sorted(known)}
     return by_letters[get_close_matches(_letters(name), by_letters, 1, 0)[0]]
 
 
