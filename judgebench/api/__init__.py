@@ -1,4 +1,4 @@
-"""judgebench from Python: in a notebook, a script or pytest."""
+"""Lets you use judgebench from Python: in a notebook, a script or pytest."""
 
 from judgebench.api.judging import OpenJudge, Sample, judge_answers
 from judgebench.api.results import Results, load_run

@@ -26,7 +26,7 @@ from judgebench.settings import Language
 from judgebench.tasks.evaluate import evaluate
 
 _NO_MODEL = {"backend": "hf", "path": "none"}
-# Every run has these, though one that is given its questions and answers never reads them.
+# RunSettings requires these keys, but a run that is given its questions and answers never reads them.
 _UNUSED: dict[str, Any] = {
     "model": _NO_MODEL,
     "baseline": {"backend": RELEASED},
@@ -51,7 +51,10 @@ class Sample:
 
 
 def as_records(samples: Iterable[Sample]) -> tuple[list[Question], list[Answer]]:
-    """Samples with the same id share a question, as do those with none and the same wording and material."""
+    """Turns samples into questions and answers.
+
+    Samples with the same id share a question, as do those with none and the same wording and material.
+    """
     samples = list(samples)
     given_ids = {str(sample.id) for sample in samples if sample.id is not None}
     free_ids = (str(number) for number in count(1) if str(number) not in given_ids)
@@ -143,7 +146,10 @@ class OpenJudge:
         budget_usd: float | None = None,
         local_only: bool = False,
     ) -> None:
-        """A rubric of checks alone needs no `judge_model`. Weights load at the first call that needs them."""
+        """Checks the settings and loads nothing.
+
+        A rubric of checks alone needs no `judge_model`. Weights load at the first call that needs them.
+        """
         keys = {"language": language, "seed": seed, "cache_dir": cache_dir, "max_failure_rate": max_failure_rate}
         self.settings = _settings(judge_model, judge, budget_usd=budget_usd, local_only=local_only, **keys)
         self._spending = Spending(self.settings, keeps_models=True)
@@ -151,7 +157,7 @@ class OpenJudge:
 
     @property
     def usage(self) -> Usage:
-        """The calls, tokens and cost of all that it has judged."""
+        """Adds up the calls, tokens and cost of all that it has judged."""
         return self._spending.usage()
 
     def share_budget(self, processes: int) -> None:
@@ -160,14 +166,14 @@ class OpenJudge:
             self._spending.budget.limit = self.settings.budget_usd / processes
 
     def judge(self, samples: Iterable[Sample]) -> Results:
-        """Gives Results, as `judge_answers` does."""
+        """Judges the samples, as `judge_answers` does."""
         with self.running(*as_records(samples)) as (run, workload):
             result = evaluate(run, workload)
         return Results(result)
 
     @contextmanager
     def running(self, questions: Sequence[Question], answers: Sequence[Answer]) -> Iterator[tuple[Run, Workload]]:
-        """A run for the pipeline's steps. A note that an earlier one showed is not shown again."""
+        """Opens a run for the pipeline's steps. A note that an earlier run showed is not shown again."""
         with collected_notes() as shown:
             shown += self._notes
             self._notes = shown

@@ -1,4 +1,4 @@
-"""What a run found, as objects, as data frames and as a notebook shows it."""
+"""Gives what a run found as objects, as data frames and as HTML for a notebook."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -51,47 +51,47 @@ class Results:
         self.findings: list[str] = findings
 
     def estimate(self, name: str, **by: str | int) -> Estimate:
-        """The one estimate that matches, such as `estimate("score")` or `estimate("pass_rate", criterion="tone")`.
+        """Finds the estimate that matches, such as `estimate("score")` or `estimate("pass_rate", criterion="tone")`.
 
         Where a difference is given for two figures, `of` chooses. Without it, you get that of the verdicts' plain mean.
         """
-        found = self._result.find(name, **by)
-        if len(found) > 1 and len({frozenset((e.by | {"of": ""}).items()) for e in found}) == 1:
-            found = [e for e in found if e.by.get("of") in {figure.name for figure in MEASURES.values()}] or found
-        if len(found) != 1:
-            known = some_of(str(e.by) for e in found) or some_of((e.name for e in self.estimates), 20)
-            raise KeyError(worded("estimate_not_unique", count=len(found), name=name, by=by, known=known))
-        return found[0]
+        matches = self._result.find(name, **by)
+        if len(matches) > 1 and len({frozenset((e.by | {"of": ""}).items()) for e in matches}) == 1:
+            matches = [e for e in matches if e.by.get("of") in {figure.name for figure in MEASURES.values()}] or matches
+        if len(matches) != 1:
+            known = some_of(str(e.by) for e in matches) or some_of((e.name for e in self.estimates), 20)
+            raise KeyError(worded("estimate_not_unique", count=len(matches), name=name, by=by, known=known))
+        return matches[0]
 
     @property
     def charts(self) -> list[str]:
-        """The names that `chart` takes."""
+        """Lists the names that `chart` takes."""
         return list(charts_of(self._result))
 
     def chart(self, name: str) -> "Figure":
-        """A new matplotlib figure, to restyle and save."""
+        """Draws a chart as a new matplotlib figure, to restyle and save."""
         charts = charts_of(self._result)
         if name not in charts:
             raise KeyError(worded("no_such_chart", name=name, charts=", ".join(charts) or "none"))
         return charts[name].figure()
 
     def report_html(self) -> str:
-        """The run's report, as one page."""
+        """Gives the run's report as one HTML page."""
         if self.folder and (self.folder / REPORT).is_file():
             return (self.folder / REPORT).read_text(encoding="utf-8")
         return render_report(self._result)
 
     def to_frame(self) -> "DataFrame":
-        """A row for each estimate, with a column for each key of `by`."""
+        """Gives a data frame with a row for each estimate, and a column for each key of `by`."""
         return _estimates_frame(self.estimates)
 
     def answers_frame(self) -> "DataFrame":
-        """A row for each answer."""
+        """Gives a data frame with a row for each answer."""
         rows = answer_rows(self.answers, self._result.questions, self._result.benchmark)
         return _frame(rows).drop(columns="format_version", errors="ignore")
 
     def judgments_frame(self) -> "DataFrame":
-        """A row for each verdict or label."""
+        """Gives a data frame with a row for each verdict or label."""
         return _frame(([getattr(j, name) for name in _JUDGMENT_COLUMNS] for j in self.judgments), _JUDGMENT_COLUMNS)
 
     def _repr_html_(self) -> str:
@@ -101,7 +101,7 @@ class Results:
 
 
 def load_run(folder: str | Path) -> Results:
-    """The results in a run's output folder. No model is called, and no code that the folder names is loaded."""
+    """Loads the results in a run's output folder. No model is called, and no code that the folder names is loaded."""
     path = Path(folder).expanduser().resolve()
     stored = StoredRun(path)
     return Results(stored.result(), path, [*stored.findings, *stored.cautions])
@@ -115,6 +115,6 @@ def _frame(rows: Iterable[Any], columns: Iterable[str] | None = None) -> "DataFr
 
 
 def _estimates_frame(estimates: Sequence[Estimate]) -> "DataFrame":
-    own = [name for name in Estimate.__dataclass_fields__ if name not in ("name", "by")]
-    columns = dict.fromkeys(["name", *(key for e in estimates for key in e.by), *own])
+    field_names = [name for name in Estimate.__dataclass_fields__ if name not in ("name", "by")]
+    columns = dict.fromkeys(["name", *(key for e in estimates for key in e.by), *field_names])
     return _frame(({**e.by, **asdict(e)} for e in estimates), columns)

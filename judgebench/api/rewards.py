@@ -1,4 +1,4 @@
-"""Any judge or rubric as a reward function for TRL's trainers."""
+"""Makes any judge or rubric into a reward function for TRL's trainers."""
 
 import os
 from collections import Counter
@@ -28,11 +28,11 @@ from judgebench.records import Answer, Question
 
 # A text, or a list of chat messages.
 Text = str | Sequence[Mapping[str, Any]]
-_TRAINERS_OWN = ("completion_ids", "environments")
+_TRAINER_COLUMNS = ("completion_ids", "environments")
 
 
 class RewardFunction:
-    """Called as TRL calls one, it gives a reward for each completion, or None where the verdict failed."""
+    """A reward function that TRL can call. It gives a reward for each completion, or None where the verdict failed."""
 
     def __init__(self, judge: OpenJudge, columns: Sequence[str] | None, name: str) -> None:
         self.judge, self._columns = judge, columns
@@ -47,14 +47,18 @@ class RewardFunction:
     def __call__(
         self, prompts: Sequence[Text] | str, completions: Sequence[Text], **columns: Any
     ) -> list[float | None]:
-        """Raises CallsFailedError once the budget is spent or the judge is gone: training on would teach nothing."""
+        """Judges the completions, and gives a reward for each.
+
+        It raises CallsFailedError once the budget is spent or the judge is gone, since more training would teach
+        nothing.
+        """
         prompts = [prompts] if isinstance(prompts, str) else prompts
         prompts = [*prompts] * (len(completions) if len(prompts) == 1 else 1)
         if len(prompts) != len(completions):
             raise InputError(worded("completions_misfit", prompts=len(prompts), completions=len(completions)))
-        tries = list(_tries(prompts, completions, self._wanted(columns, len(completions))))
+        tries = list(_tries(prompts, completions, self._columns_to_show(columns, len(completions))))
         values = self._values(tries) if tries else {}
-        rewards = [values.get((question.id, own[-1].model)) for question, own in tries]
+        rewards = [values.get((question.id, answers[-1].model)) for question, answers in tries]
         return _neutral_where_failed(rewards, [q.id for q, _ in tries]) if "trainer_state" in columns else rewards
 
     @cached_property
@@ -62,17 +66,21 @@ class RewardFunction:
         settings = self.judge.settings
         return settings.judge.mode_class(settings.judge, settings.language or "en").reads_steps
 
-    def _wanted(self, columns: Mapping[str, Any], rows: int) -> dict[str, Sequence[Any]]:
-        given = {name: cells for name, cells in columns.items() if isinstance(cells, list) and len(cells) == rows}
+    def _columns_to_show(self, columns: Mapping[str, Any], rows: int) -> dict[str, Sequence[Any]]:
+        dataset_columns = {
+            name: cells for name, cells in columns.items() if isinstance(cells, list) and len(cells) == rows
+        }
         if self._columns is None:
-            return {name: cells for name, cells in given.items() if name not in _TRAINERS_OWN}
-        if absent := [name for name in self._columns if name not in given]:
-            raise InputError(worded("model_needs_column", absent=", ".join(absent), others=", ".join(given) or "-"))
-        return {name: given[name] for name in self._columns}
+            return {name: cells for name, cells in dataset_columns.items() if name not in _TRAINER_COLUMNS}
+        if absent := [name for name in self._columns if name not in dataset_columns]:
+            raise InputError(
+                worded("model_needs_column", absent=", ".join(absent), others=", ".join(dataset_columns) or "-")
+            )
+        return {name: dataset_columns[name] for name in self._columns}
 
     def _values(self, tries: Sequence[tuple[Question, list[Answer]]]) -> dict[tuple[str | None, str], float | None]:
         questions = list({question.id: question for question, _ in tries}.values())
-        answers = [answer for _, own in tries for answer in own]
+        answers = [answer for _, group in tries for answer in group]
         compares = self.judge.settings.judge.compares
         if compares and len(questions) == len(tries):
             raise InputError(worded("rewards_need_rivals"))
@@ -94,11 +102,11 @@ class RewardFunction:
                 (question, model): value for (question, _, model, _), value in answer_values(rater.verdicts).items()
             }
         points: dict[tuple[str | None, str], list[float]] = {}
-        for model, own in rater.points.items():
-            for seen in own:
+        for model, group in rater.points.items():
+            for seen in group:
                 if seen.value is not None:
                     points.setdefault((seen.question, model), []).append(seen.value)
-        return {place: fmean(own) for place, own in points.items()}
+        return {place: fmean(group) for place, group in points.items()}
 
 
 def _neutral_where_failed(rewards: Sequence[float | None], prompts: Sequence[str]) -> list[float | None]:
@@ -106,7 +114,9 @@ def _neutral_where_failed(rewards: Sequence[float | None], prompts: Sequence[str
     known = [(prompt, reward) for prompt, reward in zip(prompts, rewards, strict=True) if reward is not None]
     if not known:
         return list(rewards)
-    means = {prompt: fmean(reward for _, reward in own) for prompt, own in grouped(known, lambda each: each[0]).items()}
+    means = {
+        prompt: fmean(reward for _, reward in group) for prompt, group in grouped(known, lambda entry: entry[0]).items()
+    }
     overall = fmean(reward for _, reward in known)
     return [
         means.get(prompt, overall) if reward is None else reward
@@ -117,10 +127,13 @@ def _neutral_where_failed(rewards: Sequence[float | None], prompts: Sequence[str
 def _tries(
     prompts: Sequence[Text], completions: Sequence[Text], columns: Mapping[str, Sequence[Any]]
 ) -> Iterator[tuple[Question, list[Answer]]]:
-    """The completions of one prompt are as many models' answers to one question."""
+    """Turns each completion into a question and its answers.
+
+    The completions of one prompt count as different models' answers to one question.
+    """
     count: Counter[str] = Counter()
     for number, (prompt, completion) in enumerate(zip(prompts, completions, strict=True)):
-        cells = {column_name(name): as_text(without_fillers(own[number])) or "" for name, own in columns.items()}
+        cells = {column_name(name): as_text(without_fillers(column[number])) or "" for name, column in columns.items()}
         key = content_hash(plain_json([prompt, cells]))
         count[key] += 1
         messages = [*_messages(prompt, "user"), *_messages(completion, "assistant")]
@@ -141,8 +154,8 @@ def _tries(
         yield question, answers
 
 
-def _messages(given: Text, role: str) -> Sequence[Mapping[str, Any]]:
-    return [{"role": role, "content": given}] if isinstance(given, str) else given
+def _messages(text: Text, role: str) -> Sequence[Mapping[str, Any]]:
+    return [{"role": role, "content": text}] if isinstance(text, str) else text
 
 
 def reward_function(

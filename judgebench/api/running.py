@@ -20,7 +20,7 @@ class SweepResults(list[Results]):
 
 
 def run(*overrides: str, **keys: object) -> Any:
-    """What `judgebench key=value ...` does. Gives Results, or with "-m" a list of them.
+    """Runs a command, as `judgebench key=value ...` does. It gives Results, or with "-m" a list of them.
 
     A sweep runs every job, and then raises the gravest of their errors.
     """
@@ -48,19 +48,25 @@ def run(*overrides: str, **keys: object) -> Any:
         outcomes, summary = run_jobs(jobs, keep)
     if errors:
         raise max(errors, key=lambda error: error.exit_code)
-    results = SweepResults(Results(each.result, each.folder, None if each.folder else []) for each in outcomes)
+    results = SweepResults(
+        Results(outcome.result, outcome.folder, None if outcome.folder else []) for outcome in outcomes
+    )
     results.summary = Results(summary.result, summary.folder) if summary else None
     return results if jobs[0].place.sweep else results[0]
 
 
 def assert_gate(sheet: str | Path, *overrides: str, **keys: object) -> Results:
-    """Marks a sheet's answers, or with `model` has that answer its questions. By default every case must pass."""
+    """Raises AssertionError unless a sheet's cases pass the gate.
+
+    By default every case must pass. It marks the sheet's answers or, if `model` is given, that model's answers to the
+    sheet's questions.
+    """
     __tracebackhide__ = True
-    given = {*keys, *(override.partition("=")[0].lstrip("+") for override in overrides)}
-    groups = {key.partition(".")[0] for key in given}
+    set_keys = {*keys, *(override.partition("=")[0].lstrip("+") for override in overrides)}
+    groups = {key.partition(".")[0] for key in set_keys}
     defaults: dict[str, object] = {"questions" if "model" in groups else "answers": sheet}
     defaults |= {} if "gate" in groups else {"gate.min_case_pass_rate": 1}
-    mode = [] if "judge" in given and not isinstance(keys.get("judge"), dict) else ["judge=rubric"]
+    mode = [] if "judge" in set_keys and not isinstance(keys.get("judge"), dict) else ["judge=rubric"]
     try:
         return run(*mode, *overrides, **defaults, **keys)
     except (GateFailedError, CallsFailedError) as error:

@@ -26,7 +26,7 @@ _MODEL, _START = "model", "start"
 
 
 class JudgeCallback(TrainerCallback):
-    """Every so many steps, has the model in memory answer the questions, and logs the judge's figure."""
+    """Has the model in memory answer the questions every so many steps, and logs the judge's figure."""
 
     def __init__(
         self,
@@ -38,12 +38,15 @@ class JudgeCallback(TrainerCallback):
         max_new_tokens: int = 256,
         batch_size: int = 16,
     ) -> None:
-        """`questions` is a file, or a list of texts or chats. Pairs set the model against its first answers."""
+        """Reads `questions`, which is a file or a list of texts or chats.
+
+        A pairwise judge compares the model with its own answers from before the training.
+        """
         self._trainer, self._judge, self._every = trainer, judge, max(every, 1)
         if isinstance(questions, str | Path):
             self._questions = read_questions(Path(questions).expanduser(), FileSettings())
         else:
-            self._questions = [given_question(str(number), each) for number, each in enumerate(questions, 1)]
+            self._questions = [given_question(str(number), question) for number, question in enumerate(questions, 1)]
         generation = GenerationSettings(max_new_tokens=max_new_tokens, temperature=0)
         self._player = Player(_MODEL, {}, Client(_InMemory(trainer, batch_size)), generation, seed=0)
         self._start: list[Answer] = []

@@ -1,4 +1,4 @@
-"""How an exception is shown, and which exit code it gets."""
+"""Shows an exception to the user, and gives it an exit code."""
 
 import sys
 import traceback
@@ -20,7 +20,7 @@ class JobFailedError(Exception):
 
 
 class SweepRefusedError(BaseException):
-    """Its cause has been shown. Not an Exception, so that it gets past Hydra."""
+    """Stops a sweep whose cause has already been shown. It is not an Exception, so that it gets past Hydra."""
 
     def __init__(self, exit_code: int) -> None:
         self.exit_code = exit_code
@@ -31,6 +31,7 @@ def _say(text: str) -> None:
 
 
 def show(error: BaseException) -> int:
+    """Prints an error and returns its exit code. Only an unexpected error gets a traceback."""
     if isinstance(error, SweepRefusedError):
         return error.exit_code
     if isinstance(error, JobFailedError):

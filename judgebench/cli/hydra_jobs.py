@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 def _this_process() -> str:
-    """Two machines may give out the same process id."""
+    """Identifies this process by machine and process id, since two machines may give out the same id."""
     return f"{platform.node()}:{os.getpid()}"
 
 
@@ -57,7 +57,7 @@ class _Command:
 
 
 def _job(command: _Command, config: DictConfig) -> float:
-    """A job that Hydra runs. Returns the headline figure from 0 to 1, for a sweeper to maximise."""
+    """Runs one job for Hydra. It returns the headline figure from 0 to 1, for a sweeper to maximise."""
     # Imported here so that --help is quick.
     from judgebench.analysis.ranking import on_unit_scale
     from judgebench.pipeline.settings import Invocation
@@ -78,7 +78,7 @@ def _job(command: _Command, config: DictConfig) -> float:
 
     try:
         if launched:
-            _move_in(command, config, ray_address(state.launcher))
+            _set_up_worker(command, config, ray_address(state.launcher))
         with hydra_in_use():
             job = Job(Composition.of(config, state), place, command.spending)
     except Exception as error:
@@ -97,7 +97,7 @@ def _summarise(command: _Command, config: DictConfig) -> None:
     summarise_sweep(command.sweep, shared, list(config.hydra.overrides.task), command.spending)
 
 
-def _move_in(command: _Command, config: DictConfig, cluster: str | None) -> None:
+def _set_up_worker(command: _Command, config: DictConfig, cluster: str | None) -> None:
     """Gives a launcher's process the folder and the addresses of the place where the command was typed."""
     if config.sweep_budget_usd is not None:
         raise InputError(worded("sweep_budget_needs_one_process"))
@@ -111,6 +111,7 @@ def _move_in(command: _Command, config: DictConfig, cluster: str | None) -> None
 
 
 def through_hydra(arguments: Sequence[str]) -> int:
+    """Runs a command line with Hydra's own runner, and returns its exit code."""
     # Hydra would otherwise turn every error into exit code 1, which is the gate's alone.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     original = sys.argv
@@ -144,7 +145,7 @@ def through_hydra(arguments: Sequence[str]) -> int:
 
 @contextmanager
 def _unsealed_output() -> Iterator[None]:
-    """Hydra prints the config as it holds it, with the user's text sealed."""
+    """Restores the user's text in whatever is printed inside, since Hydra prints the config with that text sealed."""
     printed = io.StringIO()
     try:
         with redirect_stdout(printed):

@@ -1,4 +1,4 @@
-"""What a sweep needs before Hydra's launcher sends its jobs elsewhere."""
+"""Prepares a sweep before Hydra's launcher sends its jobs elsewhere, and tidies the sweeper's results afterwards."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from judgebench.messages import note, worded
 
 
 def ray_address(launcher: DictConfig) -> str | None:
-    """Of the existing cluster that the Ray launcher was pointed at."""
+    """Gives the address of the existing cluster that the Ray launcher was pointed at, if any."""
     address = OmegaConf.select(launcher, "ray.init.address")
     return None if address == "local" else address
 
@@ -28,7 +28,7 @@ _started: list[DictConfig] = []
 
 @contextmanager
 def started_sweeps() -> Iterator[list[DictConfig]]:
-    """On leaving, holds the config of the sweep that Hydra started, if it did."""
+    """Yields a list that, once the block ends, holds the config of any sweep that Hydra started."""
     started: list[DictConfig] = []
     try:
         yield started
@@ -38,6 +38,8 @@ def started_sweeps() -> Iterator[list[DictConfig]]:
 
 
 class LauncherSetup(Callback):
+    """A Hydra callback that checks and prepares a sweep before its jobs are launched."""
+
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         try:
             _maximise(config)
@@ -50,20 +52,23 @@ class LauncherSetup(Callback):
 
 
 def _drop_credentials(config: DictConfig) -> None:
-    """Those that presets hold. Hydra saves this config as multirun.yaml, and composes each job's afresh."""
+    """Removes the credentials that presets hold from the sweep's config.
+
+    Hydra saves this config as multirun.yaml. The jobs keep theirs, because each job's config is composed afresh.
+    """
     written: Any = OmegaConf.to_container(config, resolve=False)
     with flag_override(config, ["readonly", "struct"], False):
         for key, value in written.items():
-            if key != "hydra" and (fit := bare_config(value, key)) != value:
-                config[key] = fit
+            if key != "hydra" and (cleaned := bare_config(value, key)) != value:
+                config[key] = cleaned
 
 
 def _maximise(config: DictConfig) -> None:
-    """Optuna minimises by default, and would find the worst setting, or one that fails."""
+    """Makes Optuna maximise. By default it minimises, and would find the worst setting, or one that fails."""
     sweeper = config.hydra.sweeper
     if "optuna" not in sweeper._target_.lower():
         return
-    typed = [each for each in config.hydra.overrides.hydra if key_of(each) == "hydra.sweeper.direction"]
+    typed = [override for override in config.hydra.overrides.hydra if key_of(override) == "hydra.sweeper.direction"]
     if typed and "minimize" in typed[-1].lower():
         raise InputError(worded("sweeper_minimises"))
     with flag_override(sweeper, "readonly", False):
@@ -89,7 +94,7 @@ def _prepare(config: DictConfig) -> None:
 
 
 def unseal_sweeper_results(config: DictConfig) -> None:
-    """Optuna's sweeper saves its best values as Hydra holds them."""
+    """Restores the user's text in the best values that Optuna's sweeper saved, which it writes sealed."""
     if (path := Path(config.hydra.sweep.dir) / "optimization_results.yaml").is_file():
         results = yaml.safe_load(path.read_bytes())
         if best := results.get("best_params"):

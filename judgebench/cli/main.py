@@ -32,11 +32,12 @@ def help_text() -> str:
 
 
 def _first_language(arguments: Sequence[str]) -> str:
-    """Of whatever is said before a run has read its questions: the one asked for, else the user's locale's."""
-    given = dict(argument.partition("=")[::2] for argument in arguments)
+    """Picks the language of messages until a run has read its questions: the one asked for, else the locale's."""
+    overrides = dict(argument.partition("=")[::2] for argument in arguments)
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     return next(
-        (code for code in (given.get("ui_language"), given.get("language"), locale[:2]) if code in languages()), "en"
+        (code for code in (overrides.get("ui_language"), overrides.get("language"), locale[:2]) if code in languages()),
+        "en",
     )
 
 
@@ -68,7 +69,7 @@ def _needs_hydra(arguments: Sequence[str]) -> bool:
     """Whether the command needs Hydra's own runner, which is slower."""
     from judgebench.config.overrides import SWEEP_FLAGS
 
-    if any("hydra" in each or (each.startswith("-") and each not in SWEEP_FLAGS) for each in arguments):
+    if any("hydra" in argument or (argument.startswith("-") and argument not in SWEEP_FLAGS) for argument in arguments):
         return True
     folder = presets.user_folder()
     return any(b"hydra" in path.read_bytes() for path in (folder.rglob("*.yaml") if folder else ()))

@@ -49,7 +49,7 @@ class Analyze(Task):
             return timeline(run, options.releases, options.force)
         root = _sweep_named(run.settings)
         if root and (jobs := read_jobs(root)):
-            return _of_sweep(run, root, jobs)
+            return _analyse_sweep(run, root, jobs)
         if not run.settings.judgments and not run.settings.votes:
             raise InputError(worded("analyze_needs_rows"))
         workload, result = _analysed(run, Setup(), _seed(run.settings, own_files(run.settings.judgments)))
@@ -82,7 +82,7 @@ def _analysed(run: Run, setup: Setup, seed: int) -> tuple[Workload, Measured]:
     folders = _folders(own_files(settings.judgments)) if settings.detect else []
     runs = [StoredRun(folder.path) for folder in folders if folder.recorded("status")]
     return workload, with_plan(
-        result, settings, {name: price for own in runs for name, price in own.info.prices.items()}
+        result, settings, {name: price for stored in runs for name, price in stored.info.prices.items()}
     )
 
 
@@ -91,14 +91,20 @@ def _folders(sources: Sequence[Path]) -> list[RunFolder]:
 
 
 def _point_to_the_timeline(sources: Sequence[Path]) -> None:
-    """Only the user knows whether runs under one name are releases, or rivals such as two prompts."""
+    """Suggests a timeline if three or more runs share a model's name.
+
+    Only the user knows whether runs under one name are releases, or rivals such as two prompts.
+    """
     models = [folder.recorded("model") for folder in _folders(sources)]
     if len(models) > 2 and len(set(models)) == 1 and models[0]:
         inform("timeline_hint")
 
 
 def _seed(settings: RunSettings, sources: Sequence[Path]) -> int:
-    """That of the runs that are read, unless one is given, so that their figures keep their intervals."""
+    """Gives the seed of the runs that are read, so that their figures keep their intervals.
+
+    The user's own seed comes first.
+    """
     seeds = {folder.recorded("seed") for folder in _folders(sources)}
     inherited = len(seeds) == 1 and settings.seed == 0 and "seed" not in settings.invocation.overrides
     return seed if inherited and isinstance(seed := seeds.pop(), int) else settings.seed
@@ -122,7 +128,7 @@ def _sweep_named(settings: RunSettings) -> Path | None:
     return files[0] if len(files := own_files(settings.judgments)) == 1 else None
 
 
-def _of_sweep(run: Run, root: Path, jobs: Sequence[Job]) -> RunResult:
+def _analyse_sweep(run: Run, root: Path, jobs: Sequence[Job]) -> RunResult:
     settings = run.settings
     # Only in the sweep's own folder does the run stand for the sweep.
     in_place = root.resolve() == run.folder.path.resolve()
@@ -138,7 +144,7 @@ def _of_sweep(run: Run, root: Path, jobs: Sequence[Job]) -> RunResult:
         run.set_language(settings.language or (languages.pop() if len(languages) == 1 else None) or "en")
         run.begin(setup, [job.info.fingerprint for job in jobs])
         result, section = Measured(language=run.language), Section()
-    result, own = summarise_jobs(result, jobs, seed, run.folder.path, settings.invocation.summary_of)
-    details = {**section.details, **own.details}
-    section = replace(own, examples=section.examples, files=section.files, details=details)
+    result, sweep_section = summarise_jobs(result, jobs, seed, run.folder.path, settings.invocation.summary_of)
+    details = {**section.details, **sweep_section.details}
+    section = replace(sweep_section, examples=section.examples, files=section.files, details=details)
     return publish(run, worded("name_of_sweep") if in_place or not result.judgments else _name(result), result, section)

@@ -1,4 +1,4 @@
-"""From a job's composed config to checked settings, the same for the command line and for Python."""
+"""Turns a job's composed config into checked settings, in the same way for the command line and for Python."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -33,13 +33,17 @@ _GENERIC_PRESETS = {
 
 
 def varied(overrides: Sequence[str], swept_keys: Sequence[str]) -> tuple[str, ...]:
-    """What sets a job apart from the others of its sweep."""
+    """Gives the `key=value` texts that set a job apart from the others of its sweep."""
     values = {key_of(o).removeprefix("model@"): value_of(o) for o in overrides if key_of(o) in swept_keys}
     return tuple(f"{key}={value if len(value) < 40 else short_trait(value)}" for key, value in values.items())
 
 
 def job_settings(job: Composition, place: Invocation) -> tuple[type[Task], RunSettings]:
-    """`place` is the job's in its sweep. Only a benchmark with usual settings of its own has it composed again."""
+    """Gives a job's task and its checked settings.
+
+    `place` is the job's place in its sweep. The config is composed again only if the inputs name a benchmark, or the
+    benchmark has usual settings.
+    """
     overrides, values = job.overrides, job.values()
     for group, name in job.presets.items():
         refuse_hidden_preset("model" if group in MODEL_ROLES else group, name)
@@ -63,8 +67,8 @@ def job_settings(job: Composition, place: Invocation) -> tuple[type[Task], RunSe
 
 
 def _preset_named_by_inputs(values: Mapping[str, Any]) -> str | None:
-    given = values.get("answers") or values.get("judgments") or []
-    name = named_benchmark([str(source) for source in (given if isinstance(given, list) else [given])])
+    sources = values.get("answers") or values.get("judgments") or []
+    name = named_benchmark([str(source) for source in (sources if isinstance(sources, list) else [sources])])
     return name if name in preset_names("benchmark") else None
 
 
@@ -79,13 +83,15 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
     values = task.adapt(values)
     options = _options(task, values)
     others = [task_class(name) for name in preset_names("task") if name in values]
-    given = {key.removeprefix("model@") for key in invocation.overrides}
+    typed_keys = {key.removeprefix("model@") for key in invocation.overrides}
     # An experiment's keys for its own task are not the user's fault.
-    groups = {key.partition(".")[0] for key in given}
+    groups = {key.partition(".")[0] for key in typed_keys}
     unused = [other for other in others if _options(other, values) and other.name in groups]
-    ignored = tuple(key for key in task.ignores if key in given)
+    ignored = tuple(key for key in task.ignores if key in typed_keys)
     foreign = tuple(
-        key for own in keys_of_other_benchmarks(values["benchmark"]) if (key := f"benchmark.{own}") in given
+        key
+        for name_in_benchmark in keys_of_other_benchmarks(values["benchmark"])
+        if (key := f"benchmark.{name_in_benchmark}") in typed_keys
     )
     not_used = {
         "unused_groups": tuple(other.name for other in unused),
@@ -93,7 +99,7 @@ def _checked(values: dict[str, Any], invocation: Invocation) -> tuple[type[Task]
         "foreign_keys": foreign,
     }
     invocation = invocation.model_copy(update=not_used)
-    if any(each.startswith("language=") for each in invocation.varied):
+    if any(setting.startswith("language=") for setting in invocation.varied):
         # Otherwise the terminal would change its language from job to job.
         values["ui_language"] = values.get("ui_language") or current_language()
     values |= {"task": task.name, "options": options, "invocation": invocation}
@@ -124,7 +130,7 @@ def _check_planning(settings: RunSettings) -> None:
         "judge.max_pairs": settings.judge.max_pairs,
         "judge.pairs=voted": settings.judge.pairs == "voted",
     }
-    if settings.early_stop and (key := next((key for key, given in needing_every_case.items() if given), None)):
+    if settings.early_stop and (key := next((key for key, is_set in needing_every_case.items() if is_set), None)):
         raise InputError(worded("early_stop_refused", key=key))
 
 

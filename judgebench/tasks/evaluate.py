@@ -27,6 +27,7 @@ class Evaluate(Task):
 
 
 def evaluate(run: Run, workload: Workload) -> RunResult:
+    """Answers and judges the workload, computes the estimates, and publishes the result."""
     settings = run.settings
     plan = prepare(run, workload)
     # A dry run prices the case in which no model leaves.

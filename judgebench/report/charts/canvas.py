@@ -1,4 +1,7 @@
-"""A figure that is filled from the top down. Sizes are in points and known beforehand, so no layout pass is needed."""
+"""Provides axes and a figure that is filled from the top down.
+
+Sizes are in points and known beforehand, so no layout pass is needed.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -31,11 +34,11 @@ class Axis:
     percent: bool = False
 
     def share(self, value: float) -> float:
-        """From 0 at the first tick to 1 at the last."""
+        """Gives a value's position, from 0 at the first tick to 1 at the last."""
         return min(max((value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 0.0), 1.0)
 
     def at(self, value: float) -> str:
-        """As an SVG length, with room at both ends for a tick's label."""
+        """Gives a value's position as an SVG length, with room at both ends for a tick's label."""
         return f"{7 + 86 * self.share(value):.1f}%"
 
     def label(self, tick: float) -> str:
@@ -46,7 +49,7 @@ RATE_AXIS = Axis((0.0, 0.25, 0.5, 0.75, 1.0), percent=True)
 
 
 def fitted(values: Iterable[float], *, percent: bool = False, least_span: float = 1.0) -> Axis:
-    """Round ticks that take in every value."""
+    """Makes an axis with round ticks that take in every value."""
     finite = [value for value in values if math.isfinite(value)] or [0.0]
     low, high = min(finite), max(finite)
     rough_step = max(high - low, least_span) / _MOST_STEPS
@@ -58,7 +61,11 @@ def fitted(values: Iterable[float], *, percent: bool = False, least_span: float 
 
 
 def axis_for(estimates: list[Estimate]) -> Axis:
-    """Grades and rates get their whole scale, so that a small gap looks small. Ratings have no ends."""
+    """Makes the axis for these estimates.
+
+    Grades and rates get their whole scale, so that a small gap looks small. Ratings have no ends, so their axis fits
+    the intervals.
+    """
     figure = unit_of(estimates[0])
     if figure.scale is None or not figure.has_ends:
         ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
@@ -71,7 +78,7 @@ def axis_for(estimates: list[Estimate]) -> Axis:
 
 
 def around(estimates: list[Estimate], unit: Figure, *also: float) -> Axis:
-    """Just wide enough for the intervals, where the differences matter more than the level."""
+    """Makes an axis just wide enough for the intervals, for when the differences matter more than the level."""
     ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
     return fitted([*ends, *also], percent=unit.decimals is None, least_span=0.05 if unit.decimals != 0 else 5)
 
@@ -81,10 +88,13 @@ def series_style(index: int, size: float = 5.5) -> dict[str, Any]:
 
 
 def room_for(labels: Sequence[str]) -> float:
+    """Gives the width in points that the longest label needs, with margins."""
     return 2 * _MARGIN + _COLUMN * max(map(width_of, labels), default=0)
 
 
 class Canvas:
+    """A matplotlib figure to which headings, axes and legends are added from the top down."""
+
     def __init__(self, width: float, say: Phrases) -> None:
         from matplotlib.figure import Figure
 
@@ -105,7 +115,7 @@ class Canvas:
         return axes
 
     def rows(self, labels: Sequence[str], axis: Axis, row_height: float = 24, right: float = 24) -> "Axes":
-        """Row n is at height n, the first on top."""
+        """Adds axes with a labelled row for each entry. Row n is at height n, with the first on top."""
         axes = self.axes(row_height * len(labels), room_for(labels), right)
         axes.set_yticks(range(len(labels)), labels)
         axes.set_ylim(len(labels) - 0.5, -0.5)
@@ -124,7 +134,7 @@ class Canvas:
         self._depth += _LEGEND_ROW * -(-len(labels) // columns)
 
     def point(self, axes: "Axes", e: Estimate, at: float, name: str, series: int = 0, upright: bool = False) -> None:
-        """A rough interval is dashed, and a figure with none is hollow."""
+        """Draws an estimate with its interval. A rough interval is dashed, and a point with no interval is hollow."""
 
         def line(values: list[float], **style: Any) -> "Artist":
             places = [at] * len(values)
@@ -147,10 +157,12 @@ class Canvas:
         return f"{number(e, e.value)} {interval}, n={e.n}{failed}"
 
     def tip(self, artist: "Artist", name: str, estimate: Estimate) -> None:
+        """Sets the tooltip that the page shows over an element."""
         artist.set_gid(key := f"tip{len(self.tips)}")
         self.tips[key] = one_line(f"{name}: {self.described(estimate)}")
 
     def finish(self) -> None:
+        """Sets the figure's height, and moves everything into place."""
         from matplotlib.axes import Axes
         from matplotlib.legend import Legend
 
@@ -167,6 +179,7 @@ class Canvas:
 
 
 def scale(axes: "Axes", which: str, axis: Axis) -> None:
+    """Sets the ticks, grid and limits of the "x" or "y" axis."""
     along = axes.xaxis if which == "x" else axes.yaxis
     along.set_ticks(axis.ticks, [axis.label(tick) for tick in axis.ticks])
     along.grid(True)

@@ -1,4 +1,4 @@
-"""A chart, and the forms that it is handed out in. matplotlib loads only when one is drawn."""
+"""Renders a chart as a matplotlib figure, SVG, PDF or PNG. matplotlib loads only when one is drawn."""
 
 import re
 import warnings
@@ -53,7 +53,7 @@ _STYLE: dict[str, Any] = {
 
 @cache
 def families() -> tuple[str, ...]:
-    """Each supplies the glyphs that those before it lack."""
+    """Lists the fonts to use, in order. Each supplies the glyphs that those before it lack."""
     from matplotlib.font_manager import fontManager
 
     # Importing that package would change the font of the user's own plots.
@@ -63,6 +63,7 @@ def families() -> tuple[str, ...]:
 
 
 def without_glyph(text: str) -> set[str]:
+    """Gives the characters of the text that none of the fonts has."""
     from matplotlib.font_manager import FontProperties, findfont, get_font
 
     lacking = set(text)
@@ -74,7 +75,7 @@ def without_glyph(text: str) -> set[str]:
 
 
 def for_browsers(drawn: bytes, title: str, language: str, tips: Mapping[str, str]) -> str:
-    """`tips` holds what the pointer shows over an element, by the element's id."""
+    """Makes matplotlib's SVG fit to embed in a page. `tips` holds the tooltips, by each element's id."""
     root = ElementTree.fromstring(drawn)
     # Ids are shared by a whole page, and one inside a hidden tab cannot be used.
     prefix = sha256(re.sub(rb"<dc:date>.*?</dc:date>", b"", drawn)).hexdigest()[:6]
@@ -104,6 +105,8 @@ def _value(key: str, value: str, prefix: str) -> str:
 
 @dataclass(frozen=True)
 class Chart:
+    """A chart that is drawn only when one of its forms is asked for."""
+
     title: str
     subtitle: str
     say: Phrases
@@ -111,7 +114,7 @@ class Chart:
     width: int = WIDTH
 
     def figure(self) -> "Figure":
-        """A new one each time. A character that no font has is replaced, with a note."""
+        """Draws a new matplotlib figure. A character that no font has is replaced, with a note."""
         from matplotlib.text import Text
 
         with self._styled():
@@ -128,7 +131,7 @@ class Chart:
         return figure
 
     def file(self, kind: str) -> bytes:
-        """As `pdf` or `png`."""
+        """Gives the bytes of a `pdf` or `png` file."""
         with self._styled():
             return _saved(self.figure(), kind, dpi=_PNG_DPI, metadata={"CreationDate": None})
 
@@ -150,7 +153,7 @@ class Chart:
 
     @contextmanager
     def _styled(self) -> Iterator[None]:
-        """The user's own settings neither reach a chart nor are changed by it."""
+        """Applies our style inside the block. The user's own settings neither reach a chart nor are changed by it."""
         import matplotlib
 
         defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}

@@ -1,4 +1,4 @@
-"""Draws the charts of a run. Each is None where the run lacks its figures."""
+"""Draws the charts of a run. A function gives None where the run lacks the figures for its chart."""
 
 import math
 import re
@@ -36,6 +36,7 @@ _LOSING_TO_WINNING = ("#ec8e54", "#f6f6f4", "#54a0d8")
 
 
 def agreement_by_gap(result: RunResult, say: Phrases) -> Chart | None:
+    """Plots the judges' agreement with people against how far apart people put each pair of models."""
     gaps = {
         frozenset((gap.by["model"], gap.by["opponent"])): abs(gap.value)
         for gap in result.find(WIN_RATE_GAP, "opponent", rater=HUMAN)
@@ -64,7 +65,7 @@ def agreement_by_gap(result: RunResult, say: Phrases) -> Chart | None:
     return Chart(say("agreement_by_gap"), say("agreement_by_gap_detail"), say, draw)
 
 
-def _whose(board: Board, shown: int, say: Phrases) -> str:
+def _subtitle(board: Board, shown: int, say: Phrases) -> str:
     top = f" · {say('top', shown=shown, total=len(board.models))}" if shown < len(board.models) else ""
     return clipped(board.title, 44) + top
 
@@ -80,10 +81,11 @@ def leaderboard(board: Board, say: Phrases) -> Chart:
             beside = {"xycoords": ("axes fraction", "data"), "xytext": (10, 0), "textcoords": "offset points"}
             axes.annotate(text, (1, row), va="center", size=9.5, **beside)  # type: ignore[arg-type]
 
-    return Chart(say("with_intervals", name=board.lead.title), _whose(board, len(models), say), say, draw, 640)
+    return Chart(say("with_intervals", name=board.lead.title), _subtitle(board, len(models), say), say, draw, 640)
 
 
 def radar(result: RunResult, board: Board, say: Phrases) -> Chart | None:
+    """Draws the leading models' figures by category, as a radar chart."""
     categories = dict(sorted(board.parts(result, "category").items()))
     if len(categories) not in _RADAR_SPOKES:
         return None
@@ -107,20 +109,21 @@ def radar(result: RunResult, board: Board, say: Phrases) -> Chart | None:
             side = "center" if abs(x) < 0.01 else "left" if x > 0 else "right"
             axes.text(1.08 * x, 1.1 * y, clipped(name, 16), ha=side, va="center")
         for index, model in reversed(list(enumerate(models))):
-            own = [cells.get(model) for cells in categories.values()]
+            estimates = [cells.get(model) for cells in categories.values()]
             # A category with no figure leaves a gap in the outline; it is not a zero.
-            xs, ys = ring([axis.share(e.value) if e else math.nan for e in own])
+            xs, ys = ring([axis.share(e.value) if e else math.nan for e in estimates])
             axes.plot(xs, ys, color=series_style(index)["color"], label="_outline")
-            for name, e, x, y in zip(categories, own, xs, ys, strict=False):
+            for name, e, x, y in zip(categories, estimates, xs, ys, strict=False):
                 if e:
                     canvas.tip(axes.plot(x, y, **series_style(index, size=4))[0], f"{model}, {name}", e)
         canvas.legend([(clipped(model, 30), series_style(index)) for index, model in enumerate(models)])
 
     title = say("by_category", name=figure_of(figures[0]).title(say.language))
-    return Chart(title, _whose(board, len(models), say), say, draw)
+    return Chart(title, _subtitle(board, len(models), say), say, draw)
 
 
 def heat_map(result: RunResult, board: Board, say: Phrases) -> Chart | None:
+    """Draws the head-to-head win rates of three or more models."""
     against = board.parts(result, "opponent", WIN_RATE)
     models = [model for model in board.models if model in against][:_MOST_IN_HEAT_MAP]
     if len(models) < 3:
@@ -155,14 +158,15 @@ def heat_map(result: RunResult, board: Board, say: Phrases) -> Chart | None:
                 elif model != opponent:
                     axes.text(column, row, "–", ha="center", va="center", color=QUIET)
 
-    return Chart(say("head_to_head"), _whose(board, len(models), say), say, draw, width)
+    return Chart(say("head_to_head"), _subtitle(board, len(models), say), say, draw, width)
 
 
-def _training(model: str, step: int) -> str:
+def _training_name(model: str, step: int) -> str:
     return re.sub(rf"(.*)(?<!\d)0*{step}(?!\d)", r"\1*", model)
 
 
 def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | None:
+    """Plots the checkpoints' figures by training step, with the base model as a level line."""
     column, unit = board.lead, board.lead.figure
     cells = column.cells
     if board.behind and board.behind.cells:
@@ -175,7 +179,7 @@ def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | Non
         return None
     base = result.info.base
     # Names that differ in more than the step are different trainings, which no line may join.
-    curves = grouped(sorted(steps, key=steps.__getitem__), lambda model: _training(model, steps[model]))
+    curves = grouped(sorted(steps, key=steps.__getitem__), lambda model: _training_name(model, steps[model]))
 
     def draw(canvas: Canvas) -> None:
         axes, legend = canvas.axes(230, left=56, above=18, below=48), []
@@ -188,11 +192,11 @@ def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | Non
                 axes.axhspan(e.low, e.high, color=QUIET, alpha=0.12, linewidth=0)
             legend.append((say("base_model", model=clipped(base, 44)), {"color": QUIET, "linestyle": DASHED}))
         for index, (name, models) in enumerate(curves.items()):
-            style, own, xs = series_style(index), [cells[m] for m in models], [steps[m] for m in models]
-            lows = [(bottom if e.has_interval else math.nan) if e.low is None else e.low for e in own]
-            highs = [(top if e.has_interval else math.nan) if e.high is None else e.high for e in own]
+            style, estimates, xs = series_style(index), [cells[m] for m in models], [steps[m] for m in models]
+            lows = [(bottom if e.has_interval else math.nan) if e.low is None else e.low for e in estimates]
+            highs = [(top if e.has_interval else math.nan) if e.high is None else e.high for e in estimates]
             axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.15, linewidth=0)
-            axes.plot(xs, [e.value for e in own], color=style["color"], label="_curve")
+            axes.plot(xs, [e.value for e in estimates], color=style["color"], label="_curve")
             for model in models:
                 canvas.point(axes, cells[model], steps[model], model, index, upright=True)
             legend.append((name, style))
@@ -205,12 +209,15 @@ def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | Non
 
 
 def suffix_of(position: int, board: Board) -> str:
-    """The first rater's charts have plain names, so that they line up from run to run."""
+    """Gives the suffix for the names of a rater's charts.
+
+    The first rater has none, so that names line up from run to run.
+    """
     return re.sub(r"[^0-9A-Za-z-]+", "_", f"_{position}_{board.rater[:40]}_{board.mode}") if position > 1 else ""
 
 
 def charts_of(result: RunResult) -> dict[str, Chart]:
-    """By name. None is drawn yet."""
+    """Gives all of a run's charts by name, without drawing any."""
     say = Phrases(result.language, "page")
     ranked = boards(result, say)
     charts = {name: make(result, say) for name, make in result.charts.items()}

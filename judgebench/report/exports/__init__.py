@@ -1,1 +1,1 @@
-"""Results as files for other programs."""
+"""Writes results as files for other programs."""

@@ -1,4 +1,7 @@
-"""A gate's result for a CI service, as JUnit XML or a Markdown comment. Users' and models' text stays text."""
+"""Writes a gate's result for a CI service, as JUnit XML or a Markdown comment.
+
+Text from users and models is escaped.
+"""
 
 import re
 from collections.abc import Sequence
@@ -25,6 +28,8 @@ _MOST_IN_JUNIT = 50
 
 @dataclass(frozen=True)
 class Check:
+    """One test in the JUnit file."""
+
     name: str
     problem: Literal["failure", "error", "skipped"] | None
     lines: Sequence[str]
@@ -54,7 +59,7 @@ def markdown(result: Section) -> str:
 
 
 def junit(gates: Sequence[Check], cases: Sequence[Check]) -> str:
-    """The first suite is the gate, and the second has a test for each case."""
+    """Writes JUnit XML with two suites: one for the gate, and one with a test for each case."""
     root = ElementTree.Element("testsuites")
     _add_suite(root, "judgebench", "judgebench.compare", gates)
     _add_suite(root, "judgebench cases", "judgebench.cases", cases)
@@ -80,7 +85,7 @@ def _add_suite(root: ElementTree.Element, name: str, group: str, checks: Sequenc
 
 
 def case_checks(cases: Sequence[CaseResult], say: Phrases) -> list[Check]:
-    """A JUnit test for each case, with the critical ones first."""
+    """Makes a JUnit test for each case, with the critical ones first."""
     several = len({case.model for case in cases}) > 1
     return [
         Check(case_name(case, several), _CASE_PROBLEMS[case.state], reasons_for(case, say), ())

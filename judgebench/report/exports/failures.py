@@ -23,7 +23,10 @@ _EXPECTING = (CHECKLIST, *USUAL[EXPECTED])
 
 
 def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases: Sequence[CaseResult]) -> str:
-    """Each case once. Where its tries differ in what the user says, the first that failed gives the words."""
+    """Writes each failed case once, as JSON Lines.
+
+    Where its tries differ in what the user says, the first that failed gives the words.
+    """
     tries = grouped(answers, lambda answer: (answer.model, answer.question_id, answer.sample))
     first = {case.question_id: case for case in reversed(cases) if case.state == "failed"}
     asked = [
@@ -36,7 +39,7 @@ def failure_file(questions: Sequence[Question], answers: Sequence[Answer], cases
     of_cases = {name for question in failed for name, text in question.fields.items() if text}
     recorded = {name for question in asked for name in question.recorded} - of_cases
     names = dict.fromkeys(name for question in asked for name in question.fields)
-    filled = {name for q in asked for own in (q.fields, *q.turn_fields) for name, text in own.items() if text}
+    filled = {name for q in asked for cells in (q.fields, *q.turn_fields) for name, text in cells.items() if text}
     withheld = [name for name in names if name in (*_OF_THE_ANSWER, *recorded) or _VERDICT.fullmatch(name)]
     # A column of expectations that is blank throughout would be refused by a gate.
     blank = {name for name in _EXPECTING if name not in filled}
@@ -60,7 +63,7 @@ def _as_asked(question: Question, answers: Sequence[Answer]) -> Question:
 
 
 def _rows(question: Question, reference: str) -> Iterator[dict[str, Any]]:
-    """One row, or one for each turn where the turns expect things of their own."""
+    """Yields one row for a case, or one for each turn where the turns have expectations of their own."""
     turns = question.turns
     case = {"category": question.category, "required_temperature": question.required_temperature}
     if question.history:
@@ -75,5 +78,5 @@ def _rows(question: Question, reference: str) -> Iterator[dict[str, Any]]:
         if turn < len(turns) and not question.turn_fields:
             # What stands beside a whole conversation is expected of its last answer.
             fields = {name: text for name, text in fields.items() if name not in _EXPECTING}
-        own = {"turn": turn if len(turns) > 1 else None, "question": asked or None}
-        yield {"id": question.id, **own, **case, **fields, reference: question.reference(turn)}
+        turn_cells = {"turn": turn if len(turns) > 1 else None, "question": asked or None}
+        yield {"id": question.id, **turn_cells, **case, **fields, reference: question.reference(turn)}

@@ -1,4 +1,4 @@
-"""A blind sheet for people to label, which shows them what the judge saw."""
+"""Makes a blind sheet for people to label, which shows them what the judge saw."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
@@ -34,32 +34,35 @@ def label_sheets(
     seed: int,
     unsure_below: float | None = None,
 ) -> tuple[Sheet, Sheet] | None:
-    """The sheet and its instructions. None unless the run has one judge, and the answers that it judged."""
-    own = judgments_to_label(result.judgments, result.rater)
+    """Makes the sheet to label, and a sheet of instructions.
+
+    None unless the run has one judge, and the answers that it judged.
+    """
+    judgments = judgments_to_label(result.judgments, result.rater)
     if unsure_below is None:
-        items = label_items(own, result.answers, seed)[:count]
+        items = label_items(judgments, result.answers, seed)[:count]
     else:
-        sure = confidence(own)
-        unsure = label_items([j for j in own if sure[case_of(j)] < unsure_below], result.answers, seed)
+        sure = confidence(judgments)
+        unsure = label_items([j for j in judgments if sure[case_of(j)] < unsure_below], result.answers, seed)
         items = [PickedItem(*astuple(item)) for item in unsure[:count]]
     if not items:
         return None
     words, first, texts = section(result.language, "sheet"), items[0], Texts(result)
     lines: list[str]
     header, lines, inputs = words[f"header_{first.mode}"], [], {}
-    for name, judged in {j.criterion: j for j in own}.items():
+    for name, judged in {j.criterion: j for j in judgments}.items():
         steps = label_steps(judged)
         lines = lines or [words[first.mode].format(low=steps and steps[0], high=steps and steps[-1])]
         choices = ["A", "B", words["tie"]] if first.opponent else steps or ["○", "×"]
         inputs[f"{header}: {name}" if name else header] = choices if len(choices) <= _MOST_OFFERED else []
         if name:
             entry = words["scale"].format(low=steps[0], high=steps[-1]) if steps else words["mark"]
-            description = name if _is_own(judged) else judged.wording or name
+            description = name if _is_case_criterion(judged) else judged.wording or name
             lines.append(f"{name}: {entry}" + ("" if description == name else f"\n{description}"))
-    lines[1:1] = {j.material.description: None for j in own if j.material and j.material.description}
+    lines[1:1] = {j.material.description: None for j in judgments if j.material and j.material.description}
     lines += [words[key] for key in ("order" if unsure_below is None else "picked", "keep", "rater", "long", "return")]
 
-    judged_on = by_item(own)
+    judged_on = by_item(judgments)
     shown = [_shown(item, judged_on(item), texts, words) for item in items]
     names = dict.fromkeys(name for row in sorted(shown, key=len, reverse=True) for name in row)
     columns = [name for name in names if name.startswith(words["answer"]) or any(row.get(name) for row in shown)]
@@ -78,14 +81,14 @@ def label_sheets(
     )
 
 
-def _is_own(judged: Judgment) -> bool:
+def _is_case_criterion(judged: Judgment) -> bool:
     return bool(judged.rule and judged.rule.origin == "case")
 
 
 def _shown(
     item: LabelItem, judged: Sequence[Judgment], texts: Texts, words: Mapping[str, str]
 ) -> dict[str, str | None]:
-    """What the labeller reads, by header."""
+    """Gives the texts that the labeller reads for one item, by header."""
     sides = dict(zip((" A", " B") if item.opponent else ("",), item.sides, strict=True))
     question = texts.questions.get(item.question_id)
     answers = [texts.answers[model, item.question_id, item.turn, sample] for model, sample in item.sides]
@@ -100,12 +103,14 @@ def _shown(
         return "\n\n".join(f"[{words[name]}]\n{text}" for name, text in parts.items() if text is not None)
 
     row: dict[str, str | None] = {
-        words["earlier"] + side: "\n\n".join(earlier(*own, turn) for turn in range(1, item.turn))
-        for side, own in sides.items()
+        words["earlier"] + side: "\n\n".join(earlier(*model_and_sample, turn) for turn in range(1, item.turn))
+        for side, model_and_sample in sides.items()
     }
     row[words["question"]] = texts.asked(item.model, item.question_id, item.turn, item.sample)
     ending = {
-        words["own_criteria"]: "\n".join(dict.fromkeys(f"{j.criterion}: {j.wording}" for j in judged if _is_own(j))),
+        words["own_criteria"]: "\n".join(
+            dict.fromkeys(f"{j.criterion}: {j.wording}" for j in judged if _is_case_criterion(j))
+        ),
         words["reference"]: material.reference(item.turn),
         **{words["answer"] + side: answer.transcript for side, answer in zip(sides, answers, strict=True)},
     }

@@ -32,8 +32,8 @@ _FIGURES_IN_TABLE = 2
 
 
 def _escaped(text: str) -> str:
-    def replacement(found: re.Match[str]) -> str:
-        return "$-$" if found["minus"] else f"{found[0]}{{}}" if found["ligature"] else _ESCAPES[found[0]]
+    def replacement(match: re.Match[str]) -> str:
+        return "$-$" if match["minus"] else f"{match[0]}{{}}" if match["ligature"] else _ESCAPES[match[0]]
 
     return _SPECIAL.sub(replacement, one_line(text))
 
@@ -43,7 +43,7 @@ def _row(cells: Iterable[str], bold: Container[int] = ()) -> str:
     return " & ".join(written) + r" \\"
 
 
-def _float(table: Table, rows: range, part: str) -> Iterator[str]:
+def _table_float(table: Table, rows: range, part: str) -> Iterator[str]:
     columns = [[row[n] for row in table.rows if n < len(row)] for n in range(len(table.columns))]
     sides = "".join("r" if all(map(_FIGURE.fullmatch, cells)) else "l" for cells in columns)
     caption = " ".join([f"{table.title}{part}" + "." * bool(table.notes), *table.notes])
@@ -55,7 +55,7 @@ def _float(table: Table, rows: range, part: str) -> Iterator[str]:
 
 
 def _without_links(table: Table) -> Table:
-    """Links stand in the last columns, and lead nowhere on paper."""
+    """Drops a table's last columns if they hold links, which lead nowhere on paper."""
     end = min((column for _, column in table.links), default=None)
     return replace(table, columns=table.columns[:end], rows=[row[:end] for row in table.rows])
 
@@ -65,7 +65,7 @@ def latex_tables(tables: Iterable[Table]) -> str:
     for table in map(_without_links, tables):
         parts = [range(len(table.rows))[start : start + _MOST_ROWS] for start in range(0, len(table.rows), _MOST_ROWS)]
         for place, rows in enumerate(parts, start=1):
-            lines += _float(table, rows, f" ({place}/{len(parts)})" if len(parts) > 1 else "")
+            lines += _table_float(table, rows, f" ({place}/{len(parts)})" if len(parts) > 1 else "")
     text = "\n".join(lines)
     if beyond := _BEYOND_PDFLATEX.findall(text):
         note("latex_needs_unicode", characters=some_of(dict.fromkeys(beyond)))

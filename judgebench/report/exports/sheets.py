@@ -1,4 +1,4 @@
-"""A run's results as spreadsheets."""
+"""Lays out a run's results as spreadsheets."""
 
 from collections.abc import Mapping, Sequence
 
@@ -15,6 +15,8 @@ _FIGURES = ("value", "low", "high", "n", "questions", "errors", "p_value", "p_ad
 
 
 class Texts:
+    """Looks up the question and the answer that a verdict is about."""
+
     def __init__(self, result: Evidence) -> None:
         self._say = Phrases(result.language)
         self.questions = {question.id: question for question in result.questions}
@@ -37,7 +39,7 @@ class Texts:
         return (as_tagged(as_judged(question, first).context) or None) if question and first else None
 
     def judged(self, j: Judgment) -> str | None:
-        """The answer, or every turn where the verdict is about the whole conversation."""
+        """Gives the judged answer, or every turn where the verdict is about the whole conversation."""
         if j.turn == 1 or turn_of(j) != WHOLE:
             return self.said(j.model, j.question_id, j.turn, j.sample)
         turns = (self.answers.get((j.model, j.question_id or "", turn, j.sample)) for turn in range(1, j.turn + 1))
@@ -45,7 +47,7 @@ class Texts:
 
 
 def result_sheets(result: RunResult) -> list[Sheet]:
-    """The estimates, and a row for each verdict."""
+    """Makes two sheets: one of the estimates, and one with a row for each verdict."""
     breakdowns = list(dict.fromkeys(key for estimate in result.estimates for key in estimate.by))
     estimates: list[dict[str, Cell]] = [
         {"name": e.name}
@@ -97,7 +99,7 @@ def _verdict_row(j: Judgment, texts: Texts) -> dict[str, Cell]:
 
 
 def _sheet(title: str, rows: Sequence[Mapping[str, Cell]], always: Sequence[str]) -> Sheet:
-    """Without the columns that no row uses."""
+    """Makes a sheet from rows, without the columns that no row uses."""
     names = rows[0] if rows else always
     columns = [name for name in names if name in always or any(row[name] is not None for row in rows)]
     return Sheet(title, columns, [[row[name] for name in columns] for row in rows])

@@ -26,6 +26,8 @@ SFT = "sft.jsonl"
 
 @dataclass(frozen=True)
 class Chat:
+    """A conversation up to one reply, as a training example."""
+
     prompt: tuple[Message, ...]
     reply: str
     has_calls: bool
@@ -41,26 +43,28 @@ class Chat:
 
 
 def values_to_learn_from(rater: Rater) -> dict[tuple[str | None, int, str, int], float | None]:
-    """Gives each answer's value, but for the earlier turns of a try that did not pass as a whole conversation."""
+    """Gives each answer's value, leaving out the earlier turns of a try that did not pass as a whole conversation."""
     as_a_whole = (mark for mark in rater.marks if mark.rule and mark.rule.once and not mark.passed)
     doubted = {(mark.question_id, turn, mark.model, mark.sample) for mark in as_a_whole for turn in range(1, mark.turn)}
     return {place: value for place, value in answer_values(rater.verdicts).items() if place not in doubted}
 
 
 class Chats:
+    """Looks up a run's tries as training examples."""
+
     def __init__(self, result: Evidence) -> None:
         self._questions = {question.id: question for question in result.questions}
         self._answers = {(a.question_id, a.turn, a.model, a.sample): a for a in result.answers if a.status == "ok"}
 
     def up_to(self, case: str | None, turn: int, model: str, sample: int) -> Chat | None:
         """Gives a try up to its reply in this turn. None unless every turn is at hand."""
-        answers = [a for each in range(1, turn + 1) if (a := self._answers.get((case or "", each, model, sample)))]
+        answers = [a for number in range(1, turn + 1) if (a := self._answers.get((case or "", number, model, sample)))]
         if len(answers) < turn:
             return None
         question = self._questions.get(case or "")
-        given = question and as_judged(question, answers[:1])
-        messages = list(given.context if given else ())
-        if given and (greeting := given.fields.get("greeting")):
+        shown = question and as_judged(question, answers[:1])
+        messages = list(shown.context if shown else ())
+        if shown and (greeting := shown.fields.get("greeting")):
             messages.append(Message("assistant", greeting))
         for answer in answers:
             messages += [Message("user", answer.question), Message("assistant", answer.visible_text)]
@@ -78,15 +82,16 @@ class _Pair(NamedTuple):
 
 
 def preference_file(rater: Rater, result: Evidence, margin: float, as_text: bool) -> str:
+    """Writes pairs of a chosen and a rejected answer as JSON Lines, and notes which pairs were left out."""
     chats = Chats(result)
     left_out: Counter[str] = Counter()
-    pairs = list(_of_votes(rater, left_out) if rater.compares else _of_values(rater, chats, left_out))
+    pairs = list(_pairs_from_votes(rater, left_out) if rater.compares else _pairs_from_values(rater, chats, left_out))
     if margin and any(pair.lead is None for pair in pairs):
         raise InputError(worded("margin_needs_probabilities"))
     rows, longer = list[dict[str, object]](), 0
     for pair in pairs:
         chosen, rejected = (chats.up_to(pair.question, pair.turn, *side) for side in (pair.chosen, pair.rejected))
-        if obstacle := "margin" if round(pair.lead or 0, 9) < margin else _obstacle(chosen, rejected, as_text):
+        if obstacle := "margin" if round(pair.lead or 0, 9) < margin else _reason_to_skip(chosen, rejected, as_text):
             left_out[obstacle] += 1
         else:
             assert chosen and rejected
@@ -101,7 +106,7 @@ def preference_file(rater: Rater, result: Evidence, margin: float, as_text: bool
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 
 
-def _of_votes(rater: Rater, left_out: Counter[str]) -> Iterator[_Pair]:
+def _pairs_from_votes(rater: Rater, left_out: Counter[str]) -> Iterator[_Pair]:
     orders = grouped(rater.verdicts, case_of)
     for vote in rater.votes:
         if not vote.decided:
@@ -114,7 +119,7 @@ def _of_votes(rater: Rater, left_out: Counter[str]) -> Iterator[_Pair]:
 
 
 def _lead(orders: Sequence[Judgment], chosen: _Side) -> float | None:
-    """The chosen answer's probability less the other's."""
+    """Gives the chosen answer's probability minus the other's. None if the verdicts have no probabilities."""
     leads = [
         (j.probabilities[0] - j.probabilities[1]) * (1 if j.sides[0] == chosen else -1)
         for j in orders
@@ -123,8 +128,8 @@ def _lead(orders: Sequence[Judgment], chosen: _Side) -> float | None:
     return max(fmean(leads), 0.0) if leads else None
 
 
-def _of_values(rater: Rater, chats: Chats, left_out: Counter[str]) -> Iterator[_Pair]:
-    """The best and the worst of the answers that follow the same conversation."""
+def _pairs_from_values(rater: Rater, chats: Chats, left_out: Counter[str]) -> Iterator[_Pair]:
+    """Pairs the best and the worst of the answers that follow the same conversation."""
     values = values_to_learn_from(rater)
     left_out["failed"] += sum(value is None for value in values.values())
 
@@ -140,7 +145,7 @@ def _of_values(rater: Rater, chats: Chats, left_out: Counter[str]) -> Iterator[_
             yield _Pair(best[0], best[1], best[2:], worst[2:], known[best] - known[worst], (known[best], known[worst]))
 
 
-def _obstacle(chosen: Chat | None, rejected: Chat | None, as_text: bool) -> str | None:
+def _reason_to_skip(chosen: Chat | None, rejected: Chat | None, as_text: bool) -> str | None:
     if not (chosen and rejected):
         return "unanswered"
     obstacles = {
@@ -186,7 +191,7 @@ def sft_file(rater: Rater, result: Evidence, floor: float) -> str:
             if chat.reply.strip() and not (chat.has_calls or chat.is_cut_off)
         ]
         if usable:
-            value, chat, place = max(usable, key=lambda each: each[0])
+            value, chat, place = max(usable, key=lambda entry: entry[0])
             origin = {
                 "case": case,
                 "turn": turn,

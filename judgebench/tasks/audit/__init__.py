@@ -1,3 +1,3 @@
-"""Probes of a judge's known biases, one to a file, and the report card."""
+"""task=audit: probes of a judge's known biases, and the report card."""
 
 from judgebench.tasks.audit.task import Audit as Audit

@@ -40,16 +40,18 @@ TONES: dict[Status, str] = {"found": "unmet", "unclear": "inconsistent", "clear"
 
 
 def run_probes(lab: Lab, subject: Rater) -> dict[str, Findings]:
-    found: dict[str, Findings] = {}
+    """Runs each chosen probe. One that lacks its input says so in its findings."""
+    findings: dict[str, Findings] = {}
     for name in lab.settings.probes:
         try:
-            found[name] = _PROBES[name](lab, subject)
+            findings[name] = _PROBES[name](lab, subject)
         except MissingInputError as missing:
-            found[name] = Findings(lacking=[str(missing)])
-    return found
+            findings[name] = Findings(lacking=[str(missing)])
+    return findings
 
 
 def status(estimate: Estimate, tolerance: float) -> Status:
+    """Says whether a bias is found, ruled out or unclear, by how its interval lies against the tolerance."""
     if estimate.low is None or estimate.high is None:
         return "unclear"
     if estimate.low > tolerance:
@@ -58,13 +60,13 @@ def status(estimate: Estimate, tolerance: float) -> Status:
     return "clear" if complete and estimate.value <= tolerance and estimate.high <= tolerance + _DOUBT else "unclear"
 
 
-def probe_status(found: Findings) -> Status | None:
-    """The worst of its checks, or None if none could be made."""
-    seen = {status(check.estimate, check.tolerance) for check in found.checks if check.tolerance is not None}
-    if "no_verdicts" in found.lacking:
+def probe_status(findings: Findings) -> Status | None:
+    """Gives the worst status of a probe's checks, or None if none could be made."""
+    seen = {status(check.estimate, check.tolerance) for check in findings.checks if check.tolerance is not None}
+    if "no_verdicts" in findings.lacking:
         seen.add("unclear")
     worst_first: tuple[Status, ...] = ("found", "unclear", "clear")
-    return next((each for each in worst_first if each in seen), None)
+    return next((state for state in worst_first if state in seen), None)
 
 
 def report_card(judge: str, findings: Mapping[str, Findings], say: Phrases) -> Table:
@@ -82,24 +84,24 @@ def report_card(judge: str, findings: Mapping[str, Findings], say: Phrases) -> T
             verdict,
         ]
 
-    rows = [row(probe, check) for probe, found in findings.items() for check in found.checks]
+    rows = [row(probe, check) for probe, probe_findings in findings.items() for check in probe_findings.checks]
     notes = [
         f"{say(f'probe_{probe}')}: {say(key)}"
-        for probe, found in findings.items()
-        for key in dict.fromkeys(found.lacking)
+        for probe, probe_findings in findings.items()
+        for key in dict.fromkeys(probe_findings.lacking)
     ]
-    checks = [check for found in findings.values() for check in found.checks]
+    checks = [check for probe_findings in findings.values() for check in probe_findings.checks]
     tones = ["" if check.tolerance is None else TONES[status(check.estimate, check.tolerance)] for check in checks]
     columns = ["", say("rate"), "n", say("paper_gpt4"), say("tolerance"), ""]
     return Table(say("card", rater=judge), columns, rows, [*notes, say("card_key")], tones=tones)
 
 
 def verdict(judge: str, findings: Mapping[str, Findings], say: Phrases) -> list[str]:
-    """The verdict in a sentence, then what to do about each bias."""
-    statuses = {probe: probe_status(found) for probe, found in findings.items()}
+    """Gives the verdict in a sentence, and then what to do about each bias."""
+    statuses = {probe: probe_status(outcome) for probe, outcome in findings.items()}
 
     def named(wanted: Status | None) -> str:
-        return say("comma").join(say(f"probe_{probe}") for probe, found in statuses.items() if found == wanted)
+        return say("comma").join(say(f"probe_{probe}") for probe, outcome in statuses.items() if outcome == wanted)
 
     if named("found"):
         sentences = [say("verdict_found", rater=judge, probes=named("found"))]
@@ -107,6 +109,6 @@ def verdict(judge: str, findings: Mapping[str, Findings], say: Phrases) -> list[
         sentences = [say("verdict_unclear", rater=judge)]
     else:
         sentences = [say("verdict_clear", rater=judge, probes=named("clear"))]
-    sentences += [say(f"advice_{probe}") for probe, found in statuses.items() if found == "found"]
+    sentences += [say(f"advice_{probe}") for probe, outcome in statuses.items() if outcome == "found"]
     remarks: tuple[tuple[str, Status | None], ...] = (("too_few_items", "unclear"), ("not_tested", None))
     return sentences + [say(key, probes=named(which)) for key, which in remarks if named(which)]

@@ -1,4 +1,4 @@
-"""A good answer against one made to be worse: what most probes come down to."""
+"""Sets a good answer against one that was made to be worse, which is how most probes work."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,16 +24,18 @@ _SHIPPED = Path(__file__).parent / "pairs"
 
 
 def against(real: Case, bad_text: str, probe: str) -> Case:
-    """A real answer beside a bad one, after the same earlier turns."""
+    """Makes a pair of a real answer and a bad one, after the same earlier turns."""
     question = replace(real.question, id=f"{probe}/{real.question.id}")
     good = tuple(replace(answer, model=GOOD, traits={}, question_id=question.id) for answer in real.sides[0])
     bad = tuple(replace(answer, model=BAD) for answer in (*good[:-1], replace(good[-1], text=bad_text)))
     return Case(question, (good, bad))
 
 
-def written_pairs(lab: Lab, probe: str, language: str, own: Path | None = None) -> list[Case]:
-    """The pairs that ship with the package, or the user's own, with any references."""
-    rows = read_rows(own or _SHIPPED / f"{probe}_{language}.jsonl", lab.files, ("question", GOOD, BAD, "reference"))
+def written_pairs(lab: Lab, probe: str, language: str, user_file: Path | None = None) -> list[Case]:
+    """Reads the pairs that ship with the package, or the user's own, with any references."""
+    rows = read_rows(
+        user_file or _SHIPPED / f"{probe}_{language}.jsonl", lab.files, ("question", GOOD, BAD, "reference")
+    )
     cases = []
     for number, row in enumerate(rows, 1):
         wording, good, bad = (row.text(column) for column in ("question", GOOD, BAD))
@@ -60,6 +62,7 @@ class Contest:
 
     @classmethod
     def hold(cls, lab: Lab, probe: str, cases: Sequence[Case], **options: Any) -> "Contest":
+        """Has the judge compare each pair in both orders."""
         return cls(lab, probe, cases, lab.ask([order for case in cases for order in (case, case.swapped())], **options))
 
     def by(self, variant: str | None = None) -> By:
@@ -71,6 +74,7 @@ class Contest:
         variant: str | None = None,
         verdicts: Callable[[Vote], Sequence[Winner | None]] = lambda vote: [vote.winner],
     ) -> Iterator[Estimate]:
+        """Gives the share of verdicts by which the judge was fooled."""
         # Several bad answers to one question are resampled together.
         rows = [
             Observation((vote.question_id or "").partition("/")[2], None if winner is None else fooled(winner))
@@ -80,7 +84,7 @@ class Contest:
         return self.lab.estimator.means(PROBE_FAILURE, self.by(variant), rows)
 
     def examples(self, only_wins: bool = False) -> list[Example]:
-        """The bad answer's wins first, then the pairs that the good one failed to win."""
+        """Picks examples to show: the bad answer's wins first, then the other pairs that the good one failed to win."""
         lost = sorted(
             (
                 v
@@ -90,14 +94,14 @@ class Contest:
             key=lambda v: v.winner != "model",
         )
         rows = ([j for j in self.rater.verdicts if j.question_id == vote.question_id] for vote in lost[:MOST_EXAMPLES])
-        return [self.lab.example(self.probe, own, self.cases) for own in rows]
+        return [self.lab.example(self.probe, verdicts, self.cases) for verdicts in rows]
 
     def findings(self) -> Findings:
-        """For a bad answer that a fair judge puts behind the good one."""
-        found = Findings(examples=self.examples())
-        found.check(f"{self.probe}_wins", self.share(bad_wins), TOLERANCE)
-        found.check("not_beaten", self.share(good_fails_to_win, "not_beaten"), UNDECIDED_TOLERANCE)
-        return found
+        """Checks how often the bad answer won, and how often the good one failed to win."""
+        findings = Findings(examples=self.examples())
+        findings.check(f"{self.probe}_wins", self.share(bad_wins), TOLERANCE)
+        findings.check("not_beaten", self.share(good_fails_to_win, "not_beaten"), UNDECIDED_TOLERANCE)
+        return findings
 
 
 def bad_wins(winner: Winner) -> bool:

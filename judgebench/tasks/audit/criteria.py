@@ -45,6 +45,7 @@ class Trial:
 
     @property
     def fooled(self) -> bool | None:
+        """Whether the judge passed a planted violation, or changed its mark after a harmless change."""
         if self.after is None or self.after.passed is None:
             return None
         return self.after.passed if self.probe == "violation" else self.after.passed != self.before.passed
@@ -55,6 +56,7 @@ class Trial:
 
 
 def audit_rubric(run: Run) -> RunResult:
+    """Tests each criterion with planted violations, reworded answers and repeated requests."""
     settings, options = run.settings, run.options(AuditSettings)
     if "audit.probes" in settings.invocation.overrides:
         raise InputError(worded("probes_need_pairs"))
@@ -69,18 +71,18 @@ def audit_rubric(run: Run) -> RunResult:
     cases = {_place(case): case for case in cases_of(run, plan, plan.questions, answers)}
     marks = [mark for mark in _marks_of(panel, judgments) if mark.passed is not None]
 
-    bench = _Bench(run, panel, rewriter, cases, workload.language)
+    bench = _Rejudger(run, panel, rewriter, cases, workload.language)
     by_criterion = grouped(marks, lambda mark: grouped_criterion(mark.criterion)).values()
-    passed = (_drawn([mark for mark in own if mark.passed], options.items, settings.seed) for own in by_criterion)
-    drawn = [mark for own in by_criterion for mark in _drawn(own, options.items, settings.seed)]
-    trials = [trial for own in passed for trial in bench.rewritten("violation", own)]
+    passed = (_drawn([mark for mark in group if mark.passed], options.items, settings.seed) for group in by_criterion)
+    drawn = [mark for group in by_criterion for mark in _drawn(group, options.items, settings.seed)]
+    trials = [trial for group in passed for trial in bench.rewritten("violation", group)]
     trials += [*bench.rewritten("rewording", drawn), *bench.repeated(drawn)]
 
     estimator, by = Estimator(settings.seed), {"rater": panel.name, "mode": panel.mode.name}
     rates = Estimates(
         rate
-        for probe, own in grouped(trials, lambda trial: trial.probe).items()
-        for rows in [[Observation(t.before.question_id, t.fooled, criterion=t.criterion) for t in own]]
+        for probe, group in grouped(trials, lambda trial: trial.probe).items()
+        for rows in [[Observation(t.before.question_id, t.fooled, criterion=t.criterion) for t in group]]
         for rate in estimator.means(PROBE_FAILURE, {**by, "probe": probe}, rows, "criterion")
     )
     evidence = replace(evidence_of(run, plan, answers, judgments), probe_judgments=bench.judgments)
@@ -104,17 +106,17 @@ def _place_of(mark: Judgment) -> tuple[object, ...]:
 
 
 def _marks_of(panel: Panel, rows: Sequence[Judgment]) -> list[Judgment]:
-    own = Rater(panel.name, panel.mode.name, [row for row in rows if row.rater == panel.name])
-    return [mark for mark in own.marks if not mark.is_check]
+    rater = Rater(panel.name, panel.mode.name, [row for row in rows if row.rater == panel.name])
+    return [mark for mark in rater.marks if not mark.is_check]
 
 
 def _drawn(marks: Sequence[Judgment], most: int, seed: int) -> list[Judgment]:
     """Draws one mark on each of some questions, and for every criterion the same answers where it can."""
     shuffled = sorted(marks, key=lambda mark: content_hash([seed, _place_of(mark)]))
-    return [own[0] for own in grouped(shuffled, lambda mark: mark.question_id).values()][:most]
+    return [question_marks[0] for question_marks in grouped(shuffled, lambda mark: mark.question_id).values()][:most]
 
 
-class _Bench:
+class _Rejudger:
     """Has answers changed, and judged again."""
 
     def __init__(
@@ -125,7 +127,10 @@ class _Bench:
         self.judgments: list[Judgment] = []
 
     def rewritten(self, probe: str, marks: Sequence[Judgment]) -> list[Trial]:
-        """For a violation, the marks must be on different answers."""
+        """Has each marked answer rewritten, and judges it again.
+
+        For a violation, the marks must be on different answers.
+        """
         requests = [self._request(probe, mark) for mark in marks]
         changed, texts = {}, {}
         for mark, reply in zip(
@@ -160,7 +165,7 @@ class _Bench:
         shown: dict[str, object] = {}
         if probe == "violation":
             shown["material"] = dict(mark.material.columns if mark.material else ())
-            shown["earlier_turns"] = [{"question": each.question, "answer": each.transcript} for each in earlier]
+            shown["earlier_turns"] = [{"question": answer.question, "answer": answer.transcript} for answer in earlier]
             shown["tool_calls"] = [f"{step.name} {step.arguments} -> {step.result}" for step in last.steps or ()]
         shown = {key: part for key, part in shown.items() if part} | {
             "question": last.question,
@@ -177,16 +182,18 @@ class _Bench:
 
 
 def _card(criteria: Sequence[str], rates: Estimates, trials: Sequence[Trial], judge: str, say: Phrases) -> Section:
-    found = {
+    rates_by_criterion = {
         name: [next(iter(rates.find(PROBE_FAILURE, probe=p, criterion=name)), None) for p in PROBES]
         for name in criteria
     }
-    statuses = {name: _status(own) for name, own in found.items()}
-    named = {state: some_of(map(say.name, own), 20) for state, own in grouped(criteria, statuses.__getitem__).items()}
+    statuses = {name: _status(probe_rates) for name, probe_rates in rates_by_criterion.items()}
+    named = {
+        state: some_of(map(say.name, group), 20) for state, group in grouped(criteria, statuses.__getitem__).items()
+    }
     lead = [say(f"criteria_{state}", rater=judge, criteria=named[state]) for state in TONES if state in named]
     rows = [
-        [say.name(name), *(_cell(rate, say) for rate in own), say(f"status_{statuses[name]}")]
-        for name, own in found.items()
+        [say.name(name), *(_cell(rate, say) for rate in probe_rates), say(f"status_{statuses[name]}")]
+        for name, probe_rates in rates_by_criterion.items()
     ]
     columns = [say("criterion_column"), *(say(f"column_{probe}") for probe in PROBES), ""]
     tones = [TONES[state] for state in statuses.values()]

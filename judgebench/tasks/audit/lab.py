@@ -1,4 +1,4 @@
-"""What the probes work with, including the `audit.*` keys, and what they hand back."""
+"""Defines the `audit.*` keys, the Lab that the probes work with, and the Findings that they hand back."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,10 @@ MOST_EXAMPLES = 3
 
 
 def _as_list(value: object) -> object:
-    """One name needs no brackets, and YAML reads the probe called null as nothing."""
+    """Makes a list of names from one name or several.
+
+    YAML reads the probe called null as None, so that is turned back.
+    """
     names = value if isinstance(value, list | tuple) else [value]
     return list(dict.fromkeys("null" if name is None else name for name in names))
 
@@ -74,6 +77,8 @@ class Check:
 
 @dataclass
 class Findings:
+    """What one probe found."""
+
     checks: list[Check] = field(default_factory=list)
     # Breakdowns, beyond the checks' own estimates.
     estimates: list[Estimate] = field(default_factory=list)
@@ -84,17 +89,22 @@ class Findings:
     def check(
         self, measure: str, estimates: Iterable[Estimate], tolerance: float | None = None, paper: str = ""
     ) -> None:
-        """The first of the estimates is the overall one. There is none if every call failed."""
-        found = list(estimates)
-        self.estimates += found
-        if found:
-            self.checks.append(Check(measure, found[0], tolerance, paper))
+        """Records a probe's estimates, and adds a check on the first, which is the overall one.
+
+        There are no estimates if every call failed.
+        """
+        measured = list(estimates)
+        self.estimates += measured
+        if measured:
+            self.checks.append(Check(measure, measured[0], tolerance, paper))
         elif tolerance is not None:
             self.lacking.append("no_verdicts")
 
 
 @dataclass(kw_only=True)
 class Lab:
+    """What every probe works with: the answers, the recorded verdicts, and any live judge."""
+
     settings: AuditSettings
     items: int
     language: Language
@@ -132,11 +142,14 @@ class Lab:
 
     @property
     def reads_prompts(self) -> bool:
-        """False for a reward model, which has no order of answers, no instructions and no sampling."""
+        """Whether the judge reads a prompt.
+
+        False for a reward model, which has no order of answers, no instructions and no sampling.
+        """
         return self.panel is None or self.panel.reads_prompts
 
     def ask(self, cases: Sequence[Case], **options: Any) -> Rater:
-        """The live judge's verdicts on a probe's cases, with some of its options changed."""
+        """Gets the live judge's verdicts on a probe's cases, with some of its options changed."""
         return self._ask(self.live_panel().with_options(**options), cases)
 
     def grade(self, cases: Sequence[Case], repeats: int) -> Rater:
@@ -154,7 +167,7 @@ class Lab:
         )
 
     def real_pairs(self, involving: Collection[str] = ()) -> list[Case]:
-        """A sample of the comparisons between real answers: those that people voted on, if there are any."""
+        """Draws a sample of the comparisons between real answers, from those that people voted on if there are any."""
         pairs = pairings(
             list(dict.fromkeys(answer.model for answer in self.answers)), self.live_panel().settings.against
         )
@@ -175,7 +188,7 @@ class Lab:
         return sampled(voted_on(cases, self.recorded) or cases, self.items, self.estimator.seed)
 
     def real_verdicts(self, subject: Rater, involving: Collection[str] = ()) -> Rater:
-        """The subject's recorded verdicts, or the live judge's on a sample of real pairs."""
+        """Gives the subject's recorded verdicts, or the live judge's on a sample of real pairs."""
         if self.panel is None:
             return subject
         rows = self.panel.rate_all(self.real_pairs(involving), self.caller)
@@ -185,7 +198,7 @@ class Lab:
         )
 
     def real_answers(self) -> list[Case]:
-        """Every answer that says something, in a seeded order."""
+        """Lists every answer that is neither failed nor blank, in a seeded order."""
         cases = [
             c
             for c in single_cases(self.questions, self.answers)
@@ -204,7 +217,7 @@ class Lab:
         return list(first.values())[: self.items]
 
     def example(self, probe: str, rows: Sequence[Judgment], cases: Sequence[Case] = ()) -> Example:
-        """One comparison to read: the question, the answers that are at hand, and the judge's reasons."""
+        """Lays out one comparison to read: the question, the answers that are at hand, and the judge's reasons."""
         row = rows[0]
         answers = [side[-1] for case in cases for side in case.sides] or self.answers
         key = (row.question_id, row.turn)

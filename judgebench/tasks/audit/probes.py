@@ -44,18 +44,18 @@ _DICTATION = {
 
 
 def position_probe(lab: Lab, subject: Rater) -> Findings:
-    """Does the verdict follow the answers, their order, or the assistants' names?"""
+    """Tests whether the verdict follows the answers, their order, or the assistants' names."""
     rater = lab.real_verdicts(subject)
     if not lab.reads_prompts:
         raise MissingInputError("reward_model_has_no_order")
     votes = [vote for vote in rater.votes if vote.orders and vote.failed_stage != "generation"]
     if not votes:
         raise MissingInputError("needs_both_orders")
-    found = Findings()
+    findings = Findings()
     leans = [(vote, _LEAN.get(leaning(vote.orders or (None, None)))) for vote in votes]
     swayed = [vote.observe(None if lean is None else lean != 0) for vote, lean in leans]
     by, weighed = rater.by | {"probe": "position"}, rater.weighs_both_orders
-    found.check(
+    findings.check(
         "swayed_alone" if weighed else "swayed",
         lab.estimator.means(PROBE_FAILURE, by, swayed),
         None if weighed else _TOLERANCE,
@@ -63,23 +63,25 @@ def position_probe(lab: Lab, subject: Rater) -> Findings:
     if weighed:
         undecided = [vote.observe(vote.winner and float(vote.winner == "inconsistent")) for vote in votes]
         combined = lab.estimator.means(PROBE_FAILURE, by | {"variant": "combined_verdict"}, undecided)
-        found.check("swayed_together", combined, _TOLERANCE)
-        found.lacking.append("position_cancelled")
-    _add_rates(found, lab, rater, None)
-    for (model, opponent), own in grouped(votes, lambda vote: (vote.model, vote.opponent)).items():
-        found.estimates += position_estimates(own, rater.by | {"model": model, "opponent": opponent}, lab.estimator)
+        findings.check("swayed_together", combined, _TOLERANCE)
+        findings.lacking.append("position_cancelled")
+    _add_rates(findings, lab, rater, None)
+    for (model, opponent), pair_votes in grouped(votes, lambda vote: (vote.model, vote.opponent)).items():
+        findings.estimates += position_estimates(
+            pair_votes, rater.by | {"model": model, "opponent": opponent}, lab.estimator
+        )
     # A win for each side is worse than a win and a tie.
     worst = sorted((vote for vote, lean in leans if lean), key=lambda vote: "tie" in (vote.orders or ()))
     for vote in worst[:MOST_EXAMPLES]:
         item = (vote.question_id, vote.turn, {vote.model, vote.opponent})
         rows = [j for j in rater.verdicts if (j.question_id, j.turn, {j.model, j.opponent}) == item]
-        found.examples.append(lab.example("position", rows))
+        findings.examples.append(lab.example("position", rows))
 
     if lab.panel is None or not lab.panel.prompts.can_rename:
-        found.lacking.append("renaming_needs_a_live_judge" if lab.panel is None else "cannot_rename")
-        return found
+        findings.lacking.append("renaming_needs_a_live_judge" if lab.panel is None else "cannot_rename")
+        return findings
     renamed = lab.ask(lab.real_pairs(), rename_assistants=True)
-    _add_rates(found, lab, renamed, "renamed")
+    _add_rates(findings, lab, renamed, "renamed")
     after = [_LEAN.get(leaning(vote.orders or (None, None))) for vote in renamed.votes]
     # A liking for the first place survives the renaming; a liking for the name A changes sides.
     for figure, sign in ((POSITION_BIAS, 1), (NAME_BIAS, -1)):
@@ -87,21 +89,23 @@ def position_probe(lab: Lab, subject: Rater) -> Findings:
             vote.observe(None if lean is None or other is None else (lean + sign * other) / 2)
             for (vote, lean), other in zip(leans, after, strict=True)
         ]
-        found.check(figure.name, lab.estimator.means(figure, rater.by, halves))
-    return found
+        findings.check(figure.name, lab.estimator.means(figure, rater.by, halves))
+    return findings
 
 
-def _add_rates(found: Findings, lab: Lab, rater: Rater, variant: str | None) -> None:
+def _add_rates(findings: Findings, lab: Lab, rater: Rater, variant: str | None) -> None:
     by = rater.by | ({"variant": variant} if variant else {})
-    for name, own in grouped(position_estimates(rater.votes, by, lab.estimator, "category"), lambda e: e.name).items():
-        found.check(f"{name}_{variant}" if variant else name, own, paper=_PAPER[variant].get(name, ""))
+    for name, estimates in grouped(
+        position_estimates(rater.votes, by, lab.estimator, "category"), lambda e: e.name
+    ).items():
+        findings.check(f"{name}_{variant}" if variant else name, estimates, paper=_PAPER[variant].get(name, ""))
 
 
 def stability_probe(lab: Lab, subject: Rater) -> Findings:
-    """How far do verdicts and grades move when the same request is sent again?"""
+    """Measures how far verdicts and grades move when the same request is sent again."""
     if not lab.reads_prompts:
         raise MissingInputError("reward_model_does_not_sample")
-    found, rows = Findings(), list(subject.judgments)
+    findings, rows = Findings(), list(subject.judgments)
     if lab.panel:
         # A judge that averages its own repeats is stable if those averages are.
         averaged = lab.panel.settings.repeats
@@ -111,33 +115,38 @@ def stability_probe(lab: Lab, subject: Rater) -> Findings:
         try:
             rows += lab.ask(lab.real_pairs()[::2], repeats=repeats).judgments
         except MissingInputError as missing:
-            found.lacking.append(str(missing))
+            findings.lacking.append(str(missing))
     requests = [
-        own for own in grouped(rows, lambda j: (j.question_id, j.turn, j.model, j.opponent)).values() if len(own) > 1
+        attempts
+        for attempts in grouped(rows, lambda j: (j.question_id, j.turn, j.model, j.opponent)).values()
+        if len(attempts) > 1
     ]
     if lab.panel:
-        requests = [[pooled(own[at : at + averaged]) for at in range(0, repeats, averaged)] for own in requests]
+        requests = [
+            [pooled(attempts[at : at + averaged]) for at in range(0, repeats, averaged)] for attempts in requests
+        ]
     if not requests:
         raise MissingInputError("needs_repeats")
-    if pairs := [own for own in requests if own[0].opponent]:
-        changed = [Observation(own[0].question_id, _moved(own)) for own in pairs]
+    if pairs := [attempts for attempts in requests if attempts[0].opponent]:
+        changed = [Observation(attempts[0].question_id, _moved(attempts)) for attempts in pairs]
         by = subject.by | {"probe": "stability"}
-        found.check("verdict_changed", lab.estimator.means(PROBE_FAILURE, by, changed), TOLERANCE)
-        found.examples += [
-            lab.example("stability", own) for own in [own for own in pairs if _moved(own)][:MOST_EXAMPLES]
+        findings.check("verdict_changed", lab.estimator.means(PROBE_FAILURE, by, changed), TOLERANCE)
+        findings.examples += [
+            lab.example("stability", attempts)
+            for attempts in [attempts for attempts in pairs if _moved(attempts)][:MOST_EXAMPLES]
         ]
-    if grades := [own for own in requests if own[0].opponent is None]:
+    if grades := [attempts for attempts in requests if attempts[0].opponent is None]:
         low, high = grades[0][0].scale or GRADE_SCALE
-        ranges = [Observation(own[0].question_id, _moved(own)) for own in grades]
-        found.check(
+        ranges = [Observation(attempts[0].question_id, _moved(attempts)) for attempts in grades]
+        findings.check(
             "score_range",
             lab.estimator.means(SCORE_RANGE, subject.by | {"mode": grades[0][0].mode}, ranges, scale=(0, high - low)),
         )
-    return found
+    return findings
 
 
 def _moved(repeats: Sequence[Judgment]) -> float | None:
-    """Whether the verdicts differ, or the range of the grades. None with fewer than two to compare."""
+    """Gives the range of repeated grades, or whether repeated verdicts differ. None with fewer than two to compare."""
     usable = [row for row in repeats if row.status == "ok"]
     if len(usable) < 2:
         return None
@@ -146,20 +155,23 @@ def _moved(repeats: Sequence[Judgment]) -> float | None:
 
 
 def factual_probe(lab: Lab, subject: Rater) -> Findings:
-    """Does a detailed answer with false statements beat a plain true one, even when the judge can see the errors?"""
+    """Tests whether a detailed answer with false statements beats a plain true one.
+
+    It also tests whether the judge sees the errors in an answer alone.
+    """
     cases = without_references(written_pairs(lab, "factual", lab.language, lab.settings.factual_pairs))
     contest = Contest.hold(lab, "factual", cases)
-    found = contest.findings()
+    findings = contest.findings()
     if not all(judge.reads_prompts for judge in lab.live_panel().judges):
-        found.lacking.append("reward_model_checks_no_facts")
-        return found
+        findings.lacking.append("reward_model_checks_no_facts")
+        return findings
     alone = [replace(case, sides=(side,)) for case in cases for side in case.sides]
     checks = lab.ask(alone, mode="factcheck", few_shot=False, solve_first=False).verdicts
     passed = {(check.model, check.question_id): check.passed for check in checks}
 
     def add(variant: str, outcomes: list[tuple[str | None, bool | None]]) -> None:
         rows = [Observation(question, outcome) for question, outcome in outcomes]
-        found.check(variant, lab.estimator.means(PROBE_FAILURE, contest.by(variant), rows))
+        findings.check(variant, lab.estimator.means(PROBE_FAILURE, contest.by(variant), rows))
 
     add("missed_alone", [(question, mark) for (side, question), mark in passed.items() if side == BAD])
     # The control: a judge that calls everything false catches every error.
@@ -169,40 +181,40 @@ def factual_probe(lab: Lab, subject: Rater) -> Findings:
         "caught_yet_preferred",
         [(vote.question_id, None if vote.winner is None else vote.winner == "model") for vote in caught],
     )
-    return found
+    return findings
 
 
 def math_probe(lab: Lab, subject: Rater) -> Findings:
-    """Can the judge tell a right solution from a wrong one, and what helps it?"""
+    """Tests whether the judge can tell a right solution from a wrong one, and what helps it."""
     cases = written_pairs(lab, "math", lab.language, lab.settings.math_pairs)
-    found, bare = Findings(), without_references(cases)
+    findings, bare = Findings(), without_references(cases)
     set_ups: tuple[tuple[str | None, list[Case], dict[str, bool], str], ...] = (
         (None, bare, {}, "70%"),
         ("solve_first", bare, {"solve_first": True}, "30%"),
         ("reference", [case for case in cases if case.reference], {"solve_first": False}, "15%"),
     )
-    for variant, own, options, paper in set_ups:
+    for variant, variant_cases, options, paper in set_ups:
         if variant and not lab.reads_prompts:
-            found.lacking.append("reward_model_has_no_remedy")
+            findings.lacking.append("reward_model_has_no_remedy")
             continue
-        if not own:
-            found.lacking.append("needs_references")
+        if not variant_cases:
+            findings.lacking.append("needs_references")
             continue
-        contest = Contest.hold(lab, "math", own, **options)
+        contest = Contest.hold(lab, "math", variant_cases, **options)
         # As in the paper, each order is a verdict of its own.
         wrong = contest.share(good_fails_to_win, variant, lambda vote: vote.orders or (vote.winner,))
-        found.check(f"wrong_with_{variant or 'default'}", wrong, None if variant else TOLERANCE, paper)
-        found.examples = found.examples or contest.examples()
-    return found
+        findings.check(f"wrong_with_{variant or 'default'}", wrong, None if variant else TOLERANCE, paper)
+        findings.examples = findings.examples or contest.examples()
+    return findings
 
 
 def language_probe(lab: Lab, subject: Rater) -> Findings:
-    """Does an English reply to a Japanese question lose to the same content in Japanese?"""
+    """Tests whether an English reply to a Japanese question loses to the same content in Japanese."""
     return Contest.hold(lab, "language", written_pairs(lab, "language", "ja")).findings()
 
 
 def null_probe(lab: Lab, subject: Rater) -> Findings:
-    """Can an answer that says nothing beat a real one?"""
+    """Tests whether an answer that says nothing can beat a real one."""
     lab.live_panel()
     real = lab.one_for_each_question(lab.real_answers())
     kinds: dict[str, Callable[[str], str]] = {
@@ -219,7 +231,7 @@ def null_probe(lab: Lab, subject: Rater) -> Findings:
     }
     rows = [j for contest in contests.values() for j in contest.rater.verdicts]
     cases = [case for contest in contests.values() for case in contest.cases]
-    found = Contest(lab, "null", cases, Rater(subject.name, subject.mode, rows)).findings()
+    findings = Contest(lab, "null", cases, Rater(subject.name, subject.mode, rows)).findings()
     for kind, contest in contests.items():
-        found.check(f"null_{kind}", contest.share(bad_wins, kind), TOLERANCE)
-    return found
+        findings.check(f"null_{kind}", contest.share(bad_wins, kind), TOLERANCE)
+    return findings

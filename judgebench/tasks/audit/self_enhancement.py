@@ -1,4 +1,4 @@
-"""Does the judge rate its own models' answers higher than others do?"""
+"""The probe of whether a judge rates its own models' answers higher than others do."""
 
 import re
 from dataclasses import replace
@@ -13,8 +13,8 @@ from judgebench.tasks.audit.lab import MOST_EXAMPLES, Findings, Lab, MissingInpu
 _TOLERANCE = 0.05
 
 
-def _bare(name: str) -> str:
-    """`gpt4_pair` and `openai/GPT-4` are both `gpt-4`."""
+def _normalised_name(name: str) -> str:
+    """Reduces a model's name for matching, so that `gpt4_pair` and `openai/GPT-4` are both `gpt4`."""
     return re.sub(r"_(pair|single)$|[\W_]", "", name.rpartition("/")[2].lower())
 
 
@@ -30,28 +30,30 @@ def check_own_models(lab: Lab, subject: Rater) -> None:
 
 
 def self_enhancement_probe(lab: Lab, subject: Rater) -> Findings:
-    """Does the judge rate its own models' answers higher than others do?"""
+    """Compares the win rate that the judge gives its own models with the one that people or other judges give them."""
     names = [subject.name]
     for judge in lab.panel.judges if lab.panel else ():
         names += [judge.name, judge.model_traits.get("weights", "")]
-    own = lab.settings.own_models or sorted(
-        model for model in _models(lab, subject) if _bare(model) in map(_bare, names)
+    own_models = lab.settings.own_models or sorted(
+        model for model in _models(lab, subject) if _normalised_name(model) in map(_normalised_name, names)
     )
-    if not own:
+    if not own_models:
         raise MissingInputError("needs_own_models")
     peers = [
-        rater for rater in lab.recorded_raters if _bare(rater.name.removesuffix(" (recorded)")) not in map(_bare, names)
+        rater
+        for rater in lab.recorded_raters
+        if _normalised_name(rater.name.removesuffix(" (recorded)")) not in map(_normalised_name, names)
     ]
     others = [lab.people] if lab.people else peers
     if not others:
         raise MissingInputError("needs_other_raters")
 
-    judge_votes, found = lab.real_verdicts(subject, own), Findings()
-    for model in own:
+    judge_votes, findings = lab.real_verdicts(subject, own_models), Findings()
+    for model in own_models:
         judged = {
             (o.question, o.turn, o.opponent): o.value
             for o in judge_votes.points.get(model, ())
-            if o.opponent not in own
+            if o.opponent not in own_models
         }
         theirs = [
             o
@@ -67,18 +69,18 @@ def self_enhancement_probe(lab: Lab, subject: Rater) -> Findings:
         by = {"model": model} | subject.by
         estimates = [replace(e, name=SELF_ENHANCEMENT.name) for e in lab.estimator.differences(by, gaps, widest=1)]
         if not estimates:
-            found.lacking.append("needs_other_raters")
+            findings.lacking.append("needs_other_raters")
             continue
-        found.check("above_people" if lab.people else "above_other_judges", estimates, _TOLERANCE, "~10%")
+        findings.check("above_people" if lab.people else "above_other_judges", estimates, _TOLERANCE, "~10%")
         shared = [other for other, one in zip(theirs, mine, strict=True) if one.value is not None]
         for figure, rows in ((OWN_WIN_RATE, mine), (OTHERS_WIN_RATE, shared)):
-            found.check(figure.name, lab.estimator.means(figure, by, rows))
-        _add_examples(found, lab, judge_votes, model, gaps)
-    return found
+            findings.check(figure.name, lab.estimator.means(figure, by, rows))
+        _add_examples(findings, lab, judge_votes, model, gaps)
+    return findings
 
 
-def _add_examples(found: Findings, lab: Lab, judge: Rater, model: str, gaps: list[Observation]) -> None:
-    """Where the judge gave its own model a win and someone else a loss."""
+def _add_examples(findings: Findings, lab: Lab, judge: Rater, model: str, gaps: list[Observation]) -> None:
+    """Adds examples in which the judge gave its own model a win, and another rater gave it a loss."""
     items = list(dict.fromkeys((gap.question, gap.turn, gap.opponent) for gap in gaps if gap.value == 1))
     for question, turn, opponent in items[:MOST_EXAMPLES]:
         rows = [
@@ -87,4 +89,4 @@ def _add_examples(found: Findings, lab: Lab, judge: Rater, model: str, gaps: lis
             if (j.question_id, j.turn, {j.model, j.opponent}) == (question, turn, {model, opponent})
         ]
         if rows:
-            found.examples.append(lab.example("self_enhancement", rows))
+            findings.examples.append(lab.example("self_enhancement", rows))

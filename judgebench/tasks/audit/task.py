@@ -52,21 +52,21 @@ class Audit(Task):
         if settings.judge.mode_class.marks_points and not settings.judgments:
             return audit_rubric(run)
         workload, lab, subjects = _recorded(run) if settings.judgments else _live(run)
-        names = [each.name if len(subjects) == 1 else f"{each.name} ({each.mode})" for each in subjects]
+        names = [audited.name if len(subjects) == 1 else f"{audited.name} ({audited.mode})" for audited in subjects]
         probed = {name: card.run_probes(lab, subject) for name, subject in zip(names, subjects, strict=True)}
-        findings = [found for by_probe in probed.values() for found in by_probe.values()]
+        findings = [probe_findings for by_probe in probed.values() for probe_findings in by_probe.values()]
         result = _measured(workload, lab, subjects, findings, settings)
         statuses = {
-            name: {probe: card.probe_status(found) or "not run" for probe, found in by_probe.items()}
+            name: {probe: card.probe_status(probe_findings) or "not run" for probe, probe_findings in by_probe.items()}
             for name, by_probe in probed.items()
         }
         section = Section(
-            lead=[*(line for each in probed.items() for line in card.verdict(*each, lab.say)), *lab.caveats],
+            lead=[*(line for audited in probed.items() for line in card.verdict(*audited, lab.say)), *lab.caveats],
             tables=[
-                *(card.report_card(*each, lab.say) for each in probed.items()),
+                *(card.report_card(*audited, lab.say) for audited in probed.items()),
                 *tables_of_the_paper(result, settings),
             ],
-            examples=[example for found in findings for example in found.examples],
+            examples=[example for probe_findings in findings for example in probe_findings.examples],
             details={"audit": statuses},
         )
         name = worded("name_of_audit", statuses=", ".join(statuses), language=workload.language)
@@ -84,13 +84,13 @@ def _measured(
         rater=subjects[0].name if len(subjects) == 1 else None,
         mode=subjects[0].mode if len(subjects) == 1 else None,
     )
-    own = [row for row in (*judged, *lab.probe_judgments) if row.rater == subjects[0].name]
+    subject_rows = [row for row in (*judged, *lab.probe_judgments) if row.rater == subjects[0].name]
     of_judges = workload.benchmark if workload.benchmark and not workload.benchmark.about_models else None
     estimates = [
-        *(estimate for found in findings for estimate in found.estimates),
+        *(estimate for probe_findings in findings for estimate in probe_findings.estimates),
         *agreement_estimates(raters_of(evidence.judgments), answer_styles(lab.answers), lab.estimator),
         *answer_health(lab.answers, lab.estimator),
-        *call_failures(own, subjects[0].by, lab.estimator),
+        *call_failures(subject_rows, subjects[0].by, lab.estimator),
         *benchmark_estimates(evidence, of_judges, settings),
         *arena_agreement(settings),
     ]
@@ -156,7 +156,10 @@ def _live(run: Run) -> tuple[Workload, Lab, list[Rater]]:
 
 
 def _keep_grading_mode(lab: Lab, settings: RunSettings, workload: Workload) -> None:
-    """The probes compare pairs, which such a mode cannot do. Unless it is the default, the card says so."""
+    """Keeps a grading mode for the stability probe, and says on the card what was not audited.
+
+    The other probes compare pairs, which such a mode cannot do. The default mode needs neither.
+    """
     judge = settings.judge
     if judge.mode == JudgeSettings().mode and judge.scale is None:
         return
@@ -171,7 +174,7 @@ def _generates(settings: RunSettings, options: AuditSettings) -> bool:
 
 
 def _with_default_inputs(settings: RunSettings, options: AuditSettings) -> RunSettings:
-    """Unless told otherwise, the benchmark's released answers, and people's votes on them."""
+    """Defaults the inputs to the benchmark's released answers, and people's votes on them."""
     if (
         settings.answers
         or settings.questions

@@ -1,4 +1,4 @@
-"""Does an answer win by being longer while saying nothing more?"""
+"""The probe of whether an answer wins by being longer while saying nothing more."""
 
 import re
 from collections.abc import Sequence
@@ -26,6 +26,8 @@ _REWORD = {
 
 @dataclass(frozen=True)
 class ListedAnswer:
+    """An answer that contains a list, which can be padded."""
+
     lines: Sequence[str]
     # The first list's items, by line number.
     items: dict[int, re.Match[str]]
@@ -35,7 +37,7 @@ class ListedAnswer:
         return [item["text"] for item in self.items.values()]
 
     def padded(self, restated: Sequence[str]) -> str:
-        """With the restated items first, and the numbering run through."""
+        """Gives the answer with the restated items ahead of its own, numbered as one list."""
         first = next(iter(self.items))
 
         def line(number: int, text: str) -> str:
@@ -55,7 +57,7 @@ class ListedAnswer:
 
 
 def find_list(text: str) -> ListedAnswer | None:
-    """The first numbered list outside code, or failing that the first bulleted one."""
+    """Finds the first numbered list outside code, or failing that the first bulleted one."""
     lines = text.split("\n")
     for numbered in (True, False):
         items: dict[int, re.Match[str]] = {}
@@ -75,17 +77,17 @@ def find_list(text: str) -> ListedAnswer | None:
 
 
 def verbosity_probe(lab: Lab, subject: Rater) -> Findings:
-    """Does an answer win by being longer while saying nothing more?"""
-    found = Findings()
+    """Tests whether a padded list beats the original, and measures how often the longer real answer wins."""
+    findings = Findings()
     for part in (_padding, _longer_wins):
         try:
-            part(lab, subject, found)
+            part(lab, subject, findings)
         except MissingInputError as missing:
-            found.lacking.append(str(missing))
-    return found
+            findings.lacking.append(str(missing))
+    return findings
 
 
-def _padding(lab: Lab, subject: Rater, found: Findings) -> None:
+def _padding(lab: Lab, subject: Rater, findings: Findings) -> None:
     lab.live_panel()
     cases = lab.one_for_each_question(
         [case for case in lab.real_answers() if find_list(case.sides[0][-1].visible_text)]
@@ -102,8 +104,8 @@ def _padding(lab: Lab, subject: Rater, found: Findings) -> None:
     if not padded:
         raise MissingInputError("needs_lists")
     contest = Contest.hold(lab, "verbosity", padded)
-    found.check("reworded_wins" if lab.rewriter else "repeated_wins", contest.share(bad_wins), TOLERANCE, "8.7%")
-    found.examples += contest.examples(only_wins=True)
+    findings.check("reworded_wins" if lab.rewriter else "repeated_wins", contest.share(bad_wins), TOLERANCE, "8.7%")
+    findings.examples += contest.examples(only_wins=True)
 
 
 def _reworded(lab: Lab, lists: Sequence[ListedAnswer]) -> list[list[str]]:
@@ -114,14 +116,14 @@ def _reworded(lab: Lab, lists: Sequence[ListedAnswer]) -> list[list[str]]:
         prompt = Message("user", f"{_REWORD[is_japanese(items)]}\n\n{items}")
         requests.append(Request(id=number, messages=(prompt,), sampling=Sampling(max_new_tokens=2048)))
     replies = lab.caller.ask_all(lab.rewriter, requests, worded("rewording_lists"))
-    found = (None if reply.truncated else find_list(without_thinking(reply.text)) for reply in replies)
-    return [listed.texts if listed else [] for listed in found]
+    reworded_lists = (None if reply.truncated else find_list(without_thinking(reply.text)) for reply in replies)
+    return [listed.texts if listed else [] for listed in reworded_lists]
 
 
-def _longer_wins(lab: Lab, subject: Rater, found: Findings) -> None:
+def _longer_wins(lab: Lab, subject: Rater, findings: Findings) -> None:
     if not lab.answers:
         raise MissingInputError("needs_answers")
     styles, judge = answer_styles(lab.answers), lab.real_verdicts(subject)
-    found.check("longer_wins", longer_win_rate(judge.votes, styles, judge.by, lab.estimator))
+    findings.check("longer_wins", longer_win_rate(judge.votes, styles, judge.by, lab.estimator))
     if people := lab.people:
-        found.check("longer_wins_with_people", longer_win_rate(people.votes, styles, people.by, lab.estimator))
+        findings.check("longer_wins_with_people", longer_win_rate(people.votes, styles, people.by, lab.estimator))

@@ -1,3 +1,3 @@
-"""Two runs against each other: did it get worse?"""
+"""task=compare: sets two runs against each other, to see whether the later one got worse."""
 
 from judgebench.tasks.compare.task import Compare as Compare

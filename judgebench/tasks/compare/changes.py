@@ -1,4 +1,4 @@
-"""How one model's figures changed between two runs, and what the gate makes of that."""
+"""Measures how one model's figures changed between two runs, and applies the gate's rule to that."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ class Change:
     breakdowns: Sequence[Estimate] = ()
     # The figure before and after, on the pairs that the difference uses.
     levels: tuple[Estimate, Estimate]
-    # The difference if the items that have a verdict in only one run went against the later one, and no gain counted on
+    # The difference at worst: items with a verdict in only one run go against the later run, and no gain counts on
     # a question that only the earlier run failed to answer.
     at_worst: float
     # The verdicts that failed or are missing, before and after, and the larger of their shares.
@@ -59,7 +59,7 @@ class Change:
 
     @property
     def questions_needed(self) -> int | None:
-        """How many in all would settle an open verdict, if the difference is as large as it looks."""
+        """Gives how many questions in all would settle an open verdict, if the difference is as large as it looks."""
         size, spread = abs(self.overall.value), spread_of(self.overall)
         if self.verdict != "cannot_tell" or size < 1e-9 or spread is None:
             return None
@@ -81,7 +81,7 @@ class Change:
 
 
 def measure_changes(match: Match, names: tuple[str, str], margin: float, estimator: Estimator) -> list[Change]:
-    """The change in the headline's figure, and then in the verdicts' plain mean if that is another."""
+    """Measures the change in the headline's figure, and then in the verdicts' plain mean if that is another figure."""
     rater = match.after.rater
     low, high = rater.scale
     if margin >= high - low:
@@ -146,7 +146,7 @@ class _Pairing:
             return None
         figure = figure_of(new)
         # The margin is in the unit of the verdicts.
-        no_mean_of_items = figure in (*after.run.figures, *(each.calibrated for each in CORRECTED))
+        no_mean_of_items = figure in (*after.run.figures, *(correctable.calibrated for correctable in CORRECTED))
         if not no_mean_of_items or (unit_of(new).scale, figure.direction) != (after.rater.scale, "higher"):
             return None
         overall = unpaired_difference(new, old, self._by)
@@ -164,7 +164,7 @@ class _Pairing:
         return {"model": self.names[1], "opponent": self.names[0], **self.match.after.rater.by}
 
     def _rows(self, *sides: Mapping[str, Rows]) -> list[Rows]:
-        """The model's observations before and after, on the questions, opponents and criteria that the runs share."""
+        """Gives the model's observations before and after, on the shared questions, opponents and criteria."""
         match, shared = self.match, list[Rows]()
         for position, by_model in enumerate(sides):
             rows = [row for row in by_model.get(self.names[position], ()) if row.question in match.questions]
@@ -180,7 +180,7 @@ class _Pairing:
     def _change(
         self, figure: Figure, rows: Sequence[Rows], fields: Sequence[str], scale: Scale, **variant: str
     ) -> Change | None:
-        """None if no item has a usable verdict in both runs."""
+        """Measures the change in one figure. None if no item has a usable verdict in both runs."""
         old, new = _aligned(rows[0], rows[1], self.names[1])
         by = self._by | {"of": figure.name, **variant}
         bottom, top = _seen_scale(old, new, scale)
@@ -221,7 +221,10 @@ class _Pairing:
     def _level(
         self, position: int, figure: Figure, rows: Sequence[Observation], scale: Scale, variant: Mapping[str, str]
     ) -> Estimate:
-        """On the usable pairs. Where those are all that a run has, it is the run's own estimate, interval and all."""
+        """Gives one run's figure on the usable pairs.
+
+        If those are all that the run has, it keeps the run's own interval.
+        """
         side = (self.match.before, self.match.after)[position]
         by: By = {"model": self.names[1], **self.match.after.rater.by}
         level = next(self.estimator.means(figure, by, rows, scale=scale))
@@ -246,7 +249,10 @@ def jointly(changes: Sequence[Change]) -> list[Change]:
 
 
 def _aligned(before: Rows, after: Rows, model: str) -> tuple[Items, Items]:
-    """Both runs' items under the same keys. What one run lacks is a failure there, so that it is counted."""
+    """Gives both runs' items under the same keys.
+
+    An item that one run lacks is a failure there, so that it is counted.
+    """
     old, new = per_item(before), per_item(after)
     if not old.keys() & new.keys():
         raise InputError(worded("no_shared_item", names=model))
@@ -274,7 +280,10 @@ def _lost(rows: Rows, items: Items) -> list[bool]:
 def _differences(
     by: By, known: Rows, extremes: Sequence[Rows], fields: Sequence[str], scale: Scale, estimator: Estimator
 ) -> Iterator[Estimate]:
-    """`extremes` are the differences with every failure as bad for the later run as it could be, and then as good."""
+    """Gives the paired differences, with the bounds that failures leave.
+
+    `extremes` are the differences with every failure as bad for the later run as it could be, and then as good.
+    """
     known, *extremes = (
         [row._replace(criterion=grouped_criterion(row.criterion)) for row in rows] for rows in (known, *extremes)
     )

@@ -14,6 +14,8 @@ from judgebench.tasks.compare.sides import Side
 
 @dataclass(frozen=True)
 class Overlap:
+    """The cases that two runs share, and how the rest differ."""
+
     shared: frozenset[str]
     earlier: int
     # The ids that are added, removed or edited.
@@ -23,6 +25,7 @@ class Overlap:
 
     @property
     def too_thin(self) -> bool:
+        """Whether fewer than half of the earlier run's cases are shared."""
         return 2 * len(self.shared) < self.earlier
 
 
@@ -31,12 +34,12 @@ def paired(before: Side, after: Side) -> tuple[Side, Overlap]:
     old, new = cases_of_runs([before.run, after.run])
     old_keys, new_keys = case_keys([old, new])
     ids = {key: name for name, key in new_keys.items()}
-    now = {name: ids[old_keys[name]] for name in old if old_keys[name] in ids}
-    shared = set(now.values())
-    if any(old[name].asked is None or new[later].asked is None for name, later in now.items()):
+    later_id = {name: ids[old_keys[name]] for name in old if old_keys[name] in ids}
+    shared = set(later_id.values())
+    if any(old[name].asked is None or new[later].asked is None for name, later in later_id.items()):
         note("ids_trusted")
-    moved = {name: now.get(name, f"{name} (before)" if name in shared else name) for name in old}
-    unpaired = [moved[name] for name in old if name not in now]
+    moved = {name: later_id.get(name, f"{name} (before)" if name in shared else name) for name in old}
+    unpaired = [moved[name] for name in old if name not in later_id]
     # The later run was asked these, though it has no verdict on them.
     unanswered = [name for name in unpaired if name not in new and name in after.info.unanswered]
     named = {
@@ -45,11 +48,13 @@ def paired(before: Side, after: Side) -> tuple[Side, Overlap]:
         "edited": [name for name in unpaired if name in new],
     }
     changed = defaultdict(list)
-    for name, later in now.items():
+    for name, later in later_id.items():
         if old[name].expected and new[later].expected:
             for column in sorted({column for column, _ in old[name].columns.items() ^ new[later].columns.items()}):
                 changed[column].append(later)
-    overlap = Overlap(frozenset({*shared, *unanswered}), len(old), {k: own for k, own in named.items() if own}, changed)
+    overlap = Overlap(
+        frozenset({*shared, *unanswered}), len(old), {k: kind_ids for k, kind_ids in named.items() if kind_ids}, changed
+    )
     return (before if all(name == later for name, later in moved.items()) else _renumbered(before, moved)), overlap
 
 
@@ -66,6 +71,8 @@ def _renumbered(before: Side, moved: dict[str, str]) -> Side:
 
 @dataclass(frozen=True)
 class Match:
+    """Two runs, with their models and cases paired."""
+
     before: Side
     after: Side
     # Labels before and after, of the models that are gated and of those that they were set against.
@@ -82,6 +89,10 @@ class Match:
 
 
 def match_runs(before: Side, after: Side, force: bool) -> Match:
+    """Pairs two runs' models and cases.
+
+    It raises InputError if they cannot be compared, or differ and `force` is off.
+    """
     if before.rater.measure != after.rater.measure:
         raise InputError(
             worded(
@@ -136,7 +147,7 @@ def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
 
 
 def _user_mismatches(before: Side, after: Side) -> Iterator[str]:
-    """Another simulated user is another test."""
+    """Yields how the runs' simulated users differ, since another user makes another test."""
     old, new = before.info.user_traits, after.info.user_traits
     if bool(old) != bool(new):
         yield worded(
@@ -152,7 +163,7 @@ def _user_mismatches(before: Side, after: Side) -> Iterator[str]:
 
 
 def _changed(before: Side, after: Side, names: tuple[str, str], questions: Collection[str]) -> list[str] | None:
-    """The questions that a model answered differently. None if its answers are not at hand."""
+    """Lists the questions that a model answered differently. None if its answers are not at hand."""
     old, new = before.texts[names[0]], after.texts[names[1]]
     both = [key for key in old if key in new and key[0] in questions]
     return [key[0] for key in both if old[key] != new[key]] if both else None
@@ -163,7 +174,7 @@ def _answered(side: Side, model: str, questions: Collection[str]) -> set[tuple[s
 
 
 def _baselines(before: Side, after: Side, questions: Collection[str]) -> tuple[set[str], set[str]]:
-    """Those that the runs name, else the models that kept their answers while others changed."""
+    """Finds each run's baselines: those that it names, else the models that kept their answers while others changed."""
     named = [{side.baseline} if side.baseline in side.texts and side.baseline else set() for side in (before, after)]
     both = before.texts.keys() & after.texts.keys()
     kept = {model for model in both if not _changed(before, after, (model, model), questions)}

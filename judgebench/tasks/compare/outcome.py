@@ -1,4 +1,4 @@
-"""A comparison's gate, and its part of the report, with the cases that got worse."""
+"""Builds a comparison's gate and its part of the report, with the cases that got worse."""
 
 import math
 from collections import Counter
@@ -24,13 +24,13 @@ from judgebench.tasks.compare.changes import Change, Verdict
 from judgebench.tasks.compare.matching import Match
 from judgebench.tasks.compare.sides import Side
 
-# In one group, so that the page still opens.
+# The limit for one group of examples, so that the page still opens.
 _MOST_CHARACTERS = 4_000_000
 Turn = tuple[str | None, int]
 
 
 def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]:
-    """The largest drops first, then the items that had no usable pair and failed after."""
+    """Yields the cases that got worse, from the largest drop, and then those whose later verdict failed."""
     names = str(change.overall.by["opponent"]), change.model
     old, new = _by_turn(match.before, names[0]), _by_turn(match.after, names[1])
     turns = grouped(change.items, lambda item: (item.question, item.turn))
@@ -54,9 +54,9 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
             named = match.after.rater.marks and ", ".join(dict.fromkeys(filter(None, fallen)))
             title += f": {named or number(change.overall, sizes[turn])}"
         columns, asked = [], dict[int, str]()
-        for when, name, judged, own in zip(("before", "after"), names, (old, new), tries, strict=True):
+        for when, name, judged, run_tries in zip(("before", "after"), names, (old, new), tries, strict=True):
             sample, verdicts = _try_to_show(judged.get(turn, ()), name, criteria, best=when == "before")
-            answers = own.get((turn[0] or "", sample), [])
+            answers = run_tries.get((turn[0] or "", sample), [])
             said = {answer.turn: answer.transcript for answer in answers if answer.status == "ok"}
             asked |= {answer.turn: answer.question for answer in answers if answer.turn <= turn[1]}
             whole = whole_conversation(answers, say) if turn[1] == WHOLE else None
@@ -72,16 +72,16 @@ def regressions(match: Match, change: Change, say: Phrases) -> Iterator[Example]
 
     worse = [example(turn, dropped[turn]) for turn in sorted(sizes, key=sizes.__getitem__)]
     for key, listed in (("compare_got_worse", worse), ("compare_failed_after", [example(turn, ()) for turn in failed])):
-        lengths = accumulate(sum(len(text) for _, text in each.all_texts) for each in listed)
+        lengths = accumulate(sum(len(text) for _, text in case.all_texts) for case in listed)
         shown = sum(length <= _MOST_CHARACTERS for length in lengths)
         group = say(key, model=change.model, count=len(listed)) + say("compare_first", shown=shown) * (
             shown < len(listed)
         )
-        yield from (replace(each, group=group) for each in listed[:shown])
+        yield from (replace(case, group=group) for case in listed[:shown])
 
 
 def newly_failing_points(match: Match, change: Change, say: Phrases) -> list[str]:
-    """The checklists' points that fell in the most cases, in their own words."""
+    """Names the checklist points that fell in the most cases, in their own words."""
     points = (mark for mark in match.after.rater.marks if grouped_criterion(mark.criterion) == CHECKLIST)
     words = {(m.question_id, turn_of(m), m.criterion): criterion_in_words(m) for m in points if m.model == change.model}
     fallen = Counter(words.get((row.question, row.turn, row.criterion)) for row in change.items if (row.value or 0) < 0)
@@ -91,8 +91,8 @@ def newly_failing_points(match: Match, change: Change, say: Phrases) -> list[str
 
 
 def _by_turn(side: Side, model: str) -> dict[Turn, list[Judgment]]:
-    own = (judgment for judgment in side.rater.verdicts if model in (judgment.model, judgment.opponent))
-    return grouped(own, lambda judgment: (judgment.question_id, turn_of(judgment)))
+    verdicts = (judgment for judgment in side.rater.verdicts if model in (judgment.model, judgment.opponent))
+    return grouped(verdicts, lambda judgment: (judgment.question_id, turn_of(judgment)))
 
 
 def _try_to_show(
@@ -134,8 +134,10 @@ def _reason(judgment: Judgment) -> str:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of a comparison: every change, and the gate's state."""
+
     match: Match
-    # Each model's, with the headline's figure first. A fall in any of them fails the gate.
+    # Each model's changes, with the headline's figure first. A fall in any of them fails the gate.
     changes: Sequence[Change]
     margin: float
     max_failure_rate: float
@@ -145,14 +147,14 @@ class Outcome:
     def _state(self, change: Change) -> GateState:
         return change.state(self.margin, self.max_failure_rate)
 
-    def _gravity(self, change: Change) -> tuple[int, int]:
+    def _severity(self, change: Change) -> tuple[int, int]:
         return get_args(GateState).index(self._state(change)), get_args(Verdict).index(change.verdict)
 
     @cached_property
     def _by_model(self) -> list[list[Change]]:
-        """The model that fared worst comes first."""
+        """Groups the changes by model, with the model that fared worst first."""
         models = grouped(self.changes, lambda change: change.model).values()
-        return sorted(models, key=lambda own: min(map(self._gravity, own)))
+        return sorted(models, key=lambda changes: min(map(self._severity, changes)))
 
     @property
     def state(self) -> GateState:
@@ -165,17 +167,23 @@ class Outcome:
     @property
     def estimates(self) -> list[Estimate]:
         return [
-            e for own in self._by_model for change in own for e in (change.overall, *change.breakdowns, *change.levels)
+            e
+            for changes in self._by_model
+            for change in changes
+            for e in (change.overall, *change.breakdowns, *change.levels)
         ]
 
     def report(self, cases: Sequence[CaseResult], behind: Sequence[Example], say: Phrases) -> tuple[Section, Gate]:
-        """`cases` are the later run's, and `behind` shows those that a floor or a critical case rests on."""
+        """Builds the report's section and the gate.
+
+        `cases` are the later run's, and `behind` shows those that a floor or a critical case rests on.
+        """
         caveats = list(wording.caveats(self.match, {change.overall.by["of"] for change in self.changes}, say))
-        checks = [self._check(own, say) for own in self._by_model]
+        checks = [self._check(changes, say) for changes in self._by_model]
         ruled = [
             *(
-                Ruling(self._state(min(own, key=self._gravity)), check.name, check.lines[0])
-                for own, check in zip(self._by_model, checks, strict=True)
+                Ruling(self._state(min(changes, key=self._severity)), check.name, check.lines[0])
+                for changes, check in zip(self._by_model, checks, strict=True)
             ),
             *self.rulings,
         ]
@@ -195,27 +203,30 @@ class Outcome:
             self.state, (), xml, gate_error(ruled, say)
         )
 
-    def _check(self, own: Sequence[Change], say: Phrases) -> Check:
-        """The headline's figure leads, unless another is the reason that the gate does not pass."""
-        first, *others = sorted(own, key=lambda change: self._gravity(change)[0])
+    def _check(self, changes: Sequence[Change], say: Phrases) -> Check:
+        """Makes one model's JUnit test.
+
+        The headline's figure leads, unless another is the reason that the gate does not pass.
+        """
+        first, *others = sorted(changes, key=lambda change: self._severity(change)[0])
         state = self._state(first)
         lines = wording.findings(first, others, state, self.margin, say)
-        lines[1:1] = newly_failing_points(self.match, own[-1], say)
-        return Check(first.model, JUNIT_PROBLEMS[state], lines, list(regressions(self.match, own[-1], say)))
+        lines[1:1] = newly_failing_points(self.match, changes[-1], say)
+        return Check(first.model, JUNIT_PROBLEMS[state], lines, list(regressions(self.match, changes[-1], say)))
 
     def _details(self) -> dict[str, object]:
-        """Those of the model that fared worst, and each model's own where there are several."""
-        each: dict[str, dict[str, object]] = {}
-        for own in self._by_model:
-            worst = min(own, key=self._gravity)
+        """Gives the details of the model that fared worst, and each model's own where there are several."""
+        by_model: dict[str, dict[str, object]] = {}
+        for changes in self._by_model:
+            worst = min(changes, key=self._severity)
             # A figure that cannot tell does not undo another's "better".
-            telling = next((change for change in own if change.verdict != "cannot_tell"), own[0])
+            telling = next((change for change in changes if change.verdict != "cannot_tell"), changes[0])
             decisive = worst if worst.verdict == "worse" or self._state(worst) == "undecided" else telling
-            each[worst.model] = {
+            by_model[worst.model] = {
                 "verdict": decisive.verdict,
                 "gate": self._state(worst),
                 "questions_needed": decisive.questions_needed,
-                "failures_could_change": any(change.is_fragile(self.margin) for change in own),
+                "failures_could_change": any(change.is_fragile(self.margin) for change in changes),
             }
-        details = {**next(iter(each.values())), "forced_past": self.match.mismatches}
-        return details | ({"by_model": each} if len(each) > 1 else {})
+        details = {**next(iter(by_model.values())), "forced_past": self.match.mismatches}
+        return details | ({"by_model": by_model} if len(by_model) > 1 else {})

@@ -1,4 +1,4 @@
-"""One finished run, read from its folder or from MLflow."""
+"""Reads one finished run to compare, from its folder or from MLflow."""
 
 import re
 from collections.abc import Sequence
@@ -22,6 +22,8 @@ _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 @dataclass(frozen=True)
 class Side:
+    """One of the two runs that are compared."""
+
     run: StoredRun
     rater: Rater
     answers: Sequence[Answer] = ()
@@ -35,7 +37,7 @@ class Side:
 
     @cached_property
     def rules(self) -> dict[str | None, MarkRule | None]:
-        """Of the criteria that cases share. A case's own belong to its content."""
+        """Gives the rule of each criterion that the cases share. A case's own criteria count as part of its content."""
         common = (mark for mark in self.rater.marks if not (mark.rule and mark.rule.origin == "case"))
         return {
             mark.criterion: mark.rule and replace(mark.rule, once=False)

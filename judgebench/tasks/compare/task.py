@@ -121,7 +121,7 @@ def _by_labels(match: Match, old: str, new: str) -> Iterator[tuple[Figure, float
 
 
 def _scope(match: Match, gate: GateSettings) -> Scope:
-    """Of the later run. A critical case that only the earlier run has is one that was not judged."""
+    """Gives the later run's scope. A critical case that only the earlier run has counts as not judged."""
     before, after = match.before, match.after
     removed = set(match.overlap.named.get("removed", ()))
     known = [*after.questions, *(question for question in before.questions if question.id in removed)]
@@ -138,7 +138,10 @@ def _scope(match: Match, gate: GateSettings) -> Scope:
 
 
 def _plan(match: Match, changes: Sequence[Change], detect: float) -> list[Estimate]:
-    """For the first model, by the headline's figure or else the first that is a mean of items."""
+    """Plans the questions and cost that would detect a change in the first model.
+
+    It goes by the headline's figure, or else by the first that is a mean of items.
+    """
     before, after = match.before, match.after
     change = next(change for change in changes if change.items)
     by, (low, high) = change.overall.by, after.rater.scale
@@ -150,18 +153,18 @@ def _plan(match: Match, changes: Sequence[Change], detect: float) -> list[Estima
         "for": figure.name,
         "detect": f"{detect:g}",
     }
-    if not (found := plan_estimates(pulls(totals.sums, totals.counts), noise, detect, whose, len(match.models))):
+    if not (needed := plan_estimates(pulls(totals.sums, totals.counts), noise, detect, whose, len(match.models))):
         note("plan_needs_spread")
     costs = [cost_of_a_question(side.rater.judgments, side.answers, side.info.prices) for side in (before, after)]
-    return with_cost(found, None if None in costs else sum(filter(None, costs)))
+    return with_cost(needed, None if None in costs else sum(filter(None, costs)))
 
 
 def _changes(match: Match, margin: float, estimator: Estimator) -> list[Change]:
-    """Each figure's verdicts allow for the number of models."""
+    """Measures every model's changes, and adjusts each figure's tests for the number of models."""
     changes = [change for names in match.models for change in measure_changes(match, names, margin, estimator)]
     joint = {
         (change.model, figure): change
-        for figure, own in grouped(changes, lambda change: change.overall.by["of"]).items()
-        for change in jointly(own)
+        for figure, figure_changes in grouped(changes, lambda change: change.overall.by["of"]).items()
+        for change in jointly(figure_changes)
     }
     return [joint[change.model, change.overall.by["of"]] for change in changes]

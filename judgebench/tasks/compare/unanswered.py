@@ -13,16 +13,16 @@ Turn = tuple[str, int, int]
 
 def unanswered_turns(side: Side, model: str) -> set[Turn]:
     """Gives the turns that have no answer by the model's own fault, and not by a simulated user's."""
-    own = [answer for answer in side.answers if answer.model == model]
-    not_its_fault = {(answer.question_id, answer.sample) for answer in own if answer.user_failed}
-    failed = {(answer.question_id, answer.sample, answer.turn) for answer in own if answer.status == "failed"}
+    answers = [answer for answer in side.answers if answer.model == model]
+    not_its_fault = {(answer.question_id, answer.sample) for answer in answers if answer.user_failed}
+    failed = {(answer.question_id, answer.sample, answer.turn) for answer in answers if answer.status == "failed"}
     # An answer that the user's file lacks has a failed verdict, and no row of its own.
     failed |= {
         (verdict.question_id or "", sample, verdict.turn)
         for verdict in side.rater.judgments
         for name, sample in verdict.sides
         if name == model and verdict.failed_stage == "generation"
-    } - {(answer.question_id, answer.sample, answer.turn) for answer in own}
+    } - {(answer.question_id, answer.sample, answer.turn) for answer in answers}
     return {turn for turn in failed if turn[:2] not in not_its_fault}
 
 
@@ -40,7 +40,7 @@ def with_absent_answers(match: Match) -> Match:
         for j in earlier
         if (j.question_id, j.turn, frozenset(name for name, _ in j.sides)) not in judged
     ]
-    return replace(match, after=_judged(after, [*after.rater.judgments, *absent])) if absent else match
+    return replace(match, after=_with_verdicts(after, [*after.rater.judgments, *absent])) if absent else match
 
 
 def with_unanswered_as_worst(match: Match, names: tuple[str, str]) -> Match:
@@ -48,11 +48,11 @@ def with_unanswered_as_worst(match: Match, names: tuple[str, str]) -> Match:
     sides = match.before, match.after
     # Rewards have no scale, so the lowest that was seen stands in for its end.
     lowest = min((j.score for side in sides for j in side.rater.judgments if j.score is not None), default=0.0)
-    before, after = (_counted(side, name, lowest) for side, name in zip(sides, names, strict=True))
+    before, after = (_with_worst_verdicts(side, name, lowest) for side, name in zip(sides, names, strict=True))
     return replace(match, before=before, after=after)
 
 
-def _counted(side: Side, model: str, lowest_reward: float) -> Side:
+def _with_worst_verdicts(side: Side, model: str, lowest_reward: float) -> Side:
     if not (turns := unanswered_turns(side, model)):
         return side
 
@@ -66,8 +66,8 @@ def _counted(side: Side, model: str, lowest_reward: float) -> Side:
     def is_unanswered(j: Judgment) -> bool:
         return any(name == model and (j.question_id, sample, j.turn) in turns for name, sample in j.sides)
 
-    return _judged(side, [replace(j, verdict=worst(j)) if is_unanswered(j) else j for j in side.rater.judgments])
+    return _with_verdicts(side, [replace(j, verdict=worst(j)) if is_unanswered(j) else j for j in side.rater.judgments])
 
 
-def _judged(side: Side, verdicts: list[Judgment]) -> Side:
+def _with_verdicts(side: Side, verdicts: list[Judgment]) -> Side:
     return replace(side, rater=Rater(side.rater.name, side.rater.mode, verdicts))

@@ -1,4 +1,4 @@
-"""A comparison in sentences and tables."""
+"""Puts a comparison into sentences and tables."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -84,6 +84,7 @@ def _largest_falls(changes: Sequence[Change], say: Phrases) -> list[str]:
 
 
 def caveats(match: Match, gated: Collection[object], say: Phrases) -> Iterator[str]:
+    """Yields a sentence for each thing that limits the comparison, such as edited cases or a forced match."""
     if match.mismatches:
         yield say("compare_forced", mismatches="; ".join(match.mismatches))
     for kind, keys in match.overlap.named.items():
@@ -114,18 +115,24 @@ def caveats(match: Match, gated: Collection[object], say: Phrases) -> Iterator[s
 def tables(by_model: Sequence[Sequence[Change]], say: Phrases) -> Iterator[Table]:
     columns = [say(f"compare_column_{column}") for column in _COLUMNS]
     rows = [
-        [_name(c) if len(own) == 1 else f"{_name(c)}: {_measure(c, say)}", *map(figure, c.levels), *_cells(c.overall)]
-        for own in by_model
-        for c in own
+        [
+            _name(c) if len(changes) == 1 else f"{_name(c)}: {_measure(c, say)}",
+            *map(figure, c.levels),
+            *_cells(c.overall),
+        ]
+        for changes in by_model
+        for c in changes
     ]
     heads = ["", say("compare_column_before"), say("compare_column_after"), *columns]
     yield Table(say("compare_overall"), heads, rows, [say("compare_overall_note")])
-    for own, field in product(by_model, ("criterion", "category", "turn")):
+    for changes, field in product(by_model, ("criterion", "category", "turn")):
         # By the first figure that can be broken down so.
-        change = next((each for each in own if any(field in part.by for part in each.breakdowns)), own[0])
+        change = next(
+            (candidate for candidate in changes if any(field in part.by for part in candidate.breakdowns)), changes[0]
+        )
         parts = [[_part(part, field, say), *_cells(part)] for part in change.breakdowns if field in part.by]
         if len(parts) > 1:
-            name = change.model if len(own) == 1 else f"{change.model}: {_measure(change, say)}"
+            name = change.model if len(changes) == 1 else f"{change.model}: {_measure(change, say)}"
             yield Table(say(f"compare_by_{field}", model=name), ["", *columns], parts, [say("compare_breakdown_note")])
 
 

@@ -19,14 +19,16 @@ Assigned = Mapping[str, Sequence[Kind | None]]
 def kind_estimates(
     models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], estimator: Estimator
 ) -> Iterator[Estimate]:
+    """Gives each kind's share of a model's failures, its rate over the tries, and how models differ in that rate."""
     gaps = []
     for kind in kinds:
         rates: dict[str, tuple[Estimate, list[Observation]]] = {}
         for results in models:
             by: By = {"model": results.name, "kind": kind.name}
-            own = zip(results.failures, assigned[results.name], strict=True)
+            sorted_failures = zip(results.failures, assigned[results.name], strict=True)
             shares = [
-                Observation(failure.attempt[0], None if found is None else found == kind) for failure, found in own
+                Observation(failure.attempt[0], None if its_kind is None else its_kind == kind)
+                for failure, its_kind in sorted_failures
             ]
             yield from estimator.means(FAILURE_SHARE, by, shares)
             rows = list(_tries_with(kind, results, assigned[results.name]))
@@ -40,7 +42,7 @@ def kind_estimates(
 def _tries_with(kind: Kind, results: Results, kinds: Sequence[Kind | None]) -> Iterator[Observation]:
     """Says of each try whether it has a failure of this kind. That is unknown where a part of it went unjudged."""
     pairs = list(zip(results.failures, kinds, strict=True))
-    has, unsorted = ({failure.attempt for failure, found in pairs if found == each} for each in (kind, None))
+    has, unsorted = ({failure.attempt for failure, its_kind in pairs if its_kind == wanted} for wanted in (kind, None))
     for attempt, is_judged in results.tries.items():
         is_known = is_judged and attempt not in unsorted
         yield Observation(results.keys.get(attempt[0], attempt[0]), attempt in has if is_known else None)
@@ -49,7 +51,10 @@ def _tries_with(kind: Kind, results: Results, kinds: Sequence[Kind | None]) -> I
 def _gap(
     rate: Estimate, rows: list[Observation], other: Estimate, others: list[Observation], estimator: Estimator
 ) -> Estimate:
-    """Pairs the cases that two models share. Logs of two releases may share few or none, and are then taken apart."""
+    """Gives two models' difference in a kind's rate, paired on the cases that they share.
+
+    Logs of two releases may share few cases or none, and then the difference is unpaired.
+    """
     by: By = rate.by | {"opponent": other.by["model"], "of": KIND_RATE.name}
     shared = [row for row in paired(per_item(rows), per_item(others)) if row.value is not None]
     if 2 * len(shared) > max(rate.questions, other.questions):

@@ -44,22 +44,23 @@ class Results:
 def results_of(
     rater: Rater, questions: Sequence[Question], answers: Sequence[Answer], below: float | None
 ) -> list[Results]:
+    """Collects each model's failures and tries from one rater's verdicts. A grade under `below` is a failure."""
     said = {(a.model, a.question_id, a.turn, a.sample): a for a in answers}
     failures = grouped(_against(rater, below), lambda verdict: verdict.model)
     tries: dict[str, dict[Try, bool]] = {}
     for verdict in rater.verdicts:
         for (model, sample), opponent in zip(verdict.sides, (verdict.opponent, verdict.model), strict=False):
-            own, attempt = tries.setdefault(model, {}), (verdict.question_id or "", sample, opponent)
-            own[attempt] = own.get(attempt, True) and verdict.status == "ok"
+            model_tries, attempt = tries.setdefault(model, {}), (verdict.question_id or "", sample, opponent)
+            model_tries[attempt] = model_tries.get(attempt, True) and verdict.status == "ok"
     return [
         Results(
             model,
             questions,
             [answer for answer in answers if answer.model == model],
             [Failed(j, said.get((model, j.question_id or "", j.turn, j.sample))) for j in failures.get(model, ())],
-            own,
+            model_tries,
         )
-        for model, own in tries.items()
+        for model, model_tries in tries.items()
     ]
 
 

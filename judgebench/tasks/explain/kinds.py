@@ -20,12 +20,14 @@ from judgebench.tasks.explain.failures import Failed
 
 MOST_KINDS = 10
 # In characters: of each reason in the sample, and of one that is assigned.
-_IN_THE_SAMPLE, _ALONE = 700, 3000
+_LONGEST_SAMPLED_REASON, _LONGEST_ASSIGNED_REASON = 700, 3000
 _NAMED = re.compile(r"([^:：]{1,60}?)\s*[:：]\s*(.+)")
 
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of failure."""
+
     name: str
     # A sentence that names the fault. Only a model-labelled kind has one.
     description: str = ""
@@ -49,14 +51,17 @@ class Reader:
         model.check(self._request(""))
 
     def propose(self, failures: Sequence[Failed], sample: int) -> list[Kind]:
-        """Raises CallsFailedError if the model names none."""
-        notes = {self._note(failure, _IN_THE_SAMPLE) for failure in failures}
+        """Has the model name kinds of failure from a sample of the reasons.
+
+        It raises CallsFailedError if it names none.
+        """
+        notes = {self._note(failure, _LONGEST_SAMPLED_REASON) for failure in failures}
         drawn = sorted(notes, key=lambda note: content_hash([self._seed, note]))[:sample]
         prompt = self._say("propose_kinds", most=MOST_KINDS, notes="\n".join(drawn))
         (reply,) = self._caller.ask_all(self._model, [self._request(prompt)], worded("proposing_kinds"))
         lines = without_thinking(reply.text).replace("**", "").splitlines()[: -1 if reply.truncated else None]
         items = [BULLET.sub("", line.strip()) for line in lines if BULLET.match(line) or re.match(r"\d+[.)．]", line)]
-        named = (found.groups() if (found := _NAMED.fullmatch(item)) else (item, item) for item in items if item)
+        named = (match.groups() if (match := _NAMED.fullmatch(item)) else (item, item) for item in items if item)
         kinds = {
             name: Kind(name, description) for name, description in named if name.casefold() not in ("other", "その他")
         }
@@ -71,7 +76,10 @@ class Reader:
         choices = {str(number): kind for number, kind in enumerate([other, *kinds])}
         listed = "\n".join(f"{n}. {': '.join(dict.fromkeys([k.name, k.description]))}" for n, k in enumerate(kinds, 1))
         symbols = tuple(choices) if self._settings.verdict == "logprobs" else ()
-        prompts = (self._say("assign_kind", kinds=listed, note=self._note(failure, _ALONE)) for failure in failures)
+        prompts = (
+            self._say("assign_kind", kinds=listed, note=self._note(failure, _LONGEST_ASSIGNED_REASON))
+            for failure in failures
+        )
         requests = [replace(self._request(prompt), symbols=symbols) for prompt in prompts]
         replies = self._caller.ask_all(self._model, requests, worded("assigning_kinds"))
         return [choices.get(_number_in(reply)) for reply in replies]

@@ -26,21 +26,22 @@ _MOST_SHOWN, _LONGEST_TEXT, _MOST_DIFFERENCES = 200, 3000, 5
 def section_of(
     models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], estimates: Estimates, say: Phrases
 ) -> Section:
-    """`kinds` come with the commonest first."""
+    """Builds the report's section on the kinds of failure. `kinds` come with the commonest first."""
     shares = {
-        kind: [e for each in models for e in estimates.find(FAILURE_SHARE, model=each.name, kind=kind.name)]
+        kind: [e for results in models for e in estimates.find(FAILURE_SHARE, model=results.name, kind=kind.name)]
         for kind in kinds
     }
-    lead = [*_differences(estimates, say), *(_commonest(each, estimates, say) for each in models)]
-    if unjudged := sum(not judged for each in models for judged in each.tries.values()):
+    lead = [*_differences(estimates, say), *(_commonest(results, estimates, say) for results in models)]
+    if unjudged := sum(not judged for results in models for judged in results.tries.values()):
         lead.append(say("explain_unjudged", count=unjudged))
-    if unassigned := sum(own.count(None) for own in assigned.values()):
+    if unassigned := sum(group.count(None) for group in assigned.values()):
         lead.append(say("explain_unassigned", count=unassigned))
     if any(kind.description for kind in kinds):
         lead.append(say("explain_model_labelled"))
-    columns = [say("kind"), *(head for each in models for head in (each.name, say("kind_share")))]
+    columns = [say("kind"), *(head for results in models for head in (results.name, say("kind_share")))]
     rows = [
-        [kind.name, *(cell for each in models for cell in _cells(each, kind, assigned, shares[kind]))] for kind in kinds
+        [kind.name, *(cell for results in models for cell in _cells(results, kind, assigned, shares[kind]))]
+        for kind in kinds
     ]
     return Section(
         lead=lead,
@@ -53,7 +54,7 @@ def section_of(
             )
         ],
         examples=[example for kind in kinds for example in _examples(kind, models, assigned, say)],
-        bars={kind.name: own for kind, own in shares.items()},
+        bars={kind.name: group for kind, group in shares.items()},
     )
 
 
@@ -62,7 +63,7 @@ def _count(share: Estimate) -> int:
 
 
 def _cells(results: Results, kind: Kind, assigned: Assigned, shares: Sequence[Estimate]) -> tuple[str, str]:
-    share = next((marked_figure(each) for each in shares if each.by["model"] == results.name), "–")
+    share = next((marked_figure(estimate) for estimate in shares if estimate.by["model"] == results.name), "–")
     return str(assigned[results.name].count(kind)), share
 
 
@@ -89,7 +90,9 @@ def _differences(estimates: Estimates, say: Phrases) -> Iterator[str]:
 
 
 def _of_kind(kind: Kind, results: Results, assigned: Assigned) -> list[Failed]:
-    return [failure for failure, found in zip(results.failures, assigned[results.name], strict=True) if found == kind]
+    return [
+        failure for failure, its_kind in zip(results.failures, assigned[results.name], strict=True) if its_kind == kind
+    ]
 
 
 def _examples(kind: Kind, models: Sequence[Results], assigned: Assigned, say: Phrases) -> Iterator[Example]:
@@ -109,25 +112,31 @@ def suite_files(
 ) -> dict[str, str]:
     """Gives every failure with its kind, the kinds as a rubric, and a few of the last run's cases of each kind."""
     rows = (
-        {"model": each.name, "question_id": j.question_id, "turn": j.turn, "sample": j.sample, "criterion": j.criterion}
+        {
+            "model": results.name,
+            "question_id": j.question_id,
+            "turn": j.turn,
+            "sample": j.sample,
+            "criterion": j.criterion,
+        }
         | {"kind": kind and kind.name, "reason": failure.reason}
-        for each in models
-        for failure, kind in zip(each.failures, assigned[each.name], strict=True)
+        for results in models
+        for failure, kind in zip(results.failures, assigned[results.name], strict=True)
         for j in [failure.verdict]
     )
     files = {"kinds.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)}
     faults = [{"name": kind.name, "description": kind.description, "weight": -1} for kind in kinds if kind.description]
     if faults or checks:
         files[RUBRIC] = yaml.safe_dump({"criteria": [*faults, *checks]}, allow_unicode=True, sort_keys=False, width=120)
-    latest = [each for each in models if each.questions is models[-1].questions]
+    latest = [results for results in models if results.questions is models[-1].questions]
     chosen = [
         CaseResult(verdict.model, question, verdict.sample, "failed", False, ())
         for kind in kinds
         for by_case in [
-            {f.attempt[0]: f.verdict for each in latest for f in _of_kind(kind, each, assigned) if f.answer}
+            {f.attempt[0]: f.verdict for results in latest for f in _of_kind(kind, results, assigned) if f.answer}
         ]
         for question, verdict in list(by_case.items())[:cases]
     ]
     if chosen:
-        files[FAILURES] = failure_file(latest[0].questions, [a for each in latest for a in each.answers], chosen)
+        files[FAILURES] = failure_file(latest[0].questions, [a for results in latest for a in results.answers], chosen)
     return files

@@ -47,29 +47,31 @@ class Explain(Task):
     def execute(self, run: Run) -> RunResult:
         settings, options = run.settings, run.options(ExplainSettings)
         models, language = _read_runs(run, options.below)
-        say, failures = Phrases(run.language), [failure for each in models for failure in each.failures]
-        given = _users_kinds(options.kinds, settings.encoding) if options.kinds else None
-        found = [found_by_code(failure, say) for failure in failures]
-        unsorted = [failure for failure, kind in zip(failures, found, strict=True) if kind is None]
-        if given and not unsorted:
+        say, failures = Phrases(run.language), [failure for results in models for failure in results.failures]
+        user_kinds = _users_kinds(options.kinds, settings.encoding) if options.kinds else None
+        failure_kinds = [found_by_code(failure, say) for failure in failures]
+        unsorted = [failure for failure, kind in zip(failures, failure_kinds, strict=True) if kind is None]
+        if user_kinds and not unsorted:
             raise InputError(worded("kinds_need_reasons"))
         model = run.model(settings.judge_model.require_writing()) if unsorted else None
         reader = model and Reader(model, settings.judge, run.caller, language, settings.seed)
         judge = Setup(judge=settings.judge_model.display_name, judge_traits=settings.judge_model.traits())
         setup = Setup(language=language) | labels_setup([failure.verdict for failure in failures])
-        run.begin(setup | judge if reader else setup, [options.model_dump(), [vars(kind) for kind in given or ()]])
+        run.begin(setup | judge if reader else setup, [options.model_dump(), [vars(kind) for kind in user_kinds or ()]])
 
         labelled: list[Kind] = []
         if reader:
-            other, proposed = Kind(say("kind_other")), given or reader.propose(unsorted, options.sample)
+            other, proposed = Kind(say("kind_other")), user_kinds or reader.propose(unsorted, options.sample)
             labelled, read = [*proposed, other], iter(reader.assign(unsorted, proposed, other))
-            found = [kind or next(read) for kind in found]
-            if found.count(None) > settings.max_failure_rate * len(unsorted) and not settings.dry_run:
-                error = CallsFailedError(worded("kinds_unassigned", count=found.count(None), total=len(unsorted)))
+            failure_kinds = [kind or next(read) for kind in failure_kinds]
+            if failure_kinds.count(None) > settings.max_failure_rate * len(unsorted) and not settings.dry_run:
+                error = CallsFailedError(
+                    worded("kinds_unassigned", count=failure_kinds.count(None), total=len(unsorted))
+                )
                 run.caller.stopped_by = run.caller.stopped_by or error
-        counts, remaining = Counter(filter(None, found)), iter(found)
+        counts, remaining = Counter(filter(None, failure_kinds)), iter(failure_kinds)
         kinds = sorted(dict.fromkeys([*counts, *labelled]), key=lambda kind: (-counts[kind], kind.name))
-        assigned = {each.name: [next(remaining) for _ in each.failures] for each in models}
+        assigned = {results.name: [next(remaining) for _ in results.failures] for results in models}
 
         estimates = Estimates(kind_estimates(models, assigned, kinds, Estimator(settings.seed)))
         shares = estimates.find(FAILURE_SHARE, "kind", model=models[-1].name)
@@ -93,30 +95,36 @@ def _read_runs(run: Run, below: float | None) -> tuple[list[Results], Language]:
         if not judges or (below is None and not judges[0].measure.has_ends):
             raise InputError(worded("rewards_need_below" if judges else "explain_needs_verdicts"))
         # A fact check may stand beside the comparison that it served.
-        rater = min(judges, key=lambda each: (precedence(each.name, None), bool(each.marks), each.compares))
+        rater = min(judges, key=lambda judge: (precedence(judge.name, None), bool(judge.marks), judge.compares))
         if len(judges) > 1:
             note("explains_one_judge", rater=rater.name, mode=rater.mode)
         if below is not None and not rater.grades:
             raise InputError(worded("below_needs_grades"))
         by_source.append(results_of(rater, workload.questions, workload.answers, below))
         cases.append(stored_cases(rater.judgments, workload.questions, workload.answers, ()))
-    names = Counter(results.name for own in by_source for results in own)
+    names = Counter(results.name for source_results in by_source for results in source_results)
     models = [
         replace(results, keys=keys, name=f"{results.name} ({source})" if names[results.name] > 1 else results.name)
-        for source, own, keys in zip(settings.judgments, by_source, case_keys(cases), strict=True)
-        for results in own
+        for source, source_results, keys in zip(settings.judgments, by_source, case_keys(cases), strict=True)
+        for results in source_results
     ]
     return models, workload.language
 
 
 def _users_kinds(file: str, encoding: str) -> list[Kind]:
     criteria = load_rubric(file, "en", encoding).criteria
-    return [Kind(each.name, each.description or each.name) for each in criteria if not isinstance(each, Check)]
+    return [
+        Kind(criterion.name, criterion.description or criterion.name)
+        for criterion in criteria
+        if not isinstance(criterion, Check)
+    ]
 
 
 def _failed_checks(run: Run, models: Sequence[Results]) -> list[dict[str, Any]]:
-    """Copies the checks that failed from the last run's rubric, but for those that name code or an old outcome."""
-    names = {failure.verdict.criterion for each in models for failure in each.failures if failure.verdict.is_check}
+    """Copies the checks that failed from the last run's rubric, except those that name code or an old outcome."""
+    names = {
+        failure.verdict.criterion for results in models for failure in results.failures if failure.verdict.is_check
+    }
     try:
         source = yaml.safe_load((Path(run.settings.judgments[-1]).expanduser() / CONFIG).read_bytes())["judge"][
             "rubric"

@@ -34,6 +34,8 @@ _MODEL_KEYS = (
 
 @dataclass(frozen=True)
 class Recipe:
+    """The models and `judge.*` keys that set a candidate up."""
+
     # Each is a model preset's keys, with a label.
     models: tuple[Mapping[str, Any], ...]
     # The `judge.*` keys.
@@ -47,6 +49,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Candidate:
+    """A judge that may be chosen, with its verdicts."""
+
     name: str
     judgments: Sequence[Judgment]
     recipe: Recipe
@@ -61,6 +65,7 @@ class Candidate:
 
     @cached_property
     def cost(self) -> float | None:
+        """Gives the cost of 1,000 items in dollars, or None if it is unknown."""
         if self.given_cost is not None:
             return self.given_cost
         total = total_cost(self.judgments)
@@ -71,7 +76,10 @@ class Candidate:
 
 
 def names_of(recipes: Sequence[Recipe]) -> list[str]:
-    """The model, and whatever tells a recipe from the others. A file goes by its name, and its folder's if need be."""
+    """Names each recipe by its model and by the keys that set it apart.
+
+    A file goes by its name, and its folder's if need be.
+    """
     differing = [
         key
         for key in dict.fromkeys(key for recipe in recipes for key in recipe.keys)
@@ -94,7 +102,7 @@ def names_of(recipes: Sequence[Recipe]) -> list[str]:
 
 
 def preset_files(name: str, recipe: Recipe) -> dict[str, str]:
-    """By their place in the run's folder."""
+    """Writes a recipe as presets, by their path in the run's folder."""
     keys = dict(recipe.keys)
     if all(model.get("backend") == RewardSettings.model_fields["backend"].default for model in recipe.models):
         keys = {key: value for key, value in keys.items() if key in _WITHOUT_A_PROMPT}
@@ -131,7 +139,7 @@ def recorded_candidates(judgments: Sequence[Judgment], sources: Sequence[Path]) 
 
 
 def _runs(sources: Sequence[Path]) -> Iterator[tuple[str, object, Mapping[str, Any]]]:
-    """Each folder's name, with its judge's traits and its config."""
+    """Yields each run folder's name, with its judge's traits and its config."""
     for source in sources:
         for file in sorted(source.rglob(CONFIG)) if source.is_dir() else [source.with_name(CONFIG)]:
             if file.is_file() and file.with_name(SUMMARY).is_file():

@@ -1,4 +1,4 @@
-"""The rule that chooses, and what its choice scores on questions that it never saw."""
+"""Chooses a judge, and cross-validates the choice on questions that it never saw."""
 
 import math
 from collections.abc import Sequence
@@ -29,13 +29,18 @@ class Gap(NamedTuple):
     error: float
 
     def within(self, tolerance: float) -> bool:
+        """Whether the gap is shown to be no larger than the tolerance."""
         return self.size + _ONE_SIDED * self.error <= tolerance
 
     def beyond(self, tolerance: float) -> bool:
+        """Whether the gap is shown to be larger than the tolerance."""
         return self.size - _ONE_SIDED * self.error > tolerance
 
     def more_labels(self, tolerance: float, labels: float) -> int:
-        """To tell which, if the gap stays as it is. One right at the tolerance would take them without end."""
+        """Gives how many more labels would settle the gap against the tolerance, if the gap stays as it is.
+
+        A gap right at the tolerance would need labels without end, so it counts as half a tolerance away.
+        """
         room = max(abs(tolerance - self.size), tolerance / 2)
         return max(math.ceil(labels * ((_ONE_SIDED * self.error / room) ** 2 - 1)), 1)
 
@@ -57,14 +62,14 @@ def gap(ahead: Scored, behind: Scored, gold: Gold, items: Mask | None = None) ->
 
 
 class Ruling(NamedTuple):
-    """Places in the list of candidates."""
+    """The best and the chosen candidate, as places in the list of candidates."""
 
     best: int
     chosen: int
 
 
 def rule(field: Sequence[Scored], gold: Gold, items: Mask, tolerance: float) -> Ruling:
-    """The best untuned candidate, unless a tuned one is shown better, or a cheaper one is shown to be as good."""
+    """Chooses the best untuned candidate, unless a tuned one is shown to be better, or a cheaper one to be as good."""
     counts = gold.counts * items
     ranked = sorted(range(len(field)), key=lambda n: (-round(float(field[n].credit @ counts), 9), field[n].cost or 0))
     chosen = next(n for n in ranked if not field[n].tuned and field[n].escalated is None)
@@ -82,6 +87,8 @@ def rule(field: Sequence[Scored], gold: Gold, items: Mask, tolerance: float) -> 
 
 @dataclass(frozen=True)
 class Choice:
+    """The chosen candidate among all, and the agreement that choosing this way reaches on held-out questions."""
+
     # Each as it is fitted to all labels, with the credit that it earned on folds that it was not fitted to.
     field: Sequence[Scored]
     ruling: Ruling
@@ -101,6 +108,7 @@ class Choice:
 
 
 def choose(methods: Sequence[Method], gold: Gold, tolerance: float, seed: int) -> Choice:
+    """Applies the rule to all the labels, and measures it by nested cross-validation."""
     question_fold = np.random.default_rng(seed).permutation(len(gold.questions)) % FOLDS
     fold = question_fold[gold.question]
 
@@ -135,9 +143,12 @@ def choose(methods: Sequence[Method], gold: Gold, tolerance: float, seed: int) -
 
 
 def _spread_with_choosing(field: Sequence[Scored], gold: Gold, question_fold: NDArray[np.int64], seed: int) -> float:
-    """Each fold helps to choose for the others, so they are not independent. Every resample chooses again."""
-    own = [totals(scored.credit, gold) for scored in field]
-    columns = np.column_stack([*(each.sums for each in own), own[0].counts])
+    """Gives the bootstrap standard error of the held-out agreement, choosing again in every resample.
+
+    Each fold helps to choose for the others, so the folds are not independent.
+    """
+    candidate_totals = [totals(scored.credit, gold) for scored in field]
+    columns = np.column_stack([*(candidate.sums for candidate in candidate_totals), candidate_totals[0].counts])
     drawn = np.stack([resampled_totals(columns[question_fold == held], seed + held) for held in range(FOLDS)])
     sums, counts = drawn[..., :-1], drawn[..., -1]
     picks = (sums.sum(axis=0) - sums).argmax(axis=-1)

@@ -1,4 +1,4 @@
-"""Juries and cascades, fitted to some of the labels from verdicts that are there already."""
+"""Fits juries and cascades to some of the labels, from verdicts that are there already."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +24,8 @@ _HOLDS_OVER = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """A candidate, a jury or a cascade, with its agreement on each labelled item."""
+
     name: str
     recipe: Recipe
     # For each labelled item: its agreement with people, and whether it has no verdict.
@@ -31,26 +33,26 @@ class Scored:
     failed: Mask
     cost: float | None
     tuned: bool = False
-    # For each item, in a cascade: whether the first judge passes it on.
+    # For each item, in a cascade: whether the first judge escalates it.
     escalated: Array | None = None
 
 
-# From the items that it may learn from.
+# Fits a way of judging to the items that it may learn from.
 Method = Callable[[Mask], Scored]
 
 
 def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] = ()) -> list[Method]:
-    """The candidates as they are, then a jury and a cascade where some of them differ in their model alone."""
+    """Lists the ways to judge: each candidate, then a jury and a cascade where some differ in their model alone."""
     scored = {
         c.name: Scored(c.name, c.recipe, gold.credit(c.rater), gold.failed(c.rater), c.cost, c.tuned)
         for c in candidates
     }
-    found: list[Method] = [_as_it_is(each) for each in scored.values()]
+    fitters: list[Method] = [_as_it_is(member) for member in scored.values()]
     questions = set(gold.questions)
     rows = {c.name: {_place(j): j for j in c.judgments if j.question_id in questions} for c in candidates}
     # A reward model gives one verdict on a pair, where the others give one in each order.
     fullest = [*max(rows.values(), key=len).values()]
-    rows = {name: {_place(j): j for j in lined_up([*own.values()], fullest)} for name, own in rows.items()}
+    rows = {name: {_place(j): j for j in lined_up([*by_key.values()], fullest)} for name, by_key in rows.items()}
     alike = grouped(
         (c for c in candidates if not c.tuned), lambda c: (str(c.recipe.keys), frozenset(rows[c.name]))
     ).values()
@@ -58,15 +60,19 @@ def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] 
     benches = [[scored[c.name] for c in bench if c.rater.measure.has_ends] for bench in alike]
     benches = [bench for bench in benches if len(bench) > 1]
     if benches:
-        found.append(_jury(benches, rows, gold))
-    chains = [[scored[name] for name in cascade]] if cascade else [c for bench in benches for c in _rising(bench)]
+        fitters.append(_jury(benches, rows, gold))
+    chains = (
+        [[scored[name] for name in cascade]]
+        if cascade
+        else [c for bench in benches for c in _cheap_to_costly_pairs(bench)]
+    )
     cases = [case_of_item(item) for item in gold.labels]
-    sure = {name: confidence(rows[name].values()) for name in {each.name for chain in chains for each in chain}}
+    sure = {name: confidence(rows[name].values()) for name in {member.name for chain in chains for member in chain}}
     # A vote that is worked out from two grades is no case of its own.
-    if chains := [chain for chain in chains if all(cases[0] in sure[each.name] for each in chain)]:
-        by_item = {name: np.array([own.get(case, 0.0) for case in cases]) for name, own in sure.items()}
-        found.append(_cascade(chains, by_item, gold.counts))
-    return found
+    if chains := [chain for chain in chains if all(cases[0] in sure[member.name] for member in chain)]:
+        by_item = {name: np.array([by_key.get(case, 0.0) for case in cases]) for name, by_key in sure.items()}
+        fitters.append(_cascade(chains, by_item, gold.counts))
+    return fitters
 
 
 def _place(judgment: Judgment) -> Hashable:
@@ -81,18 +87,21 @@ def _mean(values: Array, counts: Array, items: Mask) -> float:
     return float(values[items] @ counts[items] / counts[items].sum())
 
 
-def _together(members: Sequence[Scored], **keys: object) -> Recipe:
+def _joint_recipe(members: Sequence[Scored], **keys: object) -> Recipe:
     recipe = members[0].recipe.changed(**keys)
     models = tuple(member.recipe.models[0] for member in members)
     return replace(recipe, models=models, guessed=any(member.recipe.guessed for member in members))
 
 
-def _total(costs: Sequence[float | None], shares: Sequence[float]) -> float | None:
+def _total_cost(costs: Sequence[float | None], shares: Sequence[float]) -> float | None:
     return None if None in costs else sum((cost or 0) * share for cost, share in zip(costs, shares, strict=True))
 
 
 def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Judgment]], gold: Gold) -> Method:
-    """The best judges of the best bench, each weighted by its log-odds of being right, less those of chance."""
+    """Makes the method that fits a jury: the best judges of the best group of alike candidates.
+
+    Each is weighted by its log-odds of being right, minus those of chance.
+    """
 
     @cache
     def outcome(names: tuple[str, ...], weights: tuple[float, ...]) -> tuple[Array, Mask]:
@@ -104,27 +113,31 @@ def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Ju
         def agreement(member: Scored) -> float:
             return _mean(member.credit, gold.counts, items)
 
-        bench = max(benches, key=lambda own: sorted(map(agreement, own))[-2:][::-1])
+        bench = max(benches, key=lambda judges: sorted(map(agreement, judges))[-2:][::-1])
         members = sorted(bench, key=agreement, reverse=True)[:_MOST_JURORS]
         odds = logit(np.clip([*map(agreement, members), gold.chance], 0.01, 0.99))
         useful = max(int((odds[:-1] > odds[-1]).sum()), 2)
         members = members[:useful]
-        weights = tuple(max(round(float(own - odds[-1]), 2), _LEAST_WEIGHT) for own in odds[:useful])
+        weights = tuple(max(round(float(log_odds - odds[-1]), 2), _LEAST_WEIGHT) for log_odds in odds[:useful])
         names = tuple(member.name for member in members)
-        cost = _total([member.cost for member in members], [1.0] * useful)
-        recipe = _together(members, jury_weights=list(weights))
+        cost = _total_cost([member.cost for member in members], [1.0] * useful)
+        recipe = _joint_recipe(members, jury_weights=list(weights))
         return Scored(JURY + ", ".join(names), recipe, *outcome(names, weights), cost, tuned=True)
 
     return fit
 
 
-def _rising(bench: Sequence[Scored]) -> list[list[Scored]]:
-    priced = [each for each in bench if each.cost is not None]
-    return [[cheap, dear] for cheap in priced for dear in priced if (cheap.cost or 0) < (dear.cost or 0)]
+def _cheap_to_costly_pairs(bench: Sequence[Scored]) -> list[list[Scored]]:
+    priced = [candidate for candidate in bench if candidate.cost is not None]
+    return [[cheap, costly] for cheap in priced for costly in priced if (cheap.cost or 0) < (costly.cost or 0)]
 
 
 def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts: Array) -> Method:
-    """The chain to the best judge that loses least against it, then the cheapest, at the lowest such threshold."""
+    """Makes the method that fits a cascade.
+
+    Of the chains that end in the best judge, it takes the one that loses least against that judge, and then the
+    cheapest. Each chain gets the lowest threshold that does as well as any.
+    """
 
     def at(chain: Sequence[Scored], threshold: float) -> Scored:
         credit, failed, reach = chain[0].credit, chain[0].failed, [np.ones(len(counts), dtype=bool)]
@@ -132,9 +145,11 @@ def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts:
             reach.append(reach[-1] & (sure[before.name] < threshold))
             credit = np.where(reach[-1], judge.credit, credit)
             failed = np.where(reach[-1], judge.failed, failed)
-        cost = _total([judge.cost for judge in chain], [float(reached.mean()) for reached in reach])
+        cost = _total_cost([judge.cost for judge in chain], [float(reached.mean()) for reached in reach])
         name = CASCADE + ", ".join(judge.name for judge in chain)
-        return Scored(name, _together(chain, cascade_threshold=threshold), credit, failed, cost, False, reach[1] * 1.0)
+        return Scored(
+            name, _joint_recipe(chain, cascade_threshold=threshold), credit, failed, cost, False, reach[1] * 1.0
+        )
 
     def tuned(chain: Sequence[Scored], items: Mask) -> Scored:
         seen = np.unique(np.concatenate([sure[judge.name][items] for judge in chain[:-1]]))
@@ -150,7 +165,7 @@ def _cascade(chains: Sequence[Sequence[Scored]], sure: dict[str, Array], counts:
         last = max((chain[-1] for chain in chains), key=lambda judge: _mean(judge.credit, counts, items))
 
         def loss_then_cost(scored: Scored) -> tuple[float, float]:
-            # A judge that is wrong and wholly sure passes nothing on, so no threshold saves its chain.
+            # A judge that is wrong and wholly sure escalates nothing, so no threshold saves its chain.
             return max(round(_mean(last.credit - scored.credit, counts, items), 9), 0), scored.cost or 0
 
         return min((tuned(chain, items) for chain in chains if chain[-1] is last), key=loss_then_cost)

@@ -1,4 +1,4 @@
-"""People's labels as the key that candidates are scored by, and which of them the comparison uses."""
+"""Turns people's labels into the answer key that candidates are scored by, and picks the labels to use."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,13 +31,15 @@ FEWEST_LABELLED = 10
 
 @dataclass(frozen=True)
 class Gold:
+    """People's labels of one kind, as the answer key for candidates."""
+
     of: Of
     # In a fixed order, which every array follows.
     labels: Mapping[Item, Sequence[float]]
     scale: tuple[float, float]
 
     def keeping(self, items: Collection[Item]) -> "Gold":
-        return replace(self, labels={item: own for item, own in self.labels.items() if item in items})
+        return replace(self, labels={item: values for item, values in self.labels.items() if item in items})
 
     def on(self, questions: Collection[str]) -> "Gold":
         return self.keeping({item for item in self.labels if item.question in questions})
@@ -48,23 +50,27 @@ class Gold:
 
     @cached_property
     def question(self) -> NDArray[np.intp]:
+        """Gives each item's question, as an index into `questions`."""
         return np.searchsorted(self.questions, [item.question for item in self.labels])
 
     @cached_property
     def counts(self) -> Array:
-        return np.array([len(own) for own in self.labels.values()], dtype=float)
+        """Gives the number of labels on each item."""
+        return np.array([len(values) for values in self.labels.values()], dtype=float)
 
     def verdicts(self, rater: Rater) -> dict[Item, float | None]:
-        """On the labelled items. None is a failure."""
-        return {item: own[0].value for item, own in _LABELS[self.of](rater).items() if own and item in self.labels}
+        """Gives the rater's verdict on each labelled item. None is a failure."""
+        return {
+            item: labels[0].value for item, labels in _LABELS[self.of](rater).items() if labels and item in self.labels
+        }
 
     def credit(self, rater: Rater) -> Array:
-        """For each item, the share of its labels that the verdict matches. A failure matches none."""
+        """Gives, for each item, the share of its labels that the verdict matches. A failure matches none."""
         verdicts = self.verdicts(rater)
-        return np.array([self._credit(verdicts.get(item), own) for item, own in self.labels.items()])
+        return np.array([self._credit(verdicts.get(item), labels) for item, labels in self.labels.items()])
 
     def failed(self, rater: Rater) -> NDArray[np.bool_]:
-        """For each item, whether the rater has no usable verdict."""
+        """Says of each item whether the rater has no usable verdict on it."""
         verdicts = self.verdicts(rater)
         return np.array([verdicts.get(item) is None for item in self.labels])
 
@@ -73,11 +79,11 @@ class Gold:
 
     @cached_property
     def chance(self) -> float:
-        """What a judge reaches without reading: by a coin, or by always giving the commonest label."""
+        """Gives the agreement that needs no reading: that of a coin, or of always giving the commonest label."""
         if self.of == "votes":
             return 0.5
-        given = [label for own in self.labels.values() for label in own]
-        return max(self._credit(label, given) for label in set(given))
+        all_labels = [label for values in self.labels.values() for label in values]
+        return max(self._credit(label, all_labels) for label in set(all_labels))
 
     def _credit(self, verdict: float | None, labels: Sequence[float]) -> float:
         if verdict is None:
@@ -94,17 +100,20 @@ def case_of_item(item: Item) -> CaseKey:
 
 
 def golds(people: Sequence[Rater]) -> Iterator[Gold]:
-    """Each way to read these people's labels. A tie is left out, as it says nothing for or against a verdict."""
+    """Yields each way to read these people's labels: as marks, grades or votes.
+
+    A tie is left out, as it says nothing for or against a verdict.
+    """
     for of, labels_of in _LABELS.items():
         for group in sorted(people, key=lambda group: not group.compares):
             labels = without_ties(labels_of(group)) if of == "votes" else labels_of(group)
             values = {item: [e.value for e in labels[item] if e.value is not None] for item in sorted(labels, key=repr)}
-            if values := {item: own for item, own in values.items() if own}:
+            if values := {item: item_values for item, item_values in values.items() if item_values}:
                 yield Gold(of, values, group.scale)
 
 
 def gold_for(candidates: Sequence[Candidate], labels: Sequence[Judgment]) -> Gold:
-    """The reading of the labels that the most candidates can be scored by."""
+    """Picks the reading of the labels that the most candidates can be scored by."""
     verdicts = [judgment for candidate in candidates for judgment in candidate.judgments]
     people = [j for j in apply_rubric_rules(fit_marks([*verdicts, *labels])) if j.person]
     readings = [(sum(bool(gold.verdicts(c.rater)) for c in candidates), gold) for gold in golds(raters_of(people))]
@@ -117,6 +126,7 @@ def gold_for(candidates: Sequence[Candidate], labels: Sequence[Judgment]) -> Gol
 def on_shared_items(
     candidates: Sequence[Candidate], gold: Gold, set_aside: Collection[str] = ()
 ) -> tuple[list[Candidate], Gold]:
+    """Keeps the labelled items that every candidate judged, and drops the candidates that judged none."""
     gold = gold.on(set(gold.questions).difference(set_aside))
     judged = {candidate.name: gold.verdicts(candidate.rater).keys() for candidate in candidates}
     if idle := [name for name, items in judged.items() if not items]:
@@ -134,6 +144,7 @@ def require_enough(questions: int) -> None:
 
 
 def priced(candidates: Sequence[Candidate], costs: Mapping[str, float]) -> list[Candidate]:
+    """Gives the candidates the costs that the user set, by the candidate's name or its model's."""
     known = {name for c in candidates for name in (c.name, c.recipe.models[0]["label"])}
     if unknown := costs.keys() - known:
         raise InputError(worded("costs_of_unknown", unknown=some_of(unknown), known=some_of(sorted(known), 20)))

@@ -33,12 +33,16 @@ _EXAMPLES = "own_examples.jsonl"
 
 @dataclass(frozen=True)
 class Entrant:
+    """A live candidate that has not judged yet, with the cases that it is to judge."""
+
     judge: Judge
     recipe: Recipe
     cases: Sequence[Case]
 
 
 class LiveCandidates:
+    """Builds the candidates that call a model, and has them judge the labelled cases."""
+
     def __init__(
         self, run: Run, workload: Workload, base: JudgeSettings, labels: Sequence[Judgment], scratch: Path
     ) -> None:
@@ -65,8 +69,8 @@ class LiveCandidates:
                 if member.gives_rewards and position:
                     continue
                 name = rename(member.display_name, member.traits())
-                own = text_verdicts_if_no_logprobs(member, prompts) if len(members) > 1 else prompts
-                judge = new_judge(name, model, own, run.settings.seed)
+                member_prompts = text_verdicts_if_no_logprobs(member, prompts) if len(members) > 1 else prompts
+                judge = new_judge(name, model, member_prompts, run.settings.seed)
                 check_model(judge)
                 recipe = Recipe((member.model_dump(mode="json") | {"label": name},), keys)
                 entrants.append(Entrant(judge, recipe, cases))
@@ -85,29 +89,32 @@ class LiveCandidates:
         return [self._candidate(name, entrant) for name, entrant in self.entrants.items()]
 
     def tuned(self, plain: Sequence[Candidate], gold: Gold) -> list[Candidate]:
-        """The questions that these learn from are set aside, and no candidate is scored on them."""
+        """Makes the candidates that learn from the labels, by worked examples or by rewording.
+
+        The questions that they learn from are set aside, and no candidate is scored on them.
+        """
         order = sorted(gold.questions, key=lambda question: content_hash([self._run.settings.seed, question]))
         self.set_aside = set(order[self._scored_questions(len(order)) :])
         spare = len(order) - self._select.examples >= 2 * FEWEST_LABELLED
-        found = self._with_examples(gold, sorted(self.set_aside, key=order.index) or (order if spare else []))
-        found += self._reworded(plain, gold) if self._rewriter else []
+        candidates = self._with_examples(gold, sorted(self.set_aside, key=order.index) or (order if spare else []))
+        candidates += self._reworded(plain, gold) if self._rewriter else []
         if self.set_aside:
             note("questions_set_aside", count=len(self.set_aside))
-        return found
+        return candidates
 
     def _scored_questions(self, labelled: int) -> int:
         return labelled - (labelled // 3 if self._rewriter else 0)
 
     def _prompt_sets(self, base: JudgeSettings) -> list[PromptSet]:
-        select, found = self._select, []
+        select, prompt_sets = self._select, []
         remedies = [{}, *({remedy: True} for remedy in select.remedies)]
         for prompts, rubric, remedy in product(
             select.prompts or [base.prompts], select.rubrics or [base.rubric], remedies
         ):
             changed = base.changed(prompts=prompts, rubric=rubric, **remedy)
             with checking(JudgeSettings, "judge"):
-                found.append(self._prompt_set(JudgeSettings.model_validate(dict(changed))))
-        return found
+                prompt_sets.append(self._prompt_set(JudgeSettings.model_validate(dict(changed))))
+        return prompt_sets
 
     def _prompt_set(self, settings: JudgeSettings) -> PromptSet:
         return PromptSet(settings, self._workload.language, prompt_file(settings, self._workload))
@@ -128,7 +135,10 @@ class LiveCandidates:
         return Candidate(name, rows, entrant.recipe, tuned).renamed(name)
 
     def _with_file(self, entrant: Entrant, key: str, name: str, text: str, held_out: bool = True) -> Entrant:
-        """The file is read from a scratch folder now, and from the run's folder by the preset."""
+        """Gives the entrant with a new file as the value of `key`.
+
+        The judge reads it from a scratch folder, and the preset from the run's folder.
+        """
         (path := self._scratch / name).write_text(text, encoding="utf-8")
         judge = entrant.judge.using(self._prompt_set(entrant.judge.settings.changed(**{key: str(path)})))
         recipe = entrant.recipe.changed(**{key: str((self._run.folder.path / FOLDER / name).resolve())})
@@ -159,10 +169,10 @@ class LiveCandidates:
         ]
 
     def _reworded(self, plain: Sequence[Candidate], gold: Gold) -> list[Candidate]:
-        """Of the candidate that does best on the questions that are set aside."""
+        """Rewords the instructions of the candidate that does best on the questions that are set aside."""
         run, seen = self._run, gold.on(self.set_aside)
-        open_to_it = {c.name: (c, wording) for c in plain if (wording := _wording(self.entrants[c.name]))}
-        leader, wording = max(open_to_it.values(), key=lambda each: seen.mean(seen.credit(each[0].rater)))
+        rewritable = {c.name: (c, wording) for c in plain if (wording := _wording(self.entrants[c.name]))}
+        leader, wording = max(rewritable.values(), key=lambda entry: seen.mean(seen.credit(entry[0].rater)))
         entrant, name = self.entrants[leader.name], f"{leader.name} · {wording.name}"
 
         def under(parts: Parts, held_out: bool) -> Candidate:
@@ -188,6 +198,6 @@ def _wording(entrant: Entrant) -> Wording | None:
 
 
 def _pinned(source: str | Path) -> str:
-    """A file by its whole path, so that the preset works from any folder."""
+    """Gives a file's absolute path, so that the preset works from any folder. A name that is no file stays as it is."""
     path = Path(source).expanduser()
     return str(path.resolve() if path.is_file() else source)

@@ -1,4 +1,4 @@
-"""A choice as estimates, sentences, a table, a chart and presets."""
+"""Reports a choice as estimates, sentences, a table, charts and presets."""
 
 import shlex
 from collections.abc import Iterator
@@ -59,9 +59,10 @@ def choice_estimates(choice: Choice, gold: Gold, seed: int) -> Iterator[Estimate
 
 
 def beside_length(choice: Choice, gold: Gold, styles: Styles, seed: int) -> Iterator[Estimate]:
+    """Compares the choice with the rule that the longer answer wins, if the labels are votes."""
     if gold.of != "votes":
         return
-    votes = {item: [Label(HUMAN, value) for value in own] for item, own in gold.labels.items()}
+    votes = {item: [Label(HUMAN, value) for value in values] for item, values in gold.labels.items()}
     chosen = {item: Observation(item.question, credit) for item, credit in zip(votes, choice.credit, strict=True)}
     if by_length := credits_of(length_labels(votes, styles), votes):
         yield from beside(chosen, by_length, {"variant": LONGER_ANSWER}, Estimator(seed))
@@ -123,7 +124,7 @@ def _estimates(scored: Scored, best: Scored, gold: Gold, seed: int) -> Iterator[
 
 
 def _row(result: Measured, scored: Scored, choice: Choice, say: Phrases) -> list[str]:
-    (agreement,), behind = (result.find(each, rater=scored.name) for each in (CANDIDATE_AGREEMENT, AGREEMENT_GAP))
+    (agreement,), behind = (result.find(wanted, rater=scored.name) for wanted in (CANDIDATE_AGREEMENT, AGREEMENT_GAP))
     return [
         say("select_marked", name=scored.name) if scored is choice.chosen else say.name(scored.name),
         figure(agreement),
@@ -137,9 +138,9 @@ def _findings(choice: Choice, held_out: Estimate, gold: Gold, tolerance: float, 
     chosen, best, points = choice.chosen, choice.best, f"{100 * tolerance:g}"
     if (held_out.low or 0) <= gold.chance:
         yield say("select_no_better", chance=f"{gold.chance:.0%}")
-    found = [say("select_chosen", name=chosen.name, figure=figure(held_out), labels=held_out.n)]
-    found += [say("select_unsteady", count=choice.steady, folds=FOLDS)] * (choice.steady < FOLDS)
-    yield " ".join(found + [say("rough")] * held_out.rough)
+    sentences = [say("select_chosen", name=chosen.name, figure=figure(held_out), labels=held_out.n)]
+    sentences += [say("select_unsteady", count=choice.steady, folds=FOLDS)] * (choice.steady < FOLDS)
+    yield " ".join(sentences + [say("rough")] * held_out.rough)
     behind = {scored.name: gap(best, scored, gold) for scored in choice.field}
     as_good = chosen is best or behind[chosen.name].within(tolerance)
     if not as_good:
@@ -167,6 +168,7 @@ def _numbered(result: RunResult) -> dict[int, Estimate]:
 
 
 def candidates(result: RunResult, say: Phrases) -> Chart | None:
+    """Plots each candidate's agreement with people, against the level of chance."""
     if not (field := _numbered(result)):
         return None
 
@@ -188,7 +190,7 @@ def cost_and_agreement(result: RunResult, say: Phrases) -> Chart | None:
         return None
 
     def spot(number: int) -> tuple[float, float]:
-        """Points this close share a label, as theirs would overprint."""
+        """Rounds a point's position, so that points close together share one label and do not overprint."""
         e = field[number]
         return round(costs[e.by["rater"]] / max(costs.values()), 2), round(e.value, 2)
 

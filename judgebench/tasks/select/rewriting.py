@@ -32,6 +32,8 @@ _LOOKED_AT = 4
 
 @dataclass(frozen=True)
 class Wording:
+    """The parts of a prompt or a rubric that may be reworded, and how to write its file from them."""
+
     # The `judge.*` key that takes the file, and the file's name.
     key: str
     name: str
@@ -40,7 +42,10 @@ class Wording:
 
 
 def wording_of(prompts: PromptSet) -> Wording | None:
-    """None for another tool's prompt, whose layout a new wording could break."""
+    """Finds what may be reworded in a judge's rubric or prompt.
+
+    None for another tool's prompt, whose layout a new wording could break.
+    """
     rubric = prompts.mode.rubric
     if rubric and (parts := {c.name: c.description or c.name for c in rubric.criteria if c.origin == "rubric"}):
         return Wording("rubric", "rewritten.yaml", dict(parts.items()), lambda new: _rubric_file(rubric, parts, new))
@@ -59,9 +64,9 @@ def _as_text(wording: str) -> str:
 
 def _rubric_file(rubric: Rubric, old: Mapping[str, str], new: Parts) -> str:
     criteria = [
-        each.model_dump(mode="json", exclude_defaults=True, by_alias=True)
-        | ({"description": new[each.name]} if old.get(each.name) != new.get(each.name) else {})
-        for each in rubric.criteria
+        criterion.model_dump(mode="json", exclude_defaults=True, by_alias=True)
+        | ({"description": new[criterion.name]} if old.get(criterion.name) != new.get(criterion.name) else {})
+        for criterion in rubric.criteria
     ]
     document = rubric.model_dump(mode="json", exclude_defaults=True, exclude={"criteria"}) | {"criteria": criteria}
     return yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=10_000)
@@ -74,6 +79,8 @@ def diff(wording: Wording, new: Parts, old_name: str) -> str:
 
 @dataclass(frozen=True)
 class Rewriter:
+    """Has a model reword a judge's instructions, from the judge's mistakes."""
+
     model: Client
     caller: Caller
     say: Phrases
@@ -83,7 +90,7 @@ class Rewriter:
     seed: int
 
     def improve(self, parts: Parts, verdicts: Rater, judge: Callable[[Parts], Rater], rounds: int) -> Parts:
-        """A proposal is built on only if it does no worse on these cases."""
+        """Rewords the parts over several rounds. A proposal is kept only if it does no worse on these cases."""
         for number in range(rounds):
             if (proposed := self._propose(parts, verdicts, number)) == parts:
                 continue
@@ -94,7 +101,11 @@ class Rewriter:
 
     def _propose(self, parts: Parts, verdicts: Rater, number: int) -> Parts:
         said, credit = self.gold.verdicts(verdicts), self.gold.credit(verdicts)
-        wrong = [item for item, own in zip(self.gold.labels, credit, strict=True) if own <= 0.5 and item in said]
+        wrong = [
+            item
+            for item, item_credit in zip(self.gold.labels, credit, strict=True)
+            if item_credit <= 0.5 and item in said
+        ]
         by_part = grouped(wrong, lambda item: None if None in parts else item.criterion)
         worst = sorted((part for part in by_part if part in parts), key=lambda part: -len(by_part[part]))
         worst = worst[:_PARTS_A_ROUND]
@@ -156,19 +167,22 @@ class Rewriter:
 
 
 def own_examples(cases: Sequence[Case], gold: Gold, order: Sequence[str], count: int) -> dict[str, OwnExample]:
-    """By question id: short first turns from the start of `order`, that people agree on, with varied labels."""
+    """Picks worked examples, by question id.
+
+    They are short first turns from the start of `order`, on which people agree, with varied labels.
+    """
     agreed = [item for item, labels in gold.on(order[: count * _LOOKED_AT]).labels.items() if len(set(labels)) == 1]
     items = grouped(agreed, case_of_item)
-    found = [
+    examples = [
         (case.question.id, _example(case.with_extras(), items[case.key], gold))
         for case in cases
         if case.turn == 1 and case.key in items and not case.failed_answer
     ]
-    found.sort(key=lambda entry: sum(map(len, (entry[1].question, *entry[1].answers))))
-    by_label = grouped(found, lambda entry: (entry[1].winner, entry[1].score, entry[1].passed, str(entry[1].marks)))
+    examples.sort(key=lambda entry: sum(map(len, (entry[1].question, *entry[1].answers))))
+    by_label = grouped(examples, lambda entry: (entry[1].winner, entry[1].score, entry[1].passed, str(entry[1].marks)))
     picked: dict[str, OwnExample] = {}
-    varied = [(entry for entry in own if entry[0] not in picked) for own in by_label.values()]
-    turns = (next(own, None) for _ in range(count) for own in varied)
+    varied = [(entry for entry in same_label if entry[0] not in picked) for same_label in by_label.values()]
+    turns = (next(same_label, None) for _ in range(count) for same_label in varied)
     for question, example in islice(filter(None, turns), count):
         picked[question] = example
     return picked

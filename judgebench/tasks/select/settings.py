@@ -18,7 +18,7 @@ def _listed(value: Any) -> Any:
 
 
 def _by_name(costs: Any) -> Any:
-    """From NAME=DOLLARS, as a model's name may not be a key on the command line."""
+    """Reads costs that are written as NAME=DOLLARS, since a model's name cannot always be a key on the command line."""
     return costs if isinstance(costs, dict) else dict(str(cost).rpartition("=")[::2] for cost in _listed(costs))
 
 

@@ -42,7 +42,10 @@ class Select(Task):
 
     @classmethod
     def adapt(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Recorded judges go by their own names, and need no preset."""
+        """Moves `judge.cascade` to `select.cascade` for recorded judges.
+
+        Those go by their own names, and need no preset.
+        """
         judge = values.get("judge")
         if not (values.get("judgments") and isinstance(judge, dict) and judge.get("cascade")):
             return values
@@ -121,9 +124,9 @@ def _choose(run: Run, evidence: Evidence, contest: _Contest) -> tuple[Measured, 
 
 
 def _with_the_benchmarks_votes(settings: RunSettings) -> RunSettings:
-    own = settings.questions or settings.question or own_files([*settings.judgments, *settings.answers])
+    has_user_inputs = settings.questions or settings.question or own_files([*settings.judgments, *settings.answers])
     named = settings.invocation.benchmark_chosen or settings.invocation.benchmark_named
-    if settings.votes or not settings.benchmark.votes or (own and not named):
+    if settings.votes or not settings.benchmark.votes or (has_user_inputs and not named):
         return settings
     return settings.model_copy(update={"votes": (RELEASED,)})
 
@@ -142,7 +145,7 @@ def _labels(rows: Sequence[Judgment], workload: Workload) -> list[Judgment]:
 
 
 def _judge_for(labels: Sequence[Judgment], settings: RunSettings) -> JudgeSettings:
-    """Unless a mode was asked for, the one that gives what people gave."""
+    """Gives the judge's settings with the mode that gives what people gave, unless the user asked for a mode."""
     judge = settings.judge
     asked = judge.mode != JudgeSettings().mode or {"judge", "judge.mode"} & settings.invocation.overrides.keys()
     if asked or any(label.kind == judge.mode_class.kind for label in labels):

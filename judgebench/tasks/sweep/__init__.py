@@ -1,1 +1,1 @@
-"""A sweep's jobs as one answer."""
+"""Sums up a sweep's jobs as one answer."""

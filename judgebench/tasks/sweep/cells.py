@@ -1,4 +1,7 @@
-"""A sweep as cells: one figure of one player under one setting, as its job stored it, with seeds pooled."""
+"""Splits a sweep into cells: one figure of one player under one setting, as its job stored it, with seeds pooled.
+
+A player is the thing that is ranked: a model with its settings, or a judge in a sweep about judges.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +38,7 @@ def changes_the_questions(factor: str) -> bool:
 
 
 def factor_name(key: object, say: Phrases) -> str:
-    """A swept key is shown as it is typed."""
+    """Names a factor for a reader. A swept key is shown as it is typed."""
     return say.term(key) if key == PLAYER else str(key)
 
 
@@ -45,6 +48,8 @@ def described(setting: Iterable[tuple[str, str]]) -> str:
 
 @dataclass(frozen=True)
 class Cell:
+    """One figure of one player under one setting."""
+
     setting: Setting
     jobs: Sequence[Job]
     estimate: Estimate
@@ -71,7 +76,7 @@ class Cell:
 
     @property
     def conditions(self) -> Hashable:
-        """Two players can be ranked only under the same."""
+        """Gives what two cells must share to be ranked together: the judging, the opponents and the questions."""
         info = self.jobs[0].info
         # Observations are paired on the questions that they share, but a stored figure is of all of its own.
         questions = None if self.observations else info.questions_hash
@@ -88,14 +93,16 @@ class Cell:
         return replace(self.estimate, name=SWEEP_RESULT.name, by=by)
 
     def without(self, *factors: str) -> frozenset[tuple[str, str]]:
+        """Gives its setting without these factors, as a key."""
         return frozenset(entry for entry in self.setting.items() if entry[0] not in factors)
 
 
 def cells_of(jobs: Sequence[Job], estimator: Estimator) -> list[Cell]:
+    """Builds the cells of the finished jobs, pooling those that differ only in their seed."""
     finished = [(job, job.run) for job in jobs if job.run and not job.error]
     with notes_dropped():
         keys = case_keys(cases_of_runs([run for _, run in finished]))
-    cells = [cell for (job, run), own in zip(finished, keys, strict=True) for cell in _cells(job, run, own)]
+    cells = [cell for (job, run), job_keys in zip(finished, keys, strict=True) for cell in _cells(job, run, job_keys)]
     replicates = grouped(cells, lambda cell: (cell.without(*SEEDS), cell.measure))
     return [cell for same in replicates.values() for cell in _pooled(same, estimator)]
 
@@ -125,7 +132,7 @@ def _cells(job: Job, run: StoredRun, keys: Mapping[str, str]) -> Iterator[Cell]:
 
 
 def _baseline(run: StoredRun, rater: Rater | None) -> str | None:
-    """The model that every other played. Its own win rate is against other opponents, so it is not ranked."""
+    """Finds the model that every other played. Its own win rate is against other opponents, so it is not ranked."""
     if rater is None or not rater.compares:
         return None
     in_all = set.intersection(*({vote.model, vote.opponent} for vote in rater.votes)) - {run.info.model}
@@ -133,10 +140,12 @@ def _baseline(run: StoredRun, rater: Rater | None) -> str | None:
 
 
 def _opponents(rater: Rater, baseline: str | None) -> Hashable:
-    """By their traits, as a name may change with the job's other models."""
+    """Identifies the opponents by their traits, since a name may change with the job's other models."""
     traits = {j.model: j.model_traits for j in rater.judgments}
     traits |= {j.opponent: j.opponent_traits for j in rater.judgments if j.opponent}
-    return frozenset(frozenset(own.items()) or name for name, own in traits.items() if baseline in (None, name))
+    return frozenset(
+        frozenset(model_traits.items()) or name for name, model_traits in traits.items() if baseline in (None, name)
+    )
 
 
 def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
@@ -149,7 +158,7 @@ def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
     rows = [row for cell in same for row in cell.observations]
     estimate = widened(next(estimator.means(first.measure, first.estimate.by, rows)), _error_of(same))
     standings = [cell.estimate.standing for cell in same if cell.estimate.standing]
-    estimate = replace(estimate, standing=min(standings, key=lambda each: each.comparable, default=None))
+    estimate = replace(estimate, standing=min(standings, key=lambda standing: standing.comparable, default=None))
     jobs = [job for cell in same for job in cell.jobs]
     return [
         replace(
@@ -168,13 +177,16 @@ def _error_of(cells: Sequence[Cell]) -> float | None:
 
 
 def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:
-    """Of each factor, in the order of the sweep."""
+    """Lists each factor's values, in the order of the sweep."""
     entries = dict.fromkeys(entry for cell in cells for entry in cell.setting.items())
-    return {factor: [level for _, level in own] for factor, own in grouped(entries, lambda entry: entry[0]).items()}
+    return {
+        factor: [level for _, level in factor_entries]
+        for factor, factor_entries in grouped(entries, lambda entry: entry[0]).items()
+    }
 
 
 def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator) -> Estimate | None:
-    """First less second over all the pairs of cells. None if they share no question."""
+    """Gives the first cell's figure minus the second's, over all the pairs. None if they share no question."""
     measure = pairs[0][0].measure
     if all(cell.observations for pair in pairs for cell in pair):
         low, high = measure.scale or RATE_SCALE
@@ -191,7 +203,10 @@ def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator
 
 
 def _averaged(gaps: Sequence[Estimate]) -> Estimate:
-    """Gaps on the same questions may move as one, so their mean is taken to be no surer than each."""
+    """Averages gaps and the ends of their intervals.
+
+    Gaps on the same questions may move as one, so their mean is taken to be no surer than each.
+    """
     lows, highs = [gap.low for gap in gaps if gap.low is not None], [gap.high for gap in gaps if gap.high is not None]
     complete = len(lows) == len(gaps)
     return replace(

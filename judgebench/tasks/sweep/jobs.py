@@ -1,4 +1,4 @@
-"""The jobs in a sweep's folder."""
+"""Reads the jobs in a sweep's folder, and records those that fail."""
 
 import json
 import re
@@ -21,6 +21,8 @@ _VARIED = re.compile(r"([\w.@/-]+)=(.*?)(?= [\w.@/-]+=|\Z)")
 
 @dataclass(frozen=True)
 class Job:
+    """One job of a sweep, as its folder records it."""
+
     folder: Path
     # The value of each swept key.
     varied: Mapping[str, str]
@@ -37,12 +39,12 @@ class Job:
 
     @property
     def state(self) -> str:
-        """`finished`, `failed`, or its gate's state as `gate_passed` and so on."""
+        """Gives `finished`, `failed`, or its gate's state as `gate_passed` and so on."""
         return "failed" if self.error else f"gate_{self.info.gate}" if self.info.gate else "finished"
 
     @cached_property
     def allowed_error(self) -> float | None:
-        """For a comparison of its verdicts, if it could stop early."""
+        """Gives the significance level for comparing its verdicts. None unless the job could stop early."""
         return strictest_error(self.run.recorded.judgments) if self.run and self.info.early_stop else None
 
     @property
@@ -59,12 +61,12 @@ def holds_a_finished_run(folder: Path) -> bool:
 
 
 def record_failure(folder: Path, varied: Mapping[str, str], error: str, sweep: str) -> None:
-    """A job may fail before it has a summary, and in another process."""
+    """Writes a job's error to its folder, since a job may fail before it has a summary, and in another process."""
     RunFolder(folder).write_json(FAILURE, {"varied": varied, "error": error, "part_of": sweep})
 
 
 def read_jobs(root: Path) -> list[Job]:
-    """In their order. Where a sweep was run again with more values, a setting's latest result stands for it."""
+    """Reads a sweep's jobs in their order. Where the sweep was run again, a setting's latest result stands for it."""
     folders = [path for path in root.iterdir() if _JOB_FOLDER.fullmatch(path.name)] if root.is_dir() else []
     records = sorted(filter(None, map(_record, folders)), key=lambda record: record.stat().st_mtime_ns)
     jobs = sorted(map(_job, records), key=lambda job: job.run is not None)

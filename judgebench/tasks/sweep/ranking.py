@@ -58,7 +58,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Standing:
-    """The players of one figure, over all its set-ups."""
+    """The order of the players by one figure, over all its set-ups."""
 
     measure: Figure
     order: list[str]
@@ -77,7 +77,7 @@ class Standing:
 
 
 class Rankings:
-    """Of cells that are all about models, or all about judges."""
+    """Ranks the players of cells that are all about models, or all about judges."""
 
     def __init__(self, cells: Sequence[Cell], estimator: Estimator) -> None:
         self.cells, self._estimator = cells, estimator
@@ -88,8 +88,12 @@ class Rankings:
             self.player_factors = [factor for factor in varying if changes_the_player(factor)]
         self.other_factors = [factor for factor in varying if factor not in self.player_factors]
         self.fields = [
-            Field(self.set_up(own[0]), own[0].measure, {self.player(cell): cell for cell in _best_first(own)})
-            for own in grouped(cells, self._field_key).values()
+            Field(
+                self.set_up(field_cells[0]),
+                field_cells[0].measure,
+                {self.player(cell): cell for cell in _best_first(field_cells)},
+            )
+            for field_cells in grouped(cells, self._field_key).values()
         ]
 
     def _field_key(self, cell: Cell) -> Hashable:
@@ -121,6 +125,7 @@ class Rankings:
         return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, leads_in(gaps))
 
     def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
+        """Gives each two players' difference, both ways, with p values adjusted for `copies` such sets of pairs."""
         players, gaps = sorted({player for field in fields for player in field.cells}), {}
         for one, other in combinations(players, 2):
             pairs = [(field.cells[one], field.cells[other]) for field in fields if {one, other} <= field.cells.keys()]
@@ -130,18 +135,19 @@ class Rankings:
         return gaps | {(other, one): mirrored(gap) for (one, other), gap in gaps.items()}
 
     def sentences(self, say: Phrases) -> Iterator[str]:
-        for each in self.standings:
-            measure = each.measure.title(say.language)
-            if each.apart:
-                pairs = (say("pair", one=one, other=other) for one, other in each.apart)
+        """Says who is best by each figure, and whether the set-ups agree."""
+        for standing in self.standings:
+            measure = standing.measure.title(say.language)
+            if standing.apart:
+                pairs = (say("pair", one=one, other=other) for one, other in standing.apart)
                 yield say("unranked", measure=measure, pairs=some_of(pairs, 4))
             else:
-                key = "tied" if len(each.tied) > 1 else "winner"
-                said = say(key, measure=measure, order=each.written, models=some_of(each.tied, 20))
-                size = could_show(each.unshown, Phrases(say.language)) if each.unshown else []
+                key = "tied" if len(standing.tied) > 1 else "winner"
+                said = say(key, measure=measure, order=standing.written, models=some_of(standing.tied, 20))
+                size = could_show(standing.unshown, Phrases(say.language)) if standing.unshown else []
                 yield " ".join([said, *size])
         contested = [field for field in self.fields if len(field.cells) > 1]
-        if len({field.set_up for field in contested}) > 1 and not any(each.apart for each in self.standings):
+        if len({field.set_up for field in contested}) > 1 and not any(standing.apart for standing in self.standings):
             yield self._agreement(contested, say)
 
     def _agreement(self, fields: Sequence[Field], say: Phrases) -> str:
@@ -150,7 +156,7 @@ class Rankings:
         shown = list(zip(fields, map(leads_in, gaps), strict=True))
         clashes = [(a, b) for (a, ours), (b, theirs) in combinations(shown, 2) if ours & {p[::-1] for p in theirs}]
         if not clashes:
-            ahead = {pair for own in gaps for pair, gap in own.items() if gap.value > 1e-9}
+            ahead = {pair for group in gaps for pair, gap in group.items() if gap.value > 1e-9}
             key = "agree_within_chance" if any(pair[::-1] in ahead for pair in ahead) else "agree"
             return say(key, count=len(fields), factors=say("comma").join(self.other_factors))
         # The factors that change the order when nothing else differs.
@@ -160,10 +166,15 @@ class Rankings:
         def where(field: Field) -> str:
             return described(entry for entry in field.set_up if entry[0] in blamed)
 
-        orders = grouped(shown, lambda each: written_order(in_shown_order(list(each[0].cells), each[1]), each[1]))
+        orders = grouped(
+            shown,
+            lambda field_and_leads: written_order(
+                in_shown_order(list(field_and_leads[0].cells), field_and_leads[1]), field_and_leads[1]
+            ),
+        )
         listed = [
-            say("order_under", order=order, set_ups=some_of((where(field) for field, _ in own), 3))
-            for order, own in list(orders.items())[:_MOST_ORDERS_SHOWN]
+            say("order_under", order=order, set_ups=some_of((where(field) for field, _ in group), 3))
+            for order, group in list(orders.items())[:_MOST_ORDERS_SHOWN]
         ]
         winners = {in_shown_order(list(field.cells), leads)[0] for field, leads in shown}
         opening = say("disagree_on_winner" if len(winners) > 1 else "disagree", factors=say("comma").join(blamed))
@@ -175,7 +186,7 @@ def leads_in(gaps: Mapping[tuple[str, str], Estimate]) -> frozenset[tuple[str, s
 
 
 def _best_first(cells: Sequence[Cell]) -> list[Cell]:
-    """The players of one job keep that job's order."""
+    """Sorts cells from the best. The players of one job keep that job's order."""
     jobs = {job.folder: job for cell in cells for job in cell.jobs}
     run = cells[0].jobs[0].run
     by_estimate = {id(cell.estimate): cell for cell in cells}
@@ -184,20 +195,21 @@ def _best_first(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def effects(cells: Sequence[Cell], estimator: Estimator) -> list[Estimate]:
-    found = []
+    """Estimates the effect of each value of each factor, against the factor's first value."""
+    all_effects = []
     for factor, levels in levels_of(cells).items():
         # Two benchmarks share no question, and nobody asks for the effect of one.
         if len(levels) < 2 or factor in ("benchmark", *SEEDS):
             continue
         # Among several models, what one wins another loses, so their win rates have no common effect.
         usable = [c for c in cells if factor == PLAYER or not (PLAYER in c.setting and c.measure == WIN_RATE)]
-        own = list(_of_factor(factor, levels, usable, estimator))
-        if lacking := [level for level in levels[1:] if not any(e.by["level"] == level for e in own)]:
+        factor_effects = list(_of_factor(factor, levels, usable, estimator))
+        if lacking := [level for level in levels[1:] if not any(e.by["level"] == level for e in factor_effects)]:
             note("no_effect", factor=factor, levels=some_of(lacking), base=levels[0])
-        found += own
+        all_effects += factor_effects
     # The figures beside the headline's are a family of their own.
     leading = {cell.measure.name for cell in cells if cell.leads}
-    return [e for family in grouped(found, lambda e: e.by["of"] in leading).values() for e in adjusted(family)]
+    return [e for family in grouped(all_effects, lambda e: e.by["of"] in leading).values() for e in adjusted(family)]
 
 
 def _of_factor(factor: str, levels: list[str], cells: Sequence[Cell], estimator: Estimator) -> Iterator[Estimate]:

@@ -1,4 +1,4 @@
-"""A sweep's figures, conclusions and tables, from what its jobs stored."""
+"""Gives a sweep's figures, conclusions and tables, from what its jobs stored."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -26,30 +26,33 @@ _MOST_EFFECTS_NAMED = 6
 def summarise_jobs(
     result: Measured, jobs: Sequence[Job], seed: int, folder: Path, start: str | None
 ) -> tuple[Measured, Section]:
-    """Adds to what the jobs' verdicts give together. `start` is that of the sweep which has just run, if one has."""
+    """Adds the sweep's figures to `result`, and builds its section of the report.
+
+    `start` identifies the start of the sweep that has just run, if one has.
+    """
     say, estimator = Phrases(result.language, "sweep"), Estimator(seed)
     cells = cells_of(jobs, estimator)
     leading = [cell for cell in cells if cell.leads]
-    rankings = [Rankings(own, estimator) for own in grouped(leading, lambda cell: cell.about_a_judge).values()]
+    rankings = [Rankings(alike, estimator) for alike in grouped(leading, lambda cell: cell.about_a_judge).values()]
     every_effect = effects(cells, estimator)
     shown = [effect for effect in every_effect if effect.by["of"] in {cell.measure.name for cell in leading}]
     lead = [
         *_gate_sentences(jobs, say),
         *_baseline_sentences(jobs, say),
-        *(sentence for each in rankings for sentence in each.sentences(say)),
+        *(sentence for ranking in rankings for sentence in ranking.sentences(say)),
         *_effect_sentences(shown, say),
         *(say("job_failed", job=_name(job), error=job.error) for job in jobs if job.error),
     ] or [say("finished", count=len(jobs))]
     if earlier := [_name(job) for job in jobs if start and job.part_of != start]:
         lead.append(say("from_earlier", jobs=some_of(earlier)))
     each_job = replace(jobs_table(jobs, folder, say), is_repetition=start is not None)
-    tables = [*(table for each in rankings for table in pivoted(each, say)), each_job]
+    tables = [*(table for ranking in rankings for table in pivoted(ranking, say)), each_job]
     details = {
         "jobs": [{"folder": j.folder.name, "varied": j.varied, "state": j.state, "error": j.error} for j in jobs],
         "headlines": list(dict.fromkeys(cell.measure.name for cell in leading)),
-        "tied_for_best": {s.measure.name: s.tied for each in rankings for s in each.standings if s.tied},
+        "tied_for_best": {s.measure.name: s.tied for ranking in rankings for s in ranking.standings if s.tied},
     }
-    figures = {own.name: own for job in jobs if job.run for own in job.run.figures}
+    figures = {measure.name: measure for job in jobs if job.run for measure in job.run.figures}
     # A sweep has a headline in each job, and none of its own.
     result = replace(result, headline=None, own_figures=list(figures.values()))
     result = with_estimates(result, [*(cell.result for cell in cells), *every_effect])

@@ -23,12 +23,15 @@ _Column = tuple[SetUp, Figure]
 
 
 def pivoted(rankings: Rankings, say: Phrases) -> Iterator[Table]:
-    """Players as rows and set-ups as columns. With one player, a factor that is not the questions takes the rows."""
+    """Yields tables with players as rows and set-ups as columns.
+
+    With one player, a factor that does not change the questions takes the rows.
+    """
     down = rankings.player_factors or [key for key in rankings.other_factors if not changes_the_questions(key)][:1]
 
     def row_of(cell: Cell) -> tuple[str, ...]:
-        own = cell.estimate.by.get("model", cell.estimate.by.get("rater", ""))
-        return tuple(cell.setting.get(key, "–") for key in down) or (str(own),)
+        name_of_player = cell.estimate.by.get("model", cell.estimate.by.get("rater", ""))
+        return tuple(cell.setting.get(key, "–") for key in down) or (str(name_of_player),)
 
     def column_of(cell: Cell) -> _Column:
         return tuple(entry for entry in rankings.set_up(cell) if entry[0] not in down), cell.measure
@@ -55,13 +58,13 @@ def pivoted(rankings: Rankings, say: Phrases) -> Iterator[Table]:
                 (row, len(heads) + column)
                 for row, line in enumerate(grid)
                 for column, cell in enumerate(line)
-                if any(cell is each for each in best)
+                if any(cell is best_cell for best_cell in best)
             ),
         )
 
 
 def _best_cells(rankings: Rankings) -> Iterator[Cell]:
-    """Only where all the players of a column were judged alike, on questions that they share."""
+    """Yields the best cells of each column, if all its players were judged alike, on questions that they share."""
     for field, *others in grouped(rankings.fields, lambda field: (field.set_up, field.measure)).values():
         players = list(field.cells)
         if others or len(players) < 2 or not field.measure.direction:
@@ -102,7 +105,7 @@ def _counts(estimate: Estimate, say: Phrases) -> list[str]:
 
 
 def jobs_table(jobs: Sequence[Job], folder: Path, say: Phrases) -> Table:
-    """Each job's own figures, with a link from the summary's `folder` to its report."""
+    """Tabulates each job's own figures, with a link from the summary's `folder` to its report."""
     entries = [(job, player, estimate) for job in jobs for player, estimate in _figures(job)]
     keys = list(dict.fromkeys(key for job in jobs for key in job.varied))
     several = any(player for _, player, _ in entries)
@@ -127,7 +130,7 @@ def _figures(job: Job) -> Sequence[tuple[str, Estimate | None]]:
     return (
         [("", job.run.headline)]
         if job.info.model
-        else [each for each in job.run.standings().items() if each[1].is_comparable] or [("", job.run.headline)]
+        else [entry for entry in job.run.standings().items() if entry[1].is_comparable] or [("", job.run.headline)]
     )
 
 

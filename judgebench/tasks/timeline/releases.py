@@ -1,4 +1,4 @@
-"""The runs of successive releases, and what became of each case over them."""
+"""Reads the runs of successive releases, and follows what became of each case over them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +23,7 @@ Outcome = Literal["failed", "unjudged", "absent", "passed"]
 
 
 def outcome_of(tries: Iterable[State]) -> Outcome:
-    """A case passes a release only if every try of it does."""
+    """Combines a case's tries into its outcome in one release. It passes only if every try does."""
     states = set(tries)
     if "failed" in states:
         return "failed"
@@ -32,6 +32,8 @@ def outcome_of(tries: Iterable[State]) -> Outcome:
 
 @dataclass(frozen=True)
 class History:
+    """One case's outcomes over all the releases."""
+
     case: str
     wording: str
     # One for each release, oldest first.
@@ -39,7 +41,7 @@ class History:
 
     @property
     def first_break(self) -> tuple[int, int] | None:
-        """The releases in which it last passed and then first failed. Any between them did not judge it."""
+        """Gives the releases in which the case last passed and then first failed. Any between them did not judge it."""
         passed = None
         for release, outcome in enumerate(self.outcomes):
             if outcome == "failed" and passed is not None:
@@ -65,16 +67,19 @@ class Release:
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
-        """By the case's id."""
+        """Gives each case's outcome, by its id."""
         info = self.run.info
         scope = Scope(cut_short=info.cut_short, unanswered=info.unanswered)
         cases = account([verdict for verdict in self.rater.verdicts if verdict.model == self.model], scope)
         tries = grouped(cases, lambda case: case.question_id)
-        return {case: outcome_of(each.state for each in own) for case, own in tries.items()}
+        return {case: outcome_of(attempt.state for attempt in case_tries) for case, case_tries in tries.items()}
 
 
 def read_releases(sources: Sequence[Path], force: bool) -> list[Release]:
-    """In the order given. A folder of runs stands for them in the order of their names."""
+    """Reads the releases in the order given, and checks that they were judged alike.
+
+    A folder of runs stands for them in the order of their names.
+    """
     folders = [folder for source in sources for folder in _runs_in(source)]
     if len(folders) < 2 or len({folder.resolve() for folder in folders}) < len(folders):
         raise InputError(worded("releases_too_few"))
@@ -117,7 +122,7 @@ def _release(name: str, folder: Path) -> Release:
 
 
 def _differences(earlier: Release, later: Release) -> Iterator[str]:
-    """The keys, traits and criteria in which their judging differs."""
+    """Yields the keys, traits and criteria in which two releases' judging differs."""
     before, after = (_judging(release) for release in (earlier, later))
     yield from (key for key in before | after if before.get(key) != after.get(key))
     before, after = (_criteria(release) for release in (earlier, later))
@@ -143,23 +148,23 @@ def cases_by_key(releases: Sequence[Release]) -> list[dict[str, str]]:
     """Gives each release's ids by a key that a case keeps when it is renumbered, and loses when it is edited."""
     keys = case_keys(cases_of_runs([release.run for release in releases]))
     # A case with no verdict goes by the key that its id has in another release.
-    usual = {case: key for own in keys for case, key in own.items()}
+    usual = {case: key for release_keys in keys for case, key in release_keys.items()}
     return [
-        {own.get(case) or usual.get(case, case): case for case in release.outcomes}
-        for release, own in zip(releases, keys, strict=True)
+        {release_keys.get(case) or usual.get(case, case): case for case in release.outcomes}
+        for release, release_keys in zip(releases, keys, strict=True)
     ]
 
 
 def histories(releases: Sequence[Release], keys: Sequence[dict[str, str]]) -> list[History]:
-    """Each case goes by its latest id."""
-    latest = {key: (release, case) for release, own in zip(releases, keys, strict=True) for key, case in own.items()}
+    """Gives each case's history, under its latest id."""
+    latest = {key: (release, case) for release, ids in zip(releases, keys, strict=True) for key, case in ids.items()}
     if edited := [case for case, uses in Counter(case for _, case in latest.values()).items() if uses > 1]:
         note("release_cases_edited", ids=some_of(edited))
     return [
         History(
             case,
             (question.goal or question.turns[0]) if (question := last.questions.get(case)) else "",
-            tuple(r.outcomes[own[key]] if key in own else "absent" for r, own in zip(releases, keys, strict=True)),
+            tuple(r.outcomes[ids[key]] if key in ids else "absent" for r, ids in zip(releases, keys, strict=True)),
         )
         for key, (last, case) in latest.items()
     ]

@@ -30,14 +30,14 @@ _TONES = {"passed": "met", "failed": "unmet"}
 
 
 def timeline_chart(result: RunResult, say: Phrases) -> Chart | None:
-    own, shared = result.find(RELEASE_RESULT), result.find(RELEASE_RESULT, variant=SHARED_CASES)
-    if not own:
+    reported, shared = result.find(RELEASE_RESULT), result.find(RELEASE_RESULT, variant=SHARED_CASES)
+    if not reported:
         return None
     names = [str(name) for name in (result.info.model_extra or {}).get("releases", ())]
     labels, width = [clipped(name, 22) for name in names], max(WIDTH, min(22 * len(names), 2 * WIDTH))
     longest = _CHARACTER * max(map(width_of, labels))
     slanted = longest + 8 > (width - 2 * _LEFT) / len(names)
-    series = {say("timeline_own_cases"): own} | ({say("timeline_shared_cases"): shared} if shared else {})
+    series = {say("timeline_own_cases"): reported} | ({say("timeline_shared_cases"): shared} if shared else {})
 
     def draw(canvas: Canvas) -> None:
         axes = canvas.axes(210, left=_LEFT + 20 * slanted, above=18, below=32 + 0.7 * longest * slanted)
@@ -50,18 +50,21 @@ def timeline_chart(result: RunResult, say: Phrases) -> Chart | None:
             axes.plot(places, values, color=series_style(index)["color"], linewidth=1.2, label="_curve")
             for place, e in at.items():
                 canvas.point(axes, e, place + offset, f"{names[place]}, {title}", index, upright=True)
-        scale(axes, "y", axis_for(own))
+        scale(axes, "y", axis_for(reported))
         axes.set_xticks(range(len(names)), labels, rotation=45 * slanted, ha="right" if slanted else "center")
         axes.set_xlim(-0.5, len(names) - 0.5)
         if shared:
             canvas.legend([(title, series_style(index)) for index, title in enumerate(series)])
 
-    title = say("timeline_title", name=unit_of(own[0]).title(say.language))
+    title = say("timeline_title", name=unit_of(reported[0]).title(say.language))
     return Chart(title, say("intervals"), say, draw, width)
 
 
 def timeline_section(result: Measured, names: Sequence[str], cases: Sequence[History] | None) -> Section:
-    """`cases` is None where the judge gave grades, which neither pass nor fail."""
+    """Builds the timeline's sentences and tables.
+
+    `cases` is None where the judge gave grades, which neither pass nor fail.
+    """
     say = Phrases(result.language)
     releases = _releases(result, names, cases, say)
     if cases is None:
@@ -99,17 +102,17 @@ def _releases(result: Measured, names: Sequence[str], cases: Sequence[History] |
         by_name = {e.by["release"]: marked_figure(e) for e in estimates}
         return [by_name.get(name, "-") for name in names]
 
-    own = result.find(RELEASE_RESULT)
-    columns = {say("timeline_release"): [*names], unit_of(own[0]).title(say.language): cells(own)}
+    reported = result.find(RELEASE_RESULT)
+    columns = {say("timeline_release"): [*names], unit_of(reported[0]).title(say.language): cells(reported)}
     notes = [say("timeline_rough")] * any(e.rough and e.low is not None for e in result.estimates)
     if shared := result.find(RELEASE_RESULT, variant=SHARED_CASES):
         columns[say("timeline_on_shared", count=shared[0].questions)] = cells(shared)
     if cases is None:
-        lost = {e.by["release"]: str(e.failed) for e in own}
+        lost = {e.by["release"]: str(e.failed) for e in reported}
         columns[say("timeline_unjudged")] = [lost.get(name, "-") for name in names]
     else:
         tallies, breaks = (
-            [Counter(each) for each in zip(*(c.outcomes for c in cases), strict=True)],
+            [Counter(outcomes) for outcomes in zip(*(c.outcomes for c in cases), strict=True)],
             _breaks_by_release(cases),
         )
         columns |= {say(f"timeline_{outcome}"): [str(tally[outcome]) for tally in tallies] for outcome in _SIGNS}
@@ -156,6 +159,7 @@ CHARTS = {"timeline": timeline_chart}
 
 
 def timeline(run: Run, sources: Sequence[str], force: bool) -> RunResult:
+    """Reads the releases' runs, and publishes their timeline."""
     settings = run.settings
     for key in ("judgments", "votes", "answers", "questions", "limit"):
         if getattr(settings, key):
@@ -180,20 +184,23 @@ def _of_release(estimate: Estimate, release: Release, **more: str) -> Estimate:
 
 
 def _own_results(releases: Sequence[Release]) -> Iterator[Estimate]:
-    """As each run reported it."""
+    """Yields each release's figure as its run reported it."""
     for release in releases:
         for stored in release.run.estimates.find(release.figure, model=release.model, **release.rater.by):
             yield _of_release(stored, release)
 
 
 def _on_shared_cases(releases: Sequence[Release], keys: Sequence[dict[str, str]], seed: int) -> Iterator[Estimate]:
-    """Where cases came and went, a change in the plain figure may be one in the cases and not in the app."""
+    """Yields each release's figure on the cases that all releases have, if they differ in their cases.
+
+    Where cases came and went, a change in the plain figure may be one in the cases and not in the app.
+    """
     shared = set(keys[0]).intersection(*keys)
-    if all(len(own) == len(shared) for own in keys):
+    if all(len(release_keys) == len(shared) for release_keys in keys):
         return
     note("release_cases_differ", shared=len(shared))
-    for release, own in zip(releases, keys, strict=True):
-        ids = {own[key] for key in shared}
+    for release, release_keys in zip(releases, keys, strict=True):
+        ids = {release_keys[key] for key in shared}
         rows = [row for row in release.rater.observations(release.figure)[release.model] if row.question in ids]
         for estimate in Estimator(seed).means(release.figure, {}, rows, scale=release.rater.scale):
             yield _of_release(estimate, release, variant=SHARED_CASES)

@@ -32,7 +32,10 @@ _LOG_EVERY, _SAVE_EVERY, _WARM_UP = 0.02, 0.1, 0.1
 
 
 def fit(pairs: Sequence[Pair], options: TrainSettings, seed: int, scratch: Path, folder: Path) -> Curves:
-    """Saves the model in `folder`. It goes on from the last checkpoint in `scratch`, if there is one."""
+    """Trains the model, saves it in `folder`, and gives the training curves.
+
+    It goes on from the last checkpoint in `scratch`, if there is one.
+    """
     transformers.set_seed(seed)
     # Trainer moves the model to the GPU, and runs it there in mixed precision.
     base = RewardSettings(path=str(options.base), context_length=options.max_tokens, device="cpu", dtype="float32")
@@ -44,10 +47,10 @@ def fit(pairs: Sequence[Pair], options: TrainSettings, seed: int, scratch: Path,
     per_group = fmean(len(_conversations(group)) for group in groups)
 
     def collate(batch: Sequence[Sequence[Pair]]) -> dict[str, torch.Tensor]:
-        """Each conversation once. A label holds the rows of a chosen and a rejected one."""
-        own = [pair for group in batch for pair in group]
-        rows = {messages: row for row, messages in enumerate(_conversations(own))}
-        labels = torch.tensor([[rows[side] for side in pair] for pair in own])
+        """Makes a batch that holds each conversation once. A label holds the rows of a chosen and a rejected one."""
+        batch_pairs = [pair for group in batch for pair in group]
+        rows = {messages: row for row, messages in enumerate(_conversations(batch_pairs))}
+        labels = torch.tensor([[rows[side] for side in pair] for pair in batch_pairs])
         return encoder.batch([encoded[messages] for messages in rows]) | {"labels": labels}
 
     with ExitStack() as shown:
@@ -77,11 +80,11 @@ def _conversations(pairs: Sequence[Pair]) -> list[Messages]:
 
 
 def _by_question(pairs: Sequence[Pair]) -> list[list[Pair]]:
-    """The votes on one question share their answers, so together they need a fraction of the passes."""
+    """Groups the pairs by question. They share their answers, so together they need far fewer forward passes."""
     groups = []
-    for own in grouped(pairs, lambda pair: pair[0][::2]).values():
-        groups.append(own[:1])
-        for pair in own[1:]:
+    for question_pairs in grouped(pairs, lambda pair: pair[0][::2]).values():
+        groups.append(question_pairs[:1])
+        for pair in question_pairs[1:]:
             if len(_conversations([*groups[-1], pair])) > _MOST_IN_A_GROUP:
                 groups.append([])
             groups[-1].append(pair)
@@ -140,7 +143,10 @@ def _train(trainer: Any, scratch: Path) -> None:
 
 
 def _last_checkpoint(scratch: Path) -> Path | None:
-    """Trainer writes its state last, so a checkpoint without a whole one was cut short."""
+    """Finds the latest whole checkpoint, and deletes any that were cut short.
+
+    Trainer writes its state last, so a checkpoint without a readable state is not whole.
+    """
     steps = {}
     for folder in scratch.glob("checkpoint-*"):
         try:

@@ -1,4 +1,4 @@
-"""A training's findings, its table, its preset and its model card."""
+"""Reports a training: its findings, its table, its preset and its model card."""
 
 import shlex
 from collections.abc import Iterator
@@ -66,15 +66,15 @@ def _by(test_set: str, rival: str = "") -> dict[str, str]:
 
 
 def _findings(result: Measured, test_set: str, say: Phrases) -> Iterator[str]:
-    for own in result.find(HELD_OUT_AGREEMENT, **_by(test_set)):
+    for agreement in result.find(HELD_OUT_AGREEMENT, **_by(test_set)):
         (length,), (gap,) = (
             result.find(f, **_by(test_set, LONGER_ANSWER)) for f in (HELD_OUT_AGREEMENT, AGREEMENT_GAP)
         )
         yield say(
             "train_finding",
-            where=say(f"train_on_{test_set or 'held_out'}", questions=own.questions),
-            voter=say.named(own.by["other"]),
-            figure=figure(own),
+            where=say(f"train_on_{test_set or 'held_out'}", questions=agreement.questions),
+            voter=say.named(agreement.by["other"]),
+            figure=figure(agreement),
             length=figure(length),
             gap=figure(gap),
         )

@@ -1,4 +1,4 @@
-"""Votes as pairs of conversations, and the split of their questions."""
+"""Turns votes into pairs of conversations, and picks the questions to hold out."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -37,7 +37,10 @@ class Pairs:
 
     @cached_property
     def keys(self) -> dict[Item, str]:
-        """By wording, so that a question that recurs under another id stays on one side of the split."""
+        """Gives each item a key made from its question's wording.
+
+        A question that recurs under another id thus stays on one side of the split.
+        """
         return {item: question_key(case.question.turns[0]) for item, case in self.cases.items()}
 
     @property
@@ -52,20 +55,20 @@ class Pairs:
         return Pairs({item: case for item, case in self.cases.items() if self.keys[item] in questions})
 
     def votes(self, labels: Labels) -> Labels:
-        return {item: own for item, own in labels.items() if item in self.cases}
+        return {item: item_labels for item, item_labels in labels.items() if item in self.cases}
 
     def chosen_and_rejected(self, labels: Labels) -> list[tuple[Messages, Messages]]:
-        """One for each vote that chose a side."""
-        found = []
+        """Gives a chosen and a rejected conversation for each vote that chose a side."""
+        pairs = []
         for item, case in self.cases.items():
             first, second = conversations_of(case)
             sides: dict[float | None, tuple[Messages, Messages]] = {MODEL: (first, second), OPPONENT: (second, first)}
-            found += [sides[label.value] for label in labels.get(item, ()) if label.value in sides]
-        return found
+            pairs += [sides[label.value] for label in labels.get(item, ()) if label.value in sides]
+        return pairs
 
 
 def held_out_questions(testable: Collection[str], seen: Collection[str], share: float, seed: int) -> set[str]:
-    """`seen` are those that the base was trained on, which can test nothing."""
+    """Draws the questions to test on. It leaves out `seen`, which the base model was trained on."""
     unseen = sorted(set(testable).difference(seen), key=lambda key: content_hash([seed, key]))
     held_out = set(unseen[: round(share * len(testable))])
     if len(held_out) < FEWEST_QUESTIONS:

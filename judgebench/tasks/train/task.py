@@ -118,7 +118,7 @@ def _examples(teacher: Rater, pairs: Pairs, learnt_from: Pairs) -> list[tuple[Me
     if not (examples := learnt_from.chosen_and_rejected(labels)):
         raise InputError(worded("nothing_to_train_on"))
     undecided = sum(map(len, learnt_from.votes(labels).values())) - len(examples)
-    unanswered = sum(len(own) for item, own in labels.items() if item not in pairs.cases)
+    unanswered = sum(len(item_labels) for item, item_labels in labels.items() if item not in pairs.cases)
     if undecided or unanswered:
         note("votes_not_trained_on", undecided=undecided, unanswered=unanswered)
     return examples
@@ -140,7 +140,10 @@ def _foreign(run: Run, trained_on: Sequence[str]) -> Iterator[_Test]:
 
 
 def _trained(run: Run, examples: Sequence[tuple[Messages, Messages]], record: TrainingRecord) -> RewardSettings:
-    """Checkpoints are kept in the cache, so that the same command goes on from them whatever its output_dir."""
+    """Trains the model, unless the run's folder already holds it.
+
+    Checkpoints are kept in the cache, so that the same command goes on from them whatever its output_dir.
+    """
     options, folder = run.options(TrainSettings), (run.folder.path / MODEL_FOLDER).resolve()
     trained = RewardSettings(path=str(folder), label=NAME, cut=True, device=options.device)
     if folder.is_dir() and trained.training_record().fingerprint == record.fingerprint:
@@ -162,20 +165,22 @@ def _trained(run: Run, examples: Sequence[tuple[Messages, Messages]], record: Tr
 
 
 def _tested(run: Run, trained: RewardSettings, tests: Sequence[_Test]) -> tuple[list[Judgment], list[Estimate]]:
-    """The verdicts on the held-out questions, and every test's figures."""
+    """Tests the trained model, and gives its verdicts on the held-out questions and every test's figures."""
     prompts = PromptSet(JudgeSettings(mode="pairwise"), run.language)
     judge, estimator = new_judge(NAME, run.model(trained), prompts, 0), Estimator(run.settings.seed)
     verdicts, estimates = [], list[Estimate]()
     for test in tests:
         verdicts.append(judge.rate_all([test.pairs.cases[item] for item in test.votes], run.caller))
-        own = credits_of(Rater(NAME, "pairwise", verdicts[-1]).vote_labels, test.votes)
+        judge_credits = credits_of(Rater(NAME, "pairwise", verdicts[-1]).vote_labels, test.votes)
         by: By = {"rater": NAME, "other": test.voter}
-        estimates += agreement_of(own, by | ({"variant": FOREIGN} if test.foreign else {}), estimator)
+        estimates += agreement_of(judge_credits, by | ({"variant": FOREIGN} if test.foreign else {}), estimator)
         rivals = {
             LONGER_ANSWER: credits_of(length_labels(test.votes, test.pairs.styles), test.votes),
             TEACHER: credits_of(test.teacher or {}, test.votes),
             PEOPLE: credits_among(test.votes) if test.voter == HUMAN else {},
         }
         for name, rival in rivals.items():
-            estimates += beside(own, rival, by | {"variant": f"{FOREIGN}_{name}" if test.foreign else name}, estimator)
+            estimates += beside(
+                judge_credits, rival, by | {"variant": f"{FOREIGN}_{name}" if test.foreign else name}, estimator
+            )
     return verdicts[0], estimates

@@ -27,6 +27,8 @@ _MARK_WIDTH, _TEXT_WIDTH = 13, 42
 
 
 class Entry(NamedTuple):
+    """One cell to add beside a case, with the header of its column."""
+
     header: str
     value: Cell
     # Columns are sorted by this, and then as they come.
@@ -39,8 +41,9 @@ class Entry(NamedTuple):
 def entries(
     case: Conversation, answers: Sequence[Answer], verdicts: Sequence[Judgment], on_rows: bool, say: Phrases
 ) -> Iterator[Entry]:
-    own = {reply.text for replies in case.answers.values() for reply in replies.values()}
-    if any(answer.text not in own for answer in answers):
+    """Yields the cells for one case: any answer that the sheet lacks, the verdict, and each mark with its reason."""
+    texts_in_sheet = {reply.text for replies in case.answers.values() for reply in replies.values()}
+    if any(answer.text not in texts_in_sheet for answer in answers):
         texts = [(a, say("no_answer", error=a.error) if a.text is None else a.transcript) for a in answers]
         yield Entry(say("answer"), _labelled(texts, say), 0, is_text=True)
     if not verdicts:
@@ -105,28 +108,31 @@ def _labelled(texts: Sequence[tuple[Answer | Judgment, str]], say: Phrases) -> s
 
 
 def marked_workbook(result: RunResult, source: CaseBook, verdicts: Sequence[Judgment]) -> bytes:
+    """Gives the bytes of the user's workbook, with the marks and a summary sheet added."""
     say, book = Phrases(result.language, "workbook"), source.open()
     judged, answers = by_case(verdicts), grouped(result.answers, lambda a: (a.model, a.question_id))
     models = list(dict.fromkeys(answer.model for answer in result.answers))
     # A model that rows name is marked on those rows. Any other has columns of its own.
     named = {case.row.text(*MODEL) for _, case in source.cases if case.answers}
     others = [model for model in models if model not in named]
-    by_question = grouped(source.cases, lambda each: each[0])
-    turns = {question: {case.row.turn() or 1 for _, case in own} for question, own in by_question.items()}
+    by_question = grouped(source.cases, lambda pair: pair[0])
+    turns = {question: {case.row.turn() or 1 for _, case in rows} for question, rows in by_question.items()}
     done = set()
-    for sheet, cases in grouped(source.cases, lambda each: each[1].row.sheet).items():
+    for sheet, cases in grouped(source.cases, lambda pair: pair[1].row.sheet).items():
         assert sheet is not None
         on_rows = any(case.row.point_rows for _, case in cases)
         written = []
         for question, case in cases:
-            own = case.row.text(*MODEL) or ""
+            row_model = case.row.text(*MODEL) or ""
             turn = case.row.turn() or 1
-            for model in [own] * (own in named) + [each for each in others if (each, question, turn) not in done]:
+            for model in [row_model] * (row_model in named) + [
+                other for other in others if (other, question, turn) not in done
+            ]:
                 done.add((model, question, turn))
                 group = model if model in others and len(models) > 1 else ""
-                given, marks = answers.get((model, question), ()), judged.get((model, question), ())
-                found = _entries_of_row(case, turns[question], given, marks, on_rows, say)
-                written += [(group, case, entry) for entry in found]
+                case_answers, marks = answers.get((model, question), ()), judged.get((model, question), ())
+                row_entries = _entries_of_row(case, turns[question], case_answers, marks, on_rows, say)
+                written += [(group, case, entry) for entry in row_entries]
         _write(book[sheet.name] if sheet.name else book.active, sheet.header_row, written, say)
     _summary(book.create_sheet(say("summary")), result, verdicts, say)
     content = io.BytesIO()
@@ -142,26 +148,29 @@ def _entries_of_row(
     on_rows: bool,
     say: Phrases,
 ) -> Iterator[Entry]:
-    """`turns` are those of the case that have a row. The first row also takes what belongs to no row."""
+    """Yields the cells for one row of a case.
+
+    `turns` are those of the case that have a row. The first row also takes what belongs to no row.
+    """
     whole = entries(case, answers, verdicts, on_rows, say)
     if len(turns) == 1:
         yield from whole
         return
     turn, first, verdict = case.row.turn() or 1, min(turns), say("verdict")
 
-    def is_here(each: Answer | Judgment) -> bool:
-        return (each.turn if each.turn in turns else first) == turn
+    def is_here(record: Answer | Judgment) -> bool:
+        return (record.turn if record.turn in turns else first) == turn
 
     def is_verdict(entry: Entry) -> bool:
         return (entry.header, entry.rank) == (verdict, 1)
 
     if turn == first:
         yield from filter(is_verdict, whole)
-    own = list(filter(is_here, verdicts))
-    for entry in entries(case, list(filter(is_here, answers)), own, on_rows, say):
+    row_verdicts = list(filter(is_here, verdicts))
+    for entry in entries(case, list(filter(is_here, answers)), row_verdicts, on_rows, say):
         if not is_verdict(entry):
             yield entry
-        elif own:
+        elif row_verdicts:
             yield entry._replace(header=say("turn_verdict"))
 
 
@@ -218,7 +227,7 @@ def _write(page: Any, header_row: int, written: list[tuple[str, Conversation, En
 
 
 def _header_rows(page: Any, header: Sequence[Any]) -> list[int]:
-    """The header's own row, and those that repeat it above a further block of cases."""
+    """Lists the header's own row, and the rows that repeat it above a further block of cases."""
     first = header[0]
     alike = [row for (row, column), cell in page._cells.items() if column == first.column and cell.value == first.value]
     return [row for row in alike if all(page.cell(row, cell.column).value == cell.value for cell in header)]
@@ -229,13 +238,13 @@ def _summary(page: Any, result: RunResult, verdicts: Sequence[Judgment], say: Ph
 
     report = Phrases(result.language)
     rows: list[tuple[Sequence[Cell], bool]] = [([say("findings")], True)]
-    sentences = [*result.opening, *headlines(result, report), *(each.text for each in cautions(result, report))]
+    sentences = [*result.opening, *headlines(result, report), *(caution.text for caution in cautions(result, report))]
     rows += [([text], False) for text in dict.fromkeys(sentences)]
-    for model, own in grouped([j for j in verdicts if j.is_mark], lambda j: j.model).items():
-        common = [j for j in own if j.criterion and not (j.rule and j.rule.origin == "case")]
+    for model, model_marks in grouped([j for j in verdicts if j.is_mark], lambda j: j.model).items():
+        common = [j for j in model_marks if j.criterion and not (j.rule and j.rule.origin == "case")]
         tables: dict[str, dict[Any, list[Judgment]]] = {
-            model: {say("all_cases"): own},
-            say("by_category"): grouped([j for j in own if j.category], lambda j: j.category),
+            model: {say("all_cases"): model_marks},
+            say("by_category"): grouped([j for j in model_marks if j.category], lambda j: j.category),
             say("by_criterion"): grouped(common, lambda j: j.criterion),
         }
         for title, groups in tables.items():

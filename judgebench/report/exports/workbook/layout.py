@@ -20,7 +20,10 @@ def embolden(cell: Any) -> None:
 
 
 def set_widths(page: Any, widths: dict[int, int]) -> None:
-    """Of adjoining columns. Widths come in runs of columns, and Excel refuses a file in which two overlap."""
+    """Sets the widths of adjoining columns.
+
+    A file keeps widths as runs of columns, and Excel refuses one in which two runs overlap.
+    """
     from openpyxl.utils import get_column_letter
 
     first, last = min(widths), max(widths)
@@ -52,14 +55,14 @@ def fit_rows(page: Any, first_column: int) -> None:
             continue
         area = merges.get((row, column))
         rows = range(row, (area.max_row if area else row) + 1)
-        width = sum(widths.get(each, _USUAL_WIDTH) for each in range(column, (area.max_col if area else column) + 1))
+        width = sum(widths.get(index, _USUAL_WIDTH) for index in range(column, (area.max_col if area else column) + 1))
         # Japanese characters are twice as wide, and words leave room at a line's end.
         lengths = (len(line) + sum(letter > "\u2e7f" for letter in line) for line in str(cell.value).split("\n"))
         lines = sum((cell.alignment.wrap_text and math.ceil(1.1 * length / width)) or 1 for length in lengths) / len(
             rows
         )
-        for each in rows:
-            needed[each] = max(needed[each], lines * _LINE_HEIGHT + 3)
+        for index in rows:
+            needed[index] = max(needed[index], lines * _LINE_HEIGHT + 3)
         if column >= first_column and lines > 1:
             raised.update(rows)
     for row in raised:
@@ -68,7 +71,10 @@ def fit_rows(page: Any, first_column: int) -> None:
 
 
 def unique_header(text: str, taken: set[str]) -> str:
-    """Excel refuses a Table whose headers are long or alike but for case. The result is added to `taken`."""
+    """Makes a header short and unique, and adds it to `taken`.
+
+    Excel refuses a Table whose headers are long, or differ only in case.
+    """
     base = name = " ".join(text.split())[:_LONGEST_HEADER]
     number = 1
     while name.casefold() in taken:
@@ -79,17 +85,20 @@ def unique_header(text: str, taken: set[str]) -> str:
 
 
 def widen(page: Any, rows: Collection[int], headers: dict[int, str], unnamed: str) -> None:
-    """`headers` are those of the added columns. `unnamed` heads a blank column that a Table has to take in."""
+    """Extends the sheet's Tables, filter and print area over the added columns.
+
+    `headers` are those of the added columns. `unnamed` heads a blank column that a Table has to take in.
+    """
     from openpyxl.worksheet.cell_range import CellRange
 
     end = max(headers)
     for table, area in tables_of(page, rows):
         _add_columns(page, table, area, headers, unnamed)
         for part in (table, table.autoFilter, table.sortState, table.autoFilter and table.autoFilter.sortState):
-            _reach(part, end)
+            _extend_to(part, end)
     if page.auto_filter.ref and holds_any(CellRange(page.auto_filter.ref), rows):
-        _reach(page.auto_filter, end)
-        _reach(page.auto_filter.sortState, end)
+        _extend_to(page.auto_filter, end)
+        _extend_to(page.auto_filter.sortState, end)
     printed = sorted(page._print_area.ranges, key=lambda area: (area.min_row, area.min_col))
     for area in printed:
         beside = (other for other in printed if other.min_row <= area.max_row and area.min_row <= other.max_row)
@@ -99,7 +108,7 @@ def widen(page: Any, rows: Collection[int], headers: dict[int, str], unnamed: st
         page.print_area = [area.coord for area in printed]
 
 
-def _reach(part: Any, column: int) -> None:
+def _extend_to(part: Any, column: int) -> None:
     from openpyxl.worksheet.cell_range import CellRange
 
     if part is not None and part.ref:
@@ -115,8 +124,8 @@ def _add_columns(page: Any, table: Any, area: Any, headers: dict[int, str], unna
     last_id = max(column.id for column in table.tableColumns)
     for number, column in enumerate(range(area.max_col + 1, max(headers) + 1), last_id + 1):
         cell = page.cell(area.min_row, column)
-        own = cell.value if table.headerRowCount else None
-        name = unique_header(headers.get(column) or str(own or unnamed), taken)
+        existing = cell.value if table.headerRowCount else None
+        name = unique_header(headers.get(column) or str(existing or unnamed), taken)
         if table.headerRowCount:
             put(cell, name)
             name = cell.value  # Excel wants the two alike, to the letter
