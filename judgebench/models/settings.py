@@ -222,8 +222,6 @@ class ModelSettings(Settings):
     def display_name(self) -> str:
         return self.label or self.weights
 
-    display_label = display_name
-
     @property
     def effective_price(self) -> Price:
         if self.free and not self.price.known:

@@ -139,7 +139,8 @@ def _preference(rows: _Weighted) -> Verdict:
         sides = zip(*(row.probabilities for row, _ in rows if row.probabilities), strict=True)
         first, second, tie = (fmean(side, [weight for _, weight in rows]) for side in sides)
         ranked: list[tuple[float, Winner]] = [(tie, "tie"), (first, "model"), (second, "opponent")]
-        return Preference(max(ranked, key=lambda entry: entry[0])[1], (first, second, tie))
+        likeliest = "tie" if math.isclose(first, second) else max(ranked, key=lambda entry: entry[0])[1]
+        return Preference(likeliest, (first, second, tie))
     lead = _mean(rows, lambda row: _FAVOUR.get(row.winner))
     if abs(lead) < 1e-9 or _mean(rows, lambda row: row.winner not in _FAVOUR) > 0.5:
         return Preference("tie")
