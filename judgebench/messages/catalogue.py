@@ -23,7 +23,7 @@ def languages() -> tuple[str, ...]:
 
 @cache
 def section(language: str, name: str) -> dict[str, str]:
-    """A phrase that a language lacks is given in English."""
+    """Loads a section's phrases by key. A phrase that the language lacks is given in English."""
     phrases = {} if language == _FALLBACK else dict(section(_FALLBACK, name))
     for file in (FOLDER / language).glob(f"{name}.*"):
         phrases |= yaml.load(file.read_bytes(), _LOADER)
@@ -31,7 +31,7 @@ def section(language: str, name: str) -> dict[str, str]:
 
 
 def spoken_name(language: str, name: object) -> object:
-    """A name that we gave to a rater or a criterion, and store in English, in the reader's language."""
+    """Translates a name that judgebench gave to a rater or a criterion. Such names are stored in English."""
     if language == _FALLBACK or not isinstance(name, str):
         return name
     words = section(language, "terms")
@@ -63,11 +63,11 @@ class Phrases:
         return str(spoken_name(self.language, name))
 
     def term(self, name: object) -> str:
-        """A figure, a mode or a variant. One with no translation is shown as summary.json spells it."""
+        """Translates the name of a figure, a mode or a variant. One with no translation is returned unchanged."""
         return section(self.language, "terms").get(str(name), str(name))
 
     def named(self, name: object) -> str:
-        """For the terminal. In English a name reads well as summary.json spells it, and is then easy to find there."""
+        """Gives a name for the terminal. English keeps summary.json's spelling, so that it is easy to find there."""
         return str(name) if self.language == _FALLBACK else self.term(self.name(name))
 
     def rater(self, rater: object, mode: object = None) -> str:

@@ -24,13 +24,13 @@ def current_language() -> str:
 
 
 def worded(key: str, /, **values: object) -> str:
-    """A phrase of the section `notes`, now: for an error, a failure's cause or a progress bar."""
+    """Returns a phrase of the section `notes` in the current language, for an error, a cause or a progress bar."""
     return str(Note(key, values))
 
 
 @dataclass(frozen=True)
 class Note:
-    """A phrase of the section `notes`. A value may be a note, or a list of them."""
+    """Holds a phrase's key and values, to be worded later in any language. A value may be a note, or a list of them."""
 
     key: str
     values: Mapping[str, object] | None = None
@@ -61,16 +61,16 @@ def hint(key: str, /, **values: object) -> None:
 
 
 def unchecked(key: str, /, **values: object) -> None:
-    """A note that something which the user's files ask for will not be checked. Under a gate, the run is refused."""
+    """Notes that something which the user's files ask for will not be checked. Under a gate, the run is refused."""
     _give(Note(key, values, unchecked=True))
 
 
-def _give(given: Note) -> None:
+def _give(message: Note) -> None:
     if _dropping.get():
         return
-    if not any(given in notes for notes in _collectors.get()):
-        _show(logging.WARNING, given)
-    _keep(given)
+    if not any(message in notes for notes in _collectors.get()):
+        _show(logging.WARNING, message)
+    _keep(message)
 
 
 def inform(key: str, /, **values: object) -> None:
@@ -79,22 +79,22 @@ def inform(key: str, /, **values: object) -> None:
         _show(logging.INFO, Note(key, values))
 
 
-def _keep(given: Note) -> None:
+def _keep(message: Note) -> None:
     for notes in _collectors.get():
-        if given not in notes:
-            notes.append(given)
+        if message not in notes:
+            notes.append(message)
 
 
-def _show(level: int, given: Note) -> None:
+def _show(level: int, message: Note) -> None:
     if (held := _held.get()) is None:
-        _logger.log(level, given)
+        _logger.log(level, message)
     else:
-        held.append((level, given))
+        held.append((level, message))
 
 
 @contextmanager
 def notes_in(language: str) -> Iterator[None]:
-    """The language in which this thread's notes and errors reach the terminal."""
+    """Sets the language in which this thread's notes and errors reach the terminal."""
     before = _language.set(language)
     _in_use.append(language)
     try:
@@ -141,17 +141,17 @@ def notes_held() -> Iterator[None]:
         with _set(_held, held):
             yield
     finally:
-        for level, given in held:
-            _show(level, given)
+        for level, message in held:
+            _show(level, message)
 
 
 def notes_dropped() -> AbstractContextManager[None]:
-    """For work whose notes have been given already, or would be about nothing real."""
+    """Discards the notes of a block, for work whose notes were given already or would be about placeholders."""
     return _set(_dropping, True)
 
 
 def some_of(names: Iterable[str], shown: int = 8) -> str:
-    """A list that fits in a message."""
+    """Joins names into a list that fits in a message, and counts those that it leaves out."""
     unique = [name if len(name) <= 60 else f"{name[:57]}..." for name in dict.fromkeys(names)]
     listed = " ".join(", ".join(unique[:shown]).split())
     return listed if len(unique) <= shown else worded("and_more", listed=listed, count=len(unique) - shown)

@@ -18,14 +18,15 @@ from judgebench.records import Answer, Question
 def answer(run: Run, lineup: Lineup, questions: Sequence[Question]) -> list[Answer]:
     """Gives every model's answers to these questions, with nothing judged meanwhile."""
     by_case = for_each_case(run, lineup, questions, lambda question: play(run, lineup, lineup.players, question))
-    return all_answers(lineup, questions, [each for answers in by_case for each in answers])
+    return all_answers(lineup, questions, [answer for answers in by_case for answer in answers])
 
 
 async def play(run: Run, lineup: Lineup, players: Sequence[Player], question: Question) -> list[Answer]:
     """Gives these players' whole conversations on one question."""
     user = lineup.user if question.goal else None
     tries = (
-        user.talk_to(each, question, run.caller) if user else each.answer(question, run.caller) for each in players
+        user.talk_to(player, question, run.caller) if user else player.answer(question, run.caller)
+        for player in players
     )
     return [answer for answers in await together(tries) for answer in answers]
 
@@ -51,7 +52,7 @@ def for_each_case(
         with run.spending.budget.one_case() if paced and run.settings.overlap else nullcontext():
             return await work(question)
 
-    results = run.caller.wait(together(one_case(*each) for each in enumerate(questions)))
+    results = run.caller.wait(together(one_case(*numbered) for numbered in enumerate(questions)))
     for model in speakers:
         model.close()
     return results
@@ -60,7 +61,7 @@ def for_each_case(
 def all_answers(lineup: Lineup, questions: Sequence[Question], new: Sequence[Answer]) -> list[Answer]:
     """Adds the answers that the run was given, puts them in the order of the models, and notes what is missing."""
     asked, by_model = {question.id for question in questions}, grouped(new, lambda answer: answer.model)
-    seen = {each.model for each in new if each.steps is not None}.intersection(lineup.unproven_steps)
+    seen = {answer.model for answer in new if answer.steps is not None}.intersection(lineup.unproven_steps)
     new = [replace(a, steps=()) if a.model in seen and a.steps is None and a.status == "ok" else a for a in new]
     for name in lineup.unproven_steps:
         if name not in seen:
@@ -69,10 +70,10 @@ def all_answers(lineup: Lineup, questions: Sequence[Question], new: Sequence[Ans
         player.note_what_is_missing(questions, by_model.get(player.name, ()))
         if lineup.user:
             lineup.user.note_how_they_ended(player.name, by_model.get(player.name, ()))
-    given = [answer for answer in lineup.given if answer.question_id in asked]
+    supplied = [answer for answer in lineup.given if answer.question_id in asked]
     if not lineup.players and lineup.baseline is None:
-        return given
-    return sorted([*given, *new], key=lambda answer: lineup.names.index(answer.model))
+        return supplied
+    return sorted([*supplied, *new], key=lambda answer: lineup.names.index(answer.model))
 
 
 def without_secrets(answers: Sequence[Answer]) -> list[Answer]:

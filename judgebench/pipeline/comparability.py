@@ -16,7 +16,10 @@ _ENOUGH_QUESTIONS = 0.99
 
 
 def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> list[Note] | None:
-    """None if nothing of this kind was published."""
+    """Lists how this run differs from the benchmark's published set-up.
+
+    Returns None if nothing of this kind was published.
+    """
     if (benchmark := workload.benchmark) is None or (published := benchmark.published) is None:
         return None
     ours, theirs = judge.settings, JudgeSettings(**published.protocol)
@@ -37,7 +40,10 @@ def live_differences(judge: Panel, workload: Workload, baseline: str | None) -> 
 
 
 def recorded_differences(result: Measured, workload: Workload) -> list[Note] | None:
-    """Of verdicts from the benchmark's own tool. A run of ours said so itself, and stays out."""
+    """Lists how verdicts from the benchmark's own tool differ from the published set-up.
+
+    Verdicts from a judgebench run are left out, since that run reported its own differences.
+    """
     if (benchmark := workload.benchmark) is None or not (benchmark.published and benchmark.figures):
         return None
     judged = [j for j in result.judgments if not j.person]
@@ -58,7 +64,7 @@ def say_what_differs(differences: list[Note] | None, workload: Workload) -> None
         return
     if differences:
         note("not_comparable", by=published.by, reasons=differences)
-    if published.retired and any(each.key == "differs_in_judge" for each in differences):
+    if published.retired and any(difference.key == "differs_in_judge" for difference in differences):
         note("published_judge_retired", judge=published.judges[0], day=published.retired)
     if published.style_controlled_by:
         note("official_judge_differs", judge=published.style_controlled_by)

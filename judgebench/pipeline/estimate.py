@@ -27,7 +27,10 @@ from judgebench.report.result import Evidence, Measured
 
 
 def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSettings) -> Measured:
-    """Every figure that the evidence gives. The benchmark names the headline, or else the judge's mode does."""
+    """Computes every figure that the evidence gives.
+
+    The benchmark names the headline, or else the judge's mode does.
+    """
     about_models = benchmark is None or benchmark.about_models
     usual = summarise(evidence.answers, evidence.judgments, settings.seed, about_models=about_models)
     estimates = [*usual, *benchmark_estimates(evidence, benchmark, settings), *arena_agreement(settings)]
@@ -38,7 +41,7 @@ def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSetti
         return measured(evidence, estimates, leading, own_figures)
     if (contest := contest_of(evidence, benchmark, settings)) is None:
         note("races_mixed")
-        return measured(evidence, [widened(each, error) for each in estimates], leading, own_figures)
+        return measured(evidence, [widened(unwidened, error) for unwidened in estimates], leading, own_figures)
     estimates = allowing_for_looks(estimates, contest, own_figures)
     # What the race went by leads, as it alone has comparisons on shared questions.
     own_figures.sort(key=lambda figure: figure != contest.figure)
@@ -46,26 +49,26 @@ def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSetti
 
 
 def contest_of(evidence: Evidence, benchmark: Benchmark | None, settings: RunSettings) -> Contest | None:
-    """None unless the verdicts are those of one race."""
+    """Rebuilds the state of an early stop from the verdicts. Returns None unless they are those of one such run."""
     judged = for_benchmark(evidence, settings)
     judges = [rater for rater in judged.raters if rater.name != HUMAN and evidence.mode in (None, rater.mode)]
     # A fact check may stand beside the comparison that it served.
-    rater = min(judges, key=lambda each: (precedence(each.name, evidence.rater), not each.compares))
+    rater = min(judges, key=lambda judge: (precedence(judge.name, evidence.rater), not judge.compares))
     if not is_one_race(rater):
         return None
-    own = benchmark.observations(judged, rater) if benchmark and common_opponent(rater) else None
+    observations = benchmark.observations(judged, rater) if benchmark and common_opponent(rater) else None
     figure = HEADLINES[rater.judgments[0].kind]
-    return Contest.of(rater, *own or (figure, rater.observations(figure)))
+    return Contest.of(rater, *observations or (figure, rater.observations(figure)))
 
 
 def measured(
     evidence: Evidence, estimates: Iterable[Estimate], leading: Sequence[Figure], own_figures: Sequence[Figure] = ()
 ) -> Measured:
-    """For a task with estimates of its own. The first of `leading` that it has is the headline."""
-    found = Estimates(estimates)
+    """Joins the evidence with estimates that a task made itself. The first of `leading` that it has is the headline."""
+    indexed = Estimates(estimates)
     who = {"rater": evidence.rater, "mode": evidence.mode, "model": evidence.model, "baseline": evidence.baseline}
-    headline = headline_of(found, leading, **who)
-    return Measured(**vars(evidence), estimates=found, headline=headline, own_figures=own_figures)
+    headline = headline_of(indexed, leading, **who)
+    return Measured(**vars(evidence), estimates=indexed, headline=headline, own_figures=own_figures)
 
 
 def with_estimates(result: Measured, more: Iterable[Estimate]) -> Measured:
@@ -77,8 +80,8 @@ def benchmark_estimates(evidence: Evidence, benchmark: Benchmark | None, setting
     if benchmark is None or settings.dry_run:
         return []
     define(benchmark.figures)
-    own = Estimates(benchmark.estimates(for_benchmark(evidence, settings)))
-    return [*own, *own_differences(own, benchmark.figures)]
+    of_benchmark = Estimates(benchmark.estimates(for_benchmark(evidence, settings)))
+    return [*of_benchmark, *own_differences(of_benchmark, benchmark.figures)]
 
 
 def for_benchmark(evidence: Evidence, settings: RunSettings) -> Judged:

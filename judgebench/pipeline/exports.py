@@ -147,9 +147,9 @@ def exported_files(result: RunResult, settings: RunSettings) -> tuple[Files, lis
 def assess_traces(run: Run, result: Measured) -> None:
     """Puts the run's verdicts onto the traces that it judged, if `export` asks for that."""
     if "traces" in run.settings.export:
-        given = list(assessments(result.answers, _cases(result)))
-        traces = put_on_traces(run.tracker, given, str(result.rater), str(result.mode))
-        inform("traces_assessed", count=len(given), traces=traces, name=run.settings.traced_experiment)
+        to_log = list(assessments(result.answers, _cases(result)))
+        traces = put_on_traces(run.tracker, to_log, str(result.rater), str(result.mode))
+        inform("traces_assessed", count=len(to_log), traces=traces, name=run.settings.traced_experiment)
 
 
 def _asked_for(settings: RunSettings) -> dict[str, Export]:

@@ -30,7 +30,7 @@ _MOST_CASES_NAMED, _MOST_CASES_LISTED = 20, 10
 
 @dataclass(frozen=True)
 class Ruling:
-    """What one part of a gate found. Its sentence gives the reason, and no verdict."""
+    """Holds what one part of a gate found. Its sentence gives the reason, but not the verdict."""
 
     state: GateState
     name: str
@@ -43,7 +43,7 @@ class Ruling:
 
 @dataclass(frozen=True)
 class Gate:
-    """How a run fared at its gate."""
+    """Holds the result of a run's gate."""
 
     state: GateState
     # They come before any finding.
@@ -58,8 +58,8 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None, failure:
     """Rules on the run, if a gate is set. A run that ends in a `failure` cannot pass, whatever was judged before it."""
     if not settings.gate.is_set or settings.dry_run:
         return None
-    own = [j for j in result.judgments if j.rater == result.rater and not j.person]
-    rater, say = Rater(own[0].rater, own[0].mode, own), Phrases(result.language)
+    by_judge = [j for j in result.judgments if j.rater == result.rater and not j.person]
+    rater, say = Rater(by_judge[0].rater, by_judge[0].mode, by_judge), Phrases(result.language)
     cases = account(rater.verdicts, result.scope)
     gated = [case for case in cases if case.model != baseline]
     ruled = list(rulings(settings.gate, rater, gated, result.estimates, [j for j in result.judgments if j.person], say))
@@ -85,7 +85,10 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None, failure:
 def check_gate(
     gate: GateSettings, kind: Kind, scale: tuple[float, float], questions: Sequence[Question], tries: int
 ) -> None:
-    """Before any call. `tries` is the most that every model has of a case."""
+    """Refuses gate settings that this run could not apply, before any call.
+
+    `tries` is the fewest tries that any model has of a case.
+    """
     if kind != "mark" and (gate.min_case_pass_rate is not None or gate.min_pass_k is not None or gate.critical):
         raise InputError(worded("gate_needs_marks"))
     if gate.k is not None and gate.min_pass_k is None:
@@ -115,14 +118,14 @@ def critical_ids(critical: Critical, questions: Sequence[Question]) -> list[str]
     # A case with a point on each row has a line for each value of its rows.
     lines = {question: set(map(plain, (cell or "").split("\n"))) for question, cell in cells.items()}
     for question in questions:
-        lines[question.id] |= {plain(own.get(name)) for own in question.turn_fields}
+        lines[question.id] |= {plain(turn_fields.get(name)) for turn_fields in question.turn_fields}
     for value in critical.value:
-        if not any(plain(value) in own for own in lines.values()):
+        if not any(plain(value) in cell_lines for cell_lines in lines.values()):
             there = some_of(filter(None, cells.values())) or worded(
                 "critical_column_absent", detail=some_of(["category", *questions[0].fields])
             )
             raise InputError(worded("no_critical_case", column=critical.column, value=value, there=there))
-    return [question for question, own in lines.items() if own.intersection(map(plain, critical.value))]
+    return [question for question, cell_lines in lines.items() if cell_lines.intersection(map(plain, critical.value))]
 
 
 def rulings(
@@ -139,27 +142,34 @@ def rulings(
     that a person's label finds counts against a critical case or a must-pass criterion.
     """
     ruled_labels = apply_rubric_rules([*rater.marks, *labels]) if labels else []
-    for model, own in grouped(cases, lambda case: case.model).items():
+    for model, models_cases in grouped(cases, lambda case: case.model).items():
         faults = [j for j in ruled_labels if j.person and j.model == model and j.passed is False]
         by = {"model": model} | rater.by
         if gate.min_case_pass_rate is not None:
-            rate, lowest = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), tally(own)["passed"] / len(own)
-            yield _floor_with_labels(CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, own, estimates, say)
+            rate, lowest = (
+                next(iter(estimates.find(CASE_PASS_RATE, **by)), None),
+                tally(models_cases)["passed"] / len(models_cases),
+            )
+            yield _floor_with_labels(
+                CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, models_cases, estimates, say
+            )
         if gate.min_pass_k is not None:
-            yield _pass_k(gate.min_pass_k, gate.k, own, estimates.find(PASS_K, **by), say)
+            yield _pass_k(gate.min_pass_k, gate.k, models_cases, estimates.find(PASS_K, **by), say)
         if gate.min_score is not None:
             score = next(iter(estimates.find(SCORE, **by)), None)
-            lowest = _lowest_score(score, own, rater.scale[0]) if score else rater.scale[0]
-            yield _floor_with_labels(SCORE, score, lowest, gate.min_score, own, estimates, say)
+            lowest = _lowest_score(score, models_cases, rater.scale[0]) if score else rater.scale[0]
+            yield _floor_with_labels(SCORE, score, lowest, gate.min_score, models_cases, estimates, say)
         if gate.critical:
-            yield _critical([case for case in own if case.critical], {(j.question_id, j.sample) for j in faults}, say)
-        yield from _must_pass(own, faults, say)
+            yield _critical(
+                [case for case in models_cases if case.critical], {(j.question_id, j.sample) for j in faults}, say
+            )
+        yield from _must_pass(models_cases, faults, say)
 
 
 def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phrases) -> Iterator[Ruling]:
     """Rules only where a must-pass criterion is broken or was not judged, which no floor or margin excuses."""
-    given = [*(mark for case in cases for mark in case.verdicts), *faults]
-    musts = [mark for mark in given if mark.rule and mark.rule.must_pass]
+    verdicts = [*(mark for case in cases for mark in case.verdicts), *faults]
+    musts = [mark for mark in verdicts if mark.rule and mark.rule.must_pass]
     outcomes: dict[GateState, bool | None] = {"failed": False, "incomplete": None}
     for state, outcome in outcomes.items():
         if marks := [mark for mark in musts if mark.passed is outcome]:
@@ -199,17 +209,23 @@ def _floor_with_labels(
 
 
 def _pass_k(
-    floor: float, k: int | None, cases: Sequence[CaseResult], found: Sequence[Estimate], say: Phrases
+    floor: float, k: int | None, cases: Sequence[CaseResult], estimates: Sequence[Estimate], say: Phrases
 ) -> Ruling:
-    tries = [[each.state == "passed" for each in own] for own in grouped(cases, lambda c: c.question_id).values()]
+    tries = [
+        [attempt.state == "passed" for attempt in attempts]
+        for attempts in grouped(cases, lambda c: c.question_id).values()
+    ]
     k = k or max(map(len, tries))
-    lowest = sum(chance_all_pass(own, k) or 0.0 for own in tries) / len(tries)
-    estimate = next((each for each in found if each.by["k"] == k), None)
+    lowest = sum(chance_all_pass(passes, k) or 0.0 for passes in tries) / len(tries)
+    estimate = next((pass_k for pass_k in estimates if pass_k.by["k"] == k), None)
     return _floor(replace(PASS_K, label={"en": f"pass^{k}"}), estimate, lowest, floor, cases, say)
 
 
 def _lowest_score(score: Estimate, cases: Sequence[CaseResult], bottom: float) -> float:
-    """With the lowest grade for each turn that has none. A case that was never judged is as long as the longest."""
+    """Computes the score with the lowest grade for each turn that has none.
+
+    A case that was never judged counts as many turns as the longest.
+    """
     turns = max(len(case.verdicts) for case in cases)
     unknown = sum(
         sum(verdict.status == "failed" for verdict in case.verdicts) or (1 if case.verdicts else turns)

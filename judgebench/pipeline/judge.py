@@ -31,7 +31,10 @@ def answer_and_judge(run: Run, plan: Plan) -> tuple[list[Answer], list[Judgment]
     if not _can_overlap(run, plan):
         answers = answer(run, lineup, asked)
         return without_secrets(answers), panel.rate_all(cases_of(run, plan, plan.questions, answers), run.caller)
-    as_judged, given = {each.id: each for each in plan.questions}, grouped(lineup.given, lambda a: a.question_id)
+    as_judged, supplied = (
+        {question.id: question for question in plan.questions},
+        grouped(lineup.given, lambda a: a.question_id),
+    )
 
     async def evaluate(players: Sequence[Player], question: Question, stored: Sequence[Answer]) -> _Evaluated:
         answers = await play(run, lineup, players, question)
@@ -41,13 +44,13 @@ def answer_and_judge(run: Run, plan: Plan) -> tuple[list[Answer], list[Judgment]
         return answers, await panel.rate(cases, run.caller)
 
     async def evaluate_case(question: Question) -> list[_Evaluated]:
-        stored = given.get(question.id, ())
+        stored = supplied.get(question.id, ())
         if plan.pairs or panel.settings.writes_references or stored:
             return [await evaluate(lineup.players, question, stored)]
         return await together(evaluate([player], question, ()) for player in lineup.players)
 
-    evaluated = [each for own in for_each_case(run, lineup, asked, evaluate_case) for each in own]
-    answers = all_answers(lineup, asked, [each for own, _ in evaluated for each in own])
+    evaluated = [outcome for outcomes in for_each_case(run, lineup, asked, evaluate_case) for outcome in outcomes]
+    answers = all_answers(lineup, asked, [answer for case_answers, _ in evaluated for answer in case_answers])
     return without_secrets(answers), panel.conclude([rated for _, rated in evaluated])
 
 
@@ -64,7 +67,10 @@ def _can_overlap(run: Run, plan: Plan) -> bool:
 
 
 def _counts_absent_answers(run: Run, plan: Plan) -> bool:
-    """A gate counts what has no answer, and so does a share of the user's own cases. Other figures leave it out."""
+    """Says whether a missing answer counts as a failed one.
+
+    It does under a gate and in a pass rate of the user's own cases. Other figures leave it out.
+    """
     return run.settings.gate.is_set or (plan.judge.mode.kind == "mark" and plan.workload.benchmark is None)
 
 
@@ -90,11 +96,11 @@ def evidence_of(run: Run, plan: Plan, answers: Sequence[Answer], verdicts: Seque
 
 
 def _absent_answers(questions: Sequence[Question], answers: Sequence[Answer]) -> Iterator[Answer]:
-    """A failed answer for each question, turn and sample that a model's given answers lack."""
-    for model, own in grouped(answers, lambda answer: answer.model).items():
-        there = {(answer.question_id, answer.sample, answer.turn) for answer in own}
-        every_sample = {answer.sample for answer in own}
-        drawn = grouped(own, lambda answer: answer.question_id)
+    """Yields a failed answer for each question, turn and sample that a model's given answers lack."""
+    for model, models_answers in grouped(answers, lambda answer: answer.model).items():
+        there = {(answer.question_id, answer.sample, answer.turn) for answer in models_answers}
+        every_sample = {answer.sample for answer in models_answers}
+        drawn = grouped(models_answers, lambda answer: answer.question_id)
         for question in questions:
             of_question = drawn.get(question.id, ())
             # A run of ours asks a greedy question only once, however many samples the others get.
@@ -111,7 +117,7 @@ def _absent_answers(questions: Sequence[Question], answers: Sequence[Answer]) ->
                         status="failed",
                         error=worded("answer_absent"),
                         error_code="no_answer",
-                        traits=own[0].traits,
+                        traits=models_answers[0].traits,
                     )
 
 

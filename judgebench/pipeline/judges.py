@@ -72,7 +72,7 @@ def judge_setup(judge: Panel) -> Setup:
 def questions_for(
     prompts: PromptSet, run: Run, workload: Workload, extras: Mapping[str, bool] | None = None
 ) -> list[Question]:
-    """With the references that this judge is to see."""
+    """Returns the questions with the references that this judge is to see, and checks that its prompts fit them."""
     benchmark = workload.benchmark
     categories = benchmark.reference_categories if benchmark else REFERENCE_CATEGORIES
     questions = select_references(workload.questions, prompts.settings, categories)
@@ -108,7 +108,7 @@ def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:
 
 
 def _try_once(judge: Judge, caller: Caller) -> None:
-    """A real call past the cache, so that a wrong key shows before an hour of generation."""
+    """Makes a real call past the cache, so that a wrong key shows before an hour of generation."""
     request = judge.request(_TRIAL)
     wording = _TRIAL[0].content.format(request.symbols[0] if request.symbols else 1)
     reply = caller.wait(caller.call(judge.model, replace(request, messages=(Message("user", wording),), urgent=True)))

@@ -18,7 +18,11 @@ _KEPT = ("overall_agreement", "decided_rate", "agreement", "kappa")
 
 
 def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> list[Estimate]:
-    """What an earlier run measured of this judge. A run on the experts' votes leaves its own for later ones."""
+    """Returns the agreement with people that an earlier run measured for this judge.
+
+    A run on the experts' votes stores its own for later runs. If none is known, it suggests a way to measure it, once
+    for each judge.
+    """
     if settings.dry_run or not judge.judges[0].model_traits:
         return []
     record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
@@ -45,7 +49,7 @@ def remember_rubric(judge: Panel, settings: RunSettings) -> bool:
 
 
 def _command(judge: Panel, settings: RunSettings) -> str:
-    """With the settings that make this judge the one it is."""
+    """Builds the command that measures this judge's agreement, with the settings that define the judge."""
     options = {
         "experiment": "paper_table5",
         "judge_model": settings.invocation.presets.get("judge_model"),

@@ -55,7 +55,7 @@ def load_labels(
 
 
 def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judgment]:
-    """With their questions' categories, and within `limit`."""
+    """Gives judgments their questions' categories, and drops those beyond `limit` or `max_turns`."""
     categories = {question.id: question.category for question in workload.all_questions}
     unknown = [j.question_id for j in judgments if j.question_id is not None and j.question_id not in categories]
     if categories and unknown:
@@ -71,7 +71,7 @@ def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judg
 
 
 def labels_beside(panel: Panel, settings: RunSettings, workload: Workload) -> Recorded:
-    """The votes to set a live judge against, with the answers that they were made on, as far as those are known."""
+    """Loads the votes to compare a live judge with, and the answers that they were made on where those are known."""
     if not settings.votes:
         return Recorded([], [], [])
     live = {panel.name, *(judge.name for judge in panel.judges)}
@@ -88,7 +88,7 @@ def labels_beside(panel: Panel, settings: RunSettings, workload: Workload) -> Re
 
 
 def labels_setup(judgments: Sequence[Judgment]) -> Setup:
-    """Also lists whom the run counted as people."""
+    """Describes the labels for the run's record: a hash of them, and the raters who count as people."""
     if not judgments:
         return Setup()
     content = [

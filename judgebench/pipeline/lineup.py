@@ -47,10 +47,10 @@ class Lineup:
 
     @property
     def tries(self) -> int:
-        """Of each case, by the model that has the fewest."""
-        given = grouped(self.given, lambda answer: answer.model).values()
+        """Counts the tries of each case, for the model that has the fewest."""
+        by_model = grouped(self.given, lambda answer: answer.model).values()
         counts = [player.settings.samples for player in self.players]
-        return min([*counts, *(len({answer.sample for answer in own}) for own in given)], default=1)
+        return min([*counts, *(len({answer.sample for answer in answers}) for answers in by_model)], default=1)
 
     def setup(self, settings: RunSettings) -> Setup:
         setup = Setup(model=self.model, baseline=self.baseline, models=list(self.names))
@@ -76,27 +76,29 @@ def build_lineup(
     if needs_opponent:
         refuse_open_ended(workload.questions)
     live: list[ModelSettings] = (
-        [] if workload.answers else [each for model in settings.models or [settings.model] for each in model.each()]
+        []
+        if workload.answers
+        else [expanded for model in settings.models or [settings.model] for expanded in model.each()]
     )
     if workload.answers and (
         settings.models or any(key.partition(".")[0] == "model" for key in settings.invocation.overrides)
     ):
         note("model_not_used")
-    given = list(workload.answers)
-    own = len(live) + len({(answer.model, str(answer.traits)) for answer in given})
+    supplied = list(workload.answers)
+    model_count = len(live) + len({(answer.model, str(answer.traits)) for answer in supplied})
     # Checkpoints are measured against a base wherever one is named.
     named = (
         not isinstance(baseline, ReleasedAnswers) or baseline.name or "model@baseline" in settings.invocation.overrides
     )
     each_plays_it = workload.benchmark and workload.benchmark.against_baseline and not settings.judge.against
     with_baseline = bool(
-        (named and live not in ([], [settings.model])) or (needs_opponent and (own == 1 or each_plays_it))
+        (named and live not in ([], [settings.model])) or (needs_opponent and (model_count == 1 or each_plays_it))
     )
     if with_baseline and isinstance(baseline, ReleasedAnswers):
         opponent = _released_opponent(baseline, workload)
         # A folder of answers often holds the baseline's too.
         same = opponent[0].model, opponent[0].traits
-        given = [answer for answer in given if (answer.model, answer.traits) != same] + opponent
+        supplied = [answer for answer in supplied if (answer.model, answer.traits) != same] + opponent
     elif with_baseline and not isinstance(baseline, ReleasedAnswers):
         live.append(baseline)
     elif "model@baseline" in settings.invocation.overrides:
@@ -105,8 +107,8 @@ def build_lineup(
     for writer in filter(None, [*live, settings.user_model]):
         writer.require_writing()
     entrants = [(model.display_name, model.traits() | settings.generation.traits()) for model in live]
-    rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in given)])
-    given = [replace(answer, model=rename(answer.model, answer.traits)) for answer in given]
+    rename = distinct_names([*entrants, *((answer.model, answer.traits) for answer in supplied)])
+    supplied = [replace(answer, model=rename(answer.model, answer.traits)) for answer in supplied]
     models = [run.model(model) for model in live]
     columns = [
         columns_to_send(workload.questions, model.columns_read, settings.user_model is not None) for model in live
@@ -117,7 +119,7 @@ def build_lineup(
     ]
     if len(players) == 2 and players[0].name == players[1].name:
         players[1].name, players[1].sample = f"{players[1].name} (sample 2)", 1
-    groups = [[player.name for player in players], list(dict.fromkeys(answer.model for answer in given))]
+    groups = [[player.name for player in players], list(dict.fromkeys(answer.model for answer in supplied))]
     names = [name for group in (groups[::-1] if workload.answers else groups) for name in group]
     if needs_opponent and len(set(names)) < 2:
         raise InputError(worded("plays_itself", names=names[0]))
@@ -126,11 +128,15 @@ def build_lineup(
     for player, model, model_settings in zip(players, models, live, strict=True):
         requests = [player.request(question) for question in workload.questions]
         # One request with a system message, and one with a history, stand for all that have them.
-        for request in {tuple(message.role for message in each.messages[:2]): each for each in requests[::-1]}.values():
+        for request in {
+            tuple(message.role for message in request.messages[:2]): request for request in requests[::-1]
+        }.values():
             model.check(request)
         loads_weights |= not model_settings.hosted and bool(model.missing(requests))
         calls_an_app |= model_settings.is_app and bool(model.missing(requests))
-    has_later_turns = any(len(each.turns) > 1 or (each.goal and settings.user_model) for each in workload.questions)
+    has_later_turns = any(
+        len(question.turns) > 1 or (question.goal and settings.user_model) for question in workload.questions
+    )
     for model_settings in live:
         if has_later_turns and not model_settings.takes_history:
             unchecked("app_without_history", model=model_settings.display_name)
@@ -140,12 +146,12 @@ def build_lineup(
     loads_weights |= bool(settings.user_model and not settings.user_model.hosted)
     extras = {column_name(name): expected for model in live for name, expected in model.extras.items()}
     extras |= {LATENCY: True} if any(model.is_app for model in live) else {}
-    extras |= {name: True for answer in given for name in answer.extras}
+    extras |= {name: True for answer in supplied for name in answer.extras}
     return Lineup(
         players,
-        given,
+        supplied,
         names,
-        names[0] if own == 1 else None,
+        names[0] if model_count == 1 else None,
         names[-1] if with_baseline else None,
         loads_weights,
         extras,

@@ -30,7 +30,7 @@ def tables_of_the_paper(result: Measured, settings: RunSettings) -> Iterator[Tab
 
 
 def arena_agreement(settings: RunSettings) -> list[Estimate]:
-    """For Table 6, which has data of its own."""
+    """Computes GPT-4's agreement with people for the paper's Table 6, which has data of its own."""
     if 6 not in settings.paper_tables:
         return []
     folder = DataFolder(settings.data_dir)
@@ -38,10 +38,12 @@ def arena_agreement(settings: RunSettings) -> list[Estimate]:
         [folder.fetch("arena/gpt-4-0125-preview.jsonl")], [folder.fetch("arena/human.jsonl")], settings.files
     )
     judge, people = raters_of(recorded.judgments)
-    found = vote_agreement(judge.vote_labels, people.vote_labels, judge.by | {"other": HUMAN}, Estimator(settings.seed))
-    return [replace(e, by=e.by | {"variant": "arena"}) for e in found if "turn" not in e.by]
+    estimates = vote_agreement(
+        judge.vote_labels, people.vote_labels, judge.by | {"other": HUMAN}, Estimator(settings.seed)
+    )
+    return [replace(e, by=e.by | {"variant": "arena"}) for e in estimates if "turn" not in e.by]
 
 
 def paper_findings(result: Measured, settings: RunSettings) -> list[str]:
-    """For a run on the paper's own data."""
+    """Says whether the paper is reproduced, if the run is on the paper's own data."""
     return paper_tables.verdict(result, Phrases(result.language)) if {5, 8} <= set(settings.paper_tables) else []

@@ -28,7 +28,7 @@ Prices = Mapping[str, Mapping[str, Any]]
 
 
 def answer_cost(answers: Sequence[Answer], price: Price) -> float | None:
-    """None if the price is unknown, or a model that charges reported no tokens."""
+    """Computes what answers cost. Returns None if the price is unknown, or a model that charges reported no tokens."""
     if price.of(1, 1) and all(answer.completion_tokens is None for answer in answers):
         return None
     return price.of(sum(a.prompt_tokens or 0 for a in answers), sum(a.completion_tokens or 0 for a in answers))
@@ -43,7 +43,7 @@ def cost_of_a_question(
     asked = {verdict.question_id for verdict in verdicts}
     answers = [answer for answer in answers if answer.question_id in asked]
     generated = grouped((answer for answer in answers if answer.sent), lambda answer: answer.model)
-    costs = [answer_cost(own, Price(**prices.get(model, {}))) for model, own in generated.items()]
+    costs = [answer_cost(answers, Price(**prices.get(model, {}))) for model, answers in generated.items()]
     costs.append(total_cost(verdicts))
     return None if None in costs else sum(filter(None, costs)) / len(asked)
 
@@ -55,14 +55,17 @@ def _own_rater(result: Measured) -> Rater | None:
 
 
 def with_plan(result: Measured, settings: RunSettings, prices: Prices) -> Measured:
-    """For the two leaders. A dry run's new verdicts are placeholders, so only recorded ones serve there."""
+    """Adds an estimate of how many questions would tell the two leading models apart.
+
+    A dry run's new verdicts are placeholders, so it uses only recorded ones.
+    """
     if settings.detect is None or (settings.dry_run and not settings.judgments) or not (rater := _own_rater(result)):
         return result
     figure, (low, high) = HEADLINES[rater.judgments[0].kind], rater.scale
     if settings.detect >= high - low:
         raise InputError(worded("off_the_scale", key="detect", low=low, high=high))
     figure = rater.measure if rater.name == HUMAN else figure
-    ranked = next((own for own in result.rankings() if rater.by.items() <= own[0].by.items()), [])
+    ranked = next((ranking for ranking in result.rankings() if rater.by.items() <= ranking[0].by.items()), [])
     baseline = common_opponent(rater)
     models = [model for estimate in ranked if (model := str(estimate.by["model"])) != baseline]
     if len(models) < 2:
@@ -75,9 +78,9 @@ def with_plan(result: Measured, settings: RunSettings, prices: Prices) -> Measur
         noise = noise.plus(noise_of(rater, figure, models[1]))
     by = rater.by | {"model": models[0], "opponent": models[1], "for": figure.name, "detect": f"{settings.detect:g}"}
     comparisons = result.contest.comparisons if result.contest else pairs_of(len(ranked))
-    if not (found := plan_estimates(differences, noise, settings.detect, by, comparisons)):
+    if not (planned := plan_estimates(differences, noise, settings.detect, by, comparisons)):
         note("verbatim", text=_assumed(rater, figure, settings.detect, None, Phrases(result.language)))
-    return with_estimates(result, with_cost(found, cost_of_a_question(rater.judgments, result.answers, prices)))
+    return with_estimates(result, with_cost(planned, cost_of_a_question(rater.judgments, result.answers, prices)))
 
 
 def dry_run_lines(run: Run, result: Measured) -> Iterator[str]:
@@ -92,8 +95,8 @@ def dry_run_lines(run: Run, result: Measured) -> Iterator[str]:
         yield from measured
         return
     cost = None if settings.judgments else typical_cost(run.spending.models)
-    each = None if cost is None else cost / len(result.questions)
-    yield _assumed(rater, HEADLINES[rater.judgments[0].kind], settings.detect, each, say)
+    cost_per_question = None if cost is None else cost / len(result.questions)
+    yield _assumed(rater, HEADLINES[rater.judgments[0].kind], settings.detect, cost_per_question, say)
 
 
 def _assumed(rater: Rater, figure: Figure, detect: float, cost_of_each: float | None, say: Phrases) -> str:

@@ -30,7 +30,7 @@ from judgebench.stats.sequential import FEWEST_IN_A_ROUND, round_sizes
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """Who is to answer and judge what."""
+    """Says who is to answer which questions, and who is to judge."""
 
     workload: Workload
     lineup: Lineup
@@ -120,17 +120,20 @@ def _refuse_what_needs_a_scale(settings: RunSettings) -> None:
         "export=fastchat": "fastchat" in settings.export,
         "export=workbook": "workbook" in settings.export,
     }
-    if key := next((key for key, given in asked.items() if given), None):
+    if key := next((key for key, is_asked in asked.items() if is_asked), None):
         raise InputError(worded("rewards_have_no_scale", key=key))
 
 
 def _refuse_unchecked_under_gate(run: Run) -> None:
-    if run.settings.gate.is_set and (causes := [str(each) for each in run.notes if each.unchecked]):
+    if run.settings.gate.is_set and (causes := [str(message) for message in run.notes if message.unchecked]):
         raise InputError(worded("gate_cannot_check", causes=" ".join(causes)))
 
 
 def _name_what_goes_unchecked(mode: JudgeMode, questions: Sequence[Question], lineup: Lineup) -> None:
-    """`questions` hold only the references that the judge is to see."""
+    """Notes whatever the user's files ask for that this run cannot check.
+
+    `questions` hold only the references that the judge is to see.
+    """
     if mode.reads_latency and LATENCY not in lineup.extras and not any(q.fields.get(LATENCY) for q in questions):
         unchecked("latency_unknown", latency=LATENCY)
     if mode.reads_steps and (unknown := [a.question_id for a in lineup.given if a.steps is None and a.status == "ok"]):
@@ -144,7 +147,7 @@ def _name_what_goes_unchecked(mode: JudgeMode, questions: Sequence[Question], li
 
 
 def prepare_recorded(run: Run, settings: RunSettings) -> tuple[Workload, Recorded]:
-    """For a task that starts from recorded verdicts and votes. Those beyond `limit` are left out."""
+    """Loads the inputs of a task that starts from recorded verdicts and votes. Those beyond `limit` are left out."""
     recorded = load_labels(settings)
     workload = _recorded_workload(settings, recorded)
     run.set_language(workload.language)
@@ -152,7 +155,7 @@ def prepare_recorded(run: Run, settings: RunSettings) -> tuple[Workload, Recorde
 
 
 def _recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
-    """Whatever is known of the questions and answers behind recorded verdicts, which may be nothing."""
+    """Loads whatever is known of the questions and answers behind recorded verdicts, which may be nothing."""
     released = RELEASED in (*settings.judgments, *settings.votes)
     asked_for = settings.questions or settings.answers or settings.invocation.benchmark_chosen
     if released or asked_for or (not recorded.questions and _is_the_benchmark(settings, recorded)):
@@ -179,7 +182,10 @@ def _recorded_workload(settings: RunSettings, recorded: Recorded) -> Workload:
 
 
 def _is_the_benchmark(settings: RunSettings, recorded: Recorded) -> bool:
-    """Only if its questions are here and the ids are exactly theirs: a wrong guess would mislabel categories."""
+    """Says whether recorded verdicts are on the benchmark's questions.
+
+    The questions must be here and the ids exactly theirs, since a wrong guess would mislabel categories.
+    """
     folder, benchmark = DataFolder(settings.data_dir), settings.benchmark
     file = benchmark.questions if isinstance(benchmark, FastChatBenchmark) else None
     if not file or not (folder.root / file).is_file():

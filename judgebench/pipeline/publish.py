@@ -32,7 +32,7 @@ from judgebench.report.text.terminal import in_a_line, plain, print_cautions, pr
 def usual_section(
     result: Measured, workload: Workload, settings: RunSettings, differences: list[Note] | None = None
 ) -> Section:
-    """What a run about models shows and writes beside its leaderboards."""
+    """Builds what a run about models shows and writes beside its leaderboards."""
     if settings.dry_run:
         return Section()
     if settings.wanted_width and not any(judgment.random_sample for judgment in result.judgments):
@@ -57,7 +57,7 @@ def usual_section(
 
 
 def benchmark_files(result: Measured, workload: Workload, settings: RunSettings) -> dict[str, str]:
-    """The results in the layout of the benchmark's own tool, if `export` asks for that."""
+    """Returns the results in the layout of the benchmark's own tool, if `export` asks for that."""
     benchmark = workload.benchmark
     if benchmark is None or benchmark.layout not in settings.export or settings.dry_run:
         return {}
@@ -95,7 +95,7 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
     if run.saved:
         run.folder = place_for(result, run.folder)
         note_older_exports(run.folder, run.settings)
-    notes = dict.fromkeys(each.text(result.language) for each in run.notes)
+    notes = dict.fromkeys(message.text(result.language) for message in run.notes)
     result = replace(result, notes=[*notes, *([str(failure)] if failure else [])])
     if run.saved:
         result = _save_print_and_track(run, result)
@@ -124,11 +124,11 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
     only_if_known = {
         "cascade": measured.cascade,
         "gate": gate and gate.state,
-        "unchecked": [each.text(measured.language) for each in run.notes if each.unchecked],
+        "unchecked": [message.text(measured.language) for message in run.notes if message.unchecked],
         "expected_columns": run.expected_columns,
         "ui_language": run.settings.ui_language,
         "part_of": invocation.sweep,
-        "varied": dict(each.split("=", 1) for each in invocation.varied),
+        "varied": dict(override.split("=", 1) for override in invocation.varied),
     }
     return RunInfo.model_validate(
         {
@@ -184,8 +184,10 @@ def _too_many_failures(run: Run, result: Measured) -> CallsFailedError | None:
         if run.settings.judge.jury and run.settings.gate.is_set
         else ()
     )
-    own = (rate for rate in result.find(FAILURE_RATE) if rate.by.get("rater", result.rater) in (result.rater, *members))
-    worst = max(own, key=lambda rate: rate.value, default=None)
+    rates = (
+        rate for rate in result.find(FAILURE_RATE) if rate.by.get("rater", result.rater) in (result.rater, *members)
+    )
+    worst = max(rates, key=lambda rate: rate.value, default=None)
     if not run.spending.models or worst is None or worst.value <= limit:
         return None
     stage = worst.by["stage"]

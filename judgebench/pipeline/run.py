@@ -52,13 +52,14 @@ class DryRunOverError(Exception):
 
 
 class Run:
-    """What the steps of one run share: its settings, notes, models, folder and MLflow store."""
+    """Holds what the steps of one run share: its settings, notes, models, folder and MLflow store."""
 
     def __init__(
         self, settings: RunSettings, *, saved: bool = True, progress: bool = True, spending: Spending | None = None
     ) -> None:
-        """A run that is not `saved` prints nothing, and leaves no folder and no MLflow run.
+        """Sets up a run.
 
+        One that is not `saved` prints nothing, and leaves no folder and no MLflow run.
         Runs that are given one `spending` share its budget and its models.
         """
         self.settings, self.saved = settings, saved
@@ -111,7 +112,7 @@ class Run:
         return isinstance(error, DryRunOverError)
 
     def options(self, kind: type[Options]) -> Options:
-        """The task's own settings."""
+        """Returns the task's own settings."""
         assert isinstance(self.settings.options, kind)
         return self.settings.options
 
@@ -141,7 +142,7 @@ class Run:
             self.say_once(statement)
 
     def say_once(self, line: str) -> None:
-        """However many jobs of the command would say it."""
+        """Prints a line once, however many jobs of the command ask for it."""
         if line not in self.spending.sweep.said:
             self.spending.sweep.said.add(line)
             terminal().print(plain(line), soft_wrap=True)

@@ -67,8 +67,14 @@ def _write_files(result: RunResult, charts: Mapping[str, Chart], folder: RunFold
     kept = [SUMMARY, *([] if result.info.sweep else _write_rows(result, judged, folder))]
     say = Phrases(result.language)
     words = {"findings": headlines(result, say), "cautions": [caution.text for caution in cautions(result, say)]}
-    own = {"figures": list(result.own_figures)} if result.own_figures else {}
-    summary = {"run": result.info.stored(), "headline": result.headline, **words, "notes": result.notes, **own}
+    benchmark_figures = {"figures": list(result.own_figures)} if result.own_figures else {}
+    summary = {
+        "run": result.info.stored(),
+        "headline": result.headline,
+        **words,
+        "notes": result.notes,
+        **benchmark_figures,
+    }
     if not result.info.sweep:
         summary["rows"] = {ANSWERS: len(result.answers), JUDGMENTS: len(judged)}
     folder.write_json(SUMMARY, summary | {"estimates": result.estimates})
@@ -94,7 +100,7 @@ def _write_rows(result: RunResult, judged: list[Judgment], folder: RunFolder) ->
 
 
 def _write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:
-    """A sheet that is there already may hold people's work, and stays."""
+    """Writes the sheets for people to label. An existing sheet is kept, since it may hold their work."""
     wanted = settings.label_sheet
     threshold = USUAL_THRESHOLD if settings.judge.cascade_threshold is None else settings.judge.cascade_threshold
     for name, count, unsure_below in (("labels", wanted.items, None), ("unsure", wanted.unsure, threshold)):
@@ -114,7 +120,10 @@ def _write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSetti
 
 
 def _as_csv(labels: Sheet, instructions: Sheet) -> bytes:
-    """CSV has no second sheet, and other programs expect the header in the first row."""
+    """Writes a labelling sheet's items alone as CSV.
+
+    CSV has no second sheet, and other programs expect the header in the first row.
+    """
     text = "\n".join(str(line) for (line,) in instructions.rows)
     rows = [[*row, None if index else text] for index, row in enumerate(labels.rows)]
     return csv_bytes(replace(labels, columns=[*labels.columns, instructions.title], rows=rows))

@@ -38,7 +38,7 @@ def _as_list(value: object) -> object:
 
 
 def _as_names(value: object) -> object:
-    """A sheet may be called 1."""
+    """Turns sheet names into text, since a sheet may be called 1."""
     return [*map(str, value)] if isinstance(value, list | tuple) else () if value is None else [str(value)]
 
 
@@ -48,7 +48,7 @@ Sources = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 
 
 class ReleasedAnswers(Settings):
-    """A baseline that is not run: the benchmark's stored answers of `name`, or of its usual opponent."""
+    """Stands for a baseline that is not run: the benchmark's stored answers of `name`, or of its usual opponent."""
 
     backend: Literal["released"]
     name: str | None = None
@@ -69,7 +69,7 @@ class LabelSheetSettings(Settings):
 
 
 class PreferenceSettings(Settings):
-    """For export=preferences."""
+    """Holds the settings of export=preferences."""
 
     # The least lead of the chosen answer: in grades, rewards or the share of criteria met, or in probability.
     margin: NonNegativeFloat = 0.0
@@ -77,7 +77,7 @@ class PreferenceSettings(Settings):
 
 
 class SftSettings(Settings):
-    """For export=sft."""
+    """Holds the settings of export=sft."""
 
     # The least grade, reward or share of the criteria that an answer needs.
     floor: float | None = None
@@ -90,10 +90,10 @@ class EarlyStop(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _has_a_goal(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "goal" not in given:
+    def _has_a_goal(cls, raw: Any) -> Any:
+        if isinstance(raw, dict) and "goal" not in raw:
             raise ValueError(worded("early_stop_needs_goal"))
-        return given
+        return raw
 
 
 class Critical(Settings):
@@ -102,20 +102,20 @@ class Critical(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, given: Any) -> Any:
-        """`COLUMN=VALUE`, a category alone, or {COLUMN: VALUE}."""
-        if isinstance(given, str):
-            *column, value = re.split(r"\s*[=:：＝]\s*", given.strip("{} "), maxsplit=1)
-            given = {"column": "".join(column) or "category", "value": value}
-        if isinstance(given, dict) and len(given) == 1 and not given.keys() & {"column", "value"}:
-            given = dict(zip(("column", "value"), *given.items(), strict=True))
-        if isinstance(given, dict) and not isinstance(given.get("value", ()), list | tuple):
-            given = given | {"value": [part.strip() for part in str(given["value"]).strip("[]").split(",")]}
-        return given
+    def _as_typed(cls, raw: Any) -> Any:
+        """Accepts `COLUMN=VALUE`, a category alone, or {COLUMN: VALUE}."""
+        if isinstance(raw, str):
+            *column, value = re.split(r"\s*[=:：＝]\s*", raw.strip("{} "), maxsplit=1)
+            raw = {"column": "".join(column) or "category", "value": value}
+        if isinstance(raw, dict) and len(raw) == 1 and not raw.keys() & {"column", "value"}:
+            raw = dict(zip(("column", "value"), *raw.items(), strict=True))
+        if isinstance(raw, dict) and not isinstance(raw.get("value", ()), list | tuple):
+            raw = raw | {"value": [part.strip() for part in str(raw["value"]).strip("[]").split(",")]}
+        return raw
 
 
 class GateSettings(Settings):
-    """What one run must reach, whatever an earlier one did."""
+    """Holds what one run must reach to pass its gate, whatever an earlier run did."""
 
     min_case_pass_rate: float | None = Field(default=None, ge=0, le=1)
     min_score: float | None = None
@@ -130,7 +130,7 @@ class GateSettings(Settings):
 
 
 class Invocation(Settings):
-    """How the run was asked for, which the command line fills in."""
+    """Records how the run was asked for. The command line fills it in."""
 
     benchmark_chosen: bool = False
     # By the rows of an earlier run that this one reads.
@@ -223,24 +223,24 @@ class RunSettings(Settings):
 
     @field_validator("user")
     @classmethod
-    def _has_a_model(cls, user: UserSettings, given: ValidationInfo) -> UserSettings:
-        if user != UserSettings() and given.data.get("user_model", True) is None:
+    def _has_a_model(cls, user: UserSettings, info: ValidationInfo) -> UserSettings:
+        if user != UserSettings() and info.data.get("user_model", True) is None:
             raise ValueError(worded("user_keys_need_model"))
         return user
 
     @field_validator("generation")
     @classmethod
-    def _samples_differ(cls, generation: GenerationSettings, given: ValidationInfo) -> GenerationSettings:
-        users_differ = given.data.get("user_model") and given.data.get("user", UserSettings()).temperature
-        is_app = "model" in given.data and given.data["model"].is_app
+    def _samples_differ(cls, generation: GenerationSettings, info: ValidationInfo) -> GenerationSettings:
+        users_differ = info.data.get("user_model") and info.data.get("user", UserSettings()).temperature
+        is_app = "model" in info.data and info.data["model"].is_app
         if generation.samples > 1 and generation.temperature == 0 and not (users_differ or is_app):
             raise ValueError(worded("samples_identical"))
         return generation
 
     @field_validator("preferences")
     @classmethod
-    def _are_exported(cls, options: PreferenceSettings, given: ValidationInfo) -> PreferenceSettings:
-        if options != PreferenceSettings() and "preferences" not in given.data.get("export", ["preferences"]):
+    def _are_exported(cls, options: PreferenceSettings, info: ValidationInfo) -> PreferenceSettings:
+        if options != PreferenceSettings() and "preferences" not in info.data.get("export", ["preferences"]):
             raise ValueError(worded("preference_keys_need_export"))
         return options
 
@@ -257,20 +257,20 @@ class RunSettings(Settings):
 
     @property
     def is_one_line(self) -> bool:
-        """Whether the terminal gets a line in place of its results."""
+        """Says whether the terminal gets one line for this run in place of its results."""
         return self.invocation.sweep is not None and not self.verbose
 
     @property
     def traced_experiment(self) -> str | None:
-        """The one that `answers` names."""
-        return next((each.removeprefix(TRACES) for each in self.answers if each.startswith(TRACES)), None)
+        """Returns the MLflow experiment that `answers` names as a source of traces, if any."""
+        return next((source.removeprefix(TRACES) for source in self.answers if source.startswith(TRACES)), None)
 
     @property
     def files(self) -> FileSettings:
         return FileSettings(encoding=self.encoding, columns=self.columns, sheets=self.sheets)
 
     def as_config(self) -> dict[str, Any]:
-        """Fit to store: an address may hold a password."""
+        """Returns the settings in a form that is safe to store. An address may hold a password, which is left out."""
         values = self.model_dump(mode="json", exclude={"tracking_uri"})
         if options := self.options.model_dump(mode="json"):
             values[self.task] = options

@@ -23,8 +23,8 @@ from judgebench.report.text.terminal import print_table
 
 
 def how_to_price(model: ModelSettings, settings: RunSettings, language: str = "en") -> str:
-    given = dict(settings) | {f"{settings.task}.{name}": value for name, value in settings.options}
-    key = next((name for name, value in given.items() if value is model), None)
+    values = dict(settings) | {f"{settings.task}.{name}": value for name, value in settings.options}
+    key = next((name for name, value in values.items() if value is model), None)
     say = Phrases(language, "spending")
     return say("unpriced", model=model.display_name, keys=say("price_keys" if key else "price_keys_in_preset", key=key))
 
@@ -33,7 +33,10 @@ class Spending:
     def __init__(
         self, settings: RunSettings, sweep: "SweepSpending | None" = None, *, keeps_models: bool = False
     ) -> None:
-        """With `keeps_models`, it outlives its runs, and loads each model once for them all."""
+        """Starts counting a run's calls.
+
+        With `keeps_models`, it outlives its runs, and loads each model once for them all.
+        """
         self._settings, self.sweep = settings, sweep or SweepSpending()
         self._keeps_models = keeps_models
         self.budget = Budget(settings.budget_usd)
@@ -47,7 +50,7 @@ class Spending:
 
     def add(self, model: ModelSettings) -> Client:
         settings = self._settings
-        if self._keeps_models and (kept := next((each for each in self.models if each.settings is model), None)):
+        if self._keeps_models and (kept := next((client for client in self.models if client.settings is model), None)):
             return kept
         if self.budget.limit is not None and not model.effective_price.known:
             raise InputError(worded("budget_needs_price", model=how_to_price(model, settings)))
@@ -76,7 +79,7 @@ class Spending:
         return [model.meter for model in self.models]
 
     def usage(self) -> Usage:
-        """Of this run's own calls. A total that lacks one model's cost is no total, so it is None."""
+        """Adds up the tokens and cost of this run's own calls. The cost is None if any model's is unknown."""
         counts = ("calls", "prompt_tokens", "completion_tokens", "estimated_calls")
         costs = [meter.cost for meter in self._meters]
         return Usage(
@@ -100,7 +103,7 @@ class Spending:
 
 @dataclass
 class SweepSpending:
-    """What the jobs of one command have spent, or in a dry run would."""
+    """Adds up what the jobs of one command have spent, or in a dry run would spend."""
 
     jobs: list[Spending] = field(default_factory=list)
     # A dry run's placeholders, so that a call which two jobs share is counted once.
@@ -114,13 +117,13 @@ class SweepSpending:
         return sum(job.budget.spent + job.budget.committed for job in self.jobs)
 
     def together(self) -> Spending:
-        """As one job that had made all their calls."""
+        """Returns the spending of all the jobs as if one job had made every call."""
         whole = copy(self.jobs[0])
         whole.models = [model for job in self.jobs for model in job.models]
         return whole
 
     def planned(self, language: str) -> str:
-        """The total of a dry run."""
+        """Words the total of a sweep's dry run."""
         say, limits = Phrases(language, "spending"), {job._settings.sweep_budget_usd for job in self.jobs}
         models = [m.backend for job in self.jobs for m in job.models if isinstance(m.backend, PlaceholderModel)]
         total = _total(models, limits.pop() if len(limits) == 1 else None, say, "sweep_budget_usd")
@@ -128,7 +131,7 @@ class SweepSpending:
 
 
 def typical_cost(models: Sequence[Client]) -> float | None:
-    """Of a dry run's calls, with those that are cached taken to cost what the others do."""
+    """Estimates the typical cost of a dry run's calls. Cached calls are taken to cost what the others do."""
     counted = [(model.backend, model.cached_calls) for model in models if isinstance(model.backend, PlaceholderModel)]
     if any(
         _costs(model)[0] is None or (cached and not model.calls and not model.settings.free)
@@ -173,7 +176,7 @@ def print_plan_table(models: Sequence[Client], console: Console, language: str) 
 
 
 def plan_lines(models: Sequence[Client], settings: RunSettings, language: str, more: Sequence[str]) -> list[str]:
-    """A dry run's total, and then what it rests on."""
+    """Words a dry run's total, and then the prices and assumptions behind it."""
     say, counted = Phrases(language, "spending"), _counted(models)
     lines = [_total(list(counted), settings.budget_usd, say)]
     for model in (model for model in counted if model.calls):

@@ -56,10 +56,10 @@ class StoredRun:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(worded("summary_damaged", folder=folder / SUMMARY)) from error
         self.headline = stored if "headline" in summary else self._headline_of_a_release()
-        self.language = next(each for each in (self.info.ui_language, self.info.language, "en") if each in languages())
+        self.language = next(code for code in (self.info.ui_language, self.info.language, "en") if code in languages())
 
     def _headline_of_a_release(self) -> Estimate | None:
-        """For a folder from before runs stored theirs."""
+        """Works out the headline for an old run folder that does not store one."""
         info = self.info
         if info.task == "compare":
             return next((e for e in self.estimates if figure_of(e) is DIFFERENCE), None)
@@ -68,7 +68,7 @@ class StoredRun:
         return None if info.sweep else headline_of(self.estimates, figures, **who)
 
     def standings(self) -> dict[str, Estimate]:
-        """The headline's figure for each model. Empty if it is about a judge."""
+        """Returns the headline's figure for each model. It is empty if the headline is about a judge."""
         if self.headline is None or "model" not in self.headline.by:
             return {}
         by = {key: value for key, value in self.headline.by.items() if key != "model"}
@@ -76,20 +76,20 @@ class StoredRun:
 
     @cached_property
     def recorded(self) -> Recorded:
-        """Read alone, since runs that are read together have their equal names told apart."""
+        """Loads the run's rows. They are read alone, since reading runs together renames models that share a name."""
         return load_recorded([*filter(is_ours, [self.folder / JUDGMENTS])], [], FileSettings())
 
     @cached_property
     def labels(self) -> Sequence[Judgment]:
-        """People's labels on its answers."""
+        """Returns people's labels on the run's answers."""
         return load_recorded([*filter(is_ours, [self.folder / VOTES])], [], FileSettings()).judgments
 
     @cached_property
     def rater(self) -> Rater | None:
         """Its own judge, if it has one."""
         judge = self.info.judge, self.info.mode
-        own = [j for j in self.recorded.judgments if (j.rater, j.mode) == judge and j.question_id is not None]
-        return Rater(own[0].rater, own[0].mode, own) if own else None
+        by_judge = [j for j in self.recorded.judgments if (j.rater, j.mode) == judge and j.question_id is not None]
+        return Rater(by_judge[0].rater, by_judge[0].mode, by_judge) if by_judge else None
 
     def cases(self, checked: Collection[str]) -> dict[str, StoredCase]:
         judged = self.rater.judgments if self.rater else ()
@@ -104,7 +104,7 @@ class StoredRun:
             if is_ours(answer_file):
                 (stored,) = answer_files([answer_file], files)
                 answers, embedded = (
-                    [own_answer(each.row) for each in stored.conversations],
+                    [own_answer(conversation.row) for conversation in stored.conversations],
                     embedded_questions([stored]),
                 )
             verdicts = [self.folder / name for name in (JUDGMENTS, VOTES) if is_ours(self.folder / name)]

@@ -35,7 +35,7 @@ class Task(ABC):
 
     @classmethod
     def adapt(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """A job's values as this task reads them, before they are checked."""
+        """Lets the task change a job's values before they are checked."""
         return values
 
     @abstractmethod
@@ -43,5 +43,5 @@ class Task(ABC):
 
 
 def task_class(name: str) -> type[Task]:
-    """One of `judgebench.tasks`, or the user's `module.Class`."""
+    """Finds a task's class: one of `judgebench.tasks`, or the user's `module.Class`."""
     return plugin_class("task", name, Task, "judgebench.tasks")

@@ -34,7 +34,7 @@ def unused_in(notes: Sequence[Note]) -> list[Note]:
 
 def refuse_unused(notes: Sequence[Note], invocation: Invocation) -> None:
     """Raises InputError, unless the job is one of a sweep whose other jobs may use what this one does not."""
-    varied = {each.partition("=")[0] for each in invocation.varied}
+    varied = {override.partition("=")[0] for override in invocation.varied}
     for note in unused_in(notes):
         if varied.isdisjoint((*_ALWAYS, *_DECIDED_BY[note.key])):
             raise InputError(str(note))

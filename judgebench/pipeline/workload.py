@@ -45,7 +45,7 @@ _EXAMPLE, _EXAMPLES = "example:", Path(__file__).parents[1] / "data" / "examples
 
 
 def _beginning(path: Path, encoding: str) -> str:
-    """Empty if the file cannot be read, which its own reader will then say."""
+    """Reads the start of a file. It is empty if the file cannot be read, which the file's own reader then reports."""
     with suppress(InputError, LookupError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
         if path.suffix.lower() != ".xlsx":
             with path.open("rb") as file:
@@ -128,7 +128,10 @@ def own_files(sources: Sequence[str]) -> list[Path]:
 
 
 def named_benchmark(sources: Sequence[str]) -> str | None:
-    """The one benchmark that the answers of these runs name. It is data: only ever look it up among the presets."""
+    """Returns the one benchmark that the answers of these runs name.
+
+    The name is data, so only ever look it up among the presets.
+    """
     places = [path.with_name(ANSWERS) if path.name == JUDGMENTS else path for path in own_files(sources)]
     files = [file for place in places for file in (place.rglob(ANSWERS) if place.is_dir() else [place])]
     ours = [file for file in files if file.suffix == ".jsonl" and is_ours(file)]
@@ -137,26 +140,29 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
 
 
 def load_workload(settings: RunSettings) -> Workload:
-    given = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
-    with in_the_language_of(given, settings):
+    user_files = [*filter(None, [settings.questions, settings.references]), *own_files(settings.answers)]
+    with in_the_language_of(user_files, settings):
         with collected_notes() as notes:
-            workload = _workload(settings, given)
-        _refuse_columns_mapped_in_vain(notes, len(table_files(given, ANSWERS)))
+            workload = _workload(settings, user_files)
+        _refuse_columns_mapped_in_vain(notes, len(table_files(user_files, ANSWERS)))
         return workload
 
 
 def _refuse_columns_mapped_in_vain(notes: Sequence[Note], files: int) -> None:
-    """One `columns` serves all of a run's files, and a column need be in only one of them."""
+    """Refuses a `columns` entry that none of the run's files has.
+
+    One `columns` serves all the files, so a column need be in only one of them.
+    """
     lacking = [note.values or {} for note in notes if note.key == "named_column_absent"]
     counts = Counter(name for values in lacking for name in str(values["names"]).split(", "))
     if nowhere := [name for name, count in counts.items() if count >= files]:
         unchecked("named_column_nowhere", names=", ".join(nowhere))
 
 
-def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
+def _workload(settings: RunSettings, user_files: Sequence[Path]) -> Workload:
     folder = DataFolder(settings.data_dir)
     files = _file_settings(settings)
-    if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in given):
+    if settings.sheets and not any(path.suffix.lower() == ".xlsx" or path.is_dir() for path in user_files):
         raise InputError(worded("sheets_need_workbook"))
     if settings.layout and not (settings.questions or own_files(settings.answers)):
         raise InputError(worded("layout_needs_a_file"))
@@ -166,8 +172,8 @@ def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
     # One function cannot know two layouts, so beside answers it is theirs.
     of_questions = files.model_copy(update={"layout": None}) if sources else files
     asking = CaseFile(settings.questions, "", of_questions, holds_answers=False) if settings.questions else None
-    own, traced = _traced(settings) or (_own_questions(settings, asking, sources), None)
-    questions = own if own is not None else settings.benchmark.load_questions(folder)
+    user_questions, traced = _traced(settings) or (_own_questions(settings, asking, sources), None)
+    questions = user_questions if user_questions is not None else settings.benchmark.load_questions(folder)
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
     if settings.user_model:
@@ -182,7 +188,7 @@ def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
         max_turns=turns,
         ui_language=settings.ui_language,
         all_questions=questions,
-        benchmark=settings.benchmark if own is None else None,
+        benchmark=settings.benchmark if user_questions is None else None,
         folder=folder,
         language=settings.language or main_language(question.opening for question in questions),
     )
@@ -200,7 +206,7 @@ def _workload(settings: RunSettings, given: Sequence[Path]) -> Workload:
 
 
 def _within_limit(questions: Sequence[Question], settings: RunSettings) -> list[Question]:
-    """A gate's critical cases are kept whatever the limit."""
+    """Keeps the questions that `limit` allows. A gate's critical cases are always kept."""
     kept = {question.id for question in spread_subset(questions, settings.limit, settings.seed)}
     if settings.gate.critical and len(kept) < len(questions):
         kept.update(critical_ids(settings.gate.critical, questions))
@@ -208,14 +214,14 @@ def _within_limit(questions: Sequence[Question], settings: RunSettings) -> list[
 
 
 def _file_settings(settings: RunSettings) -> FileSettings:
-    """With the columns that the rubric, the user's template and the gate ask for."""
+    """Returns the settings for reading files, with the columns that the rubric, the template and the gate ask for."""
     judge, shown, checked, outcomes = settings.judge, list[str](), list[str](), list[str]()
     reference_only, as_shown = False, list[str]()
     if judge.rubric and Path(judge.rubric).expanduser().is_file():
         with notes_dropped():
             rubric = load_rubric(judge.rubric, "en", settings.encoding)
         shown += rubric.shown_columns or ()
-        checks = [each for each in rubric.criteria if isinstance(each, Check)]
+        checks = [criterion for criterion in rubric.criteria if isinstance(criterion, Check)]
         checked += filter(None, (check.column for check in checks))
         outcomes += filter(None, (check.column for check in checks if check.check == "is_true"))
         if on_text := [check for check in checks if check.check in ("contains", "not_contains", "equals", "regex")]:

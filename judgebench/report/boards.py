@@ -65,7 +65,7 @@ class Board:
         return self.columns[0]
 
     def parts(self, result: RunResult, field: str, *figures: Figure) -> dict[str, ByModel]:
-        """For each value of `field`, the models' figures under the first of `figures` that is broken down by it."""
+        """Breaks the models' figures down by `field`, using the first of `figures` that has such a breakdown."""
         parts: dict[str, ByModel] = {}
         for figure in figures or [column.figure for column in self.columns]:
             for estimate in comparable(result.find(figure, field, rater=self.rater, mode=self.mode)):
@@ -76,7 +76,10 @@ class Board:
 
 
 def boards(result: RunResult, say: Phrases) -> list[Board]:
-    """The run's own judge comes first, then people."""
+    """Builds a leaderboard for each rater and mode.
+
+    The run's own judge comes first, then people, then a jury before its members.
+    """
     names = {figure.name for figure, _ in STANDINGS}
     raters = dict.fromkeys((str(e.by["rater"]), str(e.by["mode"])) for e in result.estimates if e.name in names)
     ordered = sorted(raters, key=lambda key: (key[0] != result.rater, key[0] != HUMAN))
@@ -85,11 +88,11 @@ def boards(result: RunResult, say: Phrases) -> list[Board]:
 
 def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | None:
     def by_model(figure: Figure, variant: str | None = None) -> ByModel:
-        found = result.find(figure, rater=rater, mode=mode, **({"variant": variant} if variant else {}))
-        return {str(estimate.by["model"]): estimate for estimate in found if "model" in estimate.by}
+        estimates = result.find(figure, rater=rater, mode=mode, **({"variant": variant} if variant else {}))
+        return {str(estimate.by["model"]): estimate for estimate in estimates if "model" in estimate.by}
 
     columns = []
-    for figure, variant in (*((own, None) for own in result.own_figures), *STANDINGS):
+    for figure, variant in (*((of_benchmark, None) for of_benchmark in result.own_figures), *STANDINGS):
         cells = by_model(figure, variant)
         if len(cells) >= (3 if figure in _NEEDS_THREE_MODELS else 1):
             title = figure.title(say.language)
@@ -102,7 +105,7 @@ def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | No
     models = [str(e.by["model"]) for e in columns[0].figure.best_first(map(lead.__getitem__, sorted(lead)))] + unranked
     # The range of ranks comes from the comparisons of one figure, and could contradict an order by another.
     ranks = by_model(RANK) if columns[0].figure in (RATING, SCORE, REWARD) or result.contest else {}
-    shown = [replace(each, cells={m: e for m, e in each.cells.items() if e.is_comparable}) for each in columns]
+    shown = [replace(column, cells={m: e for m, e in column.cells.items() if e.is_comparable}) for column in columns]
     shown = [column for column in shown if column.cells] or columns
     behind = behind_the_leader(result, [lead[model] for model in models if model in lead], say)
     shown[1:1] = filter(None, [behind])

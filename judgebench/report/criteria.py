@@ -43,7 +43,7 @@ class CriterionRow:
 
 @dataclass(frozen=True)
 class Marking:
-    """One rater's marks on one model."""
+    """Holds the counts of one rater's marks on one model."""
 
     rater: Rater
     model: str
@@ -63,13 +63,13 @@ def _raters(result: RunResult) -> list[Rater]:
 
 
 def leading_marker(result: RunResult) -> Rater | None:
-    """The run's own judge, else its first rater, if that one gives marks."""
+    """Returns the run's own judge, or else its first rater, if that rater gives marks."""
     return next((rater for rater in _raters(result)[:1] if rater.marks), None)
 
 
 def markings(result: RunResult) -> list[Marking]:
-    """The run's own judge comes first, and its own model."""
-    found, apart = [], {e.by["model"] for e in result.find(PASS_RATE) if not e.is_comparable}
+    """Counts the marks of each rater on each model. The run's own judge and model come first."""
+    marked, apart = [], {e.by["model"] for e in result.find(PASS_RATE) if not e.is_comparable}
     for rater in _raters(result):
         models = grouped((mark for mark in rater.marks if mark.model not in apart), lambda mark: mark.model)
         for model in sorted(models, key=lambda model: model != result.model):
@@ -77,8 +77,8 @@ def markings(result: RunResult) -> list[Marking]:
             rows = [_row(result, rater, name, marks) for name, marks in named.items() if name]
             rows.sort(key=lambda row: (-row.tally.unmet, row.tally.met * bool(row.tally.unmet), -row.tally.unjudged))
             cases = Tally.of(passed for _, passed in outcomes_shown(result, models[model]))
-            found.append(Marking(rater, model, cases, rows))
-    return found
+            marked.append(Marking(rater, model, cases, rows))
+    return marked
 
 
 def _row(result: RunResult, rater: Rater, name: str, marks: Sequence[Judgment]) -> CriterionRow:

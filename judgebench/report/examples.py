@@ -17,7 +17,10 @@ _MOST_DISAGREEMENTS = 500
 
 
 def outcomes_shown(result: RunResult, marks: Sequence[Judgment]) -> list[tuple[CaseResult, bool | None]]:
-    """The account's cases that have marks. Under a gate, one that `max_turns` cut short has not passed."""
+    """Lists the cases that have marks, each with whether it passed.
+
+    Under a gate, a case that `max_turns` cut short has not passed.
+    """
     cases = account(marks, result.scope if result.info.gate else Scope())
     return [(case, {"passed": True, "failed": False}.get(case.state)) for case in cases if case.verdicts]
 
@@ -42,7 +45,10 @@ def _mean_grade(case: CaseResult) -> float | None:
 def gate_examples(
     cases: Sequence[CaseResult], answers: Sequence[Answer], min_score: float | None, say: Phrases
 ) -> list[Example]:
-    """Critical cases first, then those that failed or are graded under the floor, then those that were not judged."""
+    """Lists the cases behind a gate's result.
+
+    Critical cases come first, then those that failed or are under the floor, then those that were not judged.
+    """
     conversations = grouped(answers, lambda answer: (answer.model, answer.question_id, answer.sample))
     several = len({case.model for case in cases}) > 1
 

@@ -64,10 +64,10 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
 
 def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> Iterator[str]:
     def measured(name: Figure, **more: str) -> dict[tuple[object, object], Estimate]:
-        found = result.find(name, other=HUMAN, **variant, **more)
+        estimates = result.find(name, other=HUMAN, **variant, **more)
         return {
             (e.by["rater"], e.by["mode"]): e
-            for e in found
+            for e in estimates
             if e.by["rater"] != HUMAN and result.rater in (None, e.by["rater"])
         }
 
@@ -86,12 +86,15 @@ def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> 
 
 
 def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
-    """These come first: where the judge is off, its own narrow interval is in the wrong place."""
+    """Words the figures that people's labels correct.
+
+    They come first, because a biased judge's own narrow interval is in the wrong place.
+    """
     for measure in CORRECTED:
         usable = [estimate for estimate in comparable(result.find(measure.calibrated)) if estimate.has_interval]
         usable.sort(key=lambda estimate: precedence(estimate.by["rater"], result.rater))
-        for own in grouped(usable, lambda e: (e.by["rater"], e.by["mode"])).values():
-            best, *rest = sorted(own, key=lambda estimate: -estimate.value)
+        for of_rater in grouped(usable, lambda e: (e.by["rater"], e.by["mode"])).values():
+            best, *rest = sorted(of_rater, key=lambda estimate: -estimate.value)
             values = {
                 "model": best.by["model"],
                 "rater": say.rater_of(best),
@@ -111,9 +114,9 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
 
 
 def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases) -> Iterator[str]:
-    own = [cases for cases in comparable(result.find(CASE_PASS_RATE)) if result.rater in (None, cases.by["rater"])]
-    marked = markings(result) if own else []
-    for cases in CASE_PASS_RATE.best_first(own)[:_MOST_CASE_FINDINGS]:
+    rates = [cases for cases in comparable(result.find(CASE_PASS_RATE)) if result.rater in (None, cases.by["rater"])]
+    marked = markings(result) if rates else []
+    for cases in CASE_PASS_RATE.best_first(rates)[:_MOST_CASE_FINDINGS]:
         values = {"passed": round(cases.value * cases.n), "cases": cases.n + cases.failed, "model": cases.by["model"]}
         values |= {"figure": figure(cases), "rater": say.rater_of(cases)}
         if cases.bounds:
@@ -130,7 +133,7 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
 
 
 def headlines(result: RunResult, say: Phrases) -> list[str]:
-    """One finding for each rater and mode."""
+    """Words the run's findings, with one for each rater and mode."""
     findings, rough = _findings(result, say), f" {say('rough')}"
     # Where it holds for all the questions, once is enough.
     first = next((number for number, finding in enumerate(findings) if rough in finding), 0)
@@ -141,19 +144,19 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
 
 
 def _findings(result: RunResult, say: Phrases) -> list[str]:
-    own = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
-    own += own_findings(result, say)
+    benchmark_findings = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
+    benchmark_findings += own_findings(result, say)
     if result.lead:
         variance = _variance_finding(result, say)
         return [
             *result.lead,
             *plan_sentences(result.estimates, say),
-            *own,
+            *benchmark_findings,
             *variance,
             *_agreement_findings(result, say),
         ]
     unreliable = {caution.rater for caution in cautions(result, say) if caution.severe}
-    findings = [*result.opening, *own]
+    findings = [*result.opening, *benchmark_findings]
     findings += _corrected_findings(result, say)
     findings += _case_findings(result, unreliable, say)
     findings += against_the_baseline(result.rankings()[:1], result.baseline, result.estimates, say)
@@ -200,7 +203,7 @@ def _evidence(lead: Estimate, level: Estimate, say: Phrases) -> str:
 
 
 def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
-    """About the two leaders, or the only model."""
+    """Words how the two leading models compare, or how the only model did."""
     best = ranked[0]
     if len(ranked) > 1 and (lead := lead_over(ranked[1], ranked, result.estimates)):
         return _contest(lead, _evidence(lead, best, say), say) + _field(result, ranked, say)
@@ -254,8 +257,8 @@ def _precision(estimate: Estimate, say: Phrases) -> list[str]:
 
 
 def _variance_finding(result: RunResult, say: Phrases) -> Iterator[str]:
-    """For the run's own model, or else the best that has replicates."""
-    ranked = sorted((e for own in result.rankings() for e in own), key=lambda e: e.by["model"] != result.model)
+    """Says where the variance comes from, for the run's own model or else the best one that has replicates."""
+    ranked = sorted((e for ranking in result.rankings() for e in ranking), key=lambda e: e.by["model"] != result.model)
     if shares := next(filter(None, (result.find(VARIANCE_SHARE, **e.by) for e in ranked)), None):
         parts = {str(share.by["source"]): figure(share) for share in shares}
         key = next((source for source in parts if "_and_" in source), "apart")

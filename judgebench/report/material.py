@@ -21,14 +21,14 @@ def _bare(text: str) -> str:
 
 
 def _as_paragraphs(text: str) -> str:
-    """A list of passages, which a file gives as JSON."""
+    """Turns a JSON list of passages into paragraphs."""
     with suppress(ValidationError):
         return "\n\n".join(_PASSAGES.validate_json(text)) or text
     return text
 
 
 def material_of(question: Question, answers: Sequence[Answer], judgments: Sequence[Judgment]) -> Material:
-    """`answers` is the last turn's."""
+    """Finds what the judge was shown beside the answers. `answers` are those of the last turn."""
     seen = _as_seen(question, answers, judgments)
     columns = tuple(
         (name, _as_paragraphs(text) if _HOLDS_PASSAGES.search(name) else text) for name, text in seen.columns
@@ -37,20 +37,22 @@ def material_of(question: Question, answers: Sequence[Answer], judgments: Sequen
 
 
 def _as_seen(question: Question, answers: Sequence[Answer], judgments: Sequence[Judgment]) -> Material:
-    """With no prompt to go by, nothing says that any of the question was held back."""
+    """Takes all of a question's material as seen, for verdicts that have no prompt to go by."""
     turns = range(1, answers[0].turn + 1)
     if stored := list(dict.fromkeys(j.material for j in judgments if j.material)):
         # The judges saw both orders. What came with an answer goes with the side that it has here.
         sided = as_material([answer.extras for answer in answers]) if len(answers) == 2 else {}
-        seen_by_any = ((name, sided.get(name, text)) for each in stored for name, text in each.columns)
+        seen_by_any = ((name, sided.get(name, text)) for material in stored for name, text in material.columns)
         return Material(
-            max(each.description for each in stored),
+            max(material.description for material in stored),
             tuple(column for column in dict.fromkeys(seen_by_any) if column[1]),
-            tuple(next(filter(None, (each.reference(turn) for each in stored)), None) for turn in turns),
+            tuple(next(filter(None, (material.reference(turn) for material in stored)), None) for turn in turns),
         )
     references = [question.reference(turn) for turn in turns]
     if not any(j.prompt for j in judgments):
-        columns = [each for each in as_judged(question, answers).fields.items() if each[1] and each[0] not in REMARKS]
+        columns = [
+            column for column in as_judged(question, answers).fields.items() if column[1] and column[0] not in REMARKS
+        ]
         return Material("", tuple(columns), tuple(references))
     seen = tuple(text if text and was_shown(text, judgments) else None for text in references)
     return Material("", tuple(seen_columns(question, answers[0], judgments)), seen)
@@ -62,7 +64,9 @@ def was_shown(text: str, judgments: Sequence[Judgment]) -> bool:
 
 def seen_columns(question: Question, answer: Answer, judgments: Sequence[Judgment]) -> list[tuple[str, str]]:
     """Each is (name, text), in the file's order, then what came with the answer."""
-    columns = [each for each in dict.fromkeys([*question.fields.items(), *answer.extras.items()]) if each[1].strip()]
+    columns = [
+        column for column in dict.fromkeys([*question.fields.items(), *answer.extras.items()]) if column[1].strip()
+    ]
     if not columns:
         return []
     # Between the system prompt and the last message lie worked examples.
@@ -77,20 +81,23 @@ def seen_columns(question: Question, answer: Answer, judgments: Sequence[Judgmen
 
 
 def _found(prompt: str, columns: Sequence[tuple[str, str]], others: Sequence[str]) -> set[tuple[str, str]]:
-    """Each text is taken out once it is accounted for, so that a hidden column that repeats it does not count."""
-    found = set()
+    """Finds which columns' texts occur in a prompt.
+
+    Each text is removed once it is found, so that a hidden column that repeats it does not count.
+    """
+    in_prompt = set()
     for name, text in columns:
         if (headed := f"{_bare(name)}\n{_bare(text)}\n") in prompt:
-            found.add((name, text))
+            in_prompt.add((name, text))
             prompt = prompt.replace(headed, "\n", 1)
-    if found:
+    if in_prompt:
         # This prompt names the columns that it shows.
-        return found
+        return in_prompt
     rest: list[tuple[str, tuple[str, str] | None]] = [(text, None) for text in others]
     rest += [(_bare(column[1]), column) for column in columns]
-    for text, column in sorted(rest, key=lambda each: -len(each[0])):
+    for text, column in sorted(rest, key=lambda entry: -len(entry[0])):
         sought = text if len(text) >= _DISTINCTIVE else f"\n{text}\n"
         if text and sought in prompt:
             prompt = prompt.replace(sought, "\n", 1)
-            found |= {column} if column else set()
-    return found
+            in_prompt |= {column} if column else set()
+    return in_prompt

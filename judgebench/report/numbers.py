@@ -7,7 +7,7 @@ from judgebench.records import Estimate
 
 
 def number(estimate: Estimate, value: float) -> str:
-    """A value in the estimate's own unit."""
+    """Writes a value in the estimate's own unit."""
     return unit_of(estimate).written(value)
 
 
@@ -24,7 +24,7 @@ def figure(estimate: Estimate) -> str:
 
 
 def marked_figure(estimate: Estimate) -> str:
-    """For a table, whose key says that ~ marks a rough interval."""
+    """Writes a figure for a table, with ~ after a rough interval."""
     return figure(estimate) + "~" * (estimate.rough and estimate.has_interval)
 
 
@@ -33,7 +33,7 @@ def p_text(p_value: float | None) -> str:
 
 
 def flattened(values: Mapping[str, object], prefix: str = "") -> dict[str, str]:
-    """Nested settings as texts under dotted keys, less those that are None."""
+    """Turns nested settings into texts under dotted keys, and leaves out those that are None."""
     flat: dict[str, str] = {}
     for key, value in values.items():
         if isinstance(value, Mapping):

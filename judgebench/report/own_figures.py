@@ -20,31 +20,37 @@ def _subject(estimate: Estimate, say: Phrases) -> str:
 
 
 def _is_level(estimate: Estimate) -> bool:
-    """A comparison's table has these."""
+    """Says whether an estimate is a model's own figure, rather than one from a comparison's table."""
     return estimate.by.get("variant") in ("before", "after")
 
 
 def own_findings(result: RunResult, say: Phrases) -> Iterator[str]:
-    """The best of each rater's."""
-    for own in result.own_figures:
-        for estimates in grouped(result.find(own), lambda e: tuple(map(e.by.get, _WHO))).values():
-            best = own.best_first(estimates)[0]
-            values = {"title": own.title(say.language), "subject": _subject(best, say), "questions": best.questions}
+    """Words each rater's best model by a benchmark's own figures."""
+    for benchmark_figure in result.own_figures:
+        for estimates in grouped(result.find(benchmark_figure), lambda e: tuple(map(e.by.get, _WHO))).values():
+            best = benchmark_figure.best_first(estimates)[0]
+            values = {
+                "title": benchmark_figure.title(say.language),
+                "subject": _subject(best, say),
+                "questions": best.questions,
+            }
             failures = [say("failures_could_change", failed=best.failed)] if best.failed else []
             yield " ".join([say("own_figure", figure=figure(best), **values), *failures, *[say("rough")] * best.rough])
 
 
 def own_tables(result: RunResult, say: Phrases) -> Iterator[Table]:
     columns = ["", *(say(f"column_{name}") for name in ("value", "n", "questions", "failed"))]
-    for own in result.own_figures:
+    for benchmark_figure in result.own_figures:
         ordered = sorted(
-            own.best_first(e for e in result.estimates if e.name == own.name and e.is_comparable and not _is_level(e)),
+            benchmark_figure.best_first(
+                e for e in result.estimates if e.name == benchmark_figure.name and e.is_comparable and not _is_level(e)
+            ),
             key=lambda e: len(e.by),
         )
         if rows := [[_subject(e, say), figure(e), *map(str, (e.n, e.questions, e.failed))] for e in ordered]:
-            yield Table(own.title(say.language), columns, rows, supplement=True)
+            yield Table(benchmark_figure.title(say.language), columns, rows, supplement=True)
 
 
 def all_tables(result: RunResult, say: Phrases) -> list[Table]:
-    """A task's own tables lead. Those that only add to the figures follow the benchmark's."""
+    """Lists a run's tables: the task's main ones, then the benchmark's, then those that only add to the figures."""
     return sorted([*own_tables(result, say), *result.tables], key=lambda table: table.supplement)

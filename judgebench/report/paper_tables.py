@@ -50,9 +50,13 @@ _BIAS_TABLES: dict[int, list[tuple[str, Figure, dict[str, str], tuple[float, ...
 def bias_table(number: int, result: Measured, say: Phrases) -> Table:
     rows = []
     for measure, share, by, published in _BIAS_TABLES[number]:
-        found = result.find(share, rater=result.rater or "", **by)
+        estimates = result.find(share, rater=result.rater or "", **by)
         rows.append(
-            [say(f"measure_{measure}"), _share(found[0]) if found else "-", *(f"{value}%" for value in published)]
+            [
+                say(f"measure_{measure}"),
+                _share(estimates[0]) if estimates else "-",
+                *(f"{value}%" for value in published),
+            ]
         )
     columns = ["", result.rater or "", "GPT-4", "GPT-3.5", "Claude-v1"][: len(rows[0])]
     return Table(say(f"table{number}"), columns, rows, [say(f"table{number}_note")])
@@ -97,22 +101,27 @@ def arena_table(estimates: Sequence[Estimate], say: Phrases) -> Table:
 
 def score_table(result: Measured, say: Phrases) -> Table:
     scores = {model: result.find(SCORE, model=model, rater="gpt-4") for model in _TABLE_8}
-    rows = [[model, figure(found[0]) if found else "-", f"{_TABLE_8[model]:.2f}"] for model, found in scores.items()]
+    rows = [
+        [model, figure(estimates[0]) if estimates else "-", f"{_TABLE_8[model]:.2f}"]
+        for model, estimates in scores.items()
+    ]
     return Table(say("table8"), ["", say("ours"), say("paper")], rows, [say("table8_note")])
 
 
 def verdict(result: Measured, say: Phrases) -> list[str]:
-    """Whether the paper's own verdicts and votes give its figures, at the paper's precision."""
+    """Says whether the paper's own verdicts and votes give its figures, at the paper's precision."""
     pairs: dict[int, list[tuple[list[Estimate], float]]] = {5: [], 8: []}
     for (rater, mode), published in _TABLE_5.items():
         # The public grades lack a model, so that row cannot be had whole.
         for (turn, ties), percent in zip(_CELLS, published, strict=True) if mode == "pairwise" else ():
-            found = result.find(AGREEMENT, rater=rater, mode=mode, other=HUMAN, turn=turn, ties=ties)
-            pairs[5].append((found, percent / 100))
+            estimates = result.find(AGREEMENT, rater=rater, mode=mode, other=HUMAN, turn=turn, ties=ties)
+            pairs[5].append((estimates, percent / 100))
     pairs[8] = [(result.find(SCORE, model=model, rater="gpt-4"), score) for model, score in _TABLE_8.items()]
     counts = {}
-    for table, own in pairs.items():
-        counts[f"same{table}"] = sum(bool(ours) and f"{ours[0].value:.2f}" == f"{its:.2f}" for ours, its in own)
-        counts[f"all{table}"] = len(own)
+    for table, figure_pairs in pairs.items():
+        counts[f"same{table}"] = sum(
+            bool(ours) and f"{ours[0].value:.2f}" == f"{its:.2f}" for ours, its in figure_pairs
+        )
+        counts[f"all{table}"] = len(figure_pairs)
     whole = all(counts[f"same{table}"] == counts[f"all{table}"] for table in pairs)
     return [say("paper_reproduced" if whole else "paper_not_reproduced", **counts), say("paper_beyond_reach")]

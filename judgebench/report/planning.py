@@ -40,7 +40,7 @@ def plan_sentences(estimates: Estimates, say: Phrases) -> Iterator[str]:
 
 
 def _what_helps(needed: float, remedies: dict[str, float], say: Phrases) -> Iterator[str]:
-    """The remedy for the largest part of the variance. Twice the samples take away half of the noise."""
+    """Names the remedy for the largest part of the variance. Twice the samples take away half of the noise."""
     judge = needed - remedies.get("steady_judge", needed)
     noise = max(2 * (needed - remedies.get("more_samples", needed)), judge)
     parts = {"more_questions": needed - noise, "more_samples": noise - judge, "steady_judge": judge}

@@ -37,7 +37,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Example:
-    """A case worth reading, as labelled texts. Examples with the same `group` are shown together."""
+    """Holds a case worth reading, as labelled texts. Examples with the same `group` are shown together."""
 
     group: str
     title: str
@@ -56,7 +56,7 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """What was asked, answered and judged."""
+    """Holds what was asked, answered and judged."""
 
     language: Language = "en"
     benchmark: str | None = None
@@ -79,7 +79,7 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Measured(Evidence):
-    """The evidence with its estimates."""
+    """Holds the evidence with its estimates."""
 
     estimates: Estimates = field(default_factory=Estimates)
     # The one estimate that stands for the run.
@@ -101,7 +101,7 @@ ChartMaker = Callable[["RunResult", Phrases], Chart | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
-    """A task's own part of the report."""
+    """Holds a task's own part of the report."""
 
     # Findings, in place of those about the leading models.
     lead: Sequence[str] = ()
@@ -124,7 +124,7 @@ class Section:
 
 @dataclass(frozen=True, kw_only=True)
 class RunResult(Measured, Section):
-    """Everything that a run found."""
+    """Holds everything that a run found."""
 
     info: RunInfo = field(default_factory=RunInfo)
     # A gate's rulings, which come before any finding.

@@ -26,14 +26,16 @@ def calibration_tables(result: Measured, wanted_width: float | None) -> Iterator
     notes = [say("corrected_note")] + [say("corrected_by_all")] * (len(judges) > 1)
     for measure, usual_width in _USUAL_WIDTHS.items():
         wanted = wanted_width or usual_width
-        for own in grouped(
+        for of_rater in grouped(
             comparable(result.find(measure.calibrated)), lambda e: (e.by["rater"], e.by["mode"])
         ).values():
-            rows = [_row(result, e, measure, wanted, say) for e in sorted(own, key=lambda estimate: -estimate.value)]
-            more = say("more_labels", width=number(own[0], wanted))
+            rows = [
+                _row(result, e, measure, wanted, say) for e in sorted(of_rater, key=lambda estimate: -estimate.value)
+            ]
+            more = say("more_labels", width=number(of_rater[0], wanted))
             columns = ["", say("judge_alone"), say("people_alone"), say("corrected"), say("labels"), more]
             yield Table(
-                say(f"corrected_{measure.name}", rater=say.rater_of(own[0])),
+                say(f"corrected_{measure.name}", rater=say.rater_of(of_rater[0])),
                 columns,
                 rows,
                 notes,
@@ -61,7 +63,7 @@ def _row(result: Measured, corrected: Estimate, measure: Figure, wanted: float, 
         more = say("needs_more_questions") if needed is None else str(needed - corrected.n)
     return [
         model,
-        *(figure(found[0]) if found else "-" for found in (judge, people)),
+        *(figure(estimates[0]) if estimates else "-" for estimates in (judge, people)),
         figure(corrected),
         str(corrected.n),
         more,
@@ -72,12 +74,12 @@ def reliability_tables(result: Measured) -> Iterator[Table]:
     if not (estimates := [e for e in comparable(result.find(PASS_K)) if result.rater in (None, e.by["rater"])]):
         return
     say, raters = Phrases(result.language), raters_of(apply_rubric_rules(result.judgments))
-    for (name, mode), own in grouped(estimates, lambda e: (e.by["rater"], e.by["mode"])).items():
-        by = say.rater_of(own[0])
-        rows = [[str(e.by["model"]), str(e.by["k"]), figure(e), str(e.n), str(e.failed)] for e in own]
+    for (name, mode), of_rater in grouped(estimates, lambda e: (e.by["rater"], e.by["mode"])).items():
+        by = say.rater_of(of_rater[0])
+        rows = [[str(e.by["model"]), str(e.by["k"]), figure(e), str(e.n), str(e.failed)] for e in of_rater]
         columns = [say("tries_model"), "k", "pass^k", say("tries_cases"), say("tries_too_few")]
         yield Table(say("pass_k_title", rater=by), columns, rows, [say("pass_k_note")], supplement=True)
-        rater = next(each for each in raters if (each.name, each.mode) == (name, mode))
+        rater = next(candidate for candidate in raters if (candidate.name, candidate.mode) == (name, mode))
         failed = sorted((mark for mark in rater.marks if mark.passed is False), key=lambda mark: -mark.sample)
         failing = {(mark.model, mark.question_id): try_name(mark.question_id or "", mark.sample) for mark in failed}
         unsteady = [
@@ -86,7 +88,7 @@ def reliability_tables(result: Measured) -> Iterator[Table]:
             for case, tries in tries_by_case(attempts).items()
             if True in tries and False in tries
         ]
-        if listed := [row for _, row in sorted(unsteady, key=lambda each: each[0])[:_MOST_LISTED]]:
+        if listed := [row for _, row in sorted(unsteady, key=lambda entry: entry[0])[:_MOST_LISTED]]:
             title = say("sometimes_title", count=len(unsteady))
             title += say("first_of", shown=len(listed), total=len(unsteady)) if len(listed) < len(unsteady) else ""
             columns = [say(f"tries_{column}") for column in ("model", "case", "passed", "failing")]

@@ -43,7 +43,7 @@ class NotePrinter(logging.Handler):
             self._holding = True
 
     def print_waiting(self) -> None:
-        """Until the job ends, further notes are printed at once."""
+        """Prints the notes that were held back. Until the job ends, further notes are printed at once."""
         self.acquire()
         try:
             sys.stdout.flush()
@@ -58,7 +58,7 @@ class NotePrinter(logging.Handler):
 def printed_notes() -> Iterator[NotePrinter]:
     """Prints notes until the block ends, with the printer that is already doing so if there is one."""
     logger = logging.getLogger("judgebench")
-    if printer := next((each for each in logger.handlers if isinstance(each, NotePrinter)), None):
+    if printer := next((handler for handler in logger.handlers if isinstance(handler, NotePrinter)), None):
         yield printer
         return
     before, logger.propagate = (logger.level, logger.propagate), False

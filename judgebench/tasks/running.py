@@ -38,7 +38,10 @@ SHARED_KEYS = (
 
 
 class Job:
-    """One job of a command. If its settings are refused, it keeps the error, so that a sweep's other jobs can run."""
+    """Runs one job of a command.
+
+    If its settings are refused, it keeps the error, so that a sweep's other jobs can run.
+    """
 
     def __init__(self, composition: Composition, place: Invocation, sweep: SweepSpending | None = None) -> None:
         self.sweep = sweep or SweepSpending()
@@ -92,11 +95,11 @@ class Job:
                 (run.folder.path / FAILURE).unlink(missing_ok=True)
 
     def _record_stop(self, cause: str, started: float) -> None:
-        """A finished run in the folder stays what it is, whatever kept this one from replacing it."""
+        """Records in the folder and in MLflow why a sweep's job stopped. A finished run in the folder is left alone."""
         place, folder = self.place, output_folder(self.shared["output_dir"], self.place)
         if holds_a_finished_run(folder):
             return
-        values = dict(each.split("=", 1) for each in place.varied)
+        values = dict(override.split("=", 1) for override in place.varied)
         record_failure(folder, values, cause, str(place.sweep))
         tracker = Tracker(chosen_uri(self.shared["tracking_uri"]))
         # Refuses a store on another machine under local_only.
@@ -117,22 +120,28 @@ def _execute(task: type[Task], run: Run) -> Outcome:
     with run:
         result = task().execute(run)
     if result is None:
-        return Outcome(RunResult(notes=[each.text(run.settings.shown_language or "en") for each in run.notes]), None)
+        return Outcome(
+            RunResult(notes=[message.text(run.settings.shown_language or "en") for message in run.notes]), None
+        )
     return Outcome(result, run.folder.path.resolve())
 
 
 def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[Job]:
-    """`arguments` are as typed on the command line, and `keys` are Python values."""
+    """Composes a command's jobs. `arguments` are as typed on the command line, and `keys` are Python values."""
     sweep = new_run_name() if is_sweep(arguments) else None
-    given = [argument for argument in arguments if argument not in SWEEP_FLAGS]
-    overrides = [*(for_hydra(argument, bool(sweep)) for argument in given), *from_keys(keys)]
+    typed = [argument for argument in arguments if argument not in SWEEP_FLAGS]
+    overrides = [*(for_hydra(argument, bool(sweep)) for argument in typed), *from_keys(keys)]
     with own_hydra():
         if not sweep:
             return [Job(compose(overrides), Invocation())]
         swept, spending = swept_keys(overrides), SweepSpending()
         return [
-            Job(compose(own), Invocation(sweep=sweep, job=number, varied=varied(own, swept)), spending)
-            for number, own in enumerate(sweep_jobs(overrides))
+            Job(
+                compose(job_overrides),
+                Invocation(sweep=sweep, job=number, varied=varied(job_overrides, swept)),
+                spending,
+            )
+            for number, job_overrides in enumerate(sweep_jobs(overrides))
         ]
 
 
@@ -143,9 +152,9 @@ def run_jobs(jobs: Sequence[Job], on_error: Callable[[Exception], object]) -> tu
     finally:
         disconnect()
     first = jobs[0]
-    for each in first.unused:
-        if all(each.key in (other.key for other in job.unused) for job in jobs):
-            on_error(InputError(str(each)))
+    for unused in first.unused:
+        if all(unused.key in (other.key for other in job.unused) for job in jobs):
+            on_error(InputError(str(unused)))
     shared = {key: value for key, value in first.shared.items() if all(job.shared[key] == value for job in jobs)}
     return outcomes, summarise_sweep(
         first.place.sweep, shared, first.overrides, first.sweep
@@ -175,17 +184,19 @@ def summarise_sweep(
         kind for kind in ([asked] if isinstance(asked, str) else asked) if kind in EXPORTS and not EXPORTS[kind].refusal
     ]
     sources = [job.folder for job in jobs if job.judged_answers]
-    own = {"task": "analyze", "judgments": sources, "output_dir": root}
+    summary_keys = {"task": "analyze", "judgments": sources, "output_dir": root}
     if len({job.info.language for job in jobs} - {None}) > 1:
-        own["ui_language"] = keys.get("ui_language") or current_language()
-    own["export"] = list(dict.fromkeys([*export, "latex", "markdown"]))
+        summary_keys["ui_language"] = keys.get("ui_language") or current_language()
+    summary_keys["export"] = list(dict.fromkeys([*export, "latex", "markdown"]))
     varied_keys = {key for job in jobs for key in job.varied}
     of_benchmark = [
-        each for each in overrides if key_of(each).startswith("benchmark") and key_of(each) not in varied_keys
+        override
+        for override in overrides
+        if key_of(override).startswith("benchmark") and key_of(override) not in varied_keys
     ]
     with own_hydra():
         summary = Job(
-            compose([*of_benchmark * ("benchmark" not in varied_keys), *from_keys({**keys, **own})]),
+            compose([*of_benchmark * ("benchmark" not in varied_keys), *from_keys({**keys, **summary_keys})]),
             Invocation(summary_of=sweep),
             spending,
         )

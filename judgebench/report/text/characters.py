@@ -24,7 +24,7 @@ def width_of(text: str) -> int:
 
 
 def clipped(text: str, columns: int) -> str:
-    """A label does not wrap. The middle goes, as the names of related models differ at either end."""
+    """Shortens a label to one line. It cuts the middle, since the names of related models differ at either end."""
     text = one_line(text)
     if width_of(text) <= columns:
         return text

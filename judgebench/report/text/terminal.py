@@ -44,7 +44,7 @@ _MOST_MODELS_WITH_BREAKDOWNS, _MOST_PARTS = 2, 8
 
 
 def plain(text: object, style: str = "") -> Text:
-    """Users' and models' text is neither markup nor terminal control."""
+    """Makes a text safe to print, so that nothing in it is read as markup or terminal control."""
     return Text(printable(str(text)), style=style)
 
 
@@ -67,7 +67,7 @@ def print_table(console: Console, title: str, columns: Sequence[str], rows: Iter
 
 
 class _Screen:
-    """Unless it is verbose, it leaves out what says nothing new. The report has it all."""
+    """Prints tables. Unless it is verbose, it leaves out what says nothing new, which the report still has."""
 
     def __init__(self, console: Console, say: Phrases, verbose: bool, findings: Sequence[str]) -> None:
         self.console, self.say, self.verbose, self._findings = console, say, verbose, " ".join(findings)
@@ -84,8 +84,8 @@ class _Screen:
             return False
         return len(cells) > 1 or column not in (self.say("column_n"), self.say("column_questions"))
 
-    def estimates(self, title: str, given: Iterable[tuple[str, Estimate]]) -> None:
-        rows, say = list(given), self.say
+    def estimates(self, title: str, named_estimates: Iterable[tuple[str, Estimate]]) -> None:
+        rows, say = list(named_estimates), self.say
         if not self.verbose and len(rows) == 1 and figure(rows[0][1]) in self._findings and not rows[0][1].failed:
             return
         columns = ["", *(say(f"column_{name}") for name in ("value", "interval", "n", "questions", "failed"))]
@@ -116,7 +116,7 @@ def _cells(estimate: Estimate, say: Phrases) -> list[object]:
 
 
 def print_result(result: RunResult, console: Console, verbose: bool = False) -> None:
-    """The findings, and then the tables behind them."""
+    """Prints the findings, and then the tables behind them."""
     say = Phrases(result.language)
     for headline in (findings := headlines(result, say)):
         console.print(plain(headline, "bold"), soft_wrap=True)
@@ -137,7 +137,7 @@ def print_cautions(result: RunResult, console: Console) -> None:
 
 
 def in_a_line(result: RunResult) -> str:
-    """A job of a sweep: its headline, and whatever speaks against it."""
+    """Sums up a sweep's job in one line: its headline, and whatever speaks against it."""
     say, info, headline = Phrases(result.language, "sweep"), result.info, result.headline
     parts = [f"{unit_of(headline).title(say.language)} {marked_figure(headline)}"] if headline else []
     if headline and headline.failed:
@@ -186,9 +186,9 @@ def _print_how_it_was_judged(result: RunResult, screen: _Screen) -> None:
     about = [
         e for sign in signs for e in result.find(sign) if e.by["rater"] != HUMAN and (screen.verbose or e in alarming)
     ]
-    for (rater, mode), own in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
+    for (rater, mode), of_rater in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
         title = say("how_judged", rater=rater, mode=say.named(mode))
-        screen.estimates(title, ((say.named(estimate.name), estimate) for estimate in own))
+        screen.estimates(title, ((say.named(estimate.name), estimate) for estimate in of_rater))
     trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
     screen.estimates(say("trouble"), ((_trouble_title(estimate, say), estimate) for estimate in trouble))
 
@@ -272,13 +272,13 @@ def _standing_rows(result: RunResult, overall: Sequence[Estimate], screen: _Scre
 
 
 def _fit_a_screen(parts: Sequence[Estimate], overall: Sequence[Estimate], result: RunResult) -> bool:
-    """Only one model's breakdown does, and only if its figures have intervals."""
+    """Says whether a breakdown is worth printing: it must be one model's, be short and have intervals."""
     alone = len(overall) == 1 or result.model is not None
     return alone and len(parts) <= _MOST_PARTS and all(part.low is not None for part in parts)
 
 
 def print_transcript(result: Evidence, console: Console) -> None:
-    """The answers and the judge's reasons, for an ad hoc question."""
+    """Prints the answers and the judge's reasons, for an ad hoc question."""
     say = Phrases(result.language)
     blocks = [(say("answers", model=answer.model), answer.error or answer.text) for answer in result.answers]
     for judgment in result.judgments:
