@@ -1,6 +1,6 @@
 """Every sentence, in every language. A language is a folder of phrase files here."""
 
-from judgebench.messages.catalogue import Phrases, languages, section
+from judgebench.messages.catalogue import Phrases, for_readers, languages, section
 from judgebench.messages.notes import (
     Note,
     collected_notes,
@@ -21,6 +21,7 @@ __all__ = [
     "Phrases",
     "collected_notes",
     "current_language",
+    "for_readers",
     "hint",
     "inform",
     "languages",

@@ -43,12 +43,26 @@ def spoken_name(language: str, name: object) -> object:
     return words[name] if name in (HUMAN, CHECKS) else name
 
 
+def for_readers(wording: str | None) -> str | None:
+    """Rewords a criterion for a report. A fault is stored as the judge read it, after an instruction to the judge."""
+    for language in languages():
+        instruction = section(language, "prompts")["fault"].format(text="")
+        wording = wording and wording.replace(instruction, section(language, "report")["fault"].format(text=""))
+    return wording
+
+
 class _Plurals(Formatter):
-    """Fills slots as `str.format` does, and also chooses a plural: `{count:# row is|# rows are}`."""
+    """Fills slots as `str.format` does, and also chooses a plural: `{count:# row is|# rows are}`.
+
+    The count is a number, or one that is already written as text.
+    """
 
     def format_field(self, value: Any, format_spec: str) -> str:
         one, is_plural, other = format_spec.partition("|")
-        return (one if value == 1 else other).replace("#", f"{value:,}") if is_plural else format(value, format_spec)
+        if not is_plural:
+            return format(value, format_spec)
+        count = value if isinstance(value, str) else f"{value:,}"
+        return (one if value in (1, "1") else other).replace("#", count)
 
 
 class Phrases:

@@ -34,11 +34,11 @@ def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> li
     if judge.mode.kind == "mark":
         if settings.gate.is_set and judge.mode.marks_points and remember_rubric(judge, settings):
             hint("rubric_untested")
-        elif not settings.label_sheet.items:
+        elif not settings.label_sheet.items and record.first_time("labels"):
             hint("learn_agreement_with_you", judge=judge.name)
         return []
     known = record.read()
-    if not known:
+    if not known and record.first_time("votes"):
         hint("learn_agreement_with_people", judge=judge.name, command=_command(judge, settings))
     return [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from judgebench.analysis.estimator import grouped
 from judgebench.benchmarks.base import RELEASED
 from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
@@ -18,9 +19,6 @@ from judgebench.messages import note, some_of, worded
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Judgment, Setup
-
-# summary.json lists them all.
-_MOST_PEOPLE_SHOWN = 70
 
 
 def load_labels(
@@ -44,7 +42,7 @@ def load_labels(
         judgments, votes, settings.files, settings.raters, known, settings.judge.scale or scale, own_layout
     )
     if people := sorted({j.rater for j in recorded.judgments if j.person}):
-        note("people_counted", count=len(people), names=some_of(people, _MOST_PEOPLE_SHOWN))
+        note("people_counted", count=len(people), names=some_of(_unlike_names_first(people)))
     if picked := sum(j.picked for j in recorded.judgments):
         note("picked_labels", count=picked)
     if not settings.votes_are_random:
@@ -52,6 +50,12 @@ def load_labels(
     return replace(
         recorded, judgments=[j.by(random_sample=True) if j.person and not j.picked else j for j in recorded.judgments]
     )
+
+
+def _unlike_names_first(names: Sequence[str]) -> list[str]:
+    """Puts one name of each numbered series first, so that a short list still shows a model among expert_1 to 50."""
+    series = grouped(names, lambda name: name.rstrip("0123456789"))
+    return list(dict.fromkeys([*(members[0] for members in sorted(series.values(), key=len)), *names]))
 
 
 def on_questions(judgments: Sequence[Judgment], workload: Workload) -> list[Judgment]:

@@ -120,7 +120,7 @@ def _write_label_sheets(result: RunResult, folder: RunFolder, settings: RunSetti
 
 
 def _as_csv(labels: Sheet, instructions: Sheet) -> bytes:
-    """Writes a labelling sheet's items alone as CSV.
+    """Writes a labelling sheet as CSV, with the instructions in a last column.
 
     CSV has no second sheet, and other programs expect the header in the first row.
     """

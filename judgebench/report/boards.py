@@ -15,7 +15,7 @@ from judgebench.analysis.figures import (
     WIN_RATE,
     Figure,
 )
-from judgebench.analysis.ranking import comparable
+from judgebench.analysis.ranking import comparable, precedence
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.charts.canvas import Axis, axis_for
@@ -45,6 +45,7 @@ class Column:
     figure: Figure
     title: str
     cells: ByModel
+    variant: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def boards(result: RunResult, say: Phrases) -> list[Board]:
     """
     names = {figure.name for figure, _ in STANDINGS}
     raters = dict.fromkeys((str(e.by["rater"]), str(e.by["mode"])) for e in result.estimates if e.name in names)
-    ordered = sorted(raters, key=lambda key: (key[0] != result.rater, key[0] != HUMAN))
+    ordered = sorted(raters, key=lambda key: (key[0] != result.rater, key[0] != HUMAN, precedence(key[0], None)))
     return [board for rater, mode in ordered if (board := _board(result, rater, mode, say))]
 
 
@@ -97,7 +98,7 @@ def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | No
         if len(cells) >= (3 if figure in _NEEDS_THREE_MODELS else 1):
             title = figure.title(say.language)
             title = say("qualified", name=title, detail=say.term(variant)) if variant else title
-            columns.append(Column(figure, title, cells))
+            columns.append(Column(figure, title, cells, variant))
     if not columns:
         return None
     lead = columns[0].cells

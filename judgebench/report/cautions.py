@@ -21,6 +21,7 @@ from judgebench.analysis.figures import (
     SCORE_SPREAD,
     figure_of,
 )
+from judgebench.analysis.ranking import precedence
 from judgebench.analysis.raters import raters_of
 from judgebench.messages import Phrases
 from judgebench.records import GRADE_SCALE, HUMAN, Estimate
@@ -53,7 +54,25 @@ class Caution:
 
 
 def cautions(result: RunResult, say: Phrases) -> list[Caution]:
-    return [caution for caution in _cautions(result, say) if caution.rater != HUMAN]
+    """Lists the reasons to doubt the run's judges, with a jury's before its members'."""
+    about_judges = (caution for caution in _cautions(result, say) if caution.rater != HUMAN)
+    return sorted(about_judges, key=lambda caution: precedence(caution.rater, result.rater))
+
+
+def _own_failure_rate(result: RunResult, failures: Estimate) -> float:
+    """Gives the part of a failure rate that is the judge's doing.
+
+    A check that broke, or an answer that came without the passages to judge it by, says nothing about the judge.
+    """
+    failed = [
+        judgment
+        for judgment in result.judgments
+        if judgment.rater == failures.by["rater"]
+        and judgment.failed_stage == "judging"
+        and failures.by.get("model", judgment.model) in (judgment.model, judgment.opponent)
+    ]
+    blameless = sum(judgment.is_check or judgment.error_code == "cannot_check" for judgment in failed)
+    return failures.value * (1 - blameless / len(failed)) if blameless else failures.value
 
 
 def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
@@ -75,11 +94,12 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
                 yield replace(caution("caution_lean_cancelled", kept, False, then=then, **shares), about=None)
         elif first + second > 1 - _LEAST_CONSISTENCY:
             yield caution("caution_position", kept, True, **shares)
-    failing = sorted(result.find(FAILURE_RATE, stage="judging"), key=lambda estimate: estimate.value)
-    for worst in {estimate.by["rater"]: estimate for estimate in failing}.values():
+    alarming = (estimate for estimate in result.find(FAILURE_RATE, stage="judging") if estimate.value > _MOST_FAILURES)
+    failing = sorted(((_own_failure_rate(result, e), e) for e in alarming), key=lambda pair: pair[0])
+    for rate, worst in {estimate.by["rater"]: (rate, estimate) for rate, estimate in failing}.values():
         # Calls that a stopped run never sent say nothing about the judge.
-        if worst.value > _MOST_FAILURES and not any(j.error_code == "stopped" for j in result.judgments):
-            yield caution("caution_failures", worst, True, rate=f"{worst.value:.0%}")
+        if rate > _MOST_FAILURES and not any(j.error_code == "stopped" for j in result.judgments):
+            yield caution("caution_failures", worst, True, rate=f"{rate:.0%}")
     for variant in MEASURED_ON:
         poor = set()
         for agreement in result.find(AGREEMENT, other=HUMAN, ties="excluded", **variant):

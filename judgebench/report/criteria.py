@@ -8,6 +8,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.analysis.raters import Rater, raters_of
+from judgebench.messages import for_readers
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
 from judgebench.report.examples import outcomes_shown
 from judgebench.report.result import RunResult
@@ -85,5 +86,5 @@ def _row(result: RunResult, rater: Rater, name: str, marks: Sequence[Judgment]) 
     first, wordings = marks[0], {mark.wording for mark in marks}
     by = rater.by | {"model": first.model, "criterion": name}
     rate, mean = (next(iter(result.find(figure, "criterion", **by)), None) for figure in (PASS_RATE, SCORE))
-    wording = first.wording if len(wordings) == 1 and first.wording != name else None
+    wording = for_readers(first.wording) if len(wordings) == 1 and first.wording != name else None
     return CriterionRow(name, wording, first.is_check, Tally.of(mark.passed for mark in marks), rate, mean)

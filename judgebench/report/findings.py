@@ -55,7 +55,7 @@ def _agreement_findings(result: RunResult, say: Phrases) -> Iterator[str]:
         if musts.by["rater"] == result.rater and musts.value < 1:
             yield say("misses_musts", model=musts.by["model"], count=round((1 - musts.value) * musts.n), n=musts.n)
     for errors, key in ((FALSE_PASS_RATE, "passes_wrongly"), (FALSE_FAIL_RATE, "fails_wrongly")):
-        for wrong in result.find(errors):
+        for wrong in result.by_precedence(result.find(errors)):
             yield say(key, rater=say.rater_of(wrong), figure=figure(wrong), n=wrong.n)
     for variant in [] if result.find(ACCURACY) else MEASURED_ON:
         yield from _vote_findings(result, variant, say)
@@ -72,7 +72,7 @@ def _vote_findings(result: RunResult, variant: dict[str, str], say: Phrases) -> 
         }
 
     overall, decided, papers = measured(OVERALL_AGREEMENT), measured(DECIDED_RATE), measured(AGREEMENT, ties="excluded")
-    for who in sorted(overall, key=lambda who: -overall[who].value):
+    for who in sorted(overall, key=lambda who: (precedence(who[0], result.rater), -overall[who].value)):
         e = overall[who]
         sentences = [say("agreed_earlier" if variant else "agrees", rater=say.rater_of(e), figure=figure(e), n=e.n)]
         if who in papers:
@@ -92,8 +92,7 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
     """
     for measure in CORRECTED:
         usable = [estimate for estimate in comparable(result.find(measure.calibrated)) if estimate.has_interval]
-        usable.sort(key=lambda estimate: precedence(estimate.by["rater"], result.rater))
-        for of_rater in grouped(usable, lambda e: (e.by["rater"], e.by["mode"])).values():
+        for of_rater in grouped(result.by_precedence(usable), lambda e: (e.by["rater"], e.by["mode"])).values():
             best, *rest = sorted(of_rater, key=lambda estimate: -estimate.value)
             values = {
                 "model": best.by["model"],
@@ -116,7 +115,7 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
 def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases) -> Iterator[str]:
     rates = [cases for cases in comparable(result.find(CASE_PASS_RATE)) if result.rater in (None, cases.by["rater"])]
     marked = markings(result) if rates else []
-    for cases in CASE_PASS_RATE.best_first(rates)[:_MOST_CASE_FINDINGS]:
+    for cases in result.by_precedence(CASE_PASS_RATE.best_first(rates))[:_MOST_CASE_FINDINGS]:
         values = {"passed": round(cases.value * cases.n), "cases": cases.n + cases.failed, "model": cases.by["model"]}
         values |= {"figure": figure(cases), "rater": say.rater_of(cases)}
         if cases.bounds:
@@ -144,7 +143,10 @@ def headlines(result: RunResult, say: Phrases) -> list[str]:
 
 
 def _findings(result: RunResult, say: Phrases) -> list[str]:
-    benchmark_findings = [say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n) for e in result.find(ACCURACY)]
+    benchmark_findings = [
+        say("accuracy", rater=e.by["rater"], figure=figure(e), n=e.n)
+        for e in result.by_precedence(result.find(ACCURACY))
+    ]
     benchmark_findings += own_findings(result, say)
     if result.lead:
         variance = _variance_finding(result, say)

@@ -37,7 +37,7 @@ def material_of(question: Question, answers: Sequence[Answer], judgments: Sequen
 
 
 def _as_seen(question: Question, answers: Sequence[Answer], judgments: Sequence[Judgment]) -> Material:
-    """Takes all of a question's material as seen, for verdicts that have no prompt to go by."""
+    """Works out which material the judges saw. With no record and no prompt to go by, all of it counts as seen."""
     turns = range(1, answers[0].turn + 1)
     if stored := list(dict.fromkeys(j.material for j in judgments if j.material)):
         # The judges saw both orders. What came with an answer goes with the side that it has here.
@@ -63,7 +63,7 @@ def was_shown(text: str, judgments: Sequence[Judgment]) -> bool:
 
 
 def seen_columns(question: Question, answer: Answer, judgments: Sequence[Judgment]) -> list[tuple[str, str]]:
-    """Each is (name, text), in the file's order, then what came with the answer."""
+    """Lists the columns that the judge saw as (name, text): the file's in order, then the answer's own."""
     columns = [
         column for column in dict.fromkeys([*question.fields.items(), *answer.extras.items()]) if column[1].strip()
     ]

@@ -20,7 +20,7 @@ def _subject(estimate: Estimate, say: Phrases) -> str:
 
 
 def _is_level(estimate: Estimate) -> bool:
-    """Says whether an estimate is a model's own figure, rather than one from a comparison's table."""
+    """Says whether an estimate is a comparison's figure before or after, which the comparison's table shows."""
     return estimate.by.get("variant") in ("before", "after")
 
 

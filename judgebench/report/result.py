@@ -1,12 +1,12 @@
 """What the pipeline's steps hand on, and what the views show."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from judgebench.analysis.account import Scope
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.races import Contest
-from judgebench.analysis.ranking import Ranking, rankings
+from judgebench.analysis.ranking import Ranking, precedence, rankings
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.messages import Phrases
 from judgebench.records import Answer, CascadeCosts, Estimate, Estimates, Judgment, Question, RunInfo, Savings
@@ -91,6 +91,10 @@ class Measured(Evidence):
 
     def find(self, figure: Figure | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
         return self.estimates.find(figure, *breakdowns, **by)
+
+    def by_precedence(self, estimates: Iterable[Estimate]) -> list[Estimate]:
+        """Puts the run's own judge first, then a jury or a cascade. Otherwise the order is kept."""
+        return sorted(estimates, key=lambda estimate: precedence(estimate.by.get("rater"), self.rater))
 
     def rankings(self) -> list[Ranking]:
         return rankings(self.estimates, self.own_figures, self.rater)

@@ -17,7 +17,8 @@ class NotePrinter(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self._said: set[str] = set()
-        self._waiting: list[str] = []
+        # Each note that is held back, as its line and its bare text.
+        self._waiting: dict[str, str] = {}
         self._holding = True
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -27,7 +28,7 @@ class NotePrinter(logging.Handler):
             return
         self._said.add(kind)
         if self._holding and record.levelno >= logging.WARNING:
-            self._waiting.append(line)
+            self._waiting[line] = record.getMessage()
         else:
             print(line, file=sys.stderr)
 
@@ -42,6 +43,14 @@ class NotePrinter(logging.Handler):
             timer.cancel()
             self._holding = True
 
+    def drop_quoted_in(self, error: Exception) -> None:
+        """Forgets the waiting notes that an error quotes, so that a refusal is not printed as a note too."""
+        self.acquire()
+        try:
+            self._waiting = {line: text for line, text in self._waiting.items() if text not in str(error)}
+        finally:
+            self.release()
+
     def print_waiting(self) -> None:
         """Prints the notes that were held back. Until the job ends, further notes are printed at once."""
         self.acquire()
@@ -49,7 +58,7 @@ class NotePrinter(logging.Handler):
             sys.stdout.flush()
             for line in self._waiting:
                 print(line, file=sys.stderr)
-            self._waiting, self._holding = [], False
+            self._waiting, self._holding = {}, False
         finally:
             self.release()
 

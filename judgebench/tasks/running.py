@@ -62,6 +62,7 @@ class Job:
                 with printer.job():
                     return self.execute()
             except Exception as error:
+                printer.drop_quoted_in(error)
                 if not self.place.sweep:
                     printer.print_waiting()
                 with notes_in(self.language):
@@ -146,15 +147,25 @@ def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[Job]:
 
 
 def run_jobs(jobs: Sequence[Job], on_error: Callable[[Exception], object]) -> tuple[list[Outcome], Outcome | None]:
-    """Runs every job, whichever fail. Gives the outcomes of the others, and a sweep's summary."""
+    """Runs every job, whichever fail. Gives the outcomes of the others, and a sweep's summary.
+
+    `on_error` gets each different error once, however many jobs end with it.
+    """
+    reported: set[tuple[type, str]] = set()
+
+    def report_once(error: Exception) -> None:
+        if (type(error), str(error)) not in reported:
+            reported.add((type(error), str(error)))
+            on_error(error)
+
     try:
-        outcomes = [outcome for job in jobs if (outcome := job.attempt(on_error))]
+        outcomes = [outcome for job in jobs if (outcome := job.attempt(report_once))]
     finally:
         disconnect()
     first = jobs[0]
     for unused in first.unused:
         if all(unused.key in (other.key for other in job.unused) for job in jobs):
-            on_error(InputError(str(unused)))
+            report_once(InputError(str(unused)))
     shared = {key: value for key, value in first.shared.items() if all(job.shared[key] == value for job in jobs)}
     return outcomes, summarise_sweep(
         first.place.sweep, shared, first.overrides, first.sweep

@@ -115,7 +115,7 @@ def test_the_report_shows_the_three_figures_side_by_side(judgebench):
     assert run.summary["findings"][0].startswith("Corrected by 50")
     assert all(
         words in Path(run.folder / "report.html").read_text()
-        for words in ("judge alone", "people alone", "width of 0.30")
+        for words in ("judge alone", "people alone", "interval 0.30 wide")
     )
     more = int(run.out.partition("more labels")[2].splitlines()[2].split()[-1])
     reached = pick(summarise((), judged + lenient_judge(2000, 50 + more)[2]), "calibrated_score")

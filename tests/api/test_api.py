@@ -167,7 +167,7 @@ def test_max_pairs_limits_the_calls_and_nothing_is_printed_or_saved(ask, tmp_pat
 
 def test_the_failure_threshold_holds_for_each_model(ask):
     samples = [Sample(f"q{n}", "fine", "a") for n in range(9)] + [Sample("q0", "garbled", "b")]
-    with pytest.raises(CallsFailedError, match="1 of 1 ended in an error in judging for b"):
+    with pytest.raises(CallsFailedError, match="1 of 1 item ended in an error in judging for b"):
         ask(samples, respond=lambda body: "?" if "garbled" in prompt_of(body) else "[[5]]")
 
 

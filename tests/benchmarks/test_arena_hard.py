@@ -176,7 +176,7 @@ def test_an_unreadable_game_is_dropped_and_in_v2_its_twin(in_twins, value, bound
 
 def test_battles_that_are_not_two_games_are_refused(tmp_path):
     row = {"question_id": "1", "model_a": "a", "model_b": "b", "winner": "model_a"}
-    with pytest.raises(InputError, match="the 5 rows"):
+    with pytest.raises(InputError, match="have 5 rows"):
         files.battles(read_rows(write_jsonl(tmp_path / "b.jsonl", [row] * 5), FileSettings()), "judge")
 
 

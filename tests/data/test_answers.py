@@ -38,7 +38,7 @@ def alone(*paths, files=FILES):
 def test_ids_join_across_types_and_strays_are_counted(write, caplog):
     path = write("a.jsonl", [fastchat(["1", "2"], "11"), fastchat(["1", "2"], 12), fastchat(["1", "2"], 13)])
     assert [(a.question_id, a.question, a.text) for a in read(path)] == [("11", "One?", "1"), ("11", "Two?", "2")]
-    assert "2 row(s) of answers match no question and are left out: 12, 13" in caplog.text
+    assert "2 rows of answers match no question and are left out: 12, 13" in caplog.text
     assert embedded_questions(answer_files([path], FILES)) is None
 
 

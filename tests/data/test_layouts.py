@@ -49,7 +49,7 @@ def test_a_wrapper_is_taken_off(write, row):
 def test_an_object_that_may_be_the_answer_is_kept_and_named(write, caplog, answer):
     [found] = answers_in(write("a.jsonl", [{"question": "Write JSON.", "answer": answer}]))
     assert json.loads(found.text) == answer
-    assert "judged as its text, brackets and all: a on 1" in caplog.text
+    assert "judged as text, including the brackets: a on 1" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_lists_in_cells_are_turns_only_on_both_sides(write, cells, turns):
 def test_a_list_answers_a_known_conversation_and_other_columns_are_named(write, caplog):
     path = write("a.csv", "id,answer,hint\n1,\"['A1', 'A2']\",short\n")
     assert [a.text for a in answers_in(path, [Question(id="1", turns=("Q1", "Q2"))])] == ["A1", "A2"]
-    assert "columns of the answers reach no prompt: hint" in caplog.text
+    assert "columns of the answers are not shown to the judge: hint" in caplog.text
 
 
 def test_an_answer_that_mentions_a_tag_stays_whole(write, caplog):

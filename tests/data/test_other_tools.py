@@ -32,7 +32,7 @@ def judged(judgebench, serve, cases):
         ({"answers": "sharegpt.json"}, ["A cherry.", "A banana."], ""),
         ({"answers": "ragas_samples.jsonl"}, ["At nine."], "does not see these columns: retrieved_contexts"),
         ({"answers": "midline_think_end.jsonl"}, ["It is 42."], "reasoning, which the judge does not see"),
-        ({"answers": "other_think_tags.jsonl"}, ["It is 42.", "It is 72."], "2 answer(s) begin with reasoning"),
+        ({"answers": "other_think_tags.jsonl"}, ["It is 42.", "It is 72."], "2 answers begin with reasoning"),
         ({"answers": "lone_surrogate.jsonl"}, ["Hello \ufffd", "Goodbye."], "lone surrogate"),
     ],
     ids=lambda value: value["answers"] if isinstance(value, dict) else "",

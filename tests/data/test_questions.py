@@ -57,7 +57,7 @@ def test_references_join_by_id_or_wording_and_strays_are_named(write, caplog):
     questions = [TWO_TURNS, Question(id="2", turns=("Three?",))]
     fastchat = write("r.jsonl", [{"question_id": i, "choices": [{"turns": ["", "2"]}]} for i in ("1", 9)])
     assert [q.references for q in with_references(questions, fastchat, FILES)] == [("1", "2"), ()]
-    assert "1 reference(s) match no question: 9" in caplog.text
+    assert "1 reference matches no question: 9" in caplog.text
     sheet = write("r.csv", "question,reference\nThree?,3\n")
     assert [q.references for q in with_references(questions, sheet, FILES)] == [("1", None), ("3",)]
 

@@ -68,7 +68,7 @@ def test_a_pair_decided_by_two_grades_is_one_vote_and_fails_with_either(write):
 def test_the_later_of_two_grades_wins_however_the_id_is_spelled(write, caplog):
     rows = [{"question_id": "11", "model": "m", "score": 2}, {"question_id": 11, "model": "m", "score": 8}]
     assert load([write("judge.jsonl", rows)]).judgments == [grade("m", 11, 8)]
-    assert "1 row(s) replace an earlier row" in caplog.text
+    assert "1 row replaces an earlier row" in caplog.text
     assert "judge.jsonl, line 2" in caplog.text
 
 
@@ -113,8 +113,8 @@ def test_one_hot_columns_give_the_winner(write):
 
 def test_blank_votes_and_self_play_are_skipped_and_counted(write, caplog):
     assert len(load(votes=[write("v.csv", f"{HEADER}1,x,y,A,\n2,x,y,,\n3,x,y,,\n4,x,x,A,\n")]).judgments) == 1
-    assert "2 row(s) have no vote" in caplog.text
-    assert "1 row(s) compare a model with itself" in caplog.text
+    assert "2 rows have no vote" in caplog.text
+    assert "1 row compares a model with itself" in caplog.text
 
 
 def test_names_that_differ_by_a_slip_are_pointed_out_and_not_joined(write, caplog):
@@ -195,4 +195,4 @@ def test_one_id_for_two_questions_becomes_two_ids(tmp_path, caplog):
     ids = [q.id for q in found.questions]
     assert len(set(ids)) == 2
     assert [j.question_id for j in found.judgments] == [a.question_id for a in found.answers] == ids
-    assert "1 question id(s) stand for different questions" in caplog.text
+    assert "1 question id stands for different questions" in caplog.text

@@ -15,7 +15,7 @@ def votes(*raters, players=("ant", "bee"), name="votes.csv"):
 def test_a_well_known_model_is_no_person_and_everyone_counted_is_listed(judgebench, model):
     run = judgebench("task=analyze", votes("aiko", "ben", model))
     assert run.summary["run"]["people"] == ["aiko", "ben"]
-    assert "Counted as people (2): aiko, ben." in run.err and f"not as people: {model}." in run.err
+    assert "2 raters are counted as people: aiko, ben." in run.err and f"not as people: {model}." in run.err
     assert run.estimate("win_rate", model="ant", rater="human")["n"] == 12
 
 

@@ -59,7 +59,7 @@ def test_points_and_the_rubric_share_one_call_and_cases_lead(marked):
     assert len(marked.server.requests) == 2 and "Given: checklist" not in prompt_of(marked.server.requests[0])
     assert run.estimate("case_pass_rate")["value"] == 0.5
     assert run.estimate("pass_rate", criterion="checklist")["value"] == pytest.approx(2 / 3)
-    assert run.summary["findings"][0].startswith("a passes everything in 1 of 2 case(s)")
+    assert run.summary["findings"][0].startswith("a passes 1 of 2 cases")
     with running_site(Path("arena.db"), run=run.folder) as site:
         item = site.post("next", rater="kim")["item"]
     own = ["Says days", "Says fee"] if item["turns"][0]["question"] == "Q0" else ["Says box"]

@@ -122,7 +122,9 @@ def test_a_baseline_that_does_not_play_is_named(judgebench, serve):
     assert "baseline= is not used" in judgebench("question=Why?", *roles).err
 
 
-@pytest.mark.parametrize(("count", "said"), [(0, "0 answers are"), (1, "1 answer is"), (1200, "1,200 answers are")])
+@pytest.mark.parametrize(
+    ("count", "said"), [(0, "0 answers are"), (1, "1 answer is"), (1200, "1,200 answers are"), ("1", "1 answer is")]
+)
 def test_a_count_chooses_its_plural(count, said):
     assert catalogue.Phrases("en", "notes")("answers_empty", count=count, names="a").startswith(said)
 

@@ -114,6 +114,6 @@ def test_a_key_that_a_preset_leaves_out_can_be_set_inherited_and_interpolated(ju
 
 
 def test_only_a_judge_that_lacks_its_key_is_told_of_local_judges(judgebench):
-    assert "experiment=quickstart need none" in judgebench("question=Why?", "model=smollm2-135m").err
+    assert "experiment=quickstart need no key" in judgebench("question=Why?", "model=smollm2-135m").err
     refusal = judgebench("question=Why?", "model=gpt-6-luna", "judge_model=smollm2-135m").err
     assert "OPENAI_API_KEY" in refusal and "local judge" not in refusal

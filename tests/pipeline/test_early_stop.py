@@ -227,7 +227,7 @@ def test_a_dry_run_gives_a_range_and_a_sweep_its_total(contest, judge):
     run = contest("dry_run=true", "detect=0.5", *PRICED, levels={"a": 5, "b": 5})
     assert "about 55 to 227 questions" in run.out and "1.35 to 2.70" in run.out and "They would cost" in run.out
     sweep = contest("-m", "dry_run=true", "limit=10,20", "sweep_budget_usd=0.01", *PRICED)
-    assert "The whole sweep, 2 job(s): 80 calls to make" in sweep.out and "sweep_budget_usd=0.01 is likely" in sweep.out
+    assert "The whole sweep, 2 jobs: 80 calls to make" in sweep.out and "sweep_budget_usd=0.01 is likely" in sweep.out
     assert not judge.requests
 
 

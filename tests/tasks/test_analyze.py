@@ -31,7 +31,7 @@ def test_the_papers_tables_come_out_exactly(judgebench, data_dir):
     arena = [counts(run.estimate("agreement", variant="arena", ties=ties)) for ties in ("included", "excluded")]
     assert arena == [(14932, 26919), (11989, 14397)]
     assert len(run.summary["run"]["people"]) == 58
-    assert "cannot give the whole row of gpt-4 (single)" in run.out
+    assert "The row of gpt-4 (single) is incomplete" in run.out
 
     wide = {"model": "gpt-4", "opponent": "llama-13b"}
     close = {"model": "claude-v1", "opponent": "gpt-3.5-turbo"}
@@ -125,7 +125,7 @@ def test_labels_are_not_joined_to_answers_that_their_rater_never_saw(judgebench,
     second = judgebench("answers=m.csv", *judge, "votes=labels.jsonl")
     for run in (second, judgebench("task=analyze", f"judgments={second.folder}", "votes=labels.jsonl")):
         assert run.estimate("score", rater="human")["n"] == 1
-        assert "1 label(s) are left out" in run.err
+        assert "1 label is left out" in run.err
 
 
 def test_released_votes_do_not_apply_to_new_answers_under_an_old_name(judgebench, data_dir, serve):

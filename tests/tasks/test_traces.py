@@ -131,7 +131,7 @@ def test_a_trace_whose_spans_are_damaged_is_counted(judgebench, serve, store, tm
     run = judgebench(
         "answers=traces:shop", "tracking_uri=sqlite:///copy.db", "max_failure_rate=1", "export=traces", *judge
     )
-    assert run.code == 0 and "2 trace(s) failed or could not be read" in run.err, run.err
+    assert run.code == 0 and "2 traces failed or could not be read" in run.err, run.err
     assert [answer["status"] for answer in run.rows("answers")] == ["ok"] * 4 + ["failed"] * 2
 
 

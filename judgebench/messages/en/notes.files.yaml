@@ -62,7 +62,7 @@ store_unopenable: "{path}: cannot be opened as an arena store ({error})."
 not_an_answer_row: "not a row of answers.jsonl (`{loc}`: {msg})."
 answer_row_lacks_text: "the status is ok, but there is no `text`."
 no_answer_matches: "{paths}: no answer matches a question. The answers are for {answers_unmatched}; the questions are {by_id}.\nFor questions of your own, fill a `question` column, or give columns.question=YOUR_COLUMN or questions=."
-too_many_turns_answered: "answers more turns than the {count} of question {id}."
+too_many_turns_answered: "answers more turns than the {count} that question {id} has."
 earlier_turn_failed: "an earlier turn failed"
 turn_unanswered: "question {id} has an answer to a later turn, but none to turn {turn}."
 model_on_id: "{model} on {id}"
@@ -75,7 +75,7 @@ answer_column_not_found: "columns.answer names {header!r}, but the columns are {
 own_questions: "your own questions"
 answers_to_several_sets: "{paths}: the answers are to different sets of questions ({names})."
 turns_hold_the_question: "`turns` holds the question itself. Is this a file of questions?"
-answer_to_absent_turn: "answers turn {turn}, but question {id} has {turns} turn(s)."
+answer_to_absent_turn: "answers turn {turn}, but question {id} has {turns:# turn|# turns}."
 answer_is_a_marker: "the file has {failure_marker} for this answer"
 question_empty: "the question is empty."
 batch_request_failed: "the batch request failed: {parts}"
@@ -84,7 +84,7 @@ promptfoo_tests: "{path}: is a sheet of promptfoo tests, and holds no answers. G
 id_taken: "the id {id} is already used in {place}."
 turn_skipped: "question {question_id} has a turn {asked} but no turn {gap}."
 temperature_negative: "`required_temperature` cannot be negative."
-references_per_turn: "has {texts} references for a question of {turns} turn(s). Give one for each turn."
+references_per_turn: "has {texts:# reference|# references} for a question of {turns:# turn|# turns}. Give one for each turn."
 no_reference_matches: "{path}: no reference matches a question by id or wording ({unmatched})."
 limit_too_low: "limit must be at least 1, not {limit}."
 answer_only_reasoning: "the answer is only reasoning, so it was probably cut off"
@@ -179,29 +179,24 @@ trace_filter_unusable: 'MLflow does not take trace_filter: {error}'
 # Notes on files
 columns_unseen: 'The judge does not see these columns: {names}. To show one, list it in a rubric''s `context`, name it in a template of your
   own (judge.prompts=FILE), or map it: columns.reference=NAME.'
-answer_columns_unused: 'These columns of the answers reach no prompt: {names}. For the judge to see one, put it with the
-  questions.'
+answer_columns_unused: "These columns of the answers are not shown to the judge: {names}. To show one, put it with the questions."
 assertions_unused: "{path}: promptfoo's assertions ({names}) are not used as checks. Write them as a rubric to have them
   marked."
 half_characters: '{path}: half of a character (a lone surrogate) is read as U+FFFD.'
-lists_as_turns: '{path}: in {count} row(s), a list in a cell is read as the turns of a conversation: {names}.'
-structures_as_text: '{path}: in {count} row(s), the question or reference is a list or an object, and is shown as its JSON
-  text: {names}.'
-answers_structured: '{count} answer(s) are a list or an object, and are judged as its text, brackets and all: {names}. If that
-  only wraps the answer, put the text alone in the column.'
-answers_listed: '{count} answer(s) are a list, which is read as one answer for each turn: {names}.'
-answers_only_reasoning: '{count} answer(s) hold only reasoning, probably because they were cut off, and count as failed:
-  {names}.'
-answers_reasoning_hidden: '{count} answer(s) begin with reasoning, which the judge does not see: {names}.'
-answers_reasoning_kept: '{count} answer(s) hold a reasoning marker that may be part of the answer, so the judge sees it:
-  {names}.'
+lists_as_turns: "{path}: in {count:# row|# rows}, a list in a cell is read as the turns of a conversation: {names}."
+structures_as_text: "{path}: in {count:# row|# rows}, the question or reference is a list or an object, and is shown as its JSON text: {names}."
+answers_structured: "{count:# answer is a list or an object, and is|# answers are lists or objects, and are} judged as text, including the brackets: {names}. If that only wraps the answer, put the text alone in the column."
+answers_listed: "{count:# answer is a list, which is|# answers are lists, which are} read as one answer for each turn: {names}."
+answers_only_reasoning: "{count:# answer holds|# answers hold} only reasoning, probably because {count:it was|they were} cut off, and {count:counts|count} as failed: {names}."
+answers_reasoning_hidden: "{count:# answer begins|# answers begin} with reasoning, which the judge does not see: {names}."
+answers_reasoning_kept: "{count:# answer holds|# answers hold} a reasoning marker that may be part of the answer, so the judge sees it: {names}."
 ideal_context_set_aside: "{path}: as in DeepEval, the passages are `retrieval_context`. The column `context` is read as
   `reference_contexts`."
 read_as_shaberi: '{path}: as in Shaberi, ModelAnswer is the answer and {other} is the reference.'
 which_is_the_answer: '{path}: either ModelAnswer or {other} could be the answer to judge. Give columns.answer=ModelAnswer
   columns.reference={other}, or else columns.reference=ModelAnswer.'
-logs_malformed: "{path}: {count} conversation(s) could not be read, and count as failed answers: {names}."
-named_column_nowhere: None of the run's files has the column(s) {names}, which columns= names.
+logs_malformed: "{path}: {count:# conversation|# conversations} could not be read, and {count:counts as a failed answer|count as failed answers}: {names}."
+named_column_nowhere: "columns= names {names}, but none of the run's files has such a column."
 parts_unread: 'Some parts of the log are not understood: {names}. A judge sees them as they are written, and a check that they could change is left unjudged. To turn each row into our layout, give layout=FILE.py:FUNCTION.'
 layout_left_out: 'layout={layout} left out these rows: {names}.'
 logs_end_on_a_call: "{path}: in these conversations the last turn has calls but no reply, as if the agent had stopped: {names}. They are judged as they stand. To fail them, add a check such as `regex` with the value \\S and `scope: last_turn`."
@@ -210,35 +205,35 @@ logs_end_on_a_call: "{path}: in these conversations the last turn has calls but 
 downloading: Downloading {url} ({credit}; {license})
 question_rows_differ: Rows for one question differ in {names}; the judge sees the first row's.
 only_questions_used: '{path}: only the questions are used. To judge the answers in it, give it as answers=.'
-references_unmatched: '{path}: {count} reference(s) match no question: {names}.'
+references_unmatched: "{path}: {count:# reference matches|# references match} no question: {names}."
 references_replaced: '{path}: a later reference replaces an earlier one for question {names}.'
 named_column_absent: '{path} has no column {names}, which `columns` names.'
-one_sheet_read: '{path}: read the sheet(s) {sheet}, and not {names}.'
-answers_unmatched: '{count} row(s) of answers match no question and are left out: {names}.'
-answers_replaced: '{count} row(s) of answers replace an earlier row for the same model and question: {names}.'
-answers_reworded: '{count} answer(s) were given to another wording of the question, and are judged against that: {names}.'
-answers_short: '{count} conversation(s) have fewer turns than their question; only those turns are judged: {names}.'
-answers_empty: '{count:# answer is|# answers are} empty, and judged as such: {names}.'
+one_sheet_read: "{path}: read {sheet}, and not these sheets: {names}."
+answers_unmatched: "{count:# row|# rows} of answers match no question and {count:is|are} left out: {names}."
+answers_replaced: "{count:# row|# rows} of answers replace an earlier row for the same model and question: {names}."
+answers_reworded: "{count:# answer was|# answers were} given to another wording of the question, and {count:is|are} judged against that: {names}."
+answers_short: "{count:# conversation has|# conversations have} fewer turns than {count:its|their} question; only those turns are judged: {names}."
+answers_empty: "{count:# answer is|# answers are} empty, and judged as such: {names}."
 answer_columns_guessed: 'With no `answer` column, these are read as one model each: {names}. To say which are answers, give
   columns.answer=NAME,NAME; the others become fields for the judge.'
 
 # Recorded verdicts
-rows_unlabelled: "{count} row(s) have no vote or grade, and are skipped: {names}."
+rows_unlabelled: "{count:# row has|# rows have} no vote or grade, and {count:is|are} skipped: {names}."
 not_people: "These raters in votes= are models, and count as judges, not as people: {names}. If one is a person, name them in human_raters=."
-no_conversation: "{count} conversation(s) are not a list of messages, so only their votes are used: {names}."
+no_conversation: "{count:# conversation is not a list|# conversations are not lists} of messages, so only the votes are used: {names}."
 battles_flagged: "Battles in which a model named itself are left out: {names}."
 items_skipped: "Items that people skipped have no label; if they were the hard ones, the sample is not random: {names}."
 votes_elsewhere: "Votes on questions that the judge did not see are left out: {names}."
 battles_and_labels: "People's figures pool the battles and the labels of {names}. One store for each keeps them apart."
-shared_ids: "{count} question id(s) stand for different questions in different runs, and get a suffix for each wording; rows that do not record a wording match none of them: {names}."
+shared_ids: "{count:# question id stands|# question ids stand} for different questions in different runs, so each wording gets its own suffix. Rows that record no wording match none of them: {names}."
 lookalikes: "These names differ only in case, width or a final stop, and are not joined: {names}."
-verdicts_replaced: "{count} row(s) replace an earlier row for the same rater and item: {names}."
-self_play: "{count} row(s) compare a model with itself, and are skipped: {names}."
-other_answer: "{count} answer(s) replace a different, earlier one by the same model: {names}."
+verdicts_replaced: "{count:# row replaces|# rows replace} an earlier row for the same rater and item: {names}."
+self_play: "{count:# row compares|# rows compare} a model with itself, and {count:is|are} skipped: {names}."
+other_answer: "{count:# answer replaces|# answers replace} a different, earlier one by the same model: {names}."
 not_criteria: "{file}: these columns hold text, and are not criteria: {columns}."
 unknown_criteria: "These criteria in votes= are not the judge's, so they enter no agreement: {theirs}. The judge's are {ours}."
-stale_labels: "{count} label(s) are left out, as they were made on other answers than this run's: questions {questions}."
-people_counted: "Counted as people ({count}): {names}. If one is a model, name it in model_raters=."
+stale_labels: "{count:# label is|# labels are} left out, because {count:it was|they were} made on other answers than this run's: questions {questions}."
+people_counted: "{count:# rater is counted as a person|# raters are counted as people}: {names}. If one is a model, name it in model_raters=."
 raters_unmatched: "model_raters= or human_raters= names {names}, which no rater matches."
 marks_name_a_try: "a sheet of your own can mark only a case's first try. To label several tries, use label_sheet.items or the labelling site."
 
@@ -246,7 +241,7 @@ marks_name_a_try: "a sheet of your own can mark only a case's first try. To labe
 sheets_read: '{path}: cases are read from the sheets {names}.'
 ids_by_sheet: '{path}: ids repeat between sheets, so each begins with its sheet''s name.'
 number_is_no_id: '{path}: {column} does not give each case one number of its own, so it is not taken as the id.'
-numbered_rows_skipped: '{path}: {count} row(s) hold only a number or a heading, and are skipped: {names}.'
+numbered_rows_skipped: "{path}: {count:# row holds|# rows hold} only a number or a heading, and {count:is|are} skipped: {names}."
 earlier_marks_unread: '{path}: the columns that an earlier export=workbook added are not read.'
 first_row_of_case: '{path}: the rows of one case differ in {names}. Its first row counts.'
 columns_understood: '{path}: {columns}. To change one, give columns.question=NAME or the like.'
@@ -279,13 +274,12 @@ no_columns_left: '{path}: the sheet {name} is used as far as column {column}, wh
   Clear or unmerge the cells at its right, or use export=xlsx.'
 table_cannot_grow: '{path}: on the sheet {name}, the table {table} cannot take in the marks, since {cells} beside it is
   merged or is another table. Move that, or use export=xlsx.'
-marks_cut: 'marked.xlsx: the sheet {name} has no room for the last {count} column(s) of marks. export=xlsx has them all.'
+marks_cut: "marked.xlsx: the sheet {name} has no room for the last {count:# column|# columns} of marks. export=xlsx has them all."
 not_kept_results: formulas have no result until a spreadsheet program calculates them
-totals_skipped: '{place}: {count} row(s) hold totals, and are skipped: {names}.'
-hidden_rows_read: '{place}: {count} row(s) are hidden, and are read like the others: {names}. Delete a row to leave it out.'
-struck_rows_read: '{place}: {count} row(s) have struck-through cells, and are read like the others: {names}. Delete a row to
-  leave it out.'
-error_cells: '{place}: {count} cell(s) hold a spreadsheet error, and so have no value: {names}. Correct or clear them.'
+totals_skipped: "{place}: {count:# row holds|# rows hold} totals, and {count:is|are} skipped: {names}."
+hidden_rows_read: "{place}: {count:# row is|# rows are} hidden, and {count:is|are} read like the others: {names}. Delete a row to leave it out."
+struck_rows_read: "{place}: {count:# row has|# rows have} struck-through cells, and {count:is|are} read like the others: {names}. Delete a row to leave it out."
+error_cells: "{place}: {count:# cell holds|# cells hold} a spreadsheet error, and so {count:has|have} no value: {names}. Correct or clear {count:it|them}."
 sheet_of_cases_unread: '{path}: the sheet {name} looks like cases, but is not read: {why}. Correct it, or choose the sheets
   yourself, as in sheets=[{read}].'
 sheet_hidden: it is hidden
@@ -303,25 +297,25 @@ trace_unfinished: "it has not ended, or its root span is missing"
 trace_in_error: "it ended in an error"
 trace_without_input: "its root span records no input"
 trace_without_output: "its root span records no output"
-traces_failed: "{count} trace(s) failed or could not be read. They, and the later turns of their sessions, count as failed answers: {names}."
-traces_as_json: "In {count} trace(s) the input or output is no known kind of message, so the judge sees it as JSON: {names}."
-traces_lack_history: "{count} trace(s) were sent earlier messages that no trace of their session holds, and the judge does not see those: {names}."
-trace_arguments_unused: "The judge does not see {count} other argument(s) of the traced app: {names}."
-traces_assessed: "{count} assessment(s) are on {traces} trace(s) of the MLflow experiment \"{name}\"."
+traces_failed: "{count:# trace|# traces} failed or could not be read: {names}. Each counts as a failed answer, as do the later turns of its session."
+traces_as_json: "In {count:# trace|# traces} the input or output is no known kind of message, so the judge sees it as JSON: {names}."
+traces_lack_history: "{count:# trace was|# traces were} sent earlier messages that no trace of the same session holds, and the judge does not see those: {names}."
+trace_arguments_unused: "The judge does not see {count:# other argument|# other arguments} of the traced app: {names}."
+traces_assessed: "{count:# assessment is|# assessments are} on {traces:# trace|# traces} of the MLflow experiment \"{name}\"."
 export_needs_evaluate: "export={kind} needs task=evaluate and a judge of single answers."
 export_needs_traces: "export=traces puts verdicts on the traces that were judged, so it needs answers=traces:EXPERIMENT."
 failures_need_marks: "export=failures needs cases that pass or fail, and a grade does neither. Use judge=rubric or judge=factcheck."
 failures_would_overwrite: "export=failures would overwrite {path}, which holds this run's questions. Choose another output_dir."
-failures_written: "{name} holds the {count} case(s) that failed. Give it as questions= to ask them again."
+failures_written: "{name} holds the {count:# case|# cases} that failed. Give it as questions= to ask {count:it|them} again."
 failures_none: "No case failed, so {name} is empty."
 failures_lack_columns: "{name} leaves out the columns that are about the earlier answer: {columns}."
-failures_lack_unjudged: "{count} case(s) went unjudged, and are not in {name}: {ids}."
+failures_lack_unjudged: "{count:# case|# cases} went unjudged, and {count:is|are} not in {name}: {ids}."
 span_missing: a span is missing
 
 # Samples
 samples_pooled: "Several runs hold different answers by the same model and settings. They are pooled as samples: {names}."
 repeats_pooled: "The same answers were judged under several seeds. The verdicts are pooled as repeats: {names}."
-greedy_once: "{count} question(s) are asked at temperature 0, so they get one sample: {ids}."
+greedy_once: "{count:# question is|# questions are} asked at temperature 0, so {count:it gets|they get} one sample: {ids}."
 first_sample_audited: "The audit uses only the first sample of each answer."
 
 # Exports
@@ -334,33 +328,33 @@ preferences_need_one_rater: "export=preferences takes one rater's verdicts, and 
 preferences_of_other_task: export=preferences and export=sft need task=evaluate or task=analyze.
 preference_keys_need_export: "these keys need export=preferences."
 margin_needs_probabilities: "preferences.margin needs to know by how much an answer won: use grades, a reward model or judge.verdict=logprobs. The verdicts are in the cache."
-preferences_written: "{name} holds {count} pair(s). In {longer} of them the chosen answer is the longer."
+preferences_written: "{name} holds {count:# pair|# pairs}. The chosen answer is the longer one in {longer} of them."
 preferences_none: "{name} is empty. It needs judged pairs, or several graded answers to one question, as generation.samples=4 gives."
 preferences_left_out: "{name} leaves out: {causes}."
-pairs_tie: "{count} tie(s)"
+pairs_tie: "{count:# tie|# ties}"
 pairs_inconsistent: "{count} that flipped with the order"
-pairs_failed: "{count} failed verdict(s)"
+pairs_failed: "{count:# failed verdict|# failed verdicts}"
 pairs_margin: "{count} under preferences.margin"
-pairs_alone: "{count} answer(s) with no rival after the same conversation"
-pairs_unanswered: "{count} whose answers are not at hand"
-pairs_other_history: "{count} whose earlier turns differ, and so share no prompt"
+pairs_alone: "{count:# answer|# answers} with no rival after the same conversation"
+pairs_unanswered: "{count} whose answers are not available"
+pairs_other_history: "{count} whose earlier turns differ, so that the answers share no prompt"
 pairs_with_calls: "{count} with calls of tools"
-pairs_later_turn: '{count} with a system message or earlier turns, which need preferences.format=messages'
+pairs_later_turn: "{count} with a system message or earlier turns, which {count:needs|need} preferences.format=messages"
 preference_needs_prompt: "chosen and rejected need a prompt column, or must be lists of messages that begin with the user's."
 preference_sides_differ: "chosen and rejected do not answer the same messages of the user's."
-dataset_read: "{name} is read as a dataset: {count} row(s) of the split {split}."
+dataset_read: "{name} is read as a dataset: {count:# row|# rows} of the split {split}."
 dataset_too_large: "{name} is over {megabytes} MB. Take a part, as split='train[:1000]'."
 dataset_unreadable: "The dataset {name} cannot be read: {cause}"
 dataset_needs_split: "Choose a split of {name} with split=. It has {splits}."
 split_needs_dataset: "split= is for a Hugging Face dataset, given as its folder or as hf:NAME, and this run reads none."
 needs_train_extra: "This needs {name}. In judgebench's folder, run: scripts/install train"
-completions_misfit: "There are {prompts} prompt(s) and {completions} completion(s). Give one prompt for each, or one for all."
+completions_misfit: "Got {prompts:# prompt|# prompts} and {completions:# completion|# completions}. Give one prompt for each completion, or one for all."
 prompt_lacks_question: "Prompt {number} holds no message of the user's."
 judge_model_needed: "Give a judge_model. Only a rubric of checks needs none."
 rewards_need_rivals: "A judge of pairs gives rewards only to several completions of one prompt."
-open_judge_has_settings: "An OpenJudge has its own settings and budget, so give none beside it."
+open_judge_has_settings: "An OpenJudge has its own settings and budget, so pass no other settings with it."
 step_not_judged: "The model at step {step} has no figure: {cause}"
-sft_written: '{name} holds the best answer to {count} of {total} questions and turns. The rest have none that reaches {floor}, is whole and calls no tool.'
+sft_written: "{name} holds the best answer to {count} of {total} questions and turns. The rest have no complete answer that reaches {floor} without calling a tool."
 sft_needs_values: export=sft needs a grade, a reward or a rubric for each answer, which a judge of pairs does not give.
 sft_needs_floor: export=sft and sft.floor go together. The floor is a grade, a reward, or a share of the criteria such as 1.
 sft_floor_off_the_scale: sft.floor is off this judge's scale, which is {low:g} to {high:g}.

@@ -40,8 +40,8 @@ marking_notes_scale: "judge=marking_notes describes five grades. For another jud
 rubric_needs_column: "The rubric needs a column named {absent}, which the questions lack."
 check_needs_column: "The check {name} needs a column named {column}, which the questions lack."
 rubric_needed: "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies, faithfulness or general_quality), or a `{checklist}` column."
-questions_without_criteria: "Questions {bare} have no checklist and no other criterion. Give them one."
-too_many_criteria: "Question {id}: with its own, it has over {max_criteria} criteria, or two of one name."
+questions_without_criteria: "These questions have no checklist and no other criterion: {bare}. Give each of them one."
+too_many_criteria: "Question {id}: with its checklist, it has over {max_criteria} criteria, or two with the same name."
 answer_lacks_material: "the answer has no {lacking} to be judged by"
 short_answer_needs_references: "judge=short_answer needs a reference for every turn; questions {lacking} lack one."
 too_many_examples: "{path}: has {count} examples, and the limit is {most_examples}."
@@ -78,7 +78,7 @@ template_variables_unknown: "{name} uses {unknown}; there are {known}."
 language_lacks_prompt: "language={language} has no prompt file {path}."
 
 # Notes on judging
-not_compared: "Not compared, as the two models answered different wordings: questions {questions}."
+not_compared: "These questions are not compared, because the two models answered different wordings: {questions}."
 own_reference: "The judge writes its own, unchecked reference for questions {questions}."
 no_reference: "Judged without a reference, as none exists: questions {questions}."
 own_reference_cut: "The judge's own answer was cut off at judge.max_new_tokens for questions {questions}."
@@ -90,9 +90,9 @@ turn_with_reference: "turn {turn} with a reference"
 no_pair_prompt: "{file} has no pairwise prompt for {turns}, so the built-in one is used there."
 no_grading_prompt: "{file} has no grading prompt for {turns}, so the built-in one is used there."
 references_unseen: "{file} has no {{{{ reference }}}}, so the judge sees no references."
-identical_pairs: "{count} pair(s) of identical answers are left out of the audit."
-lists_spoiled: "The rewriter spoiled {count} of {total} lists, which are left out."
-one_order: "Each pair is judged in one order, so a liking for a position is neither cancelled within a pair nor measured."
+identical_pairs: "{count:# pair|# pairs} of identical answers {count:is|are} left out of the audit."
+lists_spoiled: "The rewriter spoiled {count} of {total:# list|# lists}, and {count:it is|those are} left out."
+one_order: "Each pair is judged in one order, so position bias is neither cancelled within a pair nor measured."
 
 # Gates and checks
 answer_is_empty: "The answer is empty."
@@ -109,7 +109,7 @@ column_is_turn: "{name} is the turn"
 latency_unknown: "The rubric checks the latency, but no answer has a {latency}. Remove that check, or add the column."
 points_not_marked: "judge={mode} does not check the checklist or expected results of {ids}. judge=rubric does."
 gate_cannot_check: "A gate passes only what it has checked. {causes}"
-compared_run_unchecked: "{named} left something unchecked, so no gate can rest on it (compare.force=true goes on): {causes}"
+compared_run_unchecked: "{named} left something unchecked, so no gate can rest on it (compare.force=true compares it anyway): {causes}"
 part_unread: its record has a part that was not understood ({part}), so this cannot be checked
 named_in_unread_part: '{value} stands in a part of its record that was not read ({part}), so this cannot be checked'
 call_may_be_of: 'its call of {called} may be a call of {tool}. If they are different tools, list both in a column `tools`, or give the check `exact: true`'
@@ -121,27 +121,27 @@ tool_has_wildcard: "a tool's name takes no wildcard, so list each tool"
 regex_matches_all: "the pattern {value} matches every text, so the check could never fail"
 
 # Cascades
-cascade_threshold_unset: "judge.cascade_threshold is not set, so a case is passed on under a sureness of {threshold}. task=select sets it from people's labels."
-cascade_never_unsure: "{judge} gives neither probabilities nor two verdicts to compare, so it passes on only its failures. Use judge.verdict=logprobs or judge.repeats."
+cascade_threshold_unset: "judge.cascade_threshold is not set, so a case is escalated when the judge's confidence is under {threshold}. task=select sets it from people's labels."
+cascade_never_unsure: "{judge} gives neither probabilities nor two verdicts to compare, so it escalates only its failures. Use judge.verdict=logprobs or judge.repeats."
 cascade_member_in_text: "{judge} gives no log-probabilities, so its verdicts are read from text."
 examples_are_judged: "Questions {questions} are also among judge.examples, so the judge has been shown labels on them."
-picked_labels: "{count} label(s) are on cases that the judge was unsure of. They are no random sample: they correct no figure, and they lower the agreement shown."
+picked_labels: "{count:# label is|# labels are} on cases that the judge was unsure of. Such labels are not a random sample, so they correct no figure, and they lower the agreement shown."
 no_unsure_cases: "The judge was sure of every case, so there is no sheet of unsure ones."
 
 # Figures
-could_correct: "If people's labels are a random sample of what was judged, votes_are_random=true corrects the judge's figures with them."
+could_correct: "If people's labels are a random sample of what was judged, votes_are_random=true corrects this run's figures with them."
 too_few_labels: "A corrected figure needs {fewest} labelled questions for an interval: {models}."
-labels_unmatched: "{lost} of people's {labels} labels are not compared with {judge} ({mode}), which did not judge {models}.{spare}"
+labels_unmatched: "{lost} of people's {labels:# label|# labels} {lost:is|are} not compared with {judge} ({mode}), which did not judge {models}.{spare}"
 labels_spare: " It judged {models}, whom people did not."
 labels_share_no_id: "People's labels and {judge} ({mode}) share no question id, so there is no agreement."
-never_met: "No ratings by {rater}, as these groups of models never met: {groups}."
+never_met: "There are no ratings by {rater}, because these groups of models never met: {groups}."
 tie_added: "By {rater}, some model never loses or never wins. Each pair got one tie to keep ratings finite."
-uneven: "Not every model was judged on every turn, and a difference uses only shared ones: {model} and {opponent} share {questions} questions."
+uneven: "Not every model was judged on every turn, and a difference uses only shared ones: {model} and {opponent} share {questions:# question|# questions}."
 renumbered: "Some questions have other ids in the later run, so they are paired by their wording."
 ids_trusted: "The runs do not record their questions' wording, so equal ids are trusted to be one question."
 rubric_not_found: "The run's rubric was not found from this folder, so people see only its criteria's names."
 battle_failed: "{model} failed in a battle: {cause}"
-markers_kept: "{count} answer(s) hold a reasoning marker that may be only a mention, and are taken whole: {answers}."
+markers_kept: "{count:# answer holds|# answers hold} a reasoning marker that may be part of the text, and {count:is|are} taken whole: {answers}."
 many_judges: "With more than {most} judges, two judges get only their overall agreement, kappa and alpha. Analyse fewer at once for breakdowns and rank correlations."
 labelled_questions: "{model} has {count}"
 scales_differ: "{one} and {other} grade on different scales, so their grades are not compared."
@@ -154,7 +154,7 @@ kinds_need_reasons: explain.kinds would not be used, as no failure here has a ju
 explains_one_judge: The verdicts are by several judges, and those of {rater} ({mode}) are explained.
 checks_not_copied: 'kinds.yaml lacks these checks: {names}. It copies checks from the run''s rubric file, if that can be found, and never one that runs code or reads an outcome column.'
 no_kinds_proposed: 'The judge proposed no list of kinds: {cause}. Try a stronger judge_model, or give explain.kinds=FILE.'
-kinds_unassigned: '{count} of {total} failures got no kind, which is over max_failure_rate. Try judge.verdict=logprobs, or a stronger judge_model.'
+kinds_unassigned: "{count} of {total:# failure|# failures} got no kind, which is over max_failure_rate. Try judge.verdict=logprobs, or a stronger judge_model."
 name_of_explanation: failures of {models}
 proposing_kinds: proposing kinds
 assigning_kinds: assigning kinds
@@ -165,27 +165,27 @@ probes_need_pairs: 'audit.probes would not be used: a rubric is audited by plant
 
 # Corrected figures
 corrected_by_several: "A corrected figure is listed under one judge, but uses all of these: {names}."
-uneven_clues: "Left out of a corrected figure, as they are known for a different share of the labelled items than of the rest: {clues}."
+uneven_clues: "A corrected figure does not use these, because they are known for a different share of the labelled items than of the rest: {clues}."
 verdicts_of: "verdicts of {rater}"
 answers_lengths: "the answers' lengths"
-cases_labelled_in_part: "The share of cases that {model} passes is not corrected, as {count} of its cases are labelled only in part. Label every turn and criterion of a case."
+cases_labelled_in_part: "The share of cases that {model} passes is not corrected, as {count} of its cases {count:is|are} labelled only in part. Label every turn and criterion of a case."
 labels_on_some_tries: People labelled only some of the tries of {model}, such as each case's first. The others may differ, so its corrected figure has no interval and is not the headline.
 
 # Plans and early stopping
 early_stop_needs_goal: "give early_stop=best or early_stop=order too."
 early_stop_needs_models: "early_stop compares two or more models in one run. Give models=[A,B], a pattern of checkpoints, several models' answers=, or judge=pairwise."
-early_stop_needs_questions: "early_stop needs {fewest} questions or more, and there are {count}."
+early_stop_needs_questions: "early_stop needs {fewest} questions or more, and there {count:is #|are #}."
 early_stop_refused: "{key} needs every case or chooses its own, so it does not go with early_stop."
 off_the_scale: "{key} spans the whole scale, which is {low:g} to {high:g}. For 3 points of a rate, give 0.03."
 key_of_other_task: "task={task} would not use {key}."
 model_and_models: "Give model= or models=, and not both."
 wanted_width_in_dry_run: "wanted_width counts the labels that a corrected figure needs, which a dry run cannot know. To plan the questions, give detect=."
 wanted_width_unused: "wanted_width is not used, since no labels are a random sample. To plan the questions, give detect=."
-round_begins: "Round {round} of {rounds}: {count} more questions for {models}."
+round_begins: "Round {round} of {rounds}: {count:# more question|# more questions} for {models}."
 some_questions_only: "Some figures are from only a part of the questions, and are not the benchmark's or the whole set's. Models are ranked on the questions that they share. The same command without early_stop completes the run."
 races_mixed: "These verdicts come from several runs, of which some could stop early. Every interval is widened for that, and only differences compare models on the same questions."
 compared_run_stopped_early: "{named} ran with early_stop, and a comparison needs every case. The same command without it completes the run from the cache."
-plan_needs_spread: "detect gives no figure, since the paired differences are too few or all alike."
+plan_needs_spread: "detect= gives no estimate, because the paired differences are too few or all the same."
 sweep_budget_reached: "Of sweep_budget_usd={whole:g}, {left} is left, and the next call may cost {most}. The same command carries on from the cache."
 sweep_budget_needs_one_process: "sweep_budget_usd needs the jobs to run one after another in one process. With a launcher, give each job a budget_usd."
 
@@ -197,7 +197,7 @@ table_lacks_indexes: "{path}: needs preferences, and each `index` from 0 to {cou
 instruction_answered_twice: "{model} has answered this `instruction` already."
 answer_is_null: "the file has null for this answer"
 winner_not_known: "`winner` must be one of {winners}."
-not_two_games: "the {count} rows of this question and model are not two games of 1 or 3 rows each."
+not_two_games: "this question and model have {count:# row|# rows}, but need two games of 1 or 3 rows each."
 other_arena_hard_version: "{path}: none of its questions is this benchmark's. Is it of the other Arena-Hard version?"
 no_released_answers: "{name} has no released answers. Give a model, or answers=FILE."
 no_released_answers_by: "{name} has no released answers by {only}. It has {models}."
@@ -213,14 +213,14 @@ pair_changed: "its responses or its `label` are not those that {name} has for th
 # AlpacaEval
 non_commercial: "The data of {credit} is for non-commercial use only ({license})."
 prompt_imitated: "Some text has a line that is one of the judge prompt's own headings. The judge sees it in brackets, which the official tool does not do."
-instructions_unknown: "{file}: {count} row(s) answer none of the benchmark's instructions, and are left out: {rows}."
-alpaca_export_leaves_out: "AlpacaEval's layout holds one answer to each instruction, so the export leaves out {count} failed answer(s) or further sample(s)."
+instructions_unknown: "{file}: {count:# row answers|# rows answer} none of the benchmark's instructions, and {count:is|are} left out: {rows}."
+alpaca_export_leaves_out: "AlpacaEval's layout holds one answer to each instruction, so the export leaves out {count:# failed answer or further sample|# failed answers or further samples}."
 alpaca_needs_its_baseline: "AlpacaEval's figures come from a judge's comparisons with {baseline}. This run has none, so it has only the usual figures."
 no_leaderboard: "The published leaderboard is not shown. {reason}"
 no_gamed_table: "There is no length-controlled win rate, which needs AlpacaEval's df_gamed.csv; benchmark.length_control=FILE names a copy. {reason}"
 gamed_table_given: "Length control uses {file}, which is not checked against the published df_gamed.csv."
 gamed_table_of_another_judge: "The length-control table belongs to the official judge, gpt-4-1106-preview, so with {judge} the length-controlled win rate is only a guide."
-length_control_leaves_out: "The length-controlled win rate of {model} leaves out {count} verdict(s), whose answers are not at hand or whose instruction is not AlpacaEval's."
+length_control_leaves_out: "The length-controlled win rate of {model} leaves out {count:# verdict|# verdicts}, whose answers are not available or whose instruction is not AlpacaEval's."
 length_control_too_few: "{model} has no length-controlled win rate, which needs verdicts on {fewest} questions or more."
 
 # Arena-Hard
@@ -229,8 +229,8 @@ arena_hard_style_alone: "The style-controlled score depends on the models in the
 arena_hard_style_needs_answers: "{model} has no style-controlled score, which needs the answers of both sides of every game. Give them as answers=."
 arena_hard_style_needs_questions: "A model with usable verdicts on fewer than {count} questions has no style-controlled score."
 arena_hard_other_baseline: "The Arena-Hard score is against {baseline}, not {usual}."
-arena_hard_other_pairs: "{count} verdict(s) on pairs without {baseline} are left out of the Arena-Hard score."
-arena_hard_other_questions: "{file}: the verdicts on {count} question(s) that this benchmark does not ask are left out."
+arena_hard_other_pairs: "{count:# verdict|# verdicts} on pairs without {baseline} {count:is|are} left out of the Arena-Hard score."
+arena_hard_other_questions: "{file}: the verdicts on {count:# question|# questions} that this benchmark does not ask are left out."
 arena_hard_needs_levels: "{rater} gives no Arena-Hard score, as it does not tell a strong win from a slight one. Use judge=arena_hard."
 arena_hard_needs_baseline: "{rater} gives no Arena-Hard score, as no model played {usual}. Name the baseline with judge.against=NAME."
 arena_hard_baseline_assumed: "{file} neither names nor quotes its baseline, which is taken to be {baseline}."
@@ -243,4 +243,4 @@ jemhopqa_matches_strings: "JEMHopQA's own metric matches strings, so a judge's p
 
 # JudgeBench
 some_pairs_judged: "{rater} judged {count} of the {pairs} pairs, and its accuracy is of those alone."
-missing_verdicts_count: "{count} pair(s) lack a verdict of {rater}. By JudgeBench's rule they stay in judge_accuracy, where a missing verdict counts as a tie."
+missing_verdicts_count: "{count:# pair lacks|# pairs lack} a verdict of {rater}. By JudgeBench's rule {count:it stays|they stay} in judge_accuracy, where a missing verdict counts as a tie."

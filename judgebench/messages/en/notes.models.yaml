@@ -17,10 +17,10 @@ budget_reached: "Stopped at {spent} of budget_usd={limit:g}: the next call to {m
 run_stopped: "the run stopped: {stopped_by}"
 ray_not_installed: "The ray.* keys need Ray, which is an extra. In the clone: pip install '.[ray]'"
 ray_unreachable: "Cannot join the Ray cluster at {address}: {cause}"
-too_few_gpus: "{replicas} replicas with {gpus:g} GPUs each can never start: Ray finds {present} GPUs. Lower ray.replicas or ray.gpus_per_replica."
+too_few_gpus: "Ray finds {present:# GPU|# GPUs}, which is too few for {replicas:# replica|# replicas} with {gpus:g} each. Lower ray.replicas or ray.gpus_per_replica."
 replicas_keep_dying: "The replicas of {name} died {deaths_in_a_row} times in a row. Check that each node has judgebench and enough memory. Ray says: {splitlines}"
 no_replica_started: "No replica of {name} started in {timeout:g} s. Each needs {gpus:g} GPUs on one node, and the cluster has {available_resources:g} free. Lower ray.gpus_per_replica, or raise ray.start_timeout."
-replica_died: "its replica died {attempts} times"
+replica_died: "its replica died {attempts:once|# times}"
 replicas_unusable: "give a number above 0, or auto"
 gpus_not_whole: "above 1, it must be a whole number"
 ray_cluster_at: "the Ray cluster at {address}"
@@ -150,9 +150,9 @@ batch_unread: "The results of the batch {batch} could not be read whole. Run the
 app_reported_error: "the app gave no answer, and this error: {error}"
 app_streams: "The app replies with a stream ({kind}). Set the model's .stream_path to the text in each event, such as choices[0].delta.content."
 reply_too_large: "the reply is larger than the model's .max_reply_mb of {limit:g} MB"
-function_stuck: "not asked: {count} call(s) that timed out are still running, and fill the model's .concurrency"
+function_stuck: "not asked: {count:# call|# calls} that timed out {count:is still running, and fills|are still running, and fill} the model's .concurrency"
 function_exits_on_import: "{module} called sys.exit({code}) while it was imported."
-adapter_keys_unused: "The adapter {path} does not fit its base: {count} of its weights match nothing there, such as {key}."
+adapter_keys_unused: "The adapter {path} does not fit its base: {count} of its weights {count:matches|match} nothing there, such as {key}."
 sweeper_minimises: "A job returns its headline figure with higher better, so hydra.sweeper.direction=minimize would find the worst setting. Leave it out."
 path_malformed: "{path} is not a JSONPath: {cause}"
 stream_end_without_path: ".stream_end needs .stream_path"
@@ -180,8 +180,8 @@ official_judge_differs: "This benchmark's official ranking is judged by {judge},
 # Apps
 app_not_cached: "{model} has no .version, so it is asked afresh in every run, and a rerun into this folder replaces its answers."
 app_without_history: '{model} takes no history, so it is asked each later turn alone. Put {{{{ history }}}} or {{{{ messages }}}} in its body, give it a session, or give its function a `history` argument.'
-app_retried: "{count} answer(s) of {model} came only after a failed attempt. The latency is that of the last attempt."
-extras_empty: "{model} returned no {name} with {count} of its {total} answers."
+app_retried: "{count:# answer|# answers} of {model} came only after a failed attempt. The latency is that of the last attempt."
+extras_empty: "{model} returned no {name} with {count} of its {total:# answer|# answers}."
 session_not_cached: "{model} keeps a session, which a stored reply cannot continue. It is asked afresh in every run, and a rerun into this folder replaces its answers."
 no_calls_seen: "{model} called no tool in any answer. If it should have, check its .steps_path or .steps_key."
 player_without_steps: "The rubric checks tool calls, but {models} cannot return any. Set .steps_path for model=http, or .steps_key for model=python."
@@ -203,16 +203,16 @@ vllm_not_on_ray: "{model} has engine=vllm, which does not run as replicas. Leave
 vllm_places_itself: "With engine=vllm, device, device_map and batch_tokens have no effect. Use vllm_args or CUDA_VISIBLE_DEVICES."
 
 # Batches
-batch_sent: '{count} request(s) to {model} went in the batch {batch}, which may take 24 hours. If you stop this run, the same command collects it.'
+batch_sent: "{count:# request|# requests} to {model} went in the batch {batch}, which may take 24 hours. If you stop this run, the same command collects it."
 batch_resumed: 'Collecting the batch {batch}, which an earlier run sent to {model}.'
 batch_progress: 'Batch {batch}: {status}, {done} of {total} done.'
-batch_in_rounds: budget_usd does not cover all the calls of {model} at their most, so the rest wait for a batch to end.
+batch_in_rounds: "budget_usd does not cover all the calls of {model} at their highest cost, so the rest wait for a batch to end."
 batch_file_gone: 'The provider no longer has a file of the results of the batch {batch}. Its rows count as failed.'
-batch_left: '{count} request(s) to {model} are in a batch that was never collected, and are paid for again. With .batch=true they would be collected.'
+batch_left: "{count:# request|# requests} to {model} {count:is|are} in a batch that was never collected, and {count:is|are} paid for again. With .batch=true {count:it|they} would be collected."
 batch_not_streamed: '{model} answers live here, so .batch is not used and the standard price applies.'
-batch_queue_full: "The account's queue for {model} has no room for that batch. Waiting {seconds:g} s, then sending {count} request(s)."
+batch_queue_full: "The account's queue for {model} has no room for that batch. Waiting {seconds:g} s, then sending {count:# request|# requests}."
 batch_files_left: "These files of a batch could not be deleted, and stay at {server}: {files}."
-answers_held: "{count} answer(s) of an app with no .version are from an earlier run, whose pending batch judges them. Once it is collected, the app is asked afresh."
+answers_held: "{count:# answer|# answers} of an app with no .version {count:is|are} from an earlier run, whose pending batch judges {count:it|them}. Once it is collected, the app is asked afresh."
 
 # The cache
 cache_locked: "Another process holds the lock on {path}. Calls are paused until replies can be saved."
@@ -251,12 +251,12 @@ reward_model_has_no_prompt: "A reward model reads the conversation alone and wri
 reward_model_mode: "{judge} is a reward model, which takes no instructions. Use judge=single or judge=pairwise, with no fact check."
 rewards_not_pooled: "The rewards of {judge} are on no other judge's scale, so a jury or a cascade with it needs judge=pairwise."
 rewards_have_no_scale: "Rewards have no fixed scale, which {key} needs. People can label a run with judge=pairwise."
-rewards_cut: "{judge} read only a part of {count} of {total} conversations, which were too long for it."
+rewards_cut: "{judge} read only a part of {count} of {total:# conversation|# conversations}, which {count:was|were} too long for it."
 columns_unseen_by_reward_model: "{judge} reads the conversation alone, and not these columns: {names}."
 references_unseen_by_reward_model: "{judge} is a reward model, and sees no reference answer."
-judge_was_trained_on: "{judge} was trained on {count} of these {total} questions, so its figures here flatter it: {ids}."
-verdicts_in_own_format: "{count} reply(s) of {judge} hold no verdict that we can read. One ends: \"{ending}\". If it writes its own format, give one such as judge.verdict_pattern='[RESULT] {{verdict}}'."
-pattern_finds_no_verdict: "In {count} reply(s) of {judge}, judge.verdict_pattern finds no verdict that the mode allows. One ends: \"{ending}\". Check the pattern, and judge.scale for grades."
+judge_was_trained_on: "{judge} was trained on {count} of these {total:# question|# questions}, so its figures here are too favourable: {ids}."
+verdicts_in_own_format: "{count:# reply|# replies} of {judge} {count:holds|hold} no readable verdict. One ends: \"{ending}\". If it writes its own format, give one such as judge.verdict_pattern='[RESULT] {{verdict}}'."
+pattern_finds_no_verdict: "In {count:# reply|# replies} of {judge}, judge.verdict_pattern finds no verdict that the mode allows. One ends: \"{ending}\". Check the pattern, and judge.scale for grades."
 pattern_needs_text: "judge.verdict_pattern reads one verdict from a reply's text, so it goes with no rubric, worked examples or judge.verdict=logprobs."
 pattern_unusable: "judge.verdict_pattern is text around {{verdict}}, such as '[RESULT] {{verdict}}', or a regular expression with one group."
 row_lacks_reward: "a reward needs a score"

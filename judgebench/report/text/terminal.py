@@ -1,6 +1,7 @@
 """A run's results as terminal tables."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.console import Console
@@ -31,7 +32,7 @@ from judgebench.analysis.figures import (
 from judgebench.analysis.ranking import comparable, rankings
 from judgebench.messages import Phrases
 from judgebench.records import CHECKLIST, HUMAN, Estimate
-from judgebench.report.boards import behind_the_leader
+from judgebench.report.boards import Board, Column, behind_the_leader, boards
 from judgebench.report.cautions import cautions
 from judgebench.report.criteria import Marking, markings
 from judgebench.report.findings import headlines
@@ -157,39 +158,42 @@ def _print_standings(result: RunResult, screen: _Screen) -> None:
         if _is_detailed(result, marking.model, sum(other.rater is marking.rater for other in marked)):
             _print_criteria(marking, screen)
     # A benchmark's own figures have had their tables, and so have the cases.
+    usual_boards = boards(replace(result, own_figures=()), Phrases(result.language, "page"))
+    leaderboards: dict[tuple[object, object], Board] = {(board.rater, board.mode): board for board in usual_boards}
     for ranked in rankings(result.estimates, (), result.rater):
         ranked = comparable(ranked) or ranked
         if figure_of(ranked[0]) is CASE_PASS_RATE:
             ranked = [marks for cases in ranked for marks in result.find(PASS_RATE, **cases.by)]
         title = _standing_title(ranked[0], say)
         if figure_of(ranked[0]) is RATING:
-            rows = (_leaderboard_row(result, rating) for rating in ranked)
-            columns = ("rating", "rank", "win_rate", "average_win_rate", "n", "failed")
-            screen.table(title, ["", *(say(f"column_{name}") for name in columns)], rows)
+            _print_ratings(leaderboards[ranked[0].by["rater"], ranked[0].by["mode"]], title, screen)
         else:
             screen.estimates(title, _standing_rows(result, ranked, screen))
     for ranked in result.rankings():
         if behind := behind_the_leader(result, ranked, say):
             models = (str(estimate.by["model"]) for estimate in ranked)
             screen.estimates(behind.title, ((model, behind.cells[model]) for model in models if model in behind.cells))
-    for accuracy in result.find(ACCURACY):
+    for accuracy in result.by_precedence(result.find(ACCURACY)):
         parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
         screen.estimates(say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
 
 
 def _print_how_it_was_judged(result: RunResult, screen: _Screen) -> None:
     say, names = screen.say, (OVERALL_AGREEMENT, DECIDED_RATE, AGREEMENT, KAPPA, FALSE_PASS_RATE, FALSE_FAIL_RATE)
-    agreement = [estimate for name in names for estimate in (*result.find(name), *result.find(name, "criterion"))]
+    agreement = result.by_precedence(e for name in names for e in (*result.find(name), *result.find(name, "criterion")))
+    agreement.sort(key=lambda estimate: estimate.by.get("other", HUMAN) != HUMAN)
     screen.estimates(say("agreement_title"), ((_agreement_title(estimate, say), estimate) for estimate in agreement))
     signs = [sign for sign in on_topic("bias") if sign not in (POSITION_UNREADABLE, PROBE_FAILURE)]
     alarming = [caution.about for caution in cautions(result, say)]
     about = [
         e for sign in signs for e in result.find(sign) if e.by["rater"] != HUMAN and (screen.verbose or e in alarming)
     ]
-    for (rater, mode), of_rater in grouped(about, lambda e: (e.by["rater"], e.by["mode"])).items():
+    for (rater, mode), of_rater in grouped(
+        result.by_precedence(about), lambda e: (e.by["rater"], e.by["mode"])
+    ).items():
         title = say("how_judged", rater=rater, mode=say.named(mode))
         screen.estimates(title, ((say.named(estimate.name), estimate) for estimate in of_rater))
-    trouble = [estimate for rate in on_topic("trouble") for estimate in result.find(rate) if estimate.value]
+    trouble = result.by_precedence(e for rate in on_topic("trouble") for e in result.find(rate) if e.value)
     screen.estimates(say("trouble"), ((_trouble_title(estimate, say), estimate) for estimate in trouble))
 
 
@@ -226,15 +230,23 @@ def _is_detailed(result: RunResult, model: str, models: int) -> bool:
     return model == result.model or (result.model is None and models <= _MOST_MODELS_WITH_BREAKDOWNS)
 
 
-def _leaderboard_row(result: RunResult, rating: Estimate) -> list[object]:
-    others = [result.find(other, **rating.by) for other in (RANK, WIN_RATE, AVERAGE_WIN_RATE)]
-    return [
-        rating.by["model"],
-        figure(rating),
-        *(figure(found[0]) if found else "–" for found in others),
-        rating.n,
-        rating.failed,
-    ]
+def _print_ratings(board: Board, title: str, screen: _Screen) -> None:
+    """Prints a leaderboard's plain ratings and win rates. The report has its other columns too."""
+    say, shown = screen.say, (RATING, WIN_RATE, AVERAGE_WIN_RATE)
+    ratings, *rates = (column for column in board.columns if column.figure in shown and column.variant is None)
+    ranks = [Column(RANK, RANK.title(say.language), board.ranks)] if board.ranks else []
+    columns = [ratings, *ranks, *rates]
+    rows = (
+        [
+            model,
+            *(figure(column.cells[model]) if model in column.cells else "–" for column in columns),
+            rating.n,
+            rating.failed,
+        ]
+        for model in board.models
+        if (rating := ratings.cells.get(model))
+    )
+    screen.table(title, ["", *(column.title for column in columns), say("column_n"), say("column_failed")], rows)
 
 
 def _agreement_title(estimate: Estimate, say: Phrases) -> str:

@@ -141,7 +141,7 @@ def test_a_malformed_conversation_is_named_and_counted(marked, line):
         file.write(line)
     run = marked("answers=agent.jsonl", "judge.rubric=agent", "gate.min_case_pass_rate=0.4", "language=en")
     assert run.code == 3 and "2 of 6 cases passed; 3 failed; 1 could not be judged" in run.err
-    assert "1 conversation(s) could not be read, and count as failed answers: line 6" in run.out + run.err
+    assert "1 conversation could not be read, and counts as a failed answer: line 6" in run.out + run.err
 
 
 def test_a_file_with_no_readable_conversation_is_refused(tmp_path):

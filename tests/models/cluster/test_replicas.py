@@ -86,7 +86,7 @@ def test_a_local_cluster_keeps_to_loopback_and_its_failures_are_plain(cluster, c
     def ask(folder=checkpoint, **ray):
         return list(build_backend(settings_of(folder), ray=RaySettings(**ray)).work_through(RequestQueue(REQUESTS[:1])))
 
-    with pytest.raises(InputError, match="2 replicas with 1 GPUs each can never start: Ray finds 0 GPUs"):
+    with pytest.raises(InputError, match="Ray finds 0 GPUs, which is too few for 2 replicas with 1 each"):
         ask(replicas=2, gpus_per_replica=1)
 
     with monkeypatch.context() as patch:

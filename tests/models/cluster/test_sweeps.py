@@ -55,7 +55,7 @@ def test_launched_jobs_log_to_one_server_and_a_failure_comes_back(judgebench, tm
     )
 
     assert outcome.code == 3, outcome.err
-    assert "Error: job 1 (judge.jury=[mute,mine]) failed: 1 of 1 ended in an error in judging" in outcome.err
+    assert "Error: job 1 (judge.jury=[mute,mine]) failed: 1 of 1 item ended in an error in judging" in outcome.err
     assert len(list(tmp_path.glob("results/*/summary.json"))) == 2
     client = MlflowClient(mlflow_server)
     parent, *jobs = client.search_runs([client.get_experiment_by_name(launcher).experiment_id])

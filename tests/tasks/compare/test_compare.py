@@ -94,7 +94,7 @@ def test_an_inserted_row_shifts_no_pair(compare):
     run = compare(grades([5, 5, 5, 1, 9]), grades([6, 6, 6, 7, 2, 10], wordings=[0, 1, 2, "new", 3, 4]))
     difference = run.estimate("difference", opponent="m")
     assert (run.code, difference["value"], difference["n"]) == (0, 1, 5)
-    assert "1 case(s) are new, and have no earlier result: 3." in run.out
+    assert "1 case is new, and has no earlier result: 3." in run.out
 
 
 def test_edited_and_removed_cases_are_named_and_too_few_pairs_are_incomplete(compare):
@@ -107,7 +107,7 @@ def test_edited_and_removed_cases_are_named_and_too_few_pairs_are_incomplete(com
 @pytest.mark.parametrize(("after", "code", "gate"), [(6, 0, "passed"), (4, 3, "undecided")])
 def test_under_five_questions_a_fall_still_does_not_pass(compare, after, code, gate):
     run = compare(grades([5, 5, 5]), grades([after] * 3))
-    assert (run.code, run.summary["run"]["gate"]) == (code, gate) and "Under 5 questions" in run.out
+    assert (run.code, run.summary["run"]["gate"]) == (code, gate) and "at least 5 questions" in run.out
 
 
 @pytest.mark.parametrize(
@@ -164,5 +164,5 @@ def test_marks_compare_with_their_reasons_and_a_model_that_stops_answering_is_na
     run = judgebench("task=compare", "compare.before=old", "compare.after=new")
     difference = run.estimate("difference", opponent="model", of="pass_rate")
     assert (run.code, difference["value"], difference["n"], difference["failed"]) == (1, -1, 8, 0)
-    assert "failed to answer 1 time(s)" in run.summary["findings"][0]
+    assert "failed to answer once" in run.summary["findings"][0]
     assert "It is round." in (run.folder / "compare.md").read_text(encoding="utf-8")

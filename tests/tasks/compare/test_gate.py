@@ -78,7 +78,7 @@ def test_a_broken_must_pass_criterion_fails_a_floor_and_a_comparison_with_a_marg
 
 
 def test_a_run_counts_the_cases_with_no_answer_in_its_first_sentence(release):
-    assert release([None] * 8 + [1] * 32).summary["findings"][0].startswith("bot passes everything in 32 of 40")
+    assert release([None] * 8 + [1] * 32).summary["findings"][0].startswith("bot passes 32 of 40")
 
 
 @pytest.mark.parametrize(("cases", "most"), [(30, 0.25), (80, 0.08)])

@@ -40,20 +40,20 @@ def testers(judgebench, judge):
 def test_new_cases_are_named_and_the_fall_fails_the_gate(testers):
     run = testers("numbered_before", "numbered_after")
     assert (run.code, run.estimate("difference", of="pass_rate", opponent="numbered_before")["questions"]) == (1, 40)
-    assert "10 case(s) are new" in run.out
+    assert "10 cases are new" in run.out
 
 
 def test_a_changed_passage_is_the_systems_output(testers):
     run = testers("before", "after_changed_passage")
     assert (
         run.estimate("difference", of="pass_rate", opponent="before")["questions"] == 40
-        and "changed in 1 case(s), which are compared all the same" in run.out
+        and "changed in 1 case, which is still compared" in run.out
     )
 
 
 def test_two_critical_cases_fail_the_gate(testers):
     run = testers("before", "after_two_critical", "gate.critical=category=critical", rubric="must_pass.yaml")
-    assert run.code == 1 and "fails the critical case(s) TC-005, TC-015 (2 of 4 critical" in run.out
+    assert run.code == 1 and "fails these critical cases: TC-005, TC-015 (2 of 4 critical" in run.out
     assert "The gate passed" not in run.out and run.summary["run"]["gate"] == "failed"
 
 
@@ -75,8 +75,8 @@ def sheet(judgebench):
         ("全額", "gate.min_case_pass_rate=0.9", 0, "The gate passed. 9 of 10 cases passed; 1 failed. Case pass"),
         ("全額", "gate.min_case_pass_rate=0.91", 1, "under the floor of 91.0%"),
         ("unjudgeable", "gate.min_case_pass_rate=0.95", 3, "may be as low as 90.0%"),
-        ("unjudgeable", "gate.critical=重要度=高", 3, "c0 of cases could not be judged"),
-        ("全額", "gate.critical={重要度:高}", 1, "fails the critical case(s) c0"),
+        ("unjudgeable", "gate.critical=重要度=高", 3, "of cases could not be judged: c0"),
+        ("全額", "gate.critical={重要度:高}", 1, "fails these critical cases: c0"),
         ("全額", "gate.critical=重要度=低", 0, "passes all 9 critical"),
     ],
 )

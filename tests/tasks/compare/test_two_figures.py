@@ -1,4 +1,4 @@
-"""A rubric's run has two figures: the share of cases that pass, and that of single marks."""
+"""A rubric's run has two figures: the share of cases that pass, and that of individual marks."""
 
 from pathlib import Path
 

@@ -38,7 +38,7 @@ def test_a_cascade_keeps_the_strong_judges_agreement_on_the_other_half_and_passe
         fitted = cascade(seen)
         losses.append((strong(seen).credit - fitted.credit)[~seen].mean())
         passed_on.append(fitted.escalated[~seen].mean())
-    print(f"{100 * np.mean(losses):.2f} points lost, {np.mean(passed_on):.1%} passed on")
+    print(f"{100 * np.mean(losses):.2f} points lost, {np.mean(passed_on):.1%} escalated")
     assert np.mean(losses) <= 0.01 and np.mean(passed_on) <= 0.35
 
 

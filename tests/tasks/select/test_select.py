@@ -50,7 +50,7 @@ def test_a_judge_cannot_win_the_headline_by_flipping_where_it_is_unsure(judgeben
     run = judgebench(*pairs(), "judge=pairwise", *served("judge_model", judge))
     assert run.estimate("agreement", other="human", ties="excluded")["value"] == 1
     assert (run.estimate("overall_agreement")["value"], run.estimate("decided_rate")["value"]) == (0.8, 0.6)
-    assert "agrees with people on 80.0%" in run.out and "It decided 60% of them" in run.out
+    assert "agrees with people on 80.0%" in run.out and "It chose a side on 60% of them" in run.out
     assert "flipped verdict on 40%" in run.summary["cautions"][0]
 
 
@@ -261,7 +261,7 @@ def test_unsure_cases_go_to_a_sheet_whose_labels_correct_nothing(judgebench, ser
         (writer := csv.DictWriter(file, rows[0])).writeheader()
         writer.writerows(row | {"vote": "A"} for row in rows)
     checked = judgebench("task=analyze", f"judgments={run.folder}", "votes=filled.csv", "votes_are_random=true")
-    assert checked.estimate("overall_agreement")["n"] == 12 and "no random sample" in checked.err
+    assert checked.estimate("overall_agreement")["n"] == 12 and "not a random sample" in checked.err
     assert not any(e["name"].startswith("calibrated") for e in checked.summary["estimates"])
 
 

@@ -104,7 +104,7 @@ def test_language_is_confounded_with_a_benchmarks_prompts(judgebench, serve, dat
 
 def test_a_sweep_with_no_judge_and_a_dry_run(judgebench, command):
     arguments = command("model.name=small,large", "task=generate", questions=2)
-    assert judgebench(*arguments).summary["findings"] == ["All 2 job(s) finished."]
+    assert judgebench(*arguments).summary["findings"] == ["All 2 jobs finished."]
     assert not judgebench(*arguments, "dry_run=true").folder.exists()
 
 
@@ -151,7 +151,7 @@ def test_bots_are_ranked_by_their_cases_everywhere_and_a_failed_gate_is_said_fir
     assert sweep.code == 1
     assert sweep.estimate("pass_rate", model="steady")["value"] > sweep.estimate("pass_rate", model="erratic")["value"]
     assert sweep.summary["run"]["tied_for_best"] == {"case_pass_rate": ["erratic.jsonl"]}
-    assert sweep.summary["findings"][0] == "The gate failed in 1 of 2 job(s): answers=steady.jsonl."
+    assert sweep.summary["findings"][0] == "The gate failed in 1 of 2 jobs: answers=steady.jsonl."
     assert [job["state"] for job in sweep.summary["run"]["jobs"]] == ["gate_failed", "gate_passed"]
     assert [(row[0], row[1][:7]) for row in pivot(sweep)[1:]] == [
         ("erratic.jsonl", "**80.0%"),
@@ -170,7 +170,7 @@ def test_a_model_with_a_kinder_judge_is_not_ranked(judgebench, command):
     sweep = judgebench(*later, out="sweep")
     said = " ".join(sweep.summary["findings"])
     assert sweep.code == 2 and sweep.summary["run"]["tied_for_best"] == {}
-    assert "there is no ranking" in said and "beats" not in said and "were not run now" in said
+    assert "there is no ranking" in said and "beats" not in said and "were not part of this command" in said
     assert [job["state"] for job in sweep.summary["run"]["jobs"]] == ["finished"] * 3
     assert ("model.name", "d") not in effects(sweep.summary) and "**" not in str(pivot(sweep))
 

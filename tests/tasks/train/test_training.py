@@ -42,7 +42,7 @@ def test_a_planted_preference_is_learnt_and_the_judge_is_handed_over(train, judg
     )
     record = json.loads((run.folder / "model/judgebench_training.json").read_text())
     unseen = run.estimate("held_out_agreement", variant="foreign")["questions"]
-    assert len(record["questions"]) == 120 and 10 < unseen < 60 and f"{60 - unseen} question(s) of train" in run.err
+    assert len(record["questions"]) == 120 and 10 < unseen < 60 and f"{60 - unseen} questions of train" in run.err
     assert run.summary["headline"] == agreement and "judge_model=trained_judge" in run.out
 
     assert transformers.pipeline("text-classification", run.folder / "model")("Q")[0]["score"] > 0
@@ -108,7 +108,7 @@ def test_a_killed_training_goes_on_and_ends_the_same(train, monkeypatch):
 
 def test_nothing_is_trained_in_a_dry_run_or_on_too_little(train):
     dry = train(f"votes={preferences('votes.jsonl', 20)}", "dry_run=true")
-    assert dry.code == 0 and "train on 12 pair(s)" in dry.out and not Path("cache/training").exists()
+    assert dry.code == 0 and "train on 12 pairs" in dry.out and not Path("cache/training").exists()
     assert "would be held out" in train(f"votes={preferences('few.jsonl', 8)}").err
     write_jsonl("bare.jsonl", [{"question_id": 1, "model_a": "a", "model_b": "b", "winner": "model_a"}])
     assert "Give answers=" in train("votes=bare.jsonl").err
