@@ -71,7 +71,7 @@ def test_it_is_evaluated_and_reported(five_level):
     assert prompt_of(five_level.server.requests[0]).startswith("Mind tone.")
     assert sum(row["strong"] for row in run.rows("judgments")) == 8
     report = (run.folder / "report.html").read_text(encoding="utf-8")
-    assert "new beats old, by judge_model (star_levels)" in report and "new wins, by far" in report
+    assert "new beats old, judged by judge_model (star_levels)" in report and "new wins, by far" in report
 
 
 def test_its_run_is_labelled_and_compared_without_its_code(five_level, judgebench, monkeypatch):

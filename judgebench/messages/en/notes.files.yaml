@@ -209,8 +209,8 @@ references_unmatched: "{path}: {count:# reference matches|# references match} no
 references_replaced: '{path}: a later reference replaces an earlier one for question {names}.'
 named_column_absent: '{path} has no column {names}, which `columns` names.'
 one_sheet_read: "{path}: read {sheet}, and not these sheets: {names}."
-answers_unmatched: "{count:# row|# rows} of answers match no question and {count:is|are} left out: {names}."
-answers_replaced: "{count:# row|# rows} of answers replace an earlier row for the same model and question: {names}."
+answers_unmatched: "{count:# row|# rows} of answers {count:matches|match} no question and {count:is|are} left out: {names}."
+answers_replaced: "{count:# row|# rows} of answers {count:replaces|replace} an earlier row for the same model and question: {names}."
 answers_reworded: "{count:# answer was|# answers were} given to another wording of the question, and {count:is|are} judged against that: {names}."
 answers_short: "{count:# conversation has|# conversations have} fewer turns than {count:its|their} question; only those turns are judged: {names}."
 answers_empty: "{count:# answer is|# answers are} empty, and judged as such: {names}."
@@ -274,7 +274,7 @@ no_columns_left: '{path}: the sheet {name} is used as far as column {column}, wh
   Clear or unmerge the cells at its right, or use export=xlsx.'
 table_cannot_grow: '{path}: on the sheet {name}, the table {table} cannot take in the marks, since {cells} beside it is
   merged or is another table. Move that, or use export=xlsx.'
-marks_cut: "marked.xlsx: the sheet {name} has no room for the last {count:# column|# columns} of marks. export=xlsx has them all."
+marks_cut: "marked.xlsx: the sheet {name} has no room for the last {count:column|# columns} of marks. export=xlsx has them all."
 not_kept_results: formulas have no result until a spreadsheet program calculates them
 totals_skipped: "{place}: {count:# row holds|# rows hold} totals, and {count:is|are} skipped: {names}."
 hidden_rows_read: "{place}: {count:# row is|# rows are} hidden, and {count:is|are} read like the others: {names}. Delete a row to leave it out."

@@ -125,7 +125,7 @@ cascade_threshold_unset: "judge.cascade_threshold is not set, so a case is escal
 cascade_never_unsure: "{judge} gives neither probabilities nor two verdicts to compare, so it escalates only its failures. Use judge.verdict=logprobs or judge.repeats."
 cascade_member_in_text: "{judge} gives no log-probabilities, so its verdicts are read from text."
 examples_are_judged: "Questions {questions} are also among judge.examples, so the judge has been shown labels on them."
-picked_labels: "{count:# label is|# labels are} on cases that the judge was unsure of. Such labels are not a random sample, so they correct no figure, and they lower the agreement shown."
+picked_labels: "{count:# label is on a case|# labels are on cases} that the judge was unsure of. Such labels are not a random sample, so they correct no figure, and they lower the agreement shown."
 no_unsure_cases: "The judge was sure of every case, so there is no sheet of unsure ones."
 
 # Figures
@@ -229,7 +229,7 @@ arena_hard_style_alone: "The style-controlled score depends on the models in the
 arena_hard_style_needs_answers: "{model} has no style-controlled score, which needs the answers of both sides of every game. Give them as answers=."
 arena_hard_style_needs_questions: "A model with usable verdicts on fewer than {count} questions has no style-controlled score."
 arena_hard_other_baseline: "The Arena-Hard score is against {baseline}, not {usual}."
-arena_hard_other_pairs: "{count:# verdict|# verdicts} on pairs without {baseline} {count:is|are} left out of the Arena-Hard score."
+arena_hard_other_pairs: "{count:# verdict on a pair|# verdicts on pairs} without {baseline} {count:is|are} left out of the Arena-Hard score."
 arena_hard_other_questions: "{file}: the verdicts on {count:# question|# questions} that this benchmark does not ask are left out."
 arena_hard_needs_levels: "{rater} gives no Arena-Hard score, as it does not tell a strong win from a slight one. Use judge=arena_hard."
 arena_hard_needs_baseline: "{rater} gives no Arena-Hard score, as no model played {usual}. Name the baseline with judge.against=NAME."

@@ -110,7 +110,7 @@ key_inside_a_list: '{key} is given under a key that takes a list, such as models
 # Notes on a run
 released_answers_reworded: "The released answers of {models} are left out for {count:# question|# questions} whose wording has changed: {ids}."
 benchmark_has_no_preset: "The answers name the benchmark {name}, but no preset has that name, so its prompts and released files are not used. To use them, give benchmark=."
-verdicts_on_unknown_ids: "{count:# recorded verdict is|# recorded verdicts are} on ids that no question has: {ids}."
+verdicts_on_unknown_ids: "{count:# recorded verdict is on an id|# recorded verdicts are on ids} that no question has: {ids}."
 baseline_not_used: "baseline= is not used, as it is the opponent of a single model in a mode that compares, such as judge=pairwise."
 model_not_used: model= would not be used, as this run judges the answers that it was given. To have the model answer, give the file as questions=.
 not_comparable: "These scores cannot be compared with the published {by} ones: {reasons}."
@@ -215,12 +215,12 @@ candidates_unscored: "Left out, as they have no verdict of this kind on a labell
 labels_not_shared: "{count:# label is|# labels are} left out, as not every candidate judged {count:its item|their items}. {name} judged the fewest."
 candidates_unpriced: "The cost of {names} is unknown, so none of them is chosen for its price or put in a cascade automatically. Give select.costs=[NAME=DOLLARS,...] for 1,000 items."
 preset_guessed: "The preset is built from recorded verdicts. Check how it connects to {names}: a record does not name the API key's variable, and may lack the address."
-questions_set_aside: "{count:# question|# questions} served as examples or for rewriting, so no candidate is scored on them."
+questions_set_aside: "{count:# question served as an example|# questions served as examples} or for rewriting, so no candidate is scored on {count:it|them}."
 no_own_examples: "Your labelled cases were not tried as examples: that needs 20 more labelled questions than examples, and labels that the judge could have written."
 no_better_wording: "No new wording for {name} did as well on the questions set aside, so the old one stays."
 rewrite_unusable: "Round {round} of rewriting gave a failed, empty or cut-off reply, which is not used."
 no_cascade_of_grades: "The cascade is not tried: people compared pairs, and these judges grade one answer at a time. Use judge=pairwise."
-picked_labels_unused: "{count:# label|# labels} on cases that a judge was unsure of {count:is|are} left out, as {count:it|they} would count against that judge."
+picked_labels_unused: "{count:# label on a case|# labels on cases} that a judge was unsure of {count:is|are} left out, as {count:it|they} would count against that judge."
 length_rule_needs_answers: "The candidates are not compared with the rule that the longer answer wins, since the answers are not available. Give answers=."
 
 # task=train

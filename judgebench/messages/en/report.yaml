@@ -133,7 +133,7 @@ column_mean_mark: "mean mark"
 of_decided: "votes with a winner"
 report_at: "Report: {path}"
 next_command: "Next: {command}"
-tracked_as: "The MLflow run is {run}."
+tracked_as: "The results are logged as MLflow run {run}."
 by_rater: "by {rater}"
 
 # Gates
