@@ -44,7 +44,8 @@ def test_the_headline_and_the_gate_go_by_the_corrected_share_of_cases(gated):
     headline = run.summary["headline"]
     assert (run.code, headline["name"]) == (1, "calibrated_case_pass_rate")
     assert headline["value"] == pytest.approx(2 / 3) and run.estimate("case_pass_rate")["value"] == 110 / 120
-    assert "the share of cases that pass is 66.7%" in run.out and "the share of individual marks that pass is" in run.out
+    assert "the share of cases that pass is 66.7%" in run.out
+    assert "the share of individual marks that pass is" in run.out
 
 
 def test_with_too_few_labels_for_an_interval_the_judges_figure_stands(gated):

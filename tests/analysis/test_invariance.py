@@ -85,7 +85,7 @@ def test_the_average_win_rate_weighs_opponents_equally():
 def test_votes_on_another_version_of_a_model_are_named_and_not_joined(caplog):
     estimates = summarise((), [vote("a", "v1.3", 1, "model"), vote("a", "v1.2", 1, "model", rater="ann", person=True)])
     assert "agreement" not in {estimate.name for estimate in estimates}
-    assert "1 of people's 1 labels" in caplog.text
+    assert "1 of people's 1 label is" in caplog.text
     assert "v1.2" in caplog.text
     assert "v1.3" in caplog.text
 

@@ -61,7 +61,7 @@ def test_the_answers_of_a_run_that_ended_early_pass_no_gate_alone(judgebench, se
         keys = "question=Hi", "model=http", f"model.url={app.url}"
         ended = judgebench(*keys, *served("judge_model", serve(lambda body: refusal(401, "No."))))
     rubric(BAN)
-    assert "calls made" in ended.out and judgebench(f"answers={ended.folder}/answers.jsonl", *G).code == 2
+    assert " made, 0 cached" in ended.out and judgebench(f"answers={ended.folder}/answers.jsonl", *G).code == 2
 
 
 def test_a_long_try_does_not_outweigh_short_ones_beyond_its_grades(judgebench, serve):

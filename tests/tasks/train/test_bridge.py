@@ -54,7 +54,7 @@ def test_graded_samples_become_the_best_against_the_worst(judgebench, serve):
         }
     ]
     assert all(
-        part in run.err for part in ("longer one in 100%", "1 tie", "1 failed", "1 under preferences.margin", "1 answer")
+        part in run.err for part in ("one in 100%", "1 tie", "1 failed", "1 under preferences.margin", "1 answer")
     )
 
 
