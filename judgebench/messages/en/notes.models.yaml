@@ -254,7 +254,7 @@ rewards_have_no_scale: "Rewards have no fixed scale, which {key} needs. People c
 rewards_cut: "{judge} read only a part of {count} of {total:# conversation|# conversations}, which {count:was|were} too long for it."
 columns_unseen_by_reward_model: "{judge} reads the conversation alone, and not these columns: {names}."
 references_unseen_by_reward_model: "{judge} is a reward model, and sees no reference answer."
-judge_was_trained_on: "{judge} was trained on {count} of this run's {total:# question|# questions}, so its figures here are too favourable: {ids}."
+judge_was_trained_on: "{judge} was trained on {count} of {total:# question|these # questions}, so its figures here are too favourable: {ids}."
 verdicts_in_own_format: "{count:# reply|# replies} of {judge} {count:holds|hold} no readable verdict. One ends: \"{ending}\". If it writes its own format, give one such as judge.verdict_pattern='[RESULT] {{verdict}}'."
 pattern_finds_no_verdict: "In {count:# reply|# replies} of {judge}, judge.verdict_pattern finds no verdict that the mode allows. One ends: \"{ending}\". Check the pattern, and judge.scale for grades."
 pattern_needs_text: "judge.verdict_pattern reads one verdict from a reply's text, so it goes with no rubric, worked examples or judge.verdict=logprobs."
