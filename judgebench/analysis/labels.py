@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from judgebench.analysis.marks import grouped_criterion
 from judgebench.analysis.votes import Vote
 from judgebench.records import HUMAN, Judgment, Winner
 from judgebench.stats.intervals import Array
@@ -51,7 +52,8 @@ class LabelPair(NamedTuple):
 
     @property
     def criterion(self) -> str | None:
-        return self.item.criterion
+        """Gives the criterion to group by. A checklist's points are one group, as each case has its own."""
+        return grouped_criterion(self.item.criterion)
 
     @property
     def failed(self) -> bool:

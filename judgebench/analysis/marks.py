@@ -8,7 +8,7 @@ from statistics import fmean
 from judgebench.analysis.estimator import WHOLE, By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
-from judgebench.messages import worded
+from judgebench.messages import for_readers, worded
 from judgebench.records import CHECKLIST, Estimate, Judgment, Mark, MarkRule
 
 _PLAIN = MarkRule()
@@ -96,7 +96,11 @@ def grouped_criterion(criterion: str | None) -> str | None:
 
 def criterion_in_words(mark: Judgment) -> str | None:
     """A checklist's point goes by its own words, and any other criterion by its name."""
-    return mark.wording or mark.criterion if grouped_criterion(mark.criterion) == CHECKLIST else mark.criterion
+    return (
+        for_readers(mark.wording) or mark.criterion
+        if grouped_criterion(mark.criterion) == CHECKLIST
+        else mark.criterion
+    )
 
 
 def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -> Iterator[Estimate]:

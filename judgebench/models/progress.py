@@ -100,8 +100,9 @@ class Bars(Progress):
 
         def report(done: float, total: float | None) -> None:
             nonlocal logged_at
-            self.update(bar, completed=done, total=total)
-            if not self.console.is_terminal and time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:
+            is_finished = total is not None and done >= total
+            self.update(bar, completed=done, total=total, visible=not is_finished)
+            if not (is_finished or self.console.is_terminal) and time.monotonic() - logged_at > _SECONDS_BETWEEN_LINES:
                 logged_at = time.monotonic()
                 self.console.print(Text(f"{task.description}  {_state(task)}"), soft_wrap=True)
 

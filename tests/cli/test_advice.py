@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from judgebench.messages import Phrases, for_readers
+from judgebench.models import progress
 from tests.harness import served, write_jsonl
 
 ROWS = [{"id": n, "question": f"Question {n}?", "answer": f"Answer {n}.", "model": "bot"} for n in range(8)]
@@ -56,7 +57,7 @@ def test_a_refusal_that_quotes_a_note_is_not_printed_as_a_note_too(judgebench, s
 
 def test_a_sweep_prints_the_refusal_of_all_its_jobs_once(judgebench, answers):
     run = judgebench("-m", answers, "seed=1,2,3", "limti=3")
-    assert run.code == 2 and run.err.count("limti") == 1
+    assert run.code == 2 and run.err.count("limti") == run.out.count("limti") == 1
 
 
 def test_a_jury_comes_before_its_members_in_the_agreement_and_the_cautions(judgebench, serve, answers):
@@ -82,3 +83,27 @@ def test_a_fault_is_shown_without_the_instruction_to_the_judge(language):
     instruction = Phrases(language, "prompts")("fault", text="Is rude.")
     assert for_readers(instruction) == Phrases(language)("fault", text="Is rude.")
     assert for_readers("Is polite.") == "Is polite."
+
+
+def test_a_checklist_is_one_criterion_in_the_agreement_and_a_fault_is_worded_for_readers(judgebench, serve):
+    write_jsonl("answers.jsonl", [row | {"checklist": "Is short.\nIs rude. (-2)"} for row in ROWS])
+    marks = [
+        {"question_id": n, "model": "bot", "criterion": f"checklist {point}", "passed": n > point, "rater": "aiko"}
+        for n in range(8)
+        for point in (1, 2)
+    ]
+    reply = '{"1": {"reason": "Short.", "mark": "pass"}, "2": {"reason": "Rude.", "mark": "fail"}}'
+    keys = ["judge=rubric", f"votes={write_jsonl('marks.jsonl', marks)}", "gate.min_case_pass_rate=0.5"]
+    run = judgebench("answers=answers.jsonl", *keys, *served("judge_model", serve(lambda _: reply)))
+    assert run.estimate("agreement", criterion="checklist")["n"] == 16 and "checklist 1" not in run.out
+    junit = (run.folder / "junit.xml").read_text(encoding="utf-8")
+    assert "Must not happen: Is rude." in junit and "This is a fault" not in junit
+
+
+def test_finished_work_has_no_progress_line(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
+    with progress.Bars() as bars, bars.bar("judging") as report:
+        report(1, 2)
+        report(2, 2)
+        assert not bars.tasks[0].visible
+    assert [line.split()[1] for line in capsys.readouterr().err.splitlines() if line] == ["1/2"]

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.votes import to_votes
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, for_readers
 from judgebench.records import GRADE_SCALE, Judgment, Winner
 
 _LOW_GRADE_BELOW, _HIGH_GRADE_FROM = 0.33, 0.75
@@ -90,7 +90,7 @@ def _mark(judgment: Judgment, say: Phrases) -> Verdict:
     score = "" if judgment.score is None else f" ({judgment.score:.3g})"
     label = say("verdict_unanswered" if judgment.failed_stage == "generation" else f"verdict_{kind}") + score
     verdict = Verdict(_rater(judgment, say), judgment.person, kind, label, criterion=judgment.criterion, is_mark=True)
-    verdict.wording = None if judgment.wording == judgment.criterion else judgment.wording
+    verdict.wording = None if judgment.wording == judgment.criterion else for_readers(judgment.wording)
     verdict.reasons = [("", judgment.reason)] if judgment.reason else _reasons("", judgment)
     if judgment.rule and judgment.rule.origin == "check":
         verdict.label = say("qualified", name=label, detail=say("is_check"))

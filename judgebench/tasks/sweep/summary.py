@@ -38,7 +38,7 @@ def summarise_jobs(
         *_baseline_sentences(jobs, say),
         *(sentence for each in rankings for sentence in each.sentences(say)),
         *_effect_sentences(shown, say),
-        *(say("job_failed", job=_name(job), error=job.error) for job in jobs if job.error),
+        *_failure_sentences(jobs, say),
     ] or [say("finished", count=len(jobs))]
     if earlier := [_name(job) for job in jobs if start and job.part_of != start]:
         lead.append(say("from_earlier", jobs=some_of(earlier)))
@@ -59,6 +59,12 @@ def summarise_jobs(
 
 def _name(job: Job) -> str:
     return described(job.varied.items()) or job.folder.name
+
+
+def _failure_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
+    """Gives each error once, with the jobs that it stopped."""
+    for error, failed in grouped((job for job in jobs if job.error), lambda job: job.error).items():
+        yield say("job_failed", count=len(failed), job=some_of(map(_name, failed)), error=error)
 
 
 def _gate_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:

@@ -13,7 +13,7 @@ from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation
 from judgebench.data.tables.room import LAST_COLUMN, last_used_column, tables_of
 from judgebench.data.tables.writing import Cell, put
-from judgebench.messages import Phrases, note
+from judgebench.messages import Phrases, for_readers, note
 from judgebench.records import CHECKLIST, Answer, Judgment
 from judgebench.report.cautions import cautions
 from judgebench.report.examples import outcomes_shown
@@ -76,7 +76,7 @@ def _points(
     for number, marks in points:
         name = f"{say('point')} {number}"
         yield Entry(name, _mark(marks, say), 2)
-        reason = say("point_reason", point=marks[0].wording, reason=_reasons(marks, say))
+        reason = say("point_reason", point=for_readers(marks[0].wording), reason=_reasons(marks, say))
         yield Entry(say("reason_for", name=name), reason.strip(), 2, is_text=True)
 
 
