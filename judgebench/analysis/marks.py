@@ -8,7 +8,7 @@ from statistics import fmean
 from judgebench.analysis.estimator import WHOLE, By, Estimator, Observation, grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.errors import InputError
-from judgebench.messages import worded
+from judgebench.messages import for_readers, worded
 from judgebench.records import CHECKLIST, Estimate, Judgment, Mark, MarkRule
 
 _DEFAULT_RULE = MarkRule()
@@ -107,7 +107,8 @@ def grouped_criterion(criterion: str | None) -> str | None:
 
 def criterion_in_words(mark: Judgment) -> str | None:
     """Names a mark's criterion for a reader: a checklist's point by its wording, and any other by its name."""
-    return mark.wording or mark.criterion if grouped_criterion(mark.criterion) == CHECKLIST else mark.criterion
+    is_point = grouped_criterion(mark.criterion) == CHECKLIST
+    return (is_point and for_readers(mark.wording)) or mark.criterion
 
 
 def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -> Iterator[Estimate]:

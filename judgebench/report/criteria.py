@@ -8,6 +8,7 @@ from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import PASS_RATE, SCORE
 from judgebench.analysis.marks import apply_rubric_rules, grouped_criterion
 from judgebench.analysis.raters import Rater, raters_of
+from judgebench.messages import for_readers
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Judgment
 from judgebench.report.examples import outcomes_shown
 from judgebench.report.result import RunResult
@@ -43,7 +44,7 @@ class CriterionRow:
 
 @dataclass(frozen=True)
 class Marking:
-    """One rater's marks on one model."""
+    """Holds the counts of one rater's marks on one model."""
 
     rater: Rater
     model: str
@@ -63,13 +64,13 @@ def _raters(result: RunResult) -> list[Rater]:
 
 
 def leading_marker(result: RunResult) -> Rater | None:
-    """The run's own judge, else its first rater, if that one gives marks."""
+    """Returns the run's own judge, or else its first rater, if that rater gives marks."""
     return next((rater for rater in _raters(result)[:1] if rater.marks), None)
 
 
 def markings(result: RunResult) -> list[Marking]:
-    """The run's own judge comes first, and its own model."""
-    found, apart = [], {e.by["model"] for e in result.find(PASS_RATE) if not e.is_comparable}
+    """Counts the marks of each rater on each model. The run's own judge and model come first."""
+    marked, apart = [], {e.by["model"] for e in result.find(PASS_RATE) if not e.is_comparable}
     for rater in _raters(result):
         models = grouped((mark for mark in rater.marks if mark.model not in apart), lambda mark: mark.model)
         for model in sorted(models, key=lambda model: model != result.model):
@@ -77,13 +78,13 @@ def markings(result: RunResult) -> list[Marking]:
             rows = [_row(result, rater, name, marks) for name, marks in named.items() if name]
             rows.sort(key=lambda row: (-row.tally.unmet, row.tally.met * bool(row.tally.unmet), -row.tally.unjudged))
             cases = Tally.of(passed for _, passed in outcomes_shown(result, models[model]))
-            found.append(Marking(rater, model, cases, rows))
-    return found
+            marked.append(Marking(rater, model, cases, rows))
+    return marked
 
 
 def _row(result: RunResult, rater: Rater, name: str, marks: Sequence[Judgment]) -> CriterionRow:
     first, wordings = marks[0], {mark.wording for mark in marks}
     by = rater.by | {"model": first.model, "criterion": name}
     rate, mean = (next(iter(result.find(figure, "criterion", **by)), None) for figure in (PASS_RATE, SCORE))
-    wording = first.wording if len(wordings) == 1 and first.wording != name else None
+    wording = for_readers(first.wording) if len(wordings) == 1 and first.wording != name else None
     return CriterionRow(name, wording, first.is_check, Tally.of(mark.passed for mark in marks), rate, mean)

@@ -1,12 +1,12 @@
 """What the pipeline's steps hand on, and what the views show."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from judgebench.analysis.account import Scope
 from judgebench.analysis.figures import Figure
 from judgebench.analysis.races import Contest
-from judgebench.analysis.ranking import Ranking, rankings
+from judgebench.analysis.ranking import Ranking, precedence, rankings
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.messages import Phrases
 from judgebench.records import Answer, CascadeCosts, Estimate, Estimates, Judgment, Question, RunInfo, Savings
@@ -37,7 +37,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Example:
-    """A case worth reading, as labelled texts. Examples with the same `group` are shown together."""
+    """Holds a case worth reading, as labelled texts. Examples with the same `group` are shown together."""
 
     group: str
     title: str
@@ -56,7 +56,7 @@ class Example:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """What was asked, answered and judged."""
+    """Holds what was asked, answered and judged."""
 
     language: Language = "en"
     benchmark: str | None = None
@@ -79,7 +79,7 @@ class Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Measured(Evidence):
-    """The evidence with its estimates."""
+    """Holds the evidence with its estimates."""
 
     estimates: Estimates = field(default_factory=Estimates)
     # The one estimate that stands for the run.
@@ -92,6 +92,10 @@ class Measured(Evidence):
     def find(self, figure: Figure | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
         return self.estimates.find(figure, *breakdowns, **by)
 
+    def by_precedence(self, estimates: Iterable[Estimate]) -> list[Estimate]:
+        """Puts the run's own judge first, then a jury or a cascade. Otherwise the order is kept."""
+        return sorted(estimates, key=lambda estimate: precedence(estimate.by.get("rater"), self.rater))
+
     def rankings(self) -> list[Ranking]:
         return rankings(self.estimates, self.own_figures, self.rater)
 
@@ -101,7 +105,7 @@ ChartMaker = Callable[["RunResult", Phrases], Chart | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
-    """A task's own part of the report."""
+    """Holds a task's own part of the report."""
 
     # Findings, in place of those about the leading models.
     lead: Sequence[str] = ()
@@ -124,7 +128,7 @@ class Section:
 
 @dataclass(frozen=True, kw_only=True)
 class RunResult(Measured, Section):
-    """Everything that a run found."""
+    """Holds everything that a run found."""
 
     info: RunInfo = field(default_factory=RunInfo)
     # A gate's rulings, which come before any finding.
