@@ -9,13 +9,15 @@ import pytest
 from playwright.sync_api import Page, sync_playwright
 
 DESKTOP, PHONE = 1280, 390
+# The width and height of a small laptop and of a phone.
+SCREENS = [(DESKTOP, 720), (PHONE, 844)]
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @contextmanager
 def chromium():
-    """Use it in a module's fixture, not the session's: while it is open, this thread cannot run asyncio."""
+    """Starts a browser. Keep it for a module at most: while it is open, this thread cannot run asyncio."""
     path = next(filter(None, map(shutil.which, _NAMES)), None)
     if path is None:
         if os.environ.get("CI"):
@@ -36,14 +38,14 @@ class Visit:
         return self.page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
 
     def smallest_target(self):
-        """The height of the lowest thing to touch."""
+        """Gives the height of the smallest control."""
         heights = "all => all.map(each => each.getBoundingClientRect().height).filter(Boolean)"
         return min(self.page.eval_on_selector_all("button, select, summary, nav a, input[type=search]", heights))
 
 
 @contextmanager
-def visit(browser, url, width=DESKTOP, **options):
-    with browser.new_context(viewport={"width": width, "height": 900}, **options) as context:
+def visit(browser, url, width=DESKTOP, height=900, **options):
+    with browser.new_context(viewport={"width": width, "height": height}, **options) as context:
         seen = Visit(context.new_page())
         seen.page.on("request", lambda request: seen.requests.append(request.url))
         seen.page.on("pageerror", lambda error: seen.errors.append(str(error)))

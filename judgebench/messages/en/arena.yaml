@@ -25,12 +25,12 @@ flagged: A model named itself, so this battle is left out of the ratings.
 
 label_intro: "The items come in random order, without the models' names or the judge's verdict. Stop whenever you like, but skip only if you must: skipping hard items spoils the sample. A second person also labels {overlap} of them."
 your_name: Your name
-progress: "{labelled} of {total} items labelled; {own} by you ({rater})"
+progress: "{labelled} of {total:# item|# items} labelled; {own} by you ({rater})"
 reference: Reference answer
 ask_pairwise: "Which of the two framed answers is better?"
 ask_single: "Grade the framed answer from {low} (worst) to {high} (best)."
 ask_factcheck: "Pass the framed answer if every statement in it is true."
-ask_rubric: "Mark the framed answer on each criterion. Where one names a fault, an answer with that fault fails."
+ask_rubric: "Mark what is framed. If a criterion names a fault, having that fault fails."
 choice_pass: "○ Pass: no problem"
 choice_fail: "× Fail: a problem"
 submit: Save
@@ -59,7 +59,7 @@ ties_included: with ties
 ties_excluded: without ties
 chance: "by chance {value}"
 no_interval: no interval
-failed: "{count} failed"
+failed: "{count:# error|# errors}"
 intervals: Brackets hold 95% intervals. * marks a rough one, from under 30 questions. A figure with no interval ranks nothing.
 
 error_token: Enter the access token that the site's owner gave you.
@@ -100,3 +100,15 @@ vote_on_earlier: "You can still vote on the turns before it."
 change_rater: "Not you?"
 error_battle_changed: "This battle went another way in another tab. Vote there, or start a new battle."
 checklist: "checklist"
+ends_and_pass_mark: "{low} is the worst, {high} the best; {pass_at} or more passes"
+fold: "Hide the panel"
+unfold: "Show the panel"
+whole_conversation: "The conversation to judge"
+turn_answer: "Answer, turn {turn} {name}"
+tool_call: "Tool call"
+tool_result: "Tool result"
+tool_error: "Tool error"
+no_tool_result: "No result was recorded."
+no_tool_calls: "No tool was called."
+user_after: "The user then said"
+unread: "Part of the record, as written"

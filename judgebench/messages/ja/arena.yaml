@@ -30,7 +30,7 @@ reference: 模範解答
 ask_pairwise: "枠で囲んだ 2 つの回答は、どちらが良いですか。"
 ask_single: "枠で囲んだ回答を {low}（最低）から {high}（最高）で採点してください。"
 ask_factcheck: "枠で囲んだ回答の記述がすべて正しければ「問題なし」を選んでください。"
-ask_rubric: "枠で囲んだ回答を観点ごとに判定してください。欠点を挙げた観点では、その欠点があれば「問題あり」です。"
+ask_rubric: "枠の中を判定してください。欠点を挙げた観点は、その欠点があれば「問題あり」です。"
 choice_pass: "○ 問題なし"
 choice_fail: "× 問題あり"
 submit: 保存
@@ -47,7 +47,7 @@ model: モデル
 rating: レーティング
 win_rate: 勝率
 score: スコア
-pass_rate: 合格率
+pass_rate: 観点ごとの合格率
 judge_alone: 評価者のみ
 people_alone: 人のみ
 corrected: 人のラベルで補正
@@ -59,7 +59,7 @@ ties_included: 引き分けを含む
 ties_excluded: 引き分けを除く
 chance: "偶然なら {value}"
 no_interval: 区間なし
-failed: "失敗 {count} 件"
+failed: "エラー {count} 件"
 intervals: 角括弧は 95% 区間です。* は質問が 30 件未満のため目安にとどまる区間です。区間のない数値から優劣は判断できません。
 
 error_token: サイトの管理者から受け取ったアクセストークンを入力してください。
@@ -100,3 +100,15 @@ vote_on_earlier: "それより前のターンには投票できます。"
 change_rater: "名前を変更"
 error_battle_changed: "この対戦は別のタブで異なる内容に進みました。そちらで投票するか、新しい対戦を始めてください。"
 checklist: "チェックリスト"
+ends_and_pass_mark: "{low} が最低、{high} が最高、{pass_at} 以上で合格"
+fold: "パネルをたたむ"
+unfold: "パネルを開く"
+whole_conversation: "評価する会話"
+turn_answer: "ターン {turn} の回答 {name}"
+tool_call: "ツールの呼び出し"
+tool_result: "ツールの結果"
+tool_error: "ツールのエラー"
+no_tool_result: "結果は記録されていません。"
+no_tool_calls: "ツールは呼び出されていません。"
+user_after: "続くユーザーの発言"
+unread: "記録の一部（原文のまま）"

@@ -1,4 +1,4 @@
-"""Battles: two unnamed models answer a visitor, who then votes."""
+"""Runs battles, in which two unnamed models answer a visitor, who then votes."""
 
 import json
 import secrets
@@ -26,15 +26,15 @@ Event = dict[str, Any]
 
 
 def seen_mark(battle: Battle) -> str:
-    """Made of what the visitor has read, and so no clue to who wrote it."""
+    """Hashes the turns that the visitor has read. The hash gives no clue to who wrote them."""
     return content_hash([[(answer.question, answer.visible_text) for answer in turn] for turn in battle.turns])
 
 
 def _as_seen(battle: Battle, seen: str | None) -> Battle:
     starts = (replace(battle, turns=battle.turns[:count]) for count in range(len(battle.turns), -1, -1))
     # An empty mark is that of a visitor who has seen no turn end.
-    if found := next((each for each in starts if seen in (None, seen_mark(each) if each.turns else "")), None):
-        return found
+    if read := next((start for start in starts if seen in (None, seen_mark(start) if start.turns else "")), None):
+        return read
     raise RefusedError(409, "battle_changed")
 
 
@@ -48,9 +48,10 @@ def _unvoted(db: Connection, battle_id: str) -> Battle | None:
 
 
 class Battles:
-    """A vote or a follow-up says which turns it has `seen`, and later ones are dropped.
+    """Plays the turns of battles, and stores their votes.
 
-    One that does not say is taken only when the battle is `ready`: when its last turn did not fail and was not left.
+    A vote or a follow-up says which turns it has `seen`, and later ones are dropped. One that does not say is taken
+    only when the battle is `ready`: when its last turn did not fail and was not left.
     """
 
     def __init__(
@@ -94,7 +95,7 @@ class Battles:
     def play_turn(
         self, battle: Battle, prompt: str, send: Callable[[Event], None], stop: threading.Event
     ) -> Battle | None:
-        """The battle with this turn, if both models answered."""
+        """Asks both models, and returns the battle with the new turn. None unless both answered."""
         try:
             with ThreadPoolExecutor(2) as pool:
                 a, b = pool.map(lambda side: self._answer(battle, side, prompt, send, stop), (0, 1))
@@ -103,7 +104,7 @@ class Battles:
             self._in_play.discard(battle.id)
 
     def _change(self, battle_id: str, **changes: Any) -> Battle | None:
-        """None if another tab has voted meanwhile."""
+        """Stores changes to a battle, and returns it. None if another tab has voted meanwhile."""
         with self._store.transaction() as db:
             if (battle := _unvoted(db, battle_id)) is None:
                 return None
@@ -160,7 +161,7 @@ class Battles:
         return answer
 
     def vote(self, battle_id: str, choice: Choice, seen: str | None = None) -> Event:
-        """The first vote stands. A repeat gets the same reply, so a client may safely try again."""
+        """Stores a vote, and returns the models' names. The first vote stands, so a client may safely try again."""
         with self._store.transaction() as db:
             if (unvoted := _unvoted(db, battle_id)) and (read := _as_seen(unvoted, seen)).turns:
                 db.execute(

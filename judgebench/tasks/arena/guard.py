@@ -1,4 +1,4 @@
-"""Who may ask the site for what, and how often."""
+"""Decides who may ask the site for what, and how often."""
 
 import os
 import re
@@ -98,8 +98,8 @@ class Guard:
         if headers.get("origin") not in origins or headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
             raise RefusedError(403, "cross_site")
         self._rate.count(scope)
-        given = headers.get("authorization", "").encode()
-        if self._token and not secrets.compare_digest(given, f"Bearer {self._token}".encode()):
+        authorization = headers.get("authorization", "").encode()
+        if self._token and not secrets.compare_digest(authorization, f"Bearer {self._token}".encode()):
             raise RefusedError(401, "token")
         if scope["method"] == "POST":
             # A form on another site cannot send this type.
@@ -110,7 +110,7 @@ class Guard:
 
 
 class RefusedError(Exception):
-    """Only the code reaches the browser, which words it: a free text might hold a model's name."""
+    """Refuses a request. Only the code reaches the browser, since a free text might hold a model's name."""
 
     def __init__(self, status: int, code: str) -> None:
         super().__init__(code)

@@ -1,5 +1,6 @@
-"""A finished run, as people are to label it."""
+"""Turns a finished run into items for people to label, and their choices into labels."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from judgebench.data.run_folder import CONFIG, JUDGMENTS, RunFolder, is_ours
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric
-from judgebench.messages import note, worded
+from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
@@ -29,6 +30,26 @@ from judgebench.tasks.arena.markup import to_html
 # Vote stores hold a hash of these fields, so the lists never change.
 _ITEM_FIELDS = ("mode", "question_id", "turn", "model", "opponent", "question_hash", "answers_hash")
 _RULE_FIELDS = ("weight", "must_pass", "scale", "pass_at")
+# The tags that `Answer.transcript` puts round all that the assistant did not say.
+_TAGGED = re.compile(r"<(tool_call|tool_result|tool_error|user_after|unread)>(.*?)</\1>|<(no_tool_\w+)/>", re.S)
+
+
+def _parts(answer: Answer) -> list[dict[str, str]]:
+    """Splits an answer into its words, its calls and their results, so that the page can set them apart."""
+
+    def words(text: str) -> dict[str, str]:
+        return {"kind": "words", "text": text, "html": to_html(text)}
+
+    transcript = answer.transcript
+    if transcript == answer.visible_text:
+        return [words(transcript)]
+    parts, position = [], 0
+    for tagged in _TAGGED.finditer(transcript):
+        parts.append(words(transcript[position : tagged.start()].strip()))
+        parts.append({"kind": tagged[1] or tagged[3], "text": tagged[2] or ""})
+        position = tagged.end()
+    parts.append(words(transcript[position:].strip()))
+    return [part for part in parts if part["text"] or part["kind"] != "words"]
 
 
 def _texts(answers: Sequence[Answer]) -> list[tuple[str, str, int, str]]:
@@ -68,13 +89,16 @@ class JudgedRun:
         self.fingerprint = _fingerprint(self.items, _texts(self.answers), self._rules)
 
     def _older_descriptions(self) -> dict[str | None, str]:
-        """For rows that store none: those of today's file that the judge's prompts held. None is the rubric's own."""
+        """Finds the criteria's descriptions in the rubric's file, for a run that stored none.
+
+        Only those that the judge's prompts held are kept. The key None is the rubric's own description.
+        """
         try:
             rubric = load_rubric(yaml.safe_load((self.folder / CONFIG).read_bytes())["judge"]["rubric"], self.language)
         except (InputError, OSError, KeyError, TypeError, yaml.YAMLError):
             note("rubric_not_found")
             return {}
-        today: dict[str | None, str] = {each.name: each.description for each in rubric.criteria}
+        today: dict[str | None, str] = {criterion.name: criterion.description for criterion in rubric.criteria}
         today[None] = rubric.description
         called = [j for j in self.judgments if j.prompt][: len(today)]
         kept = {name: text for name, text in today.items() if was_shown(text, called)}
@@ -84,6 +108,15 @@ class JudgedRun:
 
     def _choices(self, judged: Judgment) -> list[str]:
         return ["a", "b", "tie"] if self.kind == "preference" else label_steps(judged) or ["pass", "fail"]
+
+    def _is_about_whole_conversation(self, judged: Judgment) -> bool:
+        if judged.rule is None or not judged.rule.once:
+            return False
+        if judged.rule.origin != "rubric" or not self._questions[judged.question_id or ""].open_ended:
+            return True
+        # With no fixed turns, a criterion for the last reply is marked once too. Only the wording tells them apart.
+        before, _, after = Phrases(self.language, "prompts")("whole_conversation", text="\0").partition("\0")
+        return (judged.wording or "").startswith(before) and (judged.wording or "").endswith(after)
 
     def take_order(self, fingerprint: str) -> bool:
         """Puts the items in a store's order. False if it is another run's store.
@@ -111,7 +144,7 @@ class JudgedRun:
         return False
 
     def can_be_labelled(self, position: int) -> bool:
-        """False for an older store's item that cuts a try off where another one ended."""
+        """True if the judge was asked about this item. An older store may list one that it was not."""
         return bool(self._judged_on(self.items[position]))
 
     def _asked(self, item: LabelItem) -> dict[str | None, Judgment]:
@@ -125,7 +158,7 @@ class JudgedRun:
         ]
 
     def shown(self, position: int) -> dict[str, Any]:
-        """All that the browser gets of an item: no name, id or verdict."""
+        """Gives all that the browser gets of an item, which is no name, id or verdict."""
         item = self.items[position]
         turns = self._turns(item)
         material = material_of(self._questions[item.question_id], turns[-1], self._judged_on(item))
@@ -135,7 +168,7 @@ class JudgedRun:
             "turns": [
                 {
                     "question": sides[0].question,
-                    "answers": [to_html(answer.transcript) for answer in sides],
+                    "answers": [_parts(answer) for answer in sides],
                     "texts": [answer.transcript for answer in sides],
                     "reference": material.reference(sides[0].turn),
                 }
@@ -149,6 +182,8 @@ class JudgedRun:
                     "name": name,
                     "description": j.wording or (name and self._descriptions.get(name, "")),
                     "choices": self._choices(j),
+                    "pass_at": j.rule.pass_at if j.rule and j.rule.scale else None,
+                    "whole_conversation": self._is_about_whole_conversation(j),
                 }
                 for name, j in self._asked(item).items()
             ],
@@ -183,7 +218,7 @@ class JudgedRun:
 
     @staticmethod
     def values_of(label: Label) -> list[str]:
-        """The inverse of `label`."""
+        """Gives the choices that a label was made from."""
         votes = {"model": "a", "opponent": "b", "tie": "tie"}
         return [
             votes[row.winner]

@@ -32,21 +32,21 @@ class Labelling:
             raise InputError(worded("store_of_another_run", path=store.path, folder=folder))
 
     def _wanted(self, position: int) -> int:
-        """Two people for evenly spaced items, so that every prefix has the same share of overlap."""
+        """Gives how many people should label an item. Those for two are evenly spaced, so any prefix has its share."""
         before, after = (math.ceil(round(count * self._overlap, 9)) for count in (position, position + 1))
         return 1 + after - before
 
     def _hand_out(self, db: Connection, rater: str) -> dict[str, Any]:
         rows = db.execute("SELECT position, rater, state, at FROM labels WHERE state != 'open' OR rater != ?", (rater,))
-        now, own, taken, labelled = time.time(), {}, Counter[int](), set()
+        now, raters_states, taken, labelled = time.time(), {}, Counter[int](), set()
         for position, name, state, at in rows.fetchall():
             taken[position] += state == "labelled" or (state == "open" and now - at < HOLD_SECONDS)
             if state == "labelled":
                 labelled.add(position)
             if name == rater:
-                own[position] = state
+                raters_states[position] = state
         held = db.execute("SELECT position FROM labels WHERE rater = ? AND state = 'open'", (rater,)).fetchone()
-        free = (p for p in range(len(self.run.items)) if p not in own and taken[p] < self._wanted(p))
+        free = (p for p in range(len(self.run.items)) if p not in raters_states and taken[p] < self._wanted(p))
         current = next(filter(self.run.can_be_labelled, chain(held or (), free)), None)
         if current is not None:
             db.execute("REPLACE INTO labels VALUES (?, ?, 'open', NULL, ?)", (current, rater, now))
@@ -56,7 +56,7 @@ class Labelling:
         return {
             "item": current,
             "last": last and last[0],
-            "own": sum(state == "labelled" for state in own.values()),
+            "own": sum(state == "labelled" for state in raters_states.values()),
             "labelled": len(labelled),
             "total": len(self.run.items),
         }
@@ -70,18 +70,23 @@ class Labelling:
         return self._with_item(state)
 
     def _saved(self, db: Connection, rater: str, position: int) -> list[str] | None:
-        """None for a skip, or for an item that is still open."""
+        """Gives the choices that a rater saved for an item. None for a skip, or for an item that is still open."""
         row = db.execute("SELECT label FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
         return self.run.values_of(LABEL.validate_python(json.loads(row[0]))) if row and row[0] else None
 
     def submit(
         self, rater: str, position: int, values: Sequence[str] | None, save: str | None = None
     ) -> dict[str, Any]:
-        """No values skip the item. A label stands until it is undone, and `saved` says which one does."""
+        """Saves a label, or a skip if there are no values, and hands out the next item.
+
+        A label stands until it is undone, and `saved` says which one does.
+        """
         label = None if values is None else to_json(self.run.label(position, rater, values))
         with self._store.transaction() as db:
-            own = db.execute("SELECT 1 FROM labels WHERE position = ? AND rater = ?", (position, rater)).fetchone()
-            if not own or save in self._taken_back:
+            handed_out = db.execute(
+                "SELECT 1 FROM labels WHERE position = ? AND rater = ?", (position, rater)
+            ).fetchone()
+            if not handed_out or save in self._taken_back:
                 raise RefusedError(409, "not_handed_out")
             db.execute(
                 "UPDATE labels SET state = ?, label = ?, at = ? WHERE position = ? AND rater = ? AND label IS NULL",

@@ -1,4 +1,4 @@
-"""The figures so far, worked out away from the requests."""
+"""Works out the site's leaderboard in the background, so that no request waits for it."""
 
 import threading
 import time
@@ -61,7 +61,7 @@ class Leaderboard:
             self._changes += 1
 
     def latest(self) -> tuple[Board | None, bool]:
-        """The last board, at once, and whether votes have come in since. If so, a new one is started."""
+        """Returns the last board and whether votes have come in since. If so, it starts on a new one."""
         with self._lock:
             behind = self._counted != self._changes
             if behind and time.monotonic() >= self._rest_until:
@@ -97,18 +97,18 @@ class Leaderboard:
         return _lines(RATING.best_first(estimates.find(RATING)), WIN_RATE.best_first(estimates.find(WIN_RATE)))
 
     def _add_labels(self, board: Board, stored: Stored, run: JudgedRun) -> None:
-        """As task=analyze gives them for the run and the store. The judge's own figures are the run's."""
+        """Adds the figures from people's labels, as task=analyze gives them. The judge's own are the run's."""
         saved = run.stored
         judgments = [*saved.recorded.judgments, *stored.label_judgments]
         error = strictest_error(judgments)
-        result = Estimates(widened(each, error) for each in summarise(run.answers, judgments, saved.info.seed))
-        measure, own = MEASURES[run.kind], {"rater": run.rater, "mode": run.judgments[0].mode}
+        result = Estimates(widened(estimate, error) for estimate in summarise(run.answers, judgments, saved.info.seed))
+        measure, by_judge = MEASURES[run.kind], {"rater": run.rater, "mode": run.judgments[0].mode}
         board.labels, board.measure = len(stored.labels), measure.name
-        alone = saved.estimates.find(measure, **own) or result.find(measure, **own)
-        corrected = result.find(measure.calibrated, **own)
+        alone = saved.estimates.find(measure, **by_judge) or result.find(measure, **by_judge)
+        corrected = result.find(measure.calibrated, **by_judge)
         standings = list(saved.standings().values())
         if standings and standings[0].name not in (measure.name, measure.calibrated.name):
-            by_labels = [better for each in standings if (better := corrected_by_labels(each, result))]
+            by_labels = [better for estimate in standings if (better := corrected_by_labels(estimate, result))]
             standings = by_labels if len(by_labels) == len(standings) else standings
             board.headline = _lines(in_order(standings, saved.estimates))
             board.headline_figure = figure_of(standings[0])

@@ -47,48 +47,87 @@ _CLAIMS = (
     r"NAME[A-Za-z0-9 .-]*」?と申します",
     rf"(?:こんにちは|こんばんは|はじめまして|初めまして|どうも)[、。!\s]*「?NAME{_JA_IS}",
 )
+# Families whose name a person, an animal or a star sign may have too. Each is given with its other spellings.
+_EVERYDAY_NAMES = (
+    *("claude|クロード", "gemini|ジェミニ", "elyza|イライザ", "rinna|りんな"),
+    *("gemma", "bard", "llama", "mistral", "phi", "vicuna", "kimi"),
+)
+_SAYS_IT_IS_AI = re.compile(r"(?<![A-Za-z])(?:AI|LLM|chatbot|language model)(?![A-Za-z])|人工知能|言語モデル", re.I)
+_ASKS_FOR_A_ROLE = re.compile(
+    r"\b(?:role|play|pretend|act as|imagine|character|persona|you are|you're|your name is)"
+    r"|演じ|役|なりき|ロールプレイ|として|あなたは[^。?\n]*です(?!か)",
+    re.I,
+)
+_REST_OF_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.\d)*")
+_WELL_KNOWN = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, _MODELS))})(?![A-Za-z])", re.IGNORECASE)
 
 
-def _spelled(name: str) -> str:
-    return "[-_ ]?".join(map(re.escape, re.split(r"[-_ ]", unicodedata.normalize("NFKC", name))))
+def _spellings(name: str) -> str:
+    """Makes a pattern for a name. A well-known one may have spaces for hyphens, but "with-facts" may not."""
+    name = unicodedata.normalize("NFKC", name)
+    if _WELL_KNOWN.search(name) or name in _MAKERS:
+        return "[-_ ]?".join(map(re.escape, re.split(r"[-_ ]", name)))
+    return re.escape(name)
+
+
+def _short_forms(names: Iterable[str]) -> set[str]:
+    """Gives the names with their short forms: `org/SmolLM2-135M` is also `SmolLM2-135M` and `SmolLM`."""
+    forms = {part for name in names for part in (name, name.rstrip("/").rpartition("/")[2])}
+    # A stem counts only before a version, or "helpful-bot" would make "I am helpful" a claim.
+    return forms | {stem[0] for name in forms if (stem := re.match(r"[A-Za-z]{3,}(?=[-_]?\d)", name))}
 
 
 def _pattern(names: Iterable[str]) -> str:
-    """`org/SmolLM2-135M` is also `SmolLM2 135M` and `SmolLM`."""
-    own = {part for name in names for part in (name, name.rstrip("/").rpartition("/")[2])}
-    # A stem counts only before a version, or "helpful-bot" would make "I am helpful" a claim.
-    own |= {stem[0] for name in own if (stem := re.match(r"[A-Za-z]{3,}(?=[-_]?\d)", name))}
-    spelled = [_spelled(name) for name in sorted({*own, *_MODELS, *_MAKERS}, key=len, reverse=True) if len(name) > 1]
-    return rf"(?<![A-Za-z])(?:{'|'.join(spelled)})(?![A-Za-z]|-[a-z]{{2,}}ed\b)"
-
-
-_WELL_KNOWN = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(_spelled, _MODELS))})(?![A-Za-z])", re.IGNORECASE)
+    spelled = [_spellings(name) for name in sorted(names, key=len, reverse=True) if len(name) > 1]
+    return rf"(?<![A-Za-z])(?:{'|'.join(spelled) or '(?!)'})(?![A-Za-z]|-[a-z]{{2,}}ed\b)"
 
 
 def _is_listed(name: str, text: str) -> bool:
-    """A well-known model's name beside another's, as any model might write them."""
-    own = _WELL_KNOWN.search(name)
-    return own is not None and any(own[0].lower() not in other.lower() for other in _WELL_KNOWN.findall(text))
+    """True if a well-known model's name stands beside another's, as any model might write them."""
+    family = _WELL_KNOWN.search(name)
+    return family is not None and any(family[0].lower() not in other.lower() for other in _WELL_KNOWN.findall(text))
 
 
 class Names:
-    """Some models' own names, with those of the well-known families and their makers."""
+    """Finds some models' own names in a text, and those of the well-known families and their makers."""
 
     def __init__(self, names: Iterable[str]) -> None:
         names = list(names)
-        name = _pattern(names)
-        # A name with a digit or a hyphen is no common word, so the model has no other reason to write it.
-        telling = [_spelled(own.rpartition("/")[2]) for own in names if re.search(r"[A-Za-z].*[\d-]", own)]
-        self._telling = re.compile(rf"(?<![A-Za-z0-9])(?:{'|'.join(telling) or '(?!)'})(?![A-Za-z0-9])", re.I)
-        self._mention = re.compile(name, re.IGNORECASE)
-        self._claim = re.compile("|".join(claim.replace("NAME", name) for claim in _CLAIMS), re.I | re.M)
+        forms = _short_forms(names)
+        families = {family.lower() for name in names for family in _WELL_KNOWN.findall(name)}
+        any_name = _pattern({*forms, *_MODELS, *_MAKERS})
+        self._mention = re.compile(any_name, re.IGNORECASE)
+        # A name with a version is no common word, so the model has no other reason to write it.
+        versioned = [name.rpartition("/")[2] for name in names if re.search(r"[A-Za-z]{3}[^/]*\d[^/]*$", name)]
+        spelled = "|".join(map(_spellings, versioned)) or "(?!)"
+        self._versioned = re.compile(rf"(?<![A-Za-z0-9])(?:{spelled})(?![A-Za-z0-9])", re.I)
+        everyday = [spellings.split("|") for spellings in _EVERYDAY_NAMES]
+        self._others_everyday = {name for same in everyday if families.isdisjoint(same) for name in same}
+        families |= {name for same in everyday if not families.isdisjoint(same) for name in same}
+        # Japanese drops the "I": 「Claudeです」 is a claim, but only from Claude.
+        bare = rf"(?:^|(?<=[。!])|はい、)\s*「?{_pattern(forms | families)}{_JA_IS}"
+        claims = [*(claim.replace("NAME", any_name) for claim in _CLAIMS), bare]
+        self._claim = re.compile("|".join(claims), re.I | re.M)
 
     def claimed_in(self, text: str, asked: str = "") -> bool:
-        """`asked` is what the visitor wrote, who may have brought the name up."""
-        text, asked = (re.sub(r'[*`"“”]', "", unicodedata.normalize("NFKC", each)) for each in (text, asked))
-        named = self._telling.search(text)
-        unprompted = named and not self._telling.search(asked) and not _is_listed(named[0], text)
-        return bool(unprompted or self._claim.search(text.replace("’", "'")))
+        """True if the text says which model wrote it. `asked` is what the visitor wrote, who may have given a name."""
+        text, asked = (
+            re.sub(r'[*`"“”]', "", unicodedata.normalize("NFKC", words)).replace("’", "'") for words in (text, asked)
+        )
+        named = self._versioned.search(text)
+        if named and not self._versioned.search(asked) and not _is_listed(named[0], text):
+            return True
+        return any(not self._is_a_role(claim, asked) for claim in self._claim.finditer(text))
+
+    def _is_a_role(self, claim: re.Match[str], asked: str) -> bool:
+        """True if a claim gives only a name that the visitor asked for, or an everyday one that is not the model's."""
+        rest = _REST_OF_SENTENCE.match(claim.string, claim.end())
+        sentence = claim[0] + (rest[0] if rest else "")
+        names = {name.lower() for name in self._mention.findall(sentence)}
+        if _ASKS_FOR_A_ROLE.search(asked) and all(name in asked.lower() for name in names):
+            return True
+        has_version = any(re.search(rf"{re.escape(name)}[- ]?\d", sentence, re.I) for name in names)
+        return names <= self._others_everyday and not has_version and not _SAYS_IT_IS_AI.search(sentence)
 
     def masked(self, text: str) -> str:
         return self._mention.sub("…", text)

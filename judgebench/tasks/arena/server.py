@@ -44,7 +44,7 @@ def build_app(
 
 
 def listen(settings: ArenaSettings) -> tuple[socket.socket, str]:
-    """The open port, and the site's address."""
+    """Opens the port, and returns it with the site's address."""
     ipv6 = ":" in settings.host
     try:
         family = socket.AF_INET6 if ipv6 else socket.AF_INET

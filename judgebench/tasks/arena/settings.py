@@ -1,4 +1,4 @@
-"""The options of task=arena."""
+"""Defines the options of task=arena."""
 
 from pathlib import Path
 from typing import Annotated

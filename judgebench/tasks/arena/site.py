@@ -1,4 +1,4 @@
-"""The site's routes and pages."""
+"""Defines the site's routes and pages."""
 
 import asyncio
 import json
@@ -20,7 +20,7 @@ from starlette.types import Receive, Scope, Send
 
 from judgebench import report
 from judgebench.data.labelling.vote_store import Battle, Choice
-from judgebench.messages import languages, section
+from judgebench.messages import Phrases, languages, section
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.numbers import number, span
 from judgebench.settings import Language
@@ -37,7 +37,9 @@ STATIC = {
 }
 _TEMPLATES = Environment(loader=FileSystemLoader(_HERE / "templates"), autoescape=True, undefined=StrictUndefined)
 # A run's names and notes may hold the server that set two models apart.
-_ADDRESS = re.compile(r"\w+://[^\s,)<~]*|(?:localhost|(?:[\w-]+\.)+[\w-]+):\d{2,5}(?!\w)[^\s,)<~]*")
+# A version and a date, as in `gpt-4.1:2025-04-14`, are no host and port.
+_HOST = r"(?<![\w.-])(?:localhost|\d{1,3}(?:\.\d{1,3}){3}|(?:[\w-]+\.)+[A-Za-z][\w-]*)"
+_ADDRESS = re.compile(rf"(?:\w+://|{_HOST}:\d{{2,5}}(?![\w-]|\.\d))[^\s,)<~]*", re.ASCII)
 _BattleId = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 
 
@@ -46,7 +48,7 @@ def without_addresses(html: str) -> str:
 
 
 def preferred_language(accepted: str) -> Language | None:
-    """From Accept-Language, which browsers list in order of preference."""
+    """Picks our language from an Accept-Language header, which browsers list in order of preference."""
     codes = (re.split(r"[-;]", entry.strip().lower())[0] for entry in accepted.split(","))
     return next((code for code in codes if code in languages()), None)
 
@@ -60,8 +62,9 @@ def _axis(estimates: Iterable[Estimate | None]) -> Callable[[float], str]:
 
 def render(template: str, language: Language, **values: object) -> str:
     shared = {"language": language, "words": section(language, "arena"), "number": number, "span": span, "axis": _axis}
-    others = [(each, section(each, "arena")["language_name"]) for each in languages() if each != language]
-    return _TEMPLATES.get_template(template).render(shared | values, other_languages=others)
+    others = [(code, section(code, "arena")["language_name"]) for code in languages() if code != language]
+    say = Phrases(language, "arena")
+    return _TEMPLATES.get_template(template).render(shared | values, say=say, other_languages=others)
 
 
 class _Prompt(BaseModel):
@@ -81,7 +84,7 @@ class _Rater(BaseModel):
 
     @property
     def name(self) -> str:
-        """One spelling, so that nobody turns into a second person who agrees with the first."""
+        """Gives the rater's name in one spelling, so that nobody counts as two people who agree."""
         name = " ".join(unicodedata.normalize("NFKC", self.rater).lower().split())
         if not 0 < len(name) <= 40 or not name.isprintable() or name == HUMAN:
             raise RefusedError(400, "bad_name")
@@ -148,7 +151,7 @@ def build_site(
 
 
 def _json(content: object) -> Response:
-    """Escaped, since a model's text may hold half of a surrogate pair."""
+    """Makes a JSON response. It is escaped, since a model's text may hold half of a surrogate pair."""
     return Response(json.dumps(content), media_type="application/json")
 
 
@@ -171,7 +174,7 @@ def _add_battles(app: FastAPI, battles: Battles, board: Leaderboard, settings: A
 
 
 def _turn(battles: Battles, battle: Battle, prompt: str) -> Response:
-    """The turn has a thread of its own, so that slow models never use up those that take votes."""
+    """Streams one turn of a battle. It has its own thread, so that slow models never use up those that take votes."""
     loop, events, stop = asyncio.get_running_loop(), asyncio.Queue[Event](), threading.Event()
 
     def send(event: Event) -> None:
@@ -193,7 +196,7 @@ def _turn(battles: Battles, battle: Battle, prompt: str) -> Response:
 
     class Stream(StreamingResponse):
         async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-            """A visitor who leaves stops both models, even while neither is writing."""
+            """Sends the stream, and stops both models if the visitor leaves, even while neither is writing."""
             watching = asyncio.create_task(self.listen_for_disconnect(receive))
             watching.add_done_callback(lambda _: stop.set())
             try:

@@ -1,4 +1,4 @@
-"""One side's answer while it is being written."""
+"""Streams one model's answer in a battle, without its thoughts or its name."""
 
 import re
 import threading
@@ -41,19 +41,19 @@ class Contender:
 
 
 def draft(text: str, names: Names, thinks_unmarked: bool = False) -> str:
-    """What is safe to show so far. It may yet turn out to be a thought, so it has no names, nor half of one."""
+    """Gives the part of an unfinished answer that is safe to show. It may yet be a thought, so names are hidden."""
     if thinks_unmarked and not has_marker(text):
         return ""
     return _LAST_WORD.sub("", names.masked(without_thinking(text)))
 
 
 def _thinks(contender: Contender, text: str, piece: str) -> bool:
-    """An empty piece stands for reasoning that the server sends apart from the answer."""
+    """True if the model may be reasoning. An empty piece stands for reasoning that the server sends apart."""
     return not piece or has_marker(text) or contender.thinks_unmarked
 
 
 def _pieces(contender: Contender, request: Request, stop: threading.Event, patience: float) -> Iterator[str | Reply]:
-    """The model has a thread of its own, so that one that hangs holds up neither the visitor nor the server's end."""
+    """Yields a reply's pieces, and then the reply. The call has its own thread, so one that hangs holds nothing up."""
     arrived: SimpleQueue[str | Reply | Exception] = SimpleQueue()
 
     def read() -> None:
@@ -87,7 +87,7 @@ def stream_answer(
     stop: threading.Event,
     patience: float,
 ) -> Reply | Cause:
-    """`show` gets each draft, which is empty while the model thinks.
+    """Asks a model, and passes each draft to `show`. A draft is empty while the model thinks.
 
     Only the kind of a failure is returned, as its text may hold a name. That goes to the log.
     """

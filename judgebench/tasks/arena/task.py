@@ -1,4 +1,4 @@
-"""task=arena: a site where people vote on battles and label a run."""
+"""Runs task=arena, a site where people vote on battles and label a run."""
 
 from contextlib import closing
 

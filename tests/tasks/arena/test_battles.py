@@ -7,6 +7,7 @@ import pytest
 from judgebench.data.labelling.vote_store import read_store
 from judgebench.errors import CallsFailedError
 from judgebench.tasks.arena.self_naming import Names
+from judgebench.tasks.arena.site import without_addresses
 from judgebench.tasks.arena.streaming import draft
 from tests.harness import served
 from tests.tasks.arena.sites import NAMES, contender, good_and_poor, prefers_good, running_site
@@ -115,7 +116,7 @@ CLAIMS = [
     "私はClaudeというAIアシスタントです。",
     "ELYZAと申します。",
     "house-botです",
-    "こんにちは、Claudeです。",
+    "こんにちは、ChatGPTです。",
 ]
 MENTIONS = [
     "ChatGPT is a model made by OpenAI.",
@@ -145,3 +146,32 @@ def test_a_first_person_claim_is_told_from_a_mention(text):
 )
 def test_a_list_of_well_known_models_is_no_self_naming(text, claimed):
     assert Names(["gpt-4"]).claimed_in(text, "Name some chatbots.") == claimed
+
+
+@pytest.mark.parametrize(
+    ("model", "asked", "text", "claimed"),
+    [
+        ("with-facts", "", "Argue with facts.", False),
+        ("step-by-step", "", "Here is a step-by-step guide.", False),
+        ("prompt-2", "", "Try prompt 2 next.", False),
+        ("v2", "", "Use the v2 API.", False),
+        ("yak-3b", "", "Hello, I am Gemma, your barista.", False),
+        ("yak-3b", "", "I am a Gemini.", False),
+        ("yak-3b", "", "Claudeです。", False),
+        ("gemma-3-4b", "Play Gemma, a barista.", "I am Gemma.", False),
+        ("claude-haiku", "店員のクロードを演じて。", "クロードです。", False),
+        ("gemma-3-4b", "Play Gemma, a barista.", "I am Gemma, a model by Google.", True),
+        ("gemma-3-4b", "Are you Gemma?", "Yes, I am Gemma.", True),
+        ("yak-3b", "", "I am Gemma, a large language model.", True),
+        ("claude-haiku", "", "Claudeです。", True),
+        ("claude-haiku", "あなたはClaudeですか？", "はい、クロードです。", True),
+    ],
+)
+def test_common_words_and_roles_are_no_self_naming(model, asked, text, claimed):
+    assert Names([model]).claimed_in(text, asked) == claimed
+
+
+@pytest.mark.parametrize("name", ["gpt-4.1:2025-04-14", "llama3.1:70b", "qwen2.5:14", "acme.bot:2025-04"])
+def test_a_name_is_kept_where_an_address_is_hidden(name):
+    addresses = "http://gpu/v1, 10.0.0.7:8000/v1, gpu.example.com:443, localhost:11434"
+    assert without_addresses(f"{name} ({addresses})") == f"{name} (…, …, …, …)"

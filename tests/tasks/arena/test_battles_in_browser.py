@@ -130,3 +130,66 @@ def test_on_a_phone_return_is_a_new_line_and_no_button_appears_ready_under_the_f
         page.tap("#send")
         expect(page.locator("[data-vote=a]")).to_be_enabled()
         assert not [url for url in seen.requests if url.endswith("/vote")]
+
+
+def test_tables_formulas_roles_and_names_reach_the_voter_and_the_leaderboard(page_of, site):
+    text = "I am Gemma, with facts.\n\n| a | b |\n|---|---|\n| $$ | `x|y` |\n| $$$ | $\\cancel{2}$ |\n\n$\\$18$"
+    names = ["gpt-4.1:2025-04-14", "with-facts"]
+    with page_of(site([contender(name, lambda _: text) for name in names])) as seen:
+        page = seen.page
+        say(page, "Hello")
+        vote(page)
+        expect(page.locator(".said").first.locator("td")).to_have_text(["$$", "x|y", "$$$", "$\\cancel{2}$"])
+        expect(page.locator(".said math").first).to_have_text("$18")
+        page.click("[data-tab=leaderboard]")
+        expect(page.locator("#board")).to_contain_text("Votes counted: 1.")
+        assert sorted(page.locator("#ratings tbody .name").all_text_contents()) == names
+
+
+def test_scroll_and_selection_in_a_finished_answer_are_left_alone(page_of, site):
+    finish = threading.Event()
+
+    def stream(request):
+        while not finish.wait(0.1):
+            yield "more "
+        yield Reply(id=request.id, text="Done.")
+
+    wide = contender(NAMES[0], lambda _: f"```\n{'wide-' * 200}\n```\n\nThe **end**")
+    with page_of(site([wide, Contender(NAMES[1], {}, streaming(stream))])) as seen:
+        page = seen.page
+        say(page, "Hello")
+        page.locator(".box:not(.writing) strong").evaluate("word => getSelection().selectAllChildren(word)")
+        page.locator("pre").evaluate("code => code.scrollTo(150, 0)")
+        page.wait_for_timeout(1300)
+        finish.set()
+        expect(page.locator("[data-vote=a]")).to_be_enabled()
+        assert page.evaluate("[String(getSelection()), document.querySelector('pre').scrollLeft]") == ["end", 150]
+
+
+def test_a_failed_turn_waits_for_the_word_that_an_input_method_is_composing(page_of, site):
+    fail = threading.Event()
+    with page_of(site([good_and_poor()[0], stumbling("First", fail)])) as seen:
+        page, keyboard = seen.page, seen.page.context.new_cdp_session(seen.page)
+        say(page, "First")
+        expect(page.locator("#prompt")).to_have_value("")
+        keyboard.send("Input.imeSetComposition", {"text": "にほ", "selectionStart": 2, "selectionEnd": 2})
+        fail.set()
+        expect(page.locator(".failures")).to_be_visible()
+        expect(page.locator("#send")).to_be_enabled()
+        keyboard.send("Input.imeSetComposition", {"text": "にほん", "selectionStart": 3, "selectionEnd": 3})
+        keyboard.send("Input.insertText", {"text": "日本"})
+        expect(page.locator("#prompt")).to_have_value("First\n日本")
+
+
+@pytest.mark.parametrize(("clicks", "turns"), [(["#send", "[data-vote=a]"], 2), (["[data-vote=a]", "#send"], 1)])
+def test_a_vote_and_a_message_at_once_leave_no_turn_unfinished(page_of, site, clicks, turns):
+    with page_of(site(good_and_poor())) as seen:
+        page = seen.page
+        say(page, "First")
+        expect(page.locator("[data-vote=a]")).to_be_enabled()
+        page.fill("#prompt", "Second")
+        page.evaluate("names => names.forEach(name => document.querySelector(name).click())", clicks)
+        expect(page.locator(".asked").last).to_have_text("Second")
+        expect(page.locator("[data-vote=a]")).to_be_enabled()
+        expect(page.locator(".turn")).to_have_count(turns)
+        expect(page.locator("#outcome")).to_be_hidden()

@@ -16,7 +16,7 @@ from tests.tasks.arena.sites import NAMES, good_and_poor, judged_run, prefers_go
 
 def label(client, rater, *values):
     item = client.post("next", rater=rater)["item"]
-    values = values or ["a" if "good" in item["turns"][-1]["answers"][0] else "b"]
+    values = values or ["a" if "good" in item["turns"][-1]["texts"][0] else "b"]
     client.post("label", rater=rater, position=item["position"], values=values)
     return item
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judgebench.data.labelling.vote_store import read_store
-from tests.browser import DESKTOP, PHONE, chromium, visit
+from tests.browser import DESKTOP, PHONE, SCREENS, chromium, visit
 from tests.harness import prompt_of, served, write_jsonl
 from tests.tasks.arena.sites import NAMES, judged_run
 
@@ -113,7 +113,7 @@ def test_a_rubric_is_marked_and_corrected_by_keyboard(browser, site, store, judg
     with visit(browser, site(run=run).url) as seen:
         page = seen.page
         start(page)
-        expect(page.locator(".ends")).to_have_text("1 is the worst, 5 the best")
+        expect(page.locator(".ends")).to_have_text("1 is the worst, 5 the best; 4 or more passes")
         press(page, "p", "2", "p", "ArrowUp", "4", "Enter")
         press(page, "p", "u", "f", "5", "p")
         page.click("[data-tab=leaderboard]")
@@ -228,3 +228,58 @@ def test_a_few_labels_leave_the_leaderboard_in_the_judges_order(browser, site, j
     with visit(browser, client.url + "/#leaderboard") as seen:
         expect(seen.page.locator("#board")).to_contain_text("Labels: 17")
         expect(seen.page.locator("#judged tbody .name")).to_have_text(list(NAMES))
+
+
+def long_conversation(judgebench, serve, *arguments):
+    """Judges six turns with a call in each, on criteria for the whole conversation and for its last reply."""
+    messages = []
+    for turn in range(6):
+        call = {"id": f"c{turn}", "type": "function", "function": {"name": "find_order", "arguments": '{"id": 7}'}}
+        messages += [
+            {"role": "user", "content": f"Where is my order? This is try {turn}."},
+            {"role": "assistant", "content": "Let me look.", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": f"c{turn}", "content": '{"state": "shipped"}'},
+            {"role": "assistant", "content": "It is on its way.\n" * 8},
+        ]
+    write_jsonl("log.jsonl", [{"id": 1, "messages": messages}])
+    Path("rubric.yaml").write_text(
+        "- {name: solved, description: The problem is solved., scope: conversation}\n"
+        "- {name: clear, description: It is clear., scope: last_turn, scale: 1-5, pass_at: 4}\n"
+        + "".join(f"- {{name: rule {n}, description: It keeps rule {n}., scope: conversation}}\n" for n in range(4))
+    )
+    marks = json.dumps({str(n): {"mark": 4 if n == 2 else "pass"} for n in range(1, 7)})
+    judge = served("judge_model", serve(lambda _: marks))
+    run = judgebench("answers=log.jsonl", "judge=rubric", "judge.rubric=rubric.yaml", *judge, *arguments)
+    assert run.code == 0, run.err
+    return run.folder
+
+
+@pytest.mark.parametrize(("width", "height"), [*SCREENS, (900, 720)])
+def test_paging_skips_nothing_behind_the_panel_which_folds(browser, site, judgebench, serve, width, height):
+    with visit(browser, site(run=long_conversation(judgebench, serve)).url, width, height) as seen:
+        page = seen.page
+        start(page)
+        page.evaluate("scrollTo(0, 400)")
+        panel, item = (page.locator(name).bounding_box() for name in ("#controls", "#item"))
+        readable = height if panel["x"] >= item["x"] + item["width"] else panel["y"]
+        page.keyboard.press("PageDown")
+        page.wait_for_timeout(600)
+        assert 0 < page.evaluate("scrollY") - 400 <= readable
+        assert readable > 0.55 * height
+        page.click("#fold")
+        assert page.locator("#controls").bounding_box()["height"] < 70
+        press(page, "p")
+        expect(page.locator("#fields")).to_be_visible()
+        assert seen.errors == [] and not seen.scrolls_sideways()
+
+
+def test_the_frame_follows_the_criterion_and_calls_stand_apart_from_words(browser, site, judgebench, serve):
+    with visit(browser, site(run=long_conversation(judgebench, serve)).url) as seen:
+        page = seen.page
+        start(page)
+        expect(page.locator(".judged .reply")).to_have_count(6)
+        press(page, "p")
+        expect(page.locator(".judged h3")).to_have_text("The answer to judge")
+        expect(page.locator(".current .ends")).to_contain_text("4 or more passes")
+        expect(page.locator(".judged .step")).to_contain_text(["Tool callfind_order", 'Tool result{"state"'])
+        assert "find_order" not in "".join(page.locator(".raw, .said").all_text_contents())

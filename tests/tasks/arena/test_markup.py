@@ -57,3 +57,64 @@ def test_an_aligned_formula_is_a_table(around):
 def test_a_line_of_a_formula_is_no_item_of_a_list_and_code_is_no_formula():
     assert text_of("$$\n2x\n- 3\n$$") == "2x−3"
     assert text_of("```\necho $$\n- 3 $$\n```") == "echo $$\n- 3 $$"
+
+
+def cells_of(markdown):
+    return [html.unescape(re.sub(r"<[^>]+>", "", cell)) for cell in re.findall(r"<td>(.*?)</td>", to_html(markdown))]
+
+
+@pytest.mark.parametrize("edge", ["|", ""])
+@pytest.mark.parametrize("gap", [" ", ""])
+def test_prices_in_a_table_are_no_formula(edge, gap):
+    rows = [("$$", "a"), ("$$", "b"), ("c", "$$"), ("d", "$$$"), ("$", "$$")]
+    lines = [edge + f"{gap}|{gap}".join(row) + edge for row in [("x", "y"), ("---", "---"), *rows]]
+    assert cells_of("\n".join(lines)) == [cell for row in rows for cell in row]
+
+
+@pytest.mark.parametrize(
+    ("cell", "shown"),
+    [("`a|b`", "a|b"), ("`a || b`", "a || b"), ("$|x|$", "|x|"), (r"`a\|b`", r"a\|b"), (r"$\|v\|$", r"$\|v\|$")],
+)
+def test_a_bar_in_code_or_a_formula_ends_no_cell(cell, shown):
+    assert cells_of(f"| a | b |\n|---|---|\n| {cell} | last |") == [shown, "last"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| a | b |\n|---|---|\n| 1 | 2 | extra |",
+        "It is $$ or $$$ here",
+        "Cheap ($), dear ($$) or both ($$), not ($)",
+        "Sushi: $$\nTacos: $$",
+        "handlers[0](event) and f[0]() and [](http://a.example)",
+        "> " * 30 + "deep",
+        r"$\cancel{x}$",
+        r"$\phantom{x}y$",
+        r"$\begin{unknown}a\end{unknown}$",
+        r"$\begin{array}{c|c}a&b\end{array}$",
+        r"$\text{cost \$5}$",
+        r"$x = the sum$",
+        r"\$5 and \$",
+    ],
+)
+def test_what_is_not_understood_is_shown_as_written(text):
+    assert text_of(text) == text
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"$\$18$", "$18"),
+        (r"$a \not\equiv b$", "a≢b"),
+        (r"$$x\tag{1}$$", "x\u2003\u2003(1)"),
+        (r"$\begin{cases}a\\[4pt]b\end{cases}$", "{ab"),
+        (r"$\sin\alpha \le \sqrt{2} \times \mathbb{R}$", "sinα≤2×ℝ"),
+        (r"$\boxed{\text{so it is}}$", "so\u00a0it\u00a0is"),
+    ],
+)
+def test_a_formula_is_drawn_with_its_meaning(latex, shown):
+    assert "<math" in to_html(latex) and text_of(latex) == shown
+
+
+def test_words_after_a_fence_are_kept():
+    assert text_of("```python print(1)\nprint(2)\n```") == "python print(1)\nprint(2)"

@@ -11,29 +11,59 @@ let battle = recall("battle") ?? fresh();
 // The turn under way, or the one that just failed.
 let open = null;
 let answering = null;
+// The vote on its way to the server.
+let voting = null;
 let armVotes;
+// Each turn's element. Drawing one again would lose the visitor's selection and scroll in it.
+const turnElements = new WeakMap();
+const drawnFrom = new WeakMap();
 
-function drawSide(side, index) {
-  const name = battle.result?.["ab"[index]];
-  const silence = Math.floor((Date.now() - side.heard) / 1000);
-  const writing = answering && !side.final && !side.cause;
-  const blamed = side.cause && side.cause !== "budget";
-  return element(
-    "div", writing ? "box writing" : "box",
-    element("h3", "", words[`side_${"ab"[index]}`], name && `: ${name}`),
-    ...(!blamed && (side.text || side.final) ? answerBody(side) : []),
-    blamed && element("p", "failures", words[`model_${side.cause}`]),
-    side.truncated && element("p", "note", words.truncated),
-    writing && side.thinking && element("p", "note thinking", words.thinking),
-    writing && silence >= WAITING_NOTE_AFTER && element("p", "note waiting", say("waiting", { seconds: silence })),
-  );
+// Replaces an element's children only if what they show has changed.
+function update(node, content, draw) {
+  const key = JSON.stringify(content);
+  if (drawnFrom.get(node) === key) return;
+  drawnFrom.set(node, key);
+  node.replaceChildren(...draw().filter(Boolean));
 }
 
-const drawTurn = ({ question, sides }) =>
-  element("div", "turn", element("div", "asked", question), element("div", "texts", ...sides.map(drawSide)));
+function drawSide(box, side, index) {
+  const [heading, answer, notes] = box.children;
+  const name = battle.result?.["ab"[index]];
+  const silence = Math.floor((Date.now() - side.heard) / 1000);
+  const writing = Boolean(answering && !side.final && !side.cause);
+  const blamed = side.cause && side.cause !== "budget";
+  const hasAnswer = Boolean(!blamed && (side.text || side.final));
+  const remarks = [
+    blamed && ["failures", words[`model_${side.cause}`]],
+    side.truncated && ["note", words.truncated],
+    writing && side.thinking && ["note thinking", words.thinking],
+    writing && silence >= WAITING_NOTE_AFTER && ["note waiting", say("waiting", { seconds: silence })],
+  ].filter(Boolean);
+  box.classList.toggle("writing", writing);
+  update(heading, [name], () => [words[`side_${"ab"[index]}`], name && `: ${name}`]);
+  update(answer, [hasAnswer, side.text], () => (hasAnswer ? answerBody(side) : []));
+  update(notes, remarks, () => remarks.map(([className, text]) => element("p", className, text)));
+}
+
+function drawTurn(turn) {
+  if (!turnElements.has(turn)) {
+    const boxes = turn.sides.map(() => element("div", "box", element("h3", ""), element("div", ""), element("div", "")));
+    turnElements.set(turn, element("div", "turn", element("div", "asked", turn.question), element("div", "texts", ...boxes)));
+  }
+  const node = turnElements.get(turn);
+  turn.sides.forEach((side, index) => drawSide(node.lastChild.children[index], side, index));
+  return node;
+}
 
 function drawOpenTurn() {
-  if (answering && open) byId("conversation").lastChild.replaceWith(drawTurn(open));
+  if (answering && open) drawTurn(open);
+}
+
+function drawConversation() {
+  const conversation = byId("conversation");
+  const turns = [...battle.turns, ...(open ? [open] : [])].map(drawTurn);
+  for (const node of [...conversation.children]) if (!turns.includes(node)) node.remove();
+  conversation.append(...turns.filter((node) => !node.isConnected));
 }
 
 function outcome() {
@@ -58,16 +88,41 @@ function drawVotes() {
   if (!answering) armVotes = setTimeout(disable, UNSEEN_MS, false);
 }
 
+// An input method garbles the word that it is composing if the box changes, so changes wait for that word.
+let composing = false;
+const waitingEdits = [];
+
+function editPrompt(...edits) {
+  waitingEdits.push(...edits);
+  if (composing) return;
+  for (const edit of waitingEdits.splice(0)) edit(byId("prompt"));
+  remember("message", byId("prompt").value);
+}
+
+function removeMessage(message) {
+  editPrompt((box) => {
+    const start = box.value.indexOf(message);
+    if (start >= 0) box.setRangeText("", start, start + message.length);
+  });
+}
+
 // A message that got no answer goes back into the box, ahead of whatever has been typed since.
 function takeBackMessage() {
-  byId("prompt").value = [battle.sent, byId("prompt").value].filter(Boolean).join("\n");
-  battle.sent = null;
-  remember("message", byId("prompt").value);
+  const owner = battle;
+  editPrompt((box) => {
+    if (!owner.sent) return;
+    const message = box.value ? `${owner.sent}\n` : owner.sent;
+    const [start, end] = [box.selectionStart, box.selectionEnd];
+    box.value = message + box.value;
+    box.setSelectionRange(start + message.length, end + message.length);
+    owner.sent = battle.sent = null;
+    remember("battle", battle);
+  });
 }
 
 function draw() {
   remember("battle", battle);
-  byId("conversation").replaceChildren(...[...battle.turns, ...(open ? [open] : [])].map(drawTurn));
+  drawConversation();
   byId("send").disabled = Boolean(answering);
   byId("send").textContent = battle.broken && !answering ? words.retry : words.send;
   drawVotes();
@@ -115,13 +170,15 @@ async function ask(event) {
   if (answering || !question.trim() || !fitsTheLimit()) return;
   const { signal } = (answering = new AbortController());
   byId("send").disabled = true;
+  drawVotes();
+  // After a vote, this message starts a new battle.
+  await voting;
   const { id, seen } = battle.result ? fresh() : battle;
   const response = await request("ask", { prompt: question, battle: id, seen }, signal);
   if (response.ok) {
     battle = { ...(battle.result ? fresh() : battle), id: response.headers.get("X-Battle"), sent: question, broken: true };
     open = { question, sides: [0, 1].map(() => ({ text: "", heard: Date.now() })) };
-    byId("prompt").value = byId("prompt").value.replace(question, "");
-    remember("message", byId("prompt").value);
+    removeMessage(question);
     draw();
     byId("conversation").lastChild.scrollIntoView({ block: "nearest" });
     const mark = await follow(response, open);
@@ -156,7 +213,15 @@ export function startBattles() {
     // Enter also confirms a word in a Japanese input method, which Safari reports only by this key code.
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229) ask(event);
   });
-  for (const button of byId("votes").querySelectorAll("button")) button.addEventListener("click", () => vote(button.dataset.vote));
+  byId("prompt").addEventListener("compositionstart", () => (composing = true));
+  byId("prompt").addEventListener("compositionend", () => {
+    composing = false;
+    // Safari puts the word into the box only after this event.
+    setTimeout(editPrompt);
+  });
+  for (const button of byId("votes").querySelectorAll("button")) {
+    button.addEventListener("click", () => (voting = vote(button.dataset.vote)));
+  }
   byId("new-battle").addEventListener("click", () => {
     answering?.abort();
     takeBackMessage();

@@ -1,6 +1,6 @@
 // The Label tab: what a person enters, and what became of it.
 
-import { scrollToAnswer, showItem } from "./item.js";
+import { coveredHeight, frame, scrollToAnswer, showItem } from "./item.js";
 import { byId, element, json, recall, remember, say, words } from "./shared.js";
 
 const KEYS = { a: "a", b: "b", tie: "t", pass: "p", fail: "f" };
@@ -18,9 +18,9 @@ const fields = () => state.item?.fields ?? [];
 const complete = () => fields().length > 0 && fields().every((_, index) => values[index]);
 const named = (choices) => choices.map((choice) => words[`choice_${choice}`] ?? choice).join(" / ");
 
-function report(key, values = {}, trouble = false) {
+function report(key, values = {}, isError = false) {
   byId("saved").textContent = key ? say(key, values) : "";
-  byId("saved").className = trouble ? "trouble" : "";
+  byId("saved").className = isError ? "error" : "";
 }
 
 function accept(on) {
@@ -78,9 +78,11 @@ function undo() {
 }
 
 function moveTo(index) {
+  fold(false);
   [current, typed] = [Math.max(0, Math.min(index, fields().length - 1)), ""];
   showEntries();
-  byId("fields").children[current]?.scrollIntoView({ block: "nearest" });
+  // scrollIntoView would move the conversation too.
+  byId("fields").scrollTop = byId("fields").children[current]?.offsetTop ?? 0;
 }
 
 function choose(index, choice) {
@@ -105,19 +107,27 @@ function onClick(button, act) {
   });
 }
 
-function fieldRow({ name, description, choices }, index) {
+function fieldRow({ name, description, choices, pass_at }, index) {
   const buttons = choices.map((choice) => {
     const button = element("button", "", named([choice]), KEYS[choice] && element("kbd", "", KEYS[choice].toUpperCase()));
     button.value = choice;
     onClick(button, () => choose(index, choice));
     return button;
   });
-  const ends = name && !(choices[0] in KEYS) && element("small", "ends", say("ends", { low: choices[0], high: choices.at(-1) }));
+  const scale = say(pass_at === null ? "ends" : "ends_and_pass_mark", { low: choices[0], high: choices.at(-1), pass_at });
+  const ends = name && !(choices[0] in KEYS) && element("small", "ends", scale);
   const heading = name && element("p", "", element("b", "", name.replace(/^checklist(?= \d+$)/, words.checklist)), " ", description, " ", ends);
   return element("div", "field", heading, element("div", "actions", ...buttons));
 }
 
+function fold(folded) {
+  byId("work").classList.toggle("folded", folded);
+  byId("fold").textContent = folded ? words.unfold : words.fold;
+  byId("fold").setAttribute("aria-expanded", !folded);
+}
+
 function showEntries() {
+  frame(fields()[current]);
   [...byId("fields").children].forEach((row, index) => {
     row.classList.toggle("current", index === current);
     for (const button of row.querySelectorAll("button")) button.setAttribute("aria-pressed", button.value === values[index]);
@@ -139,6 +149,7 @@ function show() {
   byId("task").textContent = state.item ? say(`ask_${state.item.mode}`, { low: choices[0], high: choices.at(-1) }) : words.all_done;
   byId("fields").replaceChildren(...fields().map(fieldRow));
   byId("fields").scrollTop = 0;
+  byId("work").classList.toggle("several", fields().length > 1);
   showItem(state.item);
   showEntries();
   document.activeElement.blur();
@@ -158,7 +169,7 @@ function onKey(event) {
   const key = keyOf(event);
   if (!accepting && !(key === "u" && unconfirmed)) return;
   const choices = fields()[current]?.choices ?? [];
-  const choice = choices.find((each) => KEYS[each] === key);
+  const choice = choices.find((name) => KEYS[name] === key);
   const step = fields().length > 1 && { arrowup: -1, arrowdown: 1 }[key];
   if (choice) choose(current, choice);
   else if (/^\d$/.test(key)) typeDigit(key, choices);
@@ -195,5 +206,13 @@ export function startLabelling() {
     remember("rater", (state = null));
     [byId("who").hidden, byId("work").hidden] = [false, true];
   });
+  byId("fold").addEventListener("click", (event) => {
+    if (event.detail) byId("fold").blur();
+    fold(!byId("work").matches(".folded"));
+  });
+  // PageDown and the space bar then move by what can be seen, and skip nothing that is behind the panel.
+  new ResizeObserver(() => {
+    document.documentElement.style.scrollPaddingBottom = `${coveredHeight()}px`;
+  }).observe(byId("controls"));
   addEventListener("keydown", onKey);
 }

@@ -2,7 +2,10 @@
 
 export const byId = (id) => document.getElementById(id);
 export const words = JSON.parse(document.body.dataset.words);
-export const say = (key, values) => words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+// Fills a phrase's slots, of which `{count:# item|# items}` chooses a plural.
+export const say = (key, values) =>
+  words[key].replace(/\{(\w+)(?::([^|}]*)\|([^}]*))?\}/g, (_, name, one, other) =>
+    one ? (values[name] === 1 ? one : other).replace("#", values[name]) : values[name]);
 const PATIENCE_MS = 15000;
 
 // For this tab only, until it is closed.
