@@ -1,1 +1,1 @@
-"""Results in MLflow."""
+"""Logs results to MLflow, and reads its traces."""

@@ -1,4 +1,4 @@
-"""Estimates as MLflow metrics, under keys that line up from run to run."""
+"""Turns estimates into MLflow metrics, under keys that line up from run to run."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,7 +18,7 @@ _MOST_ESTIMATES, _MOST_RATERS = 1500, 16
 
 
 def _part(value: object) -> str:
-    """One step of a key. A name that had to change gains a hash, so that two names never become one."""
+    """Makes a name safe as one step of a key. One that had to change gains a hash, so that two never become one."""
     text = str(value)
     safe = _REFUSED.sub("_", text).strip(". ")[:_LONGEST_PART]
     return text if safe == text and text else f"{safe}-{content_hash(text)[:6]}"
@@ -28,13 +28,13 @@ def swept_param(key: str) -> str:
     return f"{_SWEPT}{_part(key)}"
 
 
-def metric_key(estimate: Estimate, own: dict[str, object]) -> str:
-    breakdowns = (f"{key}/{_part(value)}" for key, value in estimate.by.items() if own.get(key) != value)
+def metric_key(estimate: Estimate, implied: dict[str, object]) -> str:
+    breakdowns = (f"{key}/{_part(value)}" for key, value in estimate.by.items() if implied.get(key) != value)
     return "/".join([estimate.name, *breakdowns])
 
 
 def metrics(result: RunResult) -> dict[str, float]:
-    own: dict[str, object] = {"model": result.model, "rater": result.rater, "mode": result.mode}
+    implied: dict[str, object] = {"model": result.model, "rater": result.rater, "mode": result.mode}
     # The opponent's side of a comparison with the run's own model only mirrors it.
     estimates = [e for e in result.estimates if result.model is None or e.by.get("opponent") != result.model]
     if result.info.sweep:
@@ -44,7 +44,7 @@ def metrics(result: RunResult) -> dict[str, float]:
         estimates = [e for e in estimates if not {"opponent", "category"} & e.by.keys()]
     if len(estimates) > _MOST_ESTIMATES and len({e.by.get("other") for e in estimates}) > _MOST_RATERS:
         estimates = [e for e in estimates if "other_mode" not in e.by]
-    keys = [metric_key(estimate, own) for estimate in estimates]
+    keys = [metric_key(estimate, implied) for estimate in estimates]
     assert max(Counter(keys).values(), default=1) == 1, "two estimates share a metric key"
     values = _leading(result)
     for key, estimate in zip(keys, estimates, strict=True):
@@ -66,8 +66,8 @@ def curves_by_step(result: RunResult) -> dict[str, list[tuple[int, float]]]:
     for estimate in result.estimates if result.info.steps else ():
         model = str(estimate.by.get("model"))
         if model in steps and estimate.is_comparable and estimate.by.get("opponent", base) == base:
-            own: dict[str, object] = {"model": model, "opponent": base, "rater": result.rater, "mode": result.mode}
-            key = f"{_BY_STEP}/{metric_key(estimate, own)}" + "/against_base" * ("opponent" in estimate.by)
+            implied: dict[str, object] = {"model": model, "opponent": base, "rater": result.rater, "mode": result.mode}
+            key = f"{_BY_STEP}/{metric_key(estimate, implied)}" + "/against_base" * ("opponent" in estimate.by)
             ends = {"": estimate.value, "_low": estimate.low, "_high": estimate.high}
             for end, value in ends.items():
                 if value is not None and (not end or "category" not in estimate.by):
@@ -76,7 +76,7 @@ def curves_by_step(result: RunResult) -> dict[str, list[tuple[int, float]]]:
 
 
 def _leading(result: RunResult) -> dict[str, float | None]:
-    """Keys that hold no name, in any mode: the headline, the gate's result, and the task's own."""
+    """Gives the metrics whose keys are the same in every run: the headline, the gate's result and the task's own."""
     info, main, values = result.info, result.headline, dict(result.metrics)
     if info.gate:
         values |= {f"{GATE}/{state}": info.gate == state for state in ("passed", "failed")}

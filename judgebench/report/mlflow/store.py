@@ -1,4 +1,4 @@
-"""The MLflow store."""
+"""Opens the MLflow store, and writes and finds runs in it."""
 
 import json
 import logging
@@ -33,8 +33,8 @@ _MOST_JOBS = 50_000
 MLFLOW_ENVIRONMENT = {"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2"}
 
 
-def chosen_uri(given: str | None) -> str:
-    return given or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
+def chosen_uri(configured: str | None) -> str:
+    return configured or os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +60,7 @@ class Tracker:
 
     @contextmanager
     def client(self) -> Iterator["MlflowClient"]:
-        """Holds a lock on a local store: two processes that create it, or an experiment, at once would crash."""
+        """Opens a client. A local store is locked, as two processes that create it or an experiment would crash."""
         for name, value in MLFLOW_ENVIRONMENT.items():
             os.environ.setdefault(name, value)
         from mlflow import MlflowClient
@@ -78,7 +78,7 @@ class Tracker:
             raise InputError(worded("tracking_unusable", cause=cause)) from None
 
     def experiment_id(self, name: str) -> str:
-        """Creates it if need be. A deleted experiment keeps its name, so its successor is numbered."""
+        """Finds or creates an experiment. A deleted one keeps its name, so its successor is numbered."""
         with self.client() as client:
             names = (name if number == 1 else f"{name}-{number}" for number in count(1))
             while experiment := client.get_experiment_by_name(free := next(names)):
@@ -136,10 +136,10 @@ class Tracker:
             return run_id
 
     def tags_of_jobs(self, experiment_id: str, sweep: str) -> dict[str, dict[str, str]]:
-        """By run id."""
+        """Gives the tags of each of a sweep's jobs, by run id."""
         with self.client() as client:
-            found = client.search_runs([experiment_id], _jobs_of(sweep), max_results=_MOST_JOBS)
-            return {run.info.run_id: run.data.tags for run in found}
+            runs = client.search_runs([experiment_id], _jobs_of(sweep), max_results=_MOST_JOBS)
+            return {run.info.run_id: run.data.tags for run in runs}
 
     def nest(self, parent: str, names: Mapping[str, str]) -> None:
         """Puts these runs under the parent, with new names."""
@@ -150,12 +150,12 @@ class Tracker:
 
     def latest_sweep(self, experiment_id: str) -> str | None:
         with self.client() as client:
-            found = client.search_runs([experiment_id], "tags.sweep != ''", max_results=1)
-            return found[0].data.tags["sweep"] if found else None
+            runs = client.search_runs([experiment_id], "tags.sweep != ''", max_results=1)
+            return runs[0].data.tags["sweep"] if runs else None
 
 
 def _log_table(client: "MlflowClient", run_id: str, table: Sheet) -> None:
-    """What MLflow's log_table leaves, which would load pandas and escape Japanese."""
+    """Logs a table as MLflow's log_table does, but without loading pandas or escaping Japanese."""
     name, text = f"{table.title}.json", json.dumps({"columns": table.columns, "data": table.rows}, ensure_ascii=False)
     with TemporaryDirectory() as folder:
         (path := Path(folder) / name).write_text(text, encoding="utf-8", errors="replace")
@@ -168,7 +168,7 @@ def _jobs_of(sweep: str) -> str:
 
 
 def runs_link(server: str, experiment_id: str, sweep: str | None = None) -> str:
-    """Every run, newest first; or a sweep's charts, best first.
+    """Makes a link to every run, newest first, or to a sweep's charts, best first.
 
     MLflow's front page opens on a view that hides runs. In its usual order, by `start_time`, it folds jobs into their
     parent and leaves them out of the charts; `created` is the same order under another name.

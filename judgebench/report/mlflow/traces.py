@@ -37,15 +37,15 @@ def read_traces(tracker: Tracker, experiment: str, filter_string: str | None = N
     with tracker.client() as client:
         from mlflow.exceptions import MlflowException
 
-        found = client.get_experiment_by_name(experiment) if experiment else None
-        if found is None and experiment.isdecimal():
+        stored = client.get_experiment_by_name(experiment) if experiment else None
+        if stored is None and experiment.isdecimal():
             with suppress(MlflowException):
-                found = client.get_experiment(experiment)
-        if found is None or found.lifecycle_stage != "active":
+                stored = client.get_experiment(experiment)
+        if stored is None or stored.lifecycle_stage != "active":
             raise absent
         # A trace that arrives meanwhile can shift another onto two pages.
         try:
-            traces = {trace.id: trace for trace in _all_pages(client, found.experiment_id, filter_string)}
+            traces = {trace.id: trace for trace in _all_pages(client, stored.experiment_id, filter_string)}
         except MlflowException as error:
             if not filter_string:
                 raise
@@ -123,7 +123,7 @@ class Assessment(NamedTuple):
 
 
 def assessments(answers: Sequence[Answer], cases: Sequence[CaseResult]) -> Iterator[tuple[str, Assessment]]:
-    """Each with its trace's id. The verdict on a whole conversation goes on the last."""
+    """Yields each verdict as an assessment, with its trace's id. One on a whole conversation goes on the last."""
     traced = grouped((a for a in answers if a.trace_id), lambda a: (a.model, a.question_id, a.sample))
     for case in cases:
         traces = {a.turn: str(a.trace_id) for a in traced.get((case.model, case.question_id, case.sample), ())}
@@ -144,26 +144,29 @@ def _of_verdict(verdict: Judgment) -> Assessment:
     return Assessment(name, verdict.score, verdict.reply or None, None)
 
 
-def put_on_traces(tracker: Tracker, given: Sequence[tuple[str, Assessment]], rater: str, mode: str) -> int:
-    """They replace what this judge said in this mode before, unless a person has overridden it. Counts the traces."""
-    by_trace = grouped(given, lambda each: each[0])
+def put_on_traces(tracker: Tracker, assessed: Sequence[tuple[str, Assessment]], rater: str, mode: str) -> int:
+    """Writes assessments onto their traces, and returns the number of traces.
+
+    They replace what this judge said in this mode before, unless a person has overridden it.
+    """
+    by_trace = grouped(assessed, lambda pair: pair[0])
     with tracker.client():
         # MlflowClient has no assessments, and mlflow.log_feedback would go to the process's global store.
         from mlflow.tracing.client import TracingClient
 
         client = TracingClient(tracker.uri)
-        for trace_id, own in by_trace.items():
+        for trace_id, on_trace in by_trace.items():
             earlier = [
-                each
-                for each in client.get_trace_info(trace_id).assessments
-                if (each.metadata or {}).get(_OURS) == mode and each.source.source_id == rater
+                old
+                for old in client.get_trace_info(trace_id).assessments
+                if (old.metadata or {}).get(_OURS) == mode and old.source.source_id == rater
             ]
             # A verdict that the judge failed to give again stays as it was.
-            judged = {each.name for each in earlier if each.value is not None}
-            kept = {new.name for _, new in own if new.value is None} & judged
-            earlier = [each for each in earlier if each.name not in kept]
-            for feedback in (_feedback(new, rater, mode) for _, new in own if new.name not in kept):
-                if same := next((each for each in earlier if _content(each) == _content(feedback)), None):
+            judged = {old.name for old in earlier if old.value is not None}
+            kept = {new.name for _, new in on_trace if new.value is None} & judged
+            earlier = [old for old in earlier if old.name not in kept]
+            for feedback in (_feedback(new, rater, mode) for _, new in on_trace if new.name not in kept):
+                if same := next((old for old in earlier if _content(old) == _content(feedback)), None):
                     earlier.remove(same)
                 else:
                     client.log_assessment(trace_id, feedback)

@@ -1,4 +1,4 @@
-"""A run as MLflow keeps it."""
+"""Logs a run's result to MLflow, with its name, tags and table of cases."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _LONGEST_CAUSE = 2000
 
 
 def case_table(result: RunResult) -> tuple[Sheet, int]:
-    """The first verdicts, else answers, else a gate's cases that got worse; and how many there are in all."""
+    """Makes a table of the first verdicts, else answers, else examples, and counts how many there are in all."""
     rows: list[list[Cell]]
     if result.judgments:
         _, verdicts = result_sheets(replace(result, estimates=Estimates(), judgments=result.judgments[:MOST_ROWS]))
@@ -47,7 +47,7 @@ def _cut(cell: Cell) -> Cell:
 
 @dataclass(frozen=True)
 class Place:
-    """Where a run belongs."""
+    """Says which experiment, folder and sweep a run belongs to."""
 
     experiment_id: str
     folder: Path
@@ -63,7 +63,7 @@ class Place:
 
 
 def track(tracker: Tracker, place: Place, result: RunResult, setup: Mapping[str, Any], artifacts: list[Path]) -> str:
-    """Returns the run's id."""
+    """Logs a result as an MLflow run, and returns the run's id."""
     info = result.info
     params = {key: value for key, value in setup.items() if key not in ("mode", "judge")}
     params |= {"judge": info.mode, "judge_model": result.rater} | _swept_params(info.varied)
@@ -93,7 +93,7 @@ def track(tracker: Tracker, place: Place, result: RunResult, setup: Mapping[str,
 
 
 def track_stopped_job(tracker: Tracker, place: Place, varied: Mapping[str, str], cause: str) -> None:
-    """A job with no result still has a run, so that its sweep is whole."""
+    """Logs a failed run for a job that has no result, so that its sweep is whole."""
     run = TrackedRun(
         name=job_name(place.job, varied),
         params=_swept_params(varied),
@@ -116,9 +116,9 @@ def _with_gate(name: str, gate: str | None) -> str:
 
 
 def _adopt_jobs(tracker: Tracker, experiment_id: str, sweep: str, parent: str) -> None:
-    """Only now are all the jobs known, wherever they ran, and so which words their names can do without."""
+    """Nests a sweep's jobs under its run, and shortens their names, which needs all of them to be known."""
     tags = tracker.tags_of_jobs(experiment_id, sweep)
-    jobs = {run_id: json.loads(own["job"]) for run_id, own in tags.items()}
+    jobs = {run_id: json.loads(job_tags["job"]) for run_id, job_tags in tags.items()}
     everyone = [varied for _, varied in jobs.values()]
     names = {
         run_id: _with_gate(job_name(number, varied, everyone), tags[run_id].get("gate"))
@@ -132,7 +132,7 @@ _SAYS_NOTHING_ALONE = re.compile(r"[-+\d.e]+|true|false|null|", re.IGNORECASE)
 
 
 def job_name(number: int | str, varied: Mapping[str, str], others: Sequence[Mapping[str, str]] = ()) -> str:
-    """Its number, and its swept values without the words that the other jobs' share."""
+    """Names a job by its number and its swept values, less the words that the other jobs share."""
     parts = [
         f"{key.rpartition('.')[2]}={value}"
         if _SAYS_NOTHING_ALONE.fullmatch(value)
@@ -154,5 +154,5 @@ def _own_words(value: str, others: Sequence[str]) -> str:
 
 
 def _shared(split: Sequence[Sequence[str]]) -> int:
-    """How many words they all begin with."""
+    """Counts the words that all the values begin with."""
     return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*split, strict=False))))
