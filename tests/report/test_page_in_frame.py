@@ -1,6 +1,8 @@
 import pytest
+from playwright.sync_api import expect
 
 from judgebench.report.html.render import render_report
+from judgebench.report.result import RunResult, Table
 from tests.browser import chromium, visit
 from tests.report.runs import contest
 
@@ -24,3 +26,12 @@ def test_links_reach_their_sections_inside_a_sandboxed_frame():
             frame.locator(f"nav a[href='#{name}']").click()
             assert abs(frame.locator(f"#{name}").evaluate("node => node.getBoundingClientRect().top", timeout=5000)) < 2
         assert seen.errors == []
+
+
+def test_a_link_to_another_file_is_only_its_path_inside_a_sandboxed_frame():
+    jobs = Table("Each job", ["report"], [["../job 0/report.html"]], links=frozenset({(0, 0)}))
+    with chromium() as browser, visit(browser, "about:blank") as seen:
+        seen.page.evaluate(FRAME, render_report(RunResult(tables=[jobs])))
+        cell = seen.page.frame_locator("iframe").locator("#tables td")
+        expect(cell).to_have_text("../job 0/report.html")
+        expect(cell.locator("a")).to_have_count(0)

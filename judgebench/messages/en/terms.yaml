@@ -31,13 +31,13 @@ of_mark: pass or fail
 of_ranking: ranking of models
 stage_generation: answering
 stage_judging: judging
-position_consistency: Same verdict in both orders
+position_consistency: Each order alone gave the same verdict
 position_first: Leaned to the first answer
 position_second: Leaned to the second answer
 position_unreadable: Unreadable in either order
 longer_win_rate: The longer answer won
 tie_rate: Ties
-inconsistent_rate: Changed with the order
+inconsistent_rate: No verdict from both orders together
 weighted: weighted
 must_pass: all must-pass criteria
 renamed: assistants renamed
@@ -58,7 +58,7 @@ marking_notes: "by marking notes"
 short_answer: "right or wrong"
 overall_agreement: "Agreement, with ties and flips as half"
 decided_rate: "Pairs that it decided"
-escalated_rate: "Passed on to the next judge"
+escalated_rate: "Escalated to the next judge"
 held_out_agreement: "Held-out agreement"
 candidate_agreement: "Agreement"
 agreement_gap: "Difference from the best"

@@ -1,1 +1,1 @@
-"""report.html: a run as one page that opens offline."""
+"""Writes report.html, which shows a run as one page that opens offline."""

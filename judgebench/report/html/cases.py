@@ -1,4 +1,4 @@
-"""What the question browser holds: a case is one answer, or one pair, on one turn, with every verdict on it."""
+"""Gathers the question browser's data. A case is one answer, or one pair, on one turn, with its verdicts."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -13,7 +13,7 @@ from judgebench.records import Answer, Judgment, Material, sample_name, try_name
 from judgebench.report.criteria import leading_marker
 from judgebench.report.examples import outcomes_shown
 from judgebench.report.html.templates import script_json
-from judgebench.report.html.verdicts import Verdict, verdicts
+from judgebench.report.html.verdicts import Verdict, check_name, verdicts
 from judgebench.report.material import material_of
 from judgebench.report.result import RunResult
 
@@ -32,7 +32,7 @@ class Case(NamedTuple):
 
 
 class _Texts:
-    """Each text is embedded once, and referred to by its position."""
+    """Collects the page's texts, so that each is embedded once and referred to by its position."""
 
     def __init__(self) -> None:
         self.positions: dict[str, int] = {}
@@ -65,18 +65,18 @@ def _with_tries_apart(result: RunResult) -> RunResult:
     tries = dict.fromkeys([(a.question_id, a.model, a.sample) for a in result.answers])
     tries |= dict.fromkeys((j.question_id, j.model, j.sample) for j in result.judgments if j.question_id)
     open_ended, names = {question.id for question in result.questions if question.open_ended}, {}
-    by_case = grouped(list(tries), lambda each: each[0])
-    for case, own in by_case.items():
+    by_case = grouped(list(tries), lambda attempt: attempt[0])
+    for case, case_tries in by_case.items():
         # Tries in which the user says different things cannot stand under the same turns.
-        by_model = case in open_ended and len({model for _, model, _ in own}) > 1
-        numbered = any(sample for _, _, sample in own)
-        for _, model, sample in own:
+        by_model = case in open_ended and len({model for _, model, _ in case_tries}) > 1
+        numbered = any(sample for _, _, sample in case_tries)
+        for _, model, sample in case_tries:
             names[case, model, sample] = (try_name(case, sample) if numbered else case) + f" · {model}" * by_model
     if all(name == case for (case, _, _), name in names.items()):
         return result
 
     def of_tries(case: str) -> list[str]:
-        return list(dict.fromkeys(names[each] for each in by_case.get(case, ()))) or [case]
+        return list(dict.fromkeys(names[attempt] for attempt in by_case.get(case, ()))) or [case]
 
     return replace(
         result,
@@ -132,17 +132,20 @@ class _Cases:
     def _interest(self, case: Case, judges: bool) -> int:
         if interest := _INTEREST.get(self.outcome(case) or ""):
             return interest + len(_INTEREST) * (case.question in self.critical)
-        own = self.judgments[case]
+        judgments = self.judgments[case]
         answer = self.answers.get((case.question, case.turn, case.models[0]))
-        if any(judgment.status == "failed" for judgment in own) or (answer and answer.status == "failed"):
+        if any(judgment.status == "failed" for judgment in judgments) or (answer and answer.status == "failed"):
             return 2
-        if judges and any(judgment.person for judgment in own):
+        if judges and any(judgment.person for judgment in judgments):
             return 2 if any(verdict.disagrees for verdict in self.verdicts(case)) else 1
         return 0
 
     def by_interest(self) -> list[Case]:
-        """Failed cases, errors and disagreements, what people also rated, the rest; each spread over the questions."""
-        judges = any(not judgment.person for own in self.judgments.values() for judgment in own)
+        """Sorts the cases: fails, then errors and disagreements, then what people also rated, then the rest.
+
+        Each group is spread over the questions.
+        """
+        judges = any(not judgment.person for judgments in self.judgments.values() for judgment in judgments)
         seen: Counter[tuple[int, str, int]] = Counter()
         order = {}
         for case in self.judgments:
@@ -152,7 +155,7 @@ class _Cases:
         return sorted(order, key=order.__getitem__)
 
     def _turn(self, case: Case) -> tuple[dict[str, Any], list[Answer]]:
-        """Embeds its question and its answers."""
+        """Embeds a case's question and answers, and returns its turn's entry with those answers."""
         known, add = self.questions.get(case.question), self.texts.add
         answers = [answer for model in case.models if (answer := self.answers.get((case.question, case.turn, model)))]
         turns = self.shown[case.question]["turns"]
@@ -206,6 +209,9 @@ def browser_data(result: RunResult, say: Phrases, most_bytes: int = MOST_BYTES) 
     return {
         # The model whose try each such name stands for.
         "tries": {sample_name(a.model, a.sample): a.model for a in result.answers if a.sample},
+        "check_names": {
+            j.criterion: check_name(j.criterion, say) for j in result.judgments if j.is_check and j.criterion
+        },
         "marked": bool(cases.outcomes),
         "left_out": {outcome: [*left_out.values()].count(outcome) for outcome in _OUTCOMES.values()},
         "questions": [cases.shown[question] for question in order if question in cases.shown],

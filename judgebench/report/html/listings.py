@@ -1,7 +1,7 @@
-"""The figures about the judges, as labelled lists: agreement, signs of bias, and failures."""
+"""Lays out the figures about the judges as labelled lists: agreement, signs of bias, and failures."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import AGREEMENT, KAPPA, POSITION_UNREADABLE, Topic, figure_of, on_topic
@@ -31,6 +31,7 @@ class Listing:
     # Behind a click.
     more: list[Row] = field(default_factory=list)
     open: bool = True
+    note: str = ""
 
 
 def _label(estimate: Estimate, say: Phrases) -> str:
@@ -38,7 +39,8 @@ def _label(estimate: Estimate, say: Phrases) -> str:
     details = [say.term(f"{key}_{by[key]}") for key in ("ties", "of", "stage") if key in by]
     details += [say.term(by["variant"])] if "variant" in by else []
     details += [say("turn", turn=by["turn"])] if "turn" in by else []
-    details += [str(by[key]) for key in ("category", "criterion") if key in by]
+    details += [str(by["category"])] if "category" in by else []
+    details += [say.name(by["criterion"])] if "criterion" in by else []
     details += [Phrases(say.language)(f"probe_{by['probe']}")] if "probe" in by else []
     name = say.term(estimate.name)
     return say("qualified", name=name, detail=say("comma").join(details)) if details else name
@@ -46,8 +48,8 @@ def _label(estimate: Estimate, say: Phrases) -> str:
 
 def _named(result: RunResult, topic: Topic) -> list[Estimate]:
     names = [figure.name for figure in on_topic(topic)]
-    found = [estimate for estimate in result.estimates if estimate.name in names and "opponent" not in estimate.by]
-    return sorted(found, key=lambda estimate: names.index(estimate.name))
+    estimates = [estimate for estimate in result.estimates if estimate.name in names and "opponent" not in estimate.by]
+    return sorted(estimates, key=lambda estimate: names.index(estimate.name))
 
 
 def _listing(title: str, estimates: Iterable[Estimate], say: Phrases, *, shown: bool = True) -> Listing:
@@ -63,7 +65,7 @@ def _listing(title: str, estimates: Iterable[Estimate], say: Phrases, *, shown: 
 
 
 def agreement(result: RunResult, say: Phrases) -> list[Listing]:
-    """Judges against people first, then people among themselves, then judges against each other."""
+    """Lists the agreement of judges with people, then among people, then among judges."""
     pairs = grouped(_named(result, "agreement"), lambda e: tuple(e.by.get(key) for key in _WHO))
     listings = []
     for position, who in enumerate(sorted(pairs, key=lambda who: (who[2] not in (HUMAN, None), who[0] == HUMAN))):
@@ -80,21 +82,23 @@ def agreement(result: RunResult, say: Phrases) -> list[Listing]:
 def bias(result: RunResult, say: Phrases) -> list[Listing]:
     signs = [e for e in _named(result, "bias") if e.value or figure_of(e) is not POSITION_UNREADABLE]
     raters = grouped(signs, lambda e: (e.by.get("rater"), e.by.get("mode")))
-    return [
-        _listing(say.rater(*who), own, say, shown=position < _MOST_OPEN)
-        for position, (who, own) in enumerate(raters.items())
-    ]
+    pooling = {(j.rater, j.mode) for j in result.judgments if j.one_order and j.probabilities}
+    listings = []
+    for position, (who, estimates) in enumerate(raters.items()):
+        listing = _listing(say.rater(*who), estimates, say, shown=position < _MOST_OPEN)
+        listings.append(replace(listing, note=say("orders_pooled")) if who in pooling else listing)
+    return listings
 
 
-def trouble(result: RunResult, say: Phrases) -> list[Listing]:
-    """Only what did go wrong, worst first."""
+def errors(result: RunResult, say: Phrases) -> list[Listing]:
+    """Lists the rates of errors that are above zero, worst first."""
 
     def title(estimate: Estimate) -> str:
         by = estimate.by
         return (f"{say.rater(by['rater'], by.get('mode'))}: " if "rater" in by else "") + _label(estimate, say)
 
-    found = [estimate for figure in on_topic("trouble") for estimate in result.find(figure) if estimate.value]
+    rates = [estimate for figure in on_topic("trouble") for estimate in result.find(figure) if estimate.value]
     return [
-        Listing(name, [Row(str(e.by.get("model", "")), e) for e in own], open=len(own) <= _MOST_OPEN)
-        for name, own in grouped(sorted(found, key=lambda estimate: -estimate.value), title).items()
+        Listing(name, [Row(str(e.by.get("model", "")), e) for e in estimates], open=len(estimates) <= _MOST_OPEN)
+        for name, estimates in grouped(sorted(rates, key=lambda estimate: -estimate.value), title).items()
     ]

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import figure_of
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, section
 from judgebench.report.boards import Board, boards
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.canvas import RATE_AXIS
@@ -20,6 +20,8 @@ from judgebench.report.findings import headlines
 from judgebench.report.html import listings
 from judgebench.report.html.cases import browser_data
 from judgebench.report.html.templates import fill, script_json, static
+from judgebench.report.html.title import heading
+from judgebench.report.html.verdicts import check_name, check_wording
 from judgebench.report.numbers import flattened
 from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult
@@ -29,39 +31,60 @@ _MOST_MODELS_BROKEN_DOWN = 40
 
 
 def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) -> str:
-    """Pass the `charts` that are also saved as files, and each is drawn only once."""
+    """Renders a run as one HTML page. Pass the `charts` that are also saved as files, so that each is drawn once."""
     charts = charts_of(result) if charts is None else charts
     say, phrases = Phrases(result.language, "page"), Phrases(result.language)
     script = static("links.js", "tabs.js", "examples.js", "cases.js", "browser.js", "place.js")
     browser = browser_data(result, say)
     marked = markings(result)
+    findings = headlines(result, phrases) or [say("report")]
+    leaderboards = boards(result, say)
     page = fill(
         "report.html",
         result.language,
         result=result,
         tables=list(all_tables(result, phrases)),
-        findings=headlines(result, phrases),
+        heading=heading(result, findings[0], say),
+        findings=findings[1:],
+        order=_order_of_sections(result, leaderboards, has_marks=bool(browser and browser["marked"])),
         cautions=cautions(result, phrases),
         examples={group: [] for group in result.bars} | grouped(result.examples, lambda example: example.group),
         leading_charts=_inline(charts, *result.charts, "learning_curve"),
-        panels=[
-            _panel(result, board, say, charts, suffix_of(n, board)) for n, board in enumerate(boards(result, say), 1)
-        ],
+        panels=[_panel(result, board, say, charts, suffix_of(n, board)) for n, board in enumerate(leaderboards, 1)],
         agreement=listings.agreement(result, say),
         scatter=Markup().join(_inline(charts, "agreement_by_gap")),
         bias=listings.bias(result, say),
-        trouble=listings.trouble(result, say),
+        errors=listings.errors(result, say),
         rate_axis=RATE_AXIS,
+        check_name=check_name,
+        check_wording=check_wording,
         criteria=[marking for marking in marked if marking.criteria],
         tallies=[m for m in marked if m.rater is marked[0].rater] if browser and browser["marked"] else [],
         browser=browser,
         browser_json=script_json(browser),
-        info=flattened(result.info.stored() | _said_elsewhere(result)).items(),
+        info=_about_the_run(result, say),
         style=static("page.css", "browser.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return str(page)
+
+
+def _order_of_sections(result: RunResult, leaderboards: list[Board], has_marks: bool) -> list[str]:
+    """Lists the page's sections, with those that hold the run's answer first."""
+    first = []
+    if result.bars or (result.examples and result.examples[0].badges):
+        # The kinds of failure, or the cases that a gate rests on.
+        first.append("examples")
+    if result.info.task == "compare":
+        first += ["main_table", "examples", "tables"]
+    elif not all(table.supplement for table in result.tables):
+        first += ["tables", "charts", "examples"]
+    elif leaderboards and len(leaderboards[0].models) > 1:
+        first += ["charts", "leaderboard", "tables"]
+    cases = ["questions"] if has_marks else []
+    usual = ["charts", *cases, "criteria", "tables", "examples", "leaderboard", "agreement", "bias", "questions", "run"]
+    return list(dict.fromkeys([*first, *usual]))
 
 
 def _inline(charts: Mapping[str, Chart], *names: str) -> list[Markup]:
@@ -87,7 +110,21 @@ def _panel(result: RunResult, board: Board, say: Phrases, charts: Mapping[str, C
     return {"board": board, "charts": drawn, "breakdowns": tables}
 
 
-def _said_elsewhere(result: RunResult) -> dict[str, None]:
-    """A task's tables say the same as its lists and mappings, in words."""
-    own = [key for key, value in result.details.items() if isinstance(value, Mapping | list)]
-    return dict.fromkeys([*own, "unchecked"])
+def _about_the_run(result: RunResult, say: Phrases) -> list[tuple[str, str]]:
+    """Lists the run's set-up and usage as (label, value), in the reader's language."""
+    # A task's tables say the same as its lists and mappings, in words.
+    in_tables = [key for key, value in result.details.items() if isinstance(value, Mapping | list)]
+    settings = flattened(result.info.stored() | dict.fromkeys([*in_tables, "unchecked"]))
+    words = section(say.language, "page")
+
+    def label(key: str) -> str:
+        """Words each step of a dotted key. One with no phrase, such as a model's own setting, stays as it is."""
+        group, dot, rest = key.partition(".")
+        return words.get(f"about_{group}", group) + (f": {words.get(f'about_{rest}', rest)}" if dot else "")
+
+    def value(key: str, text: str) -> str:
+        if key in ("status", "gate", "verdict") or text in ("True", "False"):
+            return words.get(f"value_{text.lower()}", text)
+        return say.term(text) if key == "mode" else say.name(text) if key == "judge" else text
+
+    return [(label(key), value(key, text)) for key, text in settings.items() if text]

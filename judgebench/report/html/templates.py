@@ -44,6 +44,6 @@ def static(*names: str) -> Markup:
 
 
 def script_json(data: object) -> Markup:
-    """With no `<` in it, no text can end the script element or open a comment there."""
+    """Writes JSON for a script element. It has no `<`, so no text can end the element or open a comment."""
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
     return Markup(text.encode(errors="replace").decode())

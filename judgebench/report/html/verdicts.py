@@ -1,4 +1,4 @@
-"""How the question browser shows judgments, and when a judge is said to disagree with people."""
+"""Words judgments for the question browser, and finds where a judge disagrees with people."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from statistics import fmean
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.votes import to_votes
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, section
 from judgebench.records import GRADE_SCALE, Judgment, Winner
 
 _LOW_GRADE_BELOW, _HIGH_GRADE_FROM = 0.33, 0.75
@@ -33,15 +33,17 @@ class Verdict:
 
 
 def verdicts(judgments: Sequence[Judgment], grades: Sequence[Sequence[Judgment]], say: Phrases) -> list[Verdict]:
-    """On one answer or one pair. For a pair, `grades` holds each of its two answers' own judgments."""
-    found = []
-    for own in grouped(judgments, lambda j: (j.rater, j.mode, j.repeat) if j.one_order else id(j)).values():
-        first = own[0]
-        found.append(_vote(own, say) if first.opponent else _mark(first, say) if first.is_mark else _grade(first, say))
-    people = [verdict for verdict in found if verdict.person]
+    """Words the judgments on one answer or pair. For a pair, `grades` holds each answer's own judgments."""
+    worded = []
+    for orders in grouped(judgments, lambda j: (j.rater, j.mode, j.repeat) if j.one_order else id(j)).values():
+        first = orders[0]
+        worded.append(
+            _vote(orders, say) if first.opponent else _mark(first, say) if first.is_mark else _grade(first, say)
+        )
+    people = [verdict for verdict in worded if verdict.person]
     if people and grades:
-        found += _votes_from_grades(grades[0], grades[1], say)
-    judges = [verdict for verdict in found if not verdict.person]
+        worded += _votes_from_grades(grades[0], grades[1], say)
+    judges = [verdict for verdict in worded if not verdict.person]
     if usable := [verdict for verdict in people if verdict.kind != "failed"]:
         for verdict in judges:
             verdict.disagrees = verdict.kind != "failed" and _disagrees(verdict, usable)
@@ -94,11 +96,25 @@ def _mark(judgment: Judgment, say: Phrases) -> Verdict:
     verdict.reasons = [("", judgment.reason)] if judgment.reason else _reasons("", judgment)
     if judgment.rule and judgment.rule.origin == "check":
         verdict.label = say("qualified", name=label, detail=say("is_check"))
+        verdict.wording = verdict.wording and check_wording(verdict.wording, say)
     return verdict
 
 
+def check_name(name: str, say: Phrases) -> str:
+    """Words the name of a check that is called after its kind, such as `max_length`. Any other name stays."""
+    return section(say.language, "page").get(f"check_{name}", name)
+
+
+def check_wording(wording: str, say: Phrases) -> str:
+    """Words a check that has no description, and so is stored as its kind and value, such as `max_length 200`."""
+    kind, _, value = wording.partition(" ")
+    if (name := check_name(kind, say)) == kind:
+        return wording
+    return say("checked_value", check=name, value=value) if value else name
+
+
 def _outcome(winner: Winner | None, model: str, opponent: str | None, say: Phrases) -> tuple[str, str, str | None]:
-    """The kind, the label and the winning model."""
+    """Gives a vote's kind, its label and the winning model."""
     if winner in ("model", "opponent"):
         name = model if winner == "model" else opponent
         return "decided", say("verdict_wins", model=name), name
@@ -117,14 +133,14 @@ def _vote(orders: list[Judgment], say: Phrases) -> Verdict:
 
 
 def _votes_from_grades(first: Sequence[Judgment], second: Sequence[Judgment], say: Phrases) -> list[Verdict]:
-    """The higher grade wins, which lets a grading judge be set against people's votes."""
+    """Turns two answers' grades into votes, so that a grading judge can be set against people's votes."""
     others = {(grade.rater, grade.mode, grade.repeat): grade for grade in second}
-    found = []
+    votes = []
     for one in first:
         other = others.get((one.rater, one.mode, one.repeat))
         if other and not one.person and not one.is_mark and one.score is not None and other.score is not None:
             winner: Winner = "tie" if one.score == other.score else "model" if one.score > other.score else "opponent"
             reasons = [(f"{grade.model}: {_grade(grade, say).label}", grade.reply or "") for grade in (one, other)]
             outcome = _outcome(winner, one.model, other.model, say)
-            found.append(Verdict(_rater(one, say), False, *outcome, reasons=reasons))
-    return found
+            votes.append(Verdict(_rater(one, say), False, *outcome, reasons=reasons))
+    return votes

@@ -52,8 +52,8 @@ function matching(questions) {
   const inCategory = questions.filter((question) => !category || question.category === category)
     .filter((question) => question.critical || !control("critical").checked)
     .toSorted((one, other) => Boolean(other.critical) - Boolean(one.critical));
-  const found = (inCategory.some(isNamed) ? inCategory.filter(isNamed) : inCategory).map(narrowed).filter((question) => question.turns.length);
-  const byOutcome = (outcome) => found.filter((question) => worstOutcome(casesOf(question)) === outcome);
+  const matches = (inCategory.some(isNamed) ? inCategory.filter(isNamed) : inCategory).map(narrowed).filter((question) => question.turns.length);
+  const byOutcome = (outcome) => matches.filter((question) => worstOutcome(casesOf(question)) === outcome);
   return [...OUTCOMES, undefined].flatMap(byOutcome);
 }
 

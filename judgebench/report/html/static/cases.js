@@ -65,7 +65,10 @@ function drawVerdict(verdict) {
 }
 
 const isPoint = ({ criterion, group }) => criterion !== group;
-const groupName = (group) => (group === "checklist" ? say("checklist") : group);
+function groupName(group) {
+  if (group === "checklist") return say("checklist");
+  return Object.hasOwn(embedded.check_names, group) ? embedded.check_names[group] : group;
+}
 const markName = (mark) => mark.criterion.replace(mark.group, () => groupName(mark.group));
 
 // Fails first. One error usually takes every mark of a call, so it is written once.

@@ -10,3 +10,10 @@ document.addEventListener("click", (event) => {
   target.tabIndex = -1;
   target.focus({ preventScroll: true });
 });
+
+// Nor can that frame reach another file, so there a link to one becomes the file's path.
+if (window.top !== window) {
+  for (const link of document.querySelectorAll("a[href^='./']")) {
+    link.replaceWith(decodeURIComponent(link.getAttribute("href").slice("./".length)));
+  }
+}
