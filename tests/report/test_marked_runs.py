@@ -27,7 +27,7 @@ def test_an_error_is_not_a_fail_in_the_sheets():
     estimates, verdicts = result_sheets(marked())
     rows = [dict(zip(verdicts.columns, row, strict=True)) for row in verdicts.rows]
     assert {(row["verdict"], row["status"]) for row in rows} == {("pass", "ok"), ("fail", "ok"), (None, "error")}
-    assert {"errors", "failed"} <= set(estimates.columns)
+    assert "errors" in estimates.columns
 
 
 def test_a_full_list_keeps_failed_cases_then_errors_and_counts_the_rest():

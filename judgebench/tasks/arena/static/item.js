@@ -65,7 +65,7 @@ export function scrollToAnswer() {
   const room = innerHeight - coveredHeight();
   const top = (node) => node.getBoundingClientRect().top;
   const start = answer.closest(".turn") ?? answer;
-  if (top(answer) > room * 0.6) scrollBy(0, Math.max(top(start) - 8, top(answer) - room * 0.5));
+  if (top(answer) > room * 0.5) scrollBy(0, Math.max(top(start) - 8, top(answer) - room * 0.5));
   const reference = item.querySelector(".last .given");
   if (top(item) < 0) byId("also").append(jumpTo(words.more_above, item));
   if (reference && top(reference) > room - 60) byId("also").append(jumpTo(words.reference_below, reference));
