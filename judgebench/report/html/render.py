@@ -76,7 +76,7 @@ def _order_of_sections(result: RunResult, leaderboards: list[Board], has_marks: 
     if result.bars or (result.examples and result.examples[0].badges):
         # The kinds of failure, or the cases that a gate rests on.
         first.append("examples")
-    if result.info.task == "compare":
+    if result.info.task == "compare" and not first:
         first += ["main_table", "examples", "tables"]
     elif not all(table.supplement for table in result.tables):
         first += ["tables", "charts", "examples"]

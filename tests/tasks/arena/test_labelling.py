@@ -70,7 +70,9 @@ def test_a_rubric_is_marked_on_its_own_criteria_and_scales(site, store, judgeben
     (tmp_path / "rubric.yaml").write_text("- name: polite\n  description: No blame.\n- name: clear\n  scale: 1-5\n")
     marks = json.dumps({"1": {"mark": "pass"}, "2": {"mark": 5}})
     run = judged_run(judgebench, serve, "judge=rubric", "judge.rubric=rubric.yaml", respond=lambda _: marks)
-    assert label(site(run=run), "ann", "pass", "2")["fields"] == [
+    fields = label(site(run=run), "ann", "pass", "2")["fields"]
+    assert [(field.pop("pass_at"), field.pop("whole_conversation")) for field in fields] == [(None, False), (4, False)]
+    assert fields == [
         {"name": "polite", "description": "No blame.", "choices": ["pass", "fail"]},
         {"name": "clear", "description": "", "choices": ["1", "2", "3", "4", "5"]},
     ]
