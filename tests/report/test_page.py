@@ -67,6 +67,7 @@ def test_grades_are_set_against_peoples_votes():
         (contest(), "ant is the best of 3 models."),
         (marked(criteria=2), "ant passes 35 of 40 cases."),
         (RunResult(lead=["v1.2 fails “Rude. Late”: 5% [1%, 9%]. More."]), "v1.2 fails “Rude. Late”: 5% [1%, 9%]."),
+        (RunResult(lead=["The paper is reproduced: " + "every figure, " * 9]), "The paper is reproduced."),
         (RunResult(opening=["ゲートは不合格です。理由。"], language="ja"), "ゲートは不合格です。"),
     ],
 )

@@ -13,7 +13,9 @@ from judgebench.report.result import RunResult
 
 # A full stop within quotes or brackets ends no sentence.
 _FIRST_SENTENCE = re.compile(r"(?:“[^”]*”|「[^」]*」|\([^)]*\)|.)*?(?:\.(?= |$)|。|$)", re.S)
-_LONGEST_WITH_INTERVALS = 90
+_LONGEST_KEPT_WHOLE = 90
+# A statement of four words or more, with its evidence after a colon.
+_CLAIM = re.compile(r"((?:[^ :“]+ ){3,}[^ :“]+): ")
 _INTERVAL = re.compile(r" \[[-+\d.%]+, [-+\d.%]+\]")
 
 
@@ -29,7 +31,11 @@ def heading(result: RunResult, first_finding: str, say: Phrases) -> Heading:
         return Heading(title, first_finding)
     match = _FIRST_SENTENCE.match(first_finding)
     sentence = match[0] if match else first_finding
-    title = _INTERVAL.sub("", sentence) if len(sentence) > _LONGEST_WITH_INTERVALS else sentence
+    if len(sentence) <= _LONGEST_KEPT_WHOLE:
+        title = sentence
+    else:
+        claim = _CLAIM.match(sentence)
+        title = f"{claim[1]}." if claim else _INTERVAL.sub("", sentence)
     return Heading(title, first_finding.removeprefix(title).strip())
 
 
