@@ -63,11 +63,11 @@ def bare(url: str) -> str:
 
 def _keys_in_path(address: str) -> set[str]:
     steps = address.split("/")[3:] if address.lower().startswith("http") else []
-    held = possible_keys(environment_secrets()) if steps else []
+    held = maskable_secrets(environment_secrets()) if steps else []
     return {step for step in steps if _KEY_LIKE.search(step) or any(secret in step for secret in held)}
 
 
-def unshown_part(url: str) -> list[object]:
+def hidden_url_parts(url: str) -> list[object]:
     """Gives what may choose the server though `bare` leaves it out: the user, keys in the path, and the query."""
     user, address, query = _split(url)
     name, has_password, _ = user.partition(":")
@@ -96,7 +96,7 @@ def environment_secrets() -> set[str]:
     return {value.strip() for value in named if len(value.strip()) >= _SHORTEST_SECRET}
 
 
-def possible_keys(secrets: Iterable[str]) -> list[str]:
+def maskable_secrets(secrets: Iterable[str]) -> list[str]:
     """Keeps the secrets that are masked in a reply, longest first. A short one or a plain word may be innocent."""
     keys = (secret for secret in secrets if len(secret) >= _SHORTEST_SECRET and not _PLAIN_WORD.fullmatch(secret))
     return sorted(keys, key=len, reverse=True)
@@ -212,7 +212,7 @@ def bare_yaml(text: str) -> str:
             if entry[3] not in (None, "null", "{}", "[]") and is_secret_setting(".".join(path.values()), entry[3]):
                 line, hidden_below = f"{entry[1]}{entry[2]}: {HIDDEN}\n", depth
         lines.append(line)
-    return masked("".join(lines), possible_keys(environment_secrets()))
+    return masked("".join(lines), maskable_secrets(environment_secrets()))
 
 
 def bare_config(value: object, key: str = "") -> object:
@@ -229,7 +229,7 @@ def bare_config(value: object, key: str = "") -> object:
     if is_secret_setting(key, value):
         return HIDDEN
     value = bare(value) if _ADDRESS_KEY.search(key) else value
-    return masked(value, possible_keys(FROM_ENVIRONMENT & environment_secrets())) if FROM_ENVIRONMENT else value
+    return masked(value, maskable_secrets(FROM_ENVIRONMENT & environment_secrets())) if FROM_ENVIRONMENT else value
 
 
 def printable(text: str) -> str:

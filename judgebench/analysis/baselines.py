@@ -28,7 +28,7 @@ def length_labels(items: Iterable[Item], styles: Styles) -> Labels:
     return labels
 
 
-def credits_of(rater: Labels, votes: Labels) -> Credits:
+def agreement_by_pair(rater: Labels, votes: Labels) -> Credits:
     """Gives, for each pair, the share of its decided votes that the rater's verdict matches."""
     credit_by_item = {}
     for item, item_votes in without_ties(votes).items():

@@ -30,7 +30,7 @@ class Figure:
     topic: Topic = "standing"
 
     @property
-    def has_ends(self) -> bool:
+    def is_bounded(self) -> bool:
         """Whether its scale has a lowest and a highest value."""
         return self.scale not in (None, UNBOUNDED)
 

@@ -45,7 +45,7 @@ def common_opponent(rater: Rater) -> str | None:
 
 
 @dataclass(frozen=True)
-class Contest:
+class EarlyStopState:
     """The state of an early stop: its race, with the names of the models and the figure that it goes by."""
 
     race: Race
@@ -60,7 +60,7 @@ class Contest:
     rounds: dict[str, set[int]]
 
     @classmethod
-    def of(cls, rater: Rater, figure: Figure, observations: ByModel) -> "Contest":
+    def of(cls, rater: Rater, figure: Figure, observations: ByModel) -> "EarlyStopState":
         rounds: dict[str, set[int]] = {}
         for verdict in rater.judgments:
             for model, _ in verdict.sides:
@@ -87,7 +87,7 @@ class Contest:
     @property
     def comparisons(self) -> int:
         """Counts the looks at pairs of models that share the 5% significance level."""
-        return round(LEVEL / self.race.error_for(2))
+        return round(LEVEL / self.race.alpha_for(2))
 
     def is_comparable(self, model: str) -> bool:
         """Whether the model had the same questions and opponents as the leader."""
@@ -113,7 +113,7 @@ def is_one_race(rater: Rater) -> bool:
     return len(plans) == 1 and None not in plans
 
 
-def strictest_error(judgments: Iterable[Judgment]) -> float | None:
+def adjusted_alpha(judgments: Iterable[Judgment]) -> float | None:
     """Gives the significance level, divided among the rounds and the pairs of models.
 
     None if no run behind these verdicts could stop early.
@@ -147,8 +147,8 @@ def widened(estimate: Estimate, error: float | None) -> Estimate:
     return replace(estimate, low=low, high=high)
 
 
-def allowing_for_looks(
-    estimates: Sequence[Estimate], contest: Contest, own_figures: Sequence[Figure]
+def adjust_for_early_stop(
+    estimates: Sequence[Estimate], contest: EarlyStopState, own_figures: Sequence[Figure]
 ) -> list[Estimate]:
     """Widens every interval, and replaces the usual differences and ranks with those that decided the race."""
     race, by = contest.race, contest.rater.by
@@ -168,7 +168,7 @@ def allowing_for_looks(
         if decides and _is_head_to_head(estimate, contest):
             estimate = _with_gap(estimate, contest, about[0], 1 - about[0], centre=0.5)
         else:
-            estimate = widened(estimate, race.error_for(len(about)))
+            estimate = widened(estimate, race.alpha_for(len(about)))
         if "opponent" not in estimate.by and (standing := standings.get(str(estimate.by.get("model")))):
             estimate = replace(estimate, standing=standing if decides else replace(standing, beaten=None))
         kept.append(estimate)
@@ -177,17 +177,17 @@ def allowing_for_looks(
     return [*kept, *_differences(contest), *(ranks(levels, leads) if levels else ())]
 
 
-def _is_head_to_head(estimate: Estimate, contest: Contest) -> bool:
+def _is_head_to_head(estimate: Estimate, contest: EarlyStopState) -> bool:
     overall = estimate.by.keys() <= {"model", "opponent", "rater", "mode"}
     return overall and figure_of(estimate) is WIN_RATE is contest.figure and len(contest.rounds) == 2
 
 
-def _standing(model: str, contest: Contest) -> Standing:
+def _standing(model: str, contest: EarlyStopState) -> Standing:
     order, beaten = [*contest.named(contest.race.order), model], model not in contest.named(contest.race.unbeaten)
     return Standing(order.index(model) + 1, beaten, contest.is_partial(model), contest.is_comparable(model))
 
 
-def _with_gap(estimate: Estimate, contest: Contest, one: int, other: int, centre: float = 0.0) -> Estimate:
+def _with_gap(estimate: Estimate, contest: EarlyStopState, one: int, other: int, centre: float = 0.0) -> Estimate:
     """Gives the estimate the race's own interval and test of two models."""
     gap = contest.race.gap(one, other)
     if gap.low is None or gap.high is None:
@@ -198,7 +198,7 @@ def _with_gap(estimate: Estimate, contest: Contest, one: int, other: int, centre
     return among(replace(estimate, low=low, high=high, p_value=p_value, spread=spread), contest.comparisons, p_value)
 
 
-def _differences(contest: Contest) -> Iterator[Estimate]:
+def _differences(contest: EarlyStopState) -> Iterator[Estimate]:
     if contest.figure is WIN_RATE and len(contest.rounds) == 2:
         return
     for pair in compared_pairs(contest.race.order):

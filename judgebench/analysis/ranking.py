@@ -95,7 +95,7 @@ def in_order(standings: Sequence[Estimate], estimates: Estimates) -> Ranking:
     return [by_model[rating.by["model"]] for rating in RATING.best_first(ratings)]
 
 
-def own_differences(estimates: Estimates, own_figures: Sequence[Figure]) -> Iterator[Estimate]:
+def benchmark_differences(estimates: Estimates, own_figures: Sequence[Figure]) -> Iterator[Estimate]:
     """Gives the differences between the models that a benchmark's own figure ranks."""
     for ranked in rankings(estimates, own_figures, None):
         if figure_of(ranked[0]) in own_figures:
@@ -125,13 +125,13 @@ def lead_over_baseline(ranked: Ranking, baseline: str | None, estimates: Estimat
     return lead_over(base, [*others, base], estimates) if base and len(others) > 1 else None
 
 
-def even_point(lead: Estimate) -> float:
+def no_lead_value(lead: Estimate) -> float:
     """Gives the value at which neither model leads."""
     return 0.5 if figure_of(lead) is WIN_RATE else 0.0
 
 
 def is_shown_ahead(lead: Estimate) -> bool:
-    return (is_below if unit_of(lead).direction == "lower" else is_above)(lead, even_point(lead))
+    return (is_below if unit_of(lead).direction == "lower" else is_above)(lead, no_lead_value(lead))
 
 
 def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
@@ -165,7 +165,7 @@ def corrected(headline: Estimate | None, estimates: Estimates) -> Estimate | Non
     return next((estimate for estimate in matches if estimate.has_interval), None)
 
 
-def highest_by_labels(judged: Estimate, estimates: Estimates) -> float:
+def upper_limit_from_labels(judged: Estimate, estimates: Estimates) -> float:
     """Gives the most that a judge's figure can truly be, going by people's labels. It is infinite with no labels."""
     figure = figure_of(judged)
     by_labels = next(iter(estimates.find(figure.calibrated, **judged.by)), None)
@@ -187,7 +187,7 @@ def on_unit_scale(estimate: Estimate, value: float) -> float | None:
     unit = unit_of(estimate)
     if unit.scale is None:
         return None
-    if not unit.has_ends:
+    if not unit.is_bounded:
         # Keeps the order of rewards, however large.
         return 0.5 + math.atan(value) / math.pi
     low, high = unit.scale

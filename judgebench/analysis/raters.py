@@ -93,7 +93,7 @@ class Rater:
 
     @cached_property
     def grade_labels(self) -> Labels:
-        return grade_labels(self.grades) if self.measure.has_ends else {}
+        return grade_labels(self.grades) if self.measure.is_bounded else {}
 
     @cached_property
     def mark_labels(self) -> Labels:

@@ -67,7 +67,7 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
 def about_the_rater(rater: Rater, styles: Styles, estimator: Estimator) -> Iterator[Estimate]:
     """Gives the figures about a rater itself: its spread, ties, biases and failures."""
     votes = [] if rater.grades else rater.votes
-    if rater.measure.has_ends:
+    if rater.measure.is_bounded:
         yield from score_spread(rater.grades, rater.by)
     yield from tie_estimates(votes, rater.by, estimator)
     yield from position_estimates(votes, rater.by, estimator)

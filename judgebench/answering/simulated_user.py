@@ -33,7 +33,7 @@ class UserSettings(Settings):
     temperature: NonNegativeFloat = 0.7
 
 
-def with_open_ends(questions: Sequence[Question]) -> list[Question]:
+def for_simulated_user(questions: Sequence[Question]) -> list[Question]:
     """Hands each case that has a goal over to the simulated user."""
     if not any(question.goal for question in questions):
         raise InputError(worded("user_model_needs_goal"))

@@ -25,7 +25,7 @@ def run(*overrides: str, **keys: object) -> Any:
     A sweep runs every job, and then raises the gravest of their errors.
     """
     # Imported here so that only this function needs Hydra.
-    from judgebench.config.failures import as_expected, own_errors
+    from judgebench.config.failures import as_judgebench_error, translated_errors
     from judgebench.tasks.running import jobs_of, run_jobs
 
     for override in overrides:
@@ -34,11 +34,11 @@ def run(*overrides: str, **keys: object) -> Any:
     errors: list[JudgebenchError] = []
 
     def keep(error: Exception) -> None:
-        if (expected := as_expected(error)) is None:
+        if (expected := as_judgebench_error(error)) is None:
             raise error
         errors.append(expected)
 
-    with printed_notes(), own_errors():
+    with printed_notes(), translated_errors():
         jobs = jobs_of(overrides, keys)
         for job in jobs:
             if isinstance(job.checked, Exception):

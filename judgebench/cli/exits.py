@@ -3,7 +3,7 @@
 import sys
 import traceback
 
-from judgebench.config.failures import as_expected
+from judgebench.config.failures import as_judgebench_error
 from judgebench.credentials import printable, with_bare_addresses
 from judgebench.errors import GateFailedError, JudgebenchError
 from judgebench.messages import worded
@@ -44,7 +44,7 @@ def show(error: BaseException) -> int:
         # The results have just said why.
         _say(worded("error_line", message=worded("gate_failed_above")))
         return error.exit_code
-    if expected := as_expected(error):
+    if expected := as_judgebench_error(error):
         _say(worded("error_line", message=expected))
         return expected.exit_code
     _say("".join(traceback.format_exception(error)).rstrip())

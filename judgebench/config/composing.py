@@ -25,7 +25,7 @@ from omegaconf import DictConfig, ListConfig, OmegaConf
 
 from judgebench.config import presets
 from judgebench.config.addresses import reveal
-from judgebench.config.failures import own_errors
+from judgebench.config.failures import translated_errors
 from judgebench.config.overrides import PROSE_KEYS, from_keys, is_sealed, key_of, opened
 from judgebench.credentials import FROM_ENVIRONMENT
 from judgebench.errors import InputError
@@ -57,7 +57,7 @@ class Composition:
 
 def compose(overrides: Sequence[str]) -> Composition:
     """Applies overrides to the presets, and gives the resulting config."""
-    with own_hydra():
+    with temporary_hydra():
         config = hydra.compose("config", list(overrides), return_hydra_config=True)
     return Composition.of(config, config.hydra)
 
@@ -65,7 +65,7 @@ def compose(overrides: Sequence[str]) -> Composition:
 def compose_model(name: str) -> dict[str, Any]:
     """Gives a model preset's values, just as `model=NAME` would."""
     # The user's presets have been looked over already, or will be by the run.
-    with notes_dropped(), own_hydra(), own_errors():
+    with notes_dropped(), temporary_hydra(), translated_errors():
         if name not in (known := GlobalHydra.instance().config_loader().get_group_options("model")):
             raise InputError(worded("no_such_model_preset", name=name, files=", ".join(known)))
         presets.refuse_hidden_preset("model", name)
@@ -75,17 +75,17 @@ def compose_model(name: str) -> dict[str, Any]:
 
 def sweep_jobs(overrides: Sequence[str]) -> list[list[str]]:
     """Gives the overrides of each job."""
-    with own_hydra():
+    with temporary_hydra():
         parser = OverridesParser.create(GlobalHydra.instance().config_loader())
         (jobs,) = BasicSweeper.split_arguments(parser.parse_overrides(list(overrides)), None)
     return jobs
 
 
-def left_to_decide(usual: Mapping[str, Any], job: Composition) -> list[str]:
+def default_overrides(usual: Mapping[str, Any], job: Composition) -> list[str]:
     """Gives a benchmark's usual settings as overrides, except those that the job or its experiment sets."""
     if not usual:
         return []
-    with own_hydra():
+    with temporary_hydra():
         loader: Any = GlobalHydra.instance().config_loader()
         defaults = loader.compute_defaults_list("config", job.overrides, RunMode.RUN)
         experiments = [part.config_path for part in defaults.defaults if part.config_path.startswith("experiment/")]
@@ -161,7 +161,7 @@ def hydra_in_use() -> Iterator[None]:
 
 
 @contextmanager
-def own_hydra() -> Iterator[None]:
+def temporary_hydra() -> Iterator[None]:
     """Sets up a temporary Hydra that sees our presets and the user's, and restores any earlier one afterwards."""
     if _set_up.get():
         yield

@@ -19,12 +19,12 @@ from judgebench.messages import worded
 
 
 @contextmanager
-def own_errors() -> Iterator[None]:
+def translated_errors() -> Iterator[None]:
     """Raises any error that the command line shows without a traceback as one of `judgebench.errors`."""
     try:
         yield
     except Exception as error:
-        expected = as_expected(error)
+        expected = as_judgebench_error(error)
         if expected is None or expected is error:
             raise
         raise expected from None
@@ -32,10 +32,10 @@ def own_errors() -> Iterator[None]:
 
 def cause_of(error: BaseException) -> str:
     """Describes an error in words that are safe to print."""
-    return printable(with_bare_addresses(str(as_expected(error) or repr(error))))
+    return printable(with_bare_addresses(str(as_judgebench_error(error) or repr(error))))
 
 
-def as_expected(error: BaseException) -> JudgebenchError | None:
+def as_judgebench_error(error: BaseException) -> JudgebenchError | None:
     """Gives the judgebench error that stands for this one, or None if it is unexpected and so a bug."""
     if isinstance(error, JudgebenchError):
         return error

@@ -200,7 +200,7 @@ def _in_folder(folder: Path, own_name: str) -> list[Path]:
     if runs := [
         file
         for file in sorted(folder.rglob(own_name), key=by_number)
-        if is_ours(file) and not file.parent.name.startswith(UNSAVED)
+        if is_run_file(file) and not file.parent.name.startswith(UNSAVED)
     ]:
         return runs
     files = [
@@ -220,7 +220,7 @@ def is_of_unfinished_run(file: Path) -> bool:
     return started or file.name.startswith("unjudged-answers-")
 
 
-def is_ours(file: Path) -> bool:
+def is_run_file(file: Path) -> bool:
     """Whether a run wrote rows to this file."""
     if file.suffix.lower() not in JSON_SUFFIXES or not file.is_file():
         return False

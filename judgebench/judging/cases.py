@@ -97,9 +97,9 @@ class Case:
         """Gives the secrets that are masked in its answers."""
         return {secret for side in self.sides for a in side if a.unmasked for secret in a.unmasked.secrets}
 
-    def as_said(self) -> "Case":
+    def with_secrets(self) -> "Case":
         """Gives the case with its answers as the model said them, with no secret masked."""
-        return replace(self, sides=tuple(tuple(answer.as_said() for answer in side) for side in self.sides))
+        return replace(self, sides=tuple(tuple(answer.with_secrets() for answer in side) for side in self.sides))
 
     def with_extras(self) -> "Case":
         """Gives the case with the columns that came with its answers added to the question."""

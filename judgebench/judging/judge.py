@@ -144,7 +144,7 @@ class Judge:
         parts = self.mode.split(case.with_extras())
         if not case.secrets:
             return parts
-        said = self.mode.split(case.as_said().with_extras())
+        said = self.mode.split(case.with_secrets().with_extras())
         return [*(part for part in parts if not part.is_for_checks), *(part for part in said if part.is_for_checks)]
 
     async def _judge(self, case: Case, caller: Caller) -> list[list[Judgment]]:

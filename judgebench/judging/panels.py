@@ -18,7 +18,15 @@ from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.loop import together
 from judgebench.models.settings import ModelSettings
 from judgebench.records import CASCADE, CHECKS, JURY, CascadeCosts, Judgment
-from judgebench.records.pooling import USUAL_THRESHOLD, CaseKey, case_of, confidence, lined_up, pooled, total_cost
+from judgebench.records.pooling import (
+    USUAL_THRESHOLD,
+    CaseKey,
+    aligned_verdicts,
+    case_of,
+    confidence,
+    pooled,
+    total_cost,
+)
 
 
 class _NoModel(Model):
@@ -97,7 +105,9 @@ class Panel:
     def _combined(self, members: Sequence[list[Judgment]]) -> list[Judgment]:
         """Gives the jury's own verdicts, and then each member's."""
         weights = self.settings.jury_weights
-        alike = zip(*(lined_up(member_judgments, max(members, key=len)) for member_judgments in members), strict=True)
+        alike = zip(
+            *(aligned_verdicts(member_judgments, max(members, key=len)) for member_judgments in members), strict=True
+        )
         jury = [pooled(rows, weights).by(rater=self.name, traits=self.traits) for rows in alike]
         return jury + [judgment for member_judgments in members for judgment in member_judgments]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from judgebench.credentials import HIDDEN, masked, possible_keys
+from judgebench.credentials import HIDDEN, maskable_secrets, masked
 from judgebench.identity import content_hash, plain_json
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.records import Unmasked
@@ -34,7 +34,7 @@ def request_key(request: Request) -> str:
 def cache_key(model: Model, request: Request) -> str:
     """Gives a request's key in the cache, with whatever this back end adds to it."""
     key = request_key(request)
-    return content_hash([key, plain_json(more)]) if (more := model.also_in_key(request)) else key
+    return content_hash([key, plain_json(more)]) if (more := model.extra_cache_key(request)) else key
 
 
 def _with_texts(reply: Reply, change: Callable[[str], str]) -> Reply:
@@ -55,7 +55,7 @@ def _with_texts(reply: Reply, change: Callable[[str], str]) -> Reply:
 
 def without_secrets(reply: Reply, secrets: Collection[str]) -> Reply:
     """Masks the secrets in a reply, and keeps what was really said for the checks."""
-    if not (keys := possible_keys({*secrets, *reply.secrets})):
+    if not (keys := maskable_secrets({*secrets, *reply.secrets})):
         return reply
     shown = _with_texts(reply, lambda text: masked(text, keys))
     return (
@@ -70,7 +70,7 @@ def to_store(reply: Reply, secrets: Collection[str]) -> Reply:
 
     def hashed(text: str) -> str:
         text = text.replace(HIDDEN, "<key:>")
-        for key in possible_keys(secrets):
+        for key in maskable_secrets(secrets):
             text = masked(text, [key], f"<key:{content_hash(key)[:8]}>")
         return text
 

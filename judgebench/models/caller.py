@@ -75,7 +75,7 @@ class Caller:
         if not model.meter.is_free:
             await model.meter.budget.case_admitted()
         async with self._turn_of(model), model.slots.taken():
-            reply = await self._paid_for(model, request, model.backend.is_ordered(request))
+            reply = await self._paid_for(model, request, model.backend.is_in_pending_batch(request))
             while reply.code == "over_budget":
                 reply = await self._paid_for(model, request, ordered=False)
             if key:

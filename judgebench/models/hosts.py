@@ -45,7 +45,7 @@ def route(url: str) -> list[str]:
     return [*hosts, f"the proxy {proxy}"] if proxy and not is_this_machine(proxy) else hosts
 
 
-def refuse_elsewhere(sender: str, hosts: list[str]) -> None:
+def refuse_remote_hosts(sender: str, hosts: list[str]) -> None:
     """Raises InputError if `hosts` is not empty, for a run that must stay on this machine."""
     if hosts:
         only_proxy = hosts[0].startswith("the proxy")

@@ -31,7 +31,7 @@ class Model:
         """Gives a text that changes whenever the same request could get another reply. It loads nothing."""
         raise NotImplementedError
 
-    def also_in_key(self, request: Request) -> object:
+    def extra_cache_key(self, request: Request) -> object:
         """Gives anything that the back end adds to some requests only, and that changes their replies."""
         return None
 
@@ -49,7 +49,7 @@ class Model:
     def get_ready(self) -> None:
         """Does the slow part of a first call beforehand, where that would be timed as another model's latency."""
 
-    def is_ordered(self, request: Request) -> bool:
+    def is_in_pending_batch(self, request: Request) -> bool:
         """Whether an earlier run sent the request in a batch, which is billed whatever this run's budget."""
         return False
 

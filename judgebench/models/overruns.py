@@ -21,7 +21,7 @@ class Overrun:
 _OVERRUNS: list[Overrun] = []
 
 
-def leave_behind(function: object, ended: threading.Event) -> None:
+def record_overrun(function: object, ended: threading.Event) -> None:
     """Records a call that was given up on. `ended` is set when it does end."""
     _OVERRUNS.append(Overrun(function, ended))
 

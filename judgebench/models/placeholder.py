@@ -29,8 +29,8 @@ class PlaceholderModel(Model):
     def fingerprint(self) -> str:
         return self._fingerprint
 
-    def also_in_key(self, request: Request) -> object:
-        return self.backend.also_in_key(request)
+    def extra_cache_key(self, request: Request) -> object:
+        return self.backend.extra_cache_key(request)
 
     def is_outdated(self, cached: Reply) -> bool:
         return bool(cached.sent) and self.backend.is_outdated(cached)

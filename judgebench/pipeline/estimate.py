@@ -7,14 +7,14 @@ from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import HEADLINES, PASS_RATE, Figure, define
 from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.races import (
-    Contest,
-    allowing_for_looks,
+    EarlyStopState,
+    adjust_for_early_stop,
+    adjusted_alpha,
     common_opponent,
     is_one_race,
-    strictest_error,
     widened,
 )
-from judgebench.analysis.ranking import headline_of, own_differences, precedence
+from judgebench.analysis.ranking import benchmark_differences, headline_of, precedence
 from judgebench.analysis.raters import raters_of
 from judgebench.analysis.summary import summarise
 from judgebench.benchmarks.base import Benchmark, Judged
@@ -37,18 +37,18 @@ def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSetti
     # People mark single answers, so with no judge there are no whole cases.
     leading = [*(benchmark.headline if benchmark else ()), *HEADLINES.values(), PASS_RATE]
     own_figures = list(benchmark.figures if benchmark else ())
-    if (error := strictest_error(evidence.judgments)) is None:
+    if (error := adjusted_alpha(evidence.judgments)) is None:
         return measured(evidence, estimates, leading, own_figures)
     if (contest := contest_of(evidence, benchmark, settings)) is None:
         note("races_mixed")
         return measured(evidence, [widened(unwidened, error) for unwidened in estimates], leading, own_figures)
-    estimates = allowing_for_looks(estimates, contest, own_figures)
+    estimates = adjust_for_early_stop(estimates, contest, own_figures)
     # What the race went by leads, as it alone has comparisons on shared questions.
     own_figures.sort(key=lambda figure: figure != contest.figure)
     return replace(measured(evidence, estimates, [contest.figure, *leading], own_figures), contest=contest)
 
 
-def contest_of(evidence: Evidence, benchmark: Benchmark | None, settings: RunSettings) -> Contest | None:
+def contest_of(evidence: Evidence, benchmark: Benchmark | None, settings: RunSettings) -> EarlyStopState | None:
     """Rebuilds the state of an early stop from the verdicts. Returns None unless they are those of one such run."""
     judged = for_benchmark(evidence, settings)
     judges = [rater for rater in judged.raters if rater.name != HUMAN and evidence.mode in (None, rater.mode)]
@@ -58,7 +58,7 @@ def contest_of(evidence: Evidence, benchmark: Benchmark | None, settings: RunSet
         return None
     observations = benchmark.observations(judged, rater) if benchmark and common_opponent(rater) else None
     figure = HEADLINES[rater.judgments[0].kind]
-    return Contest.of(rater, *observations or (figure, rater.observations(figure)))
+    return EarlyStopState.of(rater, *observations or (figure, rater.observations(figure)))
 
 
 def measured(
@@ -81,7 +81,7 @@ def benchmark_estimates(evidence: Evidence, benchmark: Benchmark | None, setting
         return []
     define(benchmark.figures)
     of_benchmark = Estimates(benchmark.estimates(for_benchmark(evidence, settings)))
-    return [*of_benchmark, *own_differences(of_benchmark, benchmark.figures)]
+    return [*of_benchmark, *benchmark_differences(of_benchmark, benchmark.figures)]
 
 
 def for_benchmark(evidence: Evidence, settings: RunSettings) -> Judged:

@@ -9,7 +9,7 @@ from judgebench.analysis.account import CaseResult, State, account, tally
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, PASS_RATE, SCORE, Figure, unit_of
 from judgebench.analysis.marks import apply_rubric_rules, criterion_in_words
-from judgebench.analysis.ranking import corrected, highest_by_labels
+from judgebench.analysis.ranking import corrected, upper_limit_from_labels
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.reliability import chance_all_pass
 from judgebench.credentials import printable
@@ -201,7 +201,7 @@ def _floor_with_labels(
     marks = estimates.find(PASS_RATE, **estimate.by) if estimate else []
     # There are labels enough to doubt the judge by, but too few of them, or too few whole cases, to correct it.
     doubted = estimate and (
-        (marks and corrected(marks[0], estimates)) or highest_by_labels(estimate, estimates) < floor
+        (marks and corrected(marks[0], estimates)) or upper_limit_from_labels(estimate, estimates) < floor
     )
     if ruling.state == "passed" and doubted:
         return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {say('floor_needs_whole_labels')}")

@@ -11,7 +11,7 @@ from judgebench.data.downloads import DataFolder
 from judgebench.data.judgments.files import JudgmentFile
 from judgebench.data.judgments.raters import KnownRaters
 from judgebench.data.judgments.recorded import Recorded, load_recorded
-from judgebench.data.run_folder import is_ours
+from judgebench.data.run_folder import is_run_file
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.judging.panels import Panel
@@ -34,7 +34,7 @@ def load_labels(
     judgments, votes = files("judgments", settings.judgments), files("votes", settings.votes)
 
     def own_layout(path: Path, name: str) -> JudgmentFile | None:
-        theirs = not (settings.questions or settings.question or is_ours(path))
+        theirs = not (settings.questions or settings.question or is_run_file(path))
         return settings.benchmark.read_results(path, name, DataFolder(settings.data_dir)) if theirs else None
 
     known = KnownRaters(settings.model_raters, settings.human_raters, frozenset(known_models))

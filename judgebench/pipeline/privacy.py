@@ -5,7 +5,7 @@ from urllib.parse import parse_qs
 
 from judgebench.messages import Phrases
 from judgebench.models.cluster.settings import RaySettings
-from judgebench.models.hosts import UNKNOWN_HOST, host_of, is_this_machine, refuse_elsewhere, route
+from judgebench.models.hosts import UNKNOWN_HOST, host_of, is_this_machine, refuse_remote_hosts, route
 from judgebench.models.settings import ModelSettings
 from judgebench.report.mlflow.store import Tracker
 
@@ -46,7 +46,7 @@ class Recipients:
 
     def _add(self, sender: str, hosts: list[str]) -> None:
         if self._local_only:
-            refuse_elsewhere(sender, hosts)
+            refuse_remote_hosts(sender, hosts)
         for host in hosts:
             self.senders[host] = list(dict.fromkeys([*self.senders.get(host, []), sender]))
 

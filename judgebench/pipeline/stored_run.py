@@ -21,10 +21,10 @@ from judgebench.analysis.ranking import headline_of
 from judgebench.analysis.raters import Rater
 from judgebench.config.presets import BUILTIN
 from judgebench.data.judgments.recorded import Recorded, load_recorded
-from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.answer_files import read_answer_row
 from judgebench.data.questions.conversations import answer_files
 from judgebench.data.questions.embedded import embedded_questions
-from judgebench.data.run_folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder, is_ours
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder, is_run_file
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
 from judgebench.messages import collected_notes, languages, worded
@@ -77,12 +77,12 @@ class StoredRun:
     @cached_property
     def recorded(self) -> Recorded:
         """Loads the run's rows. They are read alone, since reading runs together renames models that share a name."""
-        return load_recorded([*filter(is_ours, [self.folder / JUDGMENTS])], [], FileSettings())
+        return load_recorded([*filter(is_run_file, [self.folder / JUDGMENTS])], [], FileSettings())
 
     @cached_property
     def labels(self) -> Sequence[Judgment]:
         """Returns people's labels on the run's answers."""
-        return load_recorded([*filter(is_ours, [self.folder / VOTES])], [], FileSettings()).judgments
+        return load_recorded([*filter(is_run_file, [self.folder / VOTES])], [], FileSettings()).judgments
 
     @cached_property
     def rater(self) -> Rater | None:
@@ -101,13 +101,13 @@ class StoredRun:
         files, answer_file = FileSettings(), self.folder / ANSWERS
         answers, embedded = [], None
         with collected_notes() as notes:
-            if is_ours(answer_file):
+            if is_run_file(answer_file):
                 (stored,) = answer_files([answer_file], files)
                 answers, embedded = (
-                    [own_answer(conversation.row) for conversation in stored.conversations],
+                    [read_answer_row(conversation.row) for conversation in stored.conversations],
                     embedded_questions([stored]),
                 )
-            verdicts = [self.folder / name for name in (JUDGMENTS, VOTES) if is_ours(self.folder / name)]
+            verdicts = [self.folder / name for name in (JUDGMENTS, VOTES) if is_run_file(self.folder / name)]
             judgments = load_recorded(verdicts, [], files).judgments
         ours = {path.stem for path in BUILTIN.glob("task/*.yaml")}
         return RunResult(

@@ -11,7 +11,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from judgebench.answering.simulated_user import with_open_ends
+from judgebench.answering.simulated_user import for_simulated_user
 from judgebench.benchmarks.base import RELEASED, Benchmark
 from judgebench.data.downloads import DataFolder
 from judgebench.data.questions.answers import embedded_questions, read_answers
@@ -21,7 +21,7 @@ from judgebench.data.questions.conversations import CaseFile, answer_files
 from judgebench.data.questions.embedded import refuse_unknown_question_column
 from judgebench.data.questions.question_files import questions_in, spread_subset, with_references
 from judgebench.data.questions.traces import traced_conversations
-from judgebench.data.run_folder import ANSWERS, JUDGMENTS, is_of_unfinished_run, is_ours, table_files
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, is_of_unfinished_run, is_run_file, table_files
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import column_name
 from judgebench.errors import InputError
@@ -134,7 +134,7 @@ def named_benchmark(sources: Sequence[str]) -> str | None:
     """
     places = [path.with_name(ANSWERS) if path.name == JUDGMENTS else path for path in own_files(sources)]
     files = [file for place in places for file in (place.rglob(ANSWERS) if place.is_dir() else [place])]
-    ours = [file for file in files if file.suffix == ".jsonl" and is_ours(file)]
+    ours = [file for file in files if file.suffix == ".jsonl" and is_run_file(file)]
     names = {row.text("benchmark") for file in ours for row in read_rows(file, FileSettings())}
     return names.pop() if len(names) == 1 else None
 
@@ -177,7 +177,7 @@ def _workload(settings: RunSettings, user_files: Sequence[Path]) -> Workload:
     if settings.references:
         questions = with_references(questions, settings.references, settings.files)
     if settings.user_model:
-        questions = with_open_ends(questions)
+        questions = for_simulated_user(questions)
     asked = _within_limit(questions, settings)
     turns = settings.max_turns
     workload = Workload(
@@ -288,7 +288,7 @@ def _given_answers(settings: RunSettings, sources: Sequence[CaseFile], workload:
     answers = workload.released_answers() if RELEASED in settings.answers else []
     others = []
     for file in sources:
-        benchmark = None if is_ours(file.path) else workload.benchmark
+        benchmark = None if is_run_file(file.path) else workload.benchmark
         if (
             theirs := benchmark.read_answers(file.path, file.name, workload.all_questions) if benchmark else None
         ) is None:

@@ -176,7 +176,7 @@ class Answer:
     error_code: FailureCode | None = None
     unmasked: Unmasked | None = field(default=None, compare=False, repr=False)
 
-    def as_said(self) -> "Answer":
+    def with_secrets(self) -> "Answer":
         """Gives the answer with its secrets in place."""
         said = self.unmasked
         return replace(self, text=said.text, extras=said.extras, steps=said.steps) if said and self.text else self

@@ -85,7 +85,7 @@ def pooled(rows: Sequence[Judgment], weights: Sequence[float] = ()) -> Judgment:
     return replace(first, verdict=pool(usable), call=call)
 
 
-def lined_up(rows: Sequence[Judgment], like: Sequence[Judgment]) -> Sequence[Judgment]:
+def aligned_verdicts(rows: Sequence[Judgment], like: Sequence[Judgment]) -> Sequence[Judgment]:
     """Repeats a judge's one verdict on each case to match the orders and repeats of another judge's, `like`."""
     verdicts, copies = {case_of(row): row for row in rows}, Counter(map(case_of, like))
     if not len(like) > len(rows) == len(verdicts) or verdicts.keys() != copies.keys():

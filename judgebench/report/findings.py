@@ -28,10 +28,10 @@ from judgebench.analysis.multiplicity import is_above, is_shown, pairs_of
 from judgebench.analysis.ranking import (
     Ranking,
     comparable,
-    even_point,
     is_shown_ahead,
     lead_over,
     lead_over_baseline,
+    no_lead_value,
     precedence,
     tied_for_best,
     written_order,
@@ -239,7 +239,7 @@ def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]
 
 
 def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
-    even = even_point(estimate)
+    even = no_lead_value(estimate)
     ahead = is_shown_ahead(estimate)
     names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"]}
     title = unit_of(estimate).title(say.language)

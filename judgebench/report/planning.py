@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from judgebench.analysis.figures import COST_NEEDED, QUESTIONS_NEEDED, WIN_RATE, figure_named, figure_of, unit_of
 from judgebench.analysis.power import detectable
-from judgebench.analysis.races import Contest
+from judgebench.analysis.races import EarlyStopState
 from judgebench.messages import Phrases, some_of
 from judgebench.models.prices import dollars
 from judgebench.records import Estimate, Estimates, Savings
@@ -52,7 +52,7 @@ def _what_helps(needed: float, remedies: dict[str, float], say: Phrases) -> Iter
         )
 
 
-def race_table(contest: Contest, savings: Savings | None, say: Phrases) -> Table:
+def race_table(contest: EarlyStopState, savings: Savings | None, say: Phrases) -> Table:
     look, race, rows = contest.look, contest.race, []
     order, going_on = contest.named(race.order), contest.named({model for pair in race.unsettled for model in pair})
     for round_ in range(1, look.round + 1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from judgebench.analysis.account import Scope
 from judgebench.analysis.figures import Figure
-from judgebench.analysis.races import Contest
+from judgebench.analysis.races import EarlyStopState
 from judgebench.analysis.ranking import Ranking, precedence, rankings
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.messages import Phrases
@@ -87,7 +87,7 @@ class Measured(Evidence):
     # A benchmark's own, which lead.
     own_figures: Sequence[Figure] = ()
     # If the verdicts were given in rounds.
-    contest: Contest | None = field(default=None, repr=False)
+    contest: EarlyStopState | None = field(default=None, repr=False)
 
     def find(self, figure: Figure | str, *breakdowns: str, **by: str | int) -> list[Estimate]:
         return self.estimates.find(figure, *breakdowns, **by)

@@ -124,7 +124,7 @@ class Race:
         self.last_round: list[int] = (played * np.arange(1, self.round + 1)).max(axis=1).tolist()
         self._gaps: dict[tuple[int, int], Gap] = {}
 
-    def error_for(self, models: int) -> float:
+    def alpha_for(self, models: int) -> float:
         """Gives the significance level for a figure about none, one or two of the models.
 
         The overall level is divided among the looks, and among the figures of that kind.
@@ -134,7 +134,7 @@ class Race:
     def gap(self, one: int, other: int) -> Gap:
         if (one, other) not in self._gaps:
             differences = self.scores.differences(one, other)
-            self._gaps[one, other] = gap_of(differences, self.error_for(2), self.scores.widest)
+            self._gaps[one, other] = gap_of(differences, self.alpha_for(2), self.scores.widest)
         return self._gaps[one, other]
 
     @cached_property

@@ -24,7 +24,7 @@ from judgebench.records import Setup
 from judgebench.report.result import Measured, RunResult, Section
 from judgebench.settings import Settings
 from judgebench.tasks.sweep.charts import CHARTS
-from judgebench.tasks.sweep.jobs import Job, read_jobs
+from judgebench.tasks.sweep.jobs import StoredJob, read_jobs
 from judgebench.tasks.sweep.summary import summarise_jobs
 from judgebench.tasks.timeline.summary import CHARTS as TIMELINE_CHARTS
 from judgebench.tasks.timeline.summary import timeline
@@ -128,7 +128,7 @@ def _sweep_named(settings: RunSettings) -> Path | None:
     return files[0] if len(files := own_files(settings.judgments)) == 1 else None
 
 
-def _analyse_sweep(run: Run, root: Path, jobs: Sequence[Job]) -> RunResult:
+def _analyse_sweep(run: Run, root: Path, jobs: Sequence[StoredJob]) -> RunResult:
     settings = run.settings
     # Only in the sweep's own folder does the run stand for the sweep.
     in_place = root.resolve() == run.folder.path.resolve()

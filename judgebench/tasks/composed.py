@@ -5,7 +5,7 @@ from typing import Any
 
 from judgebench.benchmarks.base import Benchmark, as_benchmark, keys_of_other_benchmarks
 from judgebench.config.checking import checking
-from judgebench.config.composing import Composition, compose, left_to_decide
+from judgebench.config.composing import Composition, compose, default_overrides
 from judgebench.config.overrides import from_keys, key_of, value_of
 from judgebench.config.presets import MODEL_ROLES, preset_names, refuse_hidden_preset
 from judgebench.errors import InputError
@@ -55,7 +55,7 @@ def job_settings(job: Composition, place: Invocation) -> tuple[type[Task], RunSe
     if not own_questions:
         with checking(Benchmark, "benchmark"):
             usual = as_benchmark(job.values("benchmark")["benchmark"]).usual_settings()
-        if undecided := left_to_decide(usual, job):
+        if undecided := default_overrides(usual, job):
             job = compose([*undecided, *job.overrides])
     known = {
         "presets": job.presets,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from judgebench.config.composing import Composition, compose, own_hydra, sweep_jobs, swept_keys
+from judgebench.config.composing import Composition, compose, sweep_jobs, swept_keys, temporary_hydra
 from judgebench.config.failures import cause_of
 from judgebench.config.overrides import SWEEP_FLAGS, for_hydra, from_keys, is_sweep, key_of
 from judgebench.credentials import printable
@@ -132,7 +132,7 @@ def jobs_of(arguments: Sequence[str], keys: Mapping[str, object]) -> list[Job]:
     sweep = new_run_name() if is_sweep(arguments) else None
     typed = [argument for argument in arguments if argument not in SWEEP_FLAGS]
     overrides = [*(for_hydra(argument, bool(sweep)) for argument in typed), *from_keys(keys)]
-    with own_hydra():
+    with temporary_hydra():
         if not sweep:
             return [Job(compose(overrides), Invocation())]
         swept, spending = swept_keys(overrides), SweepSpending()
@@ -205,7 +205,7 @@ def summarise_sweep(
         for override in overrides
         if key_of(override).startswith("benchmark") and key_of(override) not in varied_keys
     ]
-    with own_hydra():
+    with temporary_hydra():
         summary = Job(
             compose([*of_benchmark * ("benchmark" not in varied_keys), *from_keys({**keys, **summary_keys})]),
             Invocation(summary_of=sweep),

@@ -49,7 +49,7 @@ def totals(values):
 def reported(race, model):
     values = race.scores.sums[model, 0, race.scores.weights[model, 0] > 0]
     plain = to_estimate(WIN_RATE, {}, mean_interval(totals(values), RATE_SCALE), len(values))
-    return widened(plain, race.error_for(1))
+    return widened(plain, race.alpha_for(1))
 
 
 def best_of_drawn_models(table, models, trials):

@@ -162,16 +162,22 @@ def test_each_version_reads_labels_its_own_way(reply, sole, last):
     assert [read_label(reply, "sole"), read_label(reply, "last")] == [LEVELS.get(sole), LEVELS.get(last)]
 
 
-@pytest.mark.parametrize(("in_twins", "value", "bounds"), [(False, 4 / 5, (4 / 8, 7 / 8)), (True, 3 / 4, (0.3, 0.9))])
-def test_an_unreadable_game_is_dropped_and_in_v2_its_twin(in_twins, value, bounds):
+@pytest.mark.parametrize(
+    ("drop_both_orders", "value", "bounds"), [(False, 4 / 5, (4 / 8, 7 / 8)), (True, 3 / 4, (0.3, 0.9))]
+)
+def test_an_unreadable_game_is_dropped_and_in_v2_its_twin(drop_both_orders, value, bounds):
     judgments = [
         vote("m", "base", 1, "model", strong=True),
         vote("base", "m", 1, "model"),
         vote("m", "base", 2, "model"),
         vote("base", "m", 2, None),
     ]
-    (score,) = scores(games_against("base", judgments, in_twins), {}, 0)
-    assert (score.value, score.bounds, score.failed) == (pytest.approx(value), pytest.approx(bounds), 1 + in_twins)
+    (score,) = scores(games_against("base", judgments, drop_both_orders), {}, 0)
+    assert (score.value, score.bounds, score.failed) == (
+        pytest.approx(value),
+        pytest.approx(bounds),
+        1 + drop_both_orders,
+    )
 
 
 def test_battles_that_are_not_two_games_are_refused(tmp_path):

@@ -19,7 +19,7 @@ def test_the_terminal_leads_with_cases_then_every_criterion_worst_first():
     print_result(marked(), console)
     text = console.file.getvalue()
     rows = [line.split() for line in text.splitlines() if line[:3] in {f"c{n:02}" for n in range(1, 31)}]
-    assert text.startswith("ant passes everything in 35 of 40") and "failed" not in text
+    assert text.startswith("ant passes 35 of 40") and "failed" not in text
     assert (len(rows), rows[0][:3], rows[0][-1]) == (30, ["c30", "4", "39"], "1")
 
 
@@ -27,7 +27,7 @@ def test_an_error_is_not_a_fail_in_the_sheets():
     estimates, verdicts = result_sheets(marked())
     rows = [dict(zip(verdicts.columns, row, strict=True)) for row in verdicts.rows]
     assert {(row["verdict"], row["status"]) for row in rows} == {("pass", "ok"), ("fail", "ok"), (None, "error")}
-    assert {"errors", "failed"} <= set(estimates.columns)
+    assert "errors" in estimates.columns
 
 
 def test_a_full_list_keeps_failed_cases_then_errors_and_counts_the_rest():

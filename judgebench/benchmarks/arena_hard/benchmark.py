@@ -88,7 +88,7 @@ class ArenaHardBenchmark(Benchmark):
             recorded = files.judged_games(rows, name, self._baseline_answers(folder), LABELS[self.version])
         else:
             return None
-        return files.on_these(self.load_questions(folder), recorded, path)
+        return files.only_on_questions(self.load_questions(folder), recorded, path)
 
     def _baseline_answers(self, folder: DataFolder) -> list[Answer]:
         released = [self.baseline] if self.baseline in self.answers and self.baseline else []
@@ -118,7 +118,7 @@ class ArenaHardBenchmark(Benchmark):
             if rater.mode not in (ArenaHard.name, FiveLevel.name) and not any(j.strong for j in rater.judgments):
                 note("arena_hard_needs_levels", rater=rater.name)
             elif baseline := self._baseline_of(rater, judged):
-                yield rater, baseline, games_against(baseline, rater.judgments, in_twins=self.version == "v2.0")
+                yield rater, baseline, games_against(baseline, rater.judgments, drop_both_orders=self.version == "v2.0")
             else:
                 note("arena_hard_needs_baseline", rater=rater.name, usual=self.baseline)
 

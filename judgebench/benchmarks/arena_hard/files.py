@@ -113,7 +113,7 @@ def _game(winners: Sequence[Winner]) -> Preference | None:
     return Preference(winners[0], strong=strong) if strong or len(winners) == 1 else None
 
 
-def on_these(questions: Sequence[Question], recorded: JudgmentFile, path: Path) -> JudgmentFile:
+def only_on_questions(questions: Sequence[Question], recorded: JudgmentFile, path: Path) -> JudgmentFile:
     """Keeps only the judgments on these questions.
 
     The files of v2.0 also hold creative writing, which has another baseline and another score.

@@ -58,10 +58,10 @@ class Game(NamedTuple):
         return Observation(self.judgment.question_id, points, weight=weight, samples=(self.model[1], self.baseline[1]))
 
 
-def games_against(baseline: str, judgments: Sequence[Judgment], in_twins: bool) -> list[Game]:
+def games_against(baseline: str, judgments: Sequence[Judgment], drop_both_orders: bool) -> list[Game]:
     """Turns the judgments against the baseline into games.
 
-    With `in_twins`, an unreadable game voids its other order too.
+    With `drop_both_orders`, an unreadable game voids its other order too.
     """
     games = []
     for judgment in judgments:
@@ -72,7 +72,7 @@ def games_against(baseline: str, judgments: Sequence[Judgment], in_twins: bool) 
             games.append(Game(judgment, judgment.sides[1], judgment.sides[0], None if points is None else 1 - points))
     if others := len(judgments) - len(games):
         note("arena_hard_other_pairs", count=others, baseline=baseline)
-    broken = {game.match for game in games if in_twins and game.points is None}
+    broken = {game.match for game in games if drop_both_orders and game.points is None}
     return [game._replace(points=None) if game.match in broken else game for game in games]
 
 

@@ -32,7 +32,7 @@ from judgebench.data.judgments.other_tools import (
 from judgebench.data.judgments.raters import rater_of
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, counted_votes, foreign_judgments
 from judgebench.data.labelling.vote_store import read_store
-from judgebench.data.questions.answer_files import own_answer
+from judgebench.data.questions.answer_files import read_answer_row
 from judgebench.data.questions.chat_logs import read_messages
 from judgebench.data.questions.columns import USUAL
 from judgebench.data.questions.conversations import answer_files
@@ -40,7 +40,7 @@ from judgebench.data.questions.embedded import embedded_questions
 from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
 from judgebench.data.questions.layouts.preferences import SIDES, is_preference
 from judgebench.data.questions.turns import listed
-from judgebench.data.run_folder import ANSWERS, JUDGMENTS, RunFolder, is_ours
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, RunFolder, is_run_file
 from judgebench.data.tables.reading import FileSettings, read_rows
 from judgebench.data.tables.rows import Row
 from judgebench.errors import InputError
@@ -143,10 +143,10 @@ def read_judgment_file(path: Path, name: str, files: FileSettings, notes: Notes,
     for row in rows:
         reader.add(row)
     file = reader.file
-    if path.name == JUDGMENTS and rows[0].column("format_version") and is_ours(beside := path.with_name(ANSWERS)):
+    if path.name == JUDGMENTS and rows[0].column("format_version") and is_run_file(beside := path.with_name(ANSWERS)):
         file.seed = RunFolder(path.parent).seed()
         (stored,) = answer_files([beside], files)
-        file.answers += [own_answer(conversation.row) for conversation in stored.conversations]
+        file.answers += [read_answer_row(conversation.row) for conversation in stored.conversations]
         if embedded := embedded_questions([stored]):
             file.questions += embedded.questions
     return file

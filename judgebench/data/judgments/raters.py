@@ -87,7 +87,7 @@ class KnownRaters:
     judges: frozenset[str] = frozenset()
     players: frozenset[str] = frozenset()
 
-    def and_those_in(self, judgments: Sequence[Judgment]) -> "KnownRaters":
+    def with_models_from(self, judgments: Sequence[Judgment]) -> "KnownRaters":
         """Adds the judges and players that these judgments show to be models.
 
         Only our own judges have traits. A player called `A` or `1` is not added, as a person may have that name too.

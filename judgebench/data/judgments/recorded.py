@@ -135,7 +135,7 @@ def load_recorded(
         judged = {j.question_id for file in read.values() for j in file.judgments if not j.person}
         read |= {path: read_arena_store(path, judged, notes) for path in stores}
     contents = list(read.values())
-    known = (known or KnownRaters()).and_those_in([j for file in contents for j in file.judgments])
+    known = (known or KnownRaters()).with_models_from([j for file in contents for j in file.judgments])
     for path, file in read.items():
         if not file.repeats_votes:  # there, the layout says who is who
             file.judgments = known.applied(file.judgments, paths[path])

@@ -42,7 +42,7 @@ def answer_rows(
         }
 
 
-def own_answer(row: Row) -> Answer:
+def read_answer_row(row: Row) -> Answer:
     """Reads an answer from a row that `answer_rows` wrote."""
     try:
         answer = _ANSWER.validate_python(row.values | {"question_id": row.id("question_id"), "unmasked": None})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from judgebench.data.draws import SampleNumbers
-from judgebench.data.questions.answer_files import answer_rows, own_answer
+from judgebench.data.questions.answer_files import answer_rows, read_answer_row
 from judgebench.data.questions.conversations import CaseFile, Conversation, answer_files, missing_column
 from judgebench.data.questions.embedded import EmbeddedQuestions, embedded_questions
 from judgebench.data.questions.foreign_answers import Notes, failed, foreign_answers
@@ -35,7 +35,7 @@ def read_answers(files: Sequence[CaseFile], questions: Sequence[Question]) -> li
     for file in files:
         rows = file.conversations
         ours = {
-            n: own_answer(conversation.row)
+            n: read_answer_row(conversation.row)
             for n, conversation in enumerate(rows)
             if "format_version" in conversation.row.values
         }

@@ -14,8 +14,8 @@ from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import CaseFile, Conversation
 from judgebench.data.questions.matching import QuestionIndex
 from judgebench.data.tables.content import file_content
+from judgebench.data.tables.free_columns import check_room
 from judgebench.data.tables.reading import FileSettings, delimited_grid
-from judgebench.data.tables.room import check_room
 from judgebench.data.tables.rows import as_id
 from judgebench.data.tables.writing import Sheet, xlsx_bytes
 from judgebench.errors import InputError

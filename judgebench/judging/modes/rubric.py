@@ -78,7 +78,7 @@ class RubricMarks(JudgeMode):
                 raise InputError(worded("check_needs_column", name=check.name, column=check.column))
             if check.check == "python":
                 check.function()
-            check.say_what_it_cannot_check(questions)
+            check.report_uncheckable(questions)
         bare = [question.id for question in questions if not any(any(criteria) for criteria in self._by_turn(question))]
         if len(bare) == len(questions):
             raise InputError(worded("rubric_needed", checklist=CHECKLIST))

@@ -129,7 +129,7 @@ class Check(Criterion):
         fields = question.at(turn).fields | (turn_cells if self.check not in (*_BANS, *_NUMERIC_CHECKS) else {})
         return (fields.get(name, question.reference(turn) if name in REFERENCE else None) or "").strip()
 
-    def say_what_it_cannot_check(self, questions: Sequence[Question]) -> None:
+    def report_uncheckable(self, questions: Sequence[Question]) -> None:
         """Reports blank columns, values that may be lists, and schema formats that cannot be checked."""
         if self.column and self.check != "is_true":
             cells = {(q.id, turn): self.cell(q, turn) for q in questions for turn in range(1, len(q.turns) + 1)}

@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from judgebench.credentials import masked, possible_keys
+from judgebench.credentials import maskable_secrets, masked
 from judgebench.data.questions.chat_logs import read_steps
 from judgebench.data.questions.unread import calls_in_text
 from judgebench.errors import CallsFailedError, InputError
@@ -217,7 +217,7 @@ class AppModel(Model):
         reply = await self._ask(self._connection, self.secrets(), request)
         self._retried += reply.error is None and "attempts" in reply.sent
         if request.on_piece and reply.text:
-            request.on_piece(masked(reply.text, possible_keys(reply.secrets)))
+            request.on_piece(masked(reply.text, maskable_secrets(reply.secrets)))
         return reply
 
     async def _ask(self, connection: Connection, secrets: set[str], request: Request) -> Reply:

@@ -22,7 +22,7 @@ from judgebench.models.backends.app import STEPS, AppError, AppSettings, Connect
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Request
 from judgebench.models.loop import background_loop
-from judgebench.models.overruns import leave_behind, still_running
+from judgebench.models.overruns import record_overrun, still_running
 from judgebench.models.settings import THIS_MACHINE
 from judgebench.models.transport import TransientError
 from judgebench.records import OUTPUT_COLUMNS
@@ -109,7 +109,7 @@ class Runner:
             return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_awaited(result, ended), loop))
         except asyncio.CancelledError as error:
             if (task := asyncio.current_task()) and task.cancelling():
-                leave_behind(self._function, ended)
+                record_overrun(self._function, ended)
                 raise
             raise _failure(error) from None
         finally:

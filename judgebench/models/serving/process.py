@@ -90,7 +90,7 @@ def command_line(serve: Sequence[str], name: str) -> list[str]:
     return words
 
 
-def as_started(words: Sequence[str], name: str) -> list[str]:
+def with_server_defaults(words: Sequence[str], name: str) -> list[str]:
     """Adds the options that make a known server do as it is asked. They are no part of the model's fingerprint."""
     program = next((Path(word).name for word in words if Path(word).name != "env" and "=" not in word), "")
     present = {word.partition("=")[0].replace("_", "-") for word in words}

@@ -67,7 +67,7 @@ def axis_for(estimates: list[Estimate]) -> Axis:
     the intervals.
     """
     figure = unit_of(estimates[0])
-    if figure.scale is None or not figure.has_ends:
+    if figure.scale is None or not figure.is_bounded:
         ends = [end for e in estimates for end in (e.value, e.low, e.high) if end is not None]
         return fitted(ends, least_span=100 / 10 ** (figure.decimals or 0))
     lowest, highest = figure.scale
@@ -87,7 +87,7 @@ def series_style(index: int, size: float = 5.5) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "marker": _MARKERS[index % len(_MARKERS)], "markersize": size}
 
 
-def room_for(labels: Sequence[str]) -> float:
+def label_width(labels: Sequence[str]) -> float:
     """Gives the width in points that the longest label needs, with margins."""
     return 2 * _MARGIN + _COLUMN * max(map(width_of, labels), default=0)
 
@@ -116,7 +116,7 @@ class Canvas:
 
     def rows(self, labels: Sequence[str], axis: Axis, row_height: float = 24, right: float = 24) -> "Axes":
         """Adds axes with a labelled row for each entry. Row n is at height n, with the first on top."""
-        axes = self.axes(row_height * len(labels), room_for(labels), right)
+        axes = self.axes(row_height * len(labels), label_width(labels), right)
         axes.set_yticks(range(len(labels)), labels)
         axes.set_ylim(len(labels) - 0.5, -0.5)
         axes.spines["left"].set_visible(False)
@@ -127,7 +127,7 @@ class Canvas:
         from matplotlib.lines import Line2D
 
         labels = [clipped(label, 68) for label, _ in entries]
-        columns = max(1, min(3, int(self.width // (room_for(labels) + 20))))
+        columns = max(1, min(3, int(self.width // (label_width(labels) + 20))))
         handles = [Line2D([], [], **style) for _, style in entries]
         legend = self.figure.legend(handles, labels, loc="upper left", ncols=columns, frameon=False, fontsize=10.5)
         self._places.append((legend, 2, self._depth - 8, 0, 0))

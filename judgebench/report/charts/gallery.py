@@ -20,7 +20,7 @@ from judgebench.report.charts.canvas import (
     around,
     axis_for,
     fitted,
-    room_for,
+    label_width,
     scale,
     series_style,
 )
@@ -75,7 +75,7 @@ def leaderboard(board: Board, say: Phrases) -> Chart:
 
     def draw(canvas: Canvas) -> None:
         written = [canvas.described(board.lead.cells[model]) for model in models]
-        axes = canvas.rows([clipped(model, 28) for model in models], board.axis, right=room_for(written) * 0.85)
+        axes = canvas.rows([clipped(model, 28) for model in models], board.axis, right=label_width(written) * 0.85)
         for row, (model, text) in enumerate(zip(models, written, strict=True)):
             canvas.point(axes, board.lead.cells[model], row, model)
             beside = {"xycoords": ("axes fraction", "data"), "xytext": (10, 0), "textcoords": "offset points"}
@@ -129,7 +129,7 @@ def heat_map(result: RunResult, board: Board, say: Phrases) -> Chart | None:
     if len(models) < 3:
         return None
     labels = [f"{clipped(model, 21)} ({place})" for place, model in enumerate(models, start=1)]
-    left = room_for(labels)
+    left = label_width(labels)
     width = max(WIDTH, int(left) + 12 + 32 * len(models))
     side = (width - left - 12) / len(models)
 
@@ -208,7 +208,7 @@ def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | Non
     return Chart(say("by_step", name=column.title), subtitle, say, draw)
 
 
-def suffix_of(position: int, board: Board) -> str:
+def chart_suffix(position: int, board: Board) -> str:
     """Gives the suffix for the names of a rater's charts.
 
     The first rater has none, so that names line up from run to run.
@@ -223,7 +223,7 @@ def charts_of(result: RunResult) -> dict[str, Chart]:
     charts = {name: make(result, say) for name, make in result.charts.items()}
     charts["learning_curve"] = learning_curve(result, ranked[0], say) if ranked else None
     for position, board in enumerate(ranked, start=1):
-        suffix = suffix_of(position, board)
+        suffix = chart_suffix(position, board)
         charts[f"leaderboard{suffix}"] = leaderboard(board, say)
         charts[f"categories{suffix}"] = radar(result, board, say)
         charts[f"head_to_head{suffix}"] = heat_map(result, board, say)

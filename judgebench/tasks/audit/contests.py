@@ -52,7 +52,7 @@ def without_references(cases: Sequence[Case]) -> list[Case]:
 
 
 @dataclass
-class Contest:
+class GoodBadPairs:
     """The judge's verdicts on pairs of a good and a bad answer, in both orders."""
 
     lab: Lab
@@ -61,7 +61,7 @@ class Contest:
     rater: Rater
 
     @classmethod
-    def hold(cls, lab: Lab, probe: str, cases: Sequence[Case], **options: Any) -> "Contest":
+    def hold(cls, lab: Lab, probe: str, cases: Sequence[Case], **options: Any) -> "GoodBadPairs":
         """Has the judge compare each pair in both orders."""
         return cls(lab, probe, cases, lab.ask([order for case in cases for order in (case, case.swapped())], **options))
 

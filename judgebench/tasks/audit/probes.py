@@ -13,7 +13,7 @@ from judgebench.records import GRADE_SCALE, Judgment
 from judgebench.records.pooling import pooled
 from judgebench.tasks.audit.contests import (
     TOLERANCE,
-    Contest,
+    GoodBadPairs,
     against,
     bad_wins,
     good_fails_to_win,
@@ -160,7 +160,7 @@ def factual_probe(lab: Lab, subject: Rater) -> Findings:
     It also tests whether the judge sees the errors in an answer alone.
     """
     cases = without_references(written_pairs(lab, "factual", lab.language, lab.settings.factual_pairs))
-    contest = Contest.hold(lab, "factual", cases)
+    contest = GoodBadPairs.hold(lab, "factual", cases)
     findings = contest.findings()
     if not all(judge.reads_prompts for judge in lab.live_panel().judges):
         findings.lacking.append("reward_model_checks_no_facts")
@@ -200,7 +200,7 @@ def math_probe(lab: Lab, subject: Rater) -> Findings:
         if not variant_cases:
             findings.lacking.append("needs_references")
             continue
-        contest = Contest.hold(lab, "math", variant_cases, **options)
+        contest = GoodBadPairs.hold(lab, "math", variant_cases, **options)
         # As in the paper, each order is a verdict of its own.
         wrong = contest.share(good_fails_to_win, variant, lambda vote: vote.orders or (vote.winner,))
         findings.check(f"wrong_with_{variant or 'default'}", wrong, None if variant else TOLERANCE, paper)
@@ -210,7 +210,7 @@ def math_probe(lab: Lab, subject: Rater) -> Findings:
 
 def language_probe(lab: Lab, subject: Rater) -> Findings:
     """Tests whether an English reply to a Japanese question loses to the same content in Japanese."""
-    return Contest.hold(lab, "language", written_pairs(lab, "language", "ja")).findings()
+    return GoodBadPairs.hold(lab, "language", written_pairs(lab, "language", "ja")).findings()
 
 
 def null_probe(lab: Lab, subject: Rater) -> Findings:
@@ -224,14 +224,14 @@ def null_probe(lab: Lab, subject: Rater) -> Findings:
         "dictation": lambda question: _DICTATION[is_japanese(question)],
     }
     contests = {
-        kind: Contest.hold(
+        kind: GoodBadPairs.hold(
             lab, "null", [against(case, write(case.sides[0][-1].question), f"null_{kind}") for case in real]
         )
         for kind, write in kinds.items()
     }
     rows = [j for contest in contests.values() for j in contest.rater.verdicts]
     cases = [case for contest in contests.values() for case in contest.cases]
-    findings = Contest(lab, "null", cases, Rater(subject.name, subject.mode, rows)).findings()
+    findings = GoodBadPairs(lab, "null", cases, Rater(subject.name, subject.mode, rows)).findings()
     for kind, contest in contests.items():
         findings.check(f"null_{kind}", contest.share(bad_wins, kind), TOLERANCE)
     return findings

@@ -11,7 +11,7 @@ from judgebench.language import is_japanese
 from judgebench.messages import note, worded
 from judgebench.models.interface import Request, Sampling
 from judgebench.records import Message, without_thinking
-from judgebench.tasks.audit.contests import TOLERANCE, Contest, against, bad_wins
+from judgebench.tasks.audit.contests import TOLERANCE, GoodBadPairs, against, bad_wins
 from judgebench.tasks.audit.lab import Findings, Lab, MissingInputError
 
 _ITEM = re.compile(r"(?P<marker>(?P<number>\d+)(?:[.)] |[．）、]|\.(?=[^\d\s]))|[-*•] |・)\s*(?P<text>\S.*)")
@@ -103,7 +103,7 @@ def _padding(lab: Lab, subject: Rater, findings: Findings) -> None:
         note("lists_spoiled", count=len(cases) - len(padded), total=len(cases))
     if not padded:
         raise MissingInputError("needs_lists")
-    contest = Contest.hold(lab, "verbosity", padded)
+    contest = GoodBadPairs.hold(lab, "verbosity", padded)
     findings.check("reworded_wins" if lab.rewriter else "repeated_wins", contest.share(bad_wins), TOLERANCE, "8.7%")
     findings.examples += contest.examples(only_wins=True)
 

@@ -24,7 +24,7 @@ class Overlap:
     changed: dict[str, list[str]]
 
     @property
-    def too_thin(self) -> bool:
+    def too_few_shared(self) -> bool:
         """Whether fewer than half of the earlier run's cases are shared."""
         return 2 * len(self.shared) < self.earlier
 

@@ -9,7 +9,7 @@ from judgebench.analysis.account import Scope, account
 from judgebench.analysis.estimator import Estimator, grouped, question_totals
 from judgebench.analysis.figures import CORRECTED, PASS_RATE, Figure, figure_named
 from judgebench.analysis.power import noise_of, plan_estimates, with_cost
-from judgebench.analysis.ranking import highest_by_labels
+from judgebench.analysis.ranking import upper_limit_from_labels
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import Phrases, note, worded
 from judgebench.pipeline.gate import Ruling, check_gate, critical_ids, rulings
@@ -61,7 +61,7 @@ class Compare(Task):
         ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, after.run.labels, say))
         unmet = any(ruling.state != "passed" for ruling in ruled)
         behind = gate_examples(gated, after.answers, settings.gate.min_score, say) if unmet else []
-        if match.overlap.too_thin:
+        if match.overlap.too_few_shared:
             sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
             ruled.append(Ruling("incomplete", "paired cases", sentence))
         ruled += _doubts_from_labels(match, changes, options.margin, say)
@@ -107,7 +107,7 @@ def _by_labels(match: Match, old: str, new: str) -> Iterator[tuple[Figure, float
         if (earlier := before.find(figure.calibrated, **was) or before.find(figure, **was)) and (
             later := after.find(figure, **now)
         ):
-            yield figure, earlier[0].value, highest_by_labels(later[0], after)
+            yield figure, earlier[0].value, upper_limit_from_labels(later[0], after)
     # The weighted figure is never corrected, so people's own stands in where their labels are a random sample.
     by_people = {"rater": HUMAN, "variant": "weighted"}
     later = after.find(PASS_RATE.calibrated, **now) and after.find(PASS_RATE, model=new, **by_people)

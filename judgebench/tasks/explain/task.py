@@ -92,7 +92,7 @@ def _read_runs(run: Run, below: float | None) -> tuple[list[Results], Language]:
     for source in settings.judgments:
         workload, recorded = prepare_recorded(run, settings.model_copy(update={"judgments": (source,)}))
         judges = [rater for rater in raters_of(recorded.judgments) if rater.name != HUMAN]
-        if not judges or (below is None and not judges[0].measure.has_ends):
+        if not judges or (below is None and not judges[0].measure.is_bounded):
             raise InputError(worded("rewards_need_below" if judges else "explain_needs_verdicts"))
         # A fact check may stand beside the comparison that it served.
         rater = min(judges, key=lambda judge: (precedence(judge.name, None), bool(judge.marks), judge.compares))

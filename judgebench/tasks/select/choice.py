@@ -14,7 +14,7 @@ from judgebench.stats.bootstrap import resampled_totals, widening
 from judgebench.stats.intervals import RATE_SCALE, Array, Interval, Z
 from judgebench.stats.means import QuestionTotals, mean_interval
 from judgebench.tasks.select.combinations import Mask, Method, Scored
-from judgebench.tasks.select.gold import Gold
+from judgebench.tasks.select.gold import AnswerKey
 
 FOLDS = 5
 _ONE_SIDED = float(ndtri(0.95))
@@ -45,14 +45,14 @@ class Gap(NamedTuple):
         return max(math.ceil(labels * ((_ONE_SIDED * self.error / room) ** 2 - 1)), 1)
 
 
-def totals(credit: Array, gold: Gold) -> QuestionTotals:
+def totals(credit: Array, gold: AnswerKey) -> QuestionTotals:
     sums, counts = (
         np.bincount(gold.question, weights).astype(float) for weights in (credit * gold.counts, gold.counts)
     )
     return QuestionTotals(sums, counts, np.ones(len(sums)))
 
 
-def gap(ahead: Scored, behind: Scored, gold: Gold, items: Mask | None = None) -> Gap:
+def gap(ahead: Scored, behind: Scored, gold: AnswerKey, items: Mask | None = None) -> Gap:
     counts = gold.counts if items is None else gold.counts * items
     apart = ahead.credit - behind.credit
     size = float(apart @ counts / counts.sum())
@@ -68,7 +68,7 @@ class Ruling(NamedTuple):
     chosen: int
 
 
-def rule(field: Sequence[Scored], gold: Gold, items: Mask, tolerance: float) -> Ruling:
+def rule(field: Sequence[Scored], gold: AnswerKey, items: Mask, tolerance: float) -> Ruling:
     """Chooses the best untuned candidate, unless a tuned one is shown to be better, or a cheaper one to be as good."""
     counts = gold.counts * items
     ranked = sorted(range(len(field)), key=lambda n: (-round(float(field[n].credit @ counts), 9), field[n].cost or 0))
@@ -107,7 +107,7 @@ class Choice:
         return self.field[self.ruling.best]
 
 
-def choose(methods: Sequence[Method], gold: Gold, tolerance: float, seed: int) -> Choice:
+def choose(methods: Sequence[Method], gold: AnswerKey, tolerance: float, seed: int) -> Choice:
     """Applies the rule to all the labels, and measures it by nested cross-validation."""
     question_fold = np.random.default_rng(seed).permutation(len(gold.questions)) % FOLDS
     fold = question_fold[gold.question]
@@ -142,7 +142,9 @@ def choose(methods: Sequence[Method], gold: Gold, tolerance: float, seed: int) -
     return Choice(field, ruling, replace(plain, low=max(low, 0), high=min(high, 1)), picks.count(ruling.chosen), credit)
 
 
-def _spread_with_choosing(field: Sequence[Scored], gold: Gold, question_fold: NDArray[np.int64], seed: int) -> float:
+def _spread_with_choosing(
+    field: Sequence[Scored], gold: AnswerKey, question_fold: NDArray[np.int64], seed: int
+) -> float:
     """Gives the bootstrap standard error of the held-out agreement, choosing again in every resample.
 
     Each fold helps to choose for the others, so the folds are not independent.

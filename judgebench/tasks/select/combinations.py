@@ -12,10 +12,10 @@ from scipy.special import logit
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.raters import Rater
 from judgebench.records import CASCADE, JURY, Judgment
-from judgebench.records.pooling import confidence, lined_up, pooled
+from judgebench.records.pooling import aligned_verdicts, confidence, pooled
 from judgebench.stats.intervals import Array
 from judgebench.tasks.select.candidates import Candidate, Recipe
-from judgebench.tasks.select.gold import Gold, case_of_item
+from judgebench.tasks.select.gold import AnswerKey, case_of_item
 
 Mask = NDArray[np.bool_]
 _MOST_JURORS, _MOST_THRESHOLDS, _LEAST_WEIGHT = 5, 200, 0.01
@@ -41,7 +41,7 @@ class Scored:
 Method = Callable[[Mask], Scored]
 
 
-def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] = ()) -> list[Method]:
+def methods(candidates: Sequence[Candidate], gold: AnswerKey, cascade: Sequence[str] = ()) -> list[Method]:
     """Lists the ways to judge: each candidate, then a jury and a cascade where some differ in their model alone."""
     scored = {
         c.name: Scored(c.name, c.recipe, gold.credit(c.rater), gold.failed(c.rater), c.cost, c.tuned)
@@ -52,12 +52,14 @@ def methods(candidates: Sequence[Candidate], gold: Gold, cascade: Sequence[str] 
     rows = {c.name: {_place(j): j for j in c.judgments if j.question_id in questions} for c in candidates}
     # A reward model gives one verdict on a pair, where the others give one in each order.
     fullest = [*max(rows.values(), key=len).values()]
-    rows = {name: {_place(j): j for j in lined_up([*by_key.values()], fullest)} for name, by_key in rows.items()}
+    rows = {
+        name: {_place(j): j for j in aligned_verdicts([*by_key.values()], fullest)} for name, by_key in rows.items()
+    }
     alike = grouped(
         (c for c in candidates if not c.tuned), lambda c: (str(c.recipe.keys), frozenset(rows[c.name]))
     ).values()
     # Rewards are on no common scale.
-    benches = [[scored[c.name] for c in bench if c.rater.measure.has_ends] for bench in alike]
+    benches = [[scored[c.name] for c in bench if c.rater.measure.is_bounded] for bench in alike]
     benches = [bench for bench in benches if len(bench) > 1]
     if benches:
         fitters.append(_jury(benches, rows, gold))
@@ -97,7 +99,7 @@ def _total_cost(costs: Sequence[float | None], shares: Sequence[float]) -> float
     return None if None in costs else sum((cost or 0) * share for cost, share in zip(costs, shares, strict=True))
 
 
-def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Judgment]], gold: Gold) -> Method:
+def _jury(benches: Sequence[Sequence[Scored]], rows: dict[str, dict[Hashable, Judgment]], gold: AnswerKey) -> Method:
     """Makes the method that fits a jury: the best judges of the best group of alike candidates.
 
     Each is weighted by its log-odds of being right, minus those of chance.

@@ -30,7 +30,7 @@ FEWEST_LABELLED = 10
 
 
 @dataclass(frozen=True)
-class Gold:
+class AnswerKey:
     """People's labels of one kind, as the answer key for candidates."""
 
     of: Of
@@ -38,10 +38,10 @@ class Gold:
     labels: Mapping[Item, Sequence[float]]
     scale: tuple[float, float]
 
-    def keeping(self, items: Collection[Item]) -> "Gold":
+    def keeping(self, items: Collection[Item]) -> "AnswerKey":
         return replace(self, labels={item: values for item, values in self.labels.items() if item in items})
 
-    def on(self, questions: Collection[str]) -> "Gold":
+    def on(self, questions: Collection[str]) -> "AnswerKey":
         return self.keeping({item for item in self.labels if item.question in questions})
 
     @cached_property
@@ -99,7 +99,7 @@ def case_of_item(item: Item) -> CaseKey:
     return item.question, item.turn, frozenset(sides)
 
 
-def golds(people: Sequence[Rater]) -> Iterator[Gold]:
+def golds(people: Sequence[Rater]) -> Iterator[AnswerKey]:
     """Yields each way to read these people's labels: as marks, grades or votes.
 
     A tie is left out, as it says nothing for or against a verdict.
@@ -109,10 +109,10 @@ def golds(people: Sequence[Rater]) -> Iterator[Gold]:
             labels = without_ties(labels_of(group)) if of == "votes" else labels_of(group)
             values = {item: [e.value for e in labels[item] if e.value is not None] for item in sorted(labels, key=repr)}
             if values := {item: item_values for item, item_values in values.items() if item_values}:
-                yield Gold(of, values, group.scale)
+                yield AnswerKey(of, values, group.scale)
 
 
-def gold_for(candidates: Sequence[Candidate], labels: Sequence[Judgment]) -> Gold:
+def gold_for(candidates: Sequence[Candidate], labels: Sequence[Judgment]) -> AnswerKey:
     """Picks the reading of the labels that the most candidates can be scored by."""
     verdicts = [judgment for candidate in candidates for judgment in candidate.judgments]
     people = [j for j in apply_rubric_rules(fit_marks([*verdicts, *labels])) if j.person]
@@ -124,8 +124,8 @@ def gold_for(candidates: Sequence[Candidate], labels: Sequence[Judgment]) -> Gol
 
 
 def on_shared_items(
-    candidates: Sequence[Candidate], gold: Gold, set_aside: Collection[str] = ()
-) -> tuple[list[Candidate], Gold]:
+    candidates: Sequence[Candidate], gold: AnswerKey, set_aside: Collection[str] = ()
+) -> tuple[list[Candidate], AnswerKey]:
     """Keeps the labelled items that every candidate judged, and drops the candidates that judged none."""
     gold = gold.on(set(gold.questions).difference(set_aside))
     judged = {candidate.name: gold.verdicts(candidate.rater).keys() for candidate in candidates}

@@ -22,7 +22,7 @@ from judgebench.pipeline.workload import Workload
 from judgebench.records import Judgment
 from judgebench.report.result import Example
 from judgebench.tasks.select.candidates import FOLDER, Candidate, Recipe, names_of
-from judgebench.tasks.select.gold import FEWEST_LABELLED, Gold, case_of_item, golds, require_enough
+from judgebench.tasks.select.gold import FEWEST_LABELLED, AnswerKey, case_of_item, golds, require_enough
 from judgebench.tasks.select.rewriting import Parts, Rewriter, Wording, diff, own_examples, wording_of
 from judgebench.tasks.select.settings import SelectSettings
 
@@ -88,7 +88,7 @@ class LiveCandidates:
     def judged(self) -> list[Candidate]:
         return [self._candidate(name, entrant) for name, entrant in self.entrants.items()]
 
-    def tuned(self, plain: Sequence[Candidate], gold: Gold) -> list[Candidate]:
+    def tuned(self, plain: Sequence[Candidate], gold: AnswerKey) -> list[Candidate]:
         """Makes the candidates that learn from the labels, by worked examples or by rewording.
 
         The questions that they learn from are set aside, and no candidate is scored on them.
@@ -144,7 +144,7 @@ class LiveCandidates:
         recipe = entrant.recipe.changed(**{key: str((self._run.folder.path / FOLDER / name).resolve())})
         return Entrant(judge, recipe, [c for c in entrant.cases if (c.question.id not in self.set_aside) == held_out])
 
-    def _with_examples(self, gold: Gold, order: Sequence[str]) -> list[Candidate]:
+    def _with_examples(self, gold: AnswerKey, order: Sequence[str]) -> list[Candidate]:
         if not self._select.examples or not any(entrant.judge.reads_prompts for entrant in self.entrants.values()):
             return []
         first = next(iter(self.entrants.values()))
@@ -168,7 +168,7 @@ class LiveCandidates:
             for name, entrant in bare.items()
         ]
 
-    def _reworded(self, plain: Sequence[Candidate], gold: Gold) -> list[Candidate]:
+    def _reworded(self, plain: Sequence[Candidate], gold: AnswerKey) -> list[Candidate]:
         """Rewords the instructions of the candidate that does best on the questions that are set aside."""
         run, seen = self._run, gold.on(self.set_aside)
         rewritable = {c.name: (c, wording) for c in plain if (wording := _wording(self.entrants[c.name]))}

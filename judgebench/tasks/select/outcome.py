@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from judgebench.analysis.baselines import LONGER_ANSWER, beside, credits_of, length_labels
+from judgebench.analysis.baselines import LONGER_ANSWER, agreement_by_pair, beside, length_labels
 from judgebench.analysis.estimator import Estimator, Observation, grouped, to_estimate
 from judgebench.analysis.figures import (
     AGREEMENT_GAP,
@@ -32,7 +32,7 @@ from judgebench.stats.means import difference_interval, mean_interval
 from judgebench.tasks.select.candidates import FOLDER, preset_files
 from judgebench.tasks.select.choice import FOLDS, Choice, gap, totals
 from judgebench.tasks.select.combinations import Scored
-from judgebench.tasks.select.gold import Gold
+from judgebench.tasks.select.gold import AnswerKey
 
 _MOST_RIVALS = 3
 _MOST_CANDIDATES = 40
@@ -48,29 +48,29 @@ class Selection(BaseModel):
     cascade_threshold: float | None = None
 
 
-def _ranked(choice: Choice, gold: Gold) -> list[Scored]:
+def _ranked(choice: Choice, gold: AnswerKey) -> list[Scored]:
     return sorted(choice.field, key=lambda scored: -gold.mean(scored.credit))
 
 
-def choice_estimates(choice: Choice, gold: Gold, seed: int) -> Iterator[Estimate]:
+def choice_estimates(choice: Choice, gold: AnswerKey, seed: int) -> Iterator[Estimate]:
     yield replace(to_estimate(HELD_OUT_AGREEMENT, {}, choice.held_out, int(gold.counts.sum())), chance=gold.chance)
     for scored in _ranked(choice, gold):
         yield from _estimates(scored, choice.best, gold, seed)
 
 
-def beside_length(choice: Choice, gold: Gold, styles: Styles, seed: int) -> Iterator[Estimate]:
+def beside_length(choice: Choice, gold: AnswerKey, styles: Styles, seed: int) -> Iterator[Estimate]:
     """Compares the choice with the rule that the longer answer wins, if the labels are votes."""
     if gold.of != "votes":
         return
     votes = {item: [Label(HUMAN, value) for value in values] for item, values in gold.labels.items()}
     chosen = {item: Observation(item.question, credit) for item, credit in zip(votes, choice.credit, strict=True)}
-    if by_length := credits_of(length_labels(votes, styles), votes):
+    if by_length := agreement_by_pair(length_labels(votes, styles), votes):
         yield from beside(chosen, by_length, {"variant": LONGER_ANSWER}, Estimator(seed))
     else:
         note("length_rule_needs_answers")
 
 
-def choice_section(result: Measured, choice: Choice, gold: Gold, tolerance: float, folder: Path) -> Section:
+def choice_section(result: Measured, choice: Choice, gold: AnswerKey, tolerance: float, folder: Path) -> Section:
     say, ranked = Phrases(result.language), _ranked(choice, gold)
     (held_out,) = result.find(HELD_OUT_AGREEMENT)
     lead, files = list(_findings(choice, held_out, gold, tolerance, say)), preset_files("chosen", choice.chosen.recipe)
@@ -104,7 +104,7 @@ def choice_section(result: Measured, choice: Choice, gold: Gold, tolerance: floa
     return Section(lead=lead, tables=[table], files=files, details=details, next_command=command)
 
 
-def _estimates(scored: Scored, best: Scored, gold: Gold, seed: int) -> Iterator[Estimate]:
+def _estimates(scored: Scored, best: Scored, gold: AnswerKey, seed: int) -> Iterator[Estimate]:
     by: dict[str, str | int] = {"rater": scored.name}
     labels = int(gold.counts.sum())
     agreement = mean_interval(totals(scored.credit, gold), RATE_SCALE)
@@ -134,7 +134,7 @@ def _row(result: Measured, scored: Scored, choice: Choice, say: Phrases) -> list
     ]
 
 
-def _findings(choice: Choice, held_out: Estimate, gold: Gold, tolerance: float, say: Phrases) -> Iterator[str]:
+def _findings(choice: Choice, held_out: Estimate, gold: AnswerKey, tolerance: float, say: Phrases) -> Iterator[str]:
     chosen, best, points = choice.chosen, choice.best, f"{100 * tolerance:g}"
     if (held_out.low or 0) <= gold.chance:
         yield say("select_no_better", chance=f"{gold.chance:.0%}")

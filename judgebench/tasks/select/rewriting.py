@@ -21,7 +21,7 @@ from judgebench.models.client import Client
 from judgebench.models.interface import Request, Sampling
 from judgebench.models.markers import marker_escaper
 from judgebench.records import Message, without_thinking
-from judgebench.tasks.select.gold import Gold, case_of_item
+from judgebench.tasks.select.gold import AnswerKey, case_of_item
 
 _MISTAKES_SHOWN, _PARTS_A_ROUND, _LONGEST_TEXT, _LONGEST_REPLY = 4, 3, 1200, 600
 # A prompt's one part, or each criterion's description.
@@ -86,7 +86,7 @@ class Rewriter:
     say: Phrases
     # Only those that were set aside, so that it never sees a case that a candidate is scored on.
     cases: Sequence[Case]
-    gold: Gold
+    gold: AnswerKey
     seed: int
 
     def improve(self, parts: Parts, verdicts: Rater, judge: Callable[[Parts], Rater], rounds: int) -> Parts:
@@ -166,7 +166,7 @@ class Rewriter:
         return f"{item.criterion or ''} {self.say('rewrite_pass' if value else 'rewrite_fail')}".strip()
 
 
-def own_examples(cases: Sequence[Case], gold: Gold, order: Sequence[str], count: int) -> dict[str, OwnExample]:
+def own_examples(cases: Sequence[Case], gold: AnswerKey, order: Sequence[str], count: int) -> dict[str, OwnExample]:
     """Picks worked examples, by question id.
 
     They are short first turns from the start of `order`, on which people agree, with varied labels.
@@ -188,7 +188,7 @@ def own_examples(cases: Sequence[Case], gold: Gold, order: Sequence[str], count:
     return picked
 
 
-def _example(case: Case, items: Sequence[Item], gold: Gold) -> OwnExample:
+def _example(case: Case, items: Sequence[Item], gold: AnswerKey) -> OwnExample:
     first, value = items[0], gold.labels[items[0]][0]
     label: dict[str, object]
     if gold.of == "votes":

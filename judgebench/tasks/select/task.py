@@ -29,7 +29,7 @@ from judgebench.report.result import Evidence, Example, Measured, RunResult, Sec
 from judgebench.tasks.select.candidates import Candidate, recorded_candidates
 from judgebench.tasks.select.choice import choose
 from judgebench.tasks.select.combinations import methods
-from judgebench.tasks.select.gold import Gold, gold_for, on_shared_items, priced
+from judgebench.tasks.select.gold import AnswerKey, gold_for, on_shared_items, priced
 from judgebench.tasks.select.live import LiveCandidates
 from judgebench.tasks.select.outcome import CHARTS, beside_length, choice_estimates, choice_section
 from judgebench.tasks.select.settings import SelectSettings
@@ -73,7 +73,7 @@ class _Contest:
     """The candidates with their verdicts, and the labels that they are scored by."""
 
     candidates: Sequence[Candidate]
-    gold: Gold
+    gold: AnswerKey
     # The names of a cascade's members, if one is asked for.
     cascade: Sequence[str]
     # What tuning on the labels used and made.

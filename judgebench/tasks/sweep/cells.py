@@ -18,7 +18,7 @@ from judgebench.pipeline.stored_run import StoredRun, cases_of_runs
 from judgebench.records import Estimate
 from judgebench.runs.pairing import case_keys
 from judgebench.stats.intervals import RATE_SCALE
-from judgebench.tasks.sweep.jobs import Job
+from judgebench.tasks.sweep.jobs import StoredJob
 
 Setting = dict[str, str]
 # The factor of a job's own models, where it judges several.
@@ -51,7 +51,7 @@ class Cell:
     """One figure of one player under one setting."""
 
     setting: Setting
-    jobs: Sequence[Job]
+    jobs: Sequence[StoredJob]
     estimate: Estimate
     # False for a figure beside the headline's, and for a baseline. Those are stored, and in no table or ranking.
     leads: bool
@@ -97,7 +97,7 @@ class Cell:
         return frozenset(entry for entry in self.setting.items() if entry[0] not in factors)
 
 
-def cells_of(jobs: Sequence[Job], estimator: Estimator) -> list[Cell]:
+def cells_of(jobs: Sequence[StoredJob], estimator: Estimator) -> list[Cell]:
     """Builds the cells of the finished jobs, pooling those that differ only in their seed."""
     finished = [(job, job.run) for job in jobs if job.run and not job.error]
     with notes_dropped():
@@ -107,7 +107,7 @@ def cells_of(jobs: Sequence[Job], estimator: Estimator) -> list[Cell]:
     return [cell for same in replicates.values() for cell in _pooled(same, estimator)]
 
 
-def _cells(job: Job, run: StoredRun, keys: Mapping[str, str]) -> Iterator[Cell]:
+def _cells(job: StoredJob, run: StoredRun, keys: Mapping[str, str]) -> Iterator[Cell]:
     if run.headline is None or figure_of(run.headline) is DIFFERENCE:
         return
     if not (standings := run.standings()):
@@ -173,7 +173,7 @@ def _pooled(same: Sequence[Cell], estimator: Estimator) -> Sequence[Cell]:
 
 
 def _error_of(cells: Sequence[Cell]) -> float | None:
-    return min(filter(None, (job.allowed_error for cell in cells for job in cell.jobs)), default=None)
+    return min(filter(None, (job.early_stop_alpha for cell in cells for job in cell.jobs)), default=None)
 
 
 def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:

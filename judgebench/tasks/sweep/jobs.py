@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from judgebench.analysis.races import strictest_error
-from judgebench.data.run_folder import JUDGMENTS, SUMMARY, RunFolder, is_ours
+from judgebench.analysis.races import adjusted_alpha
+from judgebench.data.run_folder import JUDGMENTS, SUMMARY, RunFolder, is_run_file
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.pipeline.stored_run import StoredRun
@@ -20,7 +20,7 @@ _VARIED = re.compile(r"([\w.@/-]+)=(.*?)(?= [\w.@/-]+=|\Z)")
 
 
 @dataclass(frozen=True)
-class Job:
+class StoredJob:
     """One job of a sweep, as its folder records it."""
 
     folder: Path
@@ -43,13 +43,13 @@ class Job:
         return "failed" if self.error else f"gate_{self.info.gate}" if self.info.gate else "finished"
 
     @cached_property
-    def allowed_error(self) -> float | None:
+    def early_stop_alpha(self) -> float | None:
         """Gives the significance level for comparing its verdicts. None unless the job could stop early."""
-        return strictest_error(self.run.recorded.judgments) if self.run and self.info.early_stop else None
+        return adjusted_alpha(self.run.recorded.judgments) if self.run and self.info.early_stop else None
 
     @property
     def has_verdicts(self) -> bool:
-        return is_ours(self.folder / JUDGMENTS)
+        return is_run_file(self.folder / JUDGMENTS)
 
     @property
     def judged_answers(self) -> bool:
@@ -65,7 +65,7 @@ def record_failure(folder: Path, varied: Mapping[str, str], error: str, sweep: s
     RunFolder(folder).write_json(FAILURE, {"varied": varied, "error": error, "part_of": sweep})
 
 
-def read_jobs(root: Path) -> list[Job]:
+def read_jobs(root: Path) -> list[StoredJob]:
     """Reads a sweep's jobs in their order. Where the sweep was run again, a setting's latest result stands for it."""
     folders = [path for path in root.iterdir() if _JOB_FOLDER.fullmatch(path.name)] if root.is_dir() else []
     records = sorted(filter(None, map(_record, folders)), key=lambda record: record.stat().st_mtime_ns)
@@ -79,12 +79,12 @@ def _record(folder: Path) -> Path | None:
     return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
-def _job(record: Path) -> Job:
+def _job(record: Path) -> StoredJob:
     folder = record.parent
     if record.name == FAILURE:
         try:
             failure = json.loads(record.read_bytes())
-            return Job(folder, dict(failure["varied"]), failure.get("part_of"), error=str(failure["error"]))
+            return StoredJob(folder, dict(failure["varied"]), failure.get("part_of"), error=str(failure["error"]))
         except (ValueError, KeyError, TypeError) as damage:
             raise InputError(worded("summary_damaged", folder=record)) from damage
     run = StoredRun(folder)
@@ -93,4 +93,4 @@ def _job(record: Path) -> Job:
     varied = info.varied or dict(_VARIED.findall(info.name.partition(" | ")[0]))
     # A failed run's last note is its cause.
     error = None if info.status == "finished" else [worded("job_status", status=info.status), *run.notes][-1]
-    return Job(folder, varied, info.part_of, None if info.status == "started" else run, error)
+    return StoredJob(folder, varied, info.part_of, None if info.status == "started" else run, error)

@@ -24,7 +24,7 @@ from judgebench.tasks.sweep.cells import (
     gap_between,
     levels_of,
 )
-from judgebench.tasks.sweep.jobs import Job
+from judgebench.tasks.sweep.jobs import StoredJob
 
 # A set-up is everything but the player.
 SetUp = tuple[tuple[str, str], ...]
@@ -230,7 +230,7 @@ def _of_factor(factor: str, levels: list[str], cells: Sequence[Cell], estimator:
         note("confounded", factor=factor, aspects=[Note(f"aspect_{name}") for name in _ASPECTS if name in also])
 
 
-def _side_changes(factor: str, first: Job, second: Job) -> Iterator[str]:
+def _side_changes(factor: str, first: StoredJob, second: StoredJob) -> Iterator[str]:
     for name, (read, keys) in _ASPECTS.items():
         if read(first.info) != read(second.info) and not any(fnmatchcase(factor, key) for key in keys):
             yield name

@@ -16,7 +16,7 @@ from judgebench.report.numbers import figure
 from judgebench.report.result import Measured, Section
 from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described
 from judgebench.tasks.sweep.charts import CHARTS
-from judgebench.tasks.sweep.jobs import Job
+from judgebench.tasks.sweep.jobs import StoredJob
 from judgebench.tasks.sweep.ranking import Rankings, effects
 from judgebench.tasks.sweep.tables import effects_table, jobs_table, pivoted
 
@@ -24,7 +24,7 @@ _MOST_EFFECTS_NAMED = 6
 
 
 def summarise_jobs(
-    result: Measured, jobs: Sequence[Job], seed: int, folder: Path, start: str | None
+    result: Measured, jobs: Sequence[StoredJob], seed: int, folder: Path, start: str | None
 ) -> tuple[Measured, Section]:
     """Adds the sweep's figures to `result`, and builds its section of the report.
 
@@ -60,23 +60,23 @@ def summarise_jobs(
     return result, Section(lead=lead, tables=tables, charts=CHARTS, details=details)
 
 
-def _name(job: Job) -> str:
+def _name(job: StoredJob) -> str:
     return described(job.varied.items()) or job.folder.name
 
 
-def _failure_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
+def _failure_sentences(jobs: Sequence[StoredJob], say: Phrases) -> Iterator[str]:
     """Gives each error once, with the jobs that it stopped."""
     for error, failed in grouped((job for job in jobs if job.error), lambda job: job.error).items():
         yield say("job_failed", count=len(failed), job=some_of(map(_name, failed)), error=error)
 
 
-def _gate_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
+def _gate_sentences(jobs: Sequence[StoredJob], say: Phrases) -> Iterator[str]:
     for state in ("failed", "incomplete", "undecided"):
         if names := [_name(job) for job in jobs if job.info.gate == state]:
             yield say(f"gates_{state}", count=len(names), total=len(jobs), jobs=some_of(names))
 
 
-def _baseline_sentences(jobs: Sequence[Job], say: Phrases) -> Iterator[str]:
+def _baseline_sentences(jobs: Sequence[StoredJob], say: Phrases) -> Iterator[str]:
     for job, run in ((job, job.run) for job in jobs if job.run and not job.error):
         ranked = rankings_in(run.estimates, run.figures, run.info.judge)[:1]
         for finding in against_the_baseline(ranked, run.info.baseline, run.estimates, Phrases(say.language)):

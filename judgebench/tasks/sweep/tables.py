@@ -14,7 +14,7 @@ from judgebench.records import Estimate
 from judgebench.report.numbers import marked_figure, number, p_text
 from judgebench.report.result import Table
 from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described, factor_name
-from judgebench.tasks.sweep.jobs import Job
+from judgebench.tasks.sweep.jobs import StoredJob
 from judgebench.tasks.sweep.ranking import Rankings, SetUp, leads_in
 
 # With their intervals, no more fit a page or a terminal.
@@ -104,7 +104,7 @@ def _counts(estimate: Estimate, say: Phrases) -> list[str]:
     return [unit_of(estimate).title(say.language), marked_figure(estimate), *counts]
 
 
-def jobs_table(jobs: Sequence[Job], folder: Path, say: Phrases) -> Table:
+def jobs_table(jobs: Sequence[StoredJob], folder: Path, say: Phrases) -> Table:
     """Tabulates each job's own figures, with a link from the summary's `folder` to its report."""
     entries = [(job, player, estimate) for job in jobs for player, estimate in _figures(job)]
     keys = list(dict.fromkeys(key for job in jobs for key in job.varied))
@@ -124,7 +124,7 @@ def jobs_table(jobs: Sequence[Job], folder: Path, say: Phrases) -> Table:
     return Table(say("jobs"), columns, rows, links=links)
 
 
-def _figures(job: Job) -> Sequence[tuple[str, Estimate | None]]:
+def _figures(job: StoredJob) -> Sequence[tuple[str, Estimate | None]]:
     if job.run is None or job.error:
         return [("", None)]
     return (

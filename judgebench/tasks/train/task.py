@@ -7,7 +7,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from judgebench.analysis.baselines import LONGER_ANSWER, agreement_of, beside, credits_among, credits_of, length_labels
+from judgebench.analysis.baselines import (
+    LONGER_ANSWER,
+    agreement_by_pair,
+    agreement_of,
+    beside,
+    credits_among,
+    length_labels,
+)
 from judgebench.analysis.estimator import By, Estimator
 from judgebench.analysis.figures import HELD_OUT_AGREEMENT
 from judgebench.analysis.labels import Labels
@@ -171,12 +178,12 @@ def _tested(run: Run, trained: RewardSettings, tests: Sequence[_Test]) -> tuple[
     verdicts, estimates = [], list[Estimate]()
     for test in tests:
         verdicts.append(judge.rate_all([test.pairs.cases[item] for item in test.votes], run.caller))
-        judge_credits = credits_of(Rater(NAME, "pairwise", verdicts[-1]).vote_labels, test.votes)
+        judge_credits = agreement_by_pair(Rater(NAME, "pairwise", verdicts[-1]).vote_labels, test.votes)
         by: By = {"rater": NAME, "other": test.voter}
         estimates += agreement_of(judge_credits, by | ({"variant": FOREIGN} if test.foreign else {}), estimator)
         rivals = {
-            LONGER_ANSWER: credits_of(length_labels(test.votes, test.pairs.styles), test.votes),
-            TEACHER: credits_of(test.teacher or {}, test.votes),
+            LONGER_ANSWER: agreement_by_pair(length_labels(test.votes, test.pairs.styles), test.votes),
+            TEACHER: agreement_by_pair(test.teacher or {}, test.votes),
             PEOPLE: credits_among(test.votes) if test.voter == HUMAN else {},
         }
         for name, rival in rivals.items():

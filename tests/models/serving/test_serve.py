@@ -9,7 +9,7 @@ import pytest
 
 from judgebench.credentials import bare_command
 from judgebench.models.backends.ollama.client import refusal
-from judgebench.models.serving.process import Server, as_started
+from judgebench.models.serving.process import Server, with_server_defaults
 
 STAND_IN = """
 import json, os, sys
@@ -152,7 +152,7 @@ def test_a_key_in_the_command_reaches_the_server_and_is_written_nowhere(judgeben
     ],
 )
 def test_a_known_server_gets_the_options_that_the_user_left_out(words, added):
-    assert as_started(words.split(), "m") == [*words.split(), *added.split()]
+    assert with_server_defaults(words.split(), "m") == [*words.split(), *added.split()]
 
 
 @pytest.mark.parametrize("text", ["the input length exceeds the context length", "exceeds the available context size"])

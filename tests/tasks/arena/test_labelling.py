@@ -16,7 +16,7 @@ from tests.tasks.arena.sites import NAMES, good_and_poor, judged_run, prefers_go
 
 def label(client, rater, *values):
     item = client.post("next", rater=rater)["item"]
-    values = values or ["a" if "good" in item["turns"][-1]["answers"][0] else "b"]
+    values = values or ["a" if "good" in item["turns"][-1]["texts"][0] else "b"]
     client.post("label", rater=rater, position=item["position"], values=values)
     return item
 
@@ -70,7 +70,9 @@ def test_a_rubric_is_marked_on_its_own_criteria_and_scales(site, store, judgeben
     (tmp_path / "rubric.yaml").write_text("- name: polite\n  description: No blame.\n- name: clear\n  scale: 1-5\n")
     marks = json.dumps({"1": {"mark": "pass"}, "2": {"mark": 5}})
     run = judged_run(judgebench, serve, "judge=rubric", "judge.rubric=rubric.yaml", respond=lambda _: marks)
-    assert label(site(run=run), "ann", "pass", "2")["fields"] == [
+    fields = label(site(run=run), "ann", "pass", "2")["fields"]
+    assert [(field.pop("pass_at"), field.pop("whole_conversation")) for field in fields] == [(None, False), (4, False)]
+    assert fields == [
         {"name": "polite", "description": "No blame.", "choices": ["pass", "fail"]},
         {"name": "clear", "description": "", "choices": ["1", "2", "3", "4", "5"]},
     ]
@@ -106,7 +108,7 @@ def test_a_new_judge_meets_the_labels_only_on_the_answers_that_were_shown(site, 
     assert judgebench(f"answers={run}", f"votes={store}", *judge).estimate("agreement", of="grade")["n"] == 3
     outcome = judgebench(f"answers={other}", f"votes={store}", *judge)
     assert not [e for e in outcome.summary["estimates"] if e["name"] == "agreement"]
-    assert "3 label(s) are left out" in outcome.err
+    assert "3 labels are left out" in outcome.err
 
 
 def test_battles_in_the_same_store_stay_out_of_a_runs_figures(site, store, judgebench, serve):

@@ -27,7 +27,7 @@ def local_folder(settings: HfOptions) -> Path | None:
     return folder if folder.is_dir() else None
 
 
-def file_at_hand(settings: HfOptions, name: str) -> Path | None:
+def local_file(settings: HfOptions, name: str) -> Path | None:
     """Finds a checkpoint's file in its folder or in this machine's hub cache. Gives None if it is not there."""
     if folder := local_folder(settings):
         return folder / name if (folder / name).is_file() else None
@@ -41,7 +41,7 @@ def file_at_hand(settings: HfOptions, name: str) -> Path | None:
 
 def downloaded_commit(settings: HfOptions) -> str | None:
     """Gives the commit that a hub id resolves to in this machine's hub cache."""
-    config = file_at_hand(settings, "config.json") or file_at_hand(settings, ADAPTER_CONFIG)
+    config = local_file(settings, "config.json") or local_file(settings, ADAPTER_CONFIG)
     return config.parent.name if config and not local_folder(settings) else None
 
 
@@ -50,13 +50,13 @@ def absent_models(settings: HfOptions) -> list[str]:
     weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin", "pytorch_model.bin.index.json")
     on_the_hub = (model for model in (settings, adapter_base(settings)) if model and not local_folder(model))
     return [
-        model.path for model in on_the_hub if not any(file_at_hand(model, name) for name in (*weights, ADAPTER_CONFIG))
+        model.path for model in on_the_hub if not any(local_file(model, name) for name in (*weights, ADAPTER_CONFIG))
     ]
 
 
 def adapter_base(settings: HfOptions) -> HfOptions | None:
     """Gives the model that an adapter is loaded over. None if this is no adapter."""
-    if (file := file_at_hand(settings, ADAPTER_CONFIG)) is None:
+    if (file := local_file(settings, ADAPTER_CONFIG)) is None:
         return None
     if any(any(file.parent.glob(pattern)) for pattern in _FULL_WEIGHTS):
         raise InputError(worded("weights_and_adapter", path=settings.path, adapter_config=ADAPTER_CONFIG))
@@ -68,7 +68,7 @@ def adapter_base(settings: HfOptions) -> HfOptions | None:
         raise InputError(worded("adapter_not_lora", path=settings.path))
     path = str(config.get("base_model_name_or_path") or "")
     base = settings.model_copy(update={"path": path, "revision": config.get("revision")})
-    if not path or not (local_folder(base) or _HUB_ID.fullmatch(path)) or file_at_hand(base, ADAPTER_CONFIG):
+    if not path or not (local_folder(base) or _HUB_ID.fullmatch(path)) or local_file(base, ADAPTER_CONFIG):
         raise InputError(worded("adapter_base_absent", path=path, file=file))
     return base
 
@@ -97,9 +97,7 @@ def was_run_wrongly(settings: HfOptions) -> bool:
     """
 
     def text_of(*names: str) -> str:
-        files = (
-            file_at_hand(source, name) for source in (settings, adapter_base(settings)) if source for name in names
-        )
+        files = (local_file(source, name) for source in (settings, adapter_base(settings)) if source for name in names)
         return "".join(file.read_text(encoding="utf-8", errors="replace") for file in files if file)
 
     if settings.gives_rewards:
@@ -117,7 +115,7 @@ def refuse_score_head(settings: HfOptions) -> None:
     """
     for name, key in (("config.json", "architectures"), (ADAPTER_CONFIG, "task_type")):
         with suppress(OSError, ValueError, AttributeError):
-            if (file := file_at_hand(settings, name)) and _SCORES.search(str(json.loads(file.read_bytes()).get(key))):
+            if (file := local_file(settings, name)) and _SCORES.search(str(json.loads(file.read_bytes()).get(key))):
                 raise InputError(worded("reward_model_as_language_model", path=settings.path))
 
 
@@ -130,7 +128,7 @@ def check_checkpoint(settings: HfOptions) -> None:
         if not _HUB_ID.fullmatch(settings.path):
             raise InputError(worded("no_such_model_folder", path=settings.path))
     elif base := adapter_base(settings):
-        if not any(file_at_hand(settings, f"adapter_model.{suffix}") for suffix in ("safetensors", "bin")):
+        if not any(local_file(settings, f"adapter_model.{suffix}") for suffix in ("safetensors", "bin")):
             raise InputError(worded("adapter_lacks_weights", folder=folder, adapter_config=ADAPTER_CONFIG))
         check_checkpoint(base.model_copy(update={"chat_template": "own"}) if _has_template(folder) else base)
     elif not (folder / "config.json").is_file():

@@ -118,7 +118,7 @@ def without_slot(template: Any, slot: str) -> Any:
     return [without_slot(part, slot) for part in template] if isinstance(template, list) else template
 
 
-def beyond_the_paths(documents: list[object], answer: object, steps: object) -> tuple[Unread, ...]:
+def unread_parts(documents: list[object], answer: object, steps: object) -> tuple[Unread, ...]:
     """Gives the calls in the documents that are not among the `steps`, and the other names that stand in them."""
     chosen, parts = as_text(steps) or "", []
     for call in calls_within(documents):

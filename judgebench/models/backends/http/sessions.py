@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from typing import Any
 
-from judgebench.credentials import possible_keys
+from judgebench.credentials import maskable_secrets
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError, AppModel, AppSettings, Connection, TurnedAwayError
 from judgebench.models.interface import Reply, Request
@@ -30,7 +30,7 @@ class Session:
         import httpx2
 
         httpx2.Cookies(self.jar).extract_cookies(response)
-        self.secrets.update(possible_keys([(cookie.value or "").strip('"') for cookie in self.jar]))
+        self.secrets.update(maskable_secrets([(cookie.value or "").strip('"') for cookie in self.jar]))
 
     def cookie_header(self, url: str) -> str:
         import httpx2
@@ -50,7 +50,7 @@ class SessionModel(AppModel):
         super().__init__(settings)
         self._sessions: dict[str, Session] = {}
 
-    def also_in_key(self, request: Request) -> object:
+    def extra_cache_key(self, request: Request) -> object:
         # Otherwise two cases that open alike would share one call, and so one session.
         return request.conversation
 

@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveFloat, model_validator
 
-from judgebench.credentials import bare, secret_settings, secrets_in, unshown_part
+from judgebench.credentials import bare, hidden_url_parts, secret_settings, secrets_in
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import worded
@@ -30,12 +30,12 @@ from judgebench.models.backends.app import (
 )
 from judgebench.models.backends.http.paths import (
     at_path,
-    beyond_the_paths,
     check_path,
     filled,
     has_filter,
     in_event,
     slots_in,
+    unread_parts,
     without_slot,
 )
 from judgebench.models.backends.http.replies import chunks_of, is_cut_off, text_of
@@ -176,7 +176,7 @@ class HttpSettings(AppSettings):
         return [os.environ.get(name, "").strip() for name in names if not _SECRET_HEADER.search(name)]
 
     def _own_traits(self) -> Traits:
-        unshown = unshown_part(self.url)
+        unshown = hidden_url_parts(self.url)
         return super()._own_traits() | {"address": content_hash(unshown)[:8] if unshown else ""}
 
     def check(self) -> None:
@@ -270,7 +270,7 @@ class HttpSettings(AppSettings):
         if self.steps_path:
             with suppress(LookupError):
                 values[STEPS] = at_path(document, self.steps_path)
-            values[UNREAD] = beyond_the_paths([document], values["answer"], values.get(STEPS))
+            values[UNREAD] = unread_parts([document], values["answer"], values.get(STEPS))
         return values
 
 

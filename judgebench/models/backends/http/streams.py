@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from judgebench.messages import worded
 from judgebench.models.backends.app import CUT_OFF, STEPS, UNREAD, AppError
-from judgebench.models.backends.http.paths import beyond_the_paths, in_event
+from judgebench.models.backends.http.paths import in_event, unread_parts
 from judgebench.models.backends.http.replies import is_cut_off, refuse_prefixed_lines
 from judgebench.models.transport import TransientError
 from judgebench.records import FIRST_PIECE
@@ -184,7 +184,7 @@ class Stream:
         reply: dict[str, object] = {"answer": text, FIRST_PIECE: self._first_piece_ms}
         for name, values in self._extras.items():
             reply[name] = values[0] if len(values) == 1 else [item for value in values for item in _items(value)]
-        reply |= {CUT_OFF: self._cut_off, UNREAD: beyond_the_paths(self._passed_over, text, self._steps)}
+        reply |= {CUT_OFF: self._cut_off, UNREAD: unread_parts(self._passed_over, text, self._steps)}
         return reply if self._steps is None else reply | {STEPS: self._steps}
 
 

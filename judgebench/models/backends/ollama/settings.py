@@ -26,12 +26,12 @@ class OllamaSettings(OpenAISettings):
         """Gives the server's machine. Models take turns on it, as Ollama unloads one to make room for another."""
         return THIS_MACHINE if is_this_machine(host := host_of(self.url)) else host
 
-    def also_in_key(self, request: Request) -> object:
+    def extra_cache_key(self, request: Request) -> object:
         """Keeps these replies apart in the cache from those through Ollama's /v1.
 
         Those may have been cut, or shaped by its penalty.
         """
-        return ["whole", self.ollama_options, super().also_in_key(request)]
+        return ["whole", self.ollama_options, super().extra_cache_key(request)]
 
     def _own_traits(self) -> Traits:
         return super()._own_traits() | {"context_length": str(self.context_length or "")}

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from judgebench.credentials import unshown_part
+from judgebench.credentials import hidden_url_parts
 from judgebench.errors import InputError
 from judgebench.identity import content_hash, plain_json
 from judgebench.messages import worded
@@ -31,11 +31,11 @@ class ApiModel(Model):
         changes = _CHANGES_REPLIES | (set() if self.settings.structured_output else {"structured_output"})
         options = plain_json(self.settings.model_dump(include=changes))
         return content_hash(
-            [options, self.settings.server, self._system, *self._code, *unshown_part(self.settings.url)]
+            [options, self.settings.server, self._system, *self._code, *hidden_url_parts(self.settings.url)]
         )
 
-    def also_in_key(self, request: Request) -> object:
-        return self.settings.also_in_key(request)
+    def extra_cache_key(self, request: Request) -> object:
+        return self.settings.extra_cache_key(request)
 
     def is_outdated(self, cached: Reply) -> bool:
         """Whether a reply was asked for without `neutral_sampling`, and so may have had the checkpoint's penalty."""

@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 import openai
 
-from judgebench.credentials import possible_keys
+from judgebench.credentials import maskable_secrets
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.models.backends.ollama.client import OllamaAwareClient
@@ -24,7 +24,7 @@ from judgebench.models.backends.openai.wire import (
     read_reply,
     read_stream,
 )
-from judgebench.models.hosts import refuse_elsewhere, route
+from judgebench.models.hosts import refuse_remote_hosts, route
 from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
 from judgebench.models.transport import ReplyTooLargeError, Retries, TransientError, bounded, redacted, retry_after
 
@@ -60,7 +60,7 @@ class ChatCalls:
 
         It runs before every connection, those that follow a redirect included.
         """
-        refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
+        refuse_remote_hosts(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
     async def _bound_size(self, response: Any) -> None:
         """Limits the size of a body before it is read.
@@ -182,7 +182,7 @@ class ChatCalls:
             )
         try:
             async with chunks, asyncio.timeout_at(deadline):
-                body = await read_stream(chunks, request.on_piece or str, possible_keys(self._secrets))
+                body = await read_stream(chunks, request.on_piece or str, maskable_secrets(self._secrets))
             return read_reply(body, request, sent, self._settings, self._secrets)
         # Not retried, as the reader already has the start of this reply.
         except (openai.APIError, httpx2.HTTPError, ValueError, TimeoutError, TransientError) as error:

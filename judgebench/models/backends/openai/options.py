@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from judgebench.credentials import bare, command_secrets, secret_settings, secrets_in, unshown_part
+from judgebench.credentials import bare, command_secrets, hidden_url_parts, secret_settings, secrets_in
 from judgebench.identity import content_hash
 from judgebench.messages import worded
 from judgebench.models.hosts import host_of, is_this_machine
@@ -100,7 +100,7 @@ class OpenAIOptions(ModelSettings):
         """Gives the options for Ollama's own route, or None unless the server is known to be Ollama."""
         return None
 
-    def also_in_key(self, request: Request) -> object:
+    def extra_cache_key(self, request: Request) -> object:
         """Adds `neutral_sampling` to a sampled request's cache key.
 
         Greedy requests leave it out, so stored keys still match.
@@ -173,7 +173,7 @@ class OpenAIOptions(ModelSettings):
     def _own_traits(self) -> Traits:
         return {
             "server": "" if self.server == OPENAI_URL else self.server,
-            "address": content_hash(unshown)[:8] if (unshown := unshown_part(self.url)) else "",
+            "address": content_hash(unshown)[:8] if (unshown := hidden_url_parts(self.url)) else "",
             "serve": self.served_version(),
             "extra_body": options_trait(self.extra_body),
         }

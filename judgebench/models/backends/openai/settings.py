@@ -18,7 +18,7 @@ from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.held import HeldReplies
 from judgebench.models.interface import Model, Reply, Request
 from judgebench.models.loop import on_callers_thread
-from judgebench.models.serving.process import HOST, Server, as_started
+from judgebench.models.serving.process import HOST, Server, with_server_defaults
 
 
 class ServedModel(ApiModel):
@@ -65,7 +65,10 @@ class ServedModel(ApiModel):
             raise self._failed_to_start
 
     def _started(self) -> tuple[Server, ApiModel]:
-        command, path = as_started(self.settings.command, self.settings.name), urlsplit(self.settings.url).path
+        command, path = (
+            with_server_defaults(self.settings.command, self.settings.name),
+            urlsplit(self.settings.url).path,
+        )
         if not shutil.which(command[0]):
             raise InputError(worded("server_not_installed", model=self.settings.display_name, command=command[0]))
         server = Server(command)

@@ -10,7 +10,7 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash
 from judgebench.messages import note, worded
 from judgebench.models.backends.hf.backend import Loaded, LocalModel
-from judgebench.models.backends.hf.checkpoint import absent_models, file_at_hand
+from judgebench.models.backends.hf.checkpoint import absent_models, local_file
 from judgebench.models.backends.reward.options import RewardOptions
 from judgebench.models.cluster.settings import RaySettings
 from judgebench.models.interface import Model
@@ -50,7 +50,7 @@ class RewardSettings(RewardOptions):
         return absent_models(self)
 
     def training_record(self) -> TrainingRecord:
-        if (file := file_at_hand(self, TRAINING_RECORD)) is None:
+        if (file := local_file(self, TRAINING_RECORD)) is None:
             return TrainingRecord()
         try:
             return TrainingRecord.model_validate_json(file.read_bytes())
@@ -84,11 +84,9 @@ class RewardModel(LocalModel):
     @property
     def _reads_one_text(self) -> bool:
         """Whether it is a decoder with no chat template, and not one that task=train taught pairs of texts."""
-        files = {
-            name: file_at_hand(self.settings, name) for name in ("tokenizer_config.json", "special_tokens_map.json")
-        }
+        files = {name: local_file(self.settings, name) for name in ("tokenizer_config.json", "special_tokens_map.json")}
         said = "".join(file.read_text(encoding="utf-8", errors="replace") for file in files.values() if file)
-        others = (file_at_hand(self.settings, name) for name in ("chat_template.jinja", TRAINING_RECORD))
+        others = (local_file(self.settings, name) for name in ("chat_template.jinja", TRAINING_RECORD))
         # An encoder's tokenizer has a token to classify by.
         return bool(said) and not any(others) and not re.search(r'"(chat_template|cls_token)":\s*["{[]', said)
 

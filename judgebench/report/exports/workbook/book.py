@@ -11,7 +11,7 @@ from judgebench.analysis.marks import by_case, case_outcome
 from judgebench.data.questions.case_book import CaseBook
 from judgebench.data.questions.columns import MODEL
 from judgebench.data.questions.conversations import Conversation
-from judgebench.data.tables.room import LAST_COLUMN, last_used_column, tables_of
+from judgebench.data.tables.free_columns import LAST_COLUMN, last_used_column, tables_of
 from judgebench.data.tables.writing import Cell, put
 from judgebench.messages import Phrases, for_readers, note
 from judgebench.records import CHECKLIST, Answer, Judgment

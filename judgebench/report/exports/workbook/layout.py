@@ -6,7 +6,7 @@ from collections.abc import Collection
 from copy import copy
 from typing import Any
 
-from judgebench.data.tables.room import holds_any, tables_of
+from judgebench.data.tables.free_columns import holds_any, tables_of
 from judgebench.data.tables.writing import put
 
 _LINE_HEIGHT, _MOST_HEIGHT, _USUAL_WIDTH = 15, 409, 9

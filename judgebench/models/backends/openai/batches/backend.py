@@ -18,7 +18,7 @@ class BatchModel(ApiModel):
         if settings.batch:
             self.concurrency, self.waits_for_all = None, True
 
-    def is_ordered(self, request: Request) -> bool:
+    def is_in_pending_batch(self, request: Request) -> bool:
         if not request.can_wait or not self._ledger.has(self._fingerprint, cache_key(self, request)):
             return False
         if not self.settings.batch:
@@ -32,7 +32,7 @@ class BatchModel(ApiModel):
         return await (Model if in_a_batch else ApiModel).reply(self, request)
 
     def complete(self, requests: Sequence[Request]) -> Generator[Reply, None, None]:
-        from judgebench.models.backends.openai.batches.job import Job
+        from judgebench.models.backends.openai.batches.job import BatchJob
         from judgebench.models.backends.openai.batches.service import BatchService
 
         for request in requests:
@@ -40,7 +40,7 @@ class BatchModel(ApiModel):
         # Identical requests have been merged already.
         wanted = {cache_key(self, request): request for request in requests}
         with closing(BatchService(self.settings, api_key(self.settings), self._local_only)) as service:
-            yield from Job(self.settings, self._fingerprint, service, self._ledger, wanted).replies()
+            yield from BatchJob(self.settings, self._fingerprint, service, self._ledger, wanted).replies()
 
     def close(self) -> None:
         super().close()

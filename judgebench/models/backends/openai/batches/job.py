@@ -31,7 +31,7 @@ from judgebench.models.transport import redacted
 _QUEUE_FULL = "token_limit_exceeded"
 
 
-class Job:
+class BatchJob:
     """Sends, awaits and collects batches until every wanted request has a reply."""
 
     def __init__(

@@ -19,7 +19,7 @@ from judgebench.models.backends.openai.client_options import client_options
 from judgebench.models.backends.openai.failures import Refusal
 from judgebench.models.backends.openai.options import OpenAIOptions
 from judgebench.models.backends.openai.wire import parameters, read_reply
-from judgebench.models.hosts import refuse_elsewhere, route
+from judgebench.models.hosts import refuse_remote_hosts, route
 from judgebench.models.interface import Attempts, Reply, Request, with_system_prompt
 from judgebench.models.transport import TransientError, redacted
 
@@ -97,7 +97,7 @@ class BatchService:
             yield held
 
     def _stay_local(self, request: Any) -> None:
-        refuse_elsewhere(worded("redirect_from", server=self._settings.server), route(str(request.url)))
+        refuse_remote_hosts(worded("redirect_from", server=self._settings.server), route(str(request.url)))
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
