@@ -28,7 +28,7 @@ def _observe(mark: Judgment, value: float | None, criterion: str | None) -> Obse
     )
 
 
-def marks_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:
+def mark_observations_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:
     return {
         model: [
             _observe(mark, None if mark.passed is None else float(mark.passed), mark.criterion) for mark in model_marks
@@ -113,7 +113,7 @@ def criterion_in_words(mark: Judgment) -> str | None:
 
 def mark_estimates(marks: Sequence[Judgment], rater: By, estimator: Estimator) -> Iterator[Estimate]:
     """Gives each model's pass rates (plain, weighted and must-pass), and the mean score of each scaled criterion."""
-    plain, weighted = marks_by_model(marks), weighted_by_model(marks)
+    plain, weighted = mark_observations_by_model(marks), weighted_by_model(marks)
     for model, model_marks in grouped(marks, lambda mark: mark.model).items():
         by = {"model": model} | rater
         rows = [row._replace(criterion=grouped_criterion(row.criterion)) for row in plain[model]]
@@ -148,18 +148,18 @@ def apply_rubric_rules(judgments: Sequence[Judgment]) -> list[Judgment]:
         for j in judgments
     ]
     # An older sheet showed people a conversation cut off at a turn where only another try had ended.
-    ends = {(_attempt(j), j.criterion): j.turn for j in ruled if j.rule and j.rule.once and not j.person}
-    ruled = [j for j in ruled if not j.answers_hash or ends.get((_attempt(j), j.criterion), j.turn) == j.turn]
+    ends = {(_try_key(j), j.criterion): j.turn for j in ruled if j.rule and j.rule.once and not j.person}
+    ruled = [j for j in ruled if not j.answers_hash or ends.get((_try_key(j), j.criterion), j.turn) == j.turn]
     return [*ruled, *_checks_for_people(ruled)]
 
 
 def _checks_for_people(judgments: Sequence[Judgment]) -> Iterator[Judgment]:
     """Copies each check's result into each person's marks on that answer, since it holds whoever marks the rest."""
-    checks = grouped((j for j in judgments if j.is_check and not j.person), _attempt)
+    checks = grouped((j for j in judgments if j.is_check and not j.person), _try_key)
     if not checks:
         return
-    open_to_labels = {(_attempt(j), j.turn) for j in judgments if j.is_mark and not j.is_check}
-    labels = grouped((j for j in judgments if j.is_mark and j.person), lambda j: (j.rater, _attempt(j)))
+    open_to_labels = {(_try_key(j), j.turn) for j in judgments if j.is_mark and not j.is_check}
+    labels = grouped((j for j in judgments if j.is_mark and j.person), lambda j: (j.rater, _try_key(j)))
     for (_, attempt), person_labels in labels.items():
         by_turn, marked = (
             {label.turn: label for label in person_labels},
@@ -171,11 +171,15 @@ def _checks_for_people(judgments: Sequence[Judgment]) -> Iterator[Judgment]:
                 yield replace(check, source=by_turn.get(check.turn, person_labels[0]).source, repeat=0)
 
 
-def _attempt(mark: Judgment) -> tuple[str, str | None, int]:
+def _try_key(mark: Judgment) -> tuple[str, str | None, int]:
     return mark.model, mark.question_id, mark.sample
 
 
 def _with_rule(mark: Judgment, rule: MarkRule) -> Judgment:
+    """Attaches the rule, and turns the mark's score into a pass or fail.
+
+    Raises if the rule does not allow that score.
+    """
     mark = mark.on(rule=rule)
     if mark.score is None:
         return mark
@@ -214,7 +218,7 @@ def case_observations(marks: Sequence[Judgment]) -> list[Observation]:
     return [Observation(rows[0].question_id, case_outcome(rows), category=rows[0].category) for rows in attempts]
 
 
-def cases_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:
+def case_observations_by_model(marks: Sequence[Judgment]) -> Mapping[str, list[Observation]]:
     return {
         model: case_observations(model_marks) for model, model_marks in grouped(marks, lambda mark: mark.model).items()
     }

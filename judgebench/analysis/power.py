@@ -49,7 +49,7 @@ def detectable(estimate: Estimate) -> float | None:
 
 
 def noise_margin(estimate: Estimate) -> float | None:
-    """Gives the margin that an unchanged model's difference stays within 39 times in 40."""
+    """Gives the margin by which an unchanged model falls further only 1 time in 40."""
     spread = spread_of(estimate)
     return None if spread is None else Z * math.sqrt(spread.mean_square / estimate.questions)
 

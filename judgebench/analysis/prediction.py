@@ -119,7 +119,7 @@ class Prediction(NamedTuple):
 class Predictor:
     """Predicts people's labels with one regression for all models.
 
-    Each model is still corrected by its own labels alone.
+    The caller corrects each model's figure by its own labels.
     """
 
     def __init__(self, items: Sequence[Item], features: Sequence[Feature]) -> None:

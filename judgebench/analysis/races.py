@@ -126,7 +126,10 @@ def adjusted_alpha(judgments: Iterable[Judgment]) -> float | None:
 
 
 def widened(estimate: Estimate, error: float | None) -> Estimate:
-    """Gives the estimate an interval that misses with the chance `error`, by the ratio of Student's quantiles."""
+    """Widens the interval to miss with the chance `error`, by the ratio of Student's quantiles.
+
+    Any p-value is adjusted to match, and a rank loses its interval.
+    """
     if error is None or not estimate.has_interval:
         return estimate
     figure, freedom, value = figure_of(estimate), max(estimate.questions - 1, 1), estimate.value

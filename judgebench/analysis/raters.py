@@ -7,7 +7,7 @@ from functools import cached_property
 from judgebench.analysis.estimator import By, grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, MEASURES, PASS_RATE, WIN_RATE, Figure
 from judgebench.analysis.labels import Labels, grade_labels, mark_labels, vote_labels
-from judgebench.analysis.marks import cases_by_model, marks_by_model
+from judgebench.analysis.marks import case_observations_by_model, mark_observations_by_model
 from judgebench.analysis.standings import ByModel, grades_by_model, points_by_model
 from judgebench.analysis.votes import Vote, to_votes, votes_from_grades
 from judgebench.records import HUMAN, Judgment
@@ -76,12 +76,12 @@ class Rater:
     @cached_property
     def standings(self) -> ByModel:
         """Gives the observations by which this rater ranks the models: grades, marks or points from votes."""
-        return grades_by_model(self.grades) if self.grades else marks_by_model(self.marks) or self.points
+        return grades_by_model(self.grades) if self.grades else mark_observations_by_model(self.marks) or self.points
 
     @cached_property
     def cases(self) -> ByModel:
         """Gives whether each try of each case passes, by model. Empty for people, who label single answers."""
-        return {} if self.name == HUMAN else cases_by_model(self.marks)
+        return {} if self.name == HUMAN else case_observations_by_model(self.marks)
 
     def observations(self, figure: Figure) -> ByModel:
         """Gives the observations that the figure is the mean of. Empty for a benchmark's own figure."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from judgebench.analysis.estimator import By, Observation, grouped, to_estimate
 from judgebench.analysis.figures import VARIANCE_SHARE
-from judgebench.analysis.marks import marks_by_model
+from judgebench.analysis.marks import mark_observations_by_model
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import grades_by_model, points_by_model
 from judgebench.analysis.votes import to_votes
@@ -25,7 +25,9 @@ def variance_shares(rater: Rater, seed: int) -> Iterator[Estimate]:
     rows = rater.judgments
     if rater.name == HUMAN or not any(j.repeat or j.sample or j.opponent_sample for j in rows):
         return
-    unpooled = points_by_model(to_votes(rows)) or (grades_by_model if rater.grades else marks_by_model)(rows)
+    unpooled = points_by_model(to_votes(rows)) or (grades_by_model if rater.grades else mark_observations_by_model)(
+        rows
+    )
     for model, observations in unpooled.items():
         yield from shares_of_variance(observations, {"model": model} | rater.by, seed)
 

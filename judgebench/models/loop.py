@@ -73,7 +73,10 @@ class Work:
 
     @contextmanager
     def busy(self, change: int = 1) -> Iterator[None]:
-        """Counts something that will end by itself. With -1, it takes a call that only waits out of the count again."""
+        """Counts the block as under way, so that `idle` waits for it.
+
+        Inside such a block, `busy(-1)` suspends that while a call is only waiting.
+        """
         self._count(change)
         try:
             yield
@@ -137,7 +140,7 @@ def wait_for(coroutine: Coroutine[Any, Any, Result], stop: threading.Event | Non
 
 
 async def on_callers_thread(function: Callable[[], Result]) -> Result:
-    """Runs a function that blocks on the thread that is waiting for this work."""
+    """Hands a blocking function to the thread that is waiting for this work, and awaits its result."""
     outcome, context = Future[Result](), copy_context()
 
     def job() -> None:

@@ -49,6 +49,7 @@ def cost_of_a_question(
 
 
 def _own_rater(result: Measured) -> Rater | None:
+    """Gives the run's own judge, or the rater of its first ranking if it names none."""
     raters, ranked = raters_of(result.judgments), result.rankings()
     wanted = {"rater": result.rater, "mode": result.mode} if result.rater else ranked[0][0].by if ranked else {}
     return next((rater for rater in raters if rater.by.items() <= wanted.items()), None)
@@ -69,7 +70,7 @@ def with_plan(result: Measured, settings: RunSettings, prices: Prices) -> Measur
     baseline = common_opponent(rater)
     models = [model for estimate in ranked if (model := str(estimate.by["model"])) != baseline]
     if len(models) < 2:
-        note("verbatim", text=_assumed(rater, figure, settings.detect, None, Phrases(result.language)))
+        note("verbatim", text=_assumed_plan_text(rater, figure, settings.detect, None, Phrases(result.language)))
         return result
     differences = scores_of(rater.observations(figure), models, high - low).differences(0, 1)
     noise = noise_of(rater, figure, models[0])
@@ -79,7 +80,7 @@ def with_plan(result: Measured, settings: RunSettings, prices: Prices) -> Measur
     by = rater.by | {"model": models[0], "opponent": models[1], "for": figure.name, "detect": f"{settings.detect:g}"}
     comparisons = result.contest.comparisons if result.contest else pairs_of(len(ranked))
     if not (planned := plan_estimates(differences, noise, settings.detect, by, comparisons)):
-        note("verbatim", text=_assumed(rater, figure, settings.detect, None, Phrases(result.language)))
+        note("verbatim", text=_assumed_plan_text(rater, figure, settings.detect, None, Phrases(result.language)))
     return with_estimates(result, with_cost(planned, cost_of_a_question(rater.judgments, result.answers, prices)))
 
 
@@ -96,10 +97,10 @@ def dry_run_lines(run: Run, result: Measured) -> Iterator[str]:
         return
     cost = None if settings.judgments else typical_cost(run.spending.models)
     cost_per_question = None if cost is None else cost / len(result.questions)
-    yield _assumed(rater, HEADLINES[rater.judgments[0].kind], settings.detect, cost_per_question, say)
+    yield _assumed_plan_text(rater, HEADLINES[rater.judgments[0].kind], settings.detect, cost_per_question, say)
 
 
-def _assumed(rater: Rater, figure: Figure, detect: float, cost_of_each: float | None, say: Phrases) -> str:
+def _assumed_plan_text(rater: Rater, figure: Figure, detect: float, cost_of_each: float | None, say: Phrases) -> str:
     width = rater.scale[1] - rater.scale[0]
     if math.isinf(width):
         return say("plan_needs_rewards")

@@ -8,6 +8,7 @@ from judgebench.analysis.figures import FAILURE_RATE, QUESTIONS_NEEDED
 from judgebench.analysis.ranking import tied_for_best, training_steps
 from judgebench.data.run_folder import REPORT
 from judgebench.errors import CallsFailedError
+from judgebench.judging.rubric.files import rubric_file_hash
 from judgebench.messages import Note, Phrases, note, worded
 from judgebench.pipeline.comparability import beside_the_leaderboard
 from judgebench.pipeline.estimate import for_benchmark
@@ -126,6 +127,7 @@ def _info(run: Run, name: str, measured: Measured, section: Section, gate: Gate 
         "gate": gate and gate.state,
         "unchecked": [message.text(measured.language) for message in run.notes if message.unchecked],
         "expected_columns": run.expected_columns,
+        "rubric_file_hash": rubric_file_hash(run.settings.judge.rubric),
         "ui_language": run.settings.ui_language,
         "part_of": invocation.sweep,
         "varied": dict(override.split("=", 1) for override in invocation.varied),

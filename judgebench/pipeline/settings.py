@@ -97,6 +97,8 @@ class EarlyStop(Settings):
 
 
 class Critical(Settings):
+    """Picks the gate's critical cases: those whose `column` holds one of `value`."""
+
     column: str = "category"
     value: tuple[str, ...] = Field(min_length=1)
 
@@ -223,7 +225,7 @@ class RunSettings(Settings):
 
     @field_validator("user")
     @classmethod
-    def _has_a_model(cls, user: UserSettings, info: ValidationInfo) -> UserSettings:
+    def _user_keys_need_user_model(cls, user: UserSettings, info: ValidationInfo) -> UserSettings:
         if user != UserSettings() and info.data.get("user_model", True) is None:
             raise ValueError(worded("user_keys_need_model"))
         return user
@@ -267,6 +269,7 @@ class RunSettings(Settings):
 
     @property
     def files(self) -> FileSettings:
+        """Gives the settings for reading the user's files: their encoding, columns and sheets."""
         return FileSettings(encoding=self.encoding, columns=self.columns, sheets=self.sheets)
 
     def as_config(self) -> dict[str, Any]:

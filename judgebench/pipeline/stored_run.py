@@ -1,4 +1,4 @@
-"""A run, read back from its folder. Nothing in it is taken for the name of code."""
+"""Reads a run back from its folder. It imports no code that the folder names, except a built-in task."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -131,6 +131,6 @@ class StoredRun:
 
 
 def cases_of_runs(runs: Sequence[StoredRun]) -> list[dict[str, StoredCase]]:
-    """Gives each run's cases, with the same columns taken for what is expected in all of them."""
+    """Gives each run's cases. A column that holds expected values in any run is treated as such in all of them."""
     checked = {column for run in runs for column in run.info.expected_columns}
     return [run.cases(checked) for run in runs]

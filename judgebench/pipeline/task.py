@@ -27,7 +27,7 @@ class Task(ABC):
     exports: ClassVar[Collection[str]] = ()
     # Which of the keys `models`, `early_stop` and `detect` it takes.
     takes: ClassVar[Collection[str]] = ()
-    # Which of the keys `model`, `baseline`, `judge.rubric`, `judge.prompts` and `layout` it never reads.
+    # Which of the keys `model`, `baseline`, `judge.rubric`, `judge.prompts`, `layout` and `votes` it never reads.
     ignores: ClassVar[Collection[str]] = ()
 
     def __init_subclass__(cls) -> None:

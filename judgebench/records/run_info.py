@@ -108,6 +108,7 @@ class RunInfo(Setup):
     unchecked: list[str] = []
     # The columns whose cells its checks take for what is expected, so that a case with other cells is another case.
     expected_columns: list[str] = []
+    rubric_file_hash: str | None = None
     cascade: CascadeCosts | None = None
     early_stop: dict[str, Any] | None = None
     usage: Usage | None = None

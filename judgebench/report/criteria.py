@@ -69,7 +69,10 @@ def leading_marker(result: RunResult) -> Rater | None:
 
 
 def markings(result: RunResult) -> list[Marking]:
-    """Counts the marks of each rater on each model. The run's own judge and model come first."""
+    """Counts each rater's marks on each model whose pass rate is comparable.
+
+    The run's own judge and model come first.
+    """
     marked, apart = [], {e.by["model"] for e in result.find(PASS_RATE) if not e.is_comparable}
     for rater in _raters(result):
         models = grouped((mark for mark in rater.marks if mark.model not in apart), lambda mark: mark.model)

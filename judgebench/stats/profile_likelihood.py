@@ -62,7 +62,8 @@ class Profile:
     def _design_effect(self, contrast: Array) -> float:
         """Gives the variance over questions as a multiple of that of independent votes.
 
-        Few or lopsided votes say little of it, so it starts from sixteen even meetings whose votes all moved as one.
+        Few or lopsided votes say little of it, so it is shrunk towards a prior worth sixteen evenly matched meetings,
+        in each of which all votes agree.
         """
         information, together = 1 / self._variance(contrast), self._votes_together
         seen, assumed = float(contrast @ self._sandwich @ contrast) * information, 16 / 4 * together

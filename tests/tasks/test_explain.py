@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.data.agents.test_tool_checks import WRITING
 from tests.harness import prompt_of, read_jsonl, served, shown_pair, write_jsonl
@@ -75,7 +76,9 @@ def test_counts_are_exact_and_a_kind_that_doubled_is_named(run, size, start):
             "Vague": 0,
             "Other": unit,
         }
-    assert re.findall(r"“(\w+)” is commoner with (.*) than", explained.out) == [("Rude", f"bot ({new})")]
+    assert re.findall(r"“(\w+)” is the main fault more often with (.*) than", explained.out) == [
+        ("Rude", f"bot ({new})")
+    ]
     assert "model-labelled" in explained.out
 
 
@@ -131,3 +134,34 @@ def test_tau_benchs_failed_checks_equal_an_independent_count(judgebench, data_di
     explained = judgebench("task=explain", f"judgments={seen}")
     assert counted(explained, "gpt-4o") == Counter(filter(None, map(first_fault, read_jsonl(file))))
     assert "tool_calls" in (explained.folder / "kinds.yaml").read_text()
+
+
+def suite_of(explained):
+    criteria = yaml.safe_load((explained.folder / "kinds.yaml").read_text())["criteria"]
+    return {criterion.pop("name"): criterion for criterion in criteria}
+
+
+def test_the_suite_keeps_the_criterion_behind_other_and_a_kinds_scope(run):
+    Path("r.txt").unlink()
+    Path("r.yaml").write_text("criteria: [{name: good, description: It is good., scope: last_turn, must_pass: true}]")
+    seen = run(f"answers={logs('v1', 20, RUDE=4, ODD=4)}", "judge=rubric", "judge.rubric=r.yaml").folder
+    suite = suite_of(run("task=explain", f"judgments={seen}"))
+    assert suite["good"]["description"] == "It is good."
+    assert (suite["Rude"]["scope"], suite["Rude"]["must_pass"]) == ("last_turn", True)
+
+
+def test_a_rubric_that_changed_since_the_run_is_not_copied(run):
+    seen = run(f"answers={logs('v1', 20, RUDE=2, ODD=4)}", *RUBRIC).folder
+    Path("r.txt").write_text("good: Anything goes.")
+    explained = run("task=explain", f"judgments={seen}")
+    assert "good" not in suite_of(explained) and "leaves those out: Other" in explained.err
+    assert len(read_jsonl(explained.folder / "failures.jsonl")) == 2
+
+
+def test_runs_that_were_judged_otherwise_are_not_compared_and_votes_are_refused(run):
+    old = run(f"answers={logs('v1', 40, RUDE=30)}", *RUBRIC).folder
+    Path("r.txt").write_text("short: It is short.")
+    new = run(f"answers={logs('v2', 40, RUDE=1)}", *RUBRIC).folder
+    explained = run("task=explain", f"judgments=[{old},{new}]")
+    assert "difference" not in {e["name"] for e in explained.summary["estimates"]} and "not compared" in explained.out
+    assert run("task=explain", f"judgments={old}", f"votes={old}").code == 2

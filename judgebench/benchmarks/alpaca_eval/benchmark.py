@@ -57,6 +57,7 @@ class AlpacaEval(Benchmark):
         return tuple(self.answers)
 
     def load_answers(self, folder: DataFolder, questions: Sequence[Question], models: Sequence[str]) -> list[Answer]:
+        """Fetches the benchmark's released answers of these models."""
         return [a for model in models for a in read_outputs(folder.fetch(self.answers[model]), model, questions) or ()]
 
     def read_answers(self, path: Path, name: str, questions: Sequence[Question]) -> list[Answer] | None:

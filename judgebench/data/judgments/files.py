@@ -87,7 +87,7 @@ class _Reader:
                 lambda row: "games" in row.values and not row.column(*VERDICT_COLUMNS),
                 lambda row: games(row, self._rater(row)),
             ),
-            (lambda row: self._marks, lambda row: row_marks(row, self._rater(row), self._marks)),
+            (lambda row: self._mark_columns, lambda row: row_marks(row, self._rater(row), self._mark_columns)),
         ]
 
     def add(self, row: Row) -> None:
@@ -98,7 +98,7 @@ class _Reader:
         self.file.places += [row.place] * len(judgments)
 
     @cached_property
-    def _marks(self) -> Any:
+    def _mark_columns(self) -> Any:
         return {} if "games" in self._columns else mark_columns(self._rows)
 
     def _keep(self, question: Question, answers: list[Answer]) -> None:

@@ -28,7 +28,10 @@ class ArenaHard(FiveLevel):
         labels: Labels = "sole"
 
     def templates(self, file: Path) -> Sequence[Template] | None:
-        """Reads the system prompt and the template from Arena-Hard's YAML config. Its pattern is never compiled."""
+        """Reads the system prompt and the template from Arena-Hard's YAML config.
+
+        The config's own regex for the verdict is never compiled. Gives None if the file is not YAML.
+        """
         if file.suffix.lower() not in (".yaml", ".yml"):
             return None
         try:

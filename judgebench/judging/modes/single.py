@@ -37,5 +37,6 @@ class Single(JudgeMode):
         return None if (score := read_grade(reply, self.scale)) is None else Grade(score)
 
     def weigh(self, chances: Mapping[str, float], case: Case) -> Grade:
+        """Gives the expected grade, from the probability of each grade's token."""
         expected = sum(float(symbol) * chance for symbol, chance in chances.items())
         return Grade(min(self.scale[1], max(self.scale[0], expected)))

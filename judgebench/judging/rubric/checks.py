@@ -18,7 +18,7 @@ from judgebench.errors import InputError
 from judgebench.judging.rubric import tool_calls
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.json_schemas import REGEX_SECONDS, json_problem, schema_validator, unknown_formats
-from judgebench.judging.rubric.listed_values import cell_may_be_a_list, items_in, text_may_be_a_list
+from judgebench.judging.rubric.listed_values import items_in, may_hold_unsplit_items, text_may_be_a_list
 from judgebench.judging.rubric.tool_calls import Match, ToolCall, expected_call, failed_by, made_call, mark_calls
 from judgebench.messages import Phrases, note, some_of, unchecked, worded
 from judgebench.records import LATENCY, Answer, Failure, Mark, Question
@@ -136,7 +136,7 @@ class Check(Criterion):
             if not any(cells.values()):
                 unchecked("check_column_blank", name=self.name, column=self.column)
             bans = self.check in _BANS
-            unclear = [question for (question, _), cell in cells.items() if cell_may_be_a_list(cell, bans=bans)]
+            unclear = [question for (question, _), cell in cells.items() if may_hold_unsplit_items(cell, bans=bans)]
             if unclear and self.check in _LIST_CHECKS:
                 # Taken whole, such a cell asks for too much of `contains`, but bans next to nothing.
                 say = unchecked if bans else note

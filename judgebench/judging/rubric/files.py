@@ -12,6 +12,7 @@ from judgebench.data.judgments.mark_rows import mark
 from judgebench.data.tables.reading import FileSettings, read_rows, read_text
 from judgebench.data.tables.rows import BULLET, Row, column_name
 from judgebench.errors import InputError
+from judgebench.identity import content_hash
 from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.messages import note, some_of, worded
@@ -62,6 +63,12 @@ class _TextLoader(yaml.BaseLoader):
         if len(mapping) < len(node.value):
             raise yaml.MarkedYAMLError(problem=worded("yaml_key_repeated"), problem_mark=node.start_mark)
         return mapping
+
+
+def rubric_file_hash(source: str | None) -> str | None:
+    """Hashes a user's rubric file, so that a later run can tell whether it has changed. None if it is no file."""
+    path = Path(source or "").expanduser()
+    return content_hash(path.read_bytes().hex()) if path.is_file() else None
 
 
 def load_rubric(source: str, language: Language, encoding: str = "utf-8") -> Rubric:

@@ -21,8 +21,11 @@ def items_in(cell: str) -> tuple[str, ...]:
     return tuple(item for line in lines if (item := (line or "").strip()))
 
 
-def cell_may_be_a_list(cell: str, *, bans: bool) -> bool:
-    """Whether a line of the cell may hold several items. A bullet says that it is one, unless it comes again."""
+def may_hold_unsplit_items(cell: str, *, bans: bool) -> bool:
+    """Tells whether a line that is read as one item may hold several.
+
+    A bulleted line is one item. With `bans`, every line is tested, and more separators count.
+    """
     if list_in(cell) is not None:
         return False
     lines = [line.strip() for line in cell.split("\n")]

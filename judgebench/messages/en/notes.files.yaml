@@ -306,7 +306,7 @@ export_needs_evaluate: "export={kind} needs task=evaluate and a judge of single 
 export_needs_traces: "export=traces puts verdicts on the traces that were judged, so it needs answers=traces:EXPERIMENT."
 failures_need_marks: "export=failures needs cases that pass or fail, and a grade does neither. Use judge=rubric or judge=factcheck."
 failures_would_overwrite: "export=failures would overwrite {path}, which holds this run's questions. Choose another output_dir."
-failures_written: "{name} holds the {count:# case|# cases} that failed. Give it as questions= to ask {count:it|them} again."
+failures_written: "{name} holds {count:# failed case|# failed cases}. Give it as questions= to ask {count:it|them} again."
 failures_none: "No case failed, so {name} is empty."
 failures_lack_columns: "{name} leaves out the columns that are about the earlier answer: {columns}."
 failures_lack_unjudged: "{count:# case|# cases} went unjudged, and {count:is|are} not in {name}: {ids}."

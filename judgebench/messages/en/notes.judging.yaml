@@ -152,7 +152,6 @@ rewards_need_below: Rewards have no scale, so say which are failures with explai
 below_needs_grades: explain.below would not be used, as these verdicts are not grades.
 kinds_need_reasons: explain.kinds would not be used, as no failure here has a judge's reason. Failed checks are grouped by what they found.
 explains_one_judge: The verdicts are by several judges, and those of {rater} ({mode}) are explained.
-checks_not_copied: 'kinds.yaml lacks these checks: {names}. It copies checks from the run''s rubric file, if that can be found, and never one that runs code or reads an outcome column.'
 no_kinds_proposed: 'The judge proposed no list of kinds: {cause}. Try a stronger judge_model, or give explain.kinds=FILE.'
 kinds_unassigned: "{count} of {total:# failure|# failures} got no kind, which is over max_failure_rate. Try judge.verdict=logprobs, or a stronger judge_model."
 name_of_explanation: failures of {models}
@@ -244,3 +243,4 @@ jemhopqa_matches_strings: "JEMHopQA's own metric matches strings, so a judge's p
 # JudgeBench
 some_pairs_judged: "{rater} judged {count} of the {pairs} pairs, and its accuracy is of those alone."
 missing_verdicts_count: "{count:# pair lacks|# pairs lack} a verdict of {rater}. By JudgeBench's rule {count:it stays|they stay} in judge_accuracy, where a missing verdict counts as a tie."
+kinds_not_in_suite: "kinds.yaml cannot test all the failures of these kinds, so failures.jsonl leaves those out: {names}. It copies a criterion only from a rubric file that is unchanged since the run, and never a check that runs code or reads an outcome column."

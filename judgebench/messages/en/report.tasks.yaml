@@ -101,7 +101,7 @@ probe_violation: planted violations
 probe_rewording: harmless rewording
 probe_repeat: the same answer again
 criteria_found: 'With {rater}, these criteria cannot be relied on: {criteria}.'
-criteria_unclear: "The audit is inconclusive for these criteria: {criteria}. To be cleared, a criterion needs at least 12 answers that pass it."
+criteria_unclear: "These criteria are neither cleared nor faulted: {criteria}. Clearing one takes at least 12 answers that pass it, and that could be rewritten and judged again."
 criteria_clear: 'With {rater}, these criteria caught the planted violations and held steady: {criteria}.'
 planted_may_fail: A model wrote the violations, and may have failed to break a criterion. The report shows each beside its verdict.
 criterion_column: criterion
@@ -116,7 +116,7 @@ as_given: The answer
 as_violation: Rewritten to break the criterion
 as_rewording: Reworded
 as_repeat: The same answer again
-criteria_key: Each rate should be at most {tolerance}. Intervals are 95%, and ~ marks a rough one. A rewrite that changed nothing counts as failed.
+criteria_key: "Each rate should be at most {tolerance}. Intervals are 95%, and ~ marks a rough one. A trial counts as failed if its mark is unreadable, or if the rewriter changed nothing or gave most answers the same reply."
 
 # task=compare
 compare_better: "{model} got better: {measure} changed by {figure} on {questions:# question|# questions}."
@@ -189,11 +189,11 @@ kind_not_contains: Says “{subject}”
 kind_answer_is_empty: Gives an empty answer
 explain_commonest: 'The commonest failure of {model} is “{kind}”: {count} of {total}, or {figure}.'
 explain_no_kind: "{model} has {count:# failure|# failures}, and none could be given a kind."
-explain_differs: '“{kind}” is commoner with {model} than with {opponent}: it occurs in {rate} of the tries, against {other_rate} (p {p}, allowing for all the kinds).'
+explain_differs: "“{kind}” is the main fault more often with {model} than with {opponent}: in {rate} of the tries, against {other_rate} (p {p}, allowing for all the kinds)."
 explain_no_difference: No kind is shown to be commoner with one model than with another.
 explain_unjudged: "{count:# try was|# tries were} not judged in full, and may hide further failures."
 explain_unassigned: "{count:# failure|# failures} got no kind, because a call failed or its reply could not be read."
-explain_model_labelled: The kinds of the judge's reasons are model-labelled. Read some cases of each before you rely on them.
+explain_model_labelled: "The kinds of the judge's reasons are model-labelled, and each failure gets one, so a fault can hide another. Read some cases of each kind before you rely on it."
 kinds: "Failures by kind"
 
 # task=select
@@ -264,3 +264,6 @@ train_column_agreement: "agreement"
 train_column_gap: "the trained judge's lead"
 train_column_votes: "votes"
 train_card_use: "It has one output, a reward with no fixed scale, and loads with `AutoModelForSequenceClassification`. Give it a conversation through its chat template or, if it has none, the question and the answer as a pair of texts. In judgebench it is `judge_model=reward judge_model.path=FOLDER judge_model.cut=true`. The licences of its base and of the votes apply to it."
+criteria_never_pass: "No answer passes these criteria, so there was none to plant a violation in: {criteria}."
+explain_judged_otherwise: "The runs differ in their judge, prompts or criteria, so their kinds are not compared."
+explain_other_cases: "The runs share few of their cases, so a difference may come from what was asked."

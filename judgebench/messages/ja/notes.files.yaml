@@ -298,7 +298,7 @@ export_needs_evaluate: "export={kind} には、task=evaluate と、回答を 1 �
 export_needs_traces: "export=traces は評価したトレースに結果を付けるため、answers=traces:EXPERIMENT が必要です。"
 failures_need_marks: "export=failures には合否の付くケースが必要ですが、点数には合否がありません。judge=rubric か judge=factcheck を使ってください。"
 failures_would_overwrite: "export=failures は、この実行の質問ファイル {path} を上書きしてしまいます。別の output_dir を指定してください。"
-failures_written: "不合格の {count} 件を {name} に書き出しました。questions= に指定すると、もう一度試せます。"
+failures_written: "{name} に、不合格のケースを {count} 件書き出しました。questions= に指定すると、もう一度質問できます。"
 failures_none: "不合格のケースがないため、{name} は空です。"
 failures_lack_columns: "以前の回答についての列は {name} に含めていません：{columns}。"
 failures_lack_unjudged: "{count} 件は未判定のため、{name} に含めていません：{ids}。"

@@ -152,7 +152,6 @@ rewards_need_below: 報酬には尺度がないため、explain.below でどこ�
 below_needs_grades: この判定は点数ではないため、explain.below は使われません。
 kinds_need_reasons: 評価者の理由が付いた失敗がないため、explain.kinds は使われません。チェックの不合格は、見つかった内容で分類されます。
 explains_one_judge: 複数の評価者の判定があるため、{rater}（{mode}）の判定を分類します。
-checks_not_copied: 'kinds.yaml には次のチェックが入っていません: {names}。チェックは実行のルーブリックファイルが見つかった場合に写しますが、コードを実行するものと結果の列を読むものは写しません。'
 no_kinds_proposed: '評価者は種類の一覧を返しませんでした: {cause}。より強い judge_model を使うか、explain.kinds=FILE を指定してください。'
 kinds_unassigned: '{total} 件中 {count} 件の失敗に種類が付かず、max_failure_rate を超えました。judge.verdict=logprobs か、より強い judge_model を試してください。'
 name_of_explanation: '{models} の失敗'
@@ -244,3 +243,4 @@ jemhopqa_matches_strings: "JEMHopQA 本来の指標は文字列の一致で測�
 # JudgeBench
 some_pairs_judged: "{rater} が判定したのは{pairs}組のうち{count}組で、正解率はその範囲での値です。"
 missing_verdicts_count: "{count}組で {rater} の判定が欠けています。JudgeBench の規則に従い、欠けた判定は引き分けとして judge_accuracy に含めます。"
+kinds_not_in_suite: "次の種類には kinds.yaml で確かめられない失敗があり、それらは failures.jsonl に含めません：{names}。観点は、実行後に変更されていないルーブリックのファイルからだけ写します。コードを実行するチェックと、結果の列を読むチェックは写しません。"

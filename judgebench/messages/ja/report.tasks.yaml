@@ -101,7 +101,7 @@ probe_violation: 仕込んだ違反
 probe_rewording: 無害な言い換え
 probe_repeat: 同じ回答の再判定
 criteria_found: '{rater} では、次の観点は信頼できません: {criteria}。'
-criteria_unclear: '次の観点は、合否を決められません: {criteria}。問題なしと言うには、その観点に合格した回答が 12 件以上必要です。'
+criteria_unclear: "次の観点は、問題の有無を判断できません：{criteria}。問題なしと判断するには、合格していて、書き換えと再判定ができた回答が 12 件以上必要です。"
 criteria_clear: '{rater} では、次の観点は仕込んだ違反を見つけ、判定も安定していました: {criteria}。'
 planted_may_fail: 違反はモデルが書いたもので、実際には違反になっていない場合があります。レポートで、各回答と判定を確認できます。
 criterion_column: 観点
@@ -116,7 +116,7 @@ as_given: 元の回答
 as_violation: 観点に違反するよう書き換えた回答
 as_rewording: 言い換えた回答
 as_repeat: 同じ回答
-criteria_key: 各割合は {tolerance} 以下が目安です。区間は 95% で、~ は大まかな区間を示します。何も変わらなかった書き換えは失敗に数えます。
+criteria_key: "各割合は {tolerance} 以下が目安です。区間は 95% で、~ は大まかな区間を示します。判定を読めなかったもの、何も変わらなかった書き換え、大半の回答に同じ文を返した書き換えは失敗に数えます。"
 
 # task=compare
 compare_better: "{model} は良くなりました。{questions} 問での{measure}の差は {figure} です。"
@@ -189,11 +189,11 @@ kind_not_contains: 「{subject}」を含む
 kind_answer_is_empty: 回答が空
 explain_commonest: '{model} で最も多い失敗は「{kind}」で、{total} 件中 {count} 件、{figure} です。'
 explain_no_kind: '{model} には種類に分けられた失敗がありません（失敗は {count} 件）。'
-explain_differs: 「{kind}」は {opponent} より {model} で多く、試行の {rate} で起きています（{opponent} は {other_rate}。種類の数を考慮した p {p}）。
+explain_differs: "「{kind}」が主な失敗となる割合は、{opponent} より {model} のほうが高く、試行の {rate} 対 {other_rate} です（p {p}、種類の数を考慮）。"
 explain_no_difference: モデル間で頻度の差が示された種類はありません。
 explain_unjudged: 最後まで判定されず、ほかの失敗が隠れているかもしれない試行が {count} 件あります。
 explain_unassigned: 呼び出しの失敗などで種類が付かなかった失敗が {count} 件あります。
-explain_model_labelled: 評価者の理由の種類分けはモデルによるものです。使う前に、各種類のケースをいくつか読んでください。
+explain_model_labelled: "評価者の理由の分類はモデルによるものです。1 件の失敗には 1 種類だけを付けるため、ある問題が別の問題を隠すことがあります。各種類のケースをいくつか読んで確かめてください。"
 kinds: "種類別の失敗"
 
 # task=select
@@ -264,3 +264,6 @@ train_column_agreement: "一致率"
 train_column_gap: "学習した評価者との差"
 train_column_votes: "投票数"
 train_card_use: "出力は尺度のない報酬 1 つで、`AutoModelForSequenceClassification` で読み込めます。会話はチャットテンプレートで、テンプレートがなければ質問と回答のペアとして入力します。judgebench では `judge_model=reward judge_model.path=FOLDER judge_model.cut=true` と指定します。ベースモデルと投票データのライセンスが適用されます。"
+criteria_never_pass: "次の観点に合格した回答がないため、違反を仕込めませんでした：{criteria}。"
+explain_judged_otherwise: "実行ごとに評価者、プロンプトまたは観点が異なるため、種類の比較はしません。"
+explain_other_cases: "共通のケースが少ないため、差は質問の違いによるものかもしれません。"

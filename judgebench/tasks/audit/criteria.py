@@ -1,6 +1,7 @@
 """Tests each judged criterion of a rubric on the user's own answers, with no labels."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -112,7 +113,12 @@ def _marks_of(panel: Panel, rows: Sequence[Judgment]) -> list[Judgment]:
 
 def _drawn(marks: Sequence[Judgment], most: int, seed: int) -> list[Judgment]:
     """Draws one mark on each of some questions, and for every criterion the same answers where it can."""
-    shuffled = sorted(marks, key=lambda mark: content_hash([seed, _place_of(mark)]))
+
+    def place_in_draw(mark: Judgment) -> tuple[str, str]:
+        # The second part spreads the draw over a checklist's points.
+        return content_hash([seed, _place_of(mark)]), content_hash([seed, _place_of(mark), mark.criterion])
+
+    shuffled = sorted(marks, key=place_in_draw)
     return [question_marks[0] for question_marks in grouped(shuffled, lambda mark: mark.question_id).values()][:most]
 
 
@@ -133,12 +139,17 @@ class _Rejudger:
         """
         requests = [self._request(probe, mark) for mark in marks]
         changed, texts = {}, {}
-        for mark, reply in zip(
-            marks, self._run.caller.ask_all(self._rewriter, requests, worded("planting")), strict=True
-        ):
+        replies = self._run.caller.ask_all(self._rewriter, requests, worded("planting"))
+        # The same reply to most requests is a refusal, for which the judge is not to blame.
+        stock = {text for text, count in Counter(r.text for r in replies).items() if count > max(2, len(replies) / 2)}
+        for mark, reply in zip(marks, replies, strict=True):
             case, text = self._cases[_place_of(mark)], without_thinking(reply.text).strip()
             *earlier, last = case.sides[0]
-            if text and text != last.visible_text.strip() and not (reply.error or reply.truncated):
+            if (
+                text
+                and text != last.visible_text.strip()
+                and not (reply.error or reply.truncated or reply.text in stock)
+            ):
                 texts[_place(case)] = text
                 changed[_place(case)] = replace(case, sides=((*earlier, replace(last, text=text, unmasked=None)),))
         return self._trials(probe, marks, texts, self._panel.rate_all(list(changed.values()), self._run.caller))
@@ -191,6 +202,9 @@ def _card(criteria: Sequence[str], rates: Estimates, trials: Sequence[Trial], ju
         state: some_of(map(say.name, group), 20) for state, group in grouped(criteria, statuses.__getitem__).items()
     }
     lead = [say(f"criteria_{state}", rater=judge, criteria=named[state]) for state in TONES if state in named]
+    planted = {trial.criterion for trial in trials if trial.probe == "violation"}
+    if failing := [trial.criterion for trial in trials if trial.criterion not in planted]:
+        lead.append(say("criteria_never_pass", criteria=some_of(map(say.name, failing), 20)))
     rows = [
         [say.name(name), *(_cell(rate, say) for rate in probe_rates), say(f"status_{statuses[name]}")]
         for name, probe_rates in rates_by_criterion.items()

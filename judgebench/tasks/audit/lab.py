@@ -37,7 +37,7 @@ def _as_list(value: object) -> object:
     return list(dict.fromkeys("null" if name is None else name for name in names))
 
 
-def _rewriter(value: object) -> object:
+def _parse_rewriter_setting(value: object) -> object:
     return value if value == "judge" else live_model(model_preset(value))
 
 
@@ -49,7 +49,7 @@ class AuditSettings(Settings):
     answers_from: Literal["auto", "model"] = "auto"
     own_models: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
     # Rewords the lists of the verbosity probe. Without one they are repeated as they are.
-    rewriter: Annotated[Literal["judge"] | LiveModel | None, BeforeValidator(_rewriter)] = None
+    rewriter: Annotated[Literal["judge"] | LiveModel | None, BeforeValidator(_parse_rewriter_setting)] = None
     repeats: int = Field(default=3, ge=2)
     math_pairs: Path | None = None
     factual_pairs: Path | None = None
@@ -188,7 +188,10 @@ class Lab:
         return sampled(voted_on(cases, self.recorded) or cases, self.items, self.estimator.seed)
 
     def real_verdicts(self, subject: Rater, involving: Collection[str] = ()) -> Rater:
-        """Gives the subject's recorded verdicts, or the live judge's on a sample of real pairs."""
+        """Has the live judge rate a sample of real pairs.
+
+        With no live judge, it gives the subject's recorded verdicts.
+        """
         if self.panel is None:
             return subject
         rows = self.panel.rate_all(self.real_pairs(involving), self.caller)
@@ -211,6 +214,7 @@ class Lab:
         )
 
     def one_for_each_question(self, cases: Sequence[Case]) -> list[Case]:
+        """Keeps the first case of each question, for at most `items` questions."""
         first: dict[str, Case] = {}
         for case in cases:
             first.setdefault(case.question.id, case)

@@ -9,7 +9,7 @@ from typing import Literal
 from judgebench.analysis.estimator import By, Estimator, Observation, question_totals
 from judgebench.analysis.figures import CASE_PASS_RATE, CORRECTED, Figure, figure_of, on_its_scale, unit_of
 from judgebench.analysis.marks import (
-    cases_by_model,
+    case_observations_by_model,
     grouped_criterion,
     weighted_by_model,
     weighted_scale,
@@ -129,7 +129,8 @@ class _Pairing:
         sides = self.match.before, self.match.after
         one_sided = _one_sided_criteria(self.match)
         cases = [
-            cases_by_model([mark for mark in side.rater.marks if mark.criterion not in one_sided]) for side in sides
+            case_observations_by_model([mark for mark in side.rater.marks if mark.criterion not in one_sided])
+            for side in sides
         ]
         return self._change(CASE_PASS_RATE, self._rows(*cases), ("category",), RATE_SCALE)
 

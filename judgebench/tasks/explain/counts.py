@@ -20,7 +20,7 @@ def kind_estimates(
     models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], estimator: Estimator
 ) -> Iterator[Estimate]:
     """Gives each kind's share of a model's failures, its rate over the tries, and how models differ in that rate."""
-    gaps = []
+    gaps, judged_by = [], {results.name: results.judged_by for results in models}
     for kind in kinds:
         rates: dict[str, tuple[Estimate, list[Observation]]] = {}
         for results in models:
@@ -35,7 +35,9 @@ def kind_estimates(
             for rate in estimator.means(KIND_RATE, by, rows):
                 rates[results.name] = rate, rows
                 yield rate
-        gaps += [_gap(*later, *earlier, estimator) for earlier, later in combinations(rates.values(), 2)]
+        for earlier, later in combinations(rates, 2):
+            if judged_by[earlier] == judged_by[later]:
+                gaps.append(_gap(*rates[later], *rates[earlier], estimator))
     yield from adjusted(gaps)
 
 

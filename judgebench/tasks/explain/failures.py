@@ -1,9 +1,10 @@
 """Finds what went wrong in recorded verdicts: failed criteria, low grades and lost pairs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from judgebench.analysis.estimator import grouped
+from judgebench.analysis.marks import grouped_criterion
 from judgebench.analysis.raters import Rater
 from judgebench.records import Answer, Judgment, Question, without_thinking
 
@@ -37,6 +38,8 @@ class Results:
     failures: Sequence[Failed]
     # Each try, and whether it was judged in full.
     tries: dict[Try, bool]
+    # The judge, its prompts and its criteria. Two models are compared only where these are the same.
+    judged_by: Hashable
     # What stands for each question in every run.
     keys: dict[str, str] = field(default_factory=dict)
 
@@ -52,6 +55,8 @@ def results_of(
         for (model, sample), opponent in zip(verdict.sides, (verdict.opponent, verdict.model), strict=False):
             model_tries, attempt = tries.setdefault(model, {}), (verdict.question_id or "", sample, opponent)
             model_tries[attempt] = model_tries.get(attempt, True) and verdict.status == "ok"
+    traits = frozenset(trait for verdict in rater.verdicts for trait in verdict.rater_traits.items())
+    criteria = frozenset(grouped_criterion(mark.criterion) for mark in rater.marks)
     return [
         Results(
             model,
@@ -59,6 +64,7 @@ def results_of(
             [answer for answer in answers if answer.model == model],
             [Failed(j, said.get((model, j.question_id or "", j.turn, j.sample))) for j in failures.get(model, ())],
             model_tries,
+            (rater.mode, traits, criteria),
         )
         for model, model_tries in tries.items()
     ]

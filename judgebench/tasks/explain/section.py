@@ -1,25 +1,20 @@
-"""Lays out the kinds of failure for the terminal and the report, and writes them as a regression suite."""
+"""Lays out the kinds of failure for the terminal and the report."""
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import permutations
 
-import yaml
-
-from judgebench.analysis.account import CaseResult
 from judgebench.analysis.figures import DIFFERENCE, FAILURE_SHARE, KIND_RATE
 from judgebench.analysis.marks import criterion_in_words
 from judgebench.analysis.multiplicity import is_shown
 from judgebench.messages import Phrases
 from judgebench.records import Estimate, Estimates
-from judgebench.report.exports.failures import FAILURES, failure_file
 from judgebench.report.numbers import figure, marked_figure, number, p_text
 from judgebench.report.result import Example, Section, Table
 from judgebench.tasks.explain.counts import Assigned
 from judgebench.tasks.explain.failures import Failed, Results
 from judgebench.tasks.explain.kinds import Kind
 
-RUBRIC = "kinds.yaml"
 _MOST_SHOWN, _LONGEST_TEXT, _MOST_DIFFERENCES = 200, 3000, 5
 
 
@@ -32,6 +27,10 @@ def section_of(
         for kind in kinds
     }
     lead = [*_differences(estimates, say), *(_commonest(results, estimates, say) for results in models)]
+    if len({results.judged_by for results in models}) > 1:
+        lead.append(say("explain_judged_otherwise"))
+    elif any(2 * len(set(a.keys.values()) & set(b.keys.values())) <= len(a.keys) for a, b in permutations(models, 2)):
+        lead.append(say("explain_other_cases"))
     if unjudged := sum(not judged for results in models for judged in results.tries.values()):
         lead.append(say("explain_unjudged", count=unjudged))
     if unassigned := sum(group.count(None) for group in assigned.values()):
@@ -107,10 +106,8 @@ def _examples(kind: Kind, models: Sequence[Results], assigned: Assigned, say: Ph
             )
 
 
-def suite_files(
-    models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], checks: Sequence[dict[str, Any]], cases: int
-) -> dict[str, str]:
-    """Gives every failure with its kind, the kinds as a rubric, and a few of the last run's cases of each kind."""
+def every_failure(models: Sequence[Results], assigned: Assigned) -> str:
+    """Lists every failure with its kind, as JSONL."""
     rows = (
         {
             "model": results.name,
@@ -124,19 +121,4 @@ def suite_files(
         for failure, kind in zip(results.failures, assigned[results.name], strict=True)
         for j in [failure.verdict]
     )
-    files = {"kinds.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)}
-    faults = [{"name": kind.name, "description": kind.description, "weight": -1} for kind in kinds if kind.description]
-    if faults or checks:
-        files[RUBRIC] = yaml.safe_dump({"criteria": [*faults, *checks]}, allow_unicode=True, sort_keys=False, width=120)
-    latest = [results for results in models if results.questions is models[-1].questions]
-    chosen = [
-        CaseResult(verdict.model, question, verdict.sample, "failed", False, ())
-        for kind in kinds
-        for by_case in [
-            {f.attempt[0]: f.verdict for results in latest for f in _of_kind(kind, results, assigned) if f.answer}
-        ]
-        for question, verdict in list(by_case.items())[:cases]
-    ]
-    if chosen:
-        files[FAILURES] = failure_file(latest[0].questions, [a for results in latest for a in results.answers], chosen)
-    return files
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)

@@ -1,23 +1,18 @@
 """The steps of task=explain."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-import yaml
 from pydantic import PositiveInt
 
 from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import FAILURE_SHARE
 from judgebench.analysis.ranking import precedence
 from judgebench.analysis.raters import raters_of
-from judgebench.data.run_folder import CONFIG
 from judgebench.errors import CallsFailedError, InputError
 from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.files import load_rubric
-from judgebench.messages import Phrases, note, notes_dropped, some_of, worded
+from judgebench.messages import Phrases, note, some_of, worded
 from judgebench.pipeline.labels import labels_setup
 from judgebench.pipeline.prepare import prepare_recorded
 from judgebench.pipeline.publish import publish
@@ -30,7 +25,8 @@ from judgebench.settings import Language, Settings
 from judgebench.tasks.explain.counts import kind_estimates
 from judgebench.tasks.explain.failures import Results, results_of
 from judgebench.tasks.explain.kinds import Kind, Reader, found_by_code
-from judgebench.tasks.explain.section import section_of, suite_files
+from judgebench.tasks.explain.section import every_failure, section_of
+from judgebench.tasks.explain.suite import rubric_of, suite_files
 
 
 class ExplainSettings(Settings):
@@ -42,7 +38,7 @@ class ExplainSettings(Settings):
 
 class Explain(Task):
     Options = ExplainSettings
-    ignores = LIVE_KEYS
+    ignores = (*LIVE_KEYS, "votes")
 
     def execute(self, run: Run) -> RunResult:
         settings, options = run.settings, run.options(ExplainSettings)
@@ -78,7 +74,10 @@ class Explain(Task):
         result = Measured(
             language=run.language, estimates=estimates, headline=max(shares, key=lambda e: e.value, default=None)
         )
-        files = suite_files(models, assigned, kinds, _failed_checks(run, models), options.cases)
+        files = suite_files(
+            models, assigned, kinds, rubric_of(settings.judgments[-1], settings.encoding), options.cases
+        )
+        files["kinds.jsonl"] = every_failure(models, assigned)
         section = replace(section_of(models, assigned, kinds, estimates, say), files=files)
         return publish(run, worded("name_of_explanation", models=some_of(assigned, 3)), result, section)
 
@@ -118,22 +117,3 @@ def _users_kinds(file: str, encoding: str) -> list[Kind]:
         for criterion in criteria
         if not isinstance(criterion, Check)
     ]
-
-
-def _failed_checks(run: Run, models: Sequence[Results]) -> list[dict[str, Any]]:
-    """Copies the checks that failed from the last run's rubric, except those that name code or an old outcome."""
-    names = {
-        failure.verdict.criterion for results in models for failure in results.failures if failure.verdict.is_check
-    }
-    try:
-        source = yaml.safe_load((Path(run.settings.judgments[-1]).expanduser() / CONFIG).read_bytes())["judge"][
-            "rubric"
-        ]
-        with notes_dropped():
-            criteria = load_rubric(str(source), "en", run.settings.encoding).criteria
-    except (OSError, InputError, yaml.YAMLError, KeyError, TypeError):
-        criteria = ()
-    checks = [c for c in criteria if isinstance(c, Check) and c.name in names and c.check not in ("python", "is_true")]
-    if lacking := names - {check.name for check in checks}:
-        note("checks_not_copied", names=some_of(sorted(map(str, lacking))))
-    return [check.model_dump(mode="json", by_alias=True, exclude_unset=True) for check in checks]

@@ -102,7 +102,7 @@ def names_of(recipes: Sequence[Recipe]) -> list[str]:
 
 
 def preset_files(name: str, recipe: Recipe) -> dict[str, str]:
-    """Writes a recipe as presets, by their path in the run's folder."""
+    """Gives the YAML text of a recipe's presets, by their path in the run's folder."""
     keys = dict(recipe.keys)
     if all(model.get("backend") == RewardSettings.model_fields["backend"].default for model in recipe.models):
         keys = {key: value for key, value in keys.items() if key in _WITHOUT_A_PROMPT}
@@ -123,7 +123,10 @@ def _yaml(values: Any) -> str:
 
 
 def recorded_candidates(judgments: Sequence[Judgment], sources: Sequence[Path]) -> list[Candidate]:
-    """Makes candidates of recorded judges. A run's folder gives its judge's set-up, but is never taken to name code."""
+    """Makes candidates of recorded judges.
+
+    Each set-up comes from its run's config, without the keys that would run code or send a secret.
+    """
     raters = raters_of([judgment for judgment in judgments if not judgment.person])
     runs = list(_runs(sources))
     origins = [next((run for run in runs if run[1] == rater.judgments[0].rater_traits), None) for rater in raters]

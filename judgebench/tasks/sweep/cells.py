@@ -103,6 +103,8 @@ def cells_of(jobs: Sequence[StoredJob], estimator: Estimator) -> list[Cell]:
     with notes_dropped():
         keys = case_keys(cases_of_runs([run for _, run in finished]))
     cells = [cell for (job, run), job_keys in zip(finished, keys, strict=True) for cell in _cells(job, run, job_keys)]
+    alike = grouped(cells, lambda cell: (cell.without(), cell.measure, cell.conditions)).values()
+    cells = [same[0] for same in alike]
     replicates = grouped(cells, lambda cell: (cell.without(*SEEDS), cell.measure))
     return [cell for same in replicates.values() for cell in _pooled(same, estimator)]
 
@@ -121,8 +123,12 @@ def _cells(job: StoredJob, run: StoredRun, keys: Mapping[str, str]) -> Iterator[
     for estimate in (*standings.values(), *beside):
         model = str(estimate.by["model"])
         if run.info.model in (None, model):
+            setting = {**job.varied} if run.info.model else {**job.varied, PLAYER: model}
+            if model == run.info.baseline:
+                # The keys of the other models do not change it, so it is one player in all their jobs.
+                setting = {key: value for key, value in setting.items() if key.partition(".")[0] != "model"}
             yield Cell(
-                {**job.varied} if run.info.model else {**job.varied, PLAYER: model},
+                setting,
                 [job],
                 estimate,
                 leads=estimate.name == run.headline.name and model != baseline,

@@ -11,7 +11,8 @@ from tests.harness import prompt_of, served, write_jsonl
 
 def rewriter(body):
     broken = re.search(r"(?:criterion|満たしています): It is (\w+)", prompt_of(body))
-    return f"NOT {broken[1]}" if broken else "Reworded."
+    answer = re.search(r'"answer": "(\w+)', prompt_of(body))[1]
+    return f"NOT {broken[1]}: {answer}" if broken else f"Reworded: {answer}"
 
 
 @pytest.fixture
@@ -64,3 +65,20 @@ def test_a_rewriter_that_changes_nothing_clears_nothing(run):
 
 def test_a_gate_suggests_the_audit_once(run):
     assert ["task=audit" in run("gate.min_case_pass_rate=1").err for _ in range(2)] == [True, False]
+
+
+def test_a_rewriter_that_refuses_faults_no_criterion(run):
+    assert statuses(run("task=audit", writes=lambda body: "I cannot help.")) == {
+        "polite": "unclear",
+        "honest": "unclear",
+    }
+
+
+def test_a_criterion_that_no_answer_passes_is_named(run):
+    assert "plant a violation in: honest" in run("task=audit", fails=("NOT polite", "It is")).out
+
+
+def test_violations_are_spread_over_a_checklists_points(run):
+    rows = [{"question": f"Q{n}", "answer": f"A{n}", "checklist": "It is polite.\nIt is honest."} for n in range(30)]
+    audit = run("task=audit", f"answers={write_jsonl('b.jsonl', rows)}", "judge.rubric=null")
+    assert statuses(audit) == {"checklist": "found"}

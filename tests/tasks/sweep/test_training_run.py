@@ -1,6 +1,7 @@
 """One command on a training run's checkpoints ends in the answer."""
 
 import re
+import shutil
 
 import pytest
 from mlflow import MlflowClient
@@ -28,12 +29,17 @@ def planted(judgebench, serve, tmp_path, monkeypatch):
             return "[[A]]" if pair[0] > pair[1] else "[[B]]" if pair[0] < pair[1] else "[[C]]"
         return f"[[{['1', *re.findall(r'quality (.)', prompt_of(body))][-1]}]]"
 
-    for name in PLANTED:
+    for name in list(PLANTED)[:4]:
         (tmp_path / name).mkdir()
         (tmp_path / name / "config.json").write_text("{}")
         (tmp_path / name / "chat_template.jinja").write_text("")
     monkeypatch.setattr(LocalModel, "_load", lambda self: Planted(self))
-    return lambda *keys: judgebench(*keys, *TRAINING_RUN, *served("judge_model", serve(judge)))
+
+    def call(*keys, instead_of=None):
+        usual = [key for key in TRAINING_RUN if key != instead_of]
+        return judgebench(*keys, *usual, *served("judge_model", serve(judge)))
+
+    return call
 
 
 @pytest.mark.parametrize("mode", ["single", "pairwise"])
@@ -69,3 +75,14 @@ def test_a_table_over_seeds_shows_their_spread(judgebench, serve):
 def test_a_dry_run_names_what_it_would_download(judgebench, serve):
     keys = "model=hf", "model.path=someone/absent-model", "question=Hi", *served("judge_model", serve(str))
     assert "download these models from Hugging Face: someone/absent-model" in judgebench(*keys, "dry_run=true").out
+
+
+def test_a_shared_base_is_one_player_and_no_part_of_the_effect_between_two_training_runs(planted, tmp_path):
+    for run, qualities in (("a", (4, 6)), ("b", (5, 9))):
+        for step, quality in enumerate(qualities, 1):
+            PLANTED[f"{run}-{step}"] = quality
+            shutil.copytree(tmp_path / "base", tmp_path / f"{run}-{step}")
+    run = planted("-m", "benchmark=starter", "model.path=a-*,b-*", instead_of="model.path=ckpt-*")
+    players = [e["by"]["set.player"] for e in run.summary["estimates"] if e["name"] == "sweep_result"]
+    assert sorted(players) == ["a-1", "a-2", "b-1", "b-2", "base"]
+    assert not [e for e in run.summary["estimates"] if e["name"] == "effect" and e["by"]["factor"] == "model.path"]

@@ -95,7 +95,7 @@ def _value(key: str, value: Any, ratio: int) -> Any:
     if re.fullmatch("(pad|bos|eos)_token_id|(pad|bos|eos|unk|mask)_index", key):
         return 0
     if fixed := next((to for name, to in _SET_TO.items() if name.fullmatch(key)), None):
-        return min(value, fixed)
+        return fixed if fixed == VOCABULARY else min(value, fixed)
     return max(value // ratio, 1) if _WIDTHS.fullmatch(key) else value
 
 
