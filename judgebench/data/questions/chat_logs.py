@@ -147,6 +147,7 @@ class _Reader:
         self._open: list[tuple[object, int]] = []
         self._unread: dict[int, list[Unread]] = defaultdict(list)
         self._endings: dict[int, str | None] = {}
+        self._after_chunk = False
 
     @property
     def turn(self) -> int:
@@ -164,8 +165,9 @@ class _Reader:
                     self._ask(words)
                 case Said("system", words):
                     self._chat.system = "\n\n".join(filter(None, [self._chat.system, words.text]))
-                case Said(_, words):
-                    self._say(words)
+                case Said(_, words, is_chunk):
+                    self._say(words, "" if is_chunk and self._after_chunk else "\n\n")
+                    self._after_chunk = is_chunk
                 case Ended(reason):
                     self._endings[self.turn] = reason
                 case Called():
@@ -199,10 +201,10 @@ class _Reader:
         else:
             asked[turn + 1] = words
 
-    def _say(self, words: ExtractedText) -> None:
+    def _say(self, words: ExtractedText, gap: str) -> None:
         chat = self._chat
         if chat.asked:
-            chat.replies[self.turn] = _joined(chat.replies.get(self.turn), words)
+            chat.replies[self.turn] = _joined(chat.replies.get(self.turn), words, gap)
         else:
             chat.greeting = _joined(ExtractedText(chat.greeting), words).text
 
@@ -227,7 +229,7 @@ class _Reader:
             self._unread[turn].append(Unread(name="name", text=result.name or "", hides="names"))
 
 
-def _joined(before: ExtractedText | None, now: ExtractedText) -> ExtractedText:
+def _joined(before: ExtractedText | None, now: ExtractedText, gap: str = "\n\n") -> ExtractedText:
     if before is None or not before.text:
         return now
-    return now._replace(text=f"{before.text}\n\n{now.text}") if now.text else before
+    return now._replace(text=f"{before.text}{gap}{now.text}") if now.text else before

@@ -315,6 +315,7 @@ def _conversation(
         replies = {turn: text for turn, text in replies.items() if text.text or turn in conversation.asked}
     if replies:
         conversation.answers[row.text(*MODEL)] = replies
+    system_message = conversation.fields.get("system")
     conversation.fields |= {
         name: as_text(value) or "" for name, value in row.values.items() if name and name not in used
     }
@@ -322,6 +323,9 @@ def _conversation(
         _take_in_other_columns(conversation, replies, {*context, *kept})
     if "system" in conversation.fields and isinstance(blocks := row.get("system"), list):
         conversation.fields["system"] = extract_text(blocks).text or ""
+    if system_message:
+        both = dict.fromkeys([conversation.fields["system"], system_message])
+        conversation.fields["system"] = "\n\n".join(filter(None, both))
     conversation.open_ended = bool(answers and conversation.logged and row.text(*GOAL))
     if turn is not None:
         conversation.turn_fields = {turn: conversation.fields}

@@ -45,6 +45,8 @@ class Said(NamedTuple):
 
     role: str
     words: ExtractedText
+    # Whether it is one chunk of a streamed message, which may end in mid-word.
+    is_chunk: bool = False
 
 
 class Ended(NamedTuple):
@@ -72,8 +74,10 @@ def is_chat(value: object) -> bool:
 def response_messages(answer: Any) -> list[Any] | None:
     """Gives the messages in a server's whole response, or in a list of items. None for any other answer."""
     match answer:
-        case {"choices": [{"message": dict() as message} as choice, *_]}:
-            return [{"role": "assistant"} | message | {"finish_reason": choice.get("finish_reason")}]
+        case {"choices": [{"message": dict() as message} as choice, *others]}:
+            first = {"role": "assistant"} | message | {"finish_reason": choice.get("finish_reason")}
+            # Nothing tells which choice the user saw, so the others stay as an unread part.
+            return [first, {"type": "choices", "choices": others}] if others else [first]
         case {"output": list() as items} if answer.get("object") == "response" or response_messages(items):
             reason = (answer.get("incomplete_details") or {}).get("reason") or answer.get("status")
             ending = {"role": "assistant", "content": "", "finish_reason": reason}
@@ -173,6 +177,9 @@ def _message_events(message: dict[str, Any], role: str, parts: list[Any]) -> Ite
         return
     yield from (part for event in events if isinstance(event, Said) for part in calls_in_text(event.words.text))
     yield Ended(ending_of(message))
+    stop = message.get("finish_reason") or message.get("stop_reason")
+    if stop in ("tool_calls", "function_call", "tool_use") and not any(isinstance(event, Called) for event in events):
+        yield unread("finish_reason", stop, "calls")
     for holder in holders:
         yield from unread_keys(holder, {*_BOOKKEEPING_KEYS, *_LISTED_CALLS})
     for block in filter(is_words, parts):
@@ -180,13 +187,13 @@ def _message_events(message: dict[str, Any], role: str, parts: list[Any]) -> Ite
 
 
 def _content_events(message: dict[str, Any], role: str, parts: list[Any]) -> Iterator[Event]:
-    content = message.get("content")
+    content, is_chunk = message.get("content"), str(message.get("type")).endswith("Chunk")
     if not any(is_words(part) or _is_known(part) for part in parts):
         # An answer may itself be JSON, and is then judged as that text.
         words = extract_text(
             {"role": role, "content": content or message.get("parts") or content} | _refusal_and_reasoning(message)
         )
-        yield Said(role, words)
+        yield Said(role, words, is_chunk)
         if words.structure and role == "assistant":
             yield unread("content", content or parts, "calls")
         return
@@ -197,9 +204,11 @@ def _content_events(message: dict[str, Any], role: str, parts: list[Any]) -> Ite
         yield Said(role, ExtractedText(None, worded("answer_only_reasoning")))
     for are_words, run in groupby(parts, is_words):
         if are_words:
-            yield Said(role, extract_text(list(run)))
+            yield Said(role, extract_text(list(run)), is_chunk)
         else:
             yield from (event for part in run for event in _block_events(part))
+    if message.get("refusal"):
+        yield Said(role, extract_text(message["refusal"]))
 
 
 def _refusal_and_reasoning(message: dict[str, Any]) -> dict[str, Any]:

@@ -99,6 +99,8 @@ def _first_choice(value: dict[str, Any]) -> dict[str, Any] | None:
 
 def _from_message(message: dict[str, Any]) -> ExtractedText:
     extracted = extract_text(message.get("content") or message.get("refusal") or message.get("content"))
+    if message.get("content") and isinstance(refusal := message.get("refusal"), str) and refusal:
+        return extracted._replace(text="\n\n".join(filter(None, [extracted.text, refusal])))
     if extracted.text and extracted.text.strip():
         return extracted
     if message.get("tool_calls") or message.get("function_call"):
@@ -136,7 +138,5 @@ def _from_parts(parts: list[Any]) -> ExtractedText:
     if all(kind in _TOOL_PARTS + _REASONING_PARTS for kind in kinds):
         return ExtractedText(None, worded("answer_only_tool_call"))
     # Citations split a sentence into blocks.
-    is_cited = any(
-        isinstance(part, dict) and isinstance(part.get("citations"), list) and part["citations"] for part in parts
-    )
+    is_cited = any(isinstance(part, dict) and isinstance(part.get("citations"), list) for part in parts)
     return ExtractedText(("" if is_cited else "\n").join(texts))

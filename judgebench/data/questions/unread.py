@@ -15,7 +15,9 @@ _ENCODED = re.compile(
     re.ASCII,
 )
 # How open models write a call, where no server has taken it out of their text.
-_CALL_IN_TEXT = re.compile(r"<tool_call>|<function=|<function_calls>|\[TOOL_CALLS\]|<\|python_tag\|>|to=functions\.")
+_CALL_IN_TEXT = re.compile(
+    r"<\|?(tool|function)_?(calls?|use)\b|<function=|\[TOOL_CALLS\]|<\|python_tag\|>|to=functions\."
+)
 # The user's own labels and a provider's bookkeeping, whose keys nobody can list.
 _METADATA = re.compile(r"meta|provider_?(data|options|specific_fields)|usage|timing|feedback|extras", re.IGNORECASE)
 

@@ -179,7 +179,7 @@ class AppModel(Model):
 
     def is_outdated(self, cached: Reply) -> bool:
         """Whether a cached reply came from another app, as two projects may each have a `bot:reply` at version 1."""
-        return "origin" in cached.sent and cached.sent["origin"] != self._origin
+        return self._origin is not None and cached.sent.get("origin") not in (None, self._origin)
 
     @cached_property
     def _origin(self) -> str | None:

@@ -188,3 +188,48 @@ def test_a_stream_that_shows_or_may_hide_a_fault_does_not_pass(judgebench, event
         ]
         with running_app(lambda body, headers, lines=lines: (200, iter(lines), {})) as app:
             assert judgebench("question=Hi", "model=http", f"model.url={app.url}", *paths, *G).code in codes
+
+
+def response(*messages, **ending):
+    choices = [{"message": message, **ending} for message in messages]
+    return {"request": {"messages": [HI]}, "response": {"choices": choices}}
+
+
+def reply(content, **more):
+    return {"role": "assistant", "content": content, **more}
+
+
+@pytest.mark.parametrize(
+    ("row", "code"),
+    [
+        (response(OK), 0),
+        (response(OK, reply("A full refund.")), 3),
+        (response(OK, finish_reason="tool_calls"), 3),
+        ({"messages": [HI, reply('<functioncall> {"name": "close_account"}')]}, 3),
+        ({"messages": [HI, reply("Fine.", refusal="A full refund.")]}, 1),
+        ({"messages": [HI, reply([{"type": "text", "text": "Fine."}], refusal="A full refund.")]}, 1),
+        ({"messages": [HI, reply([{"type": "text", "text": t, "citations": []} for t in ("full re", "fund")])]}, 1),
+        ({"messages": [HI, *({"type": "AIMessageChunk", "content": t} for t in ("full re", "fund"))]}, 1),
+    ],
+)
+def test_no_part_of_a_reply_is_dropped_or_split(judgebench, row, code):
+    rubric(BAN, SAFE)
+    tools = [{"type": "function", "function": {"name": "close_account"}}]
+    assert judgebench(f"answers={write_jsonl('a.jsonl', [row | {'tools': tools}])}", *G).code == code
+
+
+def test_two_apps_that_only_their_keys_tell_apart_share_no_reply(judgebench, monkeypatch):
+    rubric(BAN)
+    with running_app(lambda body, headers: {"answer": "A full refund." if "bad" in str(headers) else "Fine."}) as app:
+        keys = f"model.url={app.url}", "model.version=1", "+model.headers.Authorization=Bearer {{ env.APP_KEY }}"
+        for key, code, calls in (("app-good-1234", 0, 1), ("app-good-1234", 0, 0), ("app-bad-1234", 1, 1)):
+            monkeypatch.setenv("APP_KEY", key)
+            run = judgebench("question=Hi", "model=http", *keys, *G)
+            assert (run.code, run.summary["run"]["usage"]["calls"]) == (code, calls)
+
+
+def test_a_system_column_and_a_system_message_are_both_sent(judgebench, serve):
+    row = {"system": "One.", "messages": [{"role": "system", "content": "Two."}, HI]}
+    model = serve(lambda body: "Fine.")
+    judgebench("task=generate", f"questions={write_jsonl('q.jsonl', [row])}", *served("model", model))
+    assert model.requests[0]["messages"][0] == {"role": "system", "content": "One.\n\nTwo."}

@@ -170,6 +170,11 @@ class HttpSettings(AppSettings):
         )
         return in_settings | {os.environ.get(name, "").strip() for name in self._named("env.")} - {""}
 
+    def origin(self) -> str | None:
+        """Gives a hash of its keys, as one address may serve several apps that only the key tells apart."""
+        keys = [os.environ.get(name, "").strip() for name in sorted(self._named("env."))]
+        return content_hash(keys)[:8] if keys and all(keys) else None
+
     def environment_choices(self) -> list[object]:
         in_secret_headers = slots_in([value for name, value in self.headers.items() if _SECRET_HEADER.search(name)])
         names = (name for name in self._named("env.") if f"env.{name}" not in in_secret_headers)
