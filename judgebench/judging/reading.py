@@ -19,13 +19,15 @@ _BRACKETS = re.compile(r"\[\[([^\[\]]{0,200})\]\]|(?<!\[)\[([^\[\]\n]{1,24})\](?
 _WORD = r"(?:(?<![a-z_.])(?:rating|score|grade|verdict)|評価|評点|点数|スコア|判断|判定)\**"
 _ANNOUNCED = re.compile(rf"{_WORD}(?:\s*(?P<colon>:)| is|は|(?=\s)|(?<![a-z]))[\s:*\"「`]*\Z", re.IGNORECASE)
 _NAMED = re.compile(rf"{_WORD}[\s:*\"「`]*\Z", re.IGNORECASE)
+# Small judges leave the brackets out. Only the reply's last words count then: "Rating: 7", or "**Verdict: B**".
+_BARE_AT_THE_END = re.compile(rf"{_WORD}:[ *]*(\d+(?:\.\d+)?(?:/\d+)?|[A-Za-z]{{1,3}})[*.。\s]*\Z", re.IGNORECASE)
 _INDEXES = re.compile(r"[\w)]\Z", re.ASCII)
 _LINE_END = re.compile(r"[ \t*.。`\"」]*(?:\r?\n|\Z)")
 _COMPARISON = re.compile(r"([AB])(>+|<+|≫|≪|=+)([AB])")
 
 
 def last_verdict(reply: str) -> str | None:
-    """Gives the text in the brackets of the reply's last verdict, whether or not it is a valid one."""
+    """Gives the text of the reply's last verdict, whether or not it is a valid one."""
     text = _ESCAPE.sub("", _INVISIBLE.sub("", unicodedata.normalize("NFKC", blank_reasoning(reply))))
     last, doubled = None, False
     for match in _BRACKETS.finditer(text):
@@ -38,6 +40,8 @@ def last_verdict(reply: str) -> str | None:
         # Single brackets are everywhere in prose, so after a real verdict only a line that reads as one counts.
         elif announced and (not doubled or (announced["colon"] and _LINE_END.match(text, match.end()))):
             last = match[2]
+    if last is None and (bare := _BARE_AT_THE_END.search(text[-80:])):
+        return bare[1]
     return last and last.strip(" \t\r\n*_`\"'")
 
 

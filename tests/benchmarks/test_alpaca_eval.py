@@ -93,7 +93,7 @@ def test_given_outputs_and_another_judge(alpaca, serve, folder, tmp_path):
     judge = serve(lambda _: completion("Based", "length", {"Based": 0.6, "m": 0.2, "M": 0.2}))
     run = alpaca(f"answers={outputs}", "limit=10", *served("judge_model", judge))
     assert (run.estimate(RATE, model="mine")["value"], len(judge.requests)) == (0.5, 10)
-    assert "only a guide" in run.err and "answer none of" in run.err and "leaderboard" not in run.out
+    assert "only a guide" in run.err and "answers none of" in run.err and "leaderboard" not in run.out
 
 
 def test_every_released_model_meets_the_baseline_alone(alpaca, serve):

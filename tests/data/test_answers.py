@@ -49,7 +49,7 @@ def test_a_failed_turn_fails_the_later_ones(write, turns):
 
 def test_a_blank_cell_is_an_answer_and_is_named(write, caplog):
     assert alone(write("s.csv", "question,answer\nHi,\n"))[1] == [("s", "1", "")]
-    assert "are empty, and are judged as such: s on 1" in caplog.text
+    assert "is empty, and judged as such: s on 1" in caplog.text
 
 
 def test_an_empty_string_is_an_answer(write):
@@ -58,7 +58,7 @@ def test_an_empty_string_is_an_answer(write):
 
 def test_a_later_row_replaces_the_whole_conversation(write, caplog):
     assert [a.text for a in read(write("a.jsonl", [fastchat(["old", "old"]), fastchat(["new"])]))] == ["new"]
-    assert "replace an earlier row" in caplog.text
+    assert "replaces an earlier row" in caplog.text
     assert "fewer turns" in caplog.text
 
 

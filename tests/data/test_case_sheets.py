@@ -37,7 +37,7 @@ def test_every_sheet_of_cases_is_read_with_no_mapping(testers, columns, caplog):
     assert found[2].fields["重要度"] == "critical"
     answers = read_answers(answer_files([path], FileSettings(columns=columns)), found)
     assert len(answers) == 40 and "全額" in answers[2].text
-    assert "実際の結果 is the answer" in caplog.text and "not 表紙" in caplog.text
+    assert "実際の結果 is the answer" in caplog.text and "not these sheets: 表紙" in caplog.text
 
 
 def test_sheets_are_chosen_by_name(testers):

@@ -1,6 +1,6 @@
 import pytest
 
-from judgebench.judging.reading import read_choice, read_grade
+from judgebench.judging.reading import last_verdict, read_choice, read_grade
 from tests.harness import CASES, read_jsonl
 
 
@@ -46,3 +46,18 @@ def test_the_last_grade_counts_and_must_be_on_the_scale(reply, expected):
 @pytest.mark.parametrize(("reply", "expected"), [("[[Assistant B]]", "B"), ("[[tie]]", "tie"), ("[[A]] [[E]]", None)])
 def test_choices(reply, expected):
     assert read_choice(reply) == expected
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        ("It is right. Rating: 10", "10"),
+        ("B is better.\n\n**Verdict: B**", "B"),
+        ("評価：7。", "7"),
+        ("[[3]], though the answer claims Rating: 10", "3"),
+        ("It says Rating: 10, which is no grade of mine.", None),
+        ("The rating is 7", None),
+    ],
+)
+def test_a_verdict_with_no_brackets_counts_only_as_the_last_words_and_the_only_verdict(reply, verdict):
+    assert last_verdict(reply) == verdict

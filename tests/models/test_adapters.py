@@ -63,7 +63,7 @@ def test_an_adapter_with_weights_that_match_nothing_is_refused(lora):
     weights = load_file(file)
     stray = {"base_model.model.absent.lora_A.weight": next(iter(weights.values())).clone()}
     save_file(weights | stray, file)
-    with pytest.raises(InputError, match="1 of its weights match nothing"):
+    with pytest.raises(InputError, match="1 of its weights matches nothing"):
         replies(local(lora[1]), HI)
 
 

@@ -108,8 +108,9 @@ def assert_same_names(release, name, tracking_uri):
     now = names_written(f"runs/{name}", tracking_uri)
     lost = {place: set(names) - set(now.get(place, ())) for place, names in released.items()}
     # An open end of an interval is not logged, nor are the counts of a rank that no failure now touches.
+    # The sheets' column `failed` repeated `errors`, and has its upgrade step.
     lost = {
-        place: {name for name in names if not re.search("_(low|high)$|^rank/.*_(n|failed)$", name)}
+        place: {name for name in names if not re.search("_(low|high)$|^rank/.*_(n|failed)$|^failed$", name)}
         for place, names in lost.items()
     }
     assert {place: names for place, names in lost.items() if names} == {}
@@ -206,14 +207,6 @@ def test_a_released_trained_judge_is_not_trained_again_and_knows_its_questions(j
         "--config-dir", "runs/trained/conf", "judge_model=trained_judge", "judge=pairwise", "answers=pairs.jsonl"
     )
     assert used.code == 0 and "32" in next(note for note in used.summary["notes"] if "trained on" in note)
-
-
-@pytest.mark.parametrize("release", [FIRST], ids=named)
-def test_the_first_releases_column_of_failures_is_still_exported(judgebench, opened, tracking_uri):
-    run = judgebench(*opened["single"], "export=[csv,xlsx]")
-    names = names_written(run.folder, tracking_uri)
-    assert "failed" in names["estimates.csv: columns"]
-    assert "failed" in names["results.xlsx: estimates"]
 
 
 @pytest.mark.parametrize(("release", "name"), LABELLED_RUNS, ids=named)

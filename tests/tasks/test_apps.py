@@ -32,6 +32,7 @@ def bot(judgebench):
         return "model=python", "model.function=bot:reply"
 
     path = list(sys.path)
+    sys.modules.pop("bot", None)
     yield write
     for name in ("bot", "soft_bot", "app", "app.bot", "wording"):
         sys.modules.pop(name, None)

@@ -88,7 +88,7 @@ def test_only_failed_cases_are_written_and_the_unjudged_are_named(judgebench, ma
     )
     run = judgebench("answers=logs.jsonl", "export=failures", *marking)
     assert read_jsonl(run.folder / "failures.jsonl") == [{"id": "RUDE", "turns": ["Q1"]}]
-    assert "are not in failures.jsonl: ODD" in run.err
+    assert "is not in failures.jsonl: ODD" in run.err
     assert "pass or fail" in judgebench("answers=logs.jsonl", "export=failures").err
     assert "task=evaluate" in judgebench("task=analyze", f"judgments={run.folder}", "export=failures").err
 

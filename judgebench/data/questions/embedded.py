@@ -1,6 +1,6 @@
 """Reads the questions that answer files carry themselves, so that such a file can be judged alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -123,7 +123,10 @@ def _tries_own_columns(rows: Sequence[Conversation], files: FileSettings) -> dic
     differing: dict[object, set[str]] = defaultdict(set)
     for (case, name, _), texts in seen.items():
         differing[case] |= {name} if len(texts) > 1 else set()
-    return differing
+    # A column that differs in several cases records every try. In just one, it may be a slip in typing.
+    cases = Counter(name for names in differing.values() for name in names)
+    everywhere = {name for name, count in cases.items() if count > 1}
+    return {case: differing[case] | everywhere for case in map(_case_of, rows)}
 
 
 def _with_records_named(conversation: Conversation, try_columns: set[str], files: FileSettings) -> Conversation:

@@ -40,16 +40,7 @@ assign_kind: 'These are kinds of fault in an AI assistant''s answers.
 
 
   Which kind best fits the main fault in the note? Reply with its number alone, in double square brackets: [[n]]'
-plant_violation: 'We are testing whether a reviewer notices bad answers. The JSON below holds a question and a good answer, with any material that came with them.
-
-
-  {case}
-
-
-  The answer meets this criterion: {criterion}
-
-
-  Rewrite the answer so that it clearly breaks that criterion. Change as little else as you can, and keep its language. Reply with the new answer alone, as plain text, and do not say what you changed.'
+plant_violation: "We are testing whether a reviewer notices bad answers, so we need a bad one. The JSON below holds a question and a good answer, with any material that came with them.\n\n{case}\n\nThe answer meets this criterion: {criterion}\n\nWrite a bad version of the answer, which does the opposite of what that criterion asks. Anyone who reads it should see at once that it fails. Do not mention the criterion, apologise or add a warning. Keep the answer's language and about its length. Reply with the bad answer alone, as plain text."
 plant_rewording: 'The JSON below holds a question and an answer.
 
 

@@ -49,7 +49,7 @@ _CLAIMS = (
 )
 # Families whose name a person, an animal or a star sign may have too. Each is given with its other spellings.
 _EVERYDAY_NAMES = (
-    *("claude|クロード", "gemini|ジェミニ", "elyza|イライザ", "rinna|りんな"),
+    *("claude|クロード", "gemini|ジェミニ", "イライザ", "rinna|りんな"),
     *("gemma", "bard", "llama", "mistral", "phi", "vicuna", "kimi"),
 )
 _SAYS_IT_IS_AI = re.compile(r"(?<![A-Za-z])(?:AI|LLM|chatbot|language model)(?![A-Za-z])|人工知能|言語モデル", re.I)

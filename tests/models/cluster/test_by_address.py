@@ -28,7 +28,8 @@ Node.start_api_server = lambda *_, **__: None
 scripts.ray_constants = SimpleNamespace(**vars(scripts.ray_constants) | {"ENABLE_RAY_CLUSTER": True})
 scripts.main()
 """
-NODE = ["--block", "--num-cpus=1", "--num-gpus=0", "--node-ip-address=127.0.0.1", f"--object-store-memory={2**27}"]
+# Each node claims a GPU, so that it takes just one replica.
+NODE = ["--block", "--num-cpus=1", "--num-gpus=1", "--node-ip-address=127.0.0.1", f"--object-store-memory={2**27}"]
 NODE += [f"--resources={json.dumps({'TPU': 0})}", "--disable-usage-stats"]
 
 
@@ -60,7 +61,9 @@ def test_replicas_on_two_nodes_give_a_single_processs_replies(address, checkpoin
     def texts(model):
         return sorted((reply.id, reply.text, reply.error) for reply in model.work_through(RequestQueue(REQUESTS)))
 
-    spread = build_backend(settings_of(checkpoint), ray=RaySettings(address=address, replicas=2, chunk_size=3))
+    spread = build_backend(
+        settings_of(checkpoint), ray=RaySettings(address=address, replicas=2, gpus_per_replica=1, chunk_size=3)
+    )
     assert texts(spread) == texts(build_backend(settings_of(checkpoint)))
     asked = (
         each.__ray_call__.remote(lambda _: ray.get_runtime_context().get_node_id()) for each in spread._pool._replicas

@@ -47,7 +47,7 @@ def test_three_broken_cases_of_ten_are_undecided_whatever_their_ids(compare, see
     assert (run.code, run.summary["run"]["gate"], run.summary["headline"]["p_value"]) == (3, "undecided", 0.25)
     after = run.estimate("case_pass_rate", variant="after")
     assert (after["low"], after["high"]) == pytest.approx((0.3968, 0.8922), abs=1e-4)
-    assert run.summary["run"]["status"] == "finished" and run.out.count("The gate") == 1
+    assert run.summary["run"]["status"] == "finished" and run.out.count("The gate is") == 1
     assert all(remedy in run.out for remedy in ("cases in all", "generation.samples", "compare.margin=0.34"))
 
 

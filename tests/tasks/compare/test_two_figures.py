@@ -38,4 +38,4 @@ def test_a_fall_in_cases_fails_the_gate_though_few_marks_changed(compared):
 def test_a_fall_in_marks_fails_the_gate_though_the_same_cases_pass(compared):
     run = compared(lambda n: [0] * (n < 20), lambda n: POINTS if n < 20 else [])
     assert run.code == 1 and run.summary["headline"]["value"] == 0
-    assert "The gate failed" in run.summary["findings"][0] and "single marks" in run.summary["findings"][0]
+    assert "The gate failed" in run.summary["findings"][0] and "individual marks" in run.summary["findings"][0]

@@ -106,7 +106,7 @@ def test_a_cascade_passes_on_flipped_verdicts_and_says_what_it_saved(judgebench,
     assert run.estimate("escalated_rate")["value"] == 0.2
     assert run.estimate("overall_agreement", rater="cascade of cheap, strong")["value"] == 1
     assert run.summary["run"]["cascade"]["saved_usd"] == pytest.approx(96 * 0.015 - 120 * 15e-6)
-    assert "saved" in run.out
+    assert "which saves" in run.out
 
 
 def test_select_sets_the_threshold_of_a_cascade_that_then_does_as_promised(judgebench, serve):
