@@ -106,7 +106,10 @@ def _in_points(log_odds: Interval, centre: float = 0.0) -> Interval:
 
 
 def _gaps(league: _League, profile: Profile, by: By, strengths: Array) -> tuple[list[Estimate], list[tuple[str, str]]]:
-    """Gives the gaps that are reported, and every lead that is shown, whether or not its gap is."""
+    """Gives the rating gaps to report, and each pair in which one model is significantly ahead.
+
+    Every pair is tested, with Holm's correction, even if its gap is not reported. A pair is given as (ahead, behind).
+    """
     order, identity = np.argsort(-strengths.round(5), kind="stable").tolist(), np.eye(len(strengths))
     reported, gaps, p_values = set(compared_pairs(order)), {}, {}
     for pair in combinations(order, 2):

@@ -30,5 +30,6 @@ class JemHopQa(Benchmark):
         ]
 
     def estimates(self, judged: Judged) -> Iterable[Estimate]:
+        """Adds a note about JEMHopQA's string matching, and gives no estimates."""
         note("jemhopqa_matches_strings")
         return ()

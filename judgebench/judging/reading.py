@@ -19,8 +19,10 @@ _BRACKETS = re.compile(r"\[\[([^\[\]]{0,200})\]\]|(?<!\[)\[([^\[\]\n]{1,24})\](?
 _WORD = r"(?:(?<![a-z_.])(?:rating|score|grade|verdict)|評価|評点|点数|スコア|判断|判定)\**"
 _ANNOUNCED = re.compile(rf"{_WORD}(?:\s*(?P<colon>:)| is|は|(?=\s)|(?<![a-z]))[\s:*\"「`]*\Z", re.IGNORECASE)
 _NAMED = re.compile(rf"{_WORD}[\s:*\"「`]*\Z", re.IGNORECASE)
-# Small judges leave the brackets out. Only the reply's last words count then: "Rating: 7", or "**Verdict: B**".
-_BARE_AT_THE_END = re.compile(rf"{_WORD}:[ *]*(\d+(?:\.\d+)?(?:/\d+)?|[A-Za-z]{{1,3}})[*.。\s]*\Z", re.IGNORECASE)
+# Small judges leave the brackets out, as in "Rating: 7" or "**Verdict: B**".
+_BARE = rf"{_WORD}:[ *]*(\d+(?:\.\d+)?(?:/\d+)?|[A-Za-z]{{1,3}})[*.。 \r]*"
+_BARE_AT_THE_END = re.compile(rf"{_BARE}\s*\Z", re.IGNORECASE)
+_BARE_LINE = re.compile(rf"^[ *]*{_BARE}$", re.IGNORECASE | re.MULTILINE)
 _INDEXES = re.compile(r"[\w)]\Z", re.ASCII)
 _LINE_END = re.compile(r"[ \t*.。`\"」]*(?:\r?\n|\Z)")
 _COMPARISON = re.compile(r"([AB])(>+|<+|≫|≪|=+)([AB])")
@@ -40,9 +42,10 @@ def last_verdict(reply: str) -> str | None:
         # Single brackets are everywhere in prose, so after a real verdict only a line that reads as one counts.
         elif announced and (not doubled or (announced["colon"] and _LINE_END.match(text, match.end()))):
             last = match[2]
-    if last is None and (bare := _BARE_AT_THE_END.search(text[-80:])):
-        return bare[1]
-    return last and last.strip(" \t\r\n*_`\"'")
+    if last is None:
+        bare = {*_BARE_AT_THE_END.findall(text[-80:]), *_BARE_LINE.findall(text)}
+        return bare.pop() if len(bare) == 1 else None
+    return last.strip(" \t\r\n*_`\"'")
 
 
 @cache

@@ -116,6 +116,7 @@ class Client:
 
 
 def _shown(reply: Reply) -> dict[str, object]:
+    """Gives the values recorded in `reply.sent`, each made safe to show or store."""
     return {name: bare_config(value, f"extra_body.{name}") for name, value in reply.sent.items()}
 
 

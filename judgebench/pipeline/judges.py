@@ -66,6 +66,7 @@ def check_model(judge: Judge) -> None:
 
 
 def judge_setup(judge: Panel) -> Setup:
+    """Gives a record of the judge's name, mode, traits and the hash of its prompts."""
     return Setup(judge=judge.name, mode=judge.mode.name, prompts_hash=judge.prompts.hash, judge_traits=judge.traits)
 
 
@@ -93,6 +94,11 @@ def questions_for_panel(
 
 
 def try_before_loading(panel: Panel, run: Run, loads_weights: bool) -> None:
+    """Makes one trial call to each hosted judge, if the run is going to load model weights.
+
+    A failed call raises CallsFailedError. If the budget runs out, the run's calls are marked as stopped and nothing is
+    raised. Nothing is tried if the first judge has no model traits.
+    """
     if not panel.judges[0].model_traits:
         return
     for judge in panel.judges:

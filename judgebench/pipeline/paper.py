@@ -45,5 +45,8 @@ def arena_agreement(settings: RunSettings) -> list[Estimate]:
 
 
 def paper_findings(result: Measured, settings: RunSettings) -> list[str]:
-    """Says whether the paper is reproduced, if the run is on the paper's own data."""
+    """Gives sentences on whether the paper is reproduced, if the run asks for both Tables 5 and 8.
+
+    Otherwise it gives an empty list.
+    """
     return paper_tables.verdict(result, Phrases(result.language)) if {5, 8} <= set(settings.paper_tables) else []

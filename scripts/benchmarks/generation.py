@@ -34,7 +34,11 @@ from judgebench.records import Answer, Question
 Tokens = list[list[int]]
 _SMALL = {"hidden_size": 384, "intermediate_size": 1024, "num_hidden_layers": 8, "initializer_range": 0.1}
 _HEADS = {"num_attention_heads": 6, "num_key_value_heads": 2}
-_EXPERTS = {"num_experts": 16, "num_experts_per_tok": 2, "moe_intermediate_size": 256}
+_OF_TYPE: dict[str, dict[str, Any]] = {
+    "qwen3_moe": {"num_experts": 16, "num_experts_per_tok": 2, "moe_intermediate_size": 256},
+    # At its default of 1, random attention is so sharp that rounding changes tokens.
+    "granite": {"attention_multiplier": 0.125},
+}
 
 
 class Baselines:
@@ -107,7 +111,7 @@ def ollama_serving(path: str, slots: int = 16) -> Iterator[OllamaSettings]:
 def save_random_model(model_type: str, tokenizer_of: str, folder: str) -> str:
     tokenizer = transformers.AutoTokenizer.from_pretrained(tokenizer_of)
     tokens = {f"{name}_token_id": tokenizer.eos_token_id for name in ("pad", "bos", "eos")}
-    shape = _SMALL | _HEADS | (_EXPERTS if "moe" in model_type else {})
+    shape = _SMALL | _HEADS | _OF_TYPE.get(model_type, {})
     config = transformers.AutoConfig.for_model(model_type, vocab_size=len(tokenizer), **shape, **tokens)
     torch.manual_seed(0)
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)

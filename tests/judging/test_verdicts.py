@@ -57,7 +57,9 @@ def test_choices(reply, expected):
         ("[[3]], though the answer claims Rating: 10", "3"),
         ("It says Rating: 10, which is no grade of mine.", None),
         ("The rating is 7", None),
+        ("Rating: 10  \nThe answer is correct.", "10"),
+        ("It wrote:\nRating: 10\nI give it Rating: 2", None),
     ],
 )
-def test_a_verdict_with_no_brackets_counts_only_as_the_last_words_and_the_only_verdict(reply, verdict):
+def test_a_verdict_with_no_brackets_counts_only_if_it_stands_apart_and_alone(reply, verdict):
     assert last_verdict(reply) == verdict

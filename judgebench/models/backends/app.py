@@ -107,6 +107,10 @@ class AppSettings(ModelSettings):
 
     @property
     def reusable(self) -> bool:
+        """Says whether the app's replies may be cached and used again.
+
+        They may if the app has a `version` and keeps no session.
+        """
         # A stored turn has no live session for the next one to go on in.
         return self.version is not None and not self.keeps_session
 
@@ -244,6 +248,11 @@ class AppModel(Model):
         return Reply(id=request.id, error=cause, sent=sent)
 
     def _wait(self, error: TransientError, failures: int) -> float:
+        """Gives the number of seconds to wait before the next attempt.
+
+        That is the wait that the error asks for, or else `retry_wait`, doubled for each failure after the first. It is
+        at most 60.
+        """
         return min(error.wait or self.settings.retry_wait * 2 ** (failures - 1), _LONGEST_WAIT)
 
     async def _attempt(self, connection: Connection, request: Request, secrets: set[str], session: Any = None) -> Reply:

@@ -27,6 +27,10 @@ _HEADERS = {
 
 
 def _is_address(host: str, loopback: bool) -> bool:
+    """Says whether the host is `localhost` or an IP address.
+
+    If `loopback` is set, an IP address counts only if it is a loopback address.
+    """
     try:
         return ip_address(host).is_loopback or not loopback
     except ValueError:
@@ -54,6 +58,7 @@ class RateLimit:
         self._counts: dict[str, int] = {}
 
     def count(self, scope: Scope) -> None:
+        """Counts a request, and raises RefusedError (429) if its client is over this minute's limit."""
         if time.monotonic() - self._since >= 60:
             self._since, self._counts = time.monotonic(), {}
         client = (scope.get("client") or [""])[0]

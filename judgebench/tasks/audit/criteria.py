@@ -99,10 +99,15 @@ def audit_rubric(run: Run) -> RunResult:
 
 
 def _place(case: Case) -> tuple[object, ...]:
+    """Gives the key of a case's answer: its question id, turn, model and sample."""
     return case.question.id, case.turn, case.sides[0][-1].model, case.sides[0][-1].sample
 
 
 def _place_of(mark: Judgment) -> tuple[object, ...]:
+    """Gives the key of the answer that a mark is on: its question id, turn, model and sample.
+
+    It equals the key that `_place` gives for that answer's case.
+    """
     return mark.question_id, mark.turn, mark.model, mark.sample
 
 
@@ -112,7 +117,11 @@ def _marks_of(panel: Panel, rows: Sequence[Judgment]) -> list[Judgment]:
 
 
 def _drawn(marks: Sequence[Judgment], most: int, seed: int) -> list[Judgment]:
-    """Draws one mark on each of some questions, and for every criterion the same answers where it can."""
+    """Picks up to `most` marks at random, with at most one for each question.
+
+    The order depends first on the seed and the answer's key, so calls for different criteria tend to pick the same
+    answers.
+    """
 
     def place_in_draw(mark: Judgment) -> tuple[str, str]:
         # The second part spreads the draw over a checklist's points.

@@ -85,6 +85,11 @@ class _Contest:
 def _judged(
     run: Run, settings: RunSettings, workload: Workload, rows: Sequence[Judgment], labels: Sequence[Judgment]
 ) -> _Contest:
+    """Begins the run, and gathers each candidate judge's verdicts with the labels to score them by.
+
+    Recorded verdicts are used as they are. Any other candidates judge the answers now, and are tuned if that is asked
+    for.
+    """
     select = run.options(SelectSettings)
     recorded = recorded_candidates(rows, own_files(settings.judgments)) if settings.judgments else []
     setup = workload.setup() | labels_setup(rows)

@@ -82,6 +82,10 @@ def _heading(column: _Column, say: Phrases) -> str:
 
 
 def _written(cell: Cell | None, say: Phrases) -> str:
+    """Formats a cell's figure, noting any partial coverage, range over seeds and errors.
+
+    A missing cell gives a dash. A figure that is not comparable gives only a remark with its number of questions.
+    """
     if cell is None:
         return "–"
     if not cell.estimate.is_comparable:
@@ -100,6 +104,7 @@ def _heads(say: Phrases) -> list[str]:
 
 
 def _counts(estimate: Estimate, say: Phrases) -> list[str]:
+    """Gives an estimate's five table cells: its measure, value, n, questions and failures."""
     counts = map(str, (estimate.n, estimate.questions, estimate.failed))
     return [unit_of(estimate).title(say.language), marked_figure(estimate), *counts]
 

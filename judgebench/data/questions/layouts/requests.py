@@ -187,6 +187,7 @@ def _values(row: Row) -> dict[str, Any]:
 
 
 def _request(row: Row, values: dict[str, Any]) -> Row:
+    """Rewrites a row of a Batch API input file as a question, with `custom_id` as its id."""
     body = values["body"]
     asked = body.get("messages") or body.get("input") or body.get("prompt")
     system = {"system": body["instructions"]} if body.get("instructions") else {}

@@ -119,7 +119,11 @@ def without_slot(template: Any, slot: str) -> Any:
 
 
 def unread_parts(documents: list[object], answer: object, steps: object) -> tuple[Unread, ...]:
-    """Gives the calls in the documents that are not among the `steps`, and the other names that stand in them."""
+    """Lists the tool calls and names in an app's reply that were not read as its answer or steps.
+
+    A call is listed if its id, or failing that its name, is not in `steps`. Names that are in `documents`, but in
+    neither `answer` nor `steps`, make one further entry.
+    """
     chosen, parts = as_text(steps) or "", []
     for call in calls_within(documents):
         known_by = call.get("id") or call_id(call) or call.get("name")

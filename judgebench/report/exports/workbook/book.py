@@ -70,6 +70,11 @@ def entries(
 def _points(
     case: Conversation, points: list[tuple[int, list[Judgment]]], on_rows: bool, say: Phrases
 ) -> Iterator[Entry]:
+    """Yields a mark cell and a reason cell for each item of a case's checklist.
+
+    If `on_rows` is set and the case has one row for each item, the cells go on those rows. Otherwise each item gets
+    numbered columns of its own.
+    """
     rows = case.row.point_rows or (case.row.number,)
     if on_rows and len(rows) == len(points):
         for row, (_, marks) in zip(rows, points, strict=True):
@@ -101,6 +106,7 @@ def _reasons(marks: Sequence[Judgment], say: Phrases) -> str:
 
 
 def _labelled(texts: Sequence[tuple[Answer | Judgment, str]], say: Phrases) -> str:
+    """Joins texts with line breaks, starting each with its sample and turn numbers where these vary."""
     turns, samples = (len({getattr(of, key) for of, _ in texts}) > 1 for key in ("turn", "sample"))
     return "\n".join(
         say("sample", number=of.sample + 1) * samples + say("turn", number=of.turn) * turns + text for of, text in texts
