@@ -15,7 +15,7 @@ from judgebench.analysis.prediction import Feature, Predictor, features, item_of
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import both_ways, compared_pairs, paired, per_item
 from judgebench.analysis.style import Styles
-from judgebench.messages import Note, note, some_of
+from judgebench.messages import Note, hint, note, some_of
 from judgebench.records import HUMAN, Estimate, Judgment
 from judgebench.stats.intervals import RATE_SCALE, Interval
 from judgebench.stats.means import mean_interval
@@ -121,7 +121,7 @@ def calibrated_estimates(raters: Sequence[Rater], styles: Styles, estimator: Est
     for group in (rater for rater in raters if rater.name == HUMAN and judges):
         people = Rater(HUMAN, group.mode, [label for label in group.judgments if label.random_sample])
         if not people.judgments:
-            note("could_correct")
+            hint("could_correct")
             continue
         predictors = features(judges, styles)
         # Judges of the same items share one fit.

@@ -83,7 +83,7 @@ def columns_to_send(
     if named := [name for name in wanted if column_name(name) in secret]:
         raise InputError(worded("bot_must_not_see", columns=some_of(named)))
     if absent := [name for name in wanted if column_name(name) not in present]:
-        others = some_of(present) or "none"
+        others = some_of(present) or worded("none_given")
         raise InputError(worded("model_needs_column", absent=some_of(absent), others=others))
     return wanted
 

@@ -72,7 +72,7 @@ class Results:
         """Draws a chart as a new matplotlib figure, to restyle and save."""
         charts = charts_of(self._result)
         if name not in charts:
-            raise KeyError(worded("no_such_chart", name=name, charts=", ".join(charts) or "none"))
+            raise KeyError(worded("no_such_chart", name=name, charts=", ".join(charts) or worded("none_given")))
         return charts[name].figure()
 
     def report_html(self) -> str:

@@ -44,7 +44,8 @@ def _first_language(arguments: Sequence[str]) -> str:
 def run(arguments: Sequence[str]) -> int:
     """Runs a command line and returns its exit code."""
     if len(arguments) == 1 and arguments[0] in HELP_FLAGS:
-        print(help_text())
+        # In one write, which a reader such as `head` cannot close halfway.
+        sys.stdout.write(f"{help_text()}\n")
         return 0
     from judgebench.cli import exits
     from judgebench.models.cluster.connection import disconnect

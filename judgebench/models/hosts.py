@@ -10,6 +10,10 @@ from judgebench.messages import worded
 UNKNOWN_HOST = "a host that the address does not name"
 
 
+class Proxy(str):
+    """Names a proxy in a list of hosts."""
+
+
 def host_of(url: str) -> str:
     try:
         parts = urlsplit(url)
@@ -42,12 +46,11 @@ def route(url: str) -> list[str]:
     """Gives the hosts other than this machine that a request to an HTTP address reaches."""
     host, proxy = host_of(url), proxy_for(url)
     hosts = [] if is_this_machine(host) else [host]
-    return [*hosts, f"the proxy {proxy}"] if proxy and not is_this_machine(proxy) else hosts
+    return [*hosts, Proxy(worded("the_proxy", host=proxy))] if proxy and not is_this_machine(proxy) else hosts
 
 
 def refuse_remote_hosts(sender: str, hosts: list[str]) -> None:
     """Raises InputError if `hosts` is not empty, for a run that must stay on this machine."""
     if hosts:
-        only_proxy = hosts[0].startswith("the proxy")
-        advice = worded("add_to_no_proxy") if only_proxy else worded("what_is_local")
-        raise InputError(worded("host_not_local", sender=sender, hosts=" and ".join(hosts), advice=advice))
+        advice = worded("add_to_no_proxy") if isinstance(hosts[0], Proxy) else worded("what_is_local")
+        raise InputError(worded("host_not_local", sender=sender, hosts=", ".join(hosts), advice=advice))

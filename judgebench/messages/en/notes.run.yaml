@@ -248,3 +248,5 @@ arena_run_unfinished: "arena.run={folder} is not the output folder of a finished
 arena_run_unjudged: "arena.run={folder} needs one judge's verdicts, and the answers that it judged."
 store_of_another_run: "{path} holds labels on other answers, criteria or another seed (the run in {folder}). Choose another arena.store=."
 cannot_listen: "Cannot serve on {host}, port {port} ({strerror}). Choose another arena.port=."
+differs_in_criteria: "criteria ({changed})"
+none_given: "none"

@@ -137,29 +137,31 @@ def _judge_mismatches(before: Side, after: Side) -> Iterator[str]:
     if not (old and new) and before.rater.name != after.rater.name:
         yield worded("runs_differ_in_judge", old=before.rater.name, new=after.rater.name)
     traits = [key for key in sorted(old.keys() | new.keys()) if old.get(key) != new.get(key)]
+    none = worded("none_given")
     for key in traits:
-        yield worded("differs_in_trait", key=key, old=old.get(key, "none"), new=new.get(key, "none"))
+        yield worded("differs_in_trait", key=key, old=old.get(key, none), new=new.get(key, none))
     if "prompts" not in traits and len({side.info.prompts_hash for side in (before, after)} - {None}) > 1:
         yield worded("runs_differ_in_prompts")
     criteria = before.rules.keys() | after.rules.keys()
     if changed := sorted(str(c) for c in criteria if before.rules.get(c, "absent") != after.rules.get(c, "absent")):
-        yield f"criteria ({some_of(changed, 4)})"
+        yield worded("differs_in_criteria", changed=some_of(changed, 4))
 
 
 def _user_mismatches(before: Side, after: Side) -> Iterator[str]:
     """Yields how the runs' simulated users differ, since another user makes another test."""
     old, new = before.info.user_traits, after.info.user_traits
+    none = worded("none_given")
     if bool(old) != bool(new):
         yield worded(
             "differs_in_user",
             key="user_model",
-            old=before.info.user_model or "none",
-            new=after.info.user_model or "none",
+            old=before.info.user_model or none,
+            new=after.info.user_model or none,
         )
         return
     for key in sorted(old.keys() | new.keys()):
         if old.get(key) != new.get(key):
-            yield worded("differs_in_user", key=key, old=old.get(key, "none"), new=new.get(key, "none"))
+            yield worded("differs_in_user", key=key, old=old.get(key, none), new=new.get(key, none))
 
 
 def _changed(before: Side, after: Side, names: tuple[str, str], questions: Collection[str]) -> list[str] | None:

@@ -135,7 +135,7 @@ def _tokenizer(settings: HfOptions) -> Any:
                 source, revision=revision, trust_remote_code=settings.trust_remote_code
             )
         if (file := _fetch(settings, *_PIECES)) is None:
-            raise InputError(worded("no_pieces_file", pieces=" or ".join(_PIECES), path=settings.path))
+            raise InputError(worded("no_pieces_file", pieces=", ".join(_PIECES), path=settings.path))
         legacy = _json(settings, "tokenizer_config.json").get("legacy")
         return PlainSentencePiece(str(file), space_after_end=legacy is not False)
 

@@ -81,7 +81,7 @@ class ApiModel(Model):
             "repetition_penalty": sampling.repetition_penalty != 1,
         }
         if used := [f"generation.{name}" for name, is_set in local_only.items() if is_set]:
-            raise InputError(worded("in_process_only", model=self.settings.display_name, used=" or ".join(used)))
+            raise InputError(worded("in_process_only", model=self.settings.display_name, used=", ".join(used)))
         if request.symbols and not self.settings.logprobs:
             raise no_logprobs_error(self.settings)
 
