@@ -7,16 +7,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from judgebench.analysis.figures import MEASURES
-from judgebench.data.questions.answer_files import answer_rows
-from judgebench.data.run_folder import REPORT
-from judgebench.messages import Phrases, some_of, worded
-from judgebench.pipeline.stored_run import StoredRun
+from judgebench.config.presets import BUILTIN
+from judgebench.data.judgments.recorded import load_recorded
+from judgebench.data.questions.answer_files import answer_rows, read_answer_row
+from judgebench.data.questions.conversations import answer_files
+from judgebench.data.questions.embedded import embedded_questions
+from judgebench.data.run_folder import ANSWERS, JUDGMENTS, REPORT, VOTES, is_run_file
+from judgebench.data.tables.reading import FileSettings
+from judgebench.errors import InputError
+from judgebench.messages import Phrases, collected_notes, some_of, worded
+from judgebench.pipeline.task import task_class
 from judgebench.records import Answer, Estimate, JudgmentRow
 from judgebench.report.cautions import cautions
 from judgebench.report.charts.gallery import charts_of
 from judgebench.report.findings import headlines
 from judgebench.report.html.render import render_report
 from judgebench.report.result import RunResult
+from judgebench.runs.stored_run import StoredRun
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -104,7 +111,40 @@ def load_run(folder: str | Path) -> Results:
     """Loads the results in a run's output folder. No model is called, and no code that the folder names is loaded."""
     path = Path(folder).expanduser().resolve()
     stored = StoredRun(path)
-    return Results(stored.result(), path, [*stored.findings, *stored.cautions])
+    return Results(_result_of(stored), path, [*stored.findings, *stored.cautions])
+
+
+def _result_of(stored: StoredRun) -> RunResult:
+    if (info := stored.info).status == "started":
+        raise InputError(worded("run_not_finished", folder=stored.folder))
+    files, answer_file = FileSettings(), stored.folder / ANSWERS
+    answers, embedded = [], None
+    with collected_notes() as notes:
+        if is_run_file(answer_file):
+            (table,) = answer_files([answer_file], files)
+            answers = [read_answer_row(conversation.row) for conversation in table.conversations]
+            embedded = embedded_questions([table])
+        verdicts = [stored.folder / name for name in (JUDGMENTS, VOTES) if is_run_file(stored.folder / name)]
+        judgments = load_recorded(verdicts, [], files).judgments
+    ours = {path.stem for path in BUILTIN.glob("task/*.yaml")}
+    return RunResult(
+        info=info,
+        language=stored.language,
+        benchmark=info.benchmark,
+        model=info.model,
+        rater=info.judge,
+        mode=info.mode,
+        baseline=info.baseline,
+        cascade=info.cascade,
+        questions=embedded.questions if embedded else (),
+        answers=answers,
+        judgments=judgments,
+        estimates=stored.estimates,
+        headline=stored.headline,
+        own_figures=stored.figures,
+        charts=task_class(info.task).charts if info.task and info.task in ours else {},
+        notes=list(dict.fromkeys([*stored.notes, *(note.text(stored.language) for note in notes)])),
+    )
 
 
 def _frame(rows: Iterable[Any], columns: Iterable[str] | None = None) -> "DataFrame":

@@ -4,11 +4,14 @@ import re
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self, TypeVar
 
+from judgebench.data.hub_datasets import dataset_file, is_dataset
 from judgebench.data.run_folder import RunFolder
+from judgebench.errors import InputError
 from judgebench.identity import content_hash, new_run_name, plain_json
 from judgebench.messages import (
     Note,
@@ -18,11 +21,11 @@ from judgebench.messages import (
     notes_dropped,
     notes_held,
     notes_in,
+    worded,
 )
 from judgebench.models.caller import Caller
 from judgebench.models.client import Client
 from judgebench.models.settings import ModelSettings
-from judgebench.pipeline.datasets import with_datasets_as_files
 from judgebench.pipeline.privacy import Recipients
 from judgebench.pipeline.settings import Invocation, RunSettings
 from judgebench.pipeline.spending import Spending
@@ -34,6 +37,23 @@ from judgebench.runs.journal import AnswerJournal
 from judgebench.settings import Settings
 
 Options = TypeVar("Options", bound=Settings)
+
+
+def with_datasets_as_files(settings: RunSettings) -> RunSettings:
+    @cache
+    def as_file(source: str) -> str:
+        return str(dataset_file(source, settings.split, settings.cache_dir)) if is_dataset(source) else source
+
+    changed: dict[str, object] = {}
+    for key in ("questions", "references"):
+        if (path := getattr(settings, key)) and is_dataset(str(path)):
+            changed[key] = type(path)(as_file(str(path)))
+    for key in ("answers", "judgments", "votes"):
+        if any(map(is_dataset, sources := getattr(settings, key))):
+            changed[key] = tuple(map(as_file, sources))
+    if settings.split and not changed:
+        raise InputError(worded("split_needs_dataset"))
+    return settings.model_copy(update=changed) if changed else settings
 
 
 def sweep_folder(output_dir: str | Path | None, name: str) -> Path:

@@ -17,11 +17,11 @@ from judgebench.pipeline.prepare import prepare_recorded
 from judgebench.pipeline.publish import publish, usual_section
 from judgebench.pipeline.run import Run
 from judgebench.pipeline.settings import RunSettings, Sources
-from judgebench.pipeline.stored_run import StoredRun
 from judgebench.pipeline.task import LIVE_KEYS, Task
 from judgebench.pipeline.workload import Workload, own_files
 from judgebench.records import Setup
 from judgebench.report.result import Measured, RunResult, Section
+from judgebench.runs.stored_run import StoredRun
 from judgebench.settings import Settings
 from judgebench.tasks.sweep.charts import CHARTS
 from judgebench.tasks.sweep.jobs import StoredJob, read_jobs

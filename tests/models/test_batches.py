@@ -236,7 +236,7 @@ def test_results_that_the_provider_has_discarded_are_failures(server, model):
 
 
 def test_batches_grow_back_once_a_full_queue_has_room(server, model, monkeypatch):
-    monkeypatch.setattr("judgebench.models.backends.openai.batches.fetching.LONGEST_PAUSE", 0.01)
+    monkeypatch.setattr("judgebench.models.backends.openai.batches.job.LONGEST_PAUSE", 0.01)
 
     def full_at_first(method, route):
         server.most_queued = 0 if len(server.batches) <= 12 else 50_000

@@ -32,13 +32,13 @@ from judgebench.data.judgments.other_tools import (
 from judgebench.data.judgments.raters import rater_of
 from judgebench.data.judgments.verdict_rows import COLUMNS, VERDICT_COLUMNS, counted_votes, foreign_judgments
 from judgebench.data.labelling.vote_store import read_store
+from judgebench.data.layouts.case_sheet import renamed, usual_names
+from judgebench.data.layouts.preferences import SIDES, is_preference
 from judgebench.data.questions.answer_files import read_answer_row
 from judgebench.data.questions.chat_logs import read_messages
 from judgebench.data.questions.columns import USUAL
 from judgebench.data.questions.conversations import answer_files
 from judgebench.data.questions.embedded import embedded_questions
-from judgebench.data.questions.layouts.case_sheet import renamed, usual_names
-from judgebench.data.questions.layouts.preferences import SIDES, is_preference
 from judgebench.data.questions.turns import listed
 from judgebench.data.run_folder import ANSWERS, JUDGMENTS, RunFolder, is_run_file
 from judgebench.data.tables.reading import FileSettings, read_rows

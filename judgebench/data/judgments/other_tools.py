@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from judgebench.data.judgments.raters import Rater
+from judgebench.data.layouts.preferences import SIDES, pair_id, whole_conversations
 from judgebench.data.questions.chat_logs import chat_answers, read_messages
 from judgebench.data.questions.columns import ID, MODEL
 from judgebench.data.questions.extracted_text import extract_text
-from judgebench.data.questions.layouts.preferences import SIDES, pair_id, whole_conversations
 from judgebench.data.questions.matching import plain
 from judgebench.data.questions.question_files import category_of
 from judgebench.data.questions.turns import listed

@@ -11,6 +11,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from judgebench.data.labelling.vote_store import battle_rows, is_store
+from judgebench.data.layouts import case_sheet
+from judgebench.data.layouts.known import in_our_columns
+from judgebench.data.layouts.other_tools import PASSAGES
 from judgebench.data.questions.chat_logs import (
     Chat,
     MalformedChatError,
@@ -23,9 +26,6 @@ from judgebench.data.questions.chat_logs import (
 from judgebench.data.questions.columns import ANSWER, CATEGORY, ID, MODEL, QUESTION, REFERENCE, SAMPLE, UNLISTED, USUAL
 from judgebench.data.questions.dialects import is_chat, response_messages
 from judgebench.data.questions.extracted_text import ExtractedText, ending_of, extract_text, with_ending
-from judgebench.data.questions.layouts import case_sheet
-from judgebench.data.questions.layouts.known import in_our_columns
-from judgebench.data.questions.layouts.other_tools import PASSAGES
 from judgebench.data.questions.turns import by_turn, choice_texts, list_in, listed, object_in, try_numbers, turns_in
 from judgebench.data.questions.unread import names_in, unread
 from judgebench.data.run_folder import ANSWERS, table_files

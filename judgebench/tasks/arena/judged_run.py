@@ -21,9 +21,9 @@ from judgebench.errors import InputError
 from judgebench.identity import content_hash, record_text
 from judgebench.judging.rubric.files import load_rubric
 from judgebench.messages import Phrases, note, worded
-from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, Grade, Judgment, JudgmentRow, Mark, MarkRule, Preference, Verdict, first_samples
 from judgebench.report.material import material_of, was_shown
+from judgebench.runs.stored_run import StoredRun
 from judgebench.tasks.arena.guard import RefusedError
 from judgebench.tasks.arena.markup import to_html
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from judgebench.analysis.raters import Rater
 from judgebench.errors import InputError
 from judgebench.messages import note, some_of, worded
-from judgebench.pipeline.stored_run import cases_of_runs
 from judgebench.runs.pairing import case_keys
+from judgebench.runs.stored_run import cases_of_runs
 from judgebench.tasks.compare.sides import Side
 
 

@@ -13,9 +13,9 @@ from judgebench.analysis.raters import Rater
 from judgebench.data.run_folder import ANSWERS, CONFIG, JUDGMENTS, LATER_RUN, SUMMARY, VOTES
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import Answer, MarkRule, Question, RunInfo
 from judgebench.report.mlflow.store import Tracker
+from judgebench.runs.stored_run import StoredRun
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
 

@@ -14,9 +14,9 @@ from judgebench.analysis.races import widened
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
 from judgebench.messages import Phrases, notes_dropped
-from judgebench.pipeline.stored_run import StoredRun, cases_of_runs
 from judgebench.records import Estimate
 from judgebench.runs.pairing import case_keys
+from judgebench.runs.stored_run import StoredRun, cases_of_runs
 from judgebench.stats.intervals import RATE_SCALE
 from judgebench.tasks.sweep.jobs import StoredJob
 

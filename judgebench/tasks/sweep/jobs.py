@@ -11,8 +11,8 @@ from judgebench.analysis.races import adjusted_alpha
 from judgebench.data.run_folder import JUDGMENTS, SUMMARY, RunFolder, is_run_file
 from judgebench.errors import InputError
 from judgebench.messages import worded
-from judgebench.pipeline.stored_run import StoredRun
 from judgebench.records import RunInfo
+from judgebench.runs.stored_run import StoredRun
 
 FAILURE = "failure.json"
 _JOB_FOLDER = re.compile(r"(\d+)(_.*)?")

@@ -15,9 +15,9 @@ from judgebench.data.run_folder import SUMMARY
 from judgebench.errors import InputError
 from judgebench.identity import by_number
 from judgebench.messages import note, some_of, worded
-from judgebench.pipeline.stored_run import StoredRun, cases_of_runs
 from judgebench.records import Question
 from judgebench.runs.pairing import case_keys
+from judgebench.runs.stored_run import StoredRun, cases_of_runs
 
 Outcome = Literal["failed", "unjudged", "absent", "passed"]
 

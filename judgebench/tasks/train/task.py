@@ -1,8 +1,9 @@
 """task=train: fit a reward model to people's votes or to a judge's verdicts, and test it on held-out questions."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock
@@ -17,29 +18,90 @@ from judgebench.analysis.baselines import (
 )
 from judgebench.analysis.estimator import By, Estimator
 from judgebench.analysis.figures import HELD_OUT_AGREEMENT
-from judgebench.analysis.labels import Labels
+from judgebench.analysis.labels import MODEL, OPPONENT, Item, Labels
 from judgebench.analysis.raters import Rater, raters_of
+from judgebench.analysis.style import Styles, answer_styles
 from judgebench.data.labelling.stale_labels import without_stale_labels
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
+from judgebench.judging.cases import Case, conversations
 from judgebench.judging.prompts.prompt_set import PromptSet
-from judgebench.judging.reward_judge import Messages, new_judge
+from judgebench.judging.reward_judge import Messages, conversations_of, new_judge
 from judgebench.judging.settings import JudgeSettings
 from judgebench.messages import inform, note, some_of, worded
 from judgebench.models.backends.hf.checkpoint import check_checkpoint, weights_version
-from judgebench.models.backends.reward.settings import TRAINING_RECORD, RewardSettings, TrainingRecord
-from judgebench.pipeline.datasets import with_datasets_as_files
+from judgebench.models.backends.reward.settings import TRAINING_RECORD, RewardSettings, TrainingRecord, question_key
 from judgebench.pipeline.estimate import measured
 from judgebench.pipeline.labels import labels_setup, load_labels
 from judgebench.pipeline.prepare import prepare_recorded
 from judgebench.pipeline.publish import publish
-from judgebench.pipeline.run import Run
+from judgebench.pipeline.run import Run, with_datasets_as_files
 from judgebench.pipeline.task import LIVE_KEYS, Task
-from judgebench.records import HUMAN, Estimate, Judgment, Setup
+from judgebench.records import HUMAN, Answer, Estimate, Judgment, Question, Setup
 from judgebench.report.result import Measured, RunResult, Section
+from judgebench.stats.intervals import FEWEST_QUESTIONS
 from judgebench.tasks.train.outcome import FOREIGN, MODEL_FOLDER, NAME, PEOPLE, TEACHER, Training, training_section
-from judgebench.tasks.train.pairs import Pairs, held_out_questions
 from judgebench.tasks.train.settings import TrainSettings
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The pairs that were voted on, and whose answers are at hand."""
+
+    cases: Mapping[Item, Case]
+
+    @classmethod
+    def of(cls, items: Collection[Item], answers: Sequence[Answer]) -> "Pairs":
+        by_turn, cases = conversations(answers), {}
+        for item in sorted(items):
+            there = by_turn[item.question, item.turn]
+            named = zip((item.model, item.opponent or ""), item.samples, strict=True)
+            sides = tuple(side for model, sample in named if (side := there.get(model, {}).get(sample)))
+            if len(sides) == 2:
+                case = Case(Question(id=item.question, turns=tuple(a.question for a in sides[0])), sides)
+                if not case.failed_answer:
+                    cases[item] = case
+        return cls(cases)
+
+    @cached_property
+    def keys(self) -> dict[Item, str]:
+        """Gives each item a key made from its question's wording.
+
+        A question that recurs under another id thus stays on one side of the split.
+        """
+        return {item: question_key(case.question.turns[0]) for item, case in self.cases.items()}
+
+    @property
+    def questions(self) -> set[str]:
+        return set(self.keys.values())
+
+    @property
+    def styles(self) -> Styles:
+        return answer_styles([side[-1] for case in self.cases.values() for side in case.sides])
+
+    def on(self, questions: Collection[str]) -> "Pairs":
+        return Pairs({item: case for item, case in self.cases.items() if self.keys[item] in questions})
+
+    def votes(self, labels: Labels) -> Labels:
+        return {item: item_labels for item, item_labels in labels.items() if item in self.cases}
+
+    def chosen_and_rejected(self, labels: Labels) -> list[tuple[Messages, Messages]]:
+        """Gives a chosen and a rejected conversation for each vote that chose a side."""
+        pairs = []
+        for item, case in self.cases.items():
+            first, second = conversations_of(case)
+            sides: dict[float | None, tuple[Messages, Messages]] = {MODEL: (first, second), OPPONENT: (second, first)}
+            pairs += [sides[label.value] for label in labels.get(item, ()) if label.value in sides]
+        return pairs
+
+
+def held_out_questions(testable: Collection[str], seen: Collection[str], share: float, seed: int) -> set[str]:
+    """Draws the questions to test on. It leaves out `seen`, which the base model was trained on."""
+    unseen = sorted(set(testable).difference(seen), key=lambda key: content_hash([seed, key]))
+    held_out = set(unseen[: round(share * len(testable))])
+    if len(held_out) < FEWEST_QUESTIONS:
+        raise InputError(worded("too_few_held_out", count=len(held_out), fewest=FEWEST_QUESTIONS))
+    return held_out
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from judgebench.data.labelling.vote_store import VoteStore
 from judgebench.models import client
 from judgebench.models.interface import Model, Reply
 from judgebench.tasks.arena.judged_run import JudgedRun
-from judgebench.tasks.arena.server import build_app, listen, web_server
 from judgebench.tasks.arena.settings import ArenaSettings
 from judgebench.tasks.arena.streaming import Contender
+from judgebench.tasks.arena.task import build_app, listen, web_server
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
 
 NAMES = ("zebra-7b", "yak-3b")

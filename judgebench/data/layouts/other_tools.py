@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from judgebench.data.layouts.base import Layout
+from judgebench.data.layouts.preferences import with_input
 from judgebench.data.questions.columns import ANSWER, EXPECTED, ID, MODEL, QUESTION, REFERENCE, USUAL
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
-from judgebench.data.questions.layouts.base import Layout
-from judgebench.data.questions.layouts.preferences import with_input
 from judgebench.data.questions.turns import list_in, listed, turns_in
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.errors import InputError

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from typing import Any
 
+from judgebench.data.layouts.base import Layout
 from judgebench.data.questions.calls import Called, Returned
 from judgebench.data.questions.chat_logs import readable_events
 from judgebench.data.questions.columns import ID, MODEL, SAMPLE
 from judgebench.data.questions.dialects import Said, response_messages, role_of
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
-from judgebench.data.questions.layouts.base import Layout
 from judgebench.data.questions.turns import list_in, object_in
 from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.messages import worded

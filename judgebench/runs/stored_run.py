@@ -1,4 +1,4 @@
-"""Reads a run back from its folder. It imports no code that the folder names, except a built-in task."""
+"""Reads a run back from its folder, in the format of any release."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -19,18 +19,12 @@ from judgebench.analysis.figures import (
 )
 from judgebench.analysis.ranking import headline_of
 from judgebench.analysis.raters import Rater
-from judgebench.config.presets import BUILTIN
 from judgebench.data.judgments.recorded import Recorded, load_recorded
-from judgebench.data.questions.answer_files import read_answer_row
-from judgebench.data.questions.conversations import answer_files
-from judgebench.data.questions.embedded import embedded_questions
-from judgebench.data.run_folder import ANSWERS, JUDGMENTS, SUMMARY, VOTES, RunFolder, is_run_file
+from judgebench.data.run_folder import JUDGMENTS, SUMMARY, VOTES, RunFolder, is_run_file
 from judgebench.data.tables.reading import FileSettings
 from judgebench.errors import InputError
-from judgebench.messages import collected_notes, languages, worded
-from judgebench.pipeline.task import task_class
+from judgebench.messages import languages, worded
 from judgebench.records import FORMAT_VERSION, Estimate, Estimates, Judgment, RunInfo
-from judgebench.report.result import RunResult
 from judgebench.runs.pairing import StoredCase, stored_cases
 
 
@@ -94,40 +88,6 @@ class StoredRun:
     def cases(self, checked: Collection[str]) -> dict[str, StoredCase]:
         judged = self.rater.judgments if self.rater else ()
         return stored_cases(judged, self.recorded.questions, self.recorded.answers, checked)
-
-    def result(self) -> RunResult:
-        if (info := self.info).status == "started":
-            raise InputError(worded("run_not_finished", folder=self.folder))
-        files, answer_file = FileSettings(), self.folder / ANSWERS
-        answers, embedded = [], None
-        with collected_notes() as notes:
-            if is_run_file(answer_file):
-                (stored,) = answer_files([answer_file], files)
-                answers, embedded = (
-                    [read_answer_row(conversation.row) for conversation in stored.conversations],
-                    embedded_questions([stored]),
-                )
-            verdicts = [self.folder / name for name in (JUDGMENTS, VOTES) if is_run_file(self.folder / name)]
-            judgments = load_recorded(verdicts, [], files).judgments
-        ours = {path.stem for path in BUILTIN.glob("task/*.yaml")}
-        return RunResult(
-            info=info,
-            language=self.language,
-            benchmark=info.benchmark,
-            model=info.model,
-            rater=info.judge,
-            mode=info.mode,
-            baseline=info.baseline,
-            cascade=info.cascade,
-            questions=embedded.questions if embedded else (),
-            answers=answers,
-            judgments=judgments,
-            estimates=self.estimates,
-            headline=self.headline,
-            own_figures=self.figures,
-            charts=task_class(info.task).charts if info.task and info.task in ours else {},
-            notes=list(dict.fromkeys([*self.notes, *(note.text(self.language) for note in notes)])),
-        )
 
 
 def cases_of_runs(runs: Sequence[StoredRun]) -> list[dict[str, StoredCase]]:

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from judgebench.data.layouts.base import Layout
 from judgebench.data.questions.columns import ID
 from judgebench.data.questions.dialects import role_of
-from judgebench.data.questions.layouts.base import Layout
 from judgebench.data.questions.turns import list_in, turns_in
 from judgebench.data.tables.rows import Row, as_text
 from judgebench.messages import worded

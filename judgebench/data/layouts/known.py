@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from judgebench.config.plugins import users_function
-from judgebench.data.questions.layouts import other_tools
-from judgebench.data.questions.layouts.base import Layout
-from judgebench.data.questions.layouts.preferences import Preferences
-from judgebench.data.questions.layouts.requests import Dify, OpenAiBatch, RequestLog
+from judgebench.data.layouts import other_tools
+from judgebench.data.layouts.base import Layout
+from judgebench.data.layouts.preferences import Preferences
+from judgebench.data.layouts.requests import Dify, OpenAiBatch, RequestLog
 from judgebench.data.tables.reading import BROKEN, FileSettings
 from judgebench.data.tables.rows import Row, column_name
 from judgebench.messages import note, some_of, worded
