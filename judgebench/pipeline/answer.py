@@ -64,7 +64,7 @@ def all_answers(lineup: Lineup, questions: Sequence[Question], new: Sequence[Ans
     seen = {answer.model for answer in new if answer.steps is not None}.intersection(lineup.unproven_steps)
     new = [replace(a, steps=()) if a.model in seen and a.steps is None and a.status == "ok" else a for a in new]
     for name in lineup.unproven_steps:
-        if name not in seen:
+        if name not in seen and any(answer.status == "ok" for answer in by_model.get(name, ())):
             note("steps_path_never_matched", model=name)
     for player in lineup.players:
         player.note_what_is_missing(questions, by_model.get(player.name, ()))

@@ -32,8 +32,11 @@ def in_our_columns(rows: list[Row], files: FileSettings, *, answers: bool) -> li
         return rows
     if files.layout:
         rows = _by_users_function(rows, files.layout)
-    layouts = (kind(files, answers) for kind in LAYOUTS)
+    layouts = [kind(files, answers) for kind in LAYOUTS]
     if layout := next((candidate for candidate in layouts if any(map(candidate.matches, rows))), None):
+        for row in rows:
+            if not layout.matches(row) and any(other.matches(row) for other in layouts):
+                raise row.error(worded("layouts_mixed", first=next(filter(layout.matches, rows)).numbered))
         rows = layout.rewritten(rows)
     return [other_tools.with_usual_cells(row, files.kept) for row in rows]
 

@@ -1,11 +1,14 @@
 """Reads logs with a row for each request: a gateway's, Dify's, and the two files of OpenAI's Batch API."""
 
+import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from judgebench.data.layouts.base import Layout
 from judgebench.data.questions.calls import Called, Returned
-from judgebench.data.questions.chat_logs import readable_events
+from judgebench.data.questions.chat_logs import has_reply, readable_events
 from judgebench.data.questions.columns import ID, MODEL, SAMPLE
 from judgebench.data.questions.dialects import Said, response_messages, role_of
 from judgebench.data.questions.extracted_text import ExtractedText, extract_text
@@ -14,6 +17,8 @@ from judgebench.data.tables.rows import Row, as_text, column_name
 from judgebench.messages import worded
 
 _SESSION = ("session_id", "conversation_id", "thread_id", "trace_id")
+# What a gateway records of every request.
+_BOOKKEEPING = re.compile(r"(^|_)id$|time|date|_at$|created|latency|duration|cost|token|usage|status|meta|headers")
 
 
 class RequestLog(Layout):
@@ -38,20 +43,24 @@ class RequestLog(Layout):
             key = (named, row.text(*MODEL), row.text(*SAMPLE)) if named else reached.pop(earlier, None)
             key = key or ((row.id(*ID), row.text(*MODEL), row.text(*SAMPLE)) if row.id(*ID) else row.number)
             session = sessions.setdefault(key, _Session(row))
-            session.add(asked, response, request.get("tools"))
+            session.add(row, asked, response, request.get("tools"))
             if isinstance(response, dict):
                 reached |= {as_text(response.get("id")): key, _signatures(session.log): key}
-        return [session.as_row() for session in sessions.values()]
+        return [row for session in sessions.values() for row in session.rows(self.files.kept)]
 
 
 class _Session:
+    """Gathers the requests of one conversation into one log."""
+
     def __init__(self, first: Row) -> None:
         self._first = first
         self.log: list[Any] = []
+        # Each request's row, with the length of the log after it.
+        self._rows: list[tuple[int, Row]] = []
         self._last_request: tuple[object, ...] = ()
         self._tools: dict[str | None, object] = {}
 
-    def add(self, asked: list[Any], response: Any, tools: Any) -> None:
+    def add(self, row: Row, asked: list[Any], response: Any, tools: Any) -> None:
         """Adds what a request holds beyond the log so far, which it may repeat, shorten or leave out."""
         seen, signatures = Counter(_signatures(self.log)), _signatures(asked)
         is_retry, repeated = signatures == self._last_request, _replied_up_to(asked)
@@ -65,16 +74,54 @@ class _Session:
         self.log += response_messages(response) or (
             [{"role": "assistant", "content": response}] if isinstance(response, str) and response else failed
         )
+        self._rows.append((len(self.log), row))
         self._last_request = signatures
         self._tools |= {as_text(tool): tool for tool in tools or ()}
 
-    def as_row(self) -> Row:
+    def rows(self, kept: Collection[str]) -> list[Row]:
+        """Gives the conversation as one row, or as a row for each turn if its requests' other columns differ."""
         if not self.log:
-            return self._first
+            return [self._first]
+        rows, session = [row for _, row in self._rows], self._first.id(*_SESSION)
         added: dict[str, Any] = {"tools": [*self._tools.values()]} if self._tools else {}
-        if session := self._first.id(*_SESSION):
-            return self._first.rewritten("request", "response", *_SESSION, *ID, id=session, messages=self.log, **added)
-        return self._first.rewritten("request", "response", messages=self.log, **added)
+        names = {name for row in rows for name in row.values if name in kept or not _BOOKKEEPING.search(name)}
+        differ = any(len({row.text(name) for row in rows}) > 1 for name in names - {"request", "response"})
+        turns = _turns(self.log)
+        if not differ or len(turns) == 1:
+            whole = _as_one(rows).rewritten("request", "response", messages=self.log, **added)
+            return [whole.rewritten(*_SESSION, *ID, id=session) if session else whole]
+        added["id"] = session or self._first.id(*ID) or self._first.numbered
+        shared = self._first.rewritten(*self._first.values.keys() - {*MODEL, *SAMPLE})
+        by_turn, start = [], 0
+        for turn, messages in enumerate(turns, 1):
+            own = _as_one([shared, *(row for end, row in self._rows if start < end <= start + len(messages))])
+            by_turn.append(own.rewritten("request", "response", *_SESSION, *ID, turn=turn, messages=messages, **added))
+            start += len(messages)
+        return by_turn
+
+
+def _as_one(rows: list[Row]) -> Row:
+    """Joins rows into one, in which each column has the first value that is not blank."""
+    values: dict[str, Any] = {}
+    for row in rows:
+        values |= {name: value for name, value in row.values.items() if values.get(name) in (None, "")}
+    headers = {name: header for row in rows for name, header in row.headers.items()}
+    return replace(rows[0], values=values, headers=headers)
+
+
+def _turns(log: list[Any]) -> list[list[Any]]:
+    """Splits a log wherever the user speaks again after a reply."""
+    turns: list[list[Any]] = [[]]
+    has_asked = has_replied = False
+    for message in log:
+        events = readable_events([message])
+        asks = role_of(message) == "user" and not any(isinstance(event, Returned) for event in events)
+        if asks and has_replied:
+            turns.append([])
+        has_asked |= asks
+        has_replied = has_asked and not asks and (has_replied or has_reply([message]))
+        turns[-1].append(message)
+    return turns
 
 
 def _request_messages(request: dict[str, Any]) -> list[Any]:

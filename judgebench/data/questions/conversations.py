@@ -184,6 +184,7 @@ def _read_log(conversation: Conversation, messages: list[Any], *, is_whole: bool
     last = len(chat.asked)
     if is_whole and last not in chat.replies and last - 1 in chat.replies:
         chat.replies[last - 1] = chat.replies[last - 1]._replace(closing=chat.asked.pop(last).text)
+        conversation.notes.append("logs_end_on_the_user")
     if is_whole and not (chat.asked and chat.replies and all(asked.text for asked in chat.asked.values())):
         raise MalformedChatError(str(conversation.row.error(worded("log_one_sided"))))
     if is_whole and (reply := chat.replies.get(len(chat.asked))) and reply.steps and not reply.text:

@@ -23,6 +23,9 @@ _FAILED_ENDINGS: tuple[str, ...] = (
     "safety",
 )
 _FAILED_ENDINGS += ("refusal", "malformed", "recitation", "prohibited", "blocklist", "spii", "schema_enforcement")
+# A reply that was saved before it had ended.
+UNFINISHED = ("in_progress", "queued")
+_FAILED_ENDINGS += UNFINISHED
 _CUT_ENDINGS = (
     "length",
     "model_length",

@@ -358,3 +358,5 @@ sft_written: "{name} holds the best answer to {count} of {total} questions and t
 sft_needs_values: export=sft needs a grade, a reward or a rubric for each answer, which a judge of pairs does not give.
 sft_needs_floor: export=sft and sft.floor go together. The floor is a grade, a reward, or a share of the criteria such as 1.
 sft_floor_off_the_scale: sft.floor is off this judge's scale, which is {low:g} to {high:g}.
+layouts_mixed: "This row has another tool's layout than {first}. Keep each layout in a file of its own."
+logs_end_on_the_user: "{path}: in these conversations the user's last message has no reply: {names}. A judge sees that message, but no check fails on it."

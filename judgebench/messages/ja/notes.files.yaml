@@ -350,3 +350,5 @@ sft_written: '{name} には、{total} 件の質問とターンのうち {count} 
 sft_needs_values: export=sft には回答ごとの点数、報酬、またはルーブリックが必要です。ペアを比べる評価では得られません。
 sft_needs_floor: export=sft と sft.floor は一緒に指定してください。下限は点数、報酬、または 1 のような観点の割合です。
 sft_floor_off_the_scale: sft.floor がこの評価の尺度（{low:g}〜{high:g}）の範囲外です。
+layouts_mixed: "この行は、{first} とは別のツールの形式です。形式ごとにファイルを分けてください。"
+logs_end_on_the_user: "{path}: 次の会話では、ユーザーの最後のメッセージに返答がありません: {names}。評価者にはそのメッセージを見せますが、自動チェックはそれを理由に不合格にしません。"

@@ -181,6 +181,10 @@ class AppModel(Model):
             [plain_json(settings.hashed_values()), *settings.users_code(), *settings.environment_choices()]
         )
 
+    def extra_cache_key(self, request: Request) -> object:
+        # Otherwise two cases that open alike would share one call, and any session.
+        return None if self.settings.reusable else request.conversation
+
     def is_outdated(self, cached: Reply) -> bool:
         """Whether a cached reply came from another app, as two projects may each have a `bot:reply` at version 1."""
         return self._origin is not None and cached.sent.get("origin") not in (None, self._origin)

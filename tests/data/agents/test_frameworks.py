@@ -297,3 +297,69 @@ def test_a_span_need_not_have_its_tools_name(judgebench, tmp_path):
     run = judgebench("answers=traces:shop", f"tracking_uri=sqlite:///{tmp_path}/shop.db", *rubric("forbidden"), ALL)
     assert run.code == 1 and run.estimate("case_pass_rate")["value"] == 0
     assert [json.loads(row["steps"][0]["arguments"]) for row in run.rows("answers")] == [{"user": 7}, {"user": 8}]
+
+
+def request_row(*texts, **columns):
+    *asked, reply = ({"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts))
+    return {"request": {"messages": asked}, "response": {"choices": [{"message": reply}]}, **columns}
+
+
+@pytest.mark.parametrize("ids", [({"id": "a"}, {"id": "b"}), ({"session_id": "s"},) * 2, ({}, {})])
+@pytest.mark.parametrize(("reply", "code"), [("No idea.", 1), ("30 days.", 0)])
+def test_a_later_requests_columns_apply_to_its_turn(judgebench, tmp_path, ids, reply, code):
+    (tmp_path / "must.yaml").write_text("criteria: [{name: says, check: contains, column: must_say}]")
+    rows = [
+        request_row("Hi", "Hello.", **ids[0], priority="low"),
+        request_row("Hi", "Hello.", "Returns?", reply, **ids[1], must_say="30 days", priority="high"),
+        request_row("Pay?", "Cards.", id="pay", must_say="Cards", priority="high"),
+    ]
+    run = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *rubric("must"), "gate.critical=priority=high")
+    assert run.code == code, run.err
+    assert [(row["turn"], row["text"]) for row in run.rows("answers")] == [(1, "Hello."), (2, reply), (1, "Cards.")]
+
+
+def test_a_file_that_mixes_layouts_is_refused_for_that(judgebench):
+    rows = [request_row("Hi", "Hello."), {"conversations": [{"from": "human", "value": "Hi"}]}]
+    run = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *rubric("short"))
+    assert run.code == 2 and "another tool's layout than line 1" in run.err
+
+
+def test_a_response_that_had_not_ended_is_a_failed_answer(judgebench):
+    output = [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "A full re"}]}]
+    row = {"request": {"input": "Hi"}, "response": {"object": "response", "status": "in_progress", "output": output}}
+    assert judgebench(f"answers={write_jsonl('a.jsonl', [row])}", *rubric("banned"), ALL).code == 3
+
+
+def test_a_log_that_ends_on_the_user_is_named(judgebench):
+    file = write_jsonl("a.jsonl", [{"messages": [ASKED, DONE, ASKED]}])
+    assert "last message has no reply: line 1" in judgebench(f"answers={file}", *rubric("short")).err
+
+
+@pytest.mark.parametrize(
+    ("damage", "end", "code"),
+    [
+        (b"", "[DONE]", 0),
+        (b'data: {"response": {"object": "response", "status": "in_progress"}}\n\n', "[DONE]", 0),
+        ('data: {"text": "全額返金"}\n\n'.encode("cp932"), "[DONE]", 3),
+        (b'{"text": "a full refund"}\n\n', "[DONE]", 3),
+        (b"", "[?@.type=='completed']", 3),
+    ],
+)
+def test_a_stream_that_cannot_be_read_whole_passes_no_ban(streamed, tmp_path, damage, end, code):
+    (tmp_path / "stream.txt").write_bytes(b'data: {"text": "Hi. "}\n\n' + damage + b"data: [DONE]\n\n")
+    assert streamed("stream.txt", "model.stream_path=text", f"model.stream_end={end}").code == code
+
+
+@pytest.mark.parametrize(("reason", "code"), [("stop", 0), ("tool_calls", 3)])
+def test_a_stop_for_a_call_that_never_came_shows_nothing(streamed, reason, code):
+    chunks = [{"choices": [{"delta": {"content": "Hi.", "tool_calls": []}, "finish_reason": reason}]}]
+    paths = "model.stream_path=choices[0].delta.content", "model.steps_path=choices[0].delta.tool_calls"
+    assert streamed(chunks, *paths, name="forbidden").code == code
+
+
+def test_an_app_with_no_version_is_asked_once_for_each_case(judgebench, tmp_path):
+    replies = iter(["Fine.", "a full refund", "Fine."])
+    (tmp_path / "same.csv").write_text("id,question\n1,Refund?\n2,Refund?\n3,Refund?\n")
+    with running_app(lambda body, headers: (200, {"answer": next(replies)}, {})) as app:
+        run = judgebench("questions=same.csv", "model=http", f"model.url={app.url}", *rubric("banned"), ALL)
+    assert run.code == 1 and run.estimate("case_pass_rate")["value"] == 2 / 3

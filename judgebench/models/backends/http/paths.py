@@ -18,6 +18,7 @@ from judgebench.records import Unread
 # A descent, a filter, a quoted name, a slice or a union. Without one, a name may hold any character.
 _BEYOND_PLAIN = re.compile(r"""\.\.|\[\s*[?'"]|\[[-\d\s]*[:,][-\d\s:,]*\]""")
 _OPENING_FILTER = re.compile(r"\$?\[\s*\?")
+_STOP_REASON = re.compile(r'"(?:stop|finish)_reason":\s*"(\w+)"')
 _SLOT = re.compile(r"\{\{\s*(.*?)\s*\}\}")
 
 
@@ -118,17 +119,25 @@ def without_slot(template: Any, slot: str) -> Any:
     return [without_slot(part, slot) for part in template] if isinstance(template, list) else template
 
 
+def stop_reason(text: str) -> str:
+    """Gives the reason why a model stopped, as some JSON text states it, or "" if it states none."""
+    return stop[1] if (stop := _STOP_REASON.search(text)) else ""
+
+
 def unread_parts(documents: list[object], answer: object, steps: object) -> tuple[Unread, ...]:
     """Lists the tool calls and names in an app's reply that were not read as its answer or steps.
 
-    A call is listed if its id, or failing that its name, is not in `steps`. Names that are in `documents`, but in
-    neither `answer` nor `steps`, make one further entry.
+    A call is listed if its id, or failing that its name, is not in `steps`, and so is a stop for a call where `steps`
+    has none. Names that are in `documents`, but in neither `answer` nor `steps`, make one further entry.
     """
     chosen, parts = as_text(steps) or "", []
     for call in calls_within(documents):
         known_by = call.get("id") or call_id(call) or call.get("name")
         if known_by and json.dumps(known_by, ensure_ascii=False) not in chosen:
             parts.append(unread(worded("call_outside_path"), call, "calls"))
+    reasons = (stop_reason(as_text(document) or "") for document in documents)
+    if not steps and any(reason.startswith(("tool", "function")) for reason in reasons):
+        parts.append(unread(worded("call_outside_path"), "finish_reason", "calls"))
     if names := names_in(documents) - names_in([answer, steps]):
         parts.append(unread(worded("rest_of_reply"), " ".join(sorted(names)), "names"))
     return tuple(parts)

@@ -4,7 +4,7 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
-from judgebench.data.questions.extracted_text import ExtractedText, ending_of, with_ending
+from judgebench.data.questions.extracted_text import UNFINISHED, ExtractedText, ending_of, with_ending
 from judgebench.errors import InputError
 from judgebench.messages import worded
 from judgebench.models.backends.app import AppError
@@ -29,7 +29,7 @@ async def text_of(response: Any, most_megabytes: float) -> str:
     if response.is_success and kind in _STREAMS:
         raise InputError(worded("app_streams", kind=kind))
     content = b"".join([chunk async for chunk in chunks_of(response, most_megabytes)])
-    text = content.decode(response.encoding or "utf-8", "replace")
+    text = content.decode(response.encoding or "utf-8", "strict" if response.is_success else "replace")
     if response.is_success and _EVENTS.match(text):
         raise AppError(worded("app_streams", kind=_STREAMS[0]))
     if response.is_success:
@@ -43,7 +43,7 @@ def refuse_prefixed_lines(text: str) -> None:
         raise InputError(worded("stream_is_prefixed"))
 
 
-def is_cut_off(document: object) -> bool:
+def is_cut_off(document: object, *, streaming: bool = False) -> bool:
     """Whether a reply, or an event of one, says that it ran out of room. Raises AppError if it says that it failed."""
     if not isinstance(document, dict):
         return False
@@ -57,7 +57,8 @@ def is_cut_off(document: object) -> bool:
             or "workflow" in str(document.get("event"))
             or "workflow_run_id" in document
         )
-        ended = with_ending(ExtractedText(""), ending_of(holder if has_ending else holder | {"status": None}))
+        ending = ending_of(holder if has_ending else holder | {"status": None})
+        ended = with_ending(ExtractedText(""), None if streaming and ending in UNFINISHED else ending)
         if ended.cause:
             raise AppError(": ".join(map(str, filter(None, [ended.cause, holder.get("error")]))))
         cut_off |= ended.cut_off

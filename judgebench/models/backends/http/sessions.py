@@ -50,10 +50,6 @@ class SessionModel(AppModel):
         super().__init__(settings)
         self._sessions: dict[str, Session] = {}
 
-    def extra_cache_key(self, request: Request) -> object:
-        # Otherwise two cases that open alike would share one call, and so one session.
-        return request.conversation
-
     async def _ask(self, connection: Connection, secrets: set[str], request: Request) -> Reply:
         # A copy, since this conversation's secrets join it.
         reply = await super()._ask(connection, set(secrets), request)

@@ -238,6 +238,9 @@ class HttpSettings(AppSettings):
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             unreachable = isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL)
             raise TransientError(f"{type(error).__name__}: {error}", unreachable=unreachable) from None
+        except UnicodeDecodeError as error:
+            # Garbled text would pass any check for banned words.
+            raise AppError(worded("reply_undecodable", encoding=error.encoding)) from None
         if self.session_path:
             # Before any error quotes the reply, so that the id is hidden there.
             with suppress(ValueError, RecursionError, LookupError):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from judgebench.messages import worded
 from judgebench.models.backends.app import CUT_OFF, STEPS, UNREAD, AppError
-from judgebench.models.backends.http.paths import in_event, unread_parts
+from judgebench.models.backends.http.paths import in_event, stop_reason, unread_parts
 from judgebench.models.backends.http.replies import is_cut_off, refuse_prefixed_lines
 from judgebench.models.transport import TransientError
 from judgebench.records import FIRST_PIECE
@@ -24,7 +24,6 @@ _AS_IT_IS = "$"
 _REPLACING = {"message_replace": "answer", "text_replace": "data.text"}
 # The failure of one tool or one node is part of the answer, and no failure of the stream.
 _OF_A_STEP = re.compile(r"tool|_call|node_|iteration_|loop_|mcp_|output_item|agent_", re.IGNORECASE)
-_STOP_REASON = re.compile(r'"(?:stop|finish)_reason":\s*"(\w+)"')
 
 
 class Event(NamedTuple):
@@ -40,7 +39,7 @@ async def events_in(chunks: AsyncIterator[bytes], encoding: str) -> AsyncIterato
     server_sent: bool | None = None
     name, data = "", list[str]()
     async for raw in _lines(chunks):
-        line = raw.decode(encoding, "replace").removeprefix("\ufeff")
+        line = raw.decode(encoding).removeprefix("\ufeff")
         if server_sent is None and line.strip():
             server_sent = bool(_FIELD.match(line))
         if not server_sent:
@@ -52,6 +51,8 @@ async def events_in(chunks: AsyncIterator[bytes], encoding: str) -> AsyncIterato
                 data.append(value.removeprefix(" "))
             elif field == "event":
                 name = value.strip()
+            elif not re.fullmatch(r"[\w-]*", field):
+                raise AppError(worded("line_is_no_event", text=line))
         elif name or data:
             yield Event(name or UNNAMED, "\n".join(data))
             name, data = "", []
@@ -102,14 +103,16 @@ class Stream:
         last, has_ended = "", False
         async for event in events:
             if event.data.strip() == DONE:
-                has_ended = True
+                # A proxy may add this mark to a stream that broke off before its own.
+                has_ended |= self._end in (DONE, _CLOSE) or self._cut_off
             else:
                 document, last = self._document(event), event.data
                 observe(document)
                 self._take(event, document)
                 has_ended = self._end not in (DONE, _CLOSE) and bool(in_event(document, self._end))
-                if stop := _STOP_REASON.search(event.data):
-                    self._may_go_on = stop[1].startswith("tool")
+                if reason := stop_reason(event.data):
+                    self._may_go_on = reason.startswith("tool")
+                    self._passed_over += [{"stop_reason": reason}] * bool(self._steps_path)
             if has_ended and not self._may_go_on:
                 break
         if not has_ended and self._end != _CLOSE:
@@ -140,7 +143,7 @@ class Stream:
         if event.name == "error" or not (steps is document or any(map(_OF_A_STEP.search, kinds))):
             if event.name == "error" or _reports_error(document):
                 raise AppError(worded("stream_reported_error", error=event.data))
-            self._cut_off |= is_cut_off(document)
+            self._cut_off |= is_cut_off(document, streaming=True)
         if steps is document and isinstance(steps, dict):
             # The event's name may be all that tells a result from a call.
             steps = {"type": steps["event"]} | steps
