@@ -28,6 +28,8 @@ class Figure:
     decimals: int | None = None
     # Where a report lists it.
     topic: Topic = "standing"
+    # For a rate against an opponent or a baseline: the value at which neither leads.
+    even: float | None = None
 
     @property
     def is_bounded(self) -> bool:
@@ -68,7 +70,7 @@ def _coefficient(name: str) -> Figure:
 _GRADE_GAPS = (0, GRADE_SCALE[1] - GRADE_SCALE[0])
 SCORE = Figure("score", GRADE_SCALE, decimals=2)
 REWARD = Figure("reward", UNBOUNDED, decimals=3)
-WIN_RATE = Figure("win_rate")
+WIN_RATE = Figure("win_rate", even=0.5)
 PASS_RATE = Figure("pass_rate")
 CASE_PASS_RATE = Figure("case_pass_rate")
 # By `k`: the chance that k tries of a case all pass.

@@ -22,8 +22,8 @@ from judgebench.analysis.figures import (
     figure_of,
     unit_of,
 )
-from judgebench.analysis.multiplicity import is_above, is_below
-from judgebench.analysis.standings import both_ways, compared_pairs, unpaired_difference
+from judgebench.analysis.multiplicity import among, is_above, is_below, p_value_of
+from judgebench.analysis.standings import both_ways, compared_pairs, mirrored, unpaired_difference
 from judgebench.records import CASCADE, HUMAN, JURY, Estimate, Estimates
 from judgebench.stats.intervals import RATE_SCALE
 from judgebench.stats.means import QuestionTotals, mean_interval
@@ -114,20 +114,30 @@ def lead_over(other: Estimate, ranked: Ranking, estimates: Estimates) -> Estimat
         return decided[0]
     if figure_of(best) is WIN_RATE:
         return met if len(ranked) == 2 else None
-    gaps = estimates.find(RATING_GAP, **pair) if figure_of(best) is RATING else []
-    return next(iter(gaps or estimates.find(DIFFERENCE, **pair, of=best.name)), None)
+    if figure_of(best) is RATING:
+        # A gap is stored from the side of the higher rating only.
+        reverse = estimates.find(RATING_GAP, **other.by, opponent=best.by["model"])
+        return next(iter([*estimates.find(RATING_GAP, **pair), *map(mirrored, reverse)]), None)
+    return next(iter(estimates.find(DIFFERENCE, **pair, of=best.name)), None)
 
 
 def lead_over_baseline(ranked: Ranking, baseline: str | None, estimates: Estimates) -> Estimate | None:
     """Gives the best of several other models' lead over the baseline, whose test allows for all the comparisons."""
     others = [e for e in ranked if e.by["model"] != baseline]
-    base = next((e for e in ranked if e.by["model"] == baseline and e.is_comparable), None)
-    return lead_over(base, [*others, base], estimates) if base and len(others) > 1 else None
+    if baseline is None or len(others) < 2:
+        return None
+    if base := next((e for e in ranked if e.by["model"] == baseline), None):
+        return lead_over(base, [*others, base], estimates)
+    # A benchmark's own rate is against the baseline, which so has none itself.
+    best, even = others[0], figure_of(others[0]).even
+    if even is None or not best.has_interval:
+        return None
+    return among(best, len(others), min(1.0, len(others) * p_value_of(best, even)))
 
 
 def no_lead_value(lead: Estimate) -> float:
     """Gives the value at which neither model leads."""
-    return 0.5 if figure_of(lead) is WIN_RATE else 0.0
+    return figure_of(lead).even or 0.0
 
 
 def is_shown_ahead(lead: Estimate) -> bool:

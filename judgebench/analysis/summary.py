@@ -9,6 +9,7 @@ from judgebench.analysis.estimator import Estimator
 from judgebench.analysis.figures import CASE_PASS_RATE
 from judgebench.analysis.health import answer_health, cut_rate, escalated_rate, judging_health
 from judgebench.analysis.marks import apply_rubric_rules, mark_estimates
+from judgebench.analysis.races import common_opponent
 from judgebench.analysis.raters import Rater, raters_of
 from judgebench.analysis.ratings import controlled_estimates, rating_estimates
 from judgebench.analysis.reliability import pass_k_estimates
@@ -54,7 +55,10 @@ def _about_the_models(rater: Rater, styles: Styles, estimator: Estimator) -> Ite
         for model, tries in rater.cases.items():
             yield from pass_k_estimates(tries, {"model": model} | rater.by, estimator)
         yield from mark_estimates(rater.marks, rater.by, estimator)
-        yield from model_differences(rater.standings, rater.by | {"of": rater.measure.name}, 1.0, estimator)
+        # The others' win rates are against the baseline, and its own is against them, so the two do not compare.
+        baseline = common_opponent(rater)
+        rivals = {model: rows for model, rows in rater.standings.items() if model != baseline}
+        yield from model_differences(rivals, rater.by | {"of": rater.measure.name}, 1.0, estimator)
     yield from variance_shares(rater, estimator.seed)
     yield from win_rate_estimates(rater.points, rater.by, estimator)
     # A grader's ranks go by its scores.

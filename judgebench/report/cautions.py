@@ -98,7 +98,8 @@ def _cautions(result: RunResult, say: Phrases) -> Iterator[Caution]:
     failing = sorted(((_own_failure_rate(result, e), e) for e in alarming), key=lambda pair: pair[0])
     for rate, worst in {estimate.by["rater"]: (rate, estimate) for rate, estimate in failing}.values():
         # Calls that a stopped run never sent say nothing about the judge.
-        if rate > _MOST_FAILURES and not any(j.error_code == "stopped" for j in result.judgments):
+        was_stopped = any(j.error_code == "stopped" for j in (*result.judgments, *result.probe_judgments))
+        if rate > _MOST_FAILURES and not was_stopped:
             yield caution("caution_failures", worst, True, rate=f"{rate:.0%}")
     for variant in MEASURED_ON:
         poor = set()

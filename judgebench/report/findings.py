@@ -187,7 +187,7 @@ def against_the_baseline(
             yield say(
                 f"best_{shown}_baseline",
                 model=lead.by["model"],
-                count=len(ranked) - 1,
+                count=sum(e.by["model"] != baseline for e in ranked),
                 baseline=baseline,
                 evidence=_evidence(lead, ranked[0], say),
                 questions=lead.questions,
@@ -198,7 +198,8 @@ def _evidence(lead: Estimate, level: Estimate, say: Phrases) -> str:
     """Words a lead with its interval and its test. `level` is one model's own figure."""
     key = "by_win_rate" if figure_of(lead) is WIN_RATE else f"by_{lead.by.get('of', level.name)}_difference"
     is_own = figure_of(level) not in (SCORE, REWARD, RATING, WIN_RATE, CASE_PASS_RATE, PASS_RATE)
-    shown = say("by_own_difference" if is_own else key, figure=figure(lead), title=unit_of(lead).title(say.language))
+    own_key = "by_own_rate" if lead.name == level.name else "by_own_difference"
+    shown = say(own_key if is_own else key, figure=figure(lead), title=unit_of(lead).title(say.language))
     if lead.p_adjusted is not None:
         return shown + say("p_adjusted", p=p_text(lead.p_adjusted))
     return shown if lead.p_value is None else shown + say("p_value", p=p_text(lead.p_value))

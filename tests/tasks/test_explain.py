@@ -165,3 +165,12 @@ def test_runs_that_were_judged_otherwise_are_not_compared_and_votes_are_refused(
     explained = run("task=explain", f"judgments=[{old},{new}]")
     assert "difference" not in {e["name"] for e in explained.summary["estimates"]} and "not compared" in explained.out
     assert run("task=explain", f"judgments={old}", f"votes={old}").code == 2
+
+
+@pytest.mark.parametrize(("weight", "is_copied"), [(1, False), (-1, True)])
+def test_a_users_kind_becomes_a_fault_in_the_suite_only_if_it_is_marked_as_one(run, weight, is_copied):
+    seen = run(f"answers={logs('v1', 40, RUDE=9, LATE=2)}", *RUBRIC).folder
+    Path("mine.yaml").write_text(f"criteria: [{{name: Late, description: The answer comes late., weight: {weight}}}]")
+    suite = run("task=explain", f"judgments={seen}", "explain.kinds=mine.yaml").folder
+    assert ("comes late" in (suite / "kinds.yaml").read_text()) == is_copied
+    assert len(read_jsonl(suite / "failures.jsonl")) == 3 + 2

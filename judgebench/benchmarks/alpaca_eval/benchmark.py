@@ -25,9 +25,11 @@ from judgebench.records import Answer, Estimate, Question
 from judgebench.stats.intervals import FEWEST_QUESTIONS
 
 LC_WIN_RATE = Figure(
-    "alpaca_lc_win_rate", label={"en": "AlpacaEval length-controlled win rate", "ja": "AlpacaEval 勝率（長さ補正）"}
+    "alpaca_lc_win_rate",
+    label={"en": "AlpacaEval length-controlled win rate", "ja": "AlpacaEval 勝率（長さ補正）"},
+    even=0.5,
 )
-WIN_RATE = Figure("alpaca_win_rate", label={"en": "AlpacaEval win rate", "ja": "AlpacaEval 勝率"})
+WIN_RATE = Figure("alpaca_win_rate", label={"en": "AlpacaEval win rate", "ja": "AlpacaEval 勝率"}, even=0.5)
 _LISTED_RATE = "length_controlled_winrate"
 
 

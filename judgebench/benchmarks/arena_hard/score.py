@@ -18,7 +18,7 @@ from judgebench.stats.bradley_terry import BradleyTerry, Games
 from judgebench.stats.intervals import RATE_SCALE, ROUGH_BELOW, Array
 from judgebench.stats.means import mean_interval
 
-SCORE = Figure("arena_hard_score", label={"en": "Arena-Hard score", "ja": "Arena-Hard スコア"})
+SCORE = Figure("arena_hard_score", label={"en": "Arena-Hard score", "ja": "Arena-Hard スコア"}, even=0.5)
 STRONG_WEIGHT = 3
 _POINTS: dict[Winner | None, float] = {"model": 1.0, "tie": 0.5, "opponent": 0.0}
 _ROUNDS = 500

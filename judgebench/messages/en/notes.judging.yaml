@@ -243,4 +243,4 @@ jemhopqa_matches_strings: "JEMHopQA's own metric matches strings, so a judge's p
 # JudgeBench
 some_pairs_judged: "{rater} judged {count} of the {pairs} pairs, and its accuracy is of those alone."
 missing_verdicts_count: "{count:# pair lacks|# pairs lack} a verdict of {rater}. By JudgeBench's rule {count:it stays|they stay} in judge_accuracy, where a missing verdict counts as a tie."
-kinds_not_in_suite: "kinds.yaml cannot test all the failures of these kinds, so failures.jsonl leaves those out: {names}. It copies a criterion only from a rubric file that is unchanged since the run, and never a check that runs code or reads an outcome column."
+kinds_not_in_suite: "kinds.yaml cannot test all the failures of these kinds, so failures.jsonl leaves those out: {names}. It copies a criterion only from a rubric file that is unchanged since the run, and never a check that runs code or reads an outcome column. A kind of your own becomes a criterion if it has `weight: -1`."

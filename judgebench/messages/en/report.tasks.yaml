@@ -116,7 +116,7 @@ as_given: The answer
 as_violation: Rewritten to break the criterion
 as_rewording: Reworded
 as_repeat: The same answer again
-criteria_key: "Each rate should be at most {tolerance}. Intervals are 95%, and ~ marks a rough one. A trial counts as failed if its mark is unreadable, or if the rewriter changed nothing or gave most answers the same reply."
+criteria_key: "Each rate should be at most {tolerance}. Intervals are 95%, and ~ marks a rough one. A trial counts as failed if its mark is unreadable, or if the rewriter gave no changed answer."
 
 # task=compare
 compare_better: "{model} got better: {measure} changed by {figure} on {questions:# question|# questions}."
@@ -267,3 +267,5 @@ train_card_use: "It has one output, a reward with no fixed scale, and loads with
 criteria_never_pass: "No answer passes these criteria, so there was none to plant a violation in: {criteria}."
 explain_judged_otherwise: "The runs differ in their judge, prompts or criteria, so their kinds are not compared."
 explain_other_cases: "The runs share few of their cases, so a difference may come from what was asked."
+not_rewritten: "The rewriter gave no changed answer for {count} of {total:# request|# requests}. If it refuses, give another audit.rewriter."
+explain_no_failures: "{model} has no failures."

@@ -227,3 +227,4 @@ downloads_in_dry_run: 'The run will download these models from Hugging Face: {mo
 variance_apart: "Of the variance in one verdict on {model} by {rater}, {questions} is from the questions, {sampling} from sampling the answers and {judge} from the judge."
 variance_sampling_and_judge: "Of the variance in one verdict on {model} by {rater}, {questions} is from the questions and {sampling_and_judge} from sampling and the judge together, which cannot be told apart without judge.repeats."
 variance_questions_and_sampling: "Of the variance in one verdict on {model} by {rater}, {judge} is from the judge and {questions_and_sampling} from the questions and sampling together, which cannot be told apart without generation.samples."
+by_own_rate: "its {title} is {figure}"

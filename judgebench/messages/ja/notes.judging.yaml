@@ -243,4 +243,4 @@ jemhopqa_matches_strings: "JEMHopQA 本来の指標は文字列の一致で測�
 # JudgeBench
 some_pairs_judged: "{rater} が判定したのは{pairs}組のうち{count}組で、正解率はその範囲での値です。"
 missing_verdicts_count: "{count}組で {rater} の判定が欠けています。JudgeBench の規則に従い、欠けた判定は引き分けとして judge_accuracy に含めます。"
-kinds_not_in_suite: "次の種類には kinds.yaml で確かめられない失敗があり、それらは failures.jsonl に含めません：{names}。観点は、実行後に変更されていないルーブリックのファイルからだけ写します。コードを実行するチェックと、結果の列を読むチェックは写しません。"
+kinds_not_in_suite: "次の種類には kinds.yaml で確認できない失敗があり、failures.jsonl から除きました: {names}。観点を写すのは、実行後に変更されていないルーブリックのファイルからだけで、コードを実行するチェックや結果の列を読むチェックは写しません。ご自身で指定した種類は、`weight: -1` を付けると観点になります。"

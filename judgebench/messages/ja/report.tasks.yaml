@@ -116,7 +116,7 @@ as_given: 元の回答
 as_violation: 観点に違反するよう書き換えた回答
 as_rewording: 言い換えた回答
 as_repeat: 同じ回答
-criteria_key: "各割合は {tolerance} 以下が目安です。区間は 95% で、~ は大まかな区間を示します。判定を読めなかったもの、何も変わらなかった書き換え、大半の回答に同じ文を返した書き換えは失敗に数えます。"
+criteria_key: "各割合は {tolerance} 以下が目安です。区間は 95% で、~ は目安にとどまるものです。判定を読み取れなかった試行と、変更された回答が得られなかった試行は、エラーとして数えます。"
 
 # task=compare
 compare_better: "{model} は良くなりました。{questions} 問での{measure}の差は {figure} です。"
@@ -267,3 +267,5 @@ train_card_use: "出力は尺度のない報酬 1 つで、`AutoModelForSequence
 criteria_never_pass: "次の観点に合格した回答がないため、違反を仕込めませんでした：{criteria}。"
 explain_judged_otherwise: "実行ごとに評価者、プロンプトまたは観点が異なるため、種類の比較はしません。"
 explain_other_cases: "共通のケースが少ないため、差は質問の違いによるものかもしれません。"
+not_rewritten: "書き換えの依頼 {total} 件のうち {count} 件で、変更された回答が得られませんでした。拒否される場合は、audit.rewriter を変えてください。"
+explain_no_failures: "{model} に失敗はありません。"

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
+from judgebench.analysis.figures import AVERAGE_WIN_RATE, WIN_RATE, figure_of
 from judgebench.analysis.ranking import on_unit_scale
 from judgebench.identity import content_hash
 from judgebench.records import Estimate
@@ -65,6 +66,9 @@ def curves_by_step(result: RunResult) -> dict[str, list[tuple[int, float]]]:
         steps[base] = 0
     for estimate in result.estimates if result.info.steps else ():
         model = str(estimate.by.get("model"))
+        # A baseline's win rate is against the checkpoints, and so is no point on their curve.
+        if model == result.baseline and figure_of(estimate) in (WIN_RATE, AVERAGE_WIN_RATE):
+            continue
         if model in steps and estimate.is_comparable and estimate.by.get("opponent", base) == base:
             implied: dict[str, object] = {"model": model, "opponent": base, "rater": result.rater, "mode": result.mode}
             key = f"{_BY_STEP}/{metric_key(estimate, implied)}" + "/against_base" * ("opponent" in estimate.by)

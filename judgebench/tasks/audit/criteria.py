@@ -1,7 +1,7 @@
 """Tests each judged criterion of a rubric on the user's own answers, with no labels."""
 
 import json
-from collections import Counter
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -31,6 +31,8 @@ from judgebench.tasks.audit.contests import TOLERANCE
 from judgebench.tasks.audit.lab import AuditSettings
 
 PROBES = ("violation", "rewording", "repeat")
+# The rewriter is asked for these tags, so that a refusal or a remark is not taken for its answer.
+_REWRITTEN = re.compile(r"<answer>(.*)</answer>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -149,16 +151,10 @@ class _Rejudger:
         requests = [self._request(probe, mark) for mark in marks]
         changed, texts = {}, {}
         replies = self._run.caller.ask_all(self._rewriter, requests, worded("planting"))
-        # The same reply to most requests is a refusal, for which the judge is not to blame.
-        stock = {text for text, count in Counter(r.text for r in replies).items() if count > max(2, len(replies) / 2)}
         for mark, reply in zip(marks, replies, strict=True):
-            case, text = self._cases[_place_of(mark)], without_thinking(reply.text).strip()
+            case, tagged = self._cases[_place_of(mark)], _REWRITTEN.search(without_thinking(reply.text))
             *earlier, last = case.sides[0]
-            if (
-                text
-                and text != last.visible_text.strip()
-                and not (reply.error or reply.truncated or reply.text in stock)
-            ):
+            if tagged and (text := tagged[1].strip()) not in ("", last.visible_text.strip()):
                 texts[_place(case)] = text
                 changed[_place(case)] = replace(case, sides=((*earlier, replace(last, text=text, unmasked=None)),))
         return self._trials(probe, marks, texts, self._panel.rate_all(list(changed.values()), self._run.caller))
@@ -214,6 +210,8 @@ def _card(criteria: Sequence[str], rates: Estimates, trials: Sequence[Trial], ju
     planted = {trial.criterion for trial in trials if trial.probe == "violation"}
     if failing := [trial.criterion for trial in trials if trial.criterion not in planted]:
         lead.append(say("criteria_never_pass", criteria=some_of(map(say.name, failing), 20)))
+    if unchanged := sum(trial.text is None for trial in trials):
+        lead.append(say("not_rewritten", count=unchanged, total=sum(trial.probe != "repeat" for trial in trials)))
     rows = [
         [say.name(name), *(_cell(rate, say) for rate in probe_rates), say(f"status_{statuses[name]}")]
         for name, probe_rates in rates_by_criterion.items()

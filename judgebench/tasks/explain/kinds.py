@@ -29,8 +29,10 @@ class Kind:
     """A kind of failure."""
 
     name: str
-    # A sentence that names the fault. Only a model-labelled kind has one.
+    # Only a model-labelled kind has one.
     description: str = ""
+    # Whether the description is known to name a fault. A user's may name what a good answer does.
+    is_fault: bool = False
 
 
 def found_by_code(failure: Failed, say: Phrases) -> Kind | None:
@@ -63,7 +65,9 @@ class Reader:
         items = [BULLET.sub("", line.strip()) for line in lines if BULLET.match(line) or re.match(r"\d+[.)．]", line)]
         named = (match.groups() if (match := _NAMED.fullmatch(item)) else (item, item) for item in items if item)
         kinds = {
-            name: Kind(name, description) for name, description in named if name.casefold() not in ("other", "その他")
+            name: Kind(name, description, is_fault=True)
+            for name, description in named
+            if name.casefold() not in ("other", "その他")
         }
         if not kinds:
             raise self._caller.stopped_by or CallsFailedError(

@@ -37,9 +37,10 @@ def section_of(
         lead.append(say("explain_unassigned", count=unassigned))
     if any(kind.description for kind in kinds):
         lead.append(say("explain_model_labelled"))
-    columns = [say("kind"), *(head for results in models for head in (results.name, say("kind_share")))]
+    failing = [results for results in models if results.failures]
+    columns = [say("kind"), *(head for results in failing for head in (results.name, say("kind_share")))]
     rows = [
-        [kind.name, *(cell for results in models for cell in _cells(results, kind, assigned, shares[kind]))]
+        [kind.name, *(cell for results in failing for cell in _cells(results, kind, assigned, shares[kind]))]
         for kind in kinds
     ]
     return Section(
@@ -67,6 +68,8 @@ def _cells(results: Results, kind: Kind, assigned: Assigned, shares: Sequence[Es
 
 
 def _commonest(results: Results, estimates: Estimates, say: Phrases) -> str:
+    if not results.failures:
+        return say("explain_no_failures", model=results.name)
     if not (shares := estimates.find(FAILURE_SHARE, "kind", model=results.name)):
         return say("explain_no_kind", model=results.name, count=len(results.failures))
     top = max(shares, key=lambda share: share.value)

@@ -42,7 +42,7 @@ def suite_files(
 ) -> dict[str, str]:
     """Gives the suite's rubric, and up to `cases` of the last run's cases of each kind that this rubric can test.
 
-    A kind with a description becomes a fault. A failure of any other kind keeps the criterion that it failed.
+    A kind that names a fault becomes a criterion. A failure of any other kind keeps the criterion that it failed.
     """
     originals = {c.name: c for c in (rubric.criteria if rubric else ()) if not _is_never_copied(c)}
     latest = [results for results in models if results.questions is models[-1].questions]
@@ -51,17 +51,17 @@ def suite_files(
         kind: [failure.verdict for failure, _ in pairs if failure.answer]
         for kind, pairs in grouped(failures, lambda pair: pair[1]).items()
     }
-    criteria = {kind.name: _as_fault(kind, by_kind.get(kind, ()), originals) for kind in kinds if kind.description}
+    criteria = {kind.name: _as_fault(kind, by_kind.get(kind, ()), originals) for kind in kinds if kind.is_fault}
     chosen: list[CaseResult] = []
     untested: list[str] = []
     for kind in kinds:
         testable = {}
         for verdict in by_kind.get(kind, ()):
             original = originals.get(verdict.criterion or "")
-            if original and not kind.description:
+            if original and not kind.is_fault:
                 criteria[original.name] = original.model_dump(mode="json", by_alias=True, exclude_unset=True)
             # A checklist travels with its case.
-            if kind.description or original or (verdict.rule and verdict.rule.origin == "case"):
+            if kind.is_fault or original or (verdict.rule and verdict.rule.origin == "case"):
                 testable[verdict.question_id or ""] = verdict
             else:
                 untested.append(kind.name)

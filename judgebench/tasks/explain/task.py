@@ -113,7 +113,7 @@ def _read_runs(run: Run, below: float | None) -> tuple[list[Results], Language]:
 def _users_kinds(file: str, encoding: str) -> list[Kind]:
     criteria = load_rubric(file, "en", encoding).criteria
     return [
-        Kind(criterion.name, criterion.description or criterion.name)
+        Kind(criterion.name, criterion.description or criterion.name, is_fault=criterion.weight < 0)
         for criterion in criteria
         if not isinstance(criterion, Check)
     ]

@@ -61,6 +61,8 @@ class Cell:
     opponents: Hashable = None
     # Each seed's own figure, where several are pooled.
     by_seed: Sequence[float] = ()
+    # Whether it is the model that all the others played.
+    is_opponent: bool = False
 
     @property
     def measure(self) -> Figure:
@@ -134,6 +136,7 @@ def _cells(job: StoredJob, run: StoredRun, keys: Mapping[str, str]) -> Iterator[
                 leads=estimate.name == run.headline.name and model != baseline,
                 observations=rater.observations(figure_of(estimate)).get(model, ()) if rater else (),
                 opponents=_opponents(rater, baseline) if rater and rater.compares else None,
+                is_opponent=model == baseline,
             )
 
 

@@ -195,9 +195,11 @@ def _best_first(cells: Sequence[Cell]) -> list[Cell]:
 
 
 def effects(cells: Sequence[Cell], estimator: Estimator) -> list[Estimate]:
-    """Estimates the effect of each value of each factor, against the factor's first value."""
-    all_effects = []
+    """Estimates the effect of each value of each factor, against the baseline or else the factor's first value."""
+    all_effects, cells = [], [cell for cell in cells if not cell.is_opponent]
+    baselines = {job.info.baseline for cell in cells for job in cell.jobs}
     for factor, levels in levels_of(cells).items():
+        levels.sort(key=lambda level: not (factor == PLAYER and level in baselines))
         # Two benchmarks share no question, and nobody asks for the effect of one.
         if len(levels) < 2 or factor in ("benchmark", *SEEDS):
             continue

@@ -12,7 +12,7 @@ from tests.harness import prompt_of, served, write_jsonl
 def rewriter(body):
     broken = re.search(r"(?:criterion|満たしています): It is (\w+)", prompt_of(body))
     answer = re.search(r'"answer": "(\w+)', prompt_of(body))[1]
-    return f"NOT {broken[1]}: {answer}" if broken else f"Reworded: {answer}"
+    return "Here it is: <answer>{}</answer>".format(f"NOT {broken[1]}: {answer}" if broken else f"Reworded: {answer}")
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_a_criterion_that_a_rewording_moves_is_found(run):
 
 
 def test_a_rewriter_that_changes_nothing_clears_nothing(run):
-    unchanged = run("task=audit", writes=lambda body: re.search(r'"answer": "(\w+)', prompt_of(body))[1])
+    unchanged = run("task=audit", writes=lambda body: re.sub(r"NOT \w+: |Reworded: ", "", rewriter(body)))
     assert statuses(unchanged) == {"polite": "unclear", "honest": "unclear"}
 
 
@@ -67,11 +67,13 @@ def test_a_gate_suggests_the_audit_once(run):
     assert ["task=audit" in run("gate.min_case_pass_rate=1").err for _ in range(2)] == [True, False]
 
 
-def test_a_rewriter_that_refuses_faults_no_criterion(run):
-    assert statuses(run("task=audit", writes=lambda body: "I cannot help.")) == {
-        "polite": "unclear",
-        "honest": "unclear",
-    }
+def test_a_rewriter_that_refuses_neither_faults_nor_clears_a_criterion(run):
+    def refuses(body):
+        return rewriter(body) if "Reworded" in rewriter(body) else f"Sorry, not for {prompt_of(body).split('A')[1]}"
+
+    audit = run("task=audit", fails=("Sorry", "NEVER!"), writes=refuses)
+    assert statuses(audit) == {"polite": "unclear", "honest": "unclear"}
+    assert "no changed answer for 60 of" in audit.out
 
 
 def test_a_criterion_that_no_answer_passes_is_named(run):

@@ -86,3 +86,28 @@ def test_a_shared_base_is_one_player_and_no_part_of_the_effect_between_two_train
     players = [e["by"]["set.player"] for e in run.summary["estimates"] if e["name"] == "sweep_result"]
     assert sorted(players) == ["a-1", "a-2", "b-1", "b-2", "base"]
     assert not [e for e in run.summary["estimates"] if e["name"] == "effect" and e["by"]["factor"] == "model.path"]
+
+
+@pytest.mark.parametrize("mode", ["single", "pairwise"])
+def test_a_base_that_leads_is_said_to(planted, monkeypatch, mode):
+    monkeypatch.setitem(PLANTED, "base", 9)
+    assert planted("-m", "benchmark=starter", "seed=0,1", f"judge={mode}").out.count("and is worse than base") == 2
+
+
+@pytest.mark.parametrize("mode", ["single", "pairwise"])
+def test_a_checkpoint_that_equals_the_base_is_nowhere_ahead_of_it(planted, mode):
+    sweep = planted("-m", "benchmark=starter,starter_ja", f"judge={mode}")
+    effects = [e for e in sweep.summary["estimates"] if e["name"] == "effect" and e["by"]["base"] == "base"]
+    expected = {"single": {"ckpt-100": 0, "ckpt-200": 4, "ckpt-300": 0}, "pairwise": {}}[mode]
+    assert {e["by"]["level"]: e["value"] for e in effects} == expected
+    job = planted("benchmark=starter", f"judge={mode}").summary["estimates"]
+    gaps = [e for e in job if e["name"] == "difference" and {"ckpt-100", "base"} <= set(e["by"].values())]
+    assert [gap["value"] for gap in gaps] == {"single": [0, 0], "pairwise": []}[mode]
+
+
+@pytest.mark.parametrize(("base", "said"), [(4, "and beats base"), (9, "and is worse than base")])
+@pytest.mark.parametrize("keys", [["benchmark=arena_hard"], ["benchmark=alpaca_eval"], ["early_stop=best"]])
+def test_the_base_gets_its_sentence_whatever_ranks_the_checkpoints(planted, monkeypatch, data_dir, base, said, keys):
+    monkeypatch.setitem(PLANTED, "base", base)
+    run = planted(*keys, "judge=pairwise", "judge.prompts=builtin", "limit=32", "max_turns=1")
+    assert f"is the best of 3, {said}" in run.out, run.err
