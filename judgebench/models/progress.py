@@ -23,6 +23,7 @@ _display: ContextVar[Display | None] = ContextVar("display", default=None)
 _SECONDS_BETWEEN_LINES = 30
 # A slow judge finishes too few calls in rich's usual half minute to tell its speed.
 _SPEED_OVER_SECONDS = 300
+_LEAST_PERCENT_FOR_TIME_LEFT = 5
 
 
 def is_shown() -> bool:
@@ -69,7 +70,9 @@ def _state(task: Task) -> str:
     if not task.total:
         return str(spent)
     state = f"{task.completed:,.0f}/{task.total:,.0f}  {spent}"
-    return worded("time_left", state=state, left=timedelta(seconds=left)) if (left := task.time_remaining) else state
+    # The start, when a model loads and reads its prompts, says little about its speed.
+    left = task.time_remaining if task.percentage >= _LEAST_PERCENT_FOR_TIME_LEFT else None
+    return worded("time_left", state=state, left=timedelta(seconds=left)) if left else state
 
 
 class _State(ProgressColumn):
