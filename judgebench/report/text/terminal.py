@@ -239,7 +239,7 @@ def _print_ratings(board: Board, title: str, screen: _Screen) -> None:
     rows = (
         [
             model,
-            *(figure(column.cells[model]) if model in column.cells else "–" for column in columns),
+            *(marked_figure(column.cells[model]) if model in column.cells else "–" for column in columns),
             rating.n,
             rating.failed,
         ]

@@ -73,7 +73,7 @@ def _findings(result: Measured, test_set: str, say: Phrases) -> Iterator[str]:
         yield say(
             "train_finding",
             where=say(f"train_on_{test_set or 'held_out'}", questions=agreement.questions),
-            voter=say.named(agreement.by["other"]),
+            voter=say.rater(agreement.by["other"]),
             figure=figure(agreement),
             length=figure(length),
             gap=figure(gap),
