@@ -54,7 +54,7 @@ def connect(address: str | None, **options: Any) -> None:
                 _lasting_thread.submit(_init, ray, address, options).result()
         except BaseException as error:
             disconnect()
-            if address and isinstance(error, OSError | ValueError | RuntimeError):
+            if address and isinstance(error, OSError | ValueError | RuntimeError | ray.exceptions.RayError):
                 cause = str(error).strip().partition("\n")[0]
                 raise InputError(worded("ray_unreachable", address=address, cause=cause)) from error
             raise

@@ -1,4 +1,5 @@
 import os
+import secrets
 
 import pytest
 
@@ -7,6 +8,8 @@ from tests.models.conftest import tiny  # noqa: F401
 
 # Set before Ray is imported, and apart from the product's own, so that no test depends on those to stay on loopback.
 os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+# `ray start` needs a token, and would otherwise look for one in the home folder.
+os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex()
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """A cluster of two nodes that `ray start` made, joined by its address."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -70,3 +71,20 @@ def test_replicas_on_two_nodes_give_a_single_processs_replies(address, checkpoin
     )
     assert len(set(ray.get(list(asked)))) == 2
     spread.close()
+
+
+def test_joining_without_the_clusters_token_names_the_cause(address, checkpoint, tmp_path):
+    command = [
+        sys.executable,
+        "-m",
+        "judgebench",
+        "task=generate",
+        "question=Hi",
+        "model=hf",
+        f"model.path={checkpoint}",
+    ]
+    command += ["model.chat_template=chatml", "ray.replicas=1", f"ray.address={address}", "cache_dir=cache"]
+    environment = os.environ | {"HOME": str(tmp_path)}
+    del environment["RAY_AUTH_TOKEN"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 2 and "token" in done.stderr and "Traceback" not in done.stderr, done.stderr
