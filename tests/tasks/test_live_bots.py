@@ -73,6 +73,16 @@ def test_events_are_joined_wherever_the_chunks_end(run, app, newline):
             "[?@.event=='t'].t",
             "[?@.event=='end']",
         ),
+        (
+            b'data: {"choices":[{"delta":{"content":"a"}}]}\n\ndata: {"choices":[{"delta":{"refusal":" b"}}]}\n\n',
+            "choices[0].delta.content",
+            "close",
+        ),
+        (
+            b'data: {"type":"response.refusal.delta","delta":"a b"}\n\n',
+            "[?@.type=='response.output_text.delta'].delta",
+            "close",
+        ),
     ],
 )
 def test_other_kinds_of_stream(run, app, content, path, end):

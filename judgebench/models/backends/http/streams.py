@@ -22,6 +22,8 @@ _CLOSE = "close"
 _AS_IT_IS = "$"
 # Dify's events that take back all that came before, and where they hold the text that stands in its place.
 _REPLACING = {"message_replace": "answer", "text_replace": "data.text"}
+# OpenAI's two APIs send the words of a refusal apart from those of an answer.
+_REFUSALS = ("choices[0].delta.refusal", "[?@.type=='response.refusal.delta'].delta")
 # The failure of one tool or one node is part of the answer, and no failure of the stream.
 _OF_A_STEP = re.compile(r"tool|_call|node_|iteration_|loop_|mcp_|output_item|agent_", re.IGNORECASE)
 
@@ -165,7 +167,8 @@ class Stream:
 
     def _piece(self, event: Event, document: object) -> object:
         if self._piece_path != _AS_IT_IS:
-            return in_event(document, self._piece_path)
+            pieces = [in_event(document, path) for path in (self._piece_path, *_REFUSALS)]
+            return next(filter(None, pieces), pieces[0])
         # LangServe sends each piece as a JSON string, in events that it names `data`.
         if event.name == "data":
             return in_event(document, "data")
