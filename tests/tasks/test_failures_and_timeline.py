@@ -131,7 +131,7 @@ def test_the_timeline_says_where_each_case_first_broke(judgebench, marking, rele
     assert "after v1.9, by v2.0" in (run.folder / "report.html").read_text()
     assert (run.folder / "charts/timeline.svg").exists()
     japanese = judgebench("task=analyze", "analyze.releases=releases", "language=ja", out="timeline_ja")
-    assert "各ケースが初めて壊れたリリース" in japanese.out
+    assert "各ケースが初めて不合格に転じたリリース" in japanese.out
 
     ranked = judgebench("task=analyze", "judgments=[releases/v1.9,releases/v1.10,releases/v2.0]")
     assert "difference" in {each["name"] for each in ranked.summary["estimates"]}

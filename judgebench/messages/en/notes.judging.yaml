@@ -39,7 +39,7 @@ mode_read_other_winner: "The judge mode {name} read {verdict!r}. A winner is mod
 marking_notes_scale: "judge=marking_notes describes five grades. For another judge.scale, use judge=single."
 rubric_needs_column: "The rubric needs a column named {absent}, which the questions lack."
 check_needs_column: "The check {name} needs a column named {column}, which the questions lack."
-rubric_needed: "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies, faithfulness or general_quality), or a `{checklist}` column."
+rubric_needed: "judge=rubric needs judge.rubric=FILE (or test_cases, customer_replies, faithfulness, general_quality or agent), or a `{checklist}` column."
 questions_without_criteria: "These questions have no checklist and no other criterion: {bare}. Give each of them one."
 too_many_criteria: "Question {id}: with its checklist, it has over {max_criteria} criteria, or two with the same name."
 answer_lacks_material: "the answer has no {lacking} to be judged by"

@@ -170,47 +170,47 @@ question_column_unknown: '質問の列（`質問` または `question`）があ�
 history_with_calls: 以前のターンにツールの呼び出しがあり、固定の履歴としてモデルに送れません
 history_not_pairs: '`history` は [質問, 回答] の組のリストである必要があります'
 preference_side_is_a_list: '`{name}` が {count} 個のテキストのリストです。回答の組ごとに 1 行にしてください'
-layout_raised: 'layout={layout} が {exception} を送出しました: {error}'
+layout_raised: 'layout={layout} が {exception} を送出しました：{error}'
 layout_gave_no_row: layout={layout} は dict、dict のリスト、または除く行には None を返す必要があります。
 layout_needs_a_file: layout= は自分の answers= か questions= の行を変換しますが、この実行はどちらも読みません。
 filter_needs_traces: trace_filter= はトレースを選ぶため、answers=traces:EXPERIMENT が必要です。
-trace_filter_unusable: 'MLflow は trace_filter を受け付けません: {error}'
+trace_filter_unusable: 'MLflow は trace_filter を受け付けません：{error}'
 
 # Notes on files
-columns_unseen: '次の列は評価者に渡りません: {names}。渡すには、ルーブリックの `context` に挙げるか、独自のテンプレート（judge.prompts=FILE）に列名を書くか、columns.reference=NAME のように対応付けてください。'
-answer_columns_unused: '回答ファイルの次の列は、どのプロンプトにも使われません: {names}。評価者に渡すには、質問のファイルに入れてください。'
-assertions_unused: '{path}: promptfoo のアサーション（{names}）は検査には使われません。採点するには、ルーブリックとして書き直してください。'
-half_characters: '{path}: 途中で切れた文字（対になっていないサロゲート）を U+FFFD として読み込みます。'
-lists_as_turns: '{path}: {count} 行で、セル内のリストを会話の各ターンとして読み込みます: {names}。'
-structures_as_text: '{path}: {count} 行で、質問または模範解答がリストかオブジェクトのため、JSON の文字列のまま渡します: {names}。'
-answers_structured: '回答 {count} 件はリストかオブジェクトのため、括弧も含めた文字列のまま評価します: {names}。本文を包んでいるだけであれば、本文だけを列に入れてください。'
-answers_listed: '回答 {count} 件はリストのため、各ターンへの回答として読み込みます: {names}。'
-answers_only_reasoning: '回答 {count} 件には思考過程しかありません。途中で切れたとみられるため、失敗として数えます: {names}。'
-answers_reasoning_hidden: '回答 {count} 件の冒頭にある思考過程は、評価者に渡しません: {names}。'
-answers_reasoning_kept: '回答 {count} 件に思考過程のタグがありますが、回答の一部かもしれないため、そのまま評価者に渡します: {names}。'
-ideal_context_set_aside: '{path}: DeepEval の形式として、`retrieval_context` を文脈に使います。列 `context` は `reference_contexts` として読み込みます。'
-read_as_shaberi: '{path}: Shaberi の形式として、ModelAnswer を回答、{other} を模範解答として読み込みます。'
+columns_unseen: '次の列は評価者に渡りません：{names}。渡すには、ルーブリックの `context` に挙げるか、独自のテンプレート（judge.prompts=FILE）に列名を書くか、columns.reference=NAME のように対応付けてください。'
+answer_columns_unused: '回答ファイルの次の列は、どのプロンプトにも使われません：{names}。評価者に渡すには、質問のファイルに入れてください。'
+assertions_unused: '{path}：promptfoo のアサーション（{names}）は検査には使われません。採点するには、ルーブリックとして書き直してください。'
+half_characters: '{path}：途中で切れた文字（対になっていないサロゲート）を U+FFFD として読み込みます。'
+lists_as_turns: '{path}：{count} 行で、セル内のリストを会話の各ターンとして読み込みます：{names}。'
+structures_as_text: '{path}：{count} 行で、質問または模範解答がリストかオブジェクトのため、JSON の文字列のまま渡します：{names}。'
+answers_structured: '回答 {count} 件はリストかオブジェクトのため、括弧も含めた文字列のまま評価します：{names}。本文を包んでいるだけであれば、本文だけを列に入れてください。'
+answers_listed: '回答 {count} 件はリストのため、各ターンへの回答として読み込みます：{names}。'
+answers_only_reasoning: '回答 {count} 件には思考過程しかありません。途中で切れたとみられるため、失敗として数えます：{names}。'
+answers_reasoning_hidden: '回答 {count} 件の冒頭にある思考過程は、評価者に渡しません：{names}。'
+answers_reasoning_kept: '回答 {count} 件に思考過程のタグがありますが、回答の一部かもしれないため、そのまま評価者に渡します：{names}。'
+ideal_context_set_aside: '{path}：DeepEval の形式として、`retrieval_context` を文脈に使います。列 `context` は `reference_contexts` として読み込みます。'
+read_as_shaberi: '{path}：Shaberi の形式として、ModelAnswer を回答、{other} を模範解答として読み込みます。'
 which_is_the_answer: '{path}：ModelAnswer と {other} のどちらが評価する回答か判断できません。columns.answer=ModelAnswer columns.reference={other} か、columns.reference=ModelAnswer を指定してください。'
-logs_malformed: "{path}: {count} 件の会話を読めなかったため、失敗した回答として数えます: {names}。"
+logs_malformed: "{path}：{count} 件の会話を読めなかったため、失敗した回答として数えます：{names}。"
 named_column_nowhere: columns= で指定された列 {names} は、この実行のどのファイルにもありません。
-parts_unread: 'ログの次の部分は解釈できません: {names}。評価者には書かれたまま見せ、結果が変わりうるチェックは未判定にします。各行を変換するには layout=FILE.py:FUNCTION を指定してください。'
-layout_left_out: 'layout={layout} は次の行を除きました: {names}。'
-logs_end_on_a_call: "{path}: 次の会話は、最後のターンに呼び出しはありますが返答がなく、エージェントが止まったようにも見えます: {names}。そのまま判定します。不合格にするには、`regex`（値は \\S、`scope: last_turn`）などのチェックを加えてください。"
+parts_unread: 'ログの次の部分は解釈できません：{names}。評価者には書かれたまま見せ、結果が変わりうるチェックは未判定にします。各行を変換するには layout=FILE.py:FUNCTION を指定してください。'
+layout_left_out: 'layout={layout} は次の行を除きました：{names}。'
+logs_end_on_a_call: "{path}：次の会話は、最後のターンに呼び出しはありますが返答がなく、エージェントが止まったようにも見えます：{names}。そのまま判定します。不合格にするには、`regex`（値は \\S、`scope: last_turn`）などのチェックを加えてください。"
 
 # Questions and answers
 downloading: '{url} をダウンロードしています（{credit}、{license}）'
 question_rows_differ: 同じ質問の行どうしで {names} が異なります。評価者には最初の行の内容を渡します。
-only_questions_used: '{path}: 質問だけを使います。含まれている回答を評価するには、answers= で指定してください。'
-references_unmatched: '{path}: 模範解答 {count} 件は、どの質問とも一致しません: {names}。'
-references_replaced: '{path}: 質問 {names} の模範解答が重複しているため、後のものを使います。'
+only_questions_used: '{path}：質問だけを使います。含まれている回答を評価するには、answers= で指定してください。'
+references_unmatched: '{path}：模範解答 {count} 件は、どの質問とも一致しません：{names}。'
+references_replaced: '{path}：質問 {names} の模範解答が重複しているため、後のものを使います。'
 named_column_absent: '`columns` で指定された列 {names} が {path} にありません。'
-one_sheet_read: '{path}: シート {sheet} だけを読み込みます。{names} は読み込みません。'
-answers_unmatched: '回答 {count} 行は、どの質問とも一致しないため除外しました: {names}。'
-answers_replaced: '回答 {count} 行は、同じモデルと質問の先行する行を置き換えました: {names}。'
-answers_reworded: '回答 {count} 件は文面の異なる質問に答えているため、その文面に対して評価します: {names}。'
-answers_short: '会話 {count} 件は質問よりターン数が少ないため、回答のあるターンだけを評価します: {names}。'
-answers_empty: '回答 {count} 件は空です。空の回答として評価します: {names}。'
-answer_columns_guessed: '`answer` 列がないため、次の列をそれぞれ 1 つのモデルの回答として読み込みます: {names}。回答の列を指定するには columns.answer=NAME,NAME としてください。残りの列は評価者に渡す項目になります。'
+one_sheet_read: '{path}：シート {sheet} だけを読み込みます。{names} は読み込みません。'
+answers_unmatched: '回答 {count} 行は、どの質問とも一致しないため除外しました：{names}。'
+answers_replaced: '回答 {count} 行は、同じモデルと質問の先行する行を置き換えました：{names}。'
+answers_reworded: '回答 {count} 件は文面の異なる質問に答えているため、その文面に対して評価します：{names}。'
+answers_short: '会話 {count} 件は質問よりターン数が少ないため、回答のあるターンだけを評価します：{names}。'
+answers_empty: '回答 {count} 件は空です。空の回答として評価します：{names}。'
+answer_columns_guessed: '`answer` 列がないため、次の列をそれぞれ 1 つのモデルの回答として読み込みます：{names}。回答の列を指定するには columns.answer=NAME,NAME としてください。残りの列は評価者に渡す項目になります。'
 
 # Recorded verdicts
 rows_unlabelled: "投票も点数もない {count} 行は飛ばしました：{names}。"
@@ -233,13 +233,13 @@ raters_unmatched: "model_raters= または human_raters= の {names} に該当�
 marks_name_a_try: "自作のシートで判定できるのは各ケースの最初の試行だけです。複数の試行にラベルを付けるには、label_sheet.items かラベル付けサイトを使ってください。"
 
 # Workbooks
-sheets_read: '{path}: シート {names} からケースを読み込みます。'
-ids_by_sheet: '{path}: シート間で ID が重複しているため、ID の先頭にシート名を付けます。'
-number_is_no_id: '{path}: 列 {column} はケースと一対一に対応していないため、ID としては使いません。'
-numbered_rows_skipped: '{path}: 番号や見出しだけの {count} 行を読み飛ばします: {names}。'
-earlier_marks_unread: '{path}: 以前の export=workbook が追加した列は読み込みません。'
-first_row_of_case: '{path}: 同じケースの行で {names} が異なります。最初の行の値を使います。'
-columns_understood: '{path}: 列を次のように読み込みます。{columns}。変更するには columns.question=列名 のように指定してください。'
+sheets_read: '{path}：シート {names} からケースを読み込みます。'
+ids_by_sheet: '{path}：シート間で ID が重複しているため、ID の先頭にシート名を付けます。'
+number_is_no_id: '{path}：列 {column} はケースと一対一に対応していないため、ID としては使いません。'
+numbered_rows_skipped: '{path}：番号や見出しだけの {count} 行を読み飛ばします：{names}。'
+earlier_marks_unread: '{path}：以前の export=workbook が追加した列は読み込みません。'
+first_row_of_case: '{path}：同じケースの行で {names} が異なります。最初の行の値を使います。'
+columns_understood: '{path}：列を次のように読み込みます。{columns}。変更するには columns.question=列名 のように指定してください。'
 column_is_id: '{name} → ID'
 column_is_question: '{name} → 質問'
 column_is_answer: '{name} → 回答'
@@ -250,9 +250,9 @@ column_is_checklist: '{name} → チェックリスト'
 column_is_reference: '{name} → 模範解答'
 column_is_points: '{name} → 模範解答とチェックリスト'
 column_is_other: '{name} → その他の列'
-rubric_columns_unused: '{path}: ルーブリックの列 {names} は使いません。'
-rubric_lines_skipped: '{path}: 見出しと注記は観点として扱いません: {names}。'
-workbook_not_kept: 'marked.xlsx には引き継げないものがあります: {parts}。元のファイルは変更しません。'
+rubric_columns_unused: '{path}：ルーブリックの列 {names} は使いません。'
+rubric_lines_skipped: '{path}：見出しと注記は観点として扱いません：{names}。'
+workbook_not_kept: 'marked.xlsx には引き継げないものがあります：{parts}。元のファイルは変更しません。'
 not_kept_shapes: 図形とテキストボックスは失われます
 not_kept_charts: グラフの書式は一部失われます
 not_kept_controls: コントロール、スライサー、埋め込みオブジェクト、セル内の画像、スレッド形式のコメントは失われます
@@ -269,11 +269,11 @@ no_columns_left: '{path}：シート {name} は列 {column} まで使われて�
 table_cannot_grow: '{path}：シート {name} のテーブル {table} は、隣の {cells} が結合セルまたは別のテーブルのため、判定の列を追加できません。それを移動するか、export=xlsx を使ってください。'
 marks_cut: 'marked.xlsx: シート {name} には、判定の最後の {count} 列を書き込む余地がありません。export=xlsx ならすべて出力できます。'
 not_kept_results: 数式の結果は表計算ソフトで再計算するまで空になります
-totals_skipped: '{place}: 集計の {count} 行を読み飛ばします: {names}。'
-hidden_rows_read: '{place}: 非表示の {count} 行も、ほかの行と同じように読み込みます: {names}。除外するには行を削除してください。'
-struck_rows_read: '{place}: 取り消し線のある {count} 行も、ほかの行と同じように読み込みます: {names}。除外するには行を削除してください。'
-error_cells: '{place}: {count} 個のセルはエラー値のため、値がないものとして扱います: {names}。修正するか、空にしてください。'
-sheet_of_cases_unread: '{path}: シート {name} はケースの表のようですが、読み込みません（{why}）。シートを修正するか、sheets=[{read}] のように読み込むシートを指定してください。'
+totals_skipped: '{place}：集計の {count} 行を読み飛ばします：{names}。'
+hidden_rows_read: '{place}：非表示の {count} 行も、ほかの行と同じように読み込みます：{names}。除外するには行を削除してください。'
+struck_rows_read: '{place}：取り消し線のある {count} 行も、ほかの行と同じように読み込みます：{names}。除外するには行を削除してください。'
+error_cells: '{place}：{count} 個のセルはエラー値のため、値がないものとして扱います：{names}。修正するか、空にしてください。'
+sheet_of_cases_unread: '{path}：シート {name} はケースの表のようですが、読み込みません（{why}）。シートを修正するか、sheets=[{read}] のように読み込むシートを指定してください。'
 sheet_hidden: 非表示になっています
 sheet_without_column: 列 {name} がありません
 sheet_header_mistyped: 見出し {typed} は {name} の誤りかもしれません
@@ -305,9 +305,9 @@ failures_lack_unjudged: "{count} 件は未判定のため、{name} に含めて�
 span_missing: スパンの欠落
 
 # Samples
-samples_pooled: "同じモデル・同じ設定の異なる回答が複数の実行にあるため、サンプルとしてまとめて集計します: {names}。"
-repeats_pooled: "同じ回答が複数のシードで評価されているため、繰り返しの判定としてまとめて集計します: {names}。"
-greedy_once: "{count} 件の質問は温度が 0 のため、サンプルは 1 つだけです: {ids}。"
+samples_pooled: "同じモデル・同じ設定の異なる回答が複数の実行にあるため、サンプルとしてまとめて集計します：{names}。"
+repeats_pooled: "同じ回答が複数のシードで評価されているため、繰り返しの判定としてまとめて集計します：{names}。"
+greedy_once: "{count} 件の質問は温度が 0 のため、サンプルは 1 つだけです：{ids}。"
 first_sample_audited: "監査には、各回答の最初のサンプルだけを使います。"
 
 # Exports
@@ -351,4 +351,4 @@ sft_needs_values: export=sft には回答ごとの点数、報酬、またはル
 sft_needs_floor: export=sft と sft.floor は一緒に指定してください。下限は点数、報酬、または 1 のような観点の割合です。
 sft_floor_off_the_scale: sft.floor がこの評価の尺度（{low:g}〜{high:g}）の範囲外です。
 layouts_mixed: "この行は、{first} とは別のツールの形式です。形式ごとにファイルを分けてください。"
-logs_end_on_the_user: "{path}: 次の会話では、ユーザーの最後のメッセージに返答がありません: {names}。評価者にはそのメッセージを見せますが、自動チェックはそれを理由に不合格にしません。"
+logs_end_on_the_user: "{path}：次の会話では、ユーザーの最後のメッセージに返答がありません：{names}。評価者にはそのメッセージを見せますが、自動チェックはそれを理由に不合格にしません。"

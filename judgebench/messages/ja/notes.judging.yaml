@@ -39,7 +39,7 @@ mode_read_other_winner: "評価モード {name} が {verdict!r} を返しまし�
 marking_notes_scale: "judge=marking_notes は 5 段階です。別の judge.scale には judge=single を使ってください。"
 rubric_needs_column: "ルーブリックには {absent} という列が必要ですが、質問にありません。"
 check_needs_column: "チェック {name} には {column} という列が必要ですが、質問にありません。"
-rubric_needed: "judge=rubric には、judge.rubric=ファイル（または test_cases、customer_replies、faithfulness、general_quality）か、`{checklist}` 列が必要です。"
+rubric_needed: "judge=rubric には、judge.rubric=ファイル（または test_cases、customer_replies、faithfulness、general_quality、agent）か、`{checklist}` 列が必要です。"
 questions_without_criteria: "質問 {bare} にはチェックリストもほかの観点もありません。どちらかを付けてください。"
 too_many_criteria: "質問 {id}：ケースの観点を合わせると {max_criteria} 個を超えるか、同じ名前の観点があります。"
 answer_lacks_material: "評価に必要な {lacking} が回答にありません"
@@ -115,13 +115,13 @@ named_in_unread_part: 記録のうち読めていない部分 ({part}) に {valu
 call_may_be_of: '{called} の呼び出しは {tool} の呼び出しかもしれません。別のツールなら、両方を `tools` 列に挙げるか、チェックに `exact: true` を付けてください'
 tool_unknown: ログにツール {tool} がないため、チェック {name} は決して不合格になりません。最も近い名前は {nearest} です。名前が正しければ、各行の `tools` に加えてください。
 only_leaves_nothing: '`only` がすべてのツール ({tools}) を除いてしまうため、チェック {name} は決して不合格になりません。'
-check_value_ambiguous: 'チェック {name} の値はリストにも 1 つの文にも読めますが、1 つの文として扱います: {value}。[語1, 語2] または ["1 つの文"] のように角括弧で書いてください。'
-cell_format_unknown: '{place}: 次のセルの表示形式は、チェックが表示どおりに読めません: {names}。文字列の形式にしてください。'
+check_value_ambiguous: 'チェック {name} の値はリストにも 1 つの文にも読めますが、1 つの文として扱います：{value}。[語1, 語2] または ["1 つの文"] のように角括弧で書いてください。'
+cell_format_unknown: '{place}：次のセルの表示形式は、チェックが表示どおりに読めません：{names}。文字列の形式にしてください。'
 tool_has_wildcard: "ツール名にワイルドカードは使えません。ツールを 1 つずつ挙げてください"
 regex_matches_all: "パターン {value} はどんな文章にも一致するため、このチェックは決して不合格になりません"
 
 # Cascades
-cascade_threshold_unset: "judge.cascade_threshold が未設定のため、確信度が {threshold} 未満のものを次に回します。task=select を使うと、人のラベルから決められます。"
+cascade_threshold_unset: "judge.cascade_threshold が未設定のため、確信度が {threshold} 未満の判定を次の評価者に回します。task=select を使うと、人のラベルから決められます。"
 cascade_never_unsure: "{judge} は確率も、比べられる2つの判定も返さないため、次に回すのは失敗したものだけです。judge.verdict=logprobs か judge.repeats を使ってください。"
 cascade_member_in_text: "{judge} は対数確率を返さないため、判定は文章から読み取ります。"
 examples_are_judged: "質問 {questions} は judge.examples にも含まれるため、評価者はそのラベルを見ています。"
@@ -152,7 +152,7 @@ rewards_need_below: 報酬には尺度がないため、explain.below でどこ�
 below_needs_grades: この判定は点数ではないため、explain.below は使われません。
 kinds_need_reasons: 評価者の理由が付いた失敗がないため、explain.kinds は使われません。チェックの不合格は、見つかった内容で分類されます。
 explains_one_judge: 複数の評価者の判定があるため、{rater}（{mode}）の判定を分類します。
-no_kinds_proposed: '評価者は種類の一覧を返しませんでした: {cause}。より強い judge_model を使うか、explain.kinds=FILE を指定してください。'
+no_kinds_proposed: '評価者は種類の一覧を返しませんでした：{cause}。より強い judge_model を使うか、explain.kinds=FILE を指定してください。'
 kinds_unassigned: '{total} 件中 {count} 件の失敗に種類が付かず、max_failure_rate を超えました。judge.verdict=logprobs か、より強い judge_model を試してください。'
 name_of_explanation: '{models} の失敗'
 proposing_kinds: 種類を提案中
@@ -212,7 +212,7 @@ pair_changed: "回答または `label` が、{name} のこのペアのものと�
 # AlpacaEval
 non_commercial: "{credit} のデータは非営利目的でのみ利用できます（{license}）。"
 prompt_imitated: "判定プロンプトの見出しと同じ行を含む文章があります。その行は括弧に入れて評価者に渡します。公式ツールはこの処理をしません。"
-instructions_unknown: "{file}: {count} 行はベンチマークのどの指示にも対応しないため除きました: {rows}。"
+instructions_unknown: "{file}：{count} 行はベンチマークのどの指示にも対応しないため除きました：{rows}。"
 alpaca_export_leaves_out: "AlpacaEval の形式は指示ごとに回答を1つしか持てないため、失敗した回答と2つ目以降のサンプル {count} 件は書き出しません。"
 alpaca_needs_its_baseline: "AlpacaEval の指標は、評価者による {baseline} との比較から求めます。この実行にはその比較がないため、通常の指標だけを示します。"
 no_leaderboard: "公開リーダーボードは表示しません。{reason}"
@@ -229,7 +229,7 @@ arena_hard_style_needs_answers: "{model} のスタイル調整済みスコアは
 arena_hard_style_needs_questions: "有効な判定のある質問が {count} 件未満のモデルには、スタイル調整済みスコアを出しません。"
 arena_hard_other_baseline: "この Arena-Hard スコアの対戦相手は {usual} ではなく {baseline} です。"
 arena_hard_other_pairs: "{baseline} を含まない組の判定 {count} 件は、Arena-Hard スコアに含めません。"
-arena_hard_other_questions: "{file}: このベンチマークにない質問 {count} 件の判定は除外します。"
+arena_hard_other_questions: "{file}：このベンチマークにない質問 {count} 件の判定は除外します。"
 arena_hard_needs_levels: "{rater} は大差と僅差を区別しないため、Arena-Hard スコアは出ません。judge=arena_hard を使ってください。"
 arena_hard_needs_baseline: "{usual} と対戦したモデルがないため、{rater} の Arena-Hard スコアは出ません。judge.against=NAME でベースラインを指定してください。"
 arena_hard_baseline_assumed: "{file} にはベースラインの名前も回答もないため、{baseline} とみなします。"
@@ -243,4 +243,4 @@ jemhopqa_matches_strings: "JEMHopQA 本来の指標は文字列の一致で測�
 # JudgeBench
 some_pairs_judged: "{rater} が判定したのは{pairs}組のうち{count}組で、正解率はその範囲での値です。"
 missing_verdicts_count: "{count}組で {rater} の判定が欠けています。JudgeBench の規則に従い、欠けた判定は引き分けとして judge_accuracy に含めます。"
-kinds_not_in_suite: "次の種類には kinds.yaml で確認できない失敗があり、failures.jsonl から除きました: {names}。観点を写すのは、実行後に変更されていないルーブリックのファイルからだけで、コードを実行するチェックや結果の列を読むチェックは写しません。ご自身で指定した種類は、`weight: -1` を付けると観点になります。"
+kinds_not_in_suite: "次の種類には kinds.yaml で確認できない失敗があり、failures.jsonl から除きました：{names}。観点を写すのは、実行後に変更されていないルーブリックのファイルからだけで、コードを実行するチェックや結果の列を読むチェックは写しません。ご自身で指定した種類は、`weight: -1` を付けると観点になります。"

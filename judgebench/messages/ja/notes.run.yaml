@@ -102,38 +102,38 @@ in_judging: "評価"
 job_line: "#{job} {varied}：{outcome}"
 job_stopped: "失敗"
 gate_failed_above: "ゲートが不合格のため、終了コードは 1 です。"
-judges_without_key: "ローカルの評価者（judge_model=qwen3-32b、小さいものなら judge_model=smollm2-1.7b）と experiment=quickstart にはキーは不要です。"
+judges_without_key: "ローカルの評価者（judge_model=qwen3-32b、ノート PC なら judge_model=smollm3-3b）と experiment=quickstart にはキーは不要です。"
 name_of_sweep: "スイープ"
 name_of_votes: "投票"
 key_inside_a_list: '{key} が、models のようにリストを取るキーの下に指定されています。リスト内のモデルを変更するには、そのキーを ./conf/model にプリセットとして保存し、その名前を並べてください。'
 
 # Notes on a run
-released_answers_reworded: "文面が変わった {count} 件の質問では、{models} の公開済み回答を除外しました: {ids}。"
+released_answers_reworded: "文面が変わった {count} 件の質問では、{models} の公開済み回答を除外しました：{ids}。"
 benchmark_has_no_preset: "回答にはベンチマーク {name} が記録されていますが、同名のプリセットがないため、そのプロンプトと公開ファイルは使いません。使う場合は benchmark= を指定してください。"
-verdicts_on_unknown_ids: "記録済みの判定 {count} 件は、どの質問にもない ID を指しています: {ids}。"
+verdicts_on_unknown_ids: "記録済みの判定 {count} 件は、どの質問にもない ID を指しています：{ids}。"
 baseline_not_used: "baseline= は、judge=pairwise などの比較でモデルが1つのときの対戦相手のため、この実行では使いません。"
-model_not_used: この実行は与えられた回答を判定するため、model= は使われません。モデルに回答させるには、ファイルを questions= に指定してください。
-not_comparable: "このスコアは、公開されている {by} のスコアとは比較できません: {reasons}。"
+model_not_used: この実行は渡された回答を評価するため、model= は使われません。モデルに回答させるには、ファイルを questions= に指定してください。
+not_comparable: "このスコアは、公開されている {by} のスコアとは比較できません：{reasons}。"
 differs_in_judge: "評価者が {judge} です"
 differs_in_prompts: "プロンプトが異なります"
 differs_in_verdict: "判定の読み取り方が異なります（judge.verdict）"
 differs_in_references: "模範解答の使い方が異なります"
 differs_in_questions: "一部の質問だけを使っています"
 learn_agreement_with_you: "{judge} の判定がご自身の判断とどの程度一致するかを調べるには、label_sheet.items=40 を付けて実行し、出力されたシートに記入してください。"
-learn_agreement_with_people: "{judge} の判定が人とどの程度一致するかを調べるには、次を実行してください: {command}"
+learn_agreement_with_people: "{judge} の判定が人とどの程度一致するかを調べるには、次を実行してください：{command}"
 label_sheet_kept: "{path} には人のラベルが記入されている可能性があるため、上書きしません。作り直すには、このファイルを移動してください。"
 no_label_sheet: "ラベル付け用シートは作成しませんでした。1 つの評価者の判定と、その対象の回答が必要です。"
 label_sheet_written: "{path} にラベル付けの対象が {count} 件あります。記入後、votes= に指定してください。"
 ids_are_the_benchmarks: "質問 ID が {name} と完全に一致するため、そのカテゴリを使います。"
 shared_sqlite: "SQLite ファイルは複数のマシンで共有できません。tracking_uri に MLflow サーバーを指定してください。"
 preset_hidden: "同名の組み込みプリセットがあるため、{path} は使いません。名前を変更してください。"
-samples_differ: "同じ質問のサンプル間で模範解答またはカテゴリが異なるため、最初のものを使います: {ids}。"
+samples_differ: "同じ質問のサンプル間で模範解答またはカテゴリが異なるため、最初のものを使います：{ids}。"
 too_partial_to_rank: "{models} は一部の質問にしか判定がないため、スコアを公表値と比較できません。"
 differs_in_keys: "{keys} が異なります"
 differs_in_baseline: "ベースラインが異なります"
 differs_in_origin: "判定は judgebench の実行によるもので、条件はそのレポートに記載されています"
 stale_questions: "答えが古くなっている可能性のある {count} 問は除きました。含めるには benchmark.include_stale=true を指定します。"
-keys_of_other_task: "{group}: これらのキーを使うのは task={group} だけです。"
+keys_of_other_task: "{group}：これらのキーを使うのは task={group} だけです。"
 key_not_used: '{key}= は task={task} では使われません。外してください。'
 key_of_other_benchmark: '{benchmark} には {key} というキーがないため、使われません。'
 
@@ -169,7 +169,7 @@ sweep_left_as_it_was: "新しい結果を出したジョブがないため、{fo
 margin_spans_the_scale: "compare.margin={margin:g} は {name} の範囲全体（{low:g}〜{high:g}）に及ぶため、ゲートが不合格になりません。割合では 0.05 が 5 ポイントです。"
 no_usable_pair: "{names} には両方の実行で有効な判定のある項目がなく、何も比較していません。"
 no_shared_item: "{names} には両方の実行で評価した項目がなく、比較できません。"
-gate_needs_marks: "gate.min_case_pass_rate と gate.critical には合否の付くケースが必要です。judge=rubric を使ってください。"
+gate_needs_marks: "gate.min_case_pass_rate、gate.min_pass_k、gate.critical には合否の付くケースが必要です。judge=rubric を使ってください。"
 gate_needs_grades: "gate.min_score には judge=single などの点数が必要です。ルーブリックでは `pass_at` を使ってください。"
 floor_off_the_scale: "gate.min_score={min_score:g} は {low:g}〜{high:g} の範囲外です。"
 critical_column_absent: "なし（列は {detail}）"
@@ -194,11 +194,11 @@ compared_run_of_another_task: "{named} は 1 つの評価者による評価で�
 compared_run_unjudged: "{named} には、評価者 {judge} による質問 id 付きの判定がありません。"
 k_needs_floor: "gate.k には gate.min_pass_k が必要です。"
 pass_k_needs_tries: "gate.min_pass_k にはケースごとに {k} 回の試行が必要ですが、{tries} 回しかありません。generation.samples={k} を指定するか、`sample` 列で試行を分けたファイルを渡してください。"
-compared_run_superseded: '{named}: 同じアプリのその後の実行は失敗が増えたため、{later} に保存されています。そちらを比較してください。'
+compared_run_superseded: '{named}：同じアプリのその後の実行は失敗が増えたため、{later} に保存されています。そちらを比較してください。'
 
 # Timelines
 name_of_timeline: "リリースの推移：{first}〜{last}"
-timeline_hint: "これらの実行が連続するリリースなら、analyze.releases= に指定すると、各ケースがどのリリースで壊れたかが分かります。"
+timeline_hint: "これらの実行が連続するリリースなら、analyze.releases= に指定すると、各ケースがどのリリースで不合格に転じたかが分かります。"
 releases_too_few: "analyze.releases には、異なる 2 つ以上の実行を古い順に指定するか、それらを含むフォルダーを指定してください。"
 releases_stand_alone: "analyze.releases は実行全体を読むため、{key}= は外してください。"
 release_unusable: "{folder} はリリースとして使えません。1 つのモデルの回答に点数か合否を付けた実行が必要です。"

@@ -1,7 +1,7 @@
 nothing_leaves: テキストはこのマシンの外に送信されません。
 nothing_leaves_dry: 実行しても、テキストはこのマシンの外に送信されません。
-text_sent: 'テキストの送信先: {hosts}。'
-text_sent_dry: '実行した場合のテキストの送信先: {hosts}。'
+text_sent: 'テキストの送信先：{hosts}。'
+text_sent_dry: '実行した場合のテキストの送信先：{hosts}。'
 recipient: '{host}（{senders}）'
 and: ' と '
 unpriced: '{model} の料金が不明です。{keys} を、100 万トークンあたりのドルで設定してください。'
