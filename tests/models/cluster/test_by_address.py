@@ -74,16 +74,8 @@ def test_replicas_on_two_nodes_give_a_single_processs_replies(address, checkpoin
 
 
 def test_joining_without_the_clusters_token_names_the_cause(address, checkpoint, tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "judgebench",
-        "task=generate",
-        "question=Hi",
-        "model=hf",
-        f"model.path={checkpoint}",
-    ]
-    command += ["model.chat_template=chatml", "ray.replicas=1", f"ray.address={address}", "cache_dir=cache"]
+    command = [sys.executable, "-m", "judgebench", "task=generate", "question=Hi", "cache_dir=cache", "model=hf"]
+    command += [f"model.path={checkpoint}", "model.chat_template=chatml", "ray.replicas=1", f"ray.address={address}"]
     environment = os.environ | {"HOME": str(tmp_path)}
     del environment["RAY_AUTH_TOKEN"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
