@@ -100,7 +100,7 @@ jobs:
     explain.kinds: A rubric of your own kinds to count.
     explain.below: A grade under this is a failure.
     explain.sample: How many reasons the judge reads before it proposes kinds.
-    explain.cases: How many cases of each kind go into `failures.jsonl`.
+    explain.cases: How many cases of each kind, for each criterion that it broke, go into `failures.jsonl`.
   Train:
     train.base: The encoder, chat model or reward model to start from.
     train.teacher: The rater to learn from. It is the only judge, or else `human`, unless it is set.

@@ -174,3 +174,32 @@ def test_a_users_kind_becomes_a_fault_in_the_suite_only_if_it_is_marked_as_one(r
     suite = run("task=explain", f"judgments={seen}", "explain.kinds=mine.yaml").folder
     assert ("comes late" in (suite / "kinds.yaml").read_text()) == is_copied
     assert len(read_jsonl(suite / "failures.jsonl")) == 3 + 2
+
+
+def test_failures_with_no_kind_still_count_in_a_checks_share(run, judgebench, serve):
+    criteria = [
+        {"name": "good", "description": "It is good."},
+        {"name": "ban", "check": "not_contains", "value": "ODD"},
+    ]
+    Path("r.yaml").write_text(yaml.safe_dump({"criteria": criteria}))
+    Path("mine.txt").write_text("Late: The answer comes late.")
+    seen = run(f"answers={logs('v1', 40, LATE=16, ODD=2)}", "judge=rubric", "judge.rubric=r.yaml").folder
+    unreadable = served("judge_model", serve(lambda body: "No idea."))
+    explained = judgebench("task=explain", f"judgments={seen}", "explain.kinds=mine.txt", *unreadable)
+    assert explained.estimate("failure_share", kind="Says “ODD”")["value"] == 2 / 20
+    assert "too few could be given a kind" in explained.out
+
+
+def test_the_suite_has_cases_for_every_criterion_that_a_kind_broke(judgebench, serve):
+    def marks(body):
+        if "response_format" not in body:
+            return "[[0]]"
+        return json.dumps({str(n): {"mark": "fail" if f"BAD{n}" in prompt_of(body) else "pass"} for n in (1, 2)})
+
+    Path("r.txt").write_text("polite: It is polite.\ntrue: It is true.")
+    Path("mine.txt").write_text("Late: The answer comes late.")
+    rows = [{"question": f"Q{n}", "answer": "BAD1" if n < 8 else "BAD2"} for n in range(10)]
+    keys = served("judge_model", serve(marks))
+    seen = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *RUBRIC, *keys).folder
+    suite = judgebench("task=explain", f"judgments={seen}", "explain.kinds=mine.txt", *keys).folder
+    assert re.findall(r"Q\d", (suite / "failures.jsonl").read_text()) == ["Q0", "Q1", "Q2", "Q8", "Q9"]

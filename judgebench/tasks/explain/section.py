@@ -26,7 +26,7 @@ def section_of(
         kind: [e for results in models for e in estimates.find(FAILURE_SHARE, model=results.name, kind=kind.name)]
         for kind in kinds
     }
-    lead = [*_differences(estimates, say), *(_commonest(results, estimates, say) for results in models)]
+    lead = [*_differences(estimates, say), *(_commonest(results, assigned, estimates, say) for results in models)]
     if len({results.judged_by for results in models}) > 1:
         lead.append(say("explain_judged_otherwise"))
     elif any(2 * len(set(a.keys.values()) & set(b.keys.values())) <= len(a.keys) for a, b in permutations(models, 2)):
@@ -67,12 +67,12 @@ def _cells(results: Results, kind: Kind, assigned: Assigned, shares: Sequence[Es
     return str(assigned[results.name].count(kind)), share
 
 
-def _commonest(results: Results, estimates: Estimates, say: Phrases) -> str:
+def _commonest(results: Results, assigned: Assigned, estimates: Estimates, say: Phrases) -> str:
     if not results.failures:
         return say("explain_no_failures", model=results.name)
-    if not (shares := estimates.find(FAILURE_SHARE, "kind", model=results.name)):
+    top = max(estimates.find(FAILURE_SHARE, "kind", model=results.name), key=_count, default=None)
+    if top is None or _count(top) < assigned[results.name].count(None):
         return say("explain_no_kind", model=results.name, count=len(results.failures))
-    top = max(shares, key=lambda share: share.value)
     return say(
         "explain_commonest", model=results.name, kind=top.by["kind"], count=_count(top), total=top.n, figure=figure(top)
     )

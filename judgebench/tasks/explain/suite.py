@@ -1,5 +1,6 @@
 """Turns the kinds of failure into a regression suite: a rubric, and a few cases of each kind."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ def rubric_of(source: str, encoding: str) -> Rubric | None:
 def suite_files(
     models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], rubric: Rubric | None, cases: int
 ) -> dict[str, str]:
-    """Gives the suite's rubric, and up to `cases` of the last run's cases of each kind that this rubric can test.
+    """Gives the suite's rubric, and up to `cases` of the last run's cases for each kind and criterion that it can test.
 
     A kind that names a fault becomes a criterion. A failure of any other kind keeps the criterion that it failed.
     """
@@ -55,18 +56,19 @@ def suite_files(
     chosen: list[CaseResult] = []
     untested: list[str] = []
     for kind in kinds:
-        testable = {}
+        testable: dict[str | None, dict[str, Judgment]] = defaultdict(dict)
         for verdict in by_kind.get(kind, ()):
             original = originals.get(verdict.criterion or "")
             if original and not kind.is_fault:
                 criteria[original.name] = original.model_dump(mode="json", by_alias=True, exclude_unset=True)
             # A checklist travels with its case.
             if kind.is_fault or original or (verdict.rule and verdict.rule.origin == "case"):
-                testable[verdict.question_id or ""] = verdict
+                testable[original.name if original else None][verdict.question_id or ""] = verdict
             else:
                 untested.append(kind.name)
-        for question, verdict in list(testable.items())[:cases]:
-            chosen.append(CaseResult(verdict.model, question, verdict.sample, "failed", False, ()))
+        for by_question in testable.values():
+            for question, verdict in list(by_question.items())[:cases]:
+                chosen.append(CaseResult(verdict.model, question, verdict.sample, "failed", False, ()))
     if untested:
         note("kinds_not_in_suite", names=some_of(untested))
     if not criteria:
