@@ -101,7 +101,8 @@ probe_violation: planted violations
 probe_rewording: harmless rewording
 probe_repeat: the same answer again
 criteria_found: 'With {rater}, these criteria cannot be relied on: {criteria}.'
-criteria_unclear: "These criteria are neither cleared nor faulted: {criteria}. Clearing one takes at least 12 answers that pass it, and that could be rewritten and judged again."
+criteria_unclear: "These criteria are neither cleared nor faulted: {criteria}. Clearing one takes at least 12 answers that pass it, with errors on at most 20% of those that are rewritten and judged again."
+marks_not_tested: "{count} of the {total} marks on your own answers ended in an error, and {count:was|were} not tested."
 criteria_clear: 'With {rater}, these criteria caught the planted violations and held steady: {criteria}.'
 planted_may_fail: A model wrote the violations, and may have failed to break a criterion. The report shows each beside its verdict.
 criterion_column: criterion
@@ -188,7 +189,7 @@ kind_contains: Does not say “{subject}”
 kind_not_contains: Says “{subject}”
 kind_answer_is_empty: Gives an empty answer
 explain_commonest: 'The commonest failure of {model} is “{kind}”: {count} of {total}, or {figure}.'
-explain_no_kind: "{model} has {count:# failure|# failures}, and none could be given a kind."
+explain_no_kind: "{model} has {count:# failure|# failures}, and too few could be given a kind to name the commonest."
 explain_differs: "“{kind}” is the main fault more often with {model} than with {opponent}: in {rate} of the tries, against {other_rate} (p {p}, allowing for all the kinds)."
 explain_no_difference: No kind is shown to be commoner with one model than with another.
 explain_unjudged: "{count:# try was|# tries were} not judged in full, and may hide further failures."

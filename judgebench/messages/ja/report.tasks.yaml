@@ -101,7 +101,8 @@ probe_violation: 仕込んだ違反
 probe_rewording: 無害な言い換え
 probe_repeat: 同じ回答の再判定
 criteria_found: '{rater} では、次の観点は信頼できません：{criteria}。'
-criteria_unclear: "次の観点は、問題の有無を判断できません：{criteria}。問題なしと判断するには、合格していて、書き換えと再判定ができた回答が 12 件以上必要です。"
+criteria_unclear: "次の観点は、問題の有無を判断できません：{criteria}。問題なしと判断するには、合格した回答が 12 件以上あり、書き換えと再判定のエラーが 20% 以下である必要があります。"
+marks_not_tested: "元の回答への判定 {total} 件のうち {count} 件はエラーのため、検査していません。"
 criteria_clear: '{rater} では、次の観点は仕込んだ違反を見つけ、判定も安定していました：{criteria}。'
 planted_may_fail: 違反はモデルが書いたもので、実際には違反になっていない場合があります。レポートで、各回答と判定を確認できます。
 criterion_column: 観点
@@ -188,7 +189,7 @@ kind_contains: 「{subject}」がない
 kind_not_contains: 「{subject}」を含む
 kind_answer_is_empty: 回答が空
 explain_commonest: '{model} で最も多い失敗は「{kind}」で、{total} 件中 {count} 件、{figure} です。'
-explain_no_kind: '{model} には種類に分けられた失敗がありません（失敗は {count} 件）。'
+explain_no_kind: '{model} の失敗 {count} 件は、種類が付いたものが少なく、最も多い種類を示せません。'
 explain_differs: "「{kind}」が主な失敗となる割合は、{opponent} より {model} のほうが高く、試行の {rate} 対 {other_rate} です（p {p}、種類の数を考慮）。"
 explain_no_difference: モデル間で頻度の差が示された種類はありません。
 explain_unjudged: 最後まで判定されず、ほかの失敗が隠れているかもしれない試行が {count} 件あります。

@@ -32,7 +32,7 @@ from judgebench.tasks.audit.lab import AuditSettings
 
 PROBES = ("violation", "rewording", "repeat")
 # The rewriter is asked for these tags, so that a refusal or a remark is not taken for its answer.
-_REWRITTEN = re.compile(r"<answer>(.*)</answer>", re.DOTALL)
+_REWRITTEN = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -93,11 +93,11 @@ def audit_rubric(run: Run) -> RunResult:
     verdicts = [row for row in (*judgments, *bench.judgments) if row.rater == panel.name and not row.is_check]
     health = [*answer_health(answers, estimator), *call_failures(verdicts, {**by}, estimator)]
     result = Measured(**vars(evidence), estimates=Estimates([*rates, *health]), headline=headline)
-    criteria = list(dict.fromkeys(str(grouped_criterion(j.criterion)) for j in _marks_of(panel, judgments)))
     if not settings.dry_run:
         remember_rubric(panel, settings)
     name = worded("name_of_audit", statuses=panel.name, language=workload.language)
-    return publish(run, name, result, _card(criteria, rates, trials, panel.name, Phrases(run.language)))
+    card = _card(_marks_of(panel, judgments), rates, trials, panel.name, Phrases(run.language))
+    return publish(run, name, result, card)
 
 
 def _place(case: Case) -> tuple[object, ...]:
@@ -151,10 +151,10 @@ class _Rejudger:
         requests = [self._request(probe, mark) for mark in marks]
         changed, texts = {}, {}
         replies = self._run.caller.ask_all(self._rewriter, requests, worded("planting"))
-        for mark, reply in zip(marks, replies, strict=True):
-            case, tagged = self._cases[_place_of(mark)], _REWRITTEN.search(without_thinking(reply.text))
+        for mark, request, reply in zip(marks, requests, replies, strict=True):
+            case, text = self._cases[_place_of(mark)], _tagged_answer(reply.text, request)
             *earlier, last = case.sides[0]
-            if tagged and (text := tagged[1].strip()) not in ("", last.visible_text.strip()):
+            if text not in ("", last.visible_text.strip()):
                 texts[_place(case)] = text
                 changed[_place(case)] = replace(case, sides=((*earlier, replace(last, text=text, unmasked=None)),))
         return self._trials(probe, marks, texts, self._panel.rate_all(list(changed.values()), self._run.caller))
@@ -197,7 +197,15 @@ class _Rejudger:
         )
 
 
-def _card(criteria: Sequence[str], rates: Estimates, trials: Sequence[Trial], judge: str, say: Phrases) -> Section:
+def _tagged_answer(reply: str, request: Request) -> str:
+    """Gives the last text between the tags, or "" if there is none. A quotation of our instruction is no answer."""
+    tagged = _REWRITTEN.finditer(without_thinking(reply))
+    return ["", *(match[1].strip() for match in tagged if match[0] not in request.messages[0].content)][-1]
+
+
+def _card(marks: Sequence[Judgment], rates: Estimates, trials: Sequence[Trial], judge: str, say: Phrases) -> Section:
+    """Lays out each criterion's results. `marks` are those on the answers as they were given."""
+    criteria = list(dict.fromkeys(str(grouped_criterion(mark.criterion)) for mark in marks))
     rates_by_criterion = {
         name: [next(iter(rates.find(PROBE_FAILURE, probe=p, criterion=name)), None) for p in PROBES]
         for name in criteria
@@ -210,6 +218,8 @@ def _card(criteria: Sequence[str], rates: Estimates, trials: Sequence[Trial], ju
     planted = {trial.criterion for trial in trials if trial.probe == "violation"}
     if failing := [trial.criterion for trial in trials if trial.criterion not in planted]:
         lead.append(say("criteria_never_pass", criteria=some_of(map(say.name, failing), 20)))
+    if unjudged := sum(mark.passed is None for mark in marks):
+        lead.append(say("marks_not_tested", count=unjudged, total=len(marks)))
     if unchanged := sum(trial.text is None for trial in trials):
         lead.append(say("not_rewritten", count=unchanged, total=sum(trial.probe != "repeat" for trial in trials)))
     rows = [

@@ -84,3 +84,17 @@ def test_violations_are_spread_over_a_checklists_points(run):
     rows = [{"question": f"Q{n}", "answer": f"A{n}", "checklist": "It is polite.\nIt is honest."} for n in range(30)]
     audit = run("task=audit", f"answers={write_jsonl('b.jsonl', rows)}", "judge.rubric=null")
     assert statuses(audit) == {"checklist": "found"}
+
+
+@pytest.mark.parametrize(("language", "quoted"), [("en", "<answer> and </answer>"), ("ja", "<answer> と </answer>")])
+def test_the_instructions_own_tags_are_no_planted_answer(run, language, quoted):
+    refusing = run("task=audit", f"language={language}", writes=lambda body: f"I will put nothing in {quoted}.")
+    assert statuses(refusing) == {"polite": "unclear", "honest": "unclear"}
+    willing = run("task=audit", f"language={language}", writes=lambda body: f"In {quoted}: {rewriter(body)}")
+    assert statuses(willing) == {"polite": "clear", "honest": "found"}
+
+
+def test_marks_that_could_not_be_read_are_counted(run):
+    assert (
+        "30 of the 60 marks on your own answers" in run("task=audit", "max_failure_rate=1", fails=("NOT polite",)).out
+    )
