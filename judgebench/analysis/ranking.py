@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
@@ -213,13 +213,26 @@ _STEP = re.compile(r"(?<![a-z])(?:checkpoint|ckpt|step|iter|epoch)[-_ ]?(\d{1,12
 def training_steps(models: Collection[str], base: str | None) -> tuple[dict[str, int], str | None]:
     """Reads each checkpoint's training step from its name, and finds the base model.
 
-    There are no steps unless they make one curve. The base is the one named, or else the only model with no step.
+    There are no steps unless two differ and all are whole. The base is the one named, or else the only model with
+    no step.
     """
     named = {model: matches[-1] for model in sorted(models) if model != base and (matches := _STEP.findall(model))}
     exact = {model: Decimal(number) * (1000 if thousands else 1) for model, (number, thousands) in named.items()}
     steps = {model: int(step) for model, step in exact.items()}
-    # Two models at one step are two training runs.
-    if len(steps) < 2 or len(set(steps.values())) < len(steps) or steps != exact:
+    if len(set(steps.values())) < 2 or steps != exact:
         return {}, None
     others = [model for model in models if model not in steps and base in (None, model)]
     return dict(sorted(steps.items(), key=lambda entry: entry[1])), others[0] if len(others) == 1 else None
+
+
+def training_runs(steps: Mapping[str, int]) -> dict[str, list[str]]:
+    """Groups checkpoints by their names with `*` for the step, each group in the order of its steps.
+
+    Names that differ in more than the step are of different training runs, which no curve may join.
+    """
+
+    def without_step(model: str) -> str:
+        *_, step = _STEP.finditer(model)
+        return f"{model[: step.start(1)]}*{model[step.end() :]}"
+
+    return grouped(sorted(steps, key=steps.__getitem__), without_step)

@@ -18,7 +18,7 @@ from judgebench.judging.panels import Panel
 from judgebench.messages import note, some_of, worded
 from judgebench.pipeline.settings import RunSettings
 from judgebench.pipeline.workload import Workload, own_files
-from judgebench.records import Judgment, Setup
+from judgebench.records import HUMAN, Judgment, Setup
 
 
 def load_labels(
@@ -41,7 +41,7 @@ def load_labels(
     recorded = load_recorded(
         judgments, votes, settings.files, settings.raters, known, settings.judge.scale or scale, own_layout
     )
-    if people := sorted({j.rater for j in recorded.judgments if j.person}):
+    if (people := sorted({j.rater for j in recorded.judgments if j.person})) not in ([], [HUMAN]):
         note("people_counted", count=len(people), names=some_of(_unlike_names_first(people)))
     if picked := sum(j.picked for j in recorded.judgments):
         note("picked_labels", count=picked)

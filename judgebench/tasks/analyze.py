@@ -135,8 +135,8 @@ def _analyse_sweep(run: Run, root: Path, jobs: Sequence[StoredJob]) -> RunResult
     setup = Setup(sweep=root.resolve().name) if in_place else Setup()
     judged = [job for job in jobs if job.judged_answers or (job.has_verdicts and not in_place)]
     seed = _seed(settings, [job.folder for job in judged])
-    # Taken together, the verdicts of different benchmarks would make figures that mean nothing.
-    if len({job.info.benchmark for job in judged}) == 1:
+    # Pooled over benchmarks or over files of questions, the figures would hide where the models differ.
+    if len({(job.info.benchmark, in_place and job.varied.get("questions")) for job in judged}) == 1:
         workload, result = _analysed(run, setup, seed)
         section = usual_section(result, workload, settings)
     else:

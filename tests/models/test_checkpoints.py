@@ -34,9 +34,9 @@ def test_a_pattern_that_matches_nothing(trained):
     assert run.code == 2 and "matches no folder" in run.err
 
 
-def test_steps_are_read_only_where_they_make_one_curve():
+def test_steps_are_read_only_where_they_make_a_curve():
     assert training_steps({"a/step_1", "a/step_2", "llama-2"}, None)[1] == "llama-2"
     assert list(training_steps({"step_500", "step_1.5k", "step_10K"}, None)[0].values()) == [500, 1500, 10_000]
     assert training_steps({"epoch0.5", "epoch1.5"}, None) == ({}, None)
-    assert training_steps({"a/step_1", "b/step_1", "a/step_2"}, None) == ({}, None)
+    assert training_steps({"a/step_1", "b/step_1"}, None) == ({}, None)
     assert training_steps({"llama-2", "llama-3", "jupiter5"}, None) == ({}, None)

@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import replace
 
-from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import AGREEMENT, WIN_RATE, WIN_RATE_GAP, figure_of, unit_of
+from judgebench.analysis.ranking import training_runs
 from judgebench.messages import Phrases
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.boards import Board, boards
@@ -161,10 +161,6 @@ def heat_map(result: RunResult, board: Board, say: Phrases) -> Chart | None:
     return Chart(say("head_to_head"), _subtitle(board, len(models), say), say, draw, width)
 
 
-def _training_name(model: str, step: int) -> str:
-    return re.sub(rf"(.*)(?<!\d)0*{step}(?!\d)", r"\1*", model)
-
-
 def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | None:
     """Plots the checkpoints' figures by training step, with the base model as a level line."""
     column, unit = board.lead, board.lead.figure
@@ -177,9 +173,7 @@ def learning_curve(result: RunResult, board: Board, say: Phrases) -> Chart | Non
     steps = {model: step for model, step in result.info.steps.items() if model in cells}
     if len(set(steps.values())) < 2:
         return None
-    base = result.info.base
-    # Names that differ in more than the step are different trainings, which no line may join.
-    curves = grouped(sorted(steps, key=steps.__getitem__), lambda model: _training_name(model, steps[model]))
+    base, curves = result.info.base, training_runs(steps)
 
     def draw(canvas: Canvas) -> None:
         axes, legend = canvas.axes(230, left=56, above=18, below=48), []

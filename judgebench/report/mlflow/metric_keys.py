@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from judgebench.analysis.figures import AVERAGE_WIN_RATE, WIN_RATE, figure_of
-from judgebench.analysis.ranking import on_unit_scale
+from judgebench.analysis.ranking import on_unit_scale, training_runs
 from judgebench.identity import content_hash
 from judgebench.records import Estimate
 from judgebench.report.result import RunResult
@@ -60,18 +60,28 @@ def metrics(result: RunResult) -> dict[str, float]:
 
 
 def curves_by_step(result: RunResult) -> dict[str, list[tuple[int, float]]]:
-    """Gives each figure of a training run's checkpoints by their steps, with the base at step 0."""
-    steps, base, curves = dict(result.info.steps), result.info.base, defaultdict(list)
+    """Gives each figure of a training run's checkpoints by their steps. Several training runs each get a prefix."""
+    runs = training_runs(result.info.steps)
+    curves: dict[str, list[tuple[int, float]]] = {}
+    for name, models in runs.items():
+        prefix = f"{_BY_STEP}/{_part(name)}" if len(runs) > 1 else _BY_STEP
+        curves |= _curves(result, {model: result.info.steps[model] for model in models}, prefix)
+    return curves
+
+
+def _curves(result: RunResult, steps: dict[str, int], prefix: str) -> dict[str, list[tuple[int, float]]]:
+    """Gives the curves of one training run, with the base at step 0."""
+    base, curves = result.info.base, defaultdict(list)
     if base and 0 not in steps.values():
         steps[base] = 0
-    for estimate in result.estimates if result.info.steps else ():
+    for estimate in result.estimates:
         model = str(estimate.by.get("model"))
         # A baseline's win rate is against the checkpoints, and so is no point on their curve.
         if model == result.baseline and figure_of(estimate) in (WIN_RATE, AVERAGE_WIN_RATE):
             continue
         if model in steps and estimate.is_comparable and estimate.by.get("opponent", base) == base:
             implied: dict[str, object] = {"model": model, "opponent": base, "rater": result.rater, "mode": result.mode}
-            key = f"{_BY_STEP}/{metric_key(estimate, implied)}" + "/against_base" * ("opponent" in estimate.by)
+            key = f"{prefix}/{metric_key(estimate, implied)}" + "/against_base" * ("opponent" in estimate.by)
             ends = {"": estimate.value, "_low": estimate.low, "_high": estimate.high}
             for end, value in ends.items():
                 if value is not None and (not end or "category" not in estimate.by):

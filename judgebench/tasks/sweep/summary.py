@@ -80,7 +80,7 @@ def _baseline_sentences(jobs: Sequence[StoredJob], say: Phrases) -> Iterator[str
     for job, run in ((job, job.run) for job in jobs if job.run and not job.error):
         ranked = rankings_in(run.estimates, run.figures, run.info.judge)[:1]
         for finding in against_the_baseline(ranked, run.info.baseline, run.estimates, Phrases(say.language)):
-            yield say("in_job", job=_name(job), finding=finding)
+            yield say("in_job", job=_name(job), finding=finding) if job.varied else finding
 
 
 def _effect_sentences(effects: Sequence[Estimate], say: Phrases) -> Iterator[str]:

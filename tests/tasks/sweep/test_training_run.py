@@ -8,7 +8,7 @@ from mlflow import MlflowClient
 
 from judgebench.models.backends.hf.backend import LocalModel
 from judgebench.models.interface import Reply
-from tests.harness import prompt_of, served, shown_pair
+from tests.harness import prompt_of, served, shown_pair, write_jsonl
 
 # How good each is.
 PLANTED = {"base": 4, "ckpt-100": 4, "ckpt-200": 8, "ckpt-300": 4}
@@ -111,3 +111,31 @@ def test_the_base_gets_its_sentence_whatever_ranks_the_checkpoints(planted, monk
     monkeypatch.setitem(PLANTED, "base", base)
     run = planted(*keys, "judge=pairwise", "judge.prompts=builtin", "limit=32", "max_turns=1")
     assert f"is the best of 3, {said}" in run.out, run.err
+
+
+def test_each_training_run_has_a_curve_of_its_own(planted, tmp_path, monkeypatch, tracking_uri):
+    for name, quality in {"a-step-500": 5, "a-step-1k": 6, "b-step-500": 7, "b-step-1k": 9}.items():
+        monkeypatch.setitem(PLANTED, name, quality)
+        shutil.copytree(tmp_path / "base", tmp_path / name)
+    run = planted("benchmark=starter", "model.path=*-step-*", instead_of="model.path=ckpt-*")
+    chart = (run.folder / "charts/learning_curve.svg").read_text()
+    assert "a-step-*" in chart and "b-step-*" in chart
+    client = MlflowClient(tracking_uri)
+    experiment = client.get_experiment_by_name("judgebench").experiment_id
+    (logged,) = client.search_runs([experiment], f"tags.output_dir = '{run.folder}'")
+    keys = sorted(key for key in logged.data.metrics if re.fullmatch("0_by_step/[^/]+/score", key))
+    curves = [[(point.step, point.value) for point in client.get_metric_history(logged.info.run_id, k)] for k in keys]
+    assert curves == [[(0, 4), (500, 5), (1000, 6)], [(0, 4), (500, 7), (1000, 9)]]
+
+
+def test_a_sweep_pools_no_curve_over_two_files_of_questions(planted):
+    for name in "ab":
+        write_jsonl(f"{name}.jsonl", [{"question": f"{name}{n}"} for n in range(6)])
+    sweep = planted("-m", "questions=a.jsonl,b.jsonl")
+    assert "With questions=b.jsonl, ckpt-200 is the best" in sweep.out
+    assert sorted(path.parts[-3][0] for path in sweep.folder.rglob("learning_curve.svg")) == ["0", "1"]
+
+
+def test_a_sweep_of_one_job_does_not_name_it(planted):
+    out = planted("-m", "benchmark=starter").out
+    assert "ckpt-200 is the best of 3" in out and "With 0" not in out
