@@ -1,12 +1,13 @@
-"""A judge's agreement with MT-Bench's experts: measured once, then shown beside its every score."""
+"""Shows what earlier runs measured of a judge: its agreement with MT-Bench's experts, and its rubric's audit."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 
 from judgebench.benchmarks.base import RELEASED
 from judgebench.identity import content_hash
 from judgebench.judging.panels import Panel
-from judgebench.messages import hint
+from judgebench.messages import hint, note, some_of
 from judgebench.pipeline.settings import RunSettings
 from judgebench.records import HUMAN, Estimate
 from judgebench.report.result import Measured
@@ -25,14 +26,16 @@ def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> li
     """
     if settings.dry_run or not judge.judges[0].model_traits:
         return []
-    record = JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
+    record = _record_of(judge, settings)
+    if unreliable := record.unreliable_criteria():
+        note("rubric_unreliable", judge=judge.name, criteria=some_of(unreliable))
     if result.benchmark == "mt_bench" and settings.votes == settings.answers == (RELEASED,):
         record.offer([e for name in _KEPT for e in result.find(name, rater=judge.name, other=HUMAN)])
     # A judge that gave no verdict has a graver fault to mend first.
     if settings.votes or all(judgment.status == "failed" for judgment in result.judgments):
         return []
     if judge.mode.kind == "mark":
-        if settings.gate.is_set and judge.mode.marks_points and remember_rubric(judge, settings):
+        if settings.gate.is_set and judge.mode.marks_points and record.first_time("audit"):
             hint("rubric_untested")
         elif not settings.label_sheet.items and record.first_time("labels"):
             hint("learn_agreement_with_you", judge=judge.name)
@@ -43,9 +46,17 @@ def known_agreement(judge: Panel, result: Measured, settings: RunSettings) -> li
     return [replace(e, by=e.by | {"rater": judge.name, "variant": "mt_bench"}) for e in known]
 
 
-def remember_rubric(judge: Panel, settings: RunSettings) -> bool:
-    """Notes that this judge's rubric needs no suggestion of an audit from now on. True if that is new."""
-    return JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name])).first_time("audit")
+def remember_audit(judge: Panel, settings: RunSettings, statuses: Mapping[str, str]) -> None:
+    """Stores which criteria an audit faulted, so that every later run with this judge and rubric says so."""
+    record = _record_of(judge, settings)
+    still_doubted = [name for name in record.unreliable_criteria() if statuses.get(name) != "clear"]
+    record.save_audit(sorted({*still_doubted, *(name for name, state in statuses.items() if state == "found")}))
+    if set(statuses.values()) != {"unclear"}:
+        record.first_time("audit")
+
+
+def _record_of(judge: Panel, settings: RunSettings) -> JudgeRecord:
+    return JudgeRecord(settings.cache_dir, content_hash([judge.traits, judge.mode.name]))
 
 
 def _command(judge: Panel, settings: RunSettings) -> str:

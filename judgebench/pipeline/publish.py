@@ -95,7 +95,7 @@ def publish(run: Run, name: str, measured: Measured, section: Section, gate: Gat
         result = replace(result, opening=gate.sentences, files=files, examples=[*gate.examples, *section.examples])
     if run.saved:
         run.folder = place_for(result, run.folder)
-        note_older_exports(run.folder, run.settings)
+        note_older_exports(result, run.folder, run.settings)
     notes = dict.fromkeys(message.text(result.language) for message in run.notes)
     result = replace(result, notes=[*notes, *([str(failure)] if failure else [])])
     if run.saved:

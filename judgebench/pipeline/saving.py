@@ -41,9 +41,11 @@ def place_for(result: RunResult, folder: RunFolder) -> RunFolder:
     return beside
 
 
-def note_older_exports(folder: RunFolder, settings: RunSettings) -> None:
+def note_older_exports(result: RunResult, folder: RunFolder, settings: RunSettings) -> None:
     patterns = (export.pattern for kind, export in EXPORTS.items() if kind not in settings.export)
-    if older := [pattern for pattern in patterns if pattern and any(folder.path.glob(pattern))]:
+    if older := [
+        pattern for pattern in patterns if pattern and pattern not in result.files and any(folder.path.glob(pattern))
+    ]:
         note("older_exports", names=some_of(older))
 
 
@@ -52,7 +54,8 @@ def save_result(result: RunResult, folder: RunFolder, settings: RunSettings) -> 
     charts = charts_of(result)
     with collected_notes() as notes:
         exported, tracked = exported_files(result, settings)
-    result = replace(result, notes=list(dict.fromkeys([*result.notes, *(n.text(result.language) for n in notes)])))
+    # The cause of a run's failure stays its last note.
+    result = replace(result, notes=list(dict.fromkeys([*(n.text(result.language) for n in notes), *result.notes])))
     with folder.replacing() as draft:
         for name, content in exported.items():
             draft.write_text(name, content) if isinstance(content, str) else draft.write_bytes(name, content)

@@ -203,3 +203,25 @@ def test_the_suite_has_cases_for_every_criterion_that_a_kind_broke(judgebench, s
     seen = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *RUBRIC, *keys).folder
     suite = judgebench("task=explain", f"judgments={seen}", "explain.kinds=mine.txt", *keys).folder
     assert re.findall(r"Q\d", (suite / "failures.jsonl").read_text()) == ["Q0", "Q1", "Q2", "Q8", "Q9"]
+
+
+def test_failures_with_no_kind_enter_the_suite_and_an_edited_suite_is_kept(run, judgebench, serve):
+    seen = run(f"answers={logs('v1', 40, RUDE=12, LATE=2)}", *RUBRIC).folder
+    shaky = served(
+        "judge_model",
+        serve(lambda body: "?" if "It is LATE" in (p := prompt_of(body)) and "[[n]]" in p else judge(body)),
+    )
+    suite = judgebench("task=explain", f"judgments={seen}", *shaky, out="suite")
+    assert len(read_jsonl(suite.folder / "failures.jsonl")) == 3 + 2 and re.search(r"\(no kind\) +2", suite.out)
+    (suite.folder / "kinds.yaml").write_text("# mine")
+    again = judgebench("task=explain", f"judgments={seen}", *shaky, out="suite")
+    assert [path.read_text() for path in again.folder.glob("*-*.*")] == ["# mine"]
+    assert "not brought up to date" not in again.err
+
+
+def test_two_releases_bars_show_the_rate_of_a_kind_and_not_its_share(run):
+    old = run(f"answers={logs('v1', 40, RUDE=7, LATE=13)}", *RUBRIC).folder
+    new = run(f"answers={logs('v2', 40, RUDE=7)}", *RUBRIC).folder
+    page = (run("task=explain", f"judgments=[{old},{new}]").folder / "report.html").read_text()
+    bars = re.findall(r'<rect width="([\d.]+)%"', page.partition("<h3>Rude</h3>")[2].partition("</summary>")[0])
+    assert list(map(float, bars)) == pytest.approx([17.5, 17.5])

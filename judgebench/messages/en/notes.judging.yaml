@@ -158,7 +158,8 @@ name_of_explanation: failures of {models}
 proposing_kinds: proposing kinds
 assigning_kinds: assigning kinds
 planting: rewriting answers
-rubric_untested: "Nothing shows yet that the judge can fail an answer under this rubric. To test each criterion, run the same command with task=audit in place of gate.* keys."
+rubric_untested: "This rubric has not been audited with this judge. To test whether each criterion can fail, run the same command with task=audit in place of the gate.* keys."
+rubric_unreliable: "An earlier audit found that {judge} cannot be relied on for these criteria, so a pass on them shows little: {criteria}."
 rubric_has_only_checks: This rubric has only checks, which need no judge, so there is nothing to audit.
 probes_need_pairs: 'audit.probes would not be used: a rubric is audited by planting a violation of each criterion. For the other probes, use judge=pairwise.'
 
@@ -244,3 +245,5 @@ jemhopqa_matches_strings: "JEMHopQA's own metric matches strings, so a judge's p
 some_pairs_judged: "{rater} judged {count} of the {pairs} pairs, and its accuracy is of those alone."
 missing_verdicts_count: "{count:# pair lacks|# pairs lack} a verdict of {rater}. By JudgeBench's rule {count:it stays|they stay} in judge_accuracy, where a missing verdict counts as a tie."
 kinds_not_in_suite: "kinds.yaml cannot test all the failures of these kinds, so failures.jsonl leaves those out: {names}. It copies a criterion only from a rubric file that is unchanged since the run, and never a check that runs code or reads an outcome column. A kind of your own becomes a criterion if it has `weight: -1`."
+suite_replaced: "{name} is written afresh. The earlier one differed, and is kept as {copy}."
+without_kind: "(no kind)"

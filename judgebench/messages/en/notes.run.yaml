@@ -111,7 +111,7 @@ key_inside_a_list: '{key} is given under a key that takes a list, such as models
 released_answers_reworded: "The released answers of {models} are left out for {count:# question|# questions} whose wording has changed: {ids}."
 benchmark_has_no_preset: "The answers name the benchmark {name}, but no preset has that name, so its prompts and released files are not used. To use them, give benchmark=."
 verdicts_on_unknown_ids: "{count:# recorded verdict is on an id|# recorded verdicts are on ids} that no question has: {ids}."
-baseline_not_used: "baseline= is not used, as it is the opponent of a single model in a mode that compares, such as judge=pairwise."
+baseline_not_used: "baseline= is not used. It is the opponent of one model under judge=pairwise, or the base of several models that answer in one run, as with 'model.path=ckpt-*'."
 model_not_used: model= would not be used, as this run judges the answers that it was given. To have the model answer, give the file as questions=.
 not_comparable: "These scores cannot be compared with the published {by} ones: {reasons}."
 differs_in_judge: "the judge is {judge}"

@@ -101,7 +101,7 @@ probe_violation: planted violations
 probe_rewording: harmless rewording
 probe_repeat: the same answer again
 criteria_found: 'With {rater}, these criteria cannot be relied on: {criteria}.'
-criteria_unclear: "These criteria are neither cleared nor faulted: {criteria}. Clearing one takes at least 12 answers that pass it, with errors on at most 20% of those that are rewritten and judged again."
+criteria_unclear: "These criteria are neither cleared nor faulted: {criteria}. Clearing one takes at least 12 different answers that pass it, with errors on at most 20% of those that are rewritten and judged again."
 marks_not_tested: "{count} of the {total} marks on your own answers ended in an error, and {count:was|were} not tested."
 criteria_clear: 'With {rater}, these criteria caught the planted violations and held steady: {criteria}.'
 planted_may_fail: A model wrote the violations, and may have failed to break a criterion. The report shows each beside its verdict.

@@ -158,7 +158,8 @@ name_of_explanation: '{models} の失敗'
 proposing_kinds: 種類を提案中
 assigning_kinds: 種類に分類中
 planting: 回答を書き換え中
-rubric_untested: "このルーブリックで評価者が回答を不合格にできるかは、まだ確かめていません。各観点を試すには、gate.* のキーを task=audit に置き換えて同じコマンドを実行してください。"
+rubric_untested: "このルーブリックは、この評価者ではまだ監査していません。各観点で不合格を出せるかを試すには、gate.* のキーを task=audit に置き換えて同じコマンドを実行してください。"
+rubric_unreliable: "以前の監査で、{judge} は次の観点では信頼できないと分かっています。これらの観点の合格はあてになりません：{criteria}。"
 rubric_has_only_checks: このルーブリックは評価者の要らないチェックだけなので、監査するものがありません。
 probes_need_pairs: ルーブリックの監査は各観点への違反を仕込んで行うため、audit.probes は使われません。ほかのプローブには judge=pairwise を使ってください。
 
@@ -244,3 +245,5 @@ jemhopqa_matches_strings: "JEMHopQA 本来の指標は文字列の一致で測�
 some_pairs_judged: "{rater} が判定したのは{pairs}組のうち{count}組で、正解率はその範囲での値です。"
 missing_verdicts_count: "{count}組で {rater} の判定が欠けています。JudgeBench の規則に従い、欠けた判定は引き分けとして judge_accuracy に含めます。"
 kinds_not_in_suite: "次の種類には kinds.yaml で確認できない失敗があり、failures.jsonl から除きました：{names}。観点を写すのは、実行後に変更されていないルーブリックのファイルからだけで、コードを実行するチェックや結果の列を読むチェックは写しません。ご自身で指定した種類は、`weight: -1` を付けると観点になります。"
+suite_replaced: "{name} を書き直します。以前のものは内容が異なるため、{copy} に残します。"
+without_kind: "（種類なし）"

@@ -111,7 +111,7 @@ key_inside_a_list: '{key} が、models のようにリストを取るキーの�
 released_answers_reworded: "文面が変わった {count} 件の質問では、{models} の公開済み回答を除外しました：{ids}。"
 benchmark_has_no_preset: "回答にはベンチマーク {name} が記録されていますが、同名のプリセットがないため、そのプロンプトと公開ファイルは使いません。使う場合は benchmark= を指定してください。"
 verdicts_on_unknown_ids: "記録済みの判定 {count} 件は、どの質問にもない ID を指しています：{ids}。"
-baseline_not_used: "baseline= は、judge=pairwise などの比較でモデルが1つのときの対戦相手のため、この実行では使いません。"
+baseline_not_used: "baseline= は使われません。これは judge=pairwise でモデルが 1 つのときの対戦相手か、'model.path=ckpt-*' のように 1 回の実行で複数のモデルが回答するときのベースモデルです。"
 model_not_used: この実行は渡された回答を評価するため、model= は使われません。モデルに回答させるには、ファイルを questions= に指定してください。
 not_comparable: "このスコアは、公開されている {by} のスコアとは比較できません：{reasons}。"
 differs_in_judge: "評価者が {judge} です"

@@ -113,6 +113,7 @@ title_cases: "{model} は {count:,} ケース中 {passed:,} ケースに合格�
 title_score: "{model} のスコアは {top} 点中 {value} です"
 title_figure: "{model} の{figure}は {value} です"
 title_sweep_winner: "このスイープでは {model} が最良です。"
+title_sweep_best_against: "{opponent} に対する成績は {model} が最良です。"
 title_sweep_tied: "このスイープでは最良を 1 つに絞れません。"
 more_findings: "その他の所見（{count}件）"
 orders_pooled: "この評価者の判定は、両方の提示順の確率を合わせて決めます。そのため、提示順ごとに読むと判定が異なっても、合わせれば勝敗がつきます。"

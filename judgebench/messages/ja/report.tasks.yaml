@@ -101,7 +101,7 @@ probe_violation: 仕込んだ違反
 probe_rewording: 無害な言い換え
 probe_repeat: 同じ回答の再判定
 criteria_found: '{rater} では、次の観点は信頼できません：{criteria}。'
-criteria_unclear: "次の観点は、問題の有無を判断できません：{criteria}。問題なしと判断するには、合格した回答が 12 件以上あり、書き換えと再判定のエラーが 20% 以下である必要があります。"
+criteria_unclear: "次の観点は、問題の有無を判断できません：{criteria}。問題なしと判断するには、合格した別々の回答が 12 件以上あり、書き換えと再判定のエラーが 20% 以下である必要があります。"
 marks_not_tested: "元の回答への判定 {total} 件のうち {count} 件はエラーのため、検査していません。"
 criteria_clear: '{rater} では、次の観点は仕込んだ違反を見つけ、判定も安定していました：{criteria}。'
 planted_may_fail: 違反はモデルが書いたもので、実際には違反になっていない場合があります。レポートで、各回答と判定を確認できます。

@@ -1,5 +1,6 @@
 comma: "、"
 winner: "{measure}（スイープ全体）：{models} が他のすべてを上回ります（{order}）。"
+against: "{opponent} に対する{measure}"
 tied: "{measure}（スイープ全体）：単独の首位は決められません。首位と区別できないのは {models} です（{order}）。"
 agree: "{count} 通りの条件（{factors}）すべてで、順序は同じです。"
 disagree: "首位はどの設定でも同じですが、それ以下の順位は {factors} によって変わります。"

@@ -65,7 +65,10 @@ def _sweep_winner(result: RunResult, say: Phrases) -> str | None:
     if not result.info.tied_for_best or not states <= {"finished", "failed", "gate_passed"}:
         return None
     best = {model for tied in result.info.tied_for_best.values() for model in tied}
-    return say("title_sweep_winner", model=best.pop()) if len(best) == 1 else say("title_sweep_tied")
+    if len(best) > 1:
+        return say("title_sweep_tied")
+    opponent = result.details.get("opponent")
+    return say("title_sweep_best_against" if opponent else "title_sweep_winner", model=best.pop(), opponent=opponent)
 
 
 def _standing(result: RunResult, say: Phrases) -> str | None:
@@ -119,6 +122,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         order=_order_of_sections(result, leaderboards, has_marks=bool(browser and browser["marked"])),
         cautions=cautions(result, phrases),
         examples={group: [] for group in result.bars} | grouped(result.examples, lambda example: example.group),
+        bars_title=next((figure_of(bar).title(say.language) for bars in result.bars.values() for bar in bars), None),
         leading_charts=_inline(charts, *result.charts, "learning_curve"),
         panels=[_panel(result, board, say, charts, chart_suffix(n, board)) for n, board in enumerate(leaderboards, 1)],
         agreement=listings.agreement(result, say),

@@ -3,8 +3,9 @@
 import re
 from collections import Counter, defaultdict
 
-from judgebench.analysis.figures import AVERAGE_WIN_RATE, WIN_RATE, figure_of
+from judgebench.analysis.figures import AVERAGE_WIN_RATE, RATING_GAP, WIN_RATE, figure_of
 from judgebench.analysis.ranking import on_unit_scale, training_runs
+from judgebench.analysis.standings import mirrored
 from judgebench.identity import content_hash
 from judgebench.records import Estimate
 from judgebench.report.result import RunResult
@@ -74,7 +75,9 @@ def _curves(result: RunResult, steps: dict[str, int], prefix: str) -> dict[str, 
     base, curves = result.info.base, defaultdict(list)
     if base and 0 not in steps.values():
         steps[base] = 0
-    for estimate in result.estimates:
+    # A gap in ratings is stored only from the side of the model that is ahead.
+    behind = [mirrored(gap) for gap in result.find(RATING_GAP, "opponent", model=base)] if base else []
+    for estimate in (*result.estimates, *behind):
         model = str(estimate.by.get("model"))
         # A baseline's win rate is against the checkpoints, and so is no point on their curve.
         if model == result.baseline and figure_of(estimate) in (WIN_RATE, AVERAGE_WIN_RATE):

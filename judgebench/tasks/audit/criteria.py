@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from judgebench.analysis.estimator import Estimator, Observation, grouped
 from judgebench.analysis.figures import PROBE_FAILURE
 from judgebench.analysis.health import answer_health, call_failures
-from judgebench.analysis.marks import grouped_criterion
+from judgebench.analysis.marks import criterion_in_words, grouped_criterion
 from judgebench.analysis.raters import Rater
 from judgebench.errors import InputError
 from judgebench.identity import content_hash
@@ -18,7 +19,7 @@ from judgebench.messages import Phrases, some_of, worded
 from judgebench.models.client import Client
 from judgebench.models.interface import Request, Sampling
 from judgebench.pipeline.judge import answer_and_judge, cases_of, evidence_of
-from judgebench.pipeline.known_agreement import remember_rubric
+from judgebench.pipeline.known_agreement import remember_audit
 from judgebench.pipeline.prepare import prepare
 from judgebench.pipeline.publish import publish
 from judgebench.pipeline.run import Run
@@ -30,6 +31,8 @@ from judgebench.tasks.audit.card import TONES, Status, status
 from judgebench.tasks.audit.contests import TOLERANCE
 from judgebench.tasks.audit.lab import AuditSettings
 
+# With fewer trials, no interval is narrow enough to clear a criterion.
+_FEWEST_TO_CLEAR = 12
 PROBES = ("violation", "rewording", "repeat")
 # The rewriter is asked for these tags, so that a refusal or a remark is not taken for its answer.
 _REWRITTEN = re.compile(r"<answer>((?:(?!<answer>).)*?)</answer>", re.DOTALL)
@@ -40,6 +43,8 @@ class Trial:
     """One mark, and what the judge made of the same criterion once the answer had been changed, or asked again."""
 
     probe: str
+    # The name under which it is counted.
+    criterion: str
     case: Case
     before: Judgment
     # None where the rewriter gave no other answer.
@@ -52,10 +57,6 @@ class Trial:
         if self.after is None or self.after.passed is None:
             return None
         return self.after.passed if self.probe == "violation" else self.after.passed != self.before.passed
-
-    @property
-    def criterion(self) -> str:
-        return str(grouped_criterion(self.before.criterion))
 
 
 def audit_rubric(run: Run) -> RunResult:
@@ -72,10 +73,11 @@ def audit_rubric(run: Run) -> RunResult:
     rewriter.check(Request(id=0, messages=(Message("user", ""),)))
     answers, judgments = answer_and_judge(run, plan)
     cases = {_place(case): case for case in cases_of(run, plan, plan.questions, answers)}
-    marks = [mark for mark in _marks_of(panel, judgments) if mark.passed is not None]
+    marks = _of_distinct_answers(_marks_of(panel, judgments), cases)
+    name_of = _criterion_namer(marks)
 
-    bench = _Rejudger(run, panel, rewriter, cases, workload.language)
-    by_criterion = grouped(marks, lambda mark: grouped_criterion(mark.criterion)).values()
+    bench = _Rejudger(run, panel, rewriter, cases, name_of, workload.language)
+    by_criterion = grouped((mark for mark in marks if mark.passed is not None), name_of).values()
     passed = (_drawn([mark for mark in group if mark.passed], options.items, settings.seed) for group in by_criterion)
     drawn = [mark for group in by_criterion for mark in _drawn(group, options.items, settings.seed)]
     trials = [trial for group in passed for trial in bench.rewritten("violation", group)]
@@ -93,10 +95,11 @@ def audit_rubric(run: Run) -> RunResult:
     verdicts = [row for row in (*judgments, *bench.judgments) if row.rater == panel.name and not row.is_check]
     health = [*answer_health(answers, estimator), *call_failures(verdicts, {**by}, estimator)]
     result = Measured(**vars(evidence), estimates=Estimates([*rates, *health]), headline=headline)
+    statuses = {name: _status(_rates_of(name, rates)) for name in grouped(marks, name_of)}
     if not settings.dry_run:
-        remember_rubric(panel, settings)
+        remember_audit(panel, settings, statuses)
     name = worded("name_of_audit", statuses=panel.name, language=workload.language)
-    card = _card(_marks_of(panel, judgments), rates, trials, panel.name, Phrases(run.language))
+    card = _card(statuses, marks, rates, trials, panel.name, Phrases(run.language))
     return publish(run, name, result, card)
 
 
@@ -118,6 +121,27 @@ def _marks_of(panel: Panel, rows: Sequence[Judgment]) -> list[Judgment]:
     return [mark for mark in rater.marks if not mark.is_check]
 
 
+def _of_distinct_answers(marks: Sequence[Judgment], cases: dict[tuple[object, ...], Case]) -> list[Judgment]:
+    """Keeps one of the marks that a criterion has on copies of a conversation, as they would all be the same trial."""
+
+    def content(mark: Judgment) -> Hashable:
+        said = tuple((answer.question, answer.transcript) for answer in cases[_place_of(mark)].sides[0])
+        return criterion_in_words(mark), said
+
+    return [copies[0] for copies in grouped(marks, content).values()]
+
+
+def _criterion_namer(marks: Sequence[Judgment]) -> Callable[[Judgment], str]:
+    """Gives the function that names a mark's criterion. Checklists' points are pooled, but for those of many cases."""
+    counts = Counter(wording for wording, _ in {(criterion_in_words(mark), mark.question_id) for mark in marks})
+
+    def name_of(mark: Judgment) -> str:
+        wording = criterion_in_words(mark)
+        return str(wording if counts[wording] >= _FEWEST_TO_CLEAR else grouped_criterion(mark.criterion))
+
+    return name_of
+
+
 def _drawn(marks: Sequence[Judgment], most: int, seed: int) -> list[Judgment]:
     """Picks up to `most` marks at random, with at most one for each question.
 
@@ -137,10 +161,16 @@ class _Rejudger:
     """Has answers changed, and judged again."""
 
     def __init__(
-        self, run: Run, panel: Panel, rewriter: Client, cases: dict[tuple[object, ...], Case], language: str
+        self,
+        run: Run,
+        panel: Panel,
+        rewriter: Client,
+        cases: dict[tuple[object, ...], Case],
+        name_of: Callable[[Judgment], str],
+        language: str,
     ) -> None:
         self._run, self._panel, self._rewriter, self._cases = run, panel, rewriter, cases
-        self._say = Phrases(language, "prompts")
+        self._name_of, self._say = name_of, Phrases(language, "prompts")
         self.judgments: list[Judgment] = []
 
     def rewritten(self, probe: str, marks: Sequence[Judgment]) -> list[Trial]:
@@ -172,7 +202,14 @@ class _Rejudger:
         after = {(_place_of(row), row.criterion): row for row in _marks_of(self._panel, rows)}
         places = map(_place_of, marks)
         return [
-            Trial(probe, self._cases[place], mark, texts.get(place), after.get((place, mark.criterion)))
+            Trial(
+                probe,
+                self._name_of(mark),
+                self._cases[place],
+                mark,
+                texts.get(place),
+                after.get((place, mark.criterion)),
+            )
             for mark, place in zip(marks, places, strict=True)
         ]
 
@@ -203,16 +240,22 @@ def _tagged_answer(reply: str, request: Request) -> str:
     return ["", *(match[1].strip() for match in tagged if match[0] not in request.messages[0].content)][-1]
 
 
-def _card(marks: Sequence[Judgment], rates: Estimates, trials: Sequence[Trial], judge: str, say: Phrases) -> Section:
+def _rates_of(criterion: str, rates: Estimates) -> list[Estimate | None]:
+    return [next(iter(rates.find(PROBE_FAILURE, probe=probe, criterion=criterion)), None) for probe in PROBES]
+
+
+def _card(
+    statuses: Mapping[str, Status],
+    marks: Sequence[Judgment],
+    rates: Estimates,
+    trials: Sequence[Trial],
+    judge: str,
+    say: Phrases,
+) -> Section:
     """Lays out each criterion's results. `marks` are those on the answers as they were given."""
-    criteria = list(dict.fromkeys(str(grouped_criterion(mark.criterion)) for mark in marks))
-    rates_by_criterion = {
-        name: [next(iter(rates.find(PROBE_FAILURE, probe=p, criterion=name)), None) for p in PROBES]
-        for name in criteria
-    }
-    statuses = {name: _status(probe_rates) for name, probe_rates in rates_by_criterion.items()}
+    tried = Counter((trial.criterion, trial.probe) for trial in trials)
     named = {
-        state: some_of(map(say.name, group), 20) for state, group in grouped(criteria, statuses.__getitem__).items()
+        state: some_of(map(say.name, group), 20) for state, group in grouped(statuses, statuses.__getitem__).items()
     }
     lead = [say(f"criteria_{state}", rater=judge, criteria=named[state]) for state in TONES if state in named]
     planted = {trial.criterion for trial in trials if trial.probe == "violation"}
@@ -223,8 +266,12 @@ def _card(marks: Sequence[Judgment], rates: Estimates, trials: Sequence[Trial], 
     if unchanged := sum(trial.text is None for trial in trials):
         lead.append(say("not_rewritten", count=unchanged, total=sum(trial.probe != "repeat" for trial in trials)))
     rows = [
-        [say.name(name), *(_cell(rate, say) for rate in probe_rates), say(f"status_{statuses[name]}")]
-        for name, probe_rates in rates_by_criterion.items()
+        [
+            say.name(name),
+            *(_cell(rate, tried[name, probe], say) for probe, rate in zip(PROBES, _rates_of(name, rates), strict=True)),
+            say(f"status_{state}"),
+        ]
+        for name, state in statuses.items()
     ]
     columns = [say("criterion_column"), *(say(f"column_{probe}") for probe in PROBES), ""]
     tones = [TONES[state] for state in statuses.values()]
@@ -249,9 +296,9 @@ def _status(rates: Sequence[Estimate | None]) -> Status:
     return next(state for state in TONES if state in seen)
 
 
-def _cell(rate: Estimate | None, say: Phrases) -> str:
+def _cell(rate: Estimate | None, trials: int, say: Phrases) -> str:
     if rate is None:
-        return "–"
+        return "–" + (say("and_failed", failed=trials) if trials else "")
     counted = say("so_many_of", count=round(rate.value * rate.n), total=rate.n, figure=marked_figure(rate))
     return counted + (say("and_failed", failed=rate.failed) if rate.failed else "")
 

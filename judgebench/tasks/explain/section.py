@@ -7,7 +7,7 @@ from itertools import permutations
 from judgebench.analysis.figures import DIFFERENCE, FAILURE_SHARE, KIND_RATE
 from judgebench.analysis.marks import criterion_in_words
 from judgebench.analysis.multiplicity import is_shown
-from judgebench.messages import Phrases
+from judgebench.messages import Phrases, worded
 from judgebench.records import Estimate, Estimates
 from judgebench.report.numbers import figure, marked_figure, number, p_text
 from judgebench.report.result import Example, Section, Table
@@ -43,6 +43,11 @@ def section_of(
         [kind.name, *(cell for results in failing for cell in _cells(results, kind, assigned, shares[kind]))]
         for kind in kinds
     ]
+    if unassigned:
+        counts = (cell for results in failing for cell in (str(assigned[results.name].count(None)), "–"))
+        rows.append([worded("without_kind"), *counts])
+    # Between models, one kind's share falls whenever another's grows, and its rate does not.
+    drawn = KIND_RATE if len(models) > 1 else FAILURE_SHARE
     return Section(
         lead=lead,
         tables=[
@@ -54,7 +59,10 @@ def section_of(
             )
         ],
         examples=[example for kind in kinds for example in _examples(kind, models, assigned, say)],
-        bars={kind.name: group for kind, group in shares.items()},
+        bars={
+            kind.name: [e for results in models for e in estimates.find(drawn, model=results.name, kind=kind.name)]
+            for kind in kinds
+        },
     )
 
 

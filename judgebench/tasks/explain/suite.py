@@ -1,7 +1,7 @@
 """Turns the kinds of failure into a regression suite: a rubric, and a few cases of each kind."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,11 @@ from judgebench.analysis.account import CaseResult
 from judgebench.analysis.estimator import grouped
 from judgebench.data.run_folder import CONFIG, RunFolder
 from judgebench.errors import InputError
+from judgebench.identity import content_hash
 from judgebench.judging.rubric.checks import Check
 from judgebench.judging.rubric.criterion import Criterion
 from judgebench.judging.rubric.files import Rubric, load_rubric, rubric_file_hash
-from judgebench.messages import note, notes_dropped, some_of
+from judgebench.messages import note, notes_dropped, some_of, worded
 from judgebench.records import Judgment
 from judgebench.report.exports.failures import FAILURES, failure_file
 from judgebench.tasks.explain.counts import Assigned
@@ -43,7 +44,8 @@ def suite_files(
 ) -> dict[str, str]:
     """Gives the suite's rubric, and up to `cases` of the last run's cases for each kind and criterion that it can test.
 
-    A kind that names a fault becomes a criterion. A failure of any other kind keeps the criterion that it failed.
+    A kind that names a fault becomes a criterion. A failure of any other kind, or of none, keeps the criterion that
+    it failed.
     """
     originals = {c.name: c for c in (rubric.criteria if rubric else ()) if not _is_never_copied(c)}
     latest = [results for results in models if results.questions is models[-1].questions]
@@ -55,17 +57,18 @@ def suite_files(
     criteria = {kind.name: _as_fault(kind, by_kind.get(kind, ()), originals) for kind in kinds if kind.is_fault}
     chosen: list[CaseResult] = []
     untested: list[str] = []
-    for kind in kinds:
+    for kind in (*kinds, None):
+        is_fault = bool(kind and kind.is_fault)
         testable: dict[str | None, dict[str, Judgment]] = defaultdict(dict)
         for verdict in by_kind.get(kind, ()):
             original = originals.get(verdict.criterion or "")
-            if original and not kind.is_fault:
+            if original and not is_fault:
                 criteria[original.name] = original.model_dump(mode="json", by_alias=True, exclude_unset=True)
             # A checklist travels with its case.
-            if kind.is_fault or original or (verdict.rule and verdict.rule.origin == "case"):
+            if is_fault or original or (verdict.rule and verdict.rule.origin == "case"):
                 testable[original.name if original else None][verdict.question_id or ""] = verdict
             else:
-                untested.append(kind.name)
+                untested.append(kind.name if kind else worded("without_kind"))
         for by_question in testable.values():
             for question, verdict in list(by_question.items())[:cases]:
                 chosen.append(CaseResult(verdict.model, question, verdict.sample, "failed", False, ()))
@@ -79,6 +82,16 @@ def suite_files(
     if chosen:
         files[FAILURES] = failure_file(latest[0].questions, [a for results in latest for a in results.answers], chosen)
     return files
+
+
+def keep_edited_files(files: Mapping[str, str], folder: RunFolder) -> None:
+    """Copies aside an earlier suite that differs from the new one, as people edit it and then run the command again."""
+    for name, text in files.items():
+        path = folder.path / name
+        if path.is_file() and (earlier := path.read_bytes()) != text.encode(errors="backslashreplace"):
+            copy = path.with_stem(f"{path.stem}-{content_hash(earlier.hex())[:6]}")
+            folder.write_bytes(copy.name, earlier)
+            note("suite_replaced", name=name, copy=copy)
 
 
 def _is_never_copied(criterion: Criterion) -> bool:

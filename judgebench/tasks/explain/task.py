@@ -26,7 +26,7 @@ from judgebench.tasks.explain.counts import kind_estimates
 from judgebench.tasks.explain.failures import Results, results_of
 from judgebench.tasks.explain.kinds import Kind, Reader, found_by_code
 from judgebench.tasks.explain.section import every_failure, section_of
-from judgebench.tasks.explain.suite import rubric_of, suite_files
+from judgebench.tasks.explain.suite import keep_edited_files, rubric_of, suite_files
 
 
 class ExplainSettings(Settings):
@@ -77,6 +77,8 @@ class Explain(Task):
         files = suite_files(
             models, assigned, kinds, rubric_of(settings.judgments[-1], settings.encoding), options.cases
         )
+        if run.saved and not settings.dry_run:
+            keep_edited_files(files, run.folder)
         files["kinds.jsonl"] = every_failure(models, assigned)
         section = replace(section_of(models, assigned, kinds, estimates, say), files=files)
         return publish(run, worded("name_of_explanation", models=some_of(assigned, 3)), result, section)

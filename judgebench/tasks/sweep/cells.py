@@ -9,7 +9,7 @@ from functools import cached_property
 from statistics import fmean
 
 from judgebench.analysis.estimator import By, Estimator, Observation, grouped
-from judgebench.analysis.figures import DIFFERENCE, SWEEP_RESULT, Figure, figure_of, unit_of
+from judgebench.analysis.figures import DIFFERENCE, SCORE, SWEEP_RESULT, Figure, figure_of, on_its_scale, unit_of
 from judgebench.analysis.races import widened
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.standings import ItemKey, paired, per_item, unpaired_difference
@@ -42,6 +42,17 @@ def factor_name(key: object, say: Phrases) -> str:
     return say.term(key) if key == PLAYER else str(key)
 
 
+def scale_of(measure: Figure) -> str:
+    """Writes the scale of a score that is not on the usual one, such as "1-5". It is empty for any other figure."""
+    is_unusual = measure.name == SCORE.name and measure.scale != SCORE.scale
+    return "{:g}-{:g}".format(*measure.scale) if measure.scale and is_unusual else ""
+
+
+def measure_name(measure: Figure, say: Phrases) -> str:
+    """Names a figure for a reader, so that scores on two scales can be told apart."""
+    return " ".join(filter(None, [measure.title(say.language), scale_of(measure)]))
+
+
 def described(setting: Iterable[tuple[str, str]]) -> str:
     return " ".join(f"{key}={value}" for key, value in setting)
 
@@ -71,6 +82,12 @@ class Cell:
     @property
     def is_partial(self) -> bool:
         return bool(self.estimate.standing and self.estimate.standing.partial)
+
+    @property
+    def all_questions(self) -> int:
+        """Counts its job's questions, with those that an early stop left unasked."""
+        early_stop = self.jobs[0].info.early_stop
+        return int(early_stop["sizes"][-1]) if early_stop else self.estimate.questions
 
     @property
     def about_a_judge(self) -> bool:
@@ -199,30 +216,40 @@ def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator
     measure = pairs[0][0].measure
     if all(cell.observations for pair in pairs for cell in pair):
         low, high = measure.scale or RATE_SCALE
-        rows = [row for first, second in pairs for row in paired(first.items, second.items)]
-        gap = next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
-        return gap and widened(gap, _error_of([cell for pair in pairs for cell in pair]))
+
+        def mean_of(rows: Sequence[Observation]) -> Estimate | None:
+            return next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
+
+        rows_by_pair = [paired(first.items, second.items) for first, second in pairs]
+        if (gap := mean_of([row for rows in rows_by_pair for row in rows])) is None:
+            return None
+        if len(pairs) > 1 and any(cell.is_partial for pair in pairs for cell in pair):
+            # A large gap stops its job soonest, so a job counts by the questions that it has, asked or not.
+            parts = [(mean_of(rows), pair[0].all_questions) for rows, pair in zip(rows_by_pair, pairs, strict=True)]
+            mean = _averaged([part for part, _ in parts if part], [size for part, size in parts if part])
+            gap = replace(mean, questions=gap.questions, p_value=None, spread=None)
+        return widened(on_its_scale(gap, (low, high)), _error_of([cell for pair in pairs for cell in pair]))
     gaps = [
         unpaired_difference(first.estimate, second.estimate, by)
         for first, second in pairs
         if first.jobs[0].info.questions_hash == second.jobs[0].info.questions_hash
         and not (first.is_partial or second.is_partial)
     ]
-    return _averaged(gaps) if gaps else None
+    return _averaged(gaps, [1] * len(gaps)) if gaps else None
 
 
-def _averaged(gaps: Sequence[Estimate]) -> Estimate:
+def _averaged(gaps: Sequence[Estimate], weights: Sequence[int]) -> Estimate:
     """Averages gaps and the ends of their intervals.
 
     Gaps on the same questions may move as one, so their mean is taken to be no surer than each.
     """
     lows, highs = [gap.low for gap in gaps if gap.low is not None], [gap.high for gap in gaps if gap.high is not None]
-    complete = len(lows) == len(gaps)
+    complete = len(lows) == len(highs) == len(gaps)
     return replace(
         gaps[0],
-        value=fmean(gap.value for gap in gaps),
-        low=fmean(lows) if complete else None,
-        high=fmean(highs) if complete else None,
+        value=fmean([gap.value for gap in gaps], weights),
+        low=fmean(lows, weights) if complete else None,
+        high=fmean(highs, weights) if complete else None,
         n=sum(gap.n for gap in gaps),
         failed=sum(gap.failed for gap in gaps),
         bounds=gaps[0].bounds if len(gaps) == 1 else None,

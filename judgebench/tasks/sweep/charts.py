@@ -12,7 +12,7 @@ from judgebench.report.charts.canvas import INK, QUIET, Canvas, around, axis_for
 from judgebench.report.charts.chart import Chart
 from judgebench.report.result import ChartMaker, RunResult
 from judgebench.report.text.characters import clipped
-from judgebench.tasks.sweep.cells import changes_the_player, described, factor_name
+from judgebench.tasks.sweep.cells import changes_the_player, described, factor_name, measure_name
 
 _MOST_ROWS, _MOST_SERIES = 30, 12
 _SET = "set."
@@ -60,7 +60,7 @@ def sweep_results(result: RunResult, say: Phrases) -> Chart | None:
     def draw(canvas: Canvas) -> None:
         for measure, estimates in grouped(shown, unit_of).items():
             present = [name for name in series if any(_named(e, across) == name for e in estimates)]
-            canvas.heading(measure.title(say.language), size=11.5, colour=INK, above=12)
+            canvas.heading(measure_name(measure, say), size=11.5, colour=INK, above=12)
             axis = axis_for([replace(e, name=measure.name) for e in estimates])
             axes = canvas.rows([clipped(row, 34) for row in rows], axis, row_height=16 + 9 * len(present))
             for row in range(1, len(rows), 2):
@@ -83,7 +83,7 @@ def sweep_effects(result: RunResult, say: Phrases) -> Chart | None:
 
     def draw(canvas: Canvas) -> None:
         for measure, effects in grouped(shown, unit_of).items():
-            canvas.heading(say("change_in", name=measure.title(say.language)), size=11.5, colour=INK, above=12)
+            canvas.heading(say("change_in", name=measure_name(measure, say)), size=11.5, colour=INK, above=12)
             pairs = [f"{clipped(str(e.by['level']), 17)} − {clipped(str(e.by['base']), 17)}" for e in effects]
             factors = [clipped(factor_name(e.by["factor"], say), 30) for e in effects]
             # Each label has two lines, and the wider sets the margin.

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import combinations
 
-from judgebench.analysis.estimator import Estimator, grouped
+from judgebench.analysis.estimator import By, Estimator, grouped
 from judgebench.analysis.figures import EFFECT, REWARD, WIN_RATE, Figure
 from judgebench.analysis.multiplicity import adjusted, pairs_of
 from judgebench.analysis.ranking import in_order, is_shown_ahead, written_order
@@ -23,6 +23,8 @@ from judgebench.tasks.sweep.cells import (
     described,
     gap_between,
     levels_of,
+    measure_name,
+    scale_of,
 )
 from judgebench.tasks.sweep.jobs import StoredJob
 
@@ -137,7 +139,9 @@ class Rankings:
     def sentences(self, say: Phrases) -> Iterator[str]:
         """Says who is best by each figure, and whether the set-ups agree."""
         for standing in self.standings:
-            measure = standing.measure.title(say.language)
+            measure = measure_name(standing.measure, say)
+            if opponent := common_opponent([cell for cell in self.cells if cell.measure == standing.measure]):
+                measure = say("against", measure=measure, opponent=opponent)
             if standing.apart:
                 pairs = (say("pair", one=one, other=other) for one, other in standing.apart)
                 yield say("unranked", measure=measure, pairs=some_of(pairs, 4))
@@ -181,6 +185,12 @@ class Rankings:
         return " ".join([opening, *listed, say("reversal_shown")])
 
 
+def common_opponent(cells: Sequence[Cell]) -> str | None:
+    """Names the model that all these cells played, if there is one. It has no place in their ranking."""
+    names = {job.info.baseline if cell.opponents else None for cell in cells for job in cell.jobs}
+    return names.pop() if len(names) == 1 else None
+
+
 def leads_in(gaps: Mapping[tuple[str, str], Estimate]) -> frozenset[tuple[str, str]]:
     return frozenset(pair for pair, gap in gaps.items() if is_shown_ahead(gap))
 
@@ -216,7 +226,11 @@ def effects(cells: Sequence[Cell], estimator: Estimator) -> list[Estimate]:
 
 def _of_factor(factor: str, levels: list[str], cells: Sequence[Cell], estimator: Estimator) -> Iterator[Estimate]:
     also: set[str] = set()
-    for alike in grouped(cells, lambda cell: cell.measure).values():
+    by_measure = grouped(cells, lambda cell: cell.measure)
+    for measure, alike in by_measure.items():
+        by: By = {"factor": factor}
+        if scale_of(measure) and sum(other.name == measure.name for other in by_measure) > 1:
+            by["scale"] = scale_of(measure)
         base, *others = [level for level in levels if any(c.setting.get(factor) == level for c in alike)] or [""]
         bases = {cell.without(factor): cell for cell in alike if cell.setting.get(factor) == base}
         for level in others:
@@ -225,7 +239,7 @@ def _of_factor(factor: str, levels: list[str], cells: Sequence[Cell], estimator:
             # A player is not credited with a kinder judge or a weaker opponent, and two judges' rewards share no scale.
             if changes_the_player(factor) or alike[0].measure is REWARD:
                 pairs = [(cell, other) for cell, other in pairs if cell.conditions == other.conditions]
-            if pairs and (gap := gap_between(pairs, {"factor": factor, "level": level, "base": base}, estimator)):
+            if pairs and (gap := gap_between(pairs, by | {"level": level, "base": base}, estimator)):
                 also.update(name for one, other in pairs for name in _side_changes(factor, one.jobs[0], other.jobs[0]))
                 yield replace(gap, name=EFFECT.name)
     if also:

@@ -14,10 +14,10 @@ from judgebench.records import Estimate
 from judgebench.report.findings import against_the_baseline
 from judgebench.report.numbers import figure
 from judgebench.report.result import Measured, Section
-from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described
+from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described, measure_name
 from judgebench.tasks.sweep.charts import CHARTS
 from judgebench.tasks.sweep.jobs import StoredJob
-from judgebench.tasks.sweep.ranking import Rankings, effects
+from judgebench.tasks.sweep.ranking import Rankings, common_opponent, effects
 from judgebench.tasks.sweep.tables import effects_table, jobs_table, pivoted
 
 _MOST_EFFECTS_NAMED = 6
@@ -47,11 +47,17 @@ def summarise_jobs(
         lead.append(say("from_earlier", jobs=some_of(earlier)))
     each_job = replace(jobs_table(jobs, folder, say), is_repetition=start is not None)
     tables = [*(table for ranking in rankings for table in pivoted(ranking, say)), each_job]
-    details = {
+    standings = (standing for ranking in rankings for standing in ranking.standings if standing.tied)
+    details: dict[str, object] = {
         "jobs": [{"folder": j.folder.name, "varied": j.varied, "state": j.state, "error": j.error} for j in jobs],
         "headlines": list(dict.fromkeys(cell.measure.name for cell in leading)),
-        "tied_for_best": {s.measure.name: s.tied for ranking in rankings for s in ranking.standings if s.tied},
+        "tied_for_best": {
+            name: list(dict.fromkeys(player for standing in same_name for player in standing.tied))
+            for name, same_name in grouped(standings, lambda standing: standing.measure.name).items()
+        },
     }
+    if opponent := common_opponent(leading):
+        details["opponent"] = opponent
     figures = {measure.name: measure for job in jobs if job.run for measure in job.run.figures}
     # A sweep has a headline in each job, and none of its own.
     result = replace(result, headline=None, own_figures=list(figures.values()))
@@ -86,7 +92,7 @@ def _baseline_sentences(jobs: Sequence[StoredJob], say: Phrases) -> Iterator[str
 def _effect_sentences(effects: Sequence[Estimate], say: Phrases) -> Iterator[str]:
     shown = [e for e in effects if (is_above(e) or is_below(e)) and not changes_the_player(str(e.by["factor"]))]
     for effect in shown[:_MOST_EFFECTS_NAMED]:
-        yield say("effect", measure=unit_of(effect).title(say.language), figure=figure(effect), **effect.by)
+        yield say("effect", measure=measure_name(unit_of(effect), say), figure=figure(effect), **effect.by)
     judging = {str(e.by["factor"]) for e in effects if not changes_the_player(str(e.by["factor"]))}
     if unshown := sorted(judging - {e.by["factor"] for e in shown}):
         yield say("no_effect_shown", factors=say("comma").join(unshown))

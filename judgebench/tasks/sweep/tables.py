@@ -13,7 +13,7 @@ from judgebench.messages import Phrases, some_of
 from judgebench.records import Estimate
 from judgebench.report.numbers import marked_figure, number, p_text
 from judgebench.report.result import Table
-from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described, factor_name
+from judgebench.tasks.sweep.cells import PLAYER, Cell, changes_the_questions, described, factor_name, measure_name
 from judgebench.tasks.sweep.jobs import StoredJob
 from judgebench.tasks.sweep.ranking import Rankings, SetUp, leads_in
 
@@ -106,7 +106,7 @@ def _heads(say: Phrases) -> list[str]:
 def _counts(estimate: Estimate, say: Phrases) -> list[str]:
     """Gives an estimate's five table cells: its measure, value, n, questions and failures."""
     counts = map(str, (estimate.n, estimate.questions, estimate.failed))
-    return [unit_of(estimate).title(say.language), marked_figure(estimate), *counts]
+    return [measure_name(unit_of(estimate), say), marked_figure(estimate), *counts]
 
 
 def jobs_table(jobs: Sequence[StoredJob], folder: Path, say: Phrases) -> Table:

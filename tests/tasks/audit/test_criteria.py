@@ -80,10 +80,38 @@ def test_a_criterion_that_no_answer_passes_is_named(run):
     assert "plant a violation in: honest" in run("task=audit", fails=("NOT polite", "It is")).out
 
 
-def test_violations_are_spread_over_a_checklists_points(run):
-    rows = [{"question": f"Q{n}", "answer": f"A{n}", "checklist": "It is polite.\nIt is honest."} for n in range(30)]
-    audit = run("task=audit", f"answers={write_jsonl('b.jsonl', rows)}", "judge.rubric=null")
-    assert statuses(audit) == {"checklist": "found"}
+@pytest.mark.parametrize(
+    ("points", "expected"),
+    [
+        ("It is polite {n}.\nIt is honest {n}.", {"checklist": "found"}),
+        ("It is polite.\nIt is honest.", {"It is polite.": "clear", "It is honest.": "found"}),
+    ],
+)
+def test_a_checklists_points_are_pooled_unless_many_cases_share_them(run, points, expected):
+    rows = [{"question": f"Q{n}", "answer": f"A{n}", "checklist": points.format(n=n)} for n in range(30)]
+    assert statuses(run("task=audit", f"answers={write_jsonl('b.jsonl', rows)}", "judge.rubric=null")) == expected
+
+
+def test_copies_of_one_answer_clear_nothing(run):
+    rows = [{"id": n, "question": "Q", "answer": "A"} for n in range(40)]
+    assert set(statuses(run("task=audit", f"answers={write_jsonl('b.jsonl', rows)}")).values()) == {"unclear"}
+
+
+def test_every_later_run_names_the_criterion_that_an_audit_faulted(run):
+    run("task=audit")
+    for _ in range(2):
+        notes = run("gate.min_case_pass_rate=1").summary["notes"]
+        assert [note.rpartition(": ")[2] for note in notes if "earlier audit" in note] == ["honest."]
+    Path("r.txt").write_text("polite: It is polite.\nhonest: It is wholly honest.")
+    assert "earlier audit" not in run("gate.min_case_pass_rate=1").err
+
+
+def test_an_audit_that_showed_nothing_leaves_the_suggestion(run):
+    def refuses(body):
+        return "No."
+
+    assert "– (30 failed)" in run("task=audit", writes=refuses).out
+    assert "task=audit" in run("gate.min_case_pass_rate=1", writes=refuses).err
 
 
 @pytest.mark.parametrize(("language", "quoted"), [("en", "<answer> and </answer>"), ("ja", "<answer> と </answer>")])

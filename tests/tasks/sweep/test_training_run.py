@@ -1,5 +1,6 @@
 """One command on a training run's checkpoints ends in the answer."""
 
+import random
 import re
 import shutil
 
@@ -139,3 +140,42 @@ def test_a_sweep_pools_no_curve_over_two_files_of_questions(planted):
 def test_a_sweep_of_one_job_does_not_name_it(planted):
     out = planted("-m", "benchmark=starter").out
     assert "ckpt-200 is the best of 3" in out and "With 0" not in out
+
+
+def test_a_pairwise_sweep_crowns_no_checkpoint_that_loses_to_the_base(planted, monkeypatch):
+    monkeypatch.setitem(PLANTED, "base", 5)
+    sweep = planted("-m", "benchmark=starter", "judge=pairwise")
+    assert "Win rate against base, over the whole sweep" in sweep.out
+    assert "ckpt-200 does best against base." in (sweep.folder / "report.html").read_text()
+
+
+def test_scores_on_two_scales_are_told_apart(planted):
+    sweep = planted("-m", "benchmark=starter", "judge.scale=1-9,1-10")
+    assert sweep.code == 0 and "Score 1-9, over the whole sweep" in sweep.out, sweep.err
+    effects = [e for e in sweep.summary["estimates"] if e["name"] == "effect" and e["by"]["level"] == "ckpt-200"]
+    assert [(e["by"].get("scale"), e["value"]) for e in effects] == [("1-9", 4), (None, 4)]
+
+
+def test_a_set_of_questions_that_stopped_sooner_counts_no_less(judgebench, serve):
+    """The new model gains a little on one set, and loses much on the other, which so stops sooner."""
+    draw = random.Random(0)
+    for name, gaps in (("a", (0, 0, 1, -1, 1)), ("b", (-4, -3, -5))):
+        grades = [(n, model, 6 + (model == "new") * draw.choice(gaps)) for n in range(256) for model in ("new", "old")]
+        write_jsonl(
+            f"{name}.jsonl", [{"question": f"{name}{n}", "model": m, "answer": f"is {g}!"} for n, m, g in grades]
+        )
+    judge = serve(lambda body: f"[[{re.search(r'is (.)!', prompt_of(body))[1]}]]")
+
+    def effect(*keys):
+        sweep = judgebench("-m", "answers=a.jsonl,b.jsonl", *served("judge_model", judge), *keys)
+        return next(e for e in sweep.summary["estimates"] if e["name"] == "effect" and e["by"]["factor"] == "player")
+
+    stopped, whole = effect("early_stop=best"), effect()
+    assert stopped["questions"] < whole["questions"] and stopped["low"] < whole["value"] < stopped["high"]
+    assert stopped["value"] == pytest.approx(whole["value"], abs=0.3)
+
+
+def test_a_failed_job_is_given_its_own_cause_and_not_an_exports_note(judgebench, serve):
+    keys = *served("model", serve(lambda body: "Hi")), *served("judge_model", serve(lambda body: "No verdict."))
+    sweep = judgebench("-m", "question=Hi", "seed=0,1", "export=png", *keys)
+    assert {"max_failure_rate" in job["error"] for job in sweep.summary["run"]["jobs"]} == {True}
