@@ -213,6 +213,7 @@ def test_failures_with_no_kind_enter_the_suite_and_an_edited_suite_is_kept(run, 
     )
     suite = judgebench("task=explain", f"judgments={seen}", *shaky, out="suite")
     assert len(read_jsonl(suite.folder / "failures.jsonl")) == 3 + 2 and re.search(r"\(no kind\) +2", suite.out)
+    assert "“Rude”: 12 of 14" in suite.out
     (suite.folder / "kinds.yaml").write_text("# mine")
     again = judgebench("task=explain", f"judgments={seen}", *shaky, out="suite")
     assert [path.read_text() for path in again.folder.glob("*-*.*")] == ["# mine"]

@@ -34,7 +34,7 @@ chance: "chance {rate}"
 no_interval: no interval
 bars_show: "Bars: {name}."
 key: "Intervals are 95%. ~ and a dashed bar mark a rough one, from under 30 questions; a hollow point has none."
-rank_key: "Under a rank is the range that is left by who is shown to beat whom."
+rank_key: "A range under a rank gives the places that the model could hold."
 chance_key: The orange mark is the agreement that raters who pick at random would reach.
 more_figures: "{count:# more figure|# more figures}"
 table_cut: This table is cut short. summary.json holds every figure.

@@ -137,7 +137,8 @@ def _criterion_namer(marks: Sequence[Judgment]) -> Callable[[Judgment], str]:
 
     def name_of(mark: Judgment) -> str:
         wording = criterion_in_words(mark)
-        return str(wording if counts[wording] >= _FEWEST_TO_CLEAR else grouped_criterion(mark.criterion))
+        is_shared_point = wording != mark.criterion and counts[wording] >= _FEWEST_TO_CLEAR
+        return str(wording).rstrip(".。") if is_shared_point else str(grouped_criterion(mark.criterion))
 
     return name_of
 

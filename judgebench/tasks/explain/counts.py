@@ -25,14 +25,11 @@ def kind_estimates(
         rates: dict[str, tuple[Estimate, list[Observation]]] = {}
         for results in models:
             by: By = {"model": results.name, "kind": kind.name}
-            matches = [
-                None if its_kind is None and not kind.of_a_check else its_kind == kind
-                for its_kind in assigned[results.name]
-            ]
-            pairs = zip(results.failures, matches, strict=True)
-            shares = [Observation(failure.attempt[0], is_of_kind) for failure, is_of_kind in pairs]
+            # A share is of all the failures, as those that got no kind are a row of the same table.
+            pairs = zip(results.failures, assigned[results.name], strict=True)
+            shares = [Observation(failure.attempt[0], its_kind == kind) for failure, its_kind in pairs]
             yield from estimator.means(FAILURE_SHARE, by, shares)
-            rows = list(_tries_with(results, matches))
+            rows = list(_tries_with(kind, results, assigned[results.name]))
             for rate in estimator.means(KIND_RATE, by, rows):
                 rates[results.name] = rate, rows
                 yield rate
@@ -42,12 +39,12 @@ def kind_estimates(
     yield from adjusted(gaps)
 
 
-def _tries_with(results: Results, matches: Sequence[bool | None]) -> Iterator[Observation]:
-    """Says of each try whether one of its failures matches a kind. That is unknown where a part of it went unjudged."""
-    pairs = list(zip(results.failures, matches, strict=True))
-    has, unsorted = ({failure.attempt for failure, match in pairs if match is wanted} for wanted in (True, None))
+def _tries_with(kind: Kind, results: Results, kinds: Sequence[Kind | None]) -> Iterator[Observation]:
+    """Says of each try whether it has a failure of this kind. That is unknown where a part of it went unjudged."""
+    pairs = list(zip(results.failures, kinds, strict=True))
+    has, unsorted = ({failure.attempt for failure, its_kind in pairs if its_kind == wanted} for wanted in (kind, None))
     for attempt, is_judged in results.tries.items():
-        is_known = is_judged and attempt not in unsorted
+        is_known = is_judged and (kind.of_a_check or attempt not in unsorted)
         yield Observation(results.keys.get(attempt[0], attempt[0]), attempt in has if is_known else None)
 
 

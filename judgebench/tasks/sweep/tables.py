@@ -78,7 +78,7 @@ def _best_cells(rankings: Rankings) -> Iterator[Cell]:
 def _heading(column: _Column, say: Phrases) -> str:
     set_up, measure = column
     where = " ".join(value if key == "benchmark" else described([(key, value)]) for key, value in set_up)
-    return ": ".join(filter(None, [where, measure.title(say.language)]))
+    return ": ".join(filter(None, [where, measure_name(measure, say)]))
 
 
 def _written(cell: Cell | None, say: Phrases) -> str:

@@ -84,7 +84,7 @@ def test_a_criterion_that_no_answer_passes_is_named(run):
     ("points", "expected"),
     [
         ("It is polite {n}.\nIt is honest {n}.", {"checklist": "found"}),
-        ("It is polite.\nIt is honest.", {"It is polite.": "clear", "It is honest.": "found"}),
+        ("It is polite.\nIt is honest.", {"It is polite": "clear", "It is honest": "found"}),
     ],
 )
 def test_a_checklists_points_are_pooled_unless_many_cases_share_them(run, points, expected):

@@ -55,7 +55,7 @@ def test_planted_effects_are_found_and_analyze_gives_the_same(judgebench, comman
         assert found[key]["low"] < size < found[key]["high"] and found[key]["questions"] == 40
         assert found[key]["high"] - found[key]["low"] < 0.8 and found[key]["p_adjusted"] < 0.001
     assert len(found) == 4 and sweep.summary["run"]["tied_for_best"] == {"score": ["model.name=large"]}
-    assert "All 4 set-ups (judge_model.name, language) put the models in the same order" in sweep.summary["findings"][1]
+    assert "4 set-ups (judge_model.name, language) all put the models in the same order" in sweep.summary["findings"][1]
     assert "The effect of each factor" in (sweep.folder / "report.html").read_text(encoding="utf-8")
     again = judgebench("task=analyze", f"judgments={sweep.folder}").summary
     assert (again["estimates"], again["findings"]) == (sweep.summary["estimates"], sweep.summary["findings"])
