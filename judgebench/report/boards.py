@@ -79,16 +79,11 @@ class Board:
 def boards(result: RunResult, say: Phrases) -> list[Board]:
     """Builds a leaderboard for each rater and mode.
 
-    The run's own judge comes first, then people, then a jury before its members. Of a rater's modes, the one that
-    the report's title is about comes first.
+    The run's own judge comes first, then people, then a jury before its members.
     """
     names = {figure.name for figure, _ in STANDINGS}
     raters = dict.fromkeys((str(e.by["rater"]), str(e.by["mode"])) for e in result.estimates if e.name in names)
-    leading_mode = next((ranked[0].by.get("mode") for ranked in result.rankings()), None)
-    ordered = sorted(
-        raters,
-        key=lambda key: (key[0] != result.rater, key[0] != HUMAN, precedence(key[0], None), key[1] != leading_mode),
-    )
+    ordered = sorted(raters, key=lambda key: (key[0] != result.rater, key[0] != HUMAN, precedence(key[0], None)))
     return [board for rater, mode in ordered if (board := _board(result, rater, mode, say))]
 
 

@@ -125,3 +125,9 @@ def test_a_list_of_passages_reads_as_paragraphs(judgebench, serve):
         *served("judge_model", serve(lambda _: "[[YES]]")),
     )
     assert r'"First passage.\n\nSecond passage."' in (run.folder / "report.html").read_text("utf-8")
+
+
+def test_the_leaderboard_that_is_open_is_the_one_that_the_title_is_about(browser, judgebench, data_dir):
+    with visit(browser, report(judgebench("task=analyze", "judgments=released"))) as seen:
+        expect(seen.page.locator("h1")).to_contain_text("best of 5 models")
+        expect(seen.page.locator("table.board:visible tbody tr")).to_have_count(5)

@@ -112,6 +112,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
     marked = markings(result)
     findings = headlines(result, phrases) or [say("report")]
     leaderboards = boards(result, say)
+    panels = [_panel(result, board, say, charts, chart_suffix(n, board)) for n, board in enumerate(leaderboards, 1)]
     page = fill(
         "report.html",
         result.language,
@@ -124,7 +125,7 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
         examples={group: [] for group in result.bars} | grouped(result.examples, lambda example: example.group),
         bars_title=next((figure_of(bar).title(say.language) for bars in result.bars.values() for bar in bars), None),
         leading_charts=_inline(charts, *result.charts, "learning_curve"),
-        panels=[_panel(result, board, say, charts, chart_suffix(n, board)) for n, board in enumerate(leaderboards, 1)],
+        panels=_title_first(result, panels),
         agreement=listings.agreement(result, say),
         scatter=Markup().join(_inline(charts, "agreement_by_gap")),
         bias=listings.bias(result, say),
@@ -159,6 +160,14 @@ def _order_of_sections(result: RunResult, leaderboards: list[Board], has_marks: 
     cases = ["questions"] if has_marks else []
     usual = ["charts", *cases, "criteria", "tables", "examples", "leaderboard", "agreement", "bias", "questions", "run"]
     return list(dict.fromkeys([*first, *usual]))
+
+
+def _title_first(result: RunResult, panels: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Puts first the leaderboard that the page's title is about, since the first one is open."""
+    by = next((ranked[0].by for ranked in result.rankings()), {})
+    return sorted(
+        panels, key=lambda panel: (panel["board"].rater, panel["board"].mode) != (by.get("rater"), by.get("mode"))
+    )
 
 
 def _inline(charts: Mapping[str, Chart], *names: str) -> list[Markup]:
