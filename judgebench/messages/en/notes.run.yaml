@@ -77,7 +77,7 @@ arena_has_no_dry_run: "task=arena has no dry run, as its visitors make the calls
 arena_not_local: "local_only=true keeps all text on this machine, so the site cannot serve other machines."
 arena_draws_afresh: "Each battle draws one fresh answer, so the arena takes no generation.seed or .samples."
 arena_model_needs_label: "Visitors would see the address of a model that has no .label. Give it one."
-name_of_audit: "audit of {statuses} | {language}"
+name_of_audit: "audit of {judges} | {language}"
 no_judge_to_audit: "judgments= holds only people's votes, so there is no judge to audit."
 compare_has_no_dry_run: "task=compare calls no model and costs nothing, and dry_run=true would skip its gate."
 name_of_comparison: "comparison by {name}"

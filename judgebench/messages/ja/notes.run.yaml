@@ -77,7 +77,7 @@ arena_has_no_dry_run: "task=arena は訪問者が呼び出しを行うため、d
 arena_not_local: "local_only=true ではテキストをこのマシンの外に出さないため、サイトを他のマシンに公開できません。"
 arena_draws_afresh: "対戦では毎回 1 つの回答を新しく生成するため、generation.seed と .samples は使えません。"
 arena_model_needs_label: ".label のないモデルは、アドレスが訪問者に見えてしまいます。.label を付けてください。"
-name_of_audit: "{statuses} の監査 | {language}"
+name_of_audit: "{judges} の監査 | {language}"
 no_judge_to_audit: "judgments= には人の投票しかないため、監査する評価者がありません。"
 compare_has_no_dry_run: "task=compare はモデルを呼び出さず費用もかかりません。dry_run=true ではゲートが適用されなくなります。"
 name_of_comparison: "{name} による比較"

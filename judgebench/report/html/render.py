@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -14,7 +14,7 @@ from judgebench.analysis.ranking import is_shown_ahead, lead_over, tied_for_best
 from judgebench.messages import Phrases, section
 from judgebench.records import GRADE_SCALE, Estimate
 from judgebench.report.boards import Board, boards
-from judgebench.report.cautions import cautions
+from judgebench.report.cautions import Caution, cautions
 from judgebench.report.charts.canvas import RATE_AXIS
 from judgebench.report.charts.chart import Chart
 from judgebench.report.charts.gallery import chart_suffix, charts_of
@@ -44,9 +44,9 @@ class Heading(NamedTuple):
     detail: str
 
 
-def heading(result: RunResult, first_finding: str, say: Phrases) -> Heading:
+def heading(result: RunResult, first_finding: str, doubts: Sequence[Caution], say: Phrases) -> Heading:
     """Gives the winner or the main figure, if that is what the run is about, or else the finding's first sentence."""
-    if title := _sweep_winner(result, say) if result.info.sweep else _standing(result, say):
+    if title := _sweep_winner(result, say) if result.info.sweep else _standing(result, doubts, say):
         return Heading(title, first_finding)
     match = _FIRST_SENTENCE.match(first_finding)
     sentence = match[0] if match else first_finding
@@ -71,13 +71,14 @@ def _sweep_winner(result: RunResult, say: Phrases) -> str | None:
     return say("title_sweep_best_against" if opponent else "title_sweep_winner", model=best.pop(), opponent=opponent)
 
 
-def _standing(result: RunResult, say: Phrases) -> str | None:
+def _standing(result: RunResult, doubts: Sequence[Caution], say: Phrases) -> str | None:
+    """Words the winner or the main figure as a title. None if the run's answer is something else, such as a gate."""
     is_corrected = any(e.has_interval for measure in CORRECTED for e in result.find(measure.calibrated))
     if result.lead or result.opening or result.find(ACCURACY) or is_corrected or not (rankings := result.rankings()):
         return None
     ranked = rankings[0]
     title = _winner(result, ranked, say) if len(ranked) > 1 else _main_figure(ranked[0], say)
-    unreliable = {caution.rater for caution in cautions(result, Phrases(say.language)) if caution.severe}
+    unreliable = {caution.rater for caution in doubts if caution.severe}
     return title and say("title_doubted" if ranked[0].by.get("rater") in unreliable else "title", answer=title)
 
 
@@ -111,21 +112,21 @@ def render_report(result: RunResult, charts: Mapping[str, Chart] | None = None) 
     browser = browser_data(result, say)
     marked = markings(result)
     findings = headlines(result, phrases) or [say("report")]
-    leaderboards = boards(result, say)
+    leaderboards, doubts = boards(result, say), cautions(result, phrases)
     panels = [_panel(result, board, say, charts, chart_suffix(n, board)) for n, board in enumerate(leaderboards, 1)]
     page = fill(
         "report.html",
         result.language,
         result=result,
         tables=list(all_tables(result, phrases)),
-        heading=heading(result, findings[0], say),
+        heading=heading(result, findings[0], doubts, say),
         findings=findings[1:],
         order=_order_of_sections(result, leaderboards, has_marks=bool(browser and browser["marked"])),
-        cautions=cautions(result, phrases),
+        cautions=doubts,
         examples={group: [] for group in result.bars} | grouped(result.examples, lambda example: example.group),
         bars_title=next((figure_of(bar).title(say.language) for bars in result.bars.values() for bar in bars), None),
         leading_charts=_inline(charts, *result.charts, "learning_curve"),
-        panels=_title_first(result, panels),
+        panels=_main_board_first(result, panels),
         agreement=listings.agreement(result, say),
         scatter=Markup().join(_inline(charts, "agreement_by_gap")),
         bias=listings.bias(result, say),
@@ -162,7 +163,7 @@ def _order_of_sections(result: RunResult, leaderboards: list[Board], has_marks: 
     return list(dict.fromkeys([*first, *usual]))
 
 
-def _title_first(result: RunResult, panels: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _main_board_first(result: RunResult, panels: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Puts first the leaderboard that the page's title is about, since the first one is open."""
     by = next((ranked[0].by for ranked in result.rankings()), {})
     return sorted(

@@ -98,7 +98,7 @@ def audit_rubric(run: Run) -> RunResult:
     statuses = {name: _status(_rates_of(name, rates)) for name in grouped(marks, name_of)}
     if not settings.dry_run:
         remember_audit(panel, settings, statuses)
-    name = worded("name_of_audit", statuses=panel.name, language=workload.language)
+    name = worded("name_of_audit", judges=panel.name, language=workload.language)
     card = _card(statuses, marks, rates, trials, panel.name, Phrases(run.language))
     return publish(run, name, result, card)
 
@@ -122,7 +122,7 @@ def _marks_of(panel: Panel, rows: Sequence[Judgment]) -> list[Judgment]:
 
 
 def _of_distinct_answers(marks: Sequence[Judgment], cases: dict[tuple[object, ...], Case]) -> list[Judgment]:
-    """Keeps one of the marks that a criterion has on copies of a conversation, as they would all be the same trial."""
+    """Drops the marks on repeated copies of a conversation, which would count one trial many times."""
 
     def content(mark: Judgment) -> Hashable:
         said = tuple((answer.question, answer.transcript) for answer in cases[_place_of(mark)].sides[0])
@@ -132,7 +132,10 @@ def _of_distinct_answers(marks: Sequence[Judgment], cases: dict[tuple[object, ..
 
 
 def _criterion_namer(marks: Sequence[Judgment]) -> Callable[[Judgment], str]:
-    """Gives the function that names a mark's criterion. Checklists' points are pooled, but for those of many cases."""
+    """Gives the function that names a mark's criterion.
+
+    A checklist's point that many cases share goes by its own wording. All other points are pooled as "checklist".
+    """
     counts = Counter(wording for wording, _ in {(criterion_in_words(mark), mark.question_id) for mark in marks})
 
     def name_of(mark: Judgment) -> str:
@@ -238,7 +241,8 @@ class _Rejudger:
 def _tagged_answer(reply: str, request: Request) -> str:
     """Gives the last text between the tags, or "" if there is none. A quotation of our instruction is no answer."""
     tagged = _REWRITTEN.finditer(without_thinking(reply))
-    return ["", *(match[1].strip() for match in tagged if match[0] not in request.messages[0].content)][-1]
+    answers = [match[1].strip() for match in tagged if match[0] not in request.messages[0].content]
+    return answers[-1] if answers else ""
 
 
 def _rates_of(criterion: str, rates: Estimates) -> list[Estimate | None]:

@@ -69,7 +69,7 @@ class Audit(Task):
             examples=[example for probe_findings in findings for example in probe_findings.examples],
             details={"audit": statuses},
         )
-        name = worded("name_of_audit", statuses=", ".join(statuses), language=workload.language)
+        name = worded("name_of_audit", judges=", ".join(statuses), language=workload.language)
         return publish(run, name, result, section)
 
 

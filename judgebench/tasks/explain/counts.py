@@ -44,7 +44,7 @@ def _tries_with(kind: Kind, results: Results, kinds: Sequence[Kind | None]) -> I
     pairs = list(zip(results.failures, kinds, strict=True))
     has, unsorted = ({failure.attempt for failure, its_kind in pairs if its_kind == wanted} for wanted in (kind, None))
     for attempt, is_judged in results.tries.items():
-        is_known = is_judged and (kind.of_a_check or attempt not in unsorted)
+        is_known = is_judged and (kind.found_by_check or attempt not in unsorted)
         yield Observation(results.keys.get(attempt[0], attempt[0]), attempt in has if is_known else None)
 
 

@@ -34,7 +34,7 @@ class Kind:
     # Whether the description is known to name a fault. A user's may name what a good answer does.
     is_fault: bool = False
     # Whether a check found it. A failure that the model could not assign is then known not to be of this kind.
-    of_a_check: bool = False
+    found_by_check: bool = False
 
 
 def found_by_code(failure: Failed, say: Phrases) -> Kind | None:
@@ -42,8 +42,8 @@ def found_by_code(failure: Failed, say: Phrases) -> Kind | None:
     verdict = failure.verdict
     if verdict.finding:
         code, *about = verdict.finding
-        return Kind(say(f"kind_{code}", **dict(zip(("subject", "argument"), about, strict=False))), of_a_check=True)
-    return Kind(say("kind_check", criterion=verdict.criterion), of_a_check=True) if verdict.is_check else None
+        return Kind(say(f"kind_{code}", **dict(zip(("subject", "argument"), about, strict=False))), found_by_check=True)
+    return Kind(say("kind_check", criterion=verdict.criterion), found_by_check=True) if verdict.is_check else None
 
 
 class Reader:

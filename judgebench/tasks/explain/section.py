@@ -22,10 +22,6 @@ def section_of(
     models: Sequence[Results], assigned: Assigned, kinds: Sequence[Kind], estimates: Estimates, say: Phrases
 ) -> Section:
     """Builds the report's section on the kinds of failure. `kinds` come with the commonest first."""
-    shares = {
-        kind: [e for results in models for e in estimates.find(FAILURE_SHARE, model=results.name, kind=kind.name)]
-        for kind in kinds
-    }
     lead = [*_differences(estimates, say), *(_commonest(results, assigned, estimates, say) for results in models)]
     if len({results.judged_by for results in models}) > 1:
         lead.append(say("explain_judged_otherwise"))
@@ -40,7 +36,7 @@ def section_of(
     failing = [results for results in models if results.failures]
     columns = [say("kind"), *(head for results in failing for head in (results.name, say("kind_share")))]
     rows = [
-        [kind.name, *(cell for results in failing for cell in _cells(results, kind, assigned, shares[kind]))]
+        [kind.name, *(cell for results in failing for cell in _cells(results, kind, assigned, estimates))]
         for kind in kinds
     ]
     if unassigned:
@@ -70,16 +66,16 @@ def _count(share: Estimate) -> int:
     return round(share.value * share.n)
 
 
-def _cells(results: Results, kind: Kind, assigned: Assigned, shares: Sequence[Estimate]) -> tuple[str, str]:
-    share = next((marked_figure(estimate) for estimate in shares if estimate.by["model"] == results.name), "–")
-    return str(assigned[results.name].count(kind)), share
+def _cells(results: Results, kind: Kind, assigned: Assigned, estimates: Estimates) -> tuple[str, str]:
+    share = estimates.find(FAILURE_SHARE, model=results.name, kind=kind.name)[0]
+    return str(assigned[results.name].count(kind)), marked_figure(share)
 
 
 def _commonest(results: Results, assigned: Assigned, estimates: Estimates, say: Phrases) -> str:
     if not results.failures:
         return say("explain_no_failures", model=results.name)
-    top = max(estimates.find(FAILURE_SHARE, "kind", model=results.name), key=_count, default=None)
-    if top is None or _count(top) < assigned[results.name].count(None):
+    top = max(estimates.find(FAILURE_SHARE, "kind", model=results.name), key=_count)
+    if _count(top) < assigned[results.name].count(None):
         return say("explain_no_kind", model=results.name, count=len(results.failures))
     return say(
         "explain_commonest", model=results.name, kind=top.by["kind"], count=_count(top), total=top.n, figure=figure(top)

@@ -84,7 +84,7 @@ class Cell:
         return bool(self.estimate.standing and self.estimate.standing.partial)
 
     @property
-    def all_questions(self) -> int:
+    def question_count(self) -> int:
         """Counts its job's questions, with those that an early stop left unasked."""
         early_stop = self.jobs[0].info.early_stop
         return int(early_stop["sizes"][-1]) if early_stop else self.estimate.questions
@@ -213,22 +213,9 @@ def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:
 
 def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator) -> Estimate | None:
     """Gives the first cell's figure minus the second's, over all the pairs. None if they share no question."""
-    measure = pairs[0][0].measure
     if all(cell.observations for pair in pairs for cell in pair):
-        low, high = measure.scale or RATE_SCALE
-
-        def mean_of(rows: Sequence[Observation]) -> Estimate | None:
-            return next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
-
-        rows_by_pair = [paired(first.items, second.items) for first, second in pairs]
-        if (gap := mean_of([row for rows in rows_by_pair for row in rows])) is None:
-            return None
-        if len(pairs) > 1 and any(cell.is_partial for pair in pairs for cell in pair):
-            # A large gap stops its job soonest, so a job counts by the questions that it has, asked or not.
-            parts = [(mean_of(rows), pair[0].all_questions) for rows, pair in zip(rows_by_pair, pairs, strict=True)]
-            mean = _averaged([part for part, _ in parts if part], [size for part, size in parts if part])
-            gap = replace(mean, questions=gap.questions, p_value=None, spread=None)
-        return widened(on_its_scale(gap, (low, high)), _error_of([cell for pair in pairs for cell in pair]))
+        gap = _paired_gap(pairs, by, estimator)
+        return gap and widened(gap, _error_of([cell for pair in pairs for cell in pair]))
     gaps = [
         unpaired_difference(first.estimate, second.estimate, by)
         for first, second in pairs
@@ -236,6 +223,25 @@ def gap_between(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator
         and not (first.is_partial or second.is_partial)
     ]
     return _averaged(gaps, [1] * len(gaps)) if gaps else None
+
+
+def _paired_gap(pairs: Sequence[tuple[Cell, Cell]], by: By, estimator: Estimator) -> Estimate | None:
+    """Averages the differences on the items that each pair shares. None if there are none."""
+    measure = pairs[0][0].measure
+    low, high = measure.scale or RATE_SCALE
+
+    def mean_of(rows: Sequence[Observation]) -> Estimate | None:
+        return next(estimator.differences(by | {"of": measure.name}, rows, widest=high - low), None)
+
+    rows_by_pair = [paired(first.items, second.items) for first, second in pairs]
+    if (gap := mean_of([row for rows in rows_by_pair for row in rows])) is None:
+        return None
+    if len(pairs) > 1 and any(cell.is_partial for pair in pairs for cell in pair):
+        # A large gap stops its job soonest, so a job counts by the questions that it has, asked or not.
+        parts = [(mean_of(rows), pair[0].question_count) for rows, pair in zip(rows_by_pair, pairs, strict=True)]
+        mean = _averaged([part for part, _ in parts if part], [size for part, size in parts if part])
+        gap = replace(mean, questions=gap.questions, p_value=None, spread=None)
+    return on_its_scale(gap, (low, high))
 
 
 def _averaged(gaps: Sequence[Estimate], weights: Sequence[int]) -> Estimate:

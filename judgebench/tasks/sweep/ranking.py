@@ -140,7 +140,7 @@ class Rankings:
         """Says who is best by each figure, and whether the set-ups agree."""
         for standing in self.standings:
             measure = measure_name(standing.measure, say)
-            if opponent := common_opponent([cell for cell in self.cells if cell.measure == standing.measure]):
+            if opponent := shared_baseline([cell for cell in self.cells if cell.measure == standing.measure]):
                 measure = say("against", measure=measure, opponent=opponent)
             if standing.apart:
                 pairs = (say("pair", one=one, other=other) for one, other in standing.apart)
@@ -185,8 +185,8 @@ class Rankings:
         return " ".join([opening, *listed, say("reversal_shown")])
 
 
-def common_opponent(cells: Sequence[Cell]) -> str | None:
-    """Names the model that all these cells played, if there is one. It has no place in their ranking."""
+def shared_baseline(cells: Sequence[Cell]) -> str | None:
+    """Names the baseline that all these cells played, if there is one. It has no place in their ranking."""
     names = {job.info.baseline if cell.opponents else None for cell in cells for job in cell.jobs}
     return names.pop() if len(names) == 1 else None
 

@@ -17,7 +17,7 @@ from judgebench.report.result import Measured, Section
 from judgebench.tasks.sweep.cells import cells_of, changes_the_player, described, measure_name
 from judgebench.tasks.sweep.charts import CHARTS
 from judgebench.tasks.sweep.jobs import StoredJob
-from judgebench.tasks.sweep.ranking import Rankings, common_opponent, effects
+from judgebench.tasks.sweep.ranking import Rankings, effects, shared_baseline
 from judgebench.tasks.sweep.tables import effects_table, jobs_table, pivoted
 
 _MOST_EFFECTS_NAMED = 6
@@ -56,7 +56,7 @@ def summarise_jobs(
             for name, same_name in grouped(standings, lambda standing: standing.measure.name).items()
         },
     }
-    if opponent := common_opponent(leading):
+    if opponent := shared_baseline(leading):
         details["opponent"] = opponent
     figures = {measure.name: measure for job in jobs if job.run for measure in job.run.figures}
     # A sweep has a headline in each job, and none of its own.

@@ -114,7 +114,8 @@ class Stream:
                 has_ended = self._end not in (DONE, _CLOSE) and bool(in_event(document, self._end))
                 if reason := stop_reason(event.data):
                     self._may_go_on = reason.startswith("tool")
-                    self._passed_over += [{"stop_reason": reason}] * bool(self._steps_path)
+                    if self._steps_path:
+                        self._passed_over.append({"stop_reason": reason})
             if has_ended and not self._may_go_on:
                 break
         if not has_ended and self._end != _CLOSE:
@@ -167,8 +168,9 @@ class Stream:
 
     def _piece(self, event: Event, document: object) -> object:
         if self._piece_path != _AS_IT_IS:
-            pieces = [in_event(document, path) for path in (self._piece_path, *_REFUSALS)]
-            return next(filter(None, pieces), pieces[0])
+            piece = in_event(document, self._piece_path)
+            refusals = (in_event(document, path) for path in _REFUSALS)
+            return piece or next(filter(None, refusals), piece)
         # LangServe sends each piece as a JSON string, in events that it names `data`.
         if event.name == "data":
             return in_event(document, "data")
