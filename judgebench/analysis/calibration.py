@@ -151,12 +151,14 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
         return {}
     # Nobody can label an answer that does not exist.
     answered = Rater(judge.name, judge.mode, [j for j in judge.judgments if j.failed_stage != "generation"])
+    # A check's result that was copied into people's marks has the check's wording. A person's own label has none.
+    checks = {j.criterion for j in people.marks if j.is_check and j.wording}
     samples = {}
     for model, observations in (answered.points if people.measure is WIN_RATE else answered.standings).items():
         judged = [verdict for verdict in observations if verdict.question is not None]
         items = {_item(verdict) for verdict in judged}
         if labels := [o for o in people.standings.get(model, ()) if o.value is not None and _item(o) in items]:
-            samples[model] = _Sample(model, judged, labels, {j.criterion for j in people.marks if j.is_check})
+            samples[model] = _Sample(model, judged, labels, checks)
     return samples
 
 

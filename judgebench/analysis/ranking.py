@@ -144,6 +144,11 @@ def is_shown_ahead(lead: Estimate) -> bool:
     return (is_below if unit_of(lead).direction == "lower" else is_above)(lead, no_lead_value(lead))
 
 
+def errors_could_reverse(lead: Estimate) -> bool:
+    """Whether either model could be ahead, depending on the results that errors left missing."""
+    return lead.bounds is not None and lead.bounds[0] <= no_lead_value(lead) <= lead.bounds[1]
+
+
 def tied_for_best(ranked: Ranking, estimates: Estimates) -> list[str]:
     """Lists the leader, and every model that it is not shown to beat. Empty if it cannot be compared with them all."""
     if ranked[0].standing and ranked[0].standing.beaten is not None:

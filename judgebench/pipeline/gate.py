@@ -275,7 +275,9 @@ def _critical(cases: Sequence[CaseResult], faulted: Collection[tuple[str | None,
 def _account_in_words(cases: Sequence[CaseResult], kind: str, say: Phrases) -> str:
     counts = tally(cases)
     rest = [say(f"account_{state}", count=counts[state]) for state in get_args(State)[:-1] if counts[state]]
-    return say("account_comma").join([say(f"account_of_{kind}", count=counts["passed"], total=len(cases)), *rest])
+    has_tries = len({case.question_id for case in cases}) < len(cases)
+    key = f"account_of_{kind}_tries" if has_tries else f"account_of_{kind}"
+    return say("account_comma").join([say(key, count=counts["passed"], total=len(cases)), *rest])
 
 
 def gravest(states: Iterable[GateState]) -> GateState:

@@ -28,10 +28,10 @@ from judgebench.analysis.multiplicity import is_above, is_shown, pairs_of
 from judgebench.analysis.ranking import (
     Ranking,
     comparable,
+    errors_could_reverse,
     is_shown_ahead,
     lead_over,
     lead_over_baseline,
-    no_lead_value,
     precedence,
     tied_for_best,
     written_order,
@@ -118,12 +118,13 @@ def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases)
     for cases in result.by_precedence(CASE_PASS_RATE.best_first(rates))[:_MOST_CASE_FINDINGS]:
         values = {"passed": round(cases.value * cases.n), "cases": cases.n + cases.failed, "model": cases.by["model"]}
         values |= {"figure": figure(cases), "rater": say.rater_of(cases)}
+        unit = "tries" if cases.n > cases.questions else "cases"
         if cases.bounds:
             sentences = [
-                say("cases_pass_some_unjudged", count=cases.failed, low=number(cases, cases.bounds[0]), **values)
+                say(f"{unit}_pass_some_unjudged", count=cases.failed, low=number(cases, cases.bounds[0]), **values)
             ]
         else:
-            sentences = [say("cases_pass", **values)]
+            sentences = [say(f"{unit}_pass", **values)]
         rows = next((m.criteria for m in marked if m.rater.by | {"model": m.model} == cases.by), [])
         if len(rows) > 1 and (worst := rows[0]).tally.unmet:
             name = say.term(worst.name) if worst.name == CHECKLIST else worst.name
@@ -232,7 +233,7 @@ def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]
     tied, models, contest = tied_for_best(ranked, result.estimates), len(ranked), result.contest
     if models > 2 and contest and contest.look.goal == "order" and contest.rater.by.items() <= ranked[0].by.items():
         return [say("race_order", order=written_order(contest.named(contest.race.order), contest.leads))]
-    if models < 3 or not tied:
+    if models < 3 or not tied or ranked[0].questions < FEWEST_QUESTIONS:
         return []
     if contest:
         return [say("race_remaining" if len(tied) > 1 else "race_winner", models=some_of(tied, 20))]
@@ -240,7 +241,6 @@ def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]
 
 
 def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
-    even = no_lead_value(estimate)
     ahead = is_shown_ahead(estimate)
     names = {"model": estimate.by["model"], "opponent": estimate.by["opponent"]}
     title = unit_of(estimate).title(say.language)
@@ -248,7 +248,7 @@ def _contest(estimate: Estimate, evidence: str, say: Phrases) -> list[str]:
     names["rater"] = say.rater_of(estimate) if "rater" in estimate.by else title
     sentences = [say("beats" if ahead else "cannot_tell", evidence=evidence, questions=estimate.questions, **names)]
     sentences += [] if ahead else could_show(estimate, say)
-    if estimate.bounds and estimate.bounds[0] <= even <= estimate.bounds[1]:
+    if errors_could_reverse(estimate):
         sentences.append(say("failures_could_change", failed=estimate.failed))
     return sentences + _precision(estimate, say)
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.figures import ACCURACY, CASE_PASS_RATE, CORRECTED, SCORE, figure_of
-from judgebench.analysis.ranking import is_shown_ahead, lead_over, tied_for_best
+from judgebench.analysis.ranking import errors_could_reverse, is_shown_ahead, lead_over, tied_for_best
 from judgebench.messages import Phrases, section
 from judgebench.records import GRADE_SCALE, Estimate
 from judgebench.report.boards import Board, boards
@@ -27,6 +27,7 @@ from judgebench.report.html.verdicts import check_name, check_wording
 from judgebench.report.numbers import flattened, number
 from judgebench.report.own_figures import all_tables
 from judgebench.report.result import RunResult
+from judgebench.stats.intervals import FEWEST_QUESTIONS
 
 # A full stop within quotes or brackets ends no sentence.
 _FIRST_SENTENCE = re.compile(r"(?:“[^”]*”|「[^」]*」|\([^)]*\)|.)*?(?:\.(?= |$)|。|$)", re.S)
@@ -68,7 +69,8 @@ def _sweep_winner(result: RunResult, say: Phrases) -> str | None:
     if len(best) > 1:
         return say("title_sweep_tied")
     opponent = result.details.get("opponent")
-    return say("title_sweep_best_against" if opponent else "title_sweep_winner", model=best.pop(), opponent=opponent)
+    title = say("title_sweep_best_against" if opponent else "title_sweep_winner", model=best.pop(), opponent=opponent)
+    return say("title_with_errors" if result.details.get("errors_could_reverse") else "title", answer=title)
 
 
 def _standing(result: RunResult, doubts: Sequence[Caution], say: Phrases) -> str | None:
@@ -78,11 +80,19 @@ def _standing(result: RunResult, doubts: Sequence[Caution], say: Phrases) -> str
         return None
     ranked = rankings[0]
     title = _winner(result, ranked, say) if len(ranked) > 1 else _main_figure(ranked[0], say)
-    unreliable = {caution.rater for caution in doubts if caution.severe}
-    return title and say("title_doubted" if ranked[0].by.get("rater") in unreliable else "title", answer=title)
+    leads = filter(None, (lead_over(other, ranked, result.estimates) for other in ranked[1:]))
+    if any(caution.severe and caution.rater == ranked[0].by.get("rater") for caution in doubts):
+        key = "title_doubted"
+    elif result.info.status == "failed":
+        key = "title_partial"
+    else:
+        key = "title_with_errors" if any(map(errors_could_reverse, leads)) else "title"
+    return title and say(key, answer=title)
 
 
 def _winner(result: RunResult, ranked: list[Estimate], say: Phrases) -> str | None:
+    if ranked[0].questions < FEWEST_QUESTIONS:
+        return say("title_too_few", count=len(ranked))
     if len(ranked) > 2:
         tied = tied_for_best(ranked, result.estimates)
         if len(tied) == 1:
@@ -98,7 +108,9 @@ def _main_figure(estimate: Estimate, say: Phrases) -> str | None:
     figure, model, value = figure_of(estimate), estimate.by.get("model"), number(estimate, estimate.value)
     if figure is CASE_PASS_RATE:
         passed, count = round(estimate.value * estimate.n), estimate.n + estimate.failed
-        return say("title_cases", model=model, passed=passed, count=count)
+        return say(
+            "title_tries" if estimate.n > estimate.questions else "title_cases", model=model, passed=passed, count=count
+        )
     if figure is SCORE:
         return say("title_score", model=model, value=value, top=f"{(estimate.scale or GRADE_SCALE)[1]:g}")
     return say("title_figure", model=model, value=value, figure=figure.title(say.language)) if model else None

@@ -39,6 +39,8 @@ _TEXT = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{([^{}]*)\}")
 _COMMAND = re.compile(r"\\[A-Za-z]+|\\.", re.S)
 # A formula has no spaces, so words would run together.
 _WORDS = re.compile(r"[A-Za-z]{3} +[A-Za-z]{2}|[A-Za-z]{2} +[A-Za-z]{3}|[ぁ-ん、。]")
+# What lies between two prices when the second has its sign after it, as in "$12, or 15$".
+_PRICE_AND_WORDS = re.compile(r"\d[\d.,]* \(?[A-Za-z]{2}[^\\]*")
 _TAGS = re.compile(r"m(?:ath|row|[ino]|text|space|style|frac|sqrt|root|su[bp]|subsup|under|over|underover|table|t[rd])")
 _VARIANTS = {"normal", "italic", "bold", "bold-italic"}
 _ATTRIBUTES = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "linethickness"}
@@ -60,7 +62,7 @@ def to_mathml(match: re.Match[str]) -> str | None:
     """Draws a match of `FORMULA` as MathML. None if it is best shown as written."""
     form = next(form for form in (*_DISPLAYED_FORMS, *_INLINE_FORMS) if match[form])
     latex = _in_simpler_commands(match[form].replace(BREAK_IN_A_FORMULA, "\n"))
-    if not _is_understood(latex):
+    if not _is_understood(latex) or (form == "dollar" and _PRICE_AND_WORDS.fullmatch(latex)):
         return None
     try:
         return _markup_of(convert_to_element(latex, display="block" if form in _DISPLAYED_FORMS else "inline"))

@@ -9,7 +9,7 @@ from itertools import combinations
 from judgebench.analysis.estimator import By, Estimator, grouped
 from judgebench.analysis.figures import EFFECT, REWARD, WIN_RATE, Figure
 from judgebench.analysis.multiplicity import adjusted, pairs_of
-from judgebench.analysis.ranking import in_order, is_shown_ahead, written_order
+from judgebench.analysis.ranking import errors_could_reverse, in_order, is_shown_ahead, written_order
 from judgebench.analysis.standings import in_shown_order, mirrored
 from judgebench.messages import Note, Phrases, note, some_of
 from judgebench.records import Estimate, Estimates, RunInfo
@@ -72,6 +72,8 @@ class Standing:
     unshown: Estimate | None = None
     # Each player with each that it is shown to beat.
     leads: frozenset[tuple[str, str]] = frozenset()
+    # How many results are missing from a lead of the leader's that they could reverse. 0 if there is no such lead.
+    deciding_errors: int = 0
 
     @property
     def written(self) -> str:
@@ -124,7 +126,10 @@ class Rankings:
             order.sort(key=lambda player: sign * sum(gap.value for pair, gap in gaps.items() if pair[0] == player))
         order = in_shown_order(order, leads_in(gaps))
         tied = [player for player in order if player == order[0] or not is_shown_ahead(gaps[order[0], player])]
-        return Standing(measure, order, tied, [], gaps[order[0], tied[1]] if len(tied) > 1 else None, leads_in(gaps))
+        unshown = gaps[order[0], tied[1]] if len(tied) > 1 else None
+        leaders_gaps = (gaps[order[0], player] for player in order[1:])
+        errors = max((gap.failed for gap in leaders_gaps if errors_could_reverse(gap)), default=0)
+        return Standing(measure, order, tied, [], unshown, leads_in(gaps), errors)
 
     def gaps(self, fields: Sequence[Field], copies: int = 1) -> dict[tuple[str, str], Estimate]:
         """Gives each two players' difference, both ways, with p values adjusted for `copies` such sets of pairs."""
@@ -149,7 +154,9 @@ class Rankings:
                 key = "tied" if len(standing.tied) > 1 else "winner"
                 said = say(key, measure=measure, order=standing.written, models=some_of(standing.tied, 20))
                 size = could_show(standing.unshown, Phrases(say.language)) if standing.unshown else []
-                yield " ".join([said, *size])
+                errors = standing.deciding_errors
+                caveat = [Phrases(say.language)("failures_could_change", failed=errors)] if errors else []
+                yield " ".join([said, *size, *caveat])
         contested = [field for field in self.fields if len(field.cells) > 1]
         if len({field.set_up for field in contested}) > 1 and not any(standing.apart for standing in self.standings):
             yield self._agreement(contested, say)

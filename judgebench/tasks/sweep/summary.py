@@ -47,7 +47,7 @@ def summarise_jobs(
         lead.append(say("from_earlier", jobs=some_of(earlier)))
     each_job = replace(jobs_table(jobs, folder, say), is_repetition=start is not None)
     tables = [*(table for ranking in rankings for table in pivoted(ranking, say)), each_job]
-    standings = (standing for ranking in rankings for standing in ranking.standings if standing.tied)
+    standings = [standing for ranking in rankings for standing in ranking.standings if standing.tied]
     details: dict[str, object] = {
         "jobs": [{"folder": j.folder.name, "varied": j.varied, "state": j.state, "error": j.error} for j in jobs],
         "headlines": list(dict.fromkeys(cell.measure.name for cell in leading)),
@@ -58,6 +58,8 @@ def summarise_jobs(
     }
     if opponent := shared_baseline(leading):
         details["opponent"] = opponent
+    if any(standing.deciding_errors for standing in standings):
+        details["errors_could_reverse"] = True
     figures = {measure.name: measure for job in jobs if job.run for measure in job.run.figures}
     # A sweep has a headline in each job, and none of its own.
     result = replace(result, headline=None, own_figures=list(figures.values()))
