@@ -75,6 +75,9 @@ class Backlog:
                     if not (reply := self._awaited.popitem()[1][1]).done():
                         reply.set_exception(error)
             else:
+                # A back end that was told to stop is not to blame for the requests that it left.
+                if self._work.is_cancelled():
+                    return
                 for number in self._awaited.keys() - {request.id for request in self._queue.waiting()}:
                     await self._deliver(Reply(id=number, error=worded("back_end_gave_no_reply")))
 
