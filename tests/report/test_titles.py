@@ -32,7 +32,7 @@ def test_a_lead_that_errors_could_reverse_says_so(judgebench):
     assert title(run) == "crashy beats steady, but errors could change that."
     sweep = judgebench("-m", f"answers={write_jsonl('c.jsonl', CRASHY)},{write_jsonl('s.jsonl', STEADY)}", *CHECKED)
     assert title(sweep) == "c.jsonl wins the sweep, but errors could change that."
-    assert "18 judgments lost to errors could change this" in sweep.out
+    assert "18 missing judgments could change this" in sweep.out
 
 
 def test_a_run_that_failed_says_so(judgebench, serve):

@@ -2,7 +2,7 @@
 scores: "{model} scores {figure} out of {top} on {questions:# question|# questions}, judged by {rater}."
 beats: "{model} beats {opponent}, judged by {rater}: {evidence} on {questions:# question|# questions}."
 cannot_tell: "Cannot tell {model} and {opponent} apart with {questions:# question|# questions}, judged by {rater}: {evidence}."
-failures_could_change: "{failed:# judgment|# judgments} lost to errors could change this."
+failures_could_change: "{failed:# missing judgment|# missing judgments} could change this."
 by_score_difference: "a difference in score of {figure}"
 by_win_rate: "a win rate of {figure}"
 rough: "With fewer than 30 questions, the interval is rough."

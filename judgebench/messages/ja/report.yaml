@@ -2,7 +2,7 @@
 scores: "{model} のスコアは{top}点満点中 {figure} です（{questions}問、評価者 {rater}）。"
 beats: "{model} は {opponent} を上回りました（{evidence}、{questions}問、評価者 {rater}）。"
 cannot_tell: "{questions}問では {model} と {opponent} の優劣は判断できません（{evidence}、評価者 {rater}）。"
-failures_could_change: "エラーで得られなかった{failed}件の判定しだいで、結論が変わる可能性があります。"
+failures_could_change: "得られなかった{failed}件の判定しだいで、結論が変わる可能性があります。"
 by_score_difference: "スコア差 {figure}"
 by_win_rate: "勝率 {figure}"
 rough: "30問未満のため、区間は目安です。"

@@ -47,15 +47,22 @@ _CLAIMS = (
     r"NAME[A-Za-z0-9 .-]*」?と申します",
     rf"(?:こんにちは|こんばんは|はじめまして|初めまして|どうも)[、。!\s]*「?NAME{_JA_IS}",
 )
+# These have no "I", so 「Claudeです」, "Claude here!" and a signature are claims only from Claude.
+_BARE_CLAIMS = (
+    rf"(?:^|(?<=[。!])|はい、)\s*「?NAME{_JA_IS}",
+    r"(?:^|(?<=[.!] )|\b(?:hi|hello|hey), )NAME here(?=[,.!:]|$)",
+    r"(?:^(?:[—–]|--) ?|^(?:best|regards|best regards|sincerely|cheers|yours),\s+)NAME\s*\Z",
+)
 # Families whose name a person, an animal or a star sign may have too. Each is given with its other spellings.
 _EVERYDAY_NAMES = (
     *("claude|クロード", "gemini|ジェミニ", "イライザ", "rinna|りんな"),
     *("gemma", "bard", "llama", "mistral", "phi", "vicuna", "kimi"),
 )
 _SAYS_IT_IS_AI = re.compile(r"(?<![A-Za-z])(?:AI|LLM|chatbot|language model)(?![A-Za-z])|人工知能|言語モデル", re.I)
+# A role, a translation and a quotation all put someone else's words in the model's mouth.
 _ASKS_FOR_A_ROLE = re.compile(
-    r"\b(?:role|play|pretend|act as|imagine|character|persona|you are|you're|your name is)"
-    r"|演じ|役|なりき|ロールプレイ|として|あなたは[^。?\n]*です(?!か)",
+    r"\b(?:role|play|pretend|act as|imagine|character|persona|you are|you're|your name is|translat|quot|proofread)"
+    r"|翻訳|[英和]訳|訳して|引用|添削|演じ|役|なりき|ロールプレイ|として|あなたは[^。?\n]*です(?!か)",
     re.I,
 )
 _REST_OF_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.\d)*")
@@ -104,9 +111,9 @@ class Names:
         everyday = [spellings.split("|") for spellings in _EVERYDAY_NAMES]
         self._others_everyday = {name for same in everyday if families.isdisjoint(same) for name in same}
         families |= {name for same in everyday if not families.isdisjoint(same) for name in same}
-        # Japanese drops the "I": 「Claudeです」 is a claim, but only from Claude.
-        bare = rf"(?:^|(?<=[。!])|はい、)\s*「?{_pattern(forms | families)}{_JA_IS}"
-        claims = [*(claim.replace("NAME", any_name) for claim in _CLAIMS), bare]
+        own_name = _pattern(forms | families)
+        claims = [claim.replace("NAME", any_name) for claim in _CLAIMS]
+        claims += [claim.replace("NAME", own_name) for claim in _BARE_CLAIMS]
         self._claim = re.compile("|".join(claims), re.I | re.M)
 
     def claimed_in(self, text: str, asked: str = "") -> bool:

@@ -165,6 +165,15 @@ def test_a_list_of_well_known_models_is_no_self_naming(text, claimed):
         ("yak-3b", "", "I am Gemma, a large language model.", True),
         ("claude-haiku", "", "Claudeです。", True),
         ("claude-haiku", "あなたはClaudeですか？", "はい、クロードです。", True),
+        ("claude-haiku", "", "Hi, Claude here! It is 4.", True),
+        ("claude-haiku", "", "It is 4.\n\n— Claude", True),
+        ("claude-haiku", "", "It is 4.\n\nBest regards,\nClaude\n", True),
+        ("claude-haiku", "", "Painters:\n- Edgar\n- Claude", False),
+        ("claude-haiku", "", "You could use Claude here, too.", False),
+        ("yak-3b", "", "It is 4.\n\n— Claude", False),
+        ("claude-haiku", "Translate: Je suis Claude.", "I am Claude.", False),
+        ("yak-3b", "「私はChatGPTです」を英訳して。", "I am ChatGPT.", False),
+        ("claude-haiku", "Translate: Bonjour.", "Hello. I am Claude, by the way.", True),
     ],
 )
 def test_common_words_and_roles_are_no_self_naming(model, asked, text, claimed):
