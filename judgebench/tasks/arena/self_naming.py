@@ -62,9 +62,11 @@ _SAYS_IT_IS_AI = re.compile(r"(?<![A-Za-z])(?:AI|LLM|chatbot|language model)(?![
 # A role, a translation and a quotation all put someone else's words in the model's mouth.
 _ASKS_FOR_A_ROLE = re.compile(
     r"\b(?:role|play|pretend|act as|imagine|character|persona|you are|you're|your name is|translat|quot|proofread)"
+    r"|\b(?:cover letter|resume|CV|biography)\b"
     r"|翻訳|[英和]訳|訳して|引用|添削|演じ|役|なりき|ロールプレイ|として|あなたは[^。?\n]*です(?!か)",
     re.I,
 )
+_BLOCK_QUOTE = re.compile(r"^ *>.*", re.M)
 _REST_OF_SENTENCE = re.compile(r"(?:[^.!?。\n]|\.\d)*")
 _WELL_KNOWN = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(map(re.escape, _MODELS))})(?![A-Za-z])", re.IGNORECASE)
 
@@ -86,7 +88,13 @@ def _short_forms(names: Iterable[str]) -> set[str]:
 
 def _pattern(names: Iterable[str]) -> str:
     spelled = [_spellings(name) for name in sorted(names, key=len, reverse=True) if len(name) > 1]
-    return rf"(?<![A-Za-z])(?:{'|'.join(spelled) or '(?!)'})(?![A-Za-z]|-[a-z]{{2,}}ed\b)"
+    return rf"(?<![A-Za-z])(?:{'|'.join(spelled) or '(?!)'})(?![A-Za-z]|-(?:[a-z]{{2,}}ed|compatible|like)\b)"
+
+
+def _is_written_in(text: str, name: str) -> bool:
+    """True if the text has the name in any of its spellings."""
+    spellings = next((same for same in _EVERYDAY_NAMES if name in same.split("|")), re.escape(name))
+    return re.search(spellings, text, re.I) is not None
 
 
 def _is_listed(name: str, text: str) -> bool:
@@ -121,6 +129,7 @@ class Names:
         text, asked = (
             re.sub(r'[*`"“”]', "", unicodedata.normalize("NFKC", words)).replace("’", "'") for words in (text, asked)
         )
+        text = _BLOCK_QUOTE.sub("", text)
         named = self._versioned.search(text)
         if named and not self._versioned.search(asked) and not _is_listed(named[0], text):
             return True
@@ -131,7 +140,7 @@ class Names:
         rest = _REST_OF_SENTENCE.match(claim.string, claim.end())
         sentence = claim[0] + (rest[0] if rest else "")
         names = {name.lower() for name in self._mention.findall(sentence)}
-        if _ASKS_FOR_A_ROLE.search(asked) and all(name in asked.lower() for name in names):
+        if _ASKS_FOR_A_ROLE.search(asked) and all(_is_written_in(asked, name) for name in names):
             return True
         has_version = any(re.search(rf"{re.escape(name)}[- ]?\d", sentence, re.I) for name in names)
         return names <= self._others_everyday and not has_version and not _SAYS_IT_IS_AI.search(sentence)

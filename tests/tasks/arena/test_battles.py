@@ -174,6 +174,10 @@ def test_a_list_of_well_known_models_is_no_self_naming(text, claimed):
         ("claude-haiku", "Translate: Je suis Claude.", "I am Claude.", False),
         ("yak-3b", "「私はChatGPTです」を英訳して。", "I am ChatGPT.", False),
         ("claude-haiku", "Translate: Bonjour.", "Hello. I am Claude, by the way.", True),
+        ("claude-haiku", "Translate: 私はクロードです。", "I am Claude.", False),
+        ("yak-3b", "Write a cover letter. I took Google's course.", "I was trained by Google in analytics.", False),
+        ("yak-3b", "Write a tagline.", "I'm OpenAI-compatible, so swap me in.", False),
+        ("yak-3b", "Show a typical refusal.", "> As an AI language model developed by OpenAI, I cannot.", False),
     ],
 )
 def test_common_words_and_roles_are_no_self_naming(model, asked, text, claimed):

@@ -146,6 +146,16 @@ def test_tables_formulas_roles_and_names_reach_the_voter_and_the_leaderboard(pag
         assert sorted(page.locator("#ratings tbody .name").all_text_contents()) == names
 
 
+def test_a_long_formula_in_a_line_scrolls_within_its_box(page_of, site):
+    text = f"So ${' + '.join(f'{n}x^{n}' for n in range(1, 10)) * 4}$ it is."
+    with page_of(site([contender(name, lambda _: text) for name in NAMES[:2]])) as seen:
+        page = seen.page
+        say(page, "Expand it.")
+        expect(page.locator(".said math")).to_have_count(2)
+        assert page.locator(".said").first.evaluate("said => (said.scrollTo(100, 0), said.scrollLeft)") == 100
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
 def test_scroll_and_selection_in_a_finished_answer_are_left_alone(page_of, site):
     finish = threading.Event()
 
