@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import get_args
 
 from judgebench.analysis.account import CaseResult, State, account, tally
@@ -150,15 +151,15 @@ def rulings(
                 next(iter(estimates.find(CASE_PASS_RATE, **by)), None),
                 tally(models_cases)["passed"] / len(models_cases),
             )
-            yield _floor_with_labels(
-                CASE_PASS_RATE, rate, lowest, gate.min_case_pass_rate, models_cases, estimates, say
-            )
+            floor, relabelled = gate.min_case_pass_rate, _share_that_nobody_faults(models_cases, faults)
+            yield _floor_with_labels(CASE_PASS_RATE, rate, lowest, relabelled, floor, models_cases, estimates, say)
         if gate.min_pass_k is not None:
             yield _pass_k(gate.min_pass_k, gate.k, models_cases, estimates.find(PASS_K, **by), say)
         if gate.min_score is not None:
             score = next(iter(estimates.find(SCORE, **by)), None)
             lowest = _lowest_score(score, models_cases, rater.scale[0]) if score else rater.scale[0]
-            yield _floor_with_labels(SCORE, score, lowest, gate.min_score, models_cases, estimates, say)
+            relabelled = score.value + _shift_by_peoples_grades(models_cases, labels) if score else lowest
+            yield _floor_with_labels(SCORE, score, lowest, relabelled, gate.min_score, models_cases, estimates, say)
         if gate.critical:
             yield _critical(
                 [case for case in models_cases if case.critical], {(j.question_id, j.sample) for j in faults}, say
@@ -182,16 +183,42 @@ def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phr
             return
 
 
+def _share_that_nobody_faults(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> float:
+    """Gives the share of the tries that the judge passed and no person failed."""
+    faulted = {(fault.question_id, fault.sample) for fault in faults}
+    return fmean(case.state == "passed" and (case.question_id, case.sample) not in faulted for case in cases)
+
+
+def _shift_by_peoples_grades(cases: Sequence[CaseResult], labels: Sequence[Judgment]) -> float:
+    """Gives how far the mean grade moves if people's grades stand in for the judge's, wherever there are any."""
+
+    def graded_item(grade: Judgment) -> tuple[object, ...]:
+        return grade.model, grade.question_id, grade.sample, grade.turn, grade.scale
+
+    by_people = grouped((label for label in labels if label.score is not None and not label.criterion), graded_item)
+    shifts = [
+        fmean([label.score or 0 for label in by_people.get(graded_item(grade), [grade])]) - grade.score
+        for case in cases
+        for grade in case.verdicts
+        if grade.score is not None
+    ]
+    return fmean(shifts or [0.0])
+
+
 def _floor_with_labels(
     measure: Figure,
     estimate: Estimate | None,
     lowest: float,
+    relabelled: float,
     floor: float,
     cases: Sequence[CaseResult],
     estimates: Estimates,
     say: Phrases,
 ) -> Ruling:
-    """Goes by the figure that people's labels correct, once that has an interval."""
+    """Goes by the figure that people's labels correct, once that has an interval.
+
+    Until then, the floor must also hold for `relabelled`, the figure with their labels in place of the judge's.
+    """
     if estimate and (by_labels := corrected(estimate, estimates)):
         bottom = (unit_of(estimate).scale or RATE_SCALE)[0]
         judged = (lowest - bottom) / (estimate.value - bottom) if estimate.value > bottom else 1.0
@@ -205,6 +232,9 @@ def _floor_with_labels(
     )
     if ruling.state == "passed" and doubted:
         return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {say('floor_needs_whole_labels')}")
+    if ruling.state == "passed" and round(relabelled, 9) < floor:
+        doubt = say("floor_missed_with_labels", figure=measure.written(relabelled))
+        return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {doubt}")
     return ruling
 
 

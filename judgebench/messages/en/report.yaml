@@ -186,6 +186,7 @@ verdict_failed: "The gate failed."
 verdict_incomplete: "The gate cannot pass."
 verdict_undecided: "The gate is undecided."
 floor_needs_whole_labels: "That figure rests on the judge alone, because people's labels are too few to confirm it. Label every turn and criterion of 30 cases."
+floor_missed_with_labels: "But with people's labels in place of the judge's, it is {figure}. To settle it, label a random sample of 30 cases or more."
 must_pass_failed: "{model} breaks a must-pass criterion ({criteria}) in these cases: {cases}."
 must_pass_incomplete: "A must-pass criterion ({criteria}) could not be judged for {model} in these cases: {cases}."
 compare_labels_doubt: By people's labels, {model} is at most {highest} ({measure}), and the earlier run had {before}. Label 30 cases of each run, on the same questions, to compare them by people.
@@ -224,6 +225,7 @@ race_winner: "{models} is the best: every other model is shown not to be."
 race_remaining: "Still in the running for best: {models}."
 allows_for_comparisons: "That allows for testing {count} differences at once."
 race_order: "The order is {order}, where ≈ joins neighbours that cannot be told apart."
+race_order_settled: "The order is {order}."
 behind_leader: "Difference from {model}, on shared questions"
 opponent_in_dry_run: The baseline to beat is {baseline}.
 downloads_in_dry_run: 'The run will download these models from Hugging Face: {models}.'

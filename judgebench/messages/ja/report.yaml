@@ -186,6 +186,7 @@ verdict_failed: "ゲートは不合格です。"
 verdict_incomplete: "ゲートは合格にできません。"
 verdict_undecided: "ゲートは保留です。"
 floor_needs_whole_labels: "これは評価者だけによる値で、人のラベルが少なく、確認できません。30 ケースのすべてのターンと観点にラベルを付けてください。"
+floor_missed_with_labels: "しかし、人のラベルがある項目をそのラベルに置き換えると {figure} になります。無作為に選んだ 30 ケース以上にラベルを付けて確認してください。"
 must_pass_failed: "{model} は必須の観点（{criteria}）を満たしていません。該当するケース：{cases}。"
 must_pass_incomplete: "{model} の必須の観点（{criteria}）を判定できませんでした。該当するケース：{cases}。"
 compare_labels_doubt: 人のラベルによれば {model} は高くても {highest}（{measure}）で、以前の実行は {before} でした。人の評価で比べるには、同じ質問で両方の実行の 30 ケースにラベルを付けてください。
@@ -224,6 +225,7 @@ race_winner: "{models} 以外のモデルは、首位ではないと示されま
 race_remaining: "首位の可能性が残るのは {models} です。"
 allows_for_comparisons: "これは {count} 通りの差を同時に検定することを考慮した値です。"
 race_order: "順位は {order} です（≈ は、隣どうしで優劣を判断できないことを表します）。"
+race_order_settled: "順位は {order} です。"
 behind_leader: "{model} との差（共通の質問）"
 opponent_in_dry_run: 比較の相手（ベースライン）は {baseline} です。
 downloads_in_dry_run: '次のモデルを Hugging Face からダウンロードします：{models}。'
