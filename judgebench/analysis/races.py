@@ -4,19 +4,20 @@ It finds where the race stands, and widens every interval to allow for the repea
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 from scipy.special import stdtrit
 
-from judgebench.analysis.estimator import Observation, weighted
-from judgebench.analysis.figures import DIFFERENCE, RANK, WIN_RATE, Figure, figure_of, unit_of
+from judgebench.analysis.estimator import weighted
+from judgebench.analysis.figures import DIFFERENCE, RANK, RATING, WIN_RATE, Figure, figure_of, unit_of
 from judgebench.analysis.multiplicity import among, p_value_of, pairs_of
+from judgebench.analysis.ranking import is_shown_ahead, lead_over, rankings
 from judgebench.analysis.raters import Rater
-from judgebench.analysis.standings import ByModel, compared_pairs, mirrored, ranks
-from judgebench.records import Estimate, Estimates, Judgment, Look, Standing
+from judgebench.analysis.standings import ByModel, compared_pairs, in_shown_order, mirrored, paired, per_item, ranks
+from judgebench.records import HUMAN, Estimate, Estimates, Judgment, Look, Standing
 from judgebench.stats.intervals import LEVEL, ROUGH_BELOW
 from judgebench.stats.means import QuestionTotals
 from judgebench.stats.sequential import Race, Scores
@@ -172,12 +173,50 @@ def adjust_for_early_stop(
             estimate = _with_gap(estimate, contest, about[0], 1 - about[0], centre=0.5)
         else:
             estimate = widened(estimate, race.alpha_for(len(about)))
-        if "opponent" not in estimate.by and (standing := standings.get(str(estimate.by.get("model")))):
-            estimate = replace(estimate, standing=standing if decides else replace(standing, beaten=None))
         kept.append(estimate)
+    others = _standings_by_other_raters(Estimates(kept), standings, contest, own_figures)
+    kept = [_with_standing(e, others.get((e.by.get("rater"), e.by.get("mode")), standings), contest) for e in kept]
     levels = [e for e in Estimates(kept).find(contest.figure, **by) if e.by.get("model") in numbers]
     leads = [pair for pair in contest.leads if set(pair) <= {level.by["model"] for level in levels}]
     return [*kept, *_differences(contest), *(ranks(levels, leads) if levels else ())]
+
+
+def _standings_by_other_raters(
+    estimates: Estimates, in_race: Mapping[str, Standing], contest: EarlyStopState, own_figures: Sequence[Figure]
+) -> dict[tuple[object, object], dict[str, Standing]]:
+    """Places the models for each rater that did not decide the race, since it may disagree with the one that did."""
+    by_rater: dict[tuple[object, object], dict[str, Standing]] = {}
+    for ranked in rankings(estimates, own_figures, None):
+        whose = ranked[0].by
+        if "rater" not in whose or contest.rater.by.items() <= whose.items():
+            continue
+        order = [str(estimate.by["model"]) for estimate in ranked if estimate.by["model"] in in_race]
+        if not all(standing.comparable for standing in in_race.values()):
+            order.sort(key=lambda model: in_race[model].place)
+        leads = {
+            (str(one.by["model"]), str(other.by["model"]))
+            for one, other in permutations(ranked, 2)
+            if (lead := lead_over(other, [one, other], estimates)) and is_shown_ahead(lead)
+        }
+        by_rater[whose["rater"], whose.get("mode")] = {
+            model: replace(in_race[model], place=place) for place, model in enumerate(in_shown_order(order, leads), 1)
+        }
+    return by_rater
+
+
+def _with_standing(estimate: Estimate, standings: Mapping[str, Standing], contest: EarlyStopState) -> Estimate:
+    """Gives a figure about one model that model's standing."""
+    if "opponent" in estimate.by or not (standing := standings.get(str(estimate.by.get("model")))):
+        return estimate
+    # People chose their own questions, whatever the race asked.
+    if estimate.by.get("rater") == HUMAN:
+        return estimate
+    if not contest.rater.by.items() <= estimate.by.items():
+        standing = replace(standing, beaten=None)
+    # Ratings allow for who met whom, and a race for the whole order goes by them.
+    if figure_of(estimate) is RATING and contest.look.goal == "order":
+        standing = replace(standing, comparable=True)
+    return replace(estimate, standing=standing)
 
 
 def _is_head_to_head(estimate: Estimate, contest: EarlyStopState) -> bool:
@@ -208,20 +247,15 @@ def _differences(contest: EarlyStopState) -> Iterator[Estimate]:
         if not (gap := contest.race.gap(*pair)).questions:
             continue
         names = contest.named(pair)
-        rows = _shared_rows(*(contest.observations.get(name, ()) for name in names))
+        rows = paired(*(per_item(contest.observations.get(name, ())) for name in names))
         failed = sum(row.value is None for row in rows)
         difference = Estimate(
             name=DIFFERENCE.name,
             by={"model": names[0], "opponent": names[1], **contest.rater.by, "of": contest.figure.name},
             value=gap.value,
-            n=(len(rows) - failed) // 2,
+            n=len(rows) - failed,
             questions=gap.questions,
             failed=failed,
             rough=gap.questions < ROUGH_BELOW,
         )
         yield from (difference := _with_gap(difference, contest, *pair), mirrored(difference))
-
-
-def _shared_rows(first: Sequence[Observation], second: Sequence[Observation]) -> list[Observation]:
-    shared = {row.question for row in first} & {row.question for row in second}
-    return [row for row in (*first, *second) if row.question in shared]

@@ -60,6 +60,8 @@ class Board:
     ranks: ByModel
     # After an early stop that gave models different questions: each one's difference from the leader.
     behind: Column | None = None
+    # Whether an early stop left any of the figures incomparable, so that it is not shown.
+    hides_figures: bool = False
 
     @property
     def lead(self) -> Column:
@@ -107,11 +109,12 @@ def _board(result: RunResult, rater: str, mode: str, say: Phrases) -> Board | No
     # The range of ranks comes from the comparisons of one figure, and could contradict an order by another.
     ranks = by_model(RANK) if columns[0].figure in (RATING, SCORE, REWARD) or result.contest else {}
     shown = [replace(column, cells={m: e for m, e in column.cells.items() if e.is_comparable}) for column in columns]
+    hides_figures = shown != columns
     shown = [column for column in shown if column.cells] or columns
     behind = behind_the_leader(result, [lead[model] for model in models if model in lead], say)
     shown[1:1] = filter(None, [behind])
     axis = axis_for(list(shown[0].cells.values()))
-    return Board(rater, mode, say.rater(rater, mode), models, shown, axis, ranks, behind)
+    return Board(rater, mode, say.rater(rater, mode), models, shown, axis, ranks, behind, hides_figures)
 
 
 def behind_the_leader(result: RunResult, ranked: Sequence[Estimate], say: Phrases) -> Column | None:

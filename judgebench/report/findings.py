@@ -231,8 +231,11 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
 def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
     """Says where all the models stand, if there are more than two."""
     tied, models, contest = tied_for_best(ranked, result.estimates), len(ranked), result.contest
+    if contest and ranked[0].by.get("rater") == HUMAN:
+        contest = None
     if models > 2 and contest and contest.look.goal == "order" and contest.rater.by.items() <= ranked[0].by.items():
-        return [say("race_order", order=written_order(contest.named(contest.race.order), contest.leads))]
+        order = written_order(contest.named(contest.race.order), contest.leads)
+        return [say("race_order" if "≈" in order else "race_order_settled", order=order)]
     if models < 3 or not tied or ranked[0].questions < FEWEST_QUESTIONS:
         return []
     if contest:

@@ -9,6 +9,7 @@ from judgebench.api import load_run
 from tests.harness import prompt_of, served, shown_pair, write_jsonl
 
 LEVELS = {"weak": 2, "fair": 5, "good": 7, "best": 7.8}
+UPSIDE_DOWN = {"weak": 7, "best": 2}
 PRICED = ["judge_model.price.input=1000", "judge_model.price.output=0"]
 
 
@@ -235,3 +236,35 @@ def test_a_sweeps_budget_caps_its_jobs_together(contest, judge):
     price = ["judge_model.price.input=0", "judge_model.price.output=1000", "judge.max_new_tokens=5"]
     sweep = contest("-m", "judge_model.name=x,y,z", "limit=10", "budget_usd=0.25", "sweep_budget_usd=0.3", *price)
     assert sweep.code == 3 and "sweep_budget_usd=0.3" in sweep.err and 59 <= len(judge.requests) <= 60
+
+
+@pytest.mark.parametrize("mode", ["single", "pairwise"])
+def test_people_who_disagree_with_the_race_keep_their_own_winner(contest, mode):
+    votes = [
+        {"question_id": n, "model_a": "weak", "model_b": "best", "winner": "model_a" if n % 10 else "model_b"}
+        for n in range(40)
+    ]
+    grades = [{"question_id": n, "model": m, "score": s + n % 3} for n in range(40) for m, s in UPSIDE_DOWN.items()]
+    labels = write_jsonl("v.jsonl", votes if mode == "pairwise" else grades)
+    run = contest("early_stop=best", f"judge={mode}", f"votes={labels}", levels={"weak": 2, "best": 7}, questions=40)
+    assert "best beats weak" in run.out and "weak beats best, judged by people" in run.out
+    assert "Cannot tell" not in run.out
+
+
+def test_a_race_for_the_order_shows_every_rating(contest):
+    run = contest("early_stop=order", "judge=pairwise", levels={"weak": 2, "fair": 5, "good": 7.5})
+    ratings = [estimate for estimate in load_run(run.folder).estimates if estimate.name == "rating"]
+    assert {rating.by["model"] for rating in ratings if rating.is_comparable} == {"weak", "fair", "good"}
+    assert "The order is good > fair > weak." in run.out
+
+
+def test_a_difference_counts_only_the_items_that_both_models_have(judgebench, judge):
+    rows = [
+        {"id": n, "question": f"Q{n}", "model": model, "answer": f"quality {quality(model, n)}"}
+        | ({"answer": "$ERROR$"} if model == "good" and n % 2 else {})
+        for n in range(64)
+        for model in ("good", "best")
+    ]
+    keys = "early_stop=best", "max_failure_rate=0.9", *served("judge_model", judge)
+    run = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *keys)
+    assert {e["n"] - e["questions"] for e in run.summary["estimates"] if e["name"] == "difference"} == {0}

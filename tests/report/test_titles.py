@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import served, write_jsonl
+from tests.harness import prompt_of, served, write_jsonl
 
 CHECKED = ("judge=rubric", "judge.rubric=check.yaml")
 
@@ -62,3 +62,12 @@ def test_peoples_own_labels_on_a_check_are_counted(judgebench):
         "task=analyze", f"judgments={seen}", f"votes={write_jsonl('v.jsonl', rows)}", "votes_are_random=true"
     )
     assert run.estimate("calibrated_pass_rate")["n"] == 35
+
+
+def test_a_sweep_with_a_failed_job_claims_only_the_jobs_that_finished(judgebench, serve):
+    judge = served("judge_model", serve(lambda body: "[[2]]" if "awful" in prompt_of(body) else "[[9]]"))
+    jobs = {"s": STEADY, "p": answers("poor", ["awful"] * 100), "c": CRASHY}
+    files = ",".join(str(write_jsonl(f"{name}.jsonl", rows)) for name, rows in jobs.items())
+    sweep = judgebench("-m", f"answers={files}", "max_failure_rate=0.1", *judge)
+    assert title(sweep) == "s.jsonl is the best of the jobs that finished, but 1 job failed."
+    assert "over the jobs that finished" in sweep.out and "whole sweep" not in sweep.out

@@ -61,13 +61,15 @@ def heading(result: RunResult, first_finding: str, doubts: Sequence[Caution], sa
 
 def _sweep_winner(result: RunResult, say: Phrases) -> str | None:
     jobs = result.details.get("jobs")
-    states = {job["state"] for job in jobs} if isinstance(jobs, list) else set()
+    states = [job["state"] for job in jobs] if isinstance(jobs, list) else []
     # A gate that did not pass matters more than who won.
-    if not result.info.tied_for_best or not states <= {"finished", "failed", "gate_passed"}:
+    if not result.info.tied_for_best or not set(states) <= {"finished", "failed", "gate_passed"}:
         return None
     best = {model for tied in result.info.tied_for_best.values() for model in tied}
     if len(best) > 1:
         return say("title_sweep_tied")
+    if failed := states.count("failed"):
+        return say("title_sweep_partial", model=best.pop(), count=failed)
     opponent = result.details.get("opponent")
     title = say("title_sweep_best_against" if opponent else "title_sweep_winner", model=best.pop(), opponent=opponent)
     return say("title_with_errors" if result.details.get("errors_could_reverse") else "title", answer=title)

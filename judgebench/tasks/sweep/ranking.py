@@ -141,7 +141,7 @@ class Rankings:
         gaps = dict(zip(gaps, adjusted(list(gaps.values()), copies * pairs_of(len(players))), strict=True))
         return gaps | {(other, one): mirrored(gap) for (one, other), gap in gaps.items()}
 
-    def sentences(self, say: Phrases) -> Iterator[str]:
+    def sentences(self, say: Phrases, *, some_failed: bool) -> Iterator[str]:
         """Says who is best by each figure, and whether the set-ups agree."""
         for standing in self.standings:
             measure = measure_name(standing.measure, say)
@@ -152,6 +152,7 @@ class Rankings:
                 yield say("unranked", measure=measure, pairs=some_of(pairs, 4))
             else:
                 key = "tied" if len(standing.tied) > 1 else "winner"
+                key = f"{key}_of_finished" if some_failed else key
                 said = say(key, measure=measure, order=standing.written, models=some_of(standing.tied, 20))
                 size = could_show(standing.unshown, Phrases(say.language)) if standing.unshown else []
                 errors = standing.deciding_errors

@@ -36,10 +36,11 @@ def summarise_jobs(
     rankings = [Rankings(alike, estimator) for alike in grouped(leading, lambda cell: cell.about_a_judge).values()]
     every_effect = effects(cells, estimator)
     shown = [effect for effect in every_effect if effect.by["of"] in {cell.measure.name for cell in leading}]
+    some_failed = any(job.error for job in jobs)
     lead = [
         *_gate_sentences(jobs, say),
         *_baseline_sentences(jobs, say),
-        *(sentence for ranking in rankings for sentence in ranking.sentences(say)),
+        *(sentence for ranking in rankings for sentence in ranking.sentences(say, some_failed=some_failed)),
         *_effect_sentences(shown, say),
         *_failure_sentences(jobs, say),
     ] or [say("finished", count=len(jobs))]
