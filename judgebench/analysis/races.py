@@ -86,6 +86,11 @@ class EarlyStopState:
         return self.models[self.race.order[0]]
 
     @property
+    def models_met(self) -> bool:
+        """Whether three or more models raced against each other, rather than by grades or against one opponent."""
+        return self.figure is WIN_RATE and len(self.rounds) == len(self.models) > 2
+
+    @property
     def comparisons(self) -> int:
         """Counts the looks at pairs of models that share the 5% significance level."""
         return round(LEVEL / self.race.alpha_for(2))
@@ -152,9 +157,15 @@ def widened(estimate: Estimate, error: float | None) -> Estimate:
 
 
 def adjust_for_early_stop(
-    estimates: Sequence[Estimate], contest: EarlyStopState, own_figures: Sequence[Figure]
+    estimates: Sequence[Estimate], contest: EarlyStopState, own_figures: Sequence[Figure], raters: Sequence[Rater]
 ) -> list[Estimate]:
     """Widens every interval, and replaces the usual differences and ranks with those that decided the race."""
+    # The usual difference of win rates takes no account of opponents that left, so a jury's members get the race's.
+    members = [
+        EarlyStopState.of(rater, WIN_RATE, rater.points)
+        for rater in raters
+        if contest.models_met and rater.by != contest.rater.by and rater.compares and is_one_race(rater)
+    ]
     race, by = contest.race, contest.rater.by
     numbers = {model: number for number, model in enumerate(contest.models)}
     standings = {model: _standing(model, contest) for model in contest.rounds}
@@ -163,7 +174,8 @@ def adjust_for_early_stop(
     kept = []
     for estimate in estimates:
         decides = by.items() <= estimate.by.items()
-        replaced = unpaired | {contest.figure.name} if decides else unpaired
+        raced = decides or any(member.rater.by.items() <= estimate.by.items() for member in members)
+        replaced = unpaired | {contest.figure.name} if raced else unpaired
         if figure_of(estimate) is DIFFERENCE and estimate.by["of"] in replaced:
             continue
         if decides and figure_of(estimate) is RANK:
@@ -174,6 +186,7 @@ def adjust_for_early_stop(
         else:
             estimate = widened(estimate, race.alpha_for(len(about)))
         kept.append(estimate)
+    kept += [difference for member in members for difference in _differences(member)]
     others = _standings_by_other_raters(Estimates(kept), standings, contest, own_figures)
     kept = [_with_standing(e, others.get((e.by.get("rater"), e.by.get("mode")), standings), contest) for e in kept]
     levels = [e for e in Estimates(kept).find(contest.figure, **by) if e.by.get("model") in numbers]

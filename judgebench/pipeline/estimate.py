@@ -42,7 +42,7 @@ def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSetti
     if (contest := contest_of(evidence, benchmark, settings)) is None:
         note("races_mixed")
         return measured(evidence, [widened(unwidened, error) for unwidened in estimates], leading, own_figures)
-    estimates = adjust_for_early_stop(estimates, contest, own_figures)
+    estimates = adjust_for_early_stop(estimates, contest, own_figures, for_benchmark(evidence, settings).raters)
     # What the race went by leads, as it alone has comparisons on shared questions.
     own_figures.sort(key=lambda figure: figure != contest.figure)
     return replace(measured(evidence, estimates, [contest.figure, *leading], own_figures), contest=contest)

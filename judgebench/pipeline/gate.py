@@ -1,13 +1,13 @@
 """Step 5: the release gate. It passes only what it has checked, and says what became of every case."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import get_args
 
 from judgebench.analysis.account import CaseResult, State, account, tally
-from judgebench.analysis.estimator import grouped
+from judgebench.analysis.estimator import By, grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, PASS_RATE, SCORE, Figure, unit_of
 from judgebench.analysis.marks import apply_rubric_rules, criterion_in_words
 from judgebench.analysis.ranking import corrected, upper_limit_from_labels
@@ -145,25 +145,23 @@ def rulings(
     ruled_labels = apply_rubric_rules([*rater.marks, *labels]) if labels else []
     for model, models_cases in grouped(cases, lambda case: case.model).items():
         faults = [j for j in ruled_labels if j.person and j.model == model and j.passed is False]
-        by = {"model": model} | rater.by
+        by, labelled = {"model": model} | rater.by, _failed_where_faulted(models_cases, faults)
         if gate.min_case_pass_rate is not None:
             rate, lowest = (
                 next(iter(estimates.find(CASE_PASS_RATE, **by)), None),
                 tally(models_cases)["passed"] / len(models_cases),
             )
-            floor, relabelled = gate.min_case_pass_rate, _share_that_nobody_faults(models_cases, faults)
+            floor, relabelled = gate.min_case_pass_rate, tally(labelled)["passed"] / len(labelled)
             yield _floor_with_labels(CASE_PASS_RATE, rate, lowest, relabelled, floor, models_cases, estimates, say)
         if gate.min_pass_k is not None:
-            yield _pass_k(gate.min_pass_k, gate.k, models_cases, estimates.find(PASS_K, **by), say)
+            yield _pass_k(gate.min_pass_k, gate.k, models_cases, labelled, estimates, by, say)
         if gate.min_score is not None:
             score = next(iter(estimates.find(SCORE, **by)), None)
             lowest = _lowest_score(score, models_cases, rater.scale[0]) if score else rater.scale[0]
             relabelled = score.value + _shift_by_peoples_grades(models_cases, labels) if score else lowest
             yield _floor_with_labels(SCORE, score, lowest, relabelled, gate.min_score, models_cases, estimates, say)
         if gate.critical:
-            yield _critical(
-                [case for case in models_cases if case.critical], {(j.question_id, j.sample) for j in faults}, say
-            )
+            yield _critical([case for case in labelled if case.critical], say)
         yield from _must_pass(models_cases, faults, say)
 
 
@@ -183,10 +181,10 @@ def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phr
             return
 
 
-def _share_that_nobody_faults(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> float:
-    """Gives the share of the tries that the judge passed and no person failed."""
+def _failed_where_faulted(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> list[CaseResult]:
+    """Fails every try in which a person found a fault."""
     faulted = {(fault.question_id, fault.sample) for fault in faults}
-    return fmean(case.state == "passed" and (case.question_id, case.sample) not in faulted for case in cases)
+    return [replace(case, state="failed") if (case.question_id, case.sample) in faulted else case for case in cases]
 
 
 def _shift_by_peoples_grades(cases: Sequence[CaseResult], labels: Sequence[Judgment]) -> float:
@@ -232,23 +230,42 @@ def _floor_with_labels(
     )
     if ruling.state == "passed" and doubted:
         return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {say('floor_needs_whole_labels')}")
-    if ruling.state == "passed" and round(relabelled, 9) < floor:
-        doubt = say("floor_missed_with_labels", figure=measure.written(relabelled))
-        return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {doubt}")
-    return ruling
+    return _unless_labels_miss(ruling, measure, relabelled, floor, say)
+
+
+def _unless_labels_miss(ruling: Ruling, measure: Figure, relabelled: float, floor: float, say: Phrases) -> Ruling:
+    """Withholds a pass if the figure is under the floor with people's labels in place of the judge's."""
+    if ruling.state != "passed" or round(relabelled, 9) >= floor:
+        return ruling
+    doubt = say("floor_missed_with_labels", figure=measure.written(relabelled))
+    return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {doubt}")
 
 
 def _pass_k(
-    floor: float, k: int | None, cases: Sequence[CaseResult], estimates: Sequence[Estimate], say: Phrases
+    floor: float,
+    k: int | None,
+    cases: Sequence[CaseResult],
+    labelled: Sequence[CaseResult],
+    estimates: Estimates,
+    by: By,
+    say: Phrases,
 ) -> Ruling:
-    tries = [
-        [attempt.state == "passed" for attempt in attempts]
-        for attempts in grouped(cases, lambda c: c.question_id).values()
-    ]
-    k = k or max(map(len, tries))
-    lowest = sum(chance_all_pass(passes, k) or 0.0 for passes in tries) / len(tries)
-    estimate = next((pass_k for pass_k in estimates if pass_k.by["k"] == k), None)
-    return _floor(replace(PASS_K, label={"en": f"pass^{k}"}), estimate, lowest, floor, cases, say)
+    """Rules on the judge's pass^k. People's labels do not correct it, but they can keep it from passing."""
+    k = k or max(map(len, grouped(cases, lambda case: case.question_id).values()))
+
+    def all_pass(tries: Sequence[CaseResult]) -> float:
+        by_case = grouped(tries, lambda case: case.question_id).values()
+        return fmean(chance_all_pass([one.state == "passed" for one in same], k) or 0.0 for same in by_case)
+
+    measure = replace(PASS_K, label={"en": f"pass^{k}"})
+    estimate = next((pass_k for pass_k in estimates.find(PASS_K, **by) if pass_k.by["k"] == k), None)
+    ruling = _floor(measure, estimate, all_pass(cases), floor, cases, say)
+    # Passing k tries is no likelier than passing one, which a random sample of labels does correct.
+    once = corrected(next(iter(estimates.find(CASE_PASS_RATE, **by)), None), estimates)
+    if ruling.state == "passed" and once and once.value < floor <= all_pass(labelled):
+        doubt = say("pass_k_over_corrected", figure=figure(once))
+        return replace(ruling, state="incomplete", sentence=f"{ruling.sentence} {doubt}")
+    return _unless_labels_miss(ruling, measure, all_pass(labelled), floor, say)
 
 
 def _lowest_score(score: Estimate, cases: Sequence[CaseResult], bottom: float) -> float:
@@ -289,12 +306,14 @@ def _floor(
     return Ruling("passed", name, say("floor_passed", **values))
 
 
-def _critical(cases: Sequence[CaseResult], faulted: Collection[tuple[str | None, int]], say: Phrases) -> Ruling:
-    cases = [replace(case, state="failed") if (case.question_id, case.sample) in faulted else case for case in cases]
+def _critical(cases: Sequence[CaseResult], say: Phrases) -> Ruling:
     name, values = f"{cases[0].model}: critical", {"model": cases[0].model}
     values["account"] = _account_in_words(cases, "critical", say)
     if failed := [case.question_id for case in cases if case.state == "failed"]:
-        return Ruling("failed", name, say("critical_failed", cases=some_of(failed, _MOST_CASES_NAMED), **values))
+        sentences = [say("critical_failed", cases=some_of(failed, _MOST_CASES_NAMED), **values)]
+        if by_people := [case.question_id for case in cases if case.state == "failed" and not case.unmet]:
+            sentences.append(say("failed_by_people", cases=some_of(by_people, _MOST_CASES_NAMED)))
+        return Ruling("failed", name, " ".join(sentences))
     if unknown := [case.question_id for case in cases if case.state != "passed"]:
         return Ruling(
             "incomplete", name, say("critical_incomplete", cases=some_of(unknown, _MOST_CASES_NAMED), **values)

@@ -99,17 +99,19 @@ def _corrected_findings(result: RunResult, say: Phrases) -> Iterator[str]:
                 "rater": say.rater_of(best),
                 "measure": say(f"compare_of_{measure.name}"),
             }
+            dropped = [str(e.by["model"]) for e in result.find(measure) if not e.is_comparable]
+            left_out = [say("corrected_without_dropped", models=some_of(dropped))] if dropped else []
             gaps = rest and result.find(DIFFERENCE.calibrated, **best.by, opponent=rest[0].by["model"], of=measure.name)
             for gap in (gap for gap in gaps if gap.has_interval):
                 key = "corrected_lead" if is_above(gap) else "corrected_level"
                 said = say(key, figure=figure(gap), opponent=gap.by["opponent"], **values)
-                yield " ".join([said, *([] if is_above(gap) else could_show(gap, say))])
+                yield " ".join([said, *([] if is_above(gap) else could_show(gap, say)), *left_out])
             for plain in result.find(measure, **best.by):
                 said = say("corrected_finding", n=best.n, figure=figure(best), plain=figure(plain), **values)
                 unanswered = (plain.failed > best.failed) * [
                     say("corrected_of_answered", count=plain.failed - best.failed)
                 ]
-                yield " ".join([said, *unanswered])
+                yield " ".join([said, *unanswered, *_precision(best, say), *([] if rest else left_out)])
 
 
 def _case_findings(result: RunResult, unreliable: Collection[str], say: Phrases) -> Iterator[str]:

@@ -34,13 +34,14 @@ def judge(serve):
 
 @pytest.fixture
 def contest(judgebench, judge):
-    def call(*more, levels=LEVELS, questions=128, **options):
+    def call(*more, levels=LEVELS, questions=128, jury=False, **options):
         rows = [
             {"id": n, "question": f"Q{n}", "model": model, "answer": f"{model} quality {quality(model, n, levels)}"}
             for n in range(questions)
             for model in levels
         ]
-        return judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *served("judge_model", judge), *more, **options)
+        judge_keys = [] if jury else served("judge_model", judge)
+        return judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *judge_keys, *more, **options)
 
     return call
 
@@ -268,3 +269,13 @@ def test_a_difference_counts_only_the_items_that_both_models_have(judgebench, ju
     keys = "early_stop=best", "max_failure_rate=0.9", *served("judge_model", judge)
     run = judgebench(f"answers={write_jsonl('a.jsonl', rows)}", *keys)
     assert {e["n"] - e["questions"] for e in run.summary["estimates"] if e["name"] == "difference"} == {0}
+
+
+def test_a_jurys_members_with_its_verdicts_have_its_differences(contest, judge):
+    Path("conf/model").mkdir(parents=True)
+    for name in ("one", "two"):
+        Path(f"conf/model/{name}.yaml").write_text(f"defaults: [openai]\nname: {name}\nbase_url: {judge.base_url}\n")
+    run = contest("early_stop=best", "judge=pairwise", "judge.jury=[one,two]", questions=64, jury=True)
+    differences = [e for e in run.summary["estimates"] if e["name"] == "difference" and e["by"]["model"] == "best"]
+    assert len(differences) == 9 and len({(e["by"]["opponent"], e["value"], e["low"]) for e in differences}) == 3
+    assert len(rounds(run)["best"]) > len(rounds(run)["weak"]) and "tying with itself" in " ".join(run.out.split())

@@ -172,7 +172,11 @@ def _print_standings(result: RunResult, screen: _Screen) -> None:
     for ranked in result.rankings():
         if behind := behind_the_leader(result, ranked, say):
             models = (str(estimate.by["model"]) for estimate in ranked)
-            screen.estimates(behind.title, ((model, behind.cells[model]) for model in models if model in behind.cells))
+            # Several raters each have such a table.
+            title = behind.title
+            if len(result.rankings()) > 1 and "rater" in ranked[0].by:
+                title = f"{title}{say('comma')}{say.rater_of(ranked[0])}"
+            screen.estimates(title, ((model, behind.cells[model]) for model in models if model in behind.cells))
     for accuracy in result.by_precedence(result.find(ACCURACY)):
         parts = [(f"  {part.by['category']}", part) for part in result.find(ACCURACY, "category", **accuracy.by)]
         screen.estimates(say("accuracy_of", **accuracy.by), [(say("all"), accuracy), *parts])
