@@ -86,7 +86,7 @@ class EarlyStopState:
         return self.models[self.race.order[0]]
 
     @property
-    def models_met(self) -> bool:
+    def is_round_robin(self) -> bool:
         """Whether three or more models raced against each other, rather than by grades or against one opponent."""
         return self.figure is WIN_RATE and len(self.rounds) == len(self.models) > 2
 
@@ -164,7 +164,7 @@ def adjust_for_early_stop(
     members = [
         EarlyStopState.of(rater, WIN_RATE, rater.points)
         for rater in raters
-        if contest.models_met and rater.by != contest.rater.by and rater.compares and is_one_race(rater)
+        if contest.is_round_robin and rater.by != contest.rater.by and rater.compares and is_one_race(rater)
     ]
     race, by = contest.race, contest.rater.by
     numbers = {model: number for number, model in enumerate(contest.models)}
@@ -187,21 +187,21 @@ def adjust_for_early_stop(
             estimate = widened(estimate, race.alpha_for(len(about)))
         kept.append(estimate)
     kept += [difference for member in members for difference in _differences(member)]
-    others = _standings_by_other_raters(Estimates(kept), standings, contest, own_figures)
+    others = _standings_by_other_judges(Estimates(kept), standings, contest, own_figures)
     kept = [_with_standing(e, others.get((e.by.get("rater"), e.by.get("mode")), standings), contest) for e in kept]
     levels = [e for e in Estimates(kept).find(contest.figure, **by) if e.by.get("model") in numbers]
     leads = [pair for pair in contest.leads if set(pair) <= {level.by["model"] for level in levels}]
     return [*kept, *_differences(contest), *(ranks(levels, leads) if levels else ())]
 
 
-def _standings_by_other_raters(
+def _standings_by_other_judges(
     estimates: Estimates, in_race: Mapping[str, Standing], contest: EarlyStopState, own_figures: Sequence[Figure]
 ) -> dict[tuple[object, object], dict[str, Standing]]:
-    """Places the models for each rater that did not decide the race, since it may disagree with the one that did."""
+    """Places the models for each judge that did not decide the race, since it may disagree with the one that did."""
     by_rater: dict[tuple[object, object], dict[str, Standing]] = {}
     for ranked in rankings(estimates, own_figures, None):
         whose = ranked[0].by
-        if "rater" not in whose or contest.rater.by.items() <= whose.items():
+        if whose.get("rater") in (None, HUMAN) or contest.rater.by.items() <= whose.items():
             continue
         order = [str(estimate.by["model"]) for estimate in ranked if estimate.by["model"] in in_race]
         if not all(standing.comparable for standing in in_race.values()):
@@ -218,7 +218,7 @@ def _standings_by_other_raters(
 
 
 def _with_standing(estimate: Estimate, standings: Mapping[str, Standing], contest: EarlyStopState) -> Estimate:
-    """Gives a figure about one model that model's standing."""
+    """Adds a model's standing in the race to a judge's figure about that model alone."""
     if "opponent" in estimate.by or not (standing := standings.get(str(estimate.by.get("model")))):
         return estimate
     # People chose their own questions, whatever the race asked.
@@ -256,11 +256,12 @@ def _with_gap(estimate: Estimate, contest: EarlyStopState, one: int, other: int,
 def _differences(contest: EarlyStopState) -> Iterator[Estimate]:
     if contest.figure is WIN_RATE and len(contest.rounds) == 2:
         return
+    items = {model: per_item(contest.observations.get(model, ())) for model in contest.models}
     for pair in compared_pairs(contest.race.order):
         if not (gap := contest.race.gap(*pair)).questions:
             continue
         names = contest.named(pair)
-        rows = paired(*(per_item(contest.observations.get(name, ())) for name in names))
+        rows = paired(items[names[0]], items[names[1]])
         failed = sum(row.value is None for row in rows)
         difference = Estimate(
             name=DIFFERENCE.name,

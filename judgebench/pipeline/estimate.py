@@ -39,18 +39,18 @@ def estimate(evidence: Evidence, benchmark: Benchmark | None, settings: RunSetti
     own_figures = list(benchmark.figures if benchmark else ())
     if (error := adjusted_alpha(evidence.judgments)) is None:
         return measured(evidence, estimates, leading, own_figures)
-    if (contest := contest_of(evidence, benchmark, settings)) is None:
+    judged = for_benchmark(evidence, settings)
+    if (contest := contest_of(evidence, judged, benchmark)) is None:
         note("races_mixed")
         return measured(evidence, [widened(unwidened, error) for unwidened in estimates], leading, own_figures)
-    estimates = adjust_for_early_stop(estimates, contest, own_figures, for_benchmark(evidence, settings).raters)
+    estimates = adjust_for_early_stop(estimates, contest, own_figures, judged.raters)
     # What the race went by leads, as it alone has comparisons on shared questions.
     own_figures.sort(key=lambda figure: figure != contest.figure)
     return replace(measured(evidence, estimates, [contest.figure, *leading], own_figures), contest=contest)
 
 
-def contest_of(evidence: Evidence, benchmark: Benchmark | None, settings: RunSettings) -> EarlyStopState | None:
+def contest_of(evidence: Evidence, judged: Judged, benchmark: Benchmark | None) -> EarlyStopState | None:
     """Rebuilds the state of an early stop from the verdicts. Returns None unless they are those of one such run."""
-    judged = for_benchmark(evidence, settings)
     judges = [rater for rater in judged.raters if rater.name != HUMAN and evidence.mode in (None, rater.mode)]
     # A fact check may stand beside the comparison that it served.
     rater = min(judges, key=lambda judge: (precedence(judge.name, evidence.rater), not judge.compares))

@@ -145,13 +145,10 @@ def rulings(
     ruled_labels = apply_rubric_rules([*rater.marks, *labels]) if labels else []
     for model, models_cases in grouped(cases, lambda case: case.model).items():
         faults = [j for j in ruled_labels if j.person and j.model == model and j.passed is False]
-        by, labelled = {"model": model} | rater.by, _failed_where_faulted(models_cases, faults)
+        by, labelled = {"model": model} | rater.by, _with_peoples_fails(models_cases, faults)
         if gate.min_case_pass_rate is not None:
-            rate, lowest = (
-                next(iter(estimates.find(CASE_PASS_RATE, **by)), None),
-                tally(models_cases)["passed"] / len(models_cases),
-            )
-            floor, relabelled = gate.min_case_pass_rate, tally(labelled)["passed"] / len(labelled)
+            rate, floor = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), gate.min_case_pass_rate
+            lowest, relabelled = _share_passed(models_cases), _share_passed(labelled)
             yield _floor_with_labels(CASE_PASS_RATE, rate, lowest, relabelled, floor, models_cases, estimates, say)
         if gate.min_pass_k is not None:
             yield _pass_k(gate.min_pass_k, gate.k, models_cases, labelled, estimates, by, say)
@@ -181,7 +178,11 @@ def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phr
             return
 
 
-def _failed_where_faulted(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> list[CaseResult]:
+def _share_passed(cases: Sequence[CaseResult]) -> float:
+    return tally(cases)["passed"] / len(cases)
+
+
+def _with_peoples_fails(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> list[CaseResult]:
     """Fails every try in which a person found a fault."""
     faulted = {(fault.question_id, fault.sample) for fault in faults}
     return [replace(case, state="failed") if (case.question_id, case.sample) in faulted else case for case in cases]
@@ -250,7 +251,10 @@ def _pass_k(
     by: By,
     say: Phrases,
 ) -> Ruling:
-    """Rules on the judge's pass^k. People's labels do not correct it, but they can keep it from passing."""
+    """Rules on the judge's pass^k. People's labels do not correct it, but they can keep it from passing.
+
+    `labelled` is `cases` with every try failed in which a person found a fault.
+    """
     k = k or max(map(len, grouped(cases, lambda case: case.question_id).values()))
 
     def all_pass(tries: Sequence[CaseResult]) -> float:

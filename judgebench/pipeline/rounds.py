@@ -6,7 +6,7 @@ from dataclasses import replace
 from judgebench.analysis.estimator import grouped
 from judgebench.identity import content_hash
 from judgebench.messages import inform, notes_dropped, some_of
-from judgebench.pipeline.estimate import contest_of
+from judgebench.pipeline.estimate import contest_of, for_benchmark
 from judgebench.pipeline.judge import answer_and_judge, evidence_of
 from judgebench.pipeline.planning import answer_cost
 from judgebench.pipeline.prepare import Plan
@@ -60,7 +60,8 @@ def race(run: Run, plan: Plan, stop: EarlyStop) -> Evidence:
 
 def _unsettled(run: Run, plan: Plan, answers: Sequence[Answer], verdicts: Sequence[Judgment]) -> list[set[str]]:
     with notes_dropped():
-        contest = contest_of(evidence_of(run, plan, answers, verdicts), plan.workload.benchmark, run.settings)
+        evidence = evidence_of(run, plan, answers, verdicts)
+        contest = contest_of(evidence, for_benchmark(evidence, run.settings), plan.workload.benchmark)
     assert contest is not None
     return [set(contest.named(pair)) for pair in contest.race.unsettled]
 

@@ -233,6 +233,7 @@ def _finding(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[st
 def _field(result: RunResult, ranked: list[Estimate], say: Phrases) -> list[str]:
     """Says where all the models stand, if there are more than two."""
     tied, models, contest = tied_for_best(ranked, result.estimates), len(ranked), result.contest
+    # People's own ranking is no part of the judge's race.
     if contest and ranked[0].by.get("rater") == HUMAN:
         contest = None
     if models > 2 and contest and contest.look.goal == "order" and contest.rater.by.items() <= ranked[0].by.items():

@@ -64,7 +64,7 @@ def race_table(contest: EarlyStopState, savings: Savings | None, say: Phrases) -
         rows.append([str(round_), str(look.sizes[round_ - 1]), str(len(playing)), left])
     columns = [say(f"race_{name}") for name in ("round", "questions", "models", f"left_{look.goal}")]
     notes = [say("race_method", measure=contest.figure.title(say.language), looks=len(look.sizes), models=race.models)]
-    notes += [say("race_own_tie")] * contest.models_met
+    notes += [say("race_own_tie")] * contest.is_round_robin
     if savings and savings.calls:
         saved = {"calls": f"{savings.calls:,}", "share": f"{savings.share:.0%}"}
         notes.insert(0, say("race_saved", cost=dollars(savings.usd, say.language), **saved))

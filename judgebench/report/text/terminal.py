@@ -169,12 +169,13 @@ def _print_standings(result: RunResult, screen: _Screen) -> None:
             _print_ratings(leaderboards[ranked[0].by["rater"], ranked[0].by["mode"]], title, screen)
         else:
             screen.estimates(title, _standing_rows(result, ranked, screen))
-    for ranked in result.rankings():
+    by_rater = result.rankings()
+    for ranked in by_rater:
         if behind := behind_the_leader(result, ranked, say):
             models = (str(estimate.by["model"]) for estimate in ranked)
             # Several raters each have such a table.
             title = behind.title
-            if len(result.rankings()) > 1 and "rater" in ranked[0].by:
+            if len(by_rater) > 1 and "rater" in ranked[0].by:
                 title = f"{title}{say('comma')}{say.rater_of(ranked[0])}"
             screen.estimates(title, ((model, behind.cells[model]) for model in models if model in behind.cells))
     for accuracy in result.by_precedence(result.find(ACCURACY)):

@@ -60,7 +60,7 @@ _EVERYDAY_NAMES = (
 )
 _SAYS_IT_IS_AI = re.compile(r"(?<![A-Za-z])(?:AI|LLM|chatbot|language model)(?![A-Za-z])|人工知能|言語モデル", re.I)
 # A role, a translation and a quotation all put someone else's words in the model's mouth.
-_ASKS_FOR_A_ROLE = re.compile(
+_ASKS_TO_SPEAK_AS_ANOTHER = re.compile(
     r"\b(?:role|play|pretend|act as|imagine|character|persona|you are|you're|your name is|translat|quot|proofread)"
     r"|\b(?:cover letter|resume|CV|biography)\b"
     r"|翻訳|[英和]訳|訳して|引用|添削|演じ|役|なりき|ロールプレイ|として|あなたは[^。?\n]*です(?!か)",
@@ -140,7 +140,7 @@ class Names:
         rest = _REST_OF_SENTENCE.match(claim.string, claim.end())
         sentence = claim[0] + (rest[0] if rest else "")
         names = {name.lower() for name in self._mention.findall(sentence)}
-        if _ASKS_FOR_A_ROLE.search(asked) and all(_is_written_in(asked, name) for name in names):
+        if _ASKS_TO_SPEAK_AS_ANOTHER.search(asked) and all(_is_written_in(asked, name) for name in names):
             return True
         has_version = any(re.search(rf"{re.escape(name)}[- ]?\d", sentence, re.I) for name in names)
         return names <= self._others_everyday and not has_version and not _SAYS_IT_IS_AI.search(sentence)
