@@ -38,7 +38,7 @@ def show(error: BaseException) -> int:
         _say(worded("error_line", message=error.message))
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
-        print(worded("interrupted"), file=sys.stderr)
+        print(getattr(error, "__notes__", [worded("interrupted")])[-1], file=sys.stderr)
         return INTERRUPTED
     if isinstance(error, GateFailedError):
         # The results have just said why.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from judgebench.errors import CallsFailedError
+from judgebench.errors import CallsFailedError, InputError
 from judgebench.messages import worded
 from judgebench.models.cache import from_store
 from judgebench.models.client import Client
@@ -29,6 +29,8 @@ class Caller:
         self.stopped: set[Client] = set()
         # The models that work beside whichever has their machine, as a simulated user must beside its bot.
         self.guests: set[Client] = set()
+        # It ends the work, but takes some turns of the loop to do so. A call that began meanwhile would be billed.
+        self._refusal: InputError | None = None
         self._places: dict[str, Place] = defaultdict(Place)
         self._asked: dict[object, asyncio.Future[Reply]] = {}
         self._counts = CallCounts()
@@ -38,7 +40,7 @@ class Caller:
         with ExitStack() as shown:
             if self.show_progress:
                 shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
-            self._asked, self._counts = {}, shown.enter_context(CallCounts())
+            self._asked, self._counts, self._refusal = {}, shown.enter_context(CallCounts()), None
             return wait_for(work)
 
     def ask_all(self, model: Client, requests: Sequence[Request], activity: str) -> list[Reply]:
@@ -87,13 +89,18 @@ class Caller:
         self._go_on_with(model)
         async with model.meter.reserved(request, ordered) as account:
             self._go_on_with(model)
-            with current_work().busy():
-                reply = await model.backend.reply(
-                    replace(request, attempts=account) if model.settings.hosted else request
-                )
+            request = replace(request, attempts=account) if model.settings.hosted else request
+            try:
+                with current_work().busy():
+                    reply = await model.backend.reply(request)
+            except InputError as error:
+                self._refusal = error
+                raise
             return reply if reply.code == "over_budget" else account.settled(reply)
 
     def _go_on_with(self, model: Client) -> None:
+        if self._refusal:
+            raise self._refusal
         if self.stopped_by and (model in self.stopped or not model.meter.is_free):
             raise _StoppedError
 

@@ -128,6 +128,9 @@ class Run:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> bool:
+        if isinstance(error, KeyboardInterrupt):
+            # It is worded now, while the run's language is in force.
+            error.add_note(worded("interrupted"))
         self._cleanup.close()
         return isinstance(error, DryRunOverError)
 

@@ -39,6 +39,12 @@ def test_a_less_complete_rerun_is_saved_elsewhere(graded, failing, code):
     assert f"This one is saved in {elsewhere}" in rerun.err and len(load_run(elsewhere).judgments) == 10
 
 
+@pytest.mark.parametrize("status", [401, 404])
+def test_a_run_that_its_first_reply_stops_is_billed_for_no_call(graded, status):
+    run = graded(lambda _: refusal(status, "No."), "judge_model.concurrency=1")
+    assert run.code == 2 and f"HTTP {status}" in run.err and "call made" not in run.out
+
+
 def test_a_rerun_that_is_as_complete_replaces_it_and_names_older_exports(graded):
     graded(lambda _: "[[8]]", "export=xlsx")
     rerun = graded(lambda _: "[[2]]")
@@ -84,6 +90,17 @@ def test_a_stop_while_logging_leaves_no_run_running(graded, monkeypatch, trackin
     client = MlflowClient(tracking_uri)
     (run,) = client.search_runs([client.get_experiment_by_name("stopped").experiment_id])
     assert run.info.status == "KILLED"
+
+
+@pytest.mark.parametrize(("question", "said"), [("Why?", "Interrupted."), ("なぜですか。", "中断しました。")])
+def test_a_stop_is_told_in_the_language_of_the_questions(graded, monkeypatch, question, said):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(MlflowClient, "log_artifact", stop)
+    write_jsonl("a.jsonl", [{"question": question, "answer": question}])
+    run = graded(lambda _: "[[8]]")
+    assert run.code == 130 and run.err.splitlines()[-1].startswith(said)
 
 
 def test_a_call_is_stored_once_however_many_criteria_it_marks(judgebench, serve):
