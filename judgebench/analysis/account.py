@@ -5,11 +5,11 @@ The gate, JUnit, the workbook and the report all read this.
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from judgebench.analysis.estimator import grouped
-from judgebench.analysis.marks import criterion_in_words
+from judgebench.analysis.marks import apply_rubric_rules, criterion_in_words
 from judgebench.records import Judgment
 
 # A grade or a vote has no pass mark, so there `passed` means only that the case was judged in full.
@@ -38,16 +38,21 @@ class CaseResult:
     state: State
     critical: bool
     verdicts: Sequence[Judgment]
+    # The labels in which a person failed this try. Only `with_peoples_fails` adds them.
+    faults: Sequence[Judgment] = ()
 
     @property
     def unmet(self) -> list[str]:
-        """Lists the criteria that this try failed, each with the reason."""
-        failed = (mark for mark in self.verdicts if mark.passed is False)
-        return [": ".join(filter(None, [criterion_in_words(mark), mark.reason])) for mark in failed]
+        """Lists the criteria that the judge failed this try on, each with the reason."""
+        return [criterion_and_reason(mark) for mark in self.verdicts if mark.passed is False]
 
     @property
     def errors(self) -> list[str]:
         return list(dict.fromkeys(verdict.error for verdict in self.verdicts if verdict.error))
+
+
+def criterion_and_reason(mark: Judgment) -> str:
+    return ": ".join(filter(None, [criterion_in_words(mark), mark.reason]))
 
 
 def account(verdicts: Sequence[Judgment], scope: Scope) -> list[CaseResult]:
@@ -76,6 +81,22 @@ def account(verdicts: Sequence[Judgment], scope: Scope) -> list[CaseResult]:
             for (question, sample), try_verdicts in tries.items()
         ]
     return results
+
+
+def peoples_fails(marks: Sequence[Judgment], labels: Sequence[Judgment]) -> list[Judgment]:
+    """Gives the labels that are fails by the rules of the rubric that `marks` were judged by."""
+    return [j for j in apply_rubric_rules([*marks, *labels]) if j.person and j.passed is False] if labels else []
+
+
+def with_peoples_fails(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> list[CaseResult]:
+    """Fails every try in which a person found a fault."""
+    by_try = grouped(faults, lambda fault: (fault.model, fault.question_id, fault.sample))
+    return [
+        replace(case, state="failed", faults=found)
+        if (found := by_try.get((case.model, case.question_id, case.sample)))
+        else case
+        for case in cases
+    ]
 
 
 def tally(cases: Iterable[CaseResult]) -> Counter[State]:

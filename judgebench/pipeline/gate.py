@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import get_args
 
-from judgebench.analysis.account import CaseResult, State, account, tally
+from judgebench.analysis.account import CaseResult, State, account, peoples_fails, tally, with_peoples_fails
 from judgebench.analysis.estimator import By, grouped
 from judgebench.analysis.figures import CASE_PASS_RATE, PASS_K, PASS_RATE, SCORE, Figure, unit_of
-from judgebench.analysis.marks import apply_rubric_rules, criterion_in_words
+from judgebench.analysis.marks import criterion_in_words
 from judgebench.analysis.ranking import corrected, upper_limit_from_labels
 from judgebench.analysis.raters import Rater
 from judgebench.analysis.reliability import chance_all_pass
@@ -63,10 +63,11 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None, failure:
     rater, say = Rater(by_judge[0].rater, by_judge[0].mode, by_judge), Phrases(result.language)
     cases = account(rater.verdicts, result.scope)
     gated = [case for case in cases if case.model != baseline]
-    ruled = list(rulings(settings.gate, rater, gated, result.estimates, [j for j in result.judgments if j.person], say))
+    labels = [j for j in result.judgments if j.person]
+    ruled = list(rulings(settings.gate, rater, gated, result.estimates, labels, say))
     if failure and gravest(ruling.state for ruling in ruled) == "passed":
         ruled.append(Ruling("incomplete", "run", str(failure)))
-    checks = case_checks(cases, say)
+    checks = case_checks(with_peoples_fails(cases, peoples_fails(rater.marks, labels)), say)
     if error := gate_error(ruled, say):
         unpassed = [check for check in checks if check.problem in ("failure", "error")]
         for check in unpassed[:_MOST_CASES_LISTED]:
@@ -142,10 +143,10 @@ def rulings(
     A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged. A fault
     that a person's label finds counts against a critical case or a must-pass criterion.
     """
-    ruled_labels = apply_rubric_rules([*rater.marks, *labels]) if labels else []
+    all_faults = peoples_fails(rater.marks, labels)
     for model, models_cases in grouped(cases, lambda case: case.model).items():
-        faults = [j for j in ruled_labels if j.person and j.model == model and j.passed is False]
-        by, labelled = {"model": model} | rater.by, _with_peoples_fails(models_cases, faults)
+        faults = [fault for fault in all_faults if fault.model == model]
+        by, labelled = {"model": model} | rater.by, with_peoples_fails(models_cases, faults)
         if gate.min_case_pass_rate is not None:
             rate, floor = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), gate.min_case_pass_rate
             lowest, relabelled = _share_passed(models_cases), _share_passed(labelled)
@@ -180,12 +181,6 @@ def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phr
 
 def _share_passed(cases: Sequence[CaseResult]) -> float:
     return tally(cases)["passed"] / len(cases)
-
-
-def _with_peoples_fails(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> list[CaseResult]:
-    """Fails every try in which a person found a fault."""
-    faulted = {(fault.question_id, fault.sample) for fault in faults}
-    return [replace(case, state="failed") if (case.question_id, case.sample) in faulted else case for case in cases]
 
 
 def _shift_by_peoples_grades(cases: Sequence[CaseResult], labels: Sequence[Judgment]) -> float:

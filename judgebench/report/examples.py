@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from judgebench.analysis.account import CaseResult, Scope, account
+from judgebench.analysis.account import CaseResult, Scope, account, criterion_and_reason
 from judgebench.analysis.estimator import grouped
 from judgebench.analysis.marks import apply_rubric_rules
 from judgebench.analysis.raters import raters_of
@@ -33,7 +33,8 @@ def case_name(case: CaseResult, with_model: bool) -> str:
 def reasons_for(case: CaseResult, say: Phrases) -> list[str]:
     if case.state == "left_out":
         return [say("case_left_out")]
-    lines = [*(f"× {line}" for line in case.unmet), *case.errors]
+    by_people = dict.fromkeys(say("fault_by_person", fault=criterion_and_reason(fault)) for fault in case.faults)
+    lines = [*(f"× {line}" for line in [*case.unmet, *by_people]), *case.errors]
     return lines or [say("case_absent")] * (case.state == "unjudged")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import NonNegativeFloat
 
-from judgebench.analysis.account import Scope, account
+from judgebench.analysis.account import Scope, account, peoples_fails, with_peoples_fails
 from judgebench.analysis.estimator import Estimator, grouped, question_totals
 from judgebench.analysis.figures import CORRECTED, PASS_RATE, Figure, figure_named
 from judgebench.analysis.power import noise_of, plan_estimates, with_cost
@@ -60,13 +60,15 @@ class Compare(Task):
         gated = [case for case in cases if case.model != after.baseline]
         ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, after.run.labels, say))
         unmet = any(ruling.state != "passed" for ruling in ruled)
-        behind = gate_examples(gated, after.answers, settings.gate.min_score, say) if unmet else []
+        labelled = with_peoples_fails(cases, peoples_fails(after.rater.marks, after.run.labels))
+        listed = [case for case in labelled if case.model != after.baseline]
+        behind = gate_examples(listed, after.answers, settings.gate.min_score, say) if unmet else []
         if match.overlap.too_few_shared:
             sentence = say("compare_too_few_paired", paired=len(match.questions), earlier=match.overlap.earlier)
             ruled.append(Ruling("incomplete", "paired cases", sentence))
         ruled += _doubts_from_labels(match, changes, options.margin, say)
         outcome = Outcome(match, changes, options.margin, settings.max_failure_rate, ruled)
-        section, gate = outcome.report(cases, behind, say)
+        section, gate = outcome.report(labelled, behind, say)
         plan = _plan(match, changes, settings.detect) if settings.detect else []
         if plan:
             section = replace(section, details={**section.details, "questions_needed": round(plan[0].value)})

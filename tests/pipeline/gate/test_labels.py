@@ -3,6 +3,7 @@
 import csv
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -64,3 +65,17 @@ def test_pass_k_cannot_pass_above_the_corrected_share_of_single_tries(judgebench
 def test_a_critical_case_that_only_a_person_failed_says_so(judgebench, serve):
     run = marked_with_labels(judgebench, serve, ANSWERS, [{"question_id": 7, "mark": "fail"}], "gate.critical=id=7")
     assert run.code == 1 and "A person's label, not the judge, fails these: 7." in run.out
+
+
+@pytest.mark.parametrize(("language", "whose"), [("en", "a person's label"), ("ja", "人のラベル")])
+def test_junit_fails_the_try_that_a_person_failed(judgebench, serve, language, whose):
+    rows = [row | {"sample": n, "answer": f"Fine {n}."} for n in range(2) for row in ANSWERS]
+    labels = [{"question_id": 7, "mark": "fail"}, {"question_id": 8, "mark": "pass"}]
+    keys = "gate.critical=id=7", f"ui_language={language}"
+    gated = marked_with_labels(judgebench, serve, rows, labels, *keys)
+    compared = judgebench("task=compare", f"compare.before={gated.folder}", f"compare.after={gated.folder}", *keys)
+    for run in (gated, compared):
+        _, cases = ElementTree.parse(run.folder / "junit.xml").getroot()
+        (failed,) = cases.findall("testcase[failure]")
+        assert run.code == 1 and failed.get("name") == "7"
+        assert whose in failed.find("failure").text and "good" in failed.find("failure").text
