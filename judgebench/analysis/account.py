@@ -85,7 +85,9 @@ def account(verdicts: Sequence[Judgment], scope: Scope) -> list[CaseResult]:
 
 def peoples_fails(marks: Sequence[Judgment], labels: Sequence[Judgment]) -> list[Judgment]:
     """Gives the labels that are fails by the rules of the rubric that `marks` were judged by."""
-    return [j for j in apply_rubric_rules([*marks, *labels]) if j.person and j.passed is False] if labels else []
+    ruled = apply_rubric_rules([*marks, *labels]) if labels else []
+    # The rules copy each check's result into people's marks, but no person gave it.
+    return [j for j in ruled if j.person and j.passed is False and not j.decided_by_check]
 
 
 def with_peoples_fails(cases: Sequence[CaseResult], faults: Sequence[Judgment]) -> list[CaseResult]:

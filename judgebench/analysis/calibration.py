@@ -151,8 +151,7 @@ def _samples(judge: Rater, people: Rater) -> dict[str, _Sample]:
         return {}
     # Nobody can label an answer that does not exist.
     answered = Rater(judge.name, judge.mode, [j for j in judge.judgments if j.failed_stage != "generation"])
-    # A check's result that was copied into people's marks has the check's wording. A person's own label has none.
-    checks = {j.criterion for j in people.marks if j.is_check and j.wording}
+    checks = {j.criterion for j in people.marks if j.decided_by_check}
     samples = {}
     for model, observations in (answered.points if people.measure is WIN_RATE else answered.standings).items():
         judged = [verdict for verdict in observations if verdict.question is not None]

@@ -193,6 +193,11 @@ class Judgment(_Shortcuts):
         return self.subject.rule is not None and self.subject.rule.origin == "check"
 
     @property
+    def decided_by_check(self) -> bool:
+        """Whether a check gave this mark. A person's own label on a check's criterion lacks the check's wording."""
+        return self.is_check and bool(self.wording)
+
+    @property
     def sides(self) -> tuple[tuple[str, int], ...]:
         """Gives each model with its sample, in the order shown."""
         of = self.subject

@@ -79,3 +79,14 @@ def test_junit_fails_the_try_that_a_person_failed(judgebench, serve, language, w
         (failed,) = cases.findall("testcase[failure]")
         assert run.code == 1 and failed.get("name") == "7"
         assert whose in failed.find("failure").text and "good" in failed.find("failure").text
+
+
+def test_a_checks_fail_is_not_put_down_to_the_person_who_labelled_the_rest(judgebench, serve):
+    criteria = [{"name": "good", "description": "It is good."}, {"name": "thanks", "check": "contains", "value": "Ta"}]
+    Path("r.yaml").write_text(json.dumps({"criteria": criteria}))
+    labels = [{"model": "bot", "criterion": "good", "question_id": 7, "mark": "pass"}]
+    files = f"answers={write_jsonl('a.jsonl', ANSWERS)}", f"votes={write_jsonl('v.jsonl', labels)}"
+    run = judgebench(*files, "gate.critical=id=7", *passing_judge(serve), "judge.rubric=r.yaml")
+    assert run.code == 1, run.err
+    failure = ElementTree.parse(run.folder / "junit.xml").find(".//testcase[@name='7']/failure").text
+    assert failure.count("×") == 1 and "thanks" in failure and "person" not in failure
