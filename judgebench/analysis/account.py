@@ -52,6 +52,7 @@ class CaseResult:
 
 
 def criterion_and_reason(mark: Judgment) -> str:
+    """Names a mark's criterion, with the reason for the mark if there is one."""
     return ": ".join(filter(None, [criterion_in_words(mark), mark.reason]))
 
 

@@ -38,6 +38,7 @@ def show(error: BaseException) -> int:
         _say(worded("error_line", message=error.message))
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
+        # A run that was under way has attached this message in its own language.
         print(getattr(error, "__notes__", [worded("interrupted")])[-1], file=sys.stderr)
         return INTERRUPTED
     if isinstance(error, GateFailedError):

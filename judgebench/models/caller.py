@@ -29,8 +29,9 @@ class Caller:
         self.stopped: set[Client] = set()
         # The models that work beside whichever has their machine, as a simulated user must beside its bot.
         self.guests: set[Client] = set()
-        # It ends the work, but takes some turns of the loop to do so. A call that began meanwhile would be billed.
-        self._refusal: InputError | None = None
+        # An error that ends the run, such as a wrong key. It takes a moment to cancel the other tasks, and a call
+        # that began in that moment would be billed.
+        self._fatal_error: InputError | None = None
         self._places: dict[str, Place] = defaultdict(Place)
         self._asked: dict[object, asyncio.Future[Reply]] = {}
         self._counts = CallCounts()
@@ -40,7 +41,7 @@ class Caller:
         with ExitStack() as shown:
             if self.show_progress:
                 shown.enter_context(shown_on(shown.enter_context(Bars()).bar))
-            self._asked, self._counts, self._refusal = {}, shown.enter_context(CallCounts()), None
+            self._asked, self._counts, self._fatal_error = {}, shown.enter_context(CallCounts()), None
             return wait_for(work)
 
     def ask_all(self, model: Client, requests: Sequence[Request], activity: str) -> list[Reply]:
@@ -94,13 +95,13 @@ class Caller:
                 with current_work().busy():
                     reply = await model.backend.reply(request)
             except InputError as error:
-                self._refusal = error
+                self._fatal_error = error
                 raise
             return reply if reply.code == "over_budget" else account.settled(reply)
 
     def _go_on_with(self, model: Client) -> None:
-        if self._refusal:
-            raise self._refusal
+        if self._fatal_error:
+            raise self._fatal_error
         if self.stopped_by and (model in self.stopped or not model.meter.is_free):
             raise _StoppedError
 

@@ -64,10 +64,11 @@ def gate(result: Measured, settings: RunSettings, baseline: str | None, failure:
     cases = account(rater.verdicts, result.scope)
     gated = [case for case in cases if case.model != baseline]
     labels = [j for j in result.judgments if j.person]
-    ruled = list(rulings(settings.gate, rater, gated, result.estimates, labels, say))
+    faults = peoples_fails(rater.marks, labels)
+    ruled = list(rulings(settings.gate, rater, gated, result.estimates, labels, faults, say))
     if failure and gravest(ruling.state for ruling in ruled) == "passed":
         ruled.append(Ruling("incomplete", "run", str(failure)))
-    checks = case_checks(with_peoples_fails(cases, peoples_fails(rater.marks, labels)), say)
+    checks = case_checks(with_peoples_fails(cases, faults), say)
     if error := gate_error(ruled, say):
         unpassed = [check for check in checks if check.problem in ("failure", "error")]
         for check in unpassed[:_MOST_CASES_LISTED]:
@@ -136,16 +137,15 @@ def rulings(
     cases: Sequence[CaseResult],
     estimates: Estimates,
     labels: Sequence[Judgment],
+    faults: Sequence[Judgment],
     say: Phrases,
 ) -> Iterator[Ruling]:
     """Rules on each floor, the critical cases and the must-pass criteria.
 
-    A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged. A fault
-    that a person's label finds counts against a critical case or a must-pass criterion.
+    A floor goes by the run's own estimate, and must hold whatever became of the cases that were not judged.
+    `faults` are the labels that are fails, and each counts against a critical case or a must-pass criterion.
     """
-    all_faults = peoples_fails(rater.marks, labels)
     for model, models_cases in grouped(cases, lambda case: case.model).items():
-        faults = [fault for fault in all_faults if fault.model == model]
         by, labelled = {"model": model} | rater.by, with_peoples_fails(models_cases, faults)
         if gate.min_case_pass_rate is not None:
             rate, floor = next(iter(estimates.find(CASE_PASS_RATE, **by)), None), gate.min_case_pass_rate
@@ -160,7 +160,7 @@ def rulings(
             yield _floor_with_labels(SCORE, score, lowest, relabelled, gate.min_score, models_cases, estimates, say)
         if gate.critical:
             yield _critical([case for case in labelled if case.critical], say)
-        yield from _must_pass(models_cases, faults, say)
+        yield from _must_pass(models_cases, [fault for fault in faults if fault.model == model], say)
 
 
 def _must_pass(cases: Sequence[CaseResult], faults: Sequence[Judgment], say: Phrases) -> Iterator[Ruling]:

@@ -42,7 +42,7 @@ def test_a_less_complete_rerun_is_saved_elsewhere(graded, failing, code):
 @pytest.mark.parametrize("status", [401, 404])
 def test_a_run_that_its_first_reply_stops_is_billed_for_no_call(graded, status):
     run = graded(lambda _: refusal(status, "No."), "judge_model.concurrency=1")
-    assert run.code == 2 and f"HTTP {status}" in run.err and "call made" not in run.out
+    assert run.code == 2 and f"HTTP {status}" in run.err and " made, " not in run.out
 
 
 def test_a_rerun_that_is_as_complete_replaces_it_and_names_older_exports(graded):

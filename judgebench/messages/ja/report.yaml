@@ -147,7 +147,7 @@ floor_unmeasured: "{model} のケースを 1 件も判定できませんでし�
 critical_passed: "{model} は重要ケース {count} 件すべてに合格しました。"
 critical_failed: "{model} は重要ケース {cases} で不合格でした（{account}）。"
 failed_by_people: "次のケースは、評価者ではなく人のラベルによる不合格です：{cases}。"
-fault_by_person: "（人のラベル）{fault}"
+fault_by_person: "{fault}（人のラベルによる不合格）"
 critical_incomplete: "{model} の重要ケース {cases} を判定できませんでした（{account}）。"
 compare_added: "{count} 件は新しいケースで、以前の結果がありません：{cases}。"
 compare_removed: "{count} 件は以前の実行にだけあります：{cases}。"

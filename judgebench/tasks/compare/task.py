@@ -58,9 +58,10 @@ class Compare(Task):
             )
         cases = account(after.rater.verdicts, _scope(match, settings.gate))
         gated = [case for case in cases if case.model != after.baseline]
-        ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, after.run.labels, say))
+        faults = peoples_fails(after.rater.marks, after.run.labels)
+        ruled = list(rulings(settings.gate, after.rater, gated, after.run.estimates, after.run.labels, faults, say))
         unmet = any(ruling.state != "passed" for ruling in ruled)
-        labelled = with_peoples_fails(cases, peoples_fails(after.rater.marks, after.run.labels))
+        labelled = with_peoples_fails(cases, faults)
         listed = [case for case in labelled if case.model != after.baseline]
         behind = gate_examples(listed, after.answers, settings.gate.min_score, say) if unmet else []
         if match.overlap.too_few_shared:
