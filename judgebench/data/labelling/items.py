@@ -90,7 +90,7 @@ def judgments_to_label(judgments: Iterable[Judgment], judge: str | None) -> list
 
     Where there are comparisons, the fact checks that were made for them are left out.
     """
-    by_judge = [j for j in judgments if not j.person and j.rater == judge and not (j.rule and j.rule.origin == "check")]
+    by_judge = [j for j in judgments if not j.person and j.rater == judge and not j.is_check]
     by_judge = [j for j in by_judge if j.opponent is not None] or by_judge
     return [j for j in by_judge if label_mode(j) == label_mode(by_judge[0])]
 

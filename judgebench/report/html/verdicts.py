@@ -94,7 +94,7 @@ def _mark(judgment: Judgment, say: Phrases) -> Verdict:
     verdict = Verdict(_rater(judgment, say), judgment.person, kind, label, criterion=judgment.criterion, is_mark=True)
     verdict.wording = None if judgment.wording == judgment.criterion else for_readers(judgment.wording)
     verdict.reasons = [("", judgment.reason)] if judgment.reason else _reasons("", judgment)
-    if judgment.rule and judgment.rule.origin == "check":
+    if judgment.is_check:
         verdict.label = say("qualified", name=label, detail=say("is_check"))
         verdict.wording = verdict.wording and check_wording(verdict.wording, say)
     return verdict
